@@ -1,0 +1,7 @@
+export default {
+  testMatch: ['<rootDir>/test/**/*.test.mjs'],
+  // The tests run the built package, as users do.
+  transform: {},
+  modulePathIgnorePatterns: ['<rootDir>/bench/(node_modules|data)', '<rootDir>/build'],
+  testTimeout: 120_000,
+};

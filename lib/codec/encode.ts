@@ -1,0 +1,78 @@
+import { bytesOf, integerIn } from '../common/arguments';
+import type { FileKind } from '../common/files';
+import { core } from '../native/core';
+import { Encoder } from './encoder';
+import { indexRequest, type IndexOptions } from './index-options';
+import { encodeSettings, type EncodeOptions, type EncodeSettings } from './options';
+
+const DEFAULTS = encodeSettings();
+const KEPT_BUFFER_BYTES = 8 * 2 ** 20;
+/** Up to this size boring tries a document without string references too. */
+const SMALL_DOCUMENT = 4096;
+
+/** Taken while in use, since a getter or a tag handler may encode too. */
+let spare: Encoder | undefined;
+
+function encodeWith(value: unknown, settings: EncodeSettings): Buffer {
+  const encoder = spare ?? new Encoder(settings, 16 * 1024);
+  spare = undefined;
+  try {
+    encoder.settings = settings;
+    encoder.item(value);
+    const bytes = Buffer.allocUnsafe(encoder.at);
+    encoder.buffer.copy(bytes, 0, 0, encoder.at);
+    return bytes;
+  } finally {
+    encoder.clear(KEPT_BUFFER_BYTES);
+    spare = encoder;
+  }
+}
+
+/** Encodes a value as one CBOR item, with no index. Linear in the value. */
+export function encode(value: unknown, options?: EncodeOptions): Uint8Array {
+  return encodeWith(value, options ? encodeSettings(options) : DEFAULTS);
+}
+
+/**
+ * Encodes a document and appends its index, as boring does: a small value may get no frame, and no
+ * string references if it is shorter without them. Linear in the value.
+ */
+export function encodeIndexed(
+  value: unknown,
+  options: EncodeOptions & IndexOptions = {},
+): Uint8Array {
+  const settings = encodeSettings(options);
+  const request = indexRequest('document', options);
+  const data = encodeWith(value, settings);
+  if (request.stride === 0) return data;
+
+  const { frame, nodes } = core.indexBytes(data, request, 0);
+  const sealed = Buffer.concat([data, new Uint8Array(frame)]);
+  if (!settings.stringref || data.length > SMALL_DOCUMENT) return sealed;
+
+  const plain = encodeIndexed(value, { ...options, stringref: false });
+  // Without a reference, the envelope's three bytes are the only difference.
+  const envelopeIdle =
+    nodes === 0 && Buffer.compare(data.subarray(3), plain.subarray(0, data.length - 3)) === 0;
+  return envelopeIdle || (sealed.length < SMALL_DOCUMENT && plain.length < sealed.length)
+    ? plain
+    : sealed;
+}
+
+export interface BuildIndexOptions extends IndexOptions {
+  /** `'sequence'` by default. */
+  kind?: FileKind;
+  /** Where the CBOR starts, after a header of your own. */
+  offset?: number;
+}
+
+/** Returns the bytes sealed with an index, in place of any that they had. Linear in the bytes. */
+export function buildIndex(bytes: Uint8Array, options: BuildIndexOptions = {}): Uint8Array {
+  const offset = integerIn('offset', options.offset ?? 0, 0);
+  const { dataEnd, frame } = core.indexBytes(
+    bytesOf('bytes', bytes),
+    indexRequest(options.kind, options),
+    offset,
+  );
+  return Buffer.concat([bytes.subarray(0, dataEnd), new Uint8Array(frame)]);
+}

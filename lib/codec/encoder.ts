@@ -1,0 +1,292 @@
+import { KEY_SLOT_BYTES, KeyCache, type CachedKey } from './key-cache';
+import { writeInstance } from './instances';
+import type { EncodeSettings } from './options';
+import { Output } from './output';
+import { Refusal } from './refusal';
+import { isPlainObject, KeySetTable, planColumns, rowCells, type PlainObject } from './shapes';
+import { StringTable } from './string-table';
+import { MAX_UINT64 } from './values';
+import { Major, SimpleValue, Tag } from './wire';
+
+// Shared, so that short-lived encoders start warm. `writing` counts those that may be holding a key.
+const keyCache = new KeyCache();
+let writing = 0;
+
+/** Writes JavaScript values as CBOR. */
+export class Encoder extends Output {
+  /** The containers that enclose the value being written. */
+  private readonly ancestors: (object | undefined)[] = [];
+  private depth = 0;
+  private strings: StringTable | undefined;
+  private keySets: KeySetTable | undefined;
+  /** Whether objects are written key by key as they come, which is the common and quick way. */
+  private direct = false;
+
+  constructor(
+    public settings: EncodeSettings,
+    capacity: number,
+  ) {
+    super(capacity);
+  }
+
+  /** Appends one top-level item. If that fails, nothing of it stays. */
+  item(value: unknown): void {
+    const { settings } = this;
+    const start = this.at;
+    this.direct = settings.order === 'given' && !settings.stringref && !settings.shapedMaps;
+    if (settings.shapedMaps) this.keySets = new KeySetTable();
+    if (settings.stringref) {
+      this.strings = new StringTable();
+      this.head(Major.Tag, Tag.StringSpace);
+    }
+
+    if (writing++ === 0) keyCache.renewIfStale();
+    try {
+      this.value(value);
+    } catch (error) {
+      this.at = start;
+      this.depth = this.ancestors.length = 0;
+      throw error instanceof Refusal ? error.toError() : error;
+    } finally {
+      writing--;
+      this.strings = this.keySets = undefined;
+    }
+  }
+
+  /** `under` is the key that the value belongs to, which predicts the keys within it. */
+  value(value: unknown, under: CachedKey = keyCache.uncached): void {
+    if (typeof value === 'string') this.string(value);
+    else if (typeof value === 'number') this.number(value);
+    else if (typeof value === 'boolean')
+      this.head(Major.Simple, value ? SimpleValue.True : SimpleValue.False);
+    else if (value === null) this.head(Major.Simple, SimpleValue.Null);
+    else if (typeof value === 'object') this.composite(value, under);
+    else if (value === undefined) this.head(Major.Simple, SimpleValue.Undefined);
+    else if (typeof value === 'bigint') this.bigint(value);
+    else throw new Refusal(`a ${typeof value} has no CBOR form`);
+  }
+
+  string(text: string): void {
+    const { strings } = this;
+    if (strings === undefined) {
+      this.text(text);
+      return;
+    }
+    const index = strings.find(text);
+    if (index === undefined) {
+      strings.add(this.text(text), text);
+    } else {
+      this.head(Major.Tag, Tag.StringRef);
+      this.head(Major.Unsigned, index);
+    }
+  }
+
+  number(value: number): void {
+    if (Number.isSafeInteger(value) && (value !== 0 || 1 / value > 0)) this.integer(value);
+    else if (this.settings.shortestFloats) this.shortestFloat(value);
+    else this.float64(value);
+  }
+
+  bytes(bytes: Uint8Array): void {
+    this.head(Major.Bytes, bytes.length);
+    this.append(bytes);
+    this.strings?.add(bytes.length);
+  }
+
+  /** Copies an item that stands alone. */
+  encoded(item: Uint8Array): void {
+    this.append(item);
+    this.strings?.addEncoded(item);
+  }
+
+  object(object: PlainObject, under: CachedKey = keyCache.uncached): void {
+    if (this.direct) return this.directObject(object, under);
+    const keys = Object.keys(object);
+    const keySet = this.keySets?.use(keys) ?? 'plain';
+    if (keySet === 'plain') return this.entries(object, Major.Map, keys, (key) => object[key]);
+
+    this.head(Major.Tag, Tag.ShapedMap);
+    this.head(Major.Array, 1 + keys.length);
+    if (keySet === 'define') this.elements(keys);
+    else this.integer(keySet);
+    for (const key of keys) this.member(object, key, object[key]);
+  }
+
+  /** Writes a map, or without `valueOf` the elements of a set, in the profile's order. */
+  entries<K>(
+    container: object,
+    major: Major,
+    keys: readonly K[],
+    valueOf?: (key: K) => unknown,
+  ): void {
+    this.head(major, keys.length);
+    const sorted = this.settings.order === 'given' ? undefined : this.sort(container, keys);
+    for (let i = 0; i < keys.length; i++) {
+      const key = sorted ? sorted[i]!.key : keys[i]!;
+      if (sorted) this.latin1(sorted[i]!.encoded);
+      else this.member(container, key, key);
+      if (valueOf) this.member(container, key, valueOf(key));
+    }
+  }
+
+  private composite(value: object, under: CachedKey): void {
+    const { ancestors } = this;
+    const depth = this.depth++;
+    // Comparing with one ancestor, half way up, finds any cycle within two rounds of it.
+    if (ancestors[depth >> 1] === value)
+      throw new Refusal('it contains itself', 'ERR_UNENCODABLE', value);
+    if (depth >= this.settings.maxDepth) this.refuseDepth(value);
+    ancestors[depth] = value;
+
+    if (Array.isArray(value)) this.array(value, under);
+    else if (value.constructor === Object || isPlainObject(value))
+      this.object(value as PlainObject, under);
+    else writeInstance(this, value);
+
+    ancestors[depth] = undefined;
+    this.depth = depth;
+  }
+
+  private refuseDepth(value: object): void {
+    // A byte string is an object here and no level to a reader.
+    if (value instanceof Uint8Array) return;
+    if (this.ancestors.includes(value))
+      throw new Refusal('it contains itself', 'ERR_UNENCODABLE', value);
+    throw new Refusal(
+      `nesting exceeds the limit of ${this.settings.maxDepth} (maxDepth)`,
+      'ERR_LIMIT',
+    );
+  }
+
+  private array(array: readonly unknown[], under: CachedKey): void {
+    const columns = this.settings.shapes ? planColumns(array) : undefined;
+    if (columns) this.shapedArray(array as PlainObject[], columns);
+    else this.elements(array, under);
+  }
+
+  private elements(array: readonly unknown[], under?: CachedKey): void {
+    const { length } = array;
+    this.head(Major.Array, length);
+    let i = 0;
+    try {
+      for (; i < length; i++) {
+        const element = array[i];
+        // A number that is passed on as any value is boxed first.
+        if (typeof element === 'number') this.number(element);
+        else this.value(element, under);
+      }
+    } catch (error) {
+      throw Refusal.through(error, array, i);
+    }
+  }
+
+  private shapedArray(rows: readonly PlainObject[], columns: ReadonlyMap<string, number>): void {
+    const keys = [...columns.keys()];
+    this.head(Major.Tag, Tag.ShapedArray);
+    this.head(Major.Array, 2);
+    this.elements(keys);
+    this.head(Major.Array, rows.length);
+    // A row is a level too.
+    const depth = this.depth++;
+    rows.forEach((row, i) => {
+      try {
+        if (depth >= this.settings.maxDepth) this.refuseDepth(row);
+        const cells = rowCells(row, columns);
+        this.head(Major.Array, cells.length);
+        for (let column = 0; column < cells.length; column++)
+          this.member(row, keys[column], cells[column]);
+      } catch (error) {
+        throw Refusal.through(error, rows, i);
+      }
+    });
+    this.depth = depth;
+  }
+
+  private directObject(object: PlainObject, under: CachedKey): void {
+    this.ensure(1);
+    const start = this.at++;
+    let count = 0;
+    let previous = under;
+    let key = '';
+    try {
+      // V8 compiles this pair into a walk over the object's own slots.
+      for (key in object) {
+        if (!Object.prototype.hasOwnProperty.call(object, key)) continue;
+        let cached = count === 0 ? previous.inner : previous.next;
+        if (cached.text !== key) {
+          cached = keyCache.find(key);
+          if (count === 0) previous.inner = cached;
+          else previous.next = cached;
+        }
+        if (cached.size === 0) this.text(key);
+        else this.cachedKey(cached);
+        this.value(object[key], cached);
+        previous = cached;
+        count++;
+      }
+    } catch (error) {
+      throw Refusal.through(error, object, key);
+    }
+    this.patchHead(start, Major.Map, count);
+  }
+
+  private cachedKey({ size, slot }: CachedKey): void {
+    this.ensure(KEY_SLOT_BYTES);
+    const { view, at } = this;
+    const { words } = keyCache;
+    view.setFloat64(at, words[slot]!, true);
+    for (let word = 1; 8 * word < size; word++)
+      view.setFloat64(at + 8 * word, words[slot + word]!, true);
+    this.at = at + size;
+  }
+
+  private member(container: object, key: unknown, value: unknown): void {
+    try {
+      this.value(value);
+    } catch (error) {
+      throw Refusal.through(error, container, key);
+    }
+  }
+
+  /** Each key with its encoding as a Latin-1 string, since those compare bytewise and fast. */
+  private sort<K>(container: object, keys: readonly K[]): { key: K; encoded: string }[] {
+    const start = this.at;
+    const sorted = keys.map((key) => {
+      this.member(container, key, key);
+      const encoded = this.buffer.toString('latin1', start, this.at);
+      this.at = start;
+      return { key, encoded };
+    });
+
+    const lengthFirst = this.settings.order === 'length-first';
+    return sorted.sort((a, b) => {
+      if (a.encoded === b.encoded) {
+        throw Refusal.through(
+          new Refusal('two keys have this encoding', 'ERR_DUPLICATE_KEY'),
+          container,
+          a.key,
+        );
+      }
+      return (
+        (lengthFirst && a.encoded.length - b.encoded.length) || (a.encoded < b.encoded ? -1 : 1)
+      );
+    });
+  }
+
+  private latin1(bytes: string): void {
+    this.ensure(bytes.length);
+    this.at += this.buffer.write(bytes, this.at, 'latin1');
+  }
+
+  private bigint(value: bigint): void {
+    const negative = value < 0n;
+    const magnitude = negative ? -1n - value : value;
+    const major = negative ? Major.Negative : Major.Unsigned;
+    if (magnitude <= Number.MAX_SAFE_INTEGER) return this.head(major, Number(magnitude));
+    if (magnitude <= MAX_UINT64) return this.wideHead(major, magnitude, 8);
+
+    const hex = magnitude.toString(16);
+    this.head(Major.Tag, negative ? Tag.NegativeBignum : Tag.Bignum);
+    this.bytes(Buffer.from(hex.length % 2 === 0 ? hex : `0${hex}`, 'hex'));
+  }
+}

@@ -1,0 +1,193 @@
+import { CborseekError } from '../errors';
+import { toFloat16 } from './float16';
+import { Major } from './wire';
+
+/** Past this, a call into Node writes a string faster than a loop does. */
+const SHORT_TEXT = 48;
+const MAX_BYTES = 2 ** 31 - 1;
+const MAX_HEAD = 9;
+
+function headSize(argument: number): number {
+  return argument < 24
+    ? 1
+    : argument < 0x100
+      ? 2
+      : argument < 0x10000
+        ? 3
+        : argument < 2 ** 32
+          ? 5
+          : 9;
+}
+
+/** A growing buffer of CBOR heads, numbers and strings. */
+export class Output {
+  /** Replaced when it grows. */
+  buffer: Buffer;
+  /** The end of what has been written. Setting it back discards the rest. */
+  at = 0;
+  protected view: DataView;
+  private capacity: number;
+
+  constructor(private readonly usualCapacity: number) {
+    this.buffer = Buffer.allocUnsafeSlow(usualCapacity);
+    this.view = new DataView(this.buffer.buffer);
+    this.capacity = usualCapacity;
+  }
+
+  /** What has been written, valid until the next write. */
+  written(): Uint8Array {
+    return this.buffer.subarray(0, this.at);
+  }
+
+  /** Starts afresh, and lets go of a buffer that grew past `keptCapacity`. */
+  clear(keptCapacity = 4 * this.usualCapacity): void {
+    this.at = 0;
+    if (this.capacity > keptCapacity) this.resize(this.usualCapacity);
+  }
+
+  ensure(length: number): void {
+    if (length > this.capacity - this.at) this.grow(length);
+  }
+
+  head(major: Major, argument: number): void {
+    this.ensure(MAX_HEAD);
+    if (argument < 24) this.buffer[this.at++] = major | argument;
+    else this.at = this.putLongHead(this.at, major, argument);
+  }
+
+  /** A head with an argument of 1, 2, 4 or 8 bytes, which it fits. */
+  wideHead(major: Major, argument: bigint, width: number): void {
+    this.ensure(MAX_HEAD);
+    this.buffer[this.at] = major | (24 + Math.log2(width));
+    this.view.setBigUint64(this.at + 1, argument << BigInt(64 - 8 * width));
+    this.at += 1 + width;
+  }
+
+  /** Fills in the one byte left at `start`, moving what follows if the head needs more. */
+  patchHead(start: number, major: Major, argument: number): void {
+    if (argument < 24) this.buffer[start] = major | argument;
+    else this.replaceHead(start, 1, major, argument);
+  }
+
+  integer(value: number): void {
+    if (value >= 0) this.head(Major.Unsigned, value);
+    else this.head(Major.Negative, -1 - value);
+  }
+
+  float64(value: number): void {
+    this.ensure(9);
+    this.buffer[this.at] = 0xfb;
+    // Engines may keep any payload in a NaN.
+    if (Number.isNaN(value)) this.view.setBigUint64(this.at + 1, 0x7ff8_0000_0000_0000n);
+    else this.view.setFloat64(this.at + 1, value);
+    this.at += 9;
+  }
+
+  float32(value: number): void {
+    this.ensure(5);
+    this.buffer[this.at] = 0xfa;
+    this.view.setFloat32(this.at + 1, value);
+    this.at += 5;
+  }
+
+  shortestFloat(value: number): void {
+    const half = toFloat16(value);
+    if (half >= 0) this.wideHead(Major.Simple, BigInt(half), 2);
+    else if (Math.fround(value) === value) this.float32(value);
+    else this.float64(value);
+  }
+
+  /** Returns the length in UTF-8, in which a lone surrogate becomes U+FFFD. */
+  text(text: string): number {
+    const length = text.length;
+    if (length > SHORT_TEXT) return this.anyText(text);
+
+    this.ensure(2 + length);
+    const buffer = this.buffer;
+    const start = this.at;
+    let at = start + (length < 24 ? 1 : 2);
+    for (let i = 0; i < length; i++) {
+      const unit = text.charCodeAt(i);
+      if (unit > 0x7f) return this.anyText(text);
+      buffer[at++] = unit;
+    }
+    if (length < 24) {
+      buffer[start] = Major.Text | length;
+    } else {
+      buffer[start] = Major.Text | 24;
+      buffer[start + 1] = length;
+    }
+    this.at = at;
+    return length;
+  }
+
+  append(bytes: Uint8Array): void {
+    this.ensure(bytes.length);
+    this.buffer.set(bytes, this.at);
+    this.at += bytes.length;
+  }
+
+  private anyText(text: string): number {
+    const room = text.length < 2 ** 20 ? 3 * text.length : Buffer.byteLength(text);
+    this.ensure(MAX_HEAD + room);
+    const start = this.at;
+    // Right for ASCII, and for most other text.
+    const guess = headSize(text.length);
+    const length = this.buffer.write(text, start + guess, room);
+    this.at = start + guess + length;
+    this.replaceHead(start, guess, Major.Text, length);
+    return length;
+  }
+
+  private replaceHead(start: number, size: number, major: Major, argument: number): void {
+    const extra = headSize(argument) - size;
+    if (extra > 0) {
+      this.ensure(extra);
+      this.buffer.copyWithin(start + size + extra, start + size, this.at);
+      this.at += extra;
+    }
+    if (argument < 24) this.buffer[start] = major | argument;
+    else this.putLongHead(start, major, argument);
+  }
+
+  private putLongHead(at: number, major: Major, argument: number): number {
+    const { buffer, view } = this;
+    if (argument < 0x100) {
+      buffer[at] = major | 24;
+      buffer[at + 1] = argument;
+      return at + 2;
+    }
+    if (argument < 0x10000) {
+      buffer[at] = major | 25;
+      view.setUint16(at + 1, argument);
+      return at + 3;
+    }
+    if (argument < 2 ** 32) {
+      buffer[at] = major | 26;
+      view.setUint32(at + 1, argument);
+      return at + 5;
+    }
+    buffer[at] = major | 27;
+    view.setUint32(at + 1, argument / 2 ** 32);
+    view.setUint32(at + 5, argument >>> 0);
+    return at + 9;
+  }
+
+  private grow(length: number): void {
+    if (this.at + length > MAX_BYTES) {
+      throw new CborseekError(
+        'ERR_LIMIT',
+        'one value may encode to at most 2 GiB; write its parts as a sequence',
+      );
+    }
+    this.resize(Math.min(Math.max(this.at + length, 2 * this.capacity), MAX_BYTES));
+  }
+
+  private resize(capacity: number): void {
+    const buffer = Buffer.allocUnsafeSlow(capacity);
+    this.buffer.copy(buffer, 0, 0, this.at);
+    this.buffer = buffer;
+    this.view = new DataView(buffer.buffer);
+    this.capacity = capacity;
+  }
+}

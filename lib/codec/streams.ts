@@ -1,0 +1,109 @@
+// Sequences of items that are read or written from start to end.
+import { bytesOf, flag } from '../common/arguments';
+import { core, register } from '../native/core';
+import { Encoder } from './encoder';
+import { indexRequest, type IndexOptions } from './index-options';
+import {
+  decodeSettings,
+  sequenceSettings,
+  type DecodeOptions,
+  type EncodeOptions,
+} from './options';
+import { loadSettings, readTape, type TapeContext } from './tape-reader';
+
+const CHUNK_BYTES = 64 * 1024;
+
+/** @internal Decodes the items of a sequence as its chunks come. */
+export class ChunkDecoder<T> {
+  private readonly stream: Native.Stream;
+
+  constructor(private readonly context: TapeContext) {
+    loadSettings(context.settings);
+    this.stream = core.createStream();
+  }
+
+  /** The items that this chunk completes. The core copies what it holds, so it gets a piece at a time. */
+  *push(chunk: Uint8Array): Generator<T, void> {
+    for (let at = 0; at < chunk.length; at += CHUNK_BYTES)
+      yield* this.feed(chunk.subarray(at, at + CHUNK_BYTES));
+  }
+
+  /** Throws if the sequence ends inside an item. */
+  end(): Generator<T, void> {
+    return this.feed(undefined);
+  }
+
+  private *feed(piece: Uint8Array | undefined): Generator<T, void> {
+    core.pushToStream(this.stream, piece);
+    for (;;) {
+      const parts = core.readFromStream(this.stream);
+      if (register(Native.Register.Offset) < 0) return;
+      yield readTape(parts, this.context) as T;
+    }
+  }
+}
+
+/**
+ * Decodes the items of a CBOR sequence one by one, leaving out its index frame. If the last is cut,
+ * `ERR_TRUNCATED` comes after the others.
+ */
+export function* decodeSequence<T = unknown>(
+  bytes: Uint8Array,
+  options?: DecodeOptions,
+): Generator<T, void> {
+  const decoder = new ChunkDecoder<T>({ settings: decodeSettings(options) });
+  yield* decoder.push(bytesOf('bytes', bytes));
+  yield* decoder.end();
+}
+
+/** As {@link decodeSequence}, for chunks of any size. It holds one item's bytes at a time. */
+export async function* decodeStream<T = unknown>(
+  chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+  options?: DecodeOptions & { signal?: AbortSignal },
+): AsyncGenerator<T, void> {
+  const decoder = new ChunkDecoder<T>({ settings: decodeSettings(options) });
+  for await (const chunk of chunks) {
+    options?.signal?.throwIfAborted();
+    for (const item of decoder.push(bytesOf('a chunk', chunk))) yield item;
+  }
+  yield* decoder.end();
+}
+
+export interface EncodeStreamOptions extends EncodeOptions, IndexOptions {
+  /** Ends the stream with an index frame, so that it is a sealed log wherever it lands. */
+  index?: boolean;
+  signal?: AbortSignal;
+}
+
+/** Encodes values as a CBOR sequence. Those that are already waiting share a chunk. */
+export async function* encodeStream(
+  values: AsyncIterable<unknown> | Iterable<unknown>,
+  options: EncodeStreamOptions = {},
+): AsyncGenerator<Uint8Array, void> {
+  const encoder = new Encoder(sequenceSettings(options), 2 * CHUNK_BYTES);
+  const builder = flag('index', options.index)
+    ? core.createBuilder(indexRequest('sequence', options))
+    : undefined;
+  const takeChunk = (): Uint8Array => {
+    const chunk = Buffer.from(encoder.written());
+    encoder.clear();
+    if (builder) core.addItems(builder, chunk);
+    return chunk;
+  };
+  const moreWaiting = (): boolean =>
+    !(Symbol.asyncIterator in values) ||
+    ((values as { readableLength?: number }).readableLength ?? 0) > 0;
+
+  try {
+    for await (const value of values) {
+      options.signal?.throwIfAborted();
+      encoder.item(value);
+      if (encoder.at >= CHUNK_BYTES || !moreWaiting()) yield takeChunk();
+    }
+  } finally {
+    // The values before a failure are not lost with it.
+    if (encoder.at > 0) yield takeChunk();
+  }
+  const frame = builder && core.writeFrame(builder);
+  if (frame?.byteLength) yield Buffer.from(frame);
+}

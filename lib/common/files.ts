@@ -1,0 +1,42 @@
+import { closeSync, constants, fstatSync, openSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { CborseekError } from '../errors';
+import { invalidArgument } from './arguments';
+
+/** A path, or a `file:` URL. */
+export type FileName = string | URL;
+
+/** A file, or bytes in memory. */
+export type Source = FileName | Uint8Array;
+
+/** The bytes do not say whether a file is one value or a log of one item, so the caller does. */
+export type FileKind = 'sequence' | 'document';
+
+/** @internal */
+export function pathOf(file: FileName, name = 'file'): string {
+  if (typeof file === 'string') return file.startsWith('file://') ? fileURLToPath(file) : file;
+  if ((file as URL | undefined)?.protocol === 'file:') return fileURLToPath(file);
+  throw invalidArgument(name, 'a path or a file URL', file);
+}
+
+/** @internal Opens what can be mapped. It does not wait for the other end of a named pipe. */
+export function openRegularFile(path: string, flags: number = constants.O_RDONLY): number {
+  const descriptor = openSync(path, flags | constants.O_NONBLOCK);
+  const status = fstatSync(descriptor);
+  if (status.isFile()) return descriptor;
+  closeSync(descriptor);
+  const reason = status.isDirectory()
+    ? 'this is a directory, not a file'
+    : 'this is a pipe or a device, which cannot seek; `decodeStream` reads one from start to end';
+  throw new CborseekError('ERR_NOT_CBOR', reason, { file: path });
+}
+
+/** @internal Lends `use` a descriptor. The addon duplicates those that it keeps. */
+export function withFile<T>(path: string, use: (descriptor: number) => T, flags?: number): T {
+  const descriptor = openRegularFile(path, flags);
+  try {
+    return use(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}

@@ -1,0 +1,76 @@
+/** The stable codes of {@link CborseekError}. docs/errors.md says what each means. */
+export type ErrorCode =
+  | 'ERR_BAD_COMPRESSION'
+  | 'ERR_BAD_INDEX'
+  | 'ERR_BAD_JSON'
+  | 'ERR_BAD_PATCH'
+  | 'ERR_BAD_STRINGREF'
+  | 'ERR_BAD_TAG_CONTENT'
+  | 'ERR_BUSY'
+  | 'ERR_CLOSED'
+  | 'ERR_DAMAGED'
+  | 'ERR_DUPLICATE_KEY'
+  | 'ERR_EXPIRED'
+  | 'ERR_FILE_CHANGED'
+  | 'ERR_INTERNAL'
+  | 'ERR_INVALID_ARGUMENT'
+  | 'ERR_INVALID_UTF8'
+  | 'ERR_LIMIT'
+  | 'ERR_LOCKED'
+  | 'ERR_MALFORMED'
+  | 'ERR_NOT_CBOR'
+  | 'ERR_NOT_POKEABLE'
+  | 'ERR_NOT_SORTED'
+  | 'ERR_PATH_ABSENT'
+  | 'ERR_TRAILING_DATA'
+  | 'ERR_TRUNCATED'
+  | 'ERR_UNENCODABLE'
+  | 'ERR_UNKNOWN_NAME'
+  | 'ERR_UNSUPPORTED'
+  | 'ERR_WRONG_TYPE';
+
+/** Where an error happened, as far as that is known. */
+export interface ErrorPlace {
+  file?: string;
+  /** In bytes from the start of the file, or of the content if that is compressed. */
+  offset?: number;
+  /** The position of the record in its file. */
+  item?: number;
+}
+
+/** Bad input, misuse or a refused operation. System errors keep Node's codes, such as `ENOENT`. */
+export class CborseekError extends Error {
+  readonly code: ErrorCode;
+  declare readonly file?: string;
+  declare readonly offset?: number;
+  declare readonly item?: number;
+
+  constructor(code: ErrorCode, reason: string, place: ErrorPlace = {}, options?: ErrorOptions) {
+    super(locate(reason, place), options);
+    this.code = code;
+    if (place.file !== undefined) this.file = place.file;
+    if (place.offset !== undefined) this.offset = place.offset;
+    if (place.item !== undefined) this.item = place.item;
+  }
+
+  static {
+    this.prototype.name = 'CborseekError';
+  }
+}
+
+function locate(reason: string, { file, offset, item }: ErrorPlace): string {
+  const within = [
+    item !== undefined && `item ${item}`,
+    offset !== undefined && `byte ${offset}`,
+  ].filter(Boolean);
+  return (
+    (file === undefined ? '' : `${file}: `) +
+    reason +
+    (within.length > 0 ? ` (${within.join(', ')})` : '')
+  );
+}
+
+/** @internal The code of any error that has one. */
+export function codeOf(error: unknown): unknown {
+  return (error as { code?: unknown } | null | undefined)?.code;
+}

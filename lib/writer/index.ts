@@ -1,0 +1,1 @@
+export { createWriter, Writer, type WriterOptions } from './writer';

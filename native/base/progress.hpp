@@ -1,0 +1,31 @@
+#pragma once
+
+#include <atomic>
+
+#include "base/error.hpp"
+
+namespace cborseek {
+
+// Shared by a long operation and the thread that watches or cancels it.
+class Progress {
+ public:
+  void setTotal(uint64_t bytes) { total_.store(bytes, std::memory_order_relaxed); }
+
+  // Throws `ABORT_ERR` once the operation has been cancelled.
+  void report(uint64_t bytes) {
+    done_.store(bytes, std::memory_order_relaxed);
+    if (cancelled()) throw Error(code::kAborted, "the operation was aborted");
+  }
+
+  void cancel() { cancelled_.store(true, std::memory_order_relaxed); }
+  bool cancelled() const { return cancelled_.load(std::memory_order_relaxed); }
+  uint64_t done() const { return done_.load(std::memory_order_relaxed); }
+  uint64_t total() const { return total_.load(std::memory_order_relaxed); }
+
+ private:
+  std::atomic<uint64_t> done_ = 0;
+  std::atomic<uint64_t> total_ = 0;
+  std::atomic<bool> cancelled_ = false;
+};
+
+}  // namespace cborseek

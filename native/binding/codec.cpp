@@ -1,0 +1,96 @@
+// The calls that work on bytes which the caller holds.
+#include "binding/codec.hpp"
+
+#include "index/frame.hpp"
+#include "resolve/transcoder.hpp"
+
+namespace cborseek::binding {
+namespace {
+
+void requireOnlyFrameAfter(Reader& in, uint64_t end) {
+  if (end == in.end()) return;
+  const std::optional<Frame> frame = findFrame(in, 0);
+  if (!frame || frame->span.begin != end) {
+    fail(code::kTrailingData, "more bytes follow the value; `decodeSequence` reads several", end);
+  }
+}
+
+Napi::Value decode(Call& call) {
+  BytesResolver resolver(call.bytes(0), call.limits());
+  requireOnlyFrameAfter(resolver->reader(), call.connection().tapeWriter.write(
+                                                *resolver, Place{}, call.decodeOptions()));
+  return deliverTape(call, resolver->reader());
+}
+
+Napi::Value standAlone(Call& call) {
+  BytesResolver resolver(call.bytes(0), {.maxDepth = kDepthCeiling});
+  Buffer bytes;
+  requireOnlyFrameAfter(resolver->reader(), transcode(*resolver, {}, bytes));
+  return toArrayBuffer(call.env(), bytes.view());
+}
+
+Napi::Value numberStrings(Call& call) {
+  const MemorySource source(call.bytes(0));
+  Reader in(source);
+  uint64_t next = call.integer(1);
+  forEachHead(in, {0, in.end()}, [&](uint64_t /*offset*/, const Head& head) {
+    if (head.isString() && head.argument >= leastNumberedLength(next)) ++next;
+  });
+  return toNumber(call.env(), next);
+}
+
+Napi::Value describeKeySet(Call& call) {
+  const KeySets& sets = call.connection().tapeWriter.keySets();
+  if (call.integer(0) >= sets.size()) throw std::out_of_range("no such key set");
+  const KeySets::Set& set = sets[static_cast<KeySets::Id>(call.integer(0))];
+  Napi::Object description = Napi::Object::New(call.env());
+  description.Set("parent", set.parent);
+  description.Set("name", set.name);
+  description.Set("keyword", set.keyword);
+  return description;
+}
+
+Napi::Value forgetKeySets(Call& call) {
+  call.connection().tapeWriter.forgetKeySets();
+  return {};
+}
+
+Napi::Value createStream(Call& call) {
+  return wrap(call.env(), std::make_unique<Stream>(call.limits(), call.decodeOptions()));
+}
+
+Napi::Value pushToStream(Call& call) {
+  Splitter& splitter = call.object<Stream>(0).splitter;
+  if (call[1].IsUndefined()) splitter.close();
+  else splitter.push(call.bytes(1));
+  return {};
+}
+
+Napi::Value readFromStream(Call& call) {
+  auto& stream = call.object<Stream>(0);
+  const uint64_t position = stream.splitter.count();
+  try {
+    const std::optional<uint64_t> item = stream.splitter.next();
+    call.set(Register::Offset, item.value_or(UINT64_MAX));
+    if (!item) return {};
+    call.connection().tapeWriter.write(stream.splitter.resolver(), Place{*item}, stream.decoding);
+    return deliverTape(call, stream.splitter.resolver().reader());
+  } catch (Error& error) {
+    if (error.offset) error.item = position;
+    throw;
+  }
+}
+
+const Feature kFeature([](Exports& exports) {
+  exports.define<decode>("decode");
+  exports.define<standAlone>("standAlone");
+  exports.define<numberStrings>("numberStrings");
+  exports.define<describeKeySet>("describeKeySet");
+  exports.define<forgetKeySets>("forgetKeySets");
+  exports.define<createStream>("createStream");
+  exports.define<pushToStream>("pushToStream");
+  exports.define<readFromStream>("readFromStream");
+});
+
+}  // namespace
+}  // namespace cborseek::binding

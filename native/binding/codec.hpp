@@ -1,0 +1,16 @@
+#pragma once
+
+#include "binding/call.hpp"
+#include "cursor/splitter.hpp"
+
+namespace cborseek::binding {
+
+// A `Native.Stream`: CBOR items that arrive in chunks.
+struct Stream {
+  Stream(const Limits& limits, DecodeOptions options) : splitter(limits), decoding(options) {}
+
+  Splitter splitter;
+  DecodeOptions decoding;
+};
+
+}  // namespace cborseek::binding

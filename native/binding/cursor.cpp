@@ -1,0 +1,177 @@
+// The calls behind cursors and sequences. Each reads a place from the registers.
+#include "binding/handle.hpp"
+#include "cursor/path.hpp"
+#include "resolve/transcoder.hpp"
+#include "wire/tags.hpp"
+
+namespace cborseek::binding {
+namespace {
+
+// Mirrors `Native.Type`.
+enum class Type : uint8_t {
+  Integer,
+  Float,
+  Text,
+  Bytes,
+  Array,
+  Map,
+  Boolean,
+  Null,
+  Undefined,
+  Simple,
+  Tag
+};
+
+Type typeOf(const Value& value) {
+  switch (value.kind) {
+    case Kind::Unsigned:
+    case Kind::Negative: return Type::Integer;
+    case Kind::Float: return Type::Float;
+    case Kind::Text: return Type::Text;
+    case Kind::Bytes: return Type::Bytes;
+    case Kind::Array: return Type::Array;
+    case Kind::Map: return Type::Map;
+    case Kind::Tag:
+      return value.isTag(tag::kBignum) || value.isTag(tag::kNegativeBignum) ? Type::Integer
+                                                                            : Type::Tag;
+    case Kind::Simple: break;
+  }
+  if (value.argument == simple::kFalse || value.argument == simple::kTrue) return Type::Boolean;
+  if (value.argument == simple::kNull) return Type::Null;
+  return value.argument == simple::kUndefined ? Type::Undefined : Type::Simple;
+}
+
+std::optional<Place> entryAt(const Reading& reading) {
+  Navigator& navigator = reading.navigator;
+  const uint64_t position = reading.call.get(Register::A);
+  if (!reading.atLog()) return navigator.element(navigator.open(reading.place()), position);
+  const std::optional<uint64_t> item = navigator.item(position);
+  if (!item) return {};
+  navigator.enter(*item);
+  return Place{*item};
+}
+
+Napi::Value decodeAt(const Reading& reading, Place place) {
+  Resolver& resolver = reading.navigator.resolver();
+  const uint64_t end =
+      reading.call.connection().tapeWriter.write(resolver, place, reading.handle.decoding);
+  reading.navigator.passed({place.offset, end});
+  return deliverTape(reading.call, resolver.reader());
+}
+
+Napi::Value locate(const Reading& reading) {
+  reading.setPlace(entryAt(reading));
+  return {};
+}
+
+Napi::Value readAt(const Reading& reading) {
+  const std::optional<Place> place = entryAt(reading);
+  reading.setPlace(place);
+  return place ? decodeAt(reading, *place) : Napi::Value();
+}
+
+Napi::Value value(const Reading& reading) { return decodeAt(reading, reading.place()); }
+
+Napi::Value useSteps(Call& call) {
+  call.connection().stepsOwner = Napi::Persistent(call[0].As<Napi::Object>());
+  call.connection().steps = Call::toBytes(call[0]);
+  return {};
+}
+
+Napi::Value followSteps(const Reading& reading) {
+  const ByteView steps = reading.call.connection().steps;
+  const uint64_t size = std::min<uint64_t>(reading.call.get(Register::A), steps.size());
+  reading.setPlace(follow(reading.navigator, reading.place(), steps.first(size)));
+  return {};
+}
+
+Napi::Value followPath(const Reading& reading) {
+  reading.setPlace(follow(reading.navigator, reading.place(), Path(reading.call.text(1))));
+  return {};
+}
+
+Napi::Value type(const Reading& reading) {
+  reading.call.set(Register::A,
+                   static_cast<uint64_t>(typeOf(reading.navigator.open(reading.place()))));
+  return {};
+}
+
+Napi::Value tagNumber(const Reading& reading) {
+  const Value value = reading.navigator.resolver().resolve(reading.place());
+  if (value.kind != Kind::Tag && !value.keyword) return {};
+  return Napi::BigInt::New(reading.call.env(), value.keyword ? tag::kIdentifier : value.argument);
+}
+
+uint64_t lengthOf(const Reading& reading) {
+  Navigator& navigator = reading.navigator;
+  if (reading.atLog()) return navigator.snapshot()->items().count();
+  const Value value = navigator.open(reading.place());
+  if (value.isString())
+    return value.indefinite ? navigator.resolver().content(value).bytes.size() : value.argument;
+  if (!value.isContainer()) return UINT64_MAX;
+  if (!navigator.resolver().reader().contains(value.body, value.argument)) {
+    fail(code::kTruncated, "a container declares more entries than the data has bytes", value.head);
+  }
+  return navigator.length(value);
+}
+
+Napi::Value length(const Reading& reading) {
+  reading.call.set(Register::A, lengthOf(reading));
+  return {};
+}
+
+Napi::Value end(const Reading& reading) {
+  reading.call.set(Register::A, reading.navigator.end(reading.place()));
+  return {};
+}
+
+// The entry before is skipped only now, so that leaving a loop early costs nothing.
+Napi::Value nextChild(const Reading& reading) {
+  const Call& call = reading.call;
+  Resolver& resolver = reading.navigator.resolver();
+  const Value container = reading.navigator.open(reading.place());
+  if (!container.isContainer())
+    fail(code::kWrongType, "only an array or a map has children", container.head);
+
+  Children entries(resolver, container);
+  if (call[Register::A] >= 0) {
+    entries.seek(call.get(Register::A), call.get(Register::B));
+    entries.pass(reading.navigator.end(entries.value()));
+  }
+  if (!entries.next()) {
+    reading.setPlace({});
+    return {};
+  }
+
+  const bool keyed = container.kind == Kind::Map;
+  const uint64_t start = entries.offset();
+  if (keyed)
+    call.connection().tapeWriter.write(resolver, entries.key(), start, reading.handle.decoding);
+  call.set(Register::A, entries.position());
+  reading.setPlace(entries.value());
+  return keyed ? deliverTape(call, resolver.reader()) : Napi::Value();
+}
+
+Napi::Value raw(const Reading& reading) {
+  Buffer bytes;
+  transcode(reading.navigator.resolver(), reading.place(), bytes);
+  return toArrayBuffer(reading.call.env(), bytes.view());
+}
+
+const Feature kFeature([](Exports& exports) {
+  exports.define<onHandle<locate>>("locate");
+  exports.define<onHandle<readAt>>("readAt");
+  exports.define<onHandle<value>>("value");
+  exports.define<useSteps>("useSteps");
+  exports.define<onHandle<followSteps>>("followSteps");
+  exports.define<onHandle<followPath>>("followPath");
+  exports.define<onHandle<type>>("type");
+  exports.define<onHandle<tagNumber>>("tag");
+  exports.define<onHandle<length>>("length");
+  exports.define<onHandle<end>>("end");
+  exports.define<onHandle<nextChild>>("nextChild");
+  exports.define<onHandle<raw>>("raw");
+});
+
+}  // namespace
+}  // namespace cborseek::binding

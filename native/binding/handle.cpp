@@ -1,0 +1,169 @@
+// Opening, refreshing, sharing and closing.
+#include "binding/handle.hpp"
+
+#include "binding/task.hpp"
+#include "cursor/open_source.hpp"
+
+namespace cborseek::binding {
+namespace {
+
+Navigator& requireOpen(Call& call, const Handle& handle) {
+  call.blameWhileAlive(handle.name);
+  if (!handle.navigator) throw Error(code::kClosed, "it has been closed");
+  return *handle.navigator;
+}
+
+// An appender replaces the frame while readers open the file, so a change is worth another try.
+std::shared_ptr<const Snapshot> snapshotOf(const std::shared_ptr<const File>& file,
+                                           const OpenOptions& options, const Snapshot* earlier) {
+  constexpr int kAttempts = 8;
+  for (int attempt = 1;; ++attempt) {
+    try {
+      return std::make_shared<const Snapshot>(openSource(file), options, earlier);
+    } catch (const Error& error) {
+      if (error.code != code::kFileChanged || attempt == kAttempts) throw;
+    }
+  }
+}
+
+Napi::Value finishOpening(const Call& call, std::unique_ptr<Handle> handle,
+                          std::shared_ptr<const Snapshot> snapshot, Napi::Array structuralTags) {
+  std::vector<uint64_t> tags;
+  bool lossless = true;
+  for (uint32_t i = 0; i < structuralTags.Length(); ++i) {
+    tags.push_back(structuralTags.Get(i).As<Napi::BigInt>().Uint64Value(&lossless));
+  }
+  call.set(Register::Offset, snapshot->data().begin);
+  handle->decoding = call.decodeOptions();
+  handle->navigator = std::make_unique<Navigator>(std::move(snapshot), std::move(tags));
+  return wrap(call.env(), std::move(handle));
+}
+
+Napi::Value open(Call& call) {
+  const auto request = call[1].As<Napi::Object>();
+  const OpenOptions options{static_cast<FileKind>(Call::toInteger(request.Get("kind"))),
+                            static_cast<IndexMode>(Call::toInteger(request.Get("index"))),
+                            Call::toInteger(request.Get("offset")), call.limits()};
+  auto handle = std::make_unique<Handle>();
+  handle->name = request.Get("name").As<Napi::String>();
+  call.blame(handle->name);
+
+  std::shared_ptr<const Snapshot> snapshot;
+  if (call[0].IsNumber()) {
+    handle->file = call.file(0);
+    snapshot = snapshotOf(handle->file, options, nullptr);
+  } else {
+    // Copied, since the caller could detach or resize its buffer.
+    snapshot = std::make_shared<const Snapshot>(
+        std::make_shared<MemorySource>(Buffer(call.bytes(0))), options);
+  }
+  return finishOpening(call, std::move(handle), std::move(snapshot),
+                       request.Get("structuralTags").As<Napi::Array>());
+}
+
+Napi::Value close(Call& call) {
+  auto& handle = call.object<Handle>(0);
+  handle.navigator.reset();
+  handle.file.reset();
+  handle.shared.reset();
+  return {};
+}
+
+Napi::Value refresh(Call& call) {
+  auto& handle = call.object<Handle>(0);
+  const Navigator& navigator = requireOpen(call, handle);
+  if (!handle.file) return {};
+  const Snapshot& earlier = *navigator.snapshot();
+  handle.navigator = std::make_unique<Navigator>(
+      snapshotOf(handle.file, earlier.options(), &earlier), navigator.structuralTags());
+  return {};
+}
+
+Napi::Value scan(const Reading& reading) {
+  return startTask(reading.call, 1, [snapshot = reading.navigator.snapshot()](Progress& progress) {
+    progress.setTotal(snapshot->data().end);
+    snapshot->items().all(&progress);
+    return Finish();
+  });
+}
+
+// Snapshots that `share` has offered to other threads, by number.
+class Offers {
+ public:
+  struct Offer {
+    uint64_t number;
+    std::string name;
+    std::shared_ptr<const File> file;
+    std::weak_ptr<const Snapshot> snapshot;
+  };
+
+  std::shared_ptr<const Offer> add(const Handle& handle) {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(offers_, [](const auto& entry) { return entry.second.expired(); });
+    auto offer = std::make_shared<const Offer>(
+        Offer{++last_, handle.name, handle.file, handle.navigator->snapshot()});
+    offers_.emplace(offer->number, offer);
+    return offer;
+  }
+
+  std::shared_ptr<const Offer> find(uint64_t number) {
+    const std::scoped_lock lock(mutex_);
+    const auto entry = offers_.find(number);
+    return entry == offers_.end() ? nullptr : entry->second.lock();
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<uint64_t, std::weak_ptr<const Offer>> offers_;
+  uint64_t last_ = 0;
+};
+
+Offers& offers() {
+  static Offers instance;
+  return instance;
+}
+
+Napi::Value share(const Reading& reading) {
+  auto offer = std::static_pointer_cast<const Offers::Offer>(reading.handle.shared);
+  if (!offer || offer->snapshot.lock() != reading.navigator.snapshot())
+    offer = offers().add(reading.handle);
+  reading.handle.shared = offer;
+  return toNumber(reading.call.env(), offer->number);
+}
+
+Napi::Value openShared(Call& call) {
+  const std::shared_ptr<const Offers::Offer> offer = offers().find(call.integer(0));
+  std::shared_ptr<const Snapshot> snapshot = offer ? offer->snapshot.lock() : nullptr;
+  if (!snapshot) return {};
+  auto handle = std::make_unique<Handle>(Handle{offer->name, offer->file, {}, nullptr, offer});
+  return finishOpening(call, std::move(handle), std::move(snapshot), call[1].As<Napi::Array>());
+}
+
+const Feature kFeature([](Exports& exports) {
+  exports.define<open>("open");
+  exports.define<close>("close");
+  exports.define<refresh>("refresh");
+  exports.define<onHandle<scan>>("scan");
+  exports.define<onHandle<share>>("share");
+  exports.define<openShared>("openShared");
+});
+
+}  // namespace
+
+Reading::Reading(Call& from)
+    : call(from), handle(from.object<Handle>(0)), navigator(requireOpen(from, handle)) {}
+
+void Reading::rethrow() const {
+  const Snapshot& snapshot = *navigator.snapshot();
+  snapshot.source().check();
+  try {
+    throw;
+  } catch (Error& error) {
+    if (error.offset && !error.item && snapshot.options().kind == FileKind::Sequence) {
+      error.item = navigator.positionAt(*error.offset);
+    }
+    throw;
+  }
+}
+
+}  // namespace cborseek::binding

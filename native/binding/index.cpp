@@ -1,0 +1,65 @@
+// The index builder, for bytes that the caller holds.
+#include "binding/index.hpp"
+
+#include "cursor/mistaken_format.hpp"
+
+namespace cborseek::binding {
+namespace {
+
+Napi::Value createBuilder(Call& call) {
+  return wrap(call.env(), std::make_unique<IndexBuilder>(toIndexOptions(call[0]), 0));
+}
+
+Napi::Value addItems(Call& call) {
+  auto& builder = call.object<IndexBuilder>(0);
+  builder.add(call.bytes(1));
+  return toNumber(call.env(), builder.count());
+}
+
+Napi::Value writeFrame(Call& call) {
+  return toArrayBuffer(call.env(), call.object<IndexBuilder>(0).frame().view());
+}
+
+Napi::Value indexBytes(Call& call) {
+  const MemorySource source(call.bytes(0));
+  const uint64_t begin = call.integer(2);
+  Reader whole(source);
+  if (begin > whole.end()) fail(code::kInvalidArgument, "`offset` lies past the end", begin);
+  const std::optional<Frame> old = findFrame(whole, begin);
+  Reader data(source, old ? old->span.begin : whole.end());
+  refuseMistakenFormat(data, begin);
+
+  const IndexOptions options = toIndexOptions(call[1]);
+  IndexBuilder builder(options, begin);
+  const ItemScanner scanner = builder.addAll(data, {});
+  if (const std::optional<Error>& damage = scanner.damage()) throw Error(*damage);
+  if (options.kind == FileKind::Document && builder.count() == 0)
+    fail(code::kTruncated, "there is no value", begin);
+  if (builder.end() != data.end())
+    fail(code::kTrailingData, "more bytes follow the document", builder.end());
+
+  Napi::Object result = Napi::Object::New(call.env());
+  result.Set("dataEnd", toNumber(call.env(), builder.end()));
+  result.Set("nodes", toNumber(call.env(), builder.nodeCount()));
+  result.Set("frame", toArrayBuffer(call.env(), builder.frame().view()));
+  return result;
+}
+
+const Feature kFeature([](Exports& exports) {
+  exports.define<createBuilder>("createBuilder");
+  exports.define<addItems>("addItems");
+  exports.define<writeFrame>("writeFrame");
+  exports.define<indexBytes>("indexBytes");
+});
+
+}  // namespace
+
+IndexOptions toIndexOptions(Napi::Value request) {
+  const auto field = [&](const char* name) {
+    return Call::toInteger(request.As<Napi::Object>().Get(name));
+  };
+  return {static_cast<FileKind>(field("kind")), field("stride"), field("indexMin"),
+          field("leastNodeItem")};
+}
+
+}  // namespace cborseek::binding

@@ -1,0 +1,52 @@
+#include "binding/handle.hpp"
+
+namespace cborseek::binding {
+namespace {
+
+void describeIndex(Napi::Object info, const Snapshot& snapshot) {
+  const Napi::Env env = info.Env();
+  const char* state = snapshot.indexed()   ? "used"
+                      : snapshot.refusal() ? "refused"
+                      : snapshot.frame()   ? "ignored"
+                                           : "none";
+  info.Set("index", state);
+  if (const std::optional<Error>& refusal = snapshot.refusal())
+    info.Set("refusal", refusal->what());
+  info.Set("stride", toNumber(env, snapshot.nodes().stride()));
+  info.Set("nodes", toNumber(env, snapshot.nodes().size()));
+  Napi::Array extensions = Napi::Array::New(env);
+  for (const auto& [name, entry] : snapshot.extensions()) extensions.Set(extensions.Length(), name);
+  info.Set("extensions", extensions);
+}
+
+void describeItems(Napi::Object info, const Snapshot& snapshot) {
+  const Napi::Env env = info.Env();
+  const Items::Extent& items = snapshot.items().all();
+  info.Set("items", toNumber(env, items.positions.count()));
+  info.Set("tornBytes", toNumber(env, items.damage ? 0 : snapshot.data().end - items.end));
+  info.Set("strayFrames", toNumber(env, items.strayFrames));
+  if (const std::optional<Error>& error = items.damage) {
+    Napi::Object damage = Napi::Object::New(env);
+    damage.Set("code", error->code.name);
+    damage.Set("message", error->what());
+    damage.Set("offset", toNumber(env, error->offset.value_or(items.end)));
+    info.Set("damage", damage);
+  }
+}
+
+Napi::Value info(const Reading& reading) {
+  const Napi::Env env = reading.call.env();
+  const Snapshot& snapshot = *reading.navigator.snapshot();
+  Napi::Object info = Napi::Object::New(env);
+  info.Set("size", toNumber(env, snapshot.source().size()));
+  info.Set("dataEnd", toNumber(env, snapshot.data().end));
+  info.Set("sealed", snapshot.frame().has_value());
+  describeIndex(info, snapshot);
+  if (snapshot.options().kind == FileKind::Sequence) describeItems(info, snapshot);
+  return info;
+}
+
+const Feature kFeature([](Exports& exports) { exports.define<onHandle<info>>("info"); });
+
+}  // namespace
+}  // namespace cborseek::binding

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "base/progress.hpp"
+#include "index/anchors.hpp"
+#include "index/item_scanner.hpp"
+
+namespace cborseek {
+
+// Where a log's items are: as its frame says, or as far as a scan has had to go. Thread-safe, and
+// free of locks once complete.
+class Items {
+ public:
+  // An item to start skipping from.
+  struct Anchor {
+    uint64_t position;
+    uint64_t offset;
+    // A guess at the bytes of one item, for prefetching.
+    uint64_t itemSize;
+  };
+
+  struct Extent {
+    PositionList positions;
+    // The end of the last good item. Anything between here and data-end is a torn tail, unless
+    // there is `damage`.
+    uint64_t end;
+    std::optional<Error> damage;
+    uint64_t strayFrames = 0;
+  };
+
+  // `known` is what needs no scan. If it is `complete`, nothing does.
+  Items(const Source& source, uint64_t dataEnd, ItemScanner::Rules rules, Extent known,
+        bool complete)
+      : source_(source),
+        dataEnd_(dataEnd),
+        rules_(rules),
+        extent_(std::move(known)),
+        complete_(complete) {}
+
+  // The anchor at or before an item, or nothing past the last one. Past damage it throws that.
+  std::optional<Anchor> anchorFor(uint64_t position) {
+    return complete() ? find(position) : scanFor(position);
+  }
+
+  // Scans what is left. It does not throw the damage that it finds.
+  const Extent& all(Progress* progress = nullptr);
+  // Throws if damage hides the count.
+  uint64_t count();
+  // What is known now, without scanning.
+  uint64_t known();
+  Extent copy();
+
+  bool complete() const { return complete_.load(std::memory_order_acquire); }
+
+ private:
+  std::optional<Anchor> find(uint64_t position) const {
+    const Positions positions = extent_.positions.view();
+    if (position >= positions.count) [[unlikely]] {
+      throwDamage();
+      return {};
+    }
+    const uint64_t k = position / positions.stride;
+    return Anchor{k * positions.stride, positions.anchors[k], extent_.end / positions.count};
+  }
+
+  std::optional<Anchor> scanFor(uint64_t position);
+  void scanMore();
+  void throwDamage() const;
+
+  const Source& source_;
+  uint64_t dataEnd_;
+  ItemScanner::Rules rules_;
+  std::mutex mutex_;
+  Extent extent_;
+  std::atomic<bool> complete_;
+};
+
+}  // namespace cborseek

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "io/reader.hpp"
+
+namespace cborseek {
+
+// Throws `ERR_NOT_CBOR` for JSON or gzip, which would otherwise pass for a torn or damaged log. It
+// refuses nothing that starts with a complete CBOR record.
+void refuseMistakenFormat(Reader& in, uint64_t begin);
+
+}  // namespace cborseek

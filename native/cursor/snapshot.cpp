@@ -1,0 +1,170 @@
+#include "cursor/snapshot.hpp"
+
+#include "cursor/mistaken_format.hpp"
+#include "index/check.hpp"
+
+namespace cborseek {
+namespace {
+
+// The stride of the anchors that a scan keeps.
+constexpr uint64_t kScanStride = 16;
+
+Buffer identityOf(Reader& in, Span frame) {
+  const uint64_t length = std::min<uint64_t>(frame.size(), 64);
+  Buffer identity;
+  in.appendTo(identity, {frame.begin, frame.begin + length});
+  in.appendTo(identity, {frame.end - length, frame.end});
+  return identity;
+}
+
+}  // namespace
+
+Snapshot::Snapshot(std::shared_ptr<const Source> source, const OpenOptions& options,
+                   const Snapshot* earlier)
+    : source_(std::move(source)),
+      options_(options),
+      data_{options.begin, source_->size()},
+      definitions_(earlier != nullptr ? earlier->definitions_.copyDictionary()
+                                      : Dictionary(options.begin)) {
+  if (data_.begin > data_.end)
+    fail(code::kInvalidArgument, "`offset` lies past the end", data_.begin);
+
+  const StableSource stable(*source_, StableSource::kPeek);
+  Reader in(stable);
+  frame_ = findFrame(in, data_.begin);
+  std::optional<PositionList> stored;
+  if (frame_) {
+    data_.end = frame_->span.begin;
+    frameIdentity_ = identityOf(in, frame_->span);
+    if (options.index != IndexMode::Ignore) stored = loadIndex(*frame_);
+  } else {
+    refuseMistakenFormat(in, data_.begin);
+  }
+
+  const bool isSequence = options.kind == FileKind::Sequence;
+  if (!isSequence && data_.size() == 0)
+    fail(code::kTruncated, "there is no value to read", data_.begin);
+  itemsIndexed_ = isSequence && stored.has_value();
+  // An appender may cut an unsealed log's tail, so there the scan says what to watch.
+  if (frame_ || !isSequence) source_->watch(data_.end);
+
+  const ItemScanner::Rules rules{.unsealed = !frame_,
+                                 .refuseFrames = !frame_ && options.index == IndexMode::Verify};
+  Items::Extent known =
+      stored ? Items::Extent{std::move(*stored), data_.end, {}, 0} : knownItems(earlier);
+  items_ = std::make_unique<Items>(*source_, data_.end, rules, std::move(known), itemsIndexed_);
+}
+
+std::optional<PositionList> Snapshot::loadIndex(const Frame& frame) {
+  const StableSource stable(*source_, StableSource::kScan);
+  Reader in(stable);
+  std::optional<PositionList> items;
+  try {
+    nodes_ = NodeTable(in, frame, items);
+    extensions_ = readExtensionDirectory(in, frame);
+    indexed_ = true;
+
+    Reader data(stable, data_.end);
+    if (options_.index == IndexMode::Verify) {
+      checkNodes(data, nodes_, data_.begin);
+      if (items) checkItems(data, items->view(), data_);
+    } else if (items) {
+      checkLastSpan(data, items->view());
+    }
+    loadDefinitions(in, frame);
+  } catch (const Error& error) {
+    if (error.code == code::kFileChanged) throw;
+    refusal_ = error;
+    indexed_ = false;
+    nodes_ = NodeTable();
+    extensions_.clear();
+    items.reset();
+  }
+  // What was copied is one frame only if no append came in between.
+  if (!frameUnchanged(frame))
+    throw Error(code::kFileChanged, "the file changed while it was being opened");
+  return items;
+}
+
+// boring's check at open, which notices an index that belongs to other data.
+void Snapshot::checkLastSpan(Reader& in, const Positions& items) const {
+  uint64_t end = data_.begin;
+  if (items.count != 0) {
+    if (items.anchors[0] != data_.begin)
+      throw Error(code::kBadIndex, "its first anchor is not at the first item");
+    const uint64_t last = items.anchors.size() - 1;
+    end = skip(in, nodes_, items.anchors[last], items.count - last * items.stride);
+  }
+  if (end != data_.end)
+    throw Error(code::kBadIndex, "its last item does not end where the frame starts");
+}
+
+void Snapshot::loadDefinitions(Reader& in, const Frame& frame) {
+  const bool verify = options_.index == IndexMode::Verify;
+  Reader data(in.source(), data_.end);
+
+  if (const std::optional<Buffer> packed = loadExtension(kDictionaryExtension);
+      packed && frame.origin == 0) {
+    if (verify) {
+      definitions_.dictionary().scanTo(data, data_.end);
+      if (asText(definitions_.dictionary().pack().value_or(Buffer()).view()) !=
+          asText(packed->view())) {
+        throw Error(code::kBadIndex, "its dictionary differs from the definitions in the data");
+      }
+    } else {
+      definitions_.dictionary() = Dictionary::unpack(packed->view(), data_.end);
+    }
+  }
+
+  const std::optional<std::vector<StringPointer>> pointers = readPointerTable(in, frame);
+  const std::optional<Buffer> keySets = loadExtension(kShapedMapsExtension);
+  if (!pointers && !keySets) return;
+  References stated(pointers.value_or(std::vector<StringPointer>()),
+                    unpackKeySets(keySets.value_or(Buffer()).view(), frame.origin));
+  if (!verify) return definitions_.assume(data_.begin, std::move(stated));
+
+  const std::shared_ptr<const References> found = definitions_.references(data, data_.begin, true);
+  if (pointers && (found->pointerTable() == nullptr || *found->pointerTable() != *pointers)) {
+    throw Error(code::kBadIndex, "its string pointers differ from the strings in the data");
+  }
+  if (keySets && found->keySets() != stated.keySets()) {
+    throw Error(code::kBadIndex, "its key sets differ from the shaped maps in the data");
+  }
+}
+
+Items::Extent Snapshot::knownItems(const Snapshot* earlier) const {
+  if (earlier == nullptr) return {PositionList(kScanStride), data_.begin, {}, 0};
+  Items::Extent known = earlier->items().copy();
+  if (known.end > data_.end)
+    throw Error(code::kFileChanged, "the file has lost records since it was opened");
+  // What stopped the earlier scan may have been mended. If not, the scan meets it again.
+  known.damage.reset();
+  return known;
+}
+
+bool Snapshot::frameUnchanged(const Frame& frame) const {
+  const StableSource stable(*source_, 0);
+  Reader in(stable);
+  try {
+    return asText(identityOf(in, frame.span).view()) == asText(frameIdentity_.view());
+  } catch (const Error& error) {
+    if (error.code != code::kFileChanged) throw;
+    return false;
+  }
+}
+
+std::optional<Buffer> Snapshot::loadExtension(ExtensionId id) const {
+  const auto entry = extensions_.find(id.name);
+  if (!frame_ || entry == extensions_.end() || entry->second.version != id.version) return {};
+  const StableSource stable(*source_, StableSource::kScan);
+  Buffer bytes;
+  try {
+    Reader(stable).appendTo(bytes, entry->second.bytes);
+  } catch (const Error& error) {
+    if (error.code != code::kFileChanged) throw;
+    return {};
+  }
+  return frameUnchanged(*frame_) ? std::optional(std::move(bytes)) : std::nullopt;
+}
+
+}  // namespace cborseek

@@ -1,0 +1,33 @@
+// The frame extensions that the resolver uses. Both are caches that a scan can rebuild.
+#pragma once
+
+#include "index/frame_writer.hpp"
+
+namespace cborseek {
+
+struct ExtensionId {
+  std::string_view name;
+  uint64_t version;
+
+  Extension with(Buffer bytes) const { return {std::string(name), version, std::move(bytes)}; }
+};
+
+// The offset of each key set that a document's shaped maps define, as uint64 LE.
+inline constexpr ExtensionId kShapedMapsExtension{"shapedMaps", 1};
+// A log's record definitions, as `Dictionary::pack` gives them.
+inline constexpr ExtensionId kDictionaryExtension{"dictionary", 1};
+
+inline Buffer packKeySets(std::span<const uint64_t> offsets) {
+  Buffer packed;
+  for (const uint64_t offset : offsets) packed.appendLittle(offset, sizeof offset);
+  return packed;
+}
+
+inline std::vector<uint64_t> unpackKeySets(ByteView packed, uint64_t origin) {
+  std::vector<uint64_t> offsets(packed.size() / sizeof(uint64_t));
+  for (size_t i = 0; i < offsets.size(); ++i)
+    offsets[i] = origin + load<uint64_t>(&packed[i * sizeof(uint64_t)]);
+  return offsets;
+}
+
+}  // namespace cborseek

@@ -1,0 +1,61 @@
+// boring's frame, the item that ends a sealed file. docs/format.md gives its bytes.
+//
+//   27(["boring/index", [stride, containers, counts, slots, sorted, stringrefs?, extensions?,
+//   data-end]])
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "io/reader.hpp"
+#include "resolve/references.hpp"
+
+namespace cborseek {
+
+inline constexpr std::string_view kFramePrefix =
+    "\xd8\x1b\x82\x6c"
+    "boring/index";
+inline constexpr uint64_t kTrailerSize = 9;
+inline constexpr std::string_view kExtensionsName = "cborseek";
+
+// Where a file's frame and its elements are. Nothing in them has been checked.
+struct Frame {
+  enum Element : uint8_t { Stride, Containers, Counts, Slots, Sorted, Pointers, Extensions };
+
+  // From data-end to the end of the file.
+  Span span;
+  // What the frame's offsets count from: 0, or the end of a foreign header that it knows nothing
+  // of.
+  uint64_t origin = 0;
+  // The offset of each element but the last, which is data-end.
+  std::vector<uint64_t> elements;
+};
+
+// Whether the bytes at `offset` start as a frame does.
+bool hasFramePrefix(Reader& in, uint64_t offset);
+
+// The data-end that the last bytes before `end` claim, if they are a trailer.
+std::optional<uint64_t> readTrailer(Reader& in, uint64_t end);
+
+// Section 5.1 of boring's rules, for data that starts at `begin`. Reads only a few heads.
+std::optional<Frame> findFrame(Reader& in, uint64_t begin);
+
+// The content of the definite byte string at `offset`.
+std::optional<Span> byteStringAt(Reader& in, uint64_t offset);
+
+// Nothing unless the frame has a valid pointer table.
+std::optional<std::vector<StringPointer>> readPointerTable(Reader& in, const Frame& frame);
+Buffer packPointerTable(std::span<const StringPointer> pointers);
+
+// An entry of the frame-extension seam, located but not loaded.
+struct ExtensionEntry {
+  uint64_t version;
+  Span bytes;
+};
+using ExtensionDirectory = std::map<std::string, ExtensionEntry, std::less<>>;
+
+// Empty if the frame has no extensions, or has something else in their place.
+ExtensionDirectory readExtensionDirectory(Reader& in, const Frame& frame);
+
+}  // namespace cborseek

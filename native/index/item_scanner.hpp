@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+
+#include "base/error.hpp"
+#include "io/reader.hpp"
+
+namespace cborseek {
+
+// A top-level item that is known to be well-formed.
+struct Item {
+  Span span;
+  // If not, it has no reference, shape or record either.
+  bool hasTags;
+};
+
+// Finds the top-level items of data that has no usable index, and tells a torn tail from damage.
+class ItemScanner {
+ public:
+  struct Rules {
+    // The data may have been cut by a crash: its last item may be partial, and a long run of zeros
+    // after a container is a hole that the file system left, not a run of integers.
+    bool unsealed = false;
+    // A frame among the items, or the remains of one, is damage.
+    bool refuseFrames = false;
+  };
+
+  // This many zeros after a container are a hole.
+  static constexpr uint64_t kLeastHole = 32;
+
+  ItemScanner(Reader& in, uint64_t offset, Rules rules);
+
+  // Nothing at the end of the data, at a torn tail, or at damage. Failures to read are thrown.
+  std::optional<Item> next();
+
+  // The end of the last good item.
+  uint64_t offset() const { return offset_; }
+  // Whether it has seen that no good item follows.
+  bool stopped() const { return stopped_; }
+  // Why the scan stopped early, unless at a torn tail.
+  const std::optional<Error>& damage() const { return damage_; }
+  // How many items were frames, which joining sealed files leaves among the records.
+  uint64_t strayFrames() const { return strayFrames_; }
+
+ private:
+  std::optional<Item> scan();
+  bool holeFollows(Span item);
+  bool holeReachesInto(Span item);
+  void stopAtHole(uint64_t start);
+
+  Reader& in_;
+  uint64_t offset_;
+  Rules rules_;
+  std::optional<uint64_t> claimedDataEnd_;
+  std::optional<Error> damage_;
+  uint64_t strayFrames_ = 0;
+  bool stopped_ = false;
+};
+
+}  // namespace cborseek

@@ -1,0 +1,90 @@
+#include <dlfcn.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <mutex>
+
+#include "base/error.hpp"
+#include "io/fault_guard.hpp"
+
+namespace cborseek {
+namespace {
+
+// Static and lock-free, since the handler may run at any moment. Linux allows about as many
+// mappings.
+std::array<FaultGuard::Slot, size_t{1} << 16> slots;
+struct sigaction earlierAction;
+size_t pageSize;
+
+bool absorb(const uint8_t* address) {
+  for (FaultGuard::Slot& slot : slots) {
+    uint8_t* begin = slot.begin.load();
+    const size_t size = slot.size.load();
+    const size_t within = reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(begin);
+    if (begin == nullptr || within >= size || slot.begin.load() != begin) continue;
+
+    // All later pages are gone too, so one call spares each of them a signal.
+    slot.faulted.store(true);
+    const size_t page = within - within % pageSize;
+    return mmap(begin + page, size - page, PROT_READ | PROT_WRITE,
+                MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) != MAP_FAILED;
+  }
+  return false;
+}
+
+void onBusError(int signal, siginfo_t* info, void* context) {
+  const int savedErrno = errno;
+  const bool absorbed = info->si_code > 0 && absorb(static_cast<uint8_t*>(info->si_addr));
+  errno = savedErrno;
+  if (absorbed) return;
+
+  if (earlierAction.sa_handler == SIG_DFL || earlierAction.sa_handler == SIG_IGN) {
+    sigaction(signal, &earlierAction, nullptr);
+    (void)raise(signal);
+  } else if ((earlierAction.sa_flags & SA_SIGINFO) != 0) {
+    earlierAction.sa_sigaction(signal, info, context);
+  } else {
+    earlierAction.sa_handler(signal);
+  }
+}
+
+void install() {
+  // Node unloads an addon when the last worker that uses it exits. The handler must outlive that.
+  Dl_info self;
+  if (dladdr(&slots, &self) != 0) dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+
+  pageSize = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  struct sigaction action{};
+  action.sa_sigaction = onBusError;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  sigemptyset(&action.sa_mask);
+  sigaction(SIGBUS, &action, &earlierAction);
+}
+
+}  // namespace
+
+void FaultGuard::arm(std::span<uint8_t> region) {
+  static std::once_flag installed;
+  std::call_once(installed, install);
+
+  for (Slot& slot : slots) {
+    if (slot.taken.load(std::memory_order_relaxed) || slot.taken.exchange(true)) continue;
+    slot.faulted.store(false);
+    slot.size.store(region.size());
+    slot.begin.store(region.data());
+    slot_ = &slot;
+    return;
+  }
+  throw Error(code::kLimit,
+              "more than " + std::to_string(slots.size()) + " files are mapped at once");
+}
+
+void FaultGuard::disarm() {
+  slot_->begin.store(nullptr);
+  slot_->taken.store(false);
+  slot_ = nullptr;
+}
+
+}  // namespace cborseek

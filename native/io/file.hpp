@@ -1,0 +1,34 @@
+#pragma once
+
+#include "base/bytes.hpp"
+
+namespace cborseek {
+
+// An open file of our own, duplicated from one that Node opened, so that paths and their errors
+// stay Node's. Failures are `std::system_error`.
+class File {
+ public:
+#ifdef _WIN32
+  using Handle = void*;
+#else
+  using Handle = int;
+#endif
+
+  explicit File(Handle borrowed);
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File();
+
+  Handle handle() const { return handle_; }
+
+  // The size now.
+  uint64_t size() const;
+
+  // Fills `into` from `offset`, and returns the count, which is short only at the end of the file.
+  size_t read(uint64_t offset, std::span<uint8_t> into) const;
+
+ private:
+  Handle handle_;
+};
+
+}  // namespace cborseek

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <memory>
+
+#include "base/buffer.hpp"
+
+namespace cborseek {
+
+class File;
+
+// Contiguous bytes of a source, starting at offset `begin`.
+struct Window {
+  ByteView bytes;
+  uint64_t begin = 0;
+  // Keeps `bytes` alive. Empty where they live as long as the source.
+  std::shared_ptr<const void> owner;
+};
+
+enum class Access : uint8_t { Sequential, Random };
+
+// The byte-source seam: memory, a mapped file or a compressed file. Safe to share between threads.
+class Source {
+ public:
+  Source() = default;
+  Source(const Source&) = delete;
+  Source& operator=(const Source&) = delete;
+  virtual ~Source() = default;
+
+  virtual uint64_t size() const = 0;
+
+  // A window that covers `span`, which lies within `size()`. It may cover more.
+  virtual Window window(Span span) const = 0;
+
+  // As `window`, for bytes that an appender may cut or overwrite, and for single passes that should
+  // not stay resident. A file is read, not mapped, and about `ahead` bytes are taken at once.
+  virtual Window stableWindow(Span span, uint64_t /*ahead*/) const { return window(span); }
+
+  // Throws `ERR_FILE_CHANGED` if what was read since the last check cannot be trusted. Cheap.
+  virtual void check() const {}
+
+  // Tells `check` that the bytes before `end` are data, and must not go away.
+  virtual void watch(uint64_t /*end*/) const {}
+
+  virtual void advise(Access /*access*/) const {}
+
+  // The file whose bytes these are, offset for offset, if there is one.
+  virtual const File* plainFile() const { return nullptr; }
+};
+
+// Bytes in memory, which stand at `origin` in a longer stream.
+class MemorySource final : public Source {
+ public:
+  // Borrows `bytes`.
+  explicit MemorySource(ByteView bytes, uint64_t origin = 0) : bytes_(bytes), origin_(origin) {}
+  explicit MemorySource(Buffer owned) : owned_(std::move(owned)), bytes_(owned_.view()) {}
+
+  uint64_t size() const override { return origin_ + bytes_.size(); }
+  Window window(Span span) const override;
+
+ private:
+  Buffer owned_;
+  ByteView bytes_;
+  uint64_t origin_ = 0;
+};
+
+// Another source, seen only through its stable windows.
+class StableSource final : public Source {
+ public:
+  static constexpr uint64_t kPeek = 4096;
+  static constexpr uint64_t kScan = uint64_t{256} << 10;
+
+  StableSource(const Source& source, uint64_t ahead) : source_(source), ahead_(ahead) {}
+
+  uint64_t size() const override { return source_.size(); }
+  Window window(Span span) const override { return source_.stableWindow(span, ahead_); }
+
+ private:
+  const Source& source_;
+  uint64_t ahead_;
+};
+
+}  // namespace cborseek

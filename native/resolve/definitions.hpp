@@ -1,0 +1,35 @@
+#pragma once
+
+#include <mutex>
+
+#include "resolve/dictionary.hpp"
+#include "resolve/references.hpp"
+
+namespace cborseek {
+
+// What the resolvers of one source have learned about it, so that threads share a scan's result.
+class Definitions {
+ public:
+  explicit Definitions(Dictionary dictionary = Dictionary()) : dictionary_(std::move(dictionary)) {}
+
+  // Takes a frame's word for an item's references.
+  void assume(uint64_t item, References references);
+
+  // Scans the item unless its references are known, or if `needScan` and they were only assumed.
+  std::shared_ptr<const References> references(Reader& in, uint64_t item, bool needScan);
+
+  // What record tag `id` means at `at`. Scans up to there unless that has been done.
+  Dictionary::Meaning record(Reader& in, uint64_t id, uint64_t at);
+
+  // For the owner of a stream or a writer, who feeds it while no resolver runs.
+  Dictionary& dictionary() { return dictionary_; }
+  Dictionary copyDictionary();
+
+ private:
+  std::mutex mutex_;
+  uint64_t item_ = 0;
+  std::shared_ptr<const References> references_;
+  Dictionary dictionary_;
+};
+
+}  // namespace cborseek

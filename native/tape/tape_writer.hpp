@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+
+#include "resolve/children.hpp"
+#include "tape/key_sets.hpp"
+#include "tape/tape.hpp"
+
+namespace cborseek {
+
+struct DecodeOptions {
+  bool replaceInvalidUtf8 = false;
+  // Duplicate keys are an error, where otherwise the first wins.
+  bool strict = false;
+  bool preserveKeywords = false;
+};
+
+// Decodes values onto a tape, checking all that skipping leaves unchecked but the content of the
+// tags that JavaScript interprets.
+class TapeWriter {
+ public:
+  // Each starts a new tape. Returns the offset after the value.
+  uint64_t write(Resolver& resolver, Place place, DecodeOptions options);
+  // `offset` is for errors.
+  void write(Resolver& resolver, Key key, uint64_t offset, DecodeOptions options);
+
+  const Tape& tape() const { return tape_; }
+  // About how much of the JavaScript heap the value will take.
+  uint64_t heapCost() const;
+
+  const KeySets& keySets() const { return keySets_; }
+  void forgetKeySets();
+
+ private:
+  class MapWriter;
+
+  // The key set that a `KeyList` was found to be.
+  struct KnownList {
+    uint64_t list = 0;
+    KeySets::Id set = KeySets::kEmpty;
+  };
+
+  void start(Resolver& resolver, uint64_t offset, DecodeOptions options);
+  uint64_t value(Resolver& resolver, Place place);
+  uint64_t composite(Resolver& resolver, const Value& value, bool asMap = false);
+  uint64_t string(Resolver& resolver, const Value& string);
+  uint64_t array(Resolver& resolver, const Value& array);
+  uint64_t tagged(Resolver& resolver, const Value& tag);
+  void text(ByteView bytes, uint64_t offset);
+  void key(Resolver& resolver, Key key, uint64_t offset);
+  void checkCount(Resolver& resolver, const Value& container, uint64_t count) const;
+  void checkSize(const Resolver& resolver, uint64_t end) const;
+
+  Tape tape_;
+  KeySets keySets_;
+  std::array<KnownList, 256> knownLists_;
+  DecodeOptions options_;
+  // The resolver that reads the source, as against a key's bytes.
+  const Resolver* root_ = nullptr;
+  uint64_t start_ = 0;
+  uint64_t objects_ = 0;
+};
+
+}  // namespace cborseek

@@ -1,0 +1,70 @@
+// The addon's interface: the one contract between native/binding and lib/. Each file here adds its
+// functions to `Native.Core`. The facade checks arguments; the addon checks the bytes and its state.
+declare namespace Native {
+  /** A C++ object that the garbage collector owns. */
+  interface External<Name extends string> {
+    readonly external: Name;
+  }
+
+  interface Addon {
+    connect(host: Host): Core;
+  }
+
+  /** What the facade lends the addon. */
+  interface Host {
+    registers: Float64Array;
+    /** Receives the words of a tape, if they fit. */
+    words: Uint8Array;
+    makeError(code: string, cause: string, file?: string, offset?: number, item?: number): Error;
+    /** Throws unless the JavaScript heap has room for this many more bytes. */
+    requireHeap(bytes: number): void;
+  }
+
+  /** Numbers cross in `Host.registers`, at a fraction of the cost of arguments and results. */
+  const enum Register {
+    /** With the next two, a place: the offset of the top-level item that holds a value. */
+    Item,
+    /** The value's offset. As a result, -1 if there is no value. */
+    Offset,
+    /** 0, or for a shaped row the offset of its keys, or for a cell minus its array's tag. */
+    Context,
+    A,
+    B,
+    TapeState,
+    TapeBytes,
+    /** With the limits, the settings. */
+    Flags,
+    MaxDepth,
+    MaxItemBytes,
+    MaxElements,
+    MaxExpansion,
+    Count,
+  }
+
+  const enum Context {
+    Plain = 0,
+    /** The log itself, as the parent of its items. */
+    Log = -1,
+  }
+
+  const enum Flag {
+    ReplaceInvalidUtf8 = 1,
+    Strict = 2,
+    PreserveKeywords = 4,
+  }
+
+  const enum Kind {
+    Sequence,
+    Document,
+  }
+
+  /** The progress of a task on the thread pool, and the means to cancel it. */
+  type Job = External<'Job'>;
+
+  interface Core {
+    createJob(): Job;
+    /** Sets `A` to the bytes done and `B` to their total. */
+    pollJob(job: Job): void;
+    cancelJob(job: Job): void;
+  }
+}

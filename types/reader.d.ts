@@ -1,0 +1,59 @@
+declare namespace Native {
+  /** An open log or document. */
+  type Handle = External<'Handle'>;
+
+  const enum IndexMode {
+    Trust,
+    Verify,
+    Ignore,
+  }
+
+  interface OpenRequest {
+    /** For errors; empty for bytes. */
+    name: string;
+    kind: Kind;
+    index: IndexMode;
+    offset: number;
+    structuralTags: bigint[];
+  }
+
+  interface Core {
+    /** Duplicates the descriptor or copies the bytes, takes the settings, and sets `Offset` to the root. */
+    open(source: number | Uint8Array, request: OpenRequest): Handle;
+    close(handle: Handle): void;
+    refresh(handle: Handle): void;
+    /** Finds all the items of a log. */
+    scan(handle: Handle, job: Job): Promise<void>;
+    info(handle: Handle): unknown;
+    share(handle: Handle): number;
+    /** As `open`. `undefined` if every holder of that share has closed it. */
+    openShared(share: number, structuralTags: bigint[]): Handle | undefined;
+
+    // Each of the rest starts from the place in the registers.
+
+    /** Moves to entry `A` of the log or an array. */
+    locate(handle: Handle): void;
+    /** `locate`, then `value` if there is such an entry. */
+    readAt(handle: Handle): Parts;
+    value(handle: Handle): Parts;
+    /** Names the buffer that `followSteps` reads. */
+    useSteps(buffer: Uint8Array): void;
+    /** Moves along the keys encoded in the first `A` bytes of that buffer. */
+    followSteps(handle: Handle): void;
+    followPath(handle: Handle, path: string): void;
+    /** Sets `A` to the type's place in `CURSOR_TYPES`. */
+    type(handle: Handle): void;
+    tag(handle: Handle): bigint | undefined;
+    /** Sets `A` to the entries or bytes, or -1. */
+    length(handle: Handle): void;
+    /** Sets `A` to the offset after the value. */
+    end(handle: Handle): void;
+    /**
+     * Moves to the child after stored entry `A`, whose value is at offset `B`, or to the first if `A`
+     * is -1. Sets `A` to its number. For a map it writes the tape of the key.
+     */
+    nextChild(handle: Handle): Parts;
+    raw(handle: Handle): ArrayBuffer;
+    view(handle: Handle): ArrayBuffer;
+  }
+}
