@@ -104,7 +104,8 @@ Napi::Value deliverTape(const Call& call, Reader& in) {
   if (!oversized) {
     std::ranges::copy(tape.words(), connection.words.begin());
     if (parts.empty()) return {};
-    if (parts.size() == 1 && parts[0].type == Tape::Part::Type::Narrow)
+    if (parts.size() == 1 && parts[0].type == Tape::Part::Type::Narrow &&
+        parts[0].span.size() <= Tape::kPartSize)
       return toPart(call.env(), tape, parts[0], in);
   }
 

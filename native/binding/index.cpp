@@ -7,7 +7,7 @@ namespace cborseek::binding {
 namespace {
 
 Napi::Value createBuilder(Call& call) {
-  return wrap(call.env(), std::make_unique<IndexBuilder>(toIndexOptions(call[0]), 0));
+  return wrap(call.env(), startBuilder(toIndexPlan(call[0]), 0));
 }
 
 Napi::Value addItems(Call& call) {
@@ -29,11 +29,12 @@ Napi::Value indexBytes(Call& call) {
   Reader data(source, old ? old->span.begin : whole.end());
   refuseMistakenFormat(data, begin);
 
-  const IndexOptions options = toIndexOptions(call[1]);
-  IndexBuilder builder(options, begin);
+  const IndexPlan plan = toIndexPlan(call[1]);
+  const std::unique_ptr<IndexBuilder> owned = startBuilder(plan, begin);
+  IndexBuilder& builder = *owned;
   const ItemScanner scanner = builder.addAll(data, {});
   if (const std::optional<Error>& damage = scanner.damage()) throw Error(*damage);
-  if (options.kind == FileKind::Document && builder.count() == 0)
+  if (plan.index.kind == FileKind::Document && builder.count() == 0)
     fail(code::kTruncated, "there is no value", begin);
   if (builder.end() != data.end())
     fail(code::kTrailingData, "more bytes follow the document", builder.end());
@@ -54,12 +55,14 @@ const Feature kFeature([](Exports& exports) {
 
 }  // namespace
 
-IndexOptions toIndexOptions(Napi::Value request) {
+IndexPlan toIndexPlan(Napi::Value request) {
   const auto field = [&](const char* name) {
     return Call::toInteger(request.As<Napi::Object>().Get(name));
   };
-  return {static_cast<FileKind>(field("kind")), field("stride"), field("indexMin"),
-          field("leastNodeItem")};
+  IndexPlan plan;
+  plan.index = {static_cast<FileKind>(field("kind")), field("stride"), field("indexMin"),
+                field("leastNodeItem")};
+  return plan;
 }
 
 }  // namespace cborseek::binding

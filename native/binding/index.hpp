@@ -1,11 +1,11 @@
 #pragma once
 
 #include "binding/call.hpp"
-#include "index/builder.hpp"
+#include "seal/plan.hpp"
 
 namespace cborseek::binding {
 
 // Reads a `Native.IndexRequest`.
-IndexOptions toIndexOptions(Napi::Value request);
+IndexPlan toIndexPlan(Napi::Value request);
 
 }  // namespace cborseek::binding

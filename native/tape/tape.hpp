@@ -31,6 +31,8 @@ enum class Op : uint8_t {
 class Tape {
  public:
   static constexpr unsigned kOpBits = 4;
+  // A slice keeps all of its part alive, so parts stay small. Longer text is a part by itself.
+  static constexpr size_t kPartSize = 4096;
 
   // What JavaScript gets beside the words, in the order in which it needs them.
   struct Part {
@@ -100,8 +102,6 @@ class Tape {
 
  private:
   static constexpr size_t kNone = SIZE_MAX;
-  // A slice keeps all of its part alive, so parts stay small.
-  static constexpr size_t kPartSize = 4096;
 
   static constexpr uint32_t pack(Op op, uint64_t operand) {
     return static_cast<uint32_t>(operand << kOpBits | static_cast<uint8_t>(op));
