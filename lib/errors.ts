@@ -74,3 +74,14 @@ function locate(reason: string, { file, offset, item }: ErrorPlace): string {
 export function codeOf(error: unknown): unknown {
   return (error as { code?: unknown } | null | undefined)?.code;
 }
+
+/** @internal Nesting within `maxDepth` can still exhaust a stack that was already deep. */
+export function typedIfOverflow(error: unknown): unknown {
+  if (!(error instanceof RangeError && error.message.includes('call stack'))) return error;
+  return new CborseekError(
+    'ERR_LIMIT',
+    'the nesting is too deep for the JavaScript stack',
+    {},
+    { cause: error },
+  );
+}

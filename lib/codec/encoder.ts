@@ -1,3 +1,4 @@
+import { typedIfOverflow } from '../errors';
 import { KEY_SLOT_BYTES, KeyCache, type CachedKey } from './key-cache';
 import { writeInstance } from './instances';
 import type { EncodeSettings } from './options';
@@ -46,7 +47,7 @@ export class Encoder extends Output {
     } catch (error) {
       this.at = start;
       this.depth = this.ancestors.length = 0;
-      throw error instanceof Refusal ? error.toError() : error;
+      throw error instanceof Refusal ? error.toError() : typedIfOverflow(error);
     } finally {
       writing--;
       this.strings = this.keySets = undefined;
@@ -138,7 +139,9 @@ export class Encoder extends Output {
     if (depth >= this.settings.maxDepth) this.refuseDepth(value);
     ancestors[depth] = value;
 
-    if (Array.isArray(value)) this.array(value, under);
+    const columns = this.settings.shapes && Array.isArray(value) ? planColumns(value) : undefined;
+    if (columns) this.shapedArray(value as PlainObject[], columns);
+    else if (Array.isArray(value)) this.elements(value, under);
     else if (value.constructor === Object || isPlainObject(value))
       this.object(value as PlainObject, under);
     else writeInstance(this, value);
@@ -156,12 +159,6 @@ export class Encoder extends Output {
       `nesting exceeds the limit of ${this.settings.maxDepth} (maxDepth)`,
       'ERR_LIMIT',
     );
-  }
-
-  private array(array: readonly unknown[], under: CachedKey): void {
-    const columns = this.settings.shapes ? planColumns(array) : undefined;
-    if (columns) this.shapedArray(array as PlainObject[], columns);
-    else this.elements(array, under);
   }
 
   private elements(array: readonly unknown[], under?: CachedKey): void {

@@ -1,4 +1,5 @@
 // Builds JavaScript values from the tape that the core writes. `Native.Op` describes its words.
+import { typedIfOverflow } from '../errors';
 import { register, registers, tapeBuffer } from '../native/core';
 import { KeySet } from './key-set';
 import type { DecodeSettings } from './options';
@@ -36,16 +37,17 @@ class TapeReader {
   read(parts: Native.Parts, context: TapeContext): unknown {
     this.context = context;
     this.at = this.narrowAt = 0;
-    if (typeof parts !== 'object') {
+    if (typeof parts === 'object') {
+      this.parts = parts;
+      this.nextPart = this.wideAt = 0;
+      this.narrow = this.wide = '';
+    } else {
       this.narrow = parts ?? '';
-      return this.value();
     }
-
-    this.parts = parts;
-    this.nextPart = this.wideAt = 0;
-    this.narrow = this.wide = '';
     try {
       return this.value();
+    } catch (error) {
+      throw typedIfOverflow(error);
     } finally {
       this.parts = NO_PARTS;
     }

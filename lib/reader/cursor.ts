@@ -43,6 +43,7 @@ export type CursorType =
 
 /** The most keys that a `Set` holds. Later ones are not remembered. */
 const MAX_REMEMBERED_KEYS = 2 ** 24 - 1;
+const MAX_READ_AHEAD = 64;
 
 /** @internal The tape gives a keyword key as a `Keyword` whatever the options say. */
 export function keyAsRead(key: unknown, { settings }: Handle): unknown {
@@ -156,7 +157,7 @@ export class Cursor implements Iterable<Cursor> {
       const key = readTape(parts, this.handle);
       if (seen.has(key)) continue;
       if (seen.size < MAX_REMEMBERED_KEYS) seen.add(key);
-      const collides = key instanceof Keyword && seen.has(key.name);
+      const collides = key instanceof Keyword && (seen.has(key.name) || this.shadows(key, child));
       yield [(collides ? key : keyAsRead(key, this.handle)) as K, child];
     }
   }
@@ -194,6 +195,11 @@ export class Cursor implements Iterable<Cursor> {
   zipper(): Zipper {
     this.handle.requireOpen();
     return new Zipper(this);
+  }
+
+  /** Whether a later text key has a keyword's name. A large map is not read ahead for it. */
+  private shadows({ name }: Keyword, child: Cursor): boolean {
+    return this.length! <= MAX_READ_AHEAD && this.get(name)!.start !== child.start;
   }
 
   /** @internal Puts this place in the registers, and returns the handle to call the core with. */

@@ -17,6 +17,9 @@ class References::Scan {
   }
 
  private:
+  // Finding where a namespace ends skips it, so each level of them costs a pass over its bytes.
+  static constexpr size_t kMostNestedSpaces = 32;
+
   struct OpenSpace {
     size_t number;
     uint64_t end;
@@ -46,7 +49,8 @@ class References::Scan {
   }
 
   void openSpace(uint64_t offset) {
-    if (open_.size() == kDepthCeiling) failLimit("nesting", "maxDepth", kDepthCeiling, offset);
+    if (open_.size() == kMostNestedSpaces)
+      failLimit("the nesting of string namespaces", "fixed", kMostNestedSpaces, offset);
     open_.push_back(
         {result_.spaces_.size(), offset == item_.begin ? item_.end : skip(in_, offset), {}, {}});
     result_.stretches_.push_back({offset, open_.back().number});

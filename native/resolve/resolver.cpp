@@ -242,7 +242,13 @@ Key Resolver::normalizedKey(uint64_t& offset) {
 
 uint64_t Resolver::appendNormalKey(uint64_t offset, Buffer& out) {
   const Value key = resolve({offset});
-  if (key.isContainer() || key.kind == Kind::Tag) return transcode(*this, {offset}, out);
+  if (key.isContainer() || key.kind == Kind::Tag) {
+    const size_t before = out.size();
+    const uint64_t end = transcode(*this, {offset}, out);
+    // Keys within keys are copied again at every level, so deep ones are made to cost more.
+    expand((out.size() - before) * depth_, offset);
+    return end;
+  }
   if (key.kind == Kind::Float) {
     appendDouble(out, key.number());
   } else if (key.isString()) {

@@ -89,6 +89,8 @@ class Resolver {
   }
 
  private:
+  friend class KeyResolver;
+
   static constexpr size_t kKeptKeyLists = 1024;
 
   CBORSEEK_INLINE Value plainValue(const Head& head, uint64_t offset) const {
@@ -139,7 +141,7 @@ class Resolver {
   Buffer key_;
 };
 
-// A resolver over bytes that stand alone, such as a key or the argument of a call.
+// A resolver over bytes that stand alone, such as the argument of a call.
 class BytesResolver {
  public:
   explicit BytesResolver(ByteView bytes, const Limits& limits = {})
@@ -152,6 +154,20 @@ class BytesResolver {
   MemorySource source_;
   Definitions definitions_;
   Resolver resolver_;
+};
+
+// A resolver over a key that is itself a container or a tag. It spends its map's budgets.
+class KeyResolver : public BytesResolver {
+ public:
+  KeyResolver(Resolver& outer, Key key)
+      : BytesResolver(key.encoded(), outer.limits()), outer_(outer) {
+    (*this)->depth_ = outer.depth_;
+    (*this)->expansion_ = outer.expansion_;
+  }
+  ~KeyResolver() { outer_.expansion_ = (*this)->expansion_; }
+
+ private:
+  Resolver& outer_;
 };
 
 }  // namespace cborseek

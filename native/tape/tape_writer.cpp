@@ -150,7 +150,9 @@ void TapeWriter::start(Resolver& resolver, uint64_t offset, DecodeOptions option
 
 uint64_t TapeWriter::write(Resolver& resolver, Place place, DecodeOptions options) {
   start(resolver, place.offset, options);
-  return value(resolver, place);
+  const uint64_t end = value(resolver, place);
+  checkSize(resolver, end);
+  return end;
 }
 
 void TapeWriter::write(Resolver& resolver, Key key, uint64_t offset, DecodeOptions options) {
@@ -217,9 +219,7 @@ void TapeWriter::key(Resolver& resolver, Key key, uint64_t offset) {
     if (key.type() == Key::Type::Keyword) tape_.op(Op::Keyword);
     return text(asBytes(key.name()), offset);
   }
-  Limits limits = resolver.limits();
-  limits.maxDepth -= resolver.depth();
-  const auto own = std::make_unique<BytesResolver>(key.encoded(), limits);
+  const auto own = std::make_unique<KeyResolver>(resolver, key);
   try {
     value(**own, {});
   } catch (Error& error) {
