@@ -1,0 +1,33 @@
+#include <pthread.h>
+
+#include <bit>
+#include <system_error>
+#include <utility>
+
+#include "base/thread.hpp"
+
+namespace cborseek {
+
+void* Thread::start() {
+  const auto entry = [](void* self) -> void* {
+    static_cast<Thread*>(self)->run();
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_t thread{};
+  int error = pthread_attr_init(&attributes);
+  if (error == 0) {
+    error = pthread_attr_setstacksize(&attributes, kStackBytes);
+    if (error == 0) error = pthread_create(&thread, &attributes, entry, this);
+    pthread_attr_destroy(&attributes);
+  }
+  if (error != 0) throw std::system_error(error, std::system_category(), "pthread_create");
+  return std::bit_cast<void*>(thread);
+}
+
+void Thread::wait() noexcept {
+  if (handle_ != nullptr)
+    pthread_join(std::bit_cast<pthread_t>(std::exchange(handle_, nullptr)), nullptr);
+}
+
+}  // namespace cborseek
