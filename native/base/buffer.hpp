@@ -33,6 +33,9 @@ class Buffer {
     return data_.get() + size_;
   }
 
+  // Keeps `length` bytes that were written into `room`.
+  void commit(size_t length) { size_ += length; }
+
   // Adds `length` bytes for the caller to fill.
   uint8_t* extend(size_t length) {
     uint8_t* start = room(length);

@@ -29,7 +29,8 @@ Navigator::Navigator(std::shared_ptr<const Snapshot> snapshot, std::vector<uint6
     : snapshot_(std::move(snapshot)),
       structuralTags_(std::move(structuralTags)),
       resolver_(snapshot_->resolver()),
-      maps_(resolver_, snapshot_->nodes()) {}
+      maps_(resolver_, snapshot_->nodes()),
+      indexedItems_(snapshot_->itemsIndexed() ? snapshot_->items().count() : 0) {}
 
 uint64_t Navigator::end(Place place) {
   Reader& in = resolver_.reader();
@@ -37,9 +38,15 @@ uint64_t Navigator::end(Place place) {
 }
 
 std::optional<uint64_t> Navigator::item(uint64_t position) {
+  adviseFor(position);
+  const uint64_t along = position - trail_.first;
+  // In an indexed log every item that is passed has a successor, but for the last.
+  if (trail_.container == kLog && along < std::min(trail_.offsets.size(), kLongestTrail) &&
+      position < indexedItems_) {
+    return trail_.offsets[along];
+  }
   const std::optional<Items::Anchor> anchor = snapshot_->items().anchorFor(position);
   if (!anchor) return {};
-  adviseFor(position);
   return walk(kLog, *anchor, position);
 }
 

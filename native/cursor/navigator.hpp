@@ -75,6 +75,7 @@ class Navigator {
   std::vector<uint64_t> structuralTags_;
   Resolver resolver_;
   MapSearch maps_;
+  uint64_t indexedItems_;
   Trail trail_;
   std::unordered_map<uint64_t, ScannedArray> arrays_;
   uint64_t lastPosition_ = 0;

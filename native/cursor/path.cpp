@@ -94,7 +94,9 @@ std::optional<Place> follow(Navigator& navigator, Place from, ByteView steps) {
   for (uint64_t at = 0; place && at < steps.size();) {
     const unsigned shortText = steps[at] - unsigned{initialByte(Kind::Text, 0)};
     const uint64_t size = shortText < 24 ? 1 + shortText : skip(in, at) - at;
-    place = step(navigator, *place, Key(in.read(at, size)));
+    const ByteView encoded = steps.subspan(at, std::min(size, steps.size() - at));
+    place =
+        step(navigator, *place, shortText < 24 ? Key(encoded, Key::Type::Text, 1) : Key(encoded));
     at += size;
   }
   return place;

@@ -17,21 +17,21 @@ uint64_t nextListId() {
   return ++last;
 }
 
-}  // namespace
-
-Key::Key(ByteView encoded) : encoded_(encoded) {
-  if (startsText(encoded[0])) {
-    type_ = Type::Text;
-    nameAt_ = headSize(encoded[0]);
-  } else if (encoded[0] == initialByte(Kind::Tag, 24) && encoded[1] == tag::kIdentifier) {
+Key classify(ByteView encoded) {
+  if (startsText(encoded[0])) return {encoded, Key::Type::Text, headSize(encoded[0])};
+  if (encoded[0] == initialByte(Kind::Tag, 24) && encoded[1] == tag::kIdentifier) {
     const uint8_t text = encoded[kKeywordTagSize];
     const size_t colon = kKeywordTagSize + headSize(text);
     if (startsText(text) && colon < encoded.size() && encoded[colon] == ':') {
-      type_ = Type::Keyword;
-      nameAt_ = static_cast<uint8_t>(colon + 1);
+      return {encoded, Key::Type::Keyword, static_cast<uint8_t>(colon + 1)};
     }
   }
+  return {encoded, Key::Type::Other, 0};
 }
+
+}  // namespace
+
+Key::Key(ByteView encoded) : Key(classify(encoded)) {}
 
 void appendKeyword(Buffer& out, std::string_view name) {
   appendHead(out, Kind::Tag, tag::kIdentifier);

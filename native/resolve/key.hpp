@@ -15,20 +15,21 @@ class Key {
   // `encoded` is one whole item in normal form.
   explicit Key(ByteView encoded);
   Key(ByteView encoded, Type type, uint8_t nameAt)
-      : encoded_(encoded), type_(type), nameAt_(nameAt) {}
+      : data_(encoded.data()),
+        packed_(encoded.size() << 16 | uint64_t{nameAt} << 8 | static_cast<uint8_t>(type)) {}
 
-  ByteView encoded() const { return encoded_; }
-  Type type() const { return type_; }
-  bool isNamed() const { return type_ != Type::Other; }
+  ByteView encoded() const { return {data_, packed_ >> 16}; }
+  Type type() const { return static_cast<Type>(packed_ & 0xff); }
+  bool isNamed() const { return type() != Type::Other; }
   // The text, or a keyword's name without its colon. Not checked to be UTF-8.
-  std::string_view name() const { return asText(encoded_.subspan(nameAt_)); }
+  std::string_view name() const { return asText(encoded().subspan(packed_ >> 8 & 0xff)); }
 
-  bool operator==(const Key& other) const { return asText(encoded_) == asText(other.encoded_); }
+  bool operator==(const Key& other) const { return asText(encoded()) == asText(other.encoded()); }
 
  private:
-  ByteView encoded_;
-  Type type_ = Type::Other;
-  uint8_t nameAt_ = 0;
+  // Two words travel in registers. As separate fields they stalled every loop over a map.
+  const uint8_t* data_;
+  uint64_t packed_;
 };
 
 void appendKeyword(Buffer& out, std::string_view name);

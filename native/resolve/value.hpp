@@ -43,10 +43,6 @@ struct Value : Head {
   const KeyList* keys = nullptr;
   // For `Rows`.
   uint64_t rowKeys = 0;
-
-  double number() const {
-    return size == 9 ? std::bit_cast<double>(argument) : widenFloat(argument, size - 1U);
-  }
 };
 
 }  // namespace cborseek

@@ -26,9 +26,25 @@ void KeySets::learn(Id parent, Key key) {
   if (free == probes.end()) return;
   *free = static_cast<uint16_t>(sets_.size());
   const bool keyword = key.type() == Key::Type::Keyword;
-  sets_.push_back({print.front, print.back, parent, static_cast<uint8_t>(name.size()),
-                   static_cast<uint8_t>(sets_[parent].size + 1), keyword,
-                   keyword || sets_[parent].anyKeyword, std::string(name)});
+  sets_.push_back({{},
+                   print.front,
+                   print.back,
+                   parent,
+                   static_cast<uint8_t>(name.size()),
+                   static_cast<uint8_t>(sets_[parent].size + 1),
+                   keyword,
+                   keyword || sets_[parent].anyKeyword,
+                   std::string(name)});
+}
+
+void KeySets::expect(Id parent, Key key, Id next) {
+  const ByteView encoded = key.encoded();
+  if (key.type() != Key::Type::Text || encoded.size() > Guess::kSize) return;
+  std::array<Guess, 2>& guesses = sets_[parent].guesses;
+  guesses[1] = guesses[0];
+  guesses[0] = {{}, {}, next, static_cast<uint32_t>(encoded.size())};
+  std::memcpy(guesses[0].words.data(), encoded.data(), encoded.size());
+  std::memset(guesses[0].mask.data(), 0xff, encoded.size());
 }
 
 void KeySets::clear() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "resolve/key.hpp"
@@ -13,7 +14,24 @@ class KeySets {
   using Id = uint32_t;
   static constexpr Id kEmpty = 0;
 
+  // A short text key that lately followed a set, as stored bytes to compare without parsing them.
+  struct Guess {
+    static constexpr size_t kSize = 16;
+
+    CBORSEEK_INLINE bool matches(const uint8_t* bytes) const {
+      return ((load<uint64_t>(bytes) & mask[0]) == words[0]) &
+             ((load<uint64_t>(bytes + 8) & mask[1]) == words[1]);
+    }
+
+    // Until it is made, it matches nothing.
+    std::array<uint64_t, 2> words{1, 1};
+    std::array<uint64_t, 2> mask{};
+    Id next = kEmpty;
+    uint32_t size = 0;
+  };
+
   struct Set {
+    std::array<Guess, 2> guesses;
     // With the length, the first and last eight bytes of the name tell most keys apart.
     uint64_t front = 0;
     uint64_t back = 0;
@@ -43,6 +61,9 @@ class KeySets {
     }
     return kEmpty;
   }
+
+  // Notes that `key` led from `parent` to `next`, in place of the older guess.
+  void expect(Id parent, Key key, Id next);
 
   // Makes that set known, unless the key is unfit or the table is full.
   void learn(Id parent, Key key);
@@ -74,7 +95,9 @@ class KeySets {
 
     size_t slot(Id parent) const {
       constexpr uint64_t kOdd = 0x9e3779b97f4a7c15U;
-      return ((front + parent) * kOdd ^ back) * kOdd >> (64 - kSlotBits);
+      // The parent comes in last, so that a map's keys are hashed side by side and not in turn.
+      const uint64_t hash = (front * kOdd ^ back) * kOdd >> (64 - kSlotBits);
+      return (hash + uint64_t{parent} * (kProbes + 1)) % (size_t{1} << kSlotBits);
     }
 
     uint64_t front = 0;

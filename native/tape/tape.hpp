@@ -2,6 +2,7 @@
 // long strings that its text is sliced from. lib/codec/tape-reader.ts reads it.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "base/buffer.hpp"
@@ -33,6 +34,7 @@ class Tape {
   static constexpr unsigned kOpBits = 4;
   // A slice keeps all of its part alive, so parts stay small. Longer text is a part by itself.
   static constexpr size_t kPartSize = 4096;
+  static constexpr size_t kShortText = 48;
 
   // What JavaScript gets beside the words, in the order in which it needs them.
   struct Part {
@@ -93,6 +95,25 @@ class Tape {
     addText(Op::Narrow, openNarrow_, {begin, narrow_.size()}, text.size());
   }
 
+  // Writes nothing and returns false unless the text is ASCII. `kShortText` bytes must be readable
+  // whatever its length, so that neither the check nor the copy has a branch to mispredict.
+  CBORSEEK_INLINE bool shortAsciiText(const uint8_t* text, size_t length) {
+    const uint8_t* mask = &kHighBitsThenZeros[kShortText - length];
+    const size_t begin = narrow_.size();
+    uint8_t* to = narrow_.room(kShortText);
+    uint64_t high = 0;
+    for (size_t at = 0; at < kShortText; at += 8) {
+      const auto word = load<uint64_t>(text + at);
+      high |= word & load<uint64_t>(mask + at);
+      store(to + at, word);
+    }
+    if (high != 0) [[unlikely]]
+      return false;
+    narrow_.commit(length);
+    addText(Op::Narrow, openNarrow_, {begin, begin + length}, length);
+    return true;
+  }
+
   // Returns whether it was valid UTF-8. If not, U+FFFD stands in.
   bool wideText(ByteView text);
 
@@ -102,6 +123,11 @@ class Tape {
 
  private:
   static constexpr size_t kNone = SIZE_MAX;
+  static constexpr auto kHighBitsThenZeros = [] {
+    std::array<uint8_t, 2 * kShortText> mask{};
+    std::fill_n(mask.begin(), kShortText, 0x80);
+    return mask;
+  }();
 
   static constexpr uint32_t pack(Op op, uint64_t operand) {
     return static_cast<uint32_t>(operand << kOpBits | static_cast<uint8_t>(op));

@@ -25,21 +25,34 @@ CBORSEEK_INLINE void TapeWriter::text(ByteView bytes, uint64_t offset) {
   if (!tape_.wideText(bytes) && !options_.replaceInvalidUtf8) utf8::failInvalid(offset);
 }
 
+// Returns false, having written nothing, for a string, a container or a tag.
+CBORSEEK_INLINE bool TapeWriter::scalar(const Head& head) {
+  if (head.kind <= Kind::Negative) tape_.integer(head.argument, head.kind == Kind::Negative);
+  else if (head.kind == Kind::Float) tape_.number(head.number());
+  else if (head.kind == Kind::Simple) tape_.op(Op::Simple, head.argument);
+  else return false;
+  return true;
+}
+
+// Most values are scalars that need no resolving.
 CBORSEEK_INLINE uint64_t TapeWriter::value(Resolver& resolver, Place place) {
-  const Value value = resolver.resolve(place);
-  if (value.kind == Kind::Text && value.argument < kLargeBytes && !value.indefinite &&
-      !value.keyword) {
-    text(resolver.reader().read(value.body, value.argument), value.head);
-  } else if (value.kind <= Kind::Negative) {
-    tape_.integer(value.argument, value.kind == Kind::Negative);
-  } else if (value.kind == Kind::Float) {
-    tape_.number(value.number());
-  } else if (value.kind == Kind::Simple) {
-    tape_.op(Op::Simple, value.argument);
-  } else {
-    return composite(resolver, value);
+  const ByteView bytes = resolver.reader().loaded(place.offset);
+  if (bytes.size() >= kMaxHeadSize + Tape::kShortText && place.isPlain()) [[likely]] {
+    const Head head = parseHead(bytes.data(), place.offset);
+    if (head.isDefinite(Kind::Text) && head.argument <= Tape::kShortText) [[likely]] {
+      const bool written = tape_.shortAsciiText(&bytes[head.size], head.argument);
+      if (written) [[likely]]
+        return place.offset + head.size + head.argument;
+    } else if (scalar(head)) {
+      return place.offset + head.size;
+    }
   }
-  return value.end;
+  return resolved(resolver, place);
+}
+
+uint64_t TapeWriter::resolved(Resolver& resolver, const Place& place) {
+  const Value value = resolver.resolve(place);
+  return scalar(value) ? value.end : composite(resolver, value);
 }
 
 // Writes one map. Its first keys are named by a key set for as long as one is known, and the rest
@@ -57,7 +70,7 @@ class TapeWriter::MapWriter {
   uint64_t write() {
     const size_t header = writer_.tape_.reserve(2);
     if (map_.layout == Layout::Keyed) writeKeyed();
-    else writeEntries();
+    else if (!writeGuessed()) writeEntries();
     writer_.tape_.setOp(header, op_, set_);
     writer_.tape_.setWord(header + 1, spelled_);
     return entries_.offset();
@@ -75,7 +88,29 @@ class TapeWriter::MapWriter {
     while (entries_.next()) entries_.pass(writer_.value(resolver_, {entries_.offset()}));
   }
 
-  CBORSEEK_INLINE void writeEntries() {
+  // Writes the entries of a plain map for as long as its keys are the expected ones, with all of
+  // its state in registers. Returns whether that was all of them.
+  CBORSEEK_INLINE bool writeGuessed() {
+    if (map_.layout != Layout::Plain || map_.indefinite) return false;
+    uint64_t offset = entries_.offset();
+    uint64_t position = entries_.position();
+    KeySets::Id set = set_;
+    for (const uint64_t count = map_.argument; position < count; ++position) {
+      const ByteView bytes = resolver_.reader().loaded(offset);
+      if (bytes.size() < KeySets::Guess::kSize) [[unlikely]]
+        break;
+      const KeySets::Guess* guess = writer_.keySets_[set].guesses.data();
+      if (!guess->matches(bytes.data()) && !(++guess)->matches(bytes.data())) [[unlikely]]
+        break;
+      set = guess->next;
+      offset = writer_.value(resolver_, {offset + guess->size});
+    }
+    set_ = set;
+    entries_.seek(position, offset);
+    return position == map_.argument;
+  }
+
+  void writeEntries() {
     const bool preserveKeywords = writer_.options_.preserveKeywords;
     while (entries_.next()) {
       const uint64_t offset = entries_.offset();
@@ -86,8 +121,11 @@ class TapeWriter::MapWriter {
         if (named) writer_.keySets_.learn(set_, key);
         return spellRest(key, offset);
       }
+      if (map_.layout == Layout::Plain && !map_.indefinite)
+        writer_.keySets_.expect(set_, key, next);
       set_ = next;
       entries_.pass(writer_.value(resolver_, {entries_.offset()}));
+      if (writeGuessed()) return;
     }
   }
 

@@ -42,6 +42,8 @@ class TapeWriter {
 
   void start(Resolver& resolver, uint64_t offset, DecodeOptions options);
   uint64_t value(Resolver& resolver, Place place);
+  uint64_t resolved(Resolver& resolver, const Place& place);
+  bool scalar(const Head& head);
   uint64_t composite(Resolver& resolver, const Value& value, bool asMap = false);
   uint64_t string(Resolver& resolver, const Value& string);
   uint64_t array(Resolver& resolver, const Value& array);

@@ -18,6 +18,9 @@ inline constexpr uint8_t kNull = 22;
 inline constexpr uint8_t kUndefined = 23;
 }  // namespace simple
 
+// The value of an IEEE 754 float of 2, 4 or 8 bytes.
+double widenFloat(uint64_t bits, unsigned width);
+
 struct Head {
   Kind kind;
   uint8_t size;
@@ -29,6 +32,10 @@ struct Head {
   bool isContainer() const { return kind == Kind::Array || kind == Kind::Map; }
   bool isTag(uint64_t number) const { return kind == Kind::Tag && argument == number; }
   bool isDefinite(Kind wanted) const { return kind == wanted && !indefinite; }
+  // The value of a `Float`.
+  double number() const {
+    return size == 9 ? std::bit_cast<double>(argument) : widenFloat(argument, size - 1U);
+  }
 };
 
 constexpr uint8_t initialByte(Kind kind, uint8_t info) {
@@ -102,8 +109,5 @@ inline void appendText(Buffer& out, std::string_view text) {
 inline void appendDouble(Buffer& out, double value) {
   appendHead(out, Kind::Float, std::bit_cast<uint64_t>(value), sizeof value);
 }
-
-// The value of an IEEE 754 float of 2, 4 or 8 bytes.
-double widenFloat(uint64_t bits, unsigned width);
 
 }  // namespace cborseek

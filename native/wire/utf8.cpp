@@ -47,7 +47,7 @@ bool appendAsUtf16(Buffer& out, ByteView bytes) {
       put(0xdc00 | (character.value & 0x3ff));
     }
   }
-  out.extend(size);
+  out.commit(size);
   return valid;
 }
 
