@@ -1,0 +1,101 @@
+// Parsers of arguments and option values, and the options that several verbs share.
+import { InvalidArgumentError, Option } from 'commander';
+import type { FileKind } from '..';
+
+/** Digits, which may be grouped as in `1,000,000` or `1_000_000`. */
+const DIGITS = String.raw`\d+|\d{1,3}(?:[,_]\d{3})+`;
+const INTEGER = new RegExp(`^[+-]?(?:${DIGITS})$`);
+const QUANTITY = new RegExp(String.raw`^((?:${DIGITS})(?:\.\d+)?) ?([a-z]*)$`, 'i');
+
+const SIZE_UNITS = new Map([
+  ['', 1],
+  ['b', 1],
+  ...[...'kmgt'].flatMap((prefix, i): [string, number][] => [
+    [prefix, 1024 ** (i + 1)],
+    [`${prefix}ib`, 1024 ** (i + 1)],
+    [`${prefix}b`, 1000 ** (i + 1)],
+  ]),
+]);
+
+const DURATION_UNITS = new Map([
+  ['ms', 1],
+  ['s', 1000],
+  ['m', 60_000],
+  ['h', 3_600_000],
+  ['d', 86_400_000],
+]);
+
+const ungrouped = (digits: string): number => Number(digits.replace(/[,_]/g, ''));
+
+function quantity(text: string, units: ReadonlyMap<string, number>): number {
+  const [, amount, unit] = QUANTITY.exec(text) ?? [];
+  return Math.round(ungrouped(amount ?? 'NaN') * (units.get(unit?.toLowerCase() ?? '') ?? NaN));
+}
+
+function checked(value: number, least: number, expected: string): number {
+  if (Number.isSafeInteger(value) && value >= least) return value;
+  throw new InvalidArgumentError(`Expected ${expected}.`);
+}
+
+export function parseInteger(text: string): number {
+  return checked(INTEGER.test(text) ? ungrouped(text) + 0 : NaN, -Infinity, 'a whole number');
+}
+
+/** 0 or more. */
+export function parseCount(text: string): number {
+  return checked(parseInteger(text), 0, 'a whole number of 0 or more');
+}
+
+/** 1 or more. */
+export function parsePositive(text: string): number {
+  return checked(parseInteger(text), 1, 'a whole number of 1 or more');
+}
+
+/** Bytes. As in coreutils, `K` and `KiB` are 1,024 and `KB` is 1,000. */
+export function parseSize(text: string): number {
+  return checked(quantity(text, SIZE_UNITS), 0, 'a size such as 4096, 64K, 100MB or 1.5GiB');
+}
+
+/** Milliseconds. The unit is required. */
+export function parseDuration(text: string): number {
+  return checked(quantity(text, DURATION_UNITS), 0, 'a duration such as 500ms, 30s, 5m, 1h or 7d');
+}
+
+/** Names separated by commas. The option may repeat. */
+export function parseList(text: string, earlier: readonly string[] = []): string[] {
+  const names = text.split(',').map((name) => name.trim());
+  if (names.includes('')) throw new InvalidArgumentError('Expected names separated by commas.');
+  return [...earlier, ...names];
+}
+
+/** Every value of an option that may repeat. */
+export function collect(text: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, text];
+}
+
+export function documentOption(): Option {
+  return new Option('--document', 'the file is one value, not a log of records');
+}
+
+export function kindOf({ document }: { document?: boolean }): FileKind {
+  return document ? 'document' : 'sequence';
+}
+
+/** What {@link indexOptions} parse to. They pass to the library as they are. */
+export interface IndexFlags {
+  stride?: number;
+  summarize?: string[];
+  checksums?: boolean;
+}
+
+/** The options of every verb that writes an index. */
+export function indexOptions(): Option[] {
+  return [
+    new Option('--stride <n>', 'index every nth record (default: 16)').argParser(parsePositive),
+    new Option(
+      '--summarize <paths>',
+      'keep block summaries of these fields, so that queries skip blocks',
+    ).argParser(parseList),
+    new Option('--checksums', 'keep a checksum of each block, for verify'),
+  ];
+}

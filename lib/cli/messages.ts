@@ -1,0 +1,87 @@
+// What the command says on standard error, and how it ends.
+import { constants } from 'node:os';
+import { CommanderError } from 'commander';
+
+const enum Exit {
+  Success,
+  Failure,
+  Usage,
+  DataLost,
+  /** Plus the number of the signal, as shells report it. */
+  Signalled = 128,
+}
+
+/** The command line is wrong. It exits with status 2. */
+export class UsageError extends Error {}
+
+/** A signal stopped the work. */
+export class Interrupted extends Error {
+  constructor(readonly signal: 'SIGINT' | 'SIGTERM') {
+    super(`stopped by ${signal}`);
+  }
+}
+
+/** Control characters, and the marks that reorder the text around them. */
+const ACTS_ON_TERMINAL = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
+
+/** Text that a terminal shows and does not obey. */
+export function harmless(text: string): string {
+  return text.replace(ACTS_ON_TERMINAL, (character) =>
+    character === '\n' || character === '\r' || character === '\t'
+      ? JSON.stringify(character).slice(1, -1)
+      : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+/** One line on standard error. */
+export function say(message: string): void {
+  // A progress bar may hold the line.
+  const erase = process.stderr.isTTY ? '\r\x1b[K' : '';
+  process.stderr.write(`${erase}cborseek: ${harmless(message)}\n`);
+}
+
+/** Says what was lost or skipped. The command goes on, and ends with status 3 unless it fails. */
+export function sayLost(message: string): void {
+  say(message);
+  process.exitCode ??= Exit.DataLost;
+}
+
+/** Says what is wrong. The command goes on, and ends with status 1. */
+export function sayFailed(message: string): void {
+  say(message);
+  process.exitCode = Exit.Failure;
+}
+
+/** `1,204 records` */
+export function counted(count: number, noun: string): string {
+  // `toLocaleString` would load the locale data, which costs more than most verbs take.
+  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** `12.3 MiB` */
+export function sized(bytes: number): string {
+  const units = ['KiB', 'MiB', 'GiB', 'TiB'];
+  const power = Math.min(Math.floor(Math.log2(bytes) / 10), units.length);
+  return power < 1
+    ? counted(bytes, 'byte')
+    : `${(bytes / 1024 ** power).toFixed(1)} ${units[power - 1]}`;
+}
+
+/** Ends the process with the message and the status that an error calls for. */
+export function failWith(error: unknown): never {
+  if (error instanceof CommanderError) process.exit(error.exitCode && Exit.Usage);
+  const { code, message } = error as NodeJS.ErrnoException;
+  // The reader has what it wanted, as with `| head`.
+  if (code === 'EPIPE') process.exit(Exit.Success);
+
+  say(describe(error as NodeJS.ErrnoException) ?? message);
+  if (error instanceof Interrupted) process.exit(Exit.Signalled + constants.signals[error.signal]);
+  const misuse = error instanceof UsageError || code === 'ERR_INVALID_ARGUMENT';
+  process.exit(misuse ? Exit.Usage : Exit.Failure);
+}
+
+/** `ENOENT: no such file or directory, open 'x'` becomes `x: no such file or directory`. */
+function describe({ message, path }: NodeJS.ErrnoException): string | undefined {
+  const reason = /^E[A-Z]+: ([^,]+),/.exec(message)?.[1];
+  return reason && (path === undefined ? reason : `${path}: ${reason}`);
+}

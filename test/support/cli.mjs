@@ -1,0 +1,37 @@
+// Runs the command as users do.
+import { spawn, spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { root } from './index.mjs';
+
+export const bin = join(root, 'dist/cli/main.js');
+
+/** Runs it to its end. `input` is its standard input; `bytes` is its output, undecoded. */
+export function cborseek(args, options = {}) {
+  const { status, stdout, stderr } = spawnSync(process.execPath, [bin, ...args.map(String)], {
+    timeout: 100_000,
+    maxBuffer: 2 ** 30,
+    ...options,
+  });
+  return { status, stdout: String(stdout), stderr: String(stderr), bytes: stdout };
+}
+
+/** Starts it. `stdout` and `stderr` grow as it writes, and `done` resolves when it has ended. */
+export function startCborseek(args, options = {}) {
+  const child = spawn(process.execPath, [bin, ...args.map(String)], options);
+  const run = { child, stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr'])
+    child[name].setEncoding('utf8').on('data', (text) => (run[name] += text));
+  run.done = new Promise((resolve) =>
+    child.on('close', (status, signal) =>
+      resolve({ status, signal, stdout: run.stdout, stderr: run.stderr }),
+    ),
+  );
+  return run;
+}
+
+/** The values of NDJSON text. */
+export const parseLines = (text) =>
+  text
+    .split('\n')
+    .slice(0, -1)
+    .map((line) => JSON.parse(line));
