@@ -55,6 +55,9 @@ declare namespace Native {
     stride: number;
     indexMin: number;
     leastNodeItem: number;
+    /** Distinct paths. Like `checksums`, `undefined` keeps what a file has. */
+    summarize: string[] | undefined;
+    checksums: boolean | undefined;
   }
 
   interface Core {

@@ -1,4 +1,4 @@
-import { integerIn, oneOf } from '../common/arguments';
+import { flag, integerIn, invalidArgument, oneOf } from '../common/arguments';
 import type { FileKind } from '../common/files';
 
 export interface IndexOptions {
@@ -11,9 +11,42 @@ export interface IndexOptions {
    * is boring's rule, and can cost a node for every record.
    */
   nodes?: 'large' | 'all';
+  /**
+   * The paths of up to 64 fields of a log's records. The index then describes their values in each
+   * block of records, so that queries skip blocks. A field of unique values costs 2.5 bytes a
+   * record, and others far less. By default a file keeps the summaries that it has; `[]` drops them.
+   */
+  summarize?: readonly string[];
+  /**
+   * Keeps a checksum of each block of records, with which `verify` finds any changed byte. Summaries
+   * always come with checksums. By default a file keeps those that it has.
+   */
+  checksums?: boolean;
 }
 
 const LARGE_ITEM_BYTES = 16 * 1024;
+const MOST_SUMMARIZED = 64;
+
+function summarizedPaths(paths: unknown): string[] | undefined {
+  if (paths === undefined) return undefined;
+  const isPath = (path: unknown): path is string => typeof path === 'string' && path !== '';
+  const list: unknown[] | undefined = Array.isArray(paths) ? Array.from(paths) : undefined;
+  if (!list?.every(isPath))
+    throw invalidArgument('summarize', "an array of paths, such as ['ts', 'http.status']", paths);
+  if (list.length > MOST_SUMMARIZED)
+    throw invalidArgument('summarize', `at most ${MOST_SUMMARIZED} paths`, list.length);
+  return [...new Set(list)];
+}
+
+function refuseConflicts({ kind, stride, summarize, checksums }: Native.IndexRequest): void {
+  const summarized = Boolean(summarize?.length);
+  if (summarized && kind === Native.Kind.Document)
+    throw invalidArgument('summarize', 'left out for a document, which has no records', summarize);
+  if (summarized && checksums === false)
+    throw invalidArgument('checksums', 'true or left out with `summarize`', checksums);
+  if ((summarized || checksums) && stride === 0)
+    throw invalidArgument('stride', '1 or more, since the index holds summaries and checksums', 0);
+}
 
 /** @internal */
 export function nativeKind(kind: FileKind = 'sequence'): Native.Kind {
@@ -27,11 +60,15 @@ export function indexRequest(
   kind: FileKind | undefined,
   options: IndexOptions = {},
 ): Native.IndexRequest {
-  return {
+  const request = {
     kind: nativeKind(kind),
     stride: integerIn('stride', options.stride ?? 16, 0, 2 ** 31 - 1),
     indexMin: integerIn('indexMin', options.indexMin ?? 4, 0),
     leastNodeItem:
       oneOf('nodes', options.nodes ?? 'large', ['large', 'all']) === 'all' ? 0 : LARGE_ITEM_BYTES,
+    summarize: summarizedPaths(options.summarize),
+    checksums: options.checksums === undefined ? undefined : flag('checksums', options.checksums),
   };
+  refuseConflicts(request);
+  return request;
 }

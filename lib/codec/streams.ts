@@ -70,7 +70,10 @@ export async function* decodeStream<T = unknown>(
 }
 
 export interface EncodeStreamOptions extends EncodeOptions, IndexOptions {
-  /** Ends the stream with an index frame, so that it is a sealed log wherever it lands. */
+  /**
+   * Ends the stream with an index frame, so that it is a sealed log wherever it lands. `summarize`
+   * and `checksums` make that the default.
+   */
   index?: boolean;
   signal?: AbortSignal;
 }
@@ -81,7 +84,8 @@ export async function* encodeStream(
   options: EncodeStreamOptions = {},
 ): AsyncGenerator<Uint8Array, void> {
   const encoder = new Encoder(sequenceSettings(options), 2 * CHUNK_BYTES);
-  const builder = flag('index', options.index)
+  const described = Boolean(options.summarize?.length) || options.checksums === true;
+  const builder = flag('index', options.index, described)
     ? core.createBuilder(indexRequest('sequence', options))
     : undefined;
   const takeChunk = (): Uint8Array => {

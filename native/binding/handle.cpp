@@ -3,6 +3,7 @@
 
 #include "binding/task.hpp"
 #include "cursor/open_source.hpp"
+#include "summary/check.hpp"
 
 namespace cborseek::binding {
 namespace {
@@ -43,7 +44,8 @@ Napi::Value open(Call& call) {
   const auto request = call[1].As<Napi::Object>();
   const OpenOptions options{static_cast<FileKind>(Call::toInteger(request.Get("kind"))),
                             static_cast<IndexMode>(Call::toInteger(request.Get("index"))),
-                            Call::toInteger(request.Get("offset")), call.limits()};
+                            Call::toInteger(request.Get("offset")), call.limits(),
+                            requireFreshBlocks};
   auto handle = std::make_unique<Handle>();
   handle->name = request.Get("name").As<Napi::String>();
   call.blame(handle->name);

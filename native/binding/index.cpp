@@ -62,6 +62,14 @@ IndexPlan toIndexPlan(Napi::Value request) {
   IndexPlan plan;
   plan.index = {static_cast<FileKind>(field("kind")), field("stride"), field("indexMin"),
                 field("leastNodeItem")};
+  if (const Napi::Value wanted = request.As<Napi::Object>().Get("checksums"); wanted.IsBoolean())
+    plan.checksums = wanted.As<Napi::Boolean>().Value();
+  if (const Napi::Value paths = request.As<Napi::Object>().Get("summarize"); paths.IsArray()) {
+    const auto list = paths.As<Napi::Array>();
+    std::vector<std::string>& summarize = plan.summarize.emplace();
+    for (uint32_t i = 0; i < list.Length(); ++i)
+      summarize.push_back(list.Get(i).As<Napi::String>());
+  }
   return plan;
 }
 

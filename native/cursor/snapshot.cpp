@@ -72,6 +72,8 @@ std::optional<PositionList> Snapshot::loadIndex(const Frame& frame) {
       checkLastSpan(data, items->view());
     }
     loadDefinitions(in, frame);
+    if (options_.index == IndexMode::Verify && options_.verifyExtensions != nullptr)
+      options_.verifyExtensions(*this);
   } catch (const Error& error) {
     if (error.code == code::kFileChanged) throw;
     refusal_ = error;
@@ -155,11 +157,16 @@ bool Snapshot::frameUnchanged(const Frame& frame) const {
 
 std::optional<Buffer> Snapshot::loadExtension(ExtensionId id) const {
   const auto entry = extensions_.find(id.name);
-  if (!frame_ || entry == extensions_.end() || entry->second.version != id.version) return {};
+  if (entry == extensions_.end() || entry->second.version != id.version) return {};
+  return copyFromFrame(entry->second.bytes);
+}
+
+std::optional<Buffer> Snapshot::copyFromFrame(Span span) const {
+  if (!frame_) return {};
   const StableSource stable(*source_, StableSource::kScan);
   Buffer bytes;
   try {
-    Reader(stable).appendTo(bytes, entry->second.bytes);
+    Reader(stable).appendTo(bytes, span);
   } catch (const Error& error) {
     if (error.code != code::kFileChanged) throw;
     return {};

@@ -8,12 +8,17 @@ namespace cborseek {
 
 enum class IndexMode : uint8_t { Trust, Verify, Ignore };
 
+class Snapshot;
+
 struct OpenOptions {
   FileKind kind = FileKind::Sequence;
   IndexMode index = IndexMode::Trust;
   // Where the data starts, after a foreign header.
   uint64_t begin = 0;
   Limits limits;
+  // In `Verify` mode, checks the extensions of higher layers, and throws to refuse the index. The
+  // snapshot has no `items()` yet.
+  void (*verifyExtensions)(const Snapshot&) = nullptr;
 };
 
 // A log or a document as it was when opened: its bytes, and its index copied out of the frame.
@@ -48,6 +53,18 @@ class Snapshot {
   // Copies an extension out of the frame. Nothing if the index is not in use, if it lacks that
   // version, or if an append has since replaced the frame.
   std::optional<Buffer> loadExtension(ExtensionId id) const;
+  // Any bytes of the frame. Nothing if an append has since replaced it.
+  std::optional<Buffer> copyFromFrame(Span span) const;
+
+  // The one `T` in which a higher layer keeps what it has loaded. The first call makes it.
+  template <class T>
+  T& attachment() const {
+    static char key = 0;
+    const std::scoped_lock lock(attachmentsMutex_);
+    std::shared_ptr<void>& attached = attachments_[&key];
+    if (!attached) attached = std::make_shared<T>(*this);
+    return *static_cast<T*>(attached.get());
+  }
 
  private:
   std::optional<PositionList> loadIndex(const Frame& frame);
@@ -69,6 +86,8 @@ class Snapshot {
   ExtensionDirectory extensions_;
   std::unique_ptr<Items> items_;
   mutable Definitions definitions_;
+  mutable std::mutex attachmentsMutex_;
+  mutable std::map<const void*, std::shared_ptr<void>> attachments_;
 };
 
 }  // namespace cborseek
