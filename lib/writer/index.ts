@@ -1,1 +1,2 @@
-export { createWriter, Writer, type WriterOptions } from './writer';
+export type { ClosedSegment, RotateOptions, WriterOptions } from './options';
+export { createWriter, Writer } from './writer';

@@ -1,19 +1,15 @@
 import { closeSync, fsyncSync, openSync, writeFileSync } from 'node:fs';
 import { Encoder } from '../codec/encoder';
-import { indexRequest, type IndexOptions } from '../codec/index-options';
-import { sequenceSettings, type EncodeOptions } from '../codec/options';
-import type { ArenaOptions, Resource } from '../common/arena';
+import { indexRequest } from '../codec/index-options';
+import { sequenceSettings } from '../codec/options';
+import type { Resource } from '../common/arena';
 import { oneOf } from '../common/arguments';
 import { pathOf, type FileName } from '../common/files';
 import { CborseekError } from '../errors';
 import { core } from '../native/core';
+import type { WriterOptions } from './options';
 
 const FLUSH_BYTES = 256 * 1024;
-
-export interface WriterOptions extends EncodeOptions, IndexOptions, ArenaOptions {
-  /** `'create'`, the default, refuses a file that exists. */
-  mode?: 'create' | 'overwrite';
-}
 
 /** Writes records to a log, indexing them as it goes. */
 export class Writer<T = unknown> implements Resource {
