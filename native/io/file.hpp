@@ -27,6 +27,9 @@ class File {
   // Fills `into` from `offset`, and returns the count, which is short only at the end of the file.
   size_t read(uint64_t offset, std::span<uint8_t> into) const;
 
+  // Writes all of `bytes` at `offset`.
+  void write(uint64_t offset, ByteView bytes) const;
+
  private:
   Handle handle_;
 };

@@ -10,6 +10,9 @@
 namespace cborseek {
 namespace {
 
+// macOS refuses a count above INT_MAX.
+constexpr size_t kMostAtOnce = size_t{1} << 30;
+
 [[noreturn]] void failCall(const char* call) {
   throw std::system_error(errno, std::system_category(), call);
 }
@@ -29,8 +32,6 @@ uint64_t File::size() const {
 }
 
 size_t File::read(uint64_t offset, std::span<uint8_t> into) const {
-  // macOS refuses a count above INT_MAX.
-  constexpr size_t kMostAtOnce = size_t{1} << 30;
   size_t done = 0;
   while (done < into.size()) {
     const ssize_t count = pread(handle_, &into[done], std::min(into.size() - done, kMostAtOnce),
@@ -40,6 +41,15 @@ size_t File::read(uint64_t offset, std::span<uint8_t> into) const {
     if (count > 0) done += static_cast<size_t>(count);
   }
   return done;
+}
+
+void File::write(uint64_t offset, ByteView bytes) const {
+  for (size_t done = 0; done < bytes.size();) {
+    const ssize_t count = pwrite(handle_, &bytes[done], std::min(bytes.size() - done, kMostAtOnce),
+                                 static_cast<off_t>(offset + done));
+    if (count < 0 && errno != EINTR) failCall("write");
+    if (count > 0) done += static_cast<size_t>(count);
+  }
 }
 
 Mapping::Mapping(const File& file, Span span, Mode mode)

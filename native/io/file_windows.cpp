@@ -7,6 +7,8 @@
 namespace cborseek {
 namespace {
 
+constexpr size_t kMostAtOnce = size_t{1} << 30;
+
 [[noreturn]] void failCall(const char* call) {
   throw std::system_error(static_cast<int>(GetLastError()), std::system_category(), call);
 }
@@ -32,7 +34,6 @@ uint64_t File::size() const {
 }
 
 size_t File::read(uint64_t offset, std::span<uint8_t> into) const {
-  constexpr size_t kMostAtOnce = size_t{1} << 30;
   size_t done = 0;
   while (done < into.size()) {
     OVERLAPPED position{};
@@ -48,6 +49,18 @@ size_t File::read(uint64_t offset, std::span<uint8_t> into) const {
     done += count;
   }
   return done;
+}
+
+void File::write(uint64_t offset, ByteView bytes) const {
+  for (size_t done = 0; done < bytes.size();) {
+    OVERLAPPED position{};
+    position.Offset = low(offset + done);
+    position.OffsetHigh = high(offset + done);
+    DWORD count = 0;
+    const DWORD wanted = low(std::min(bytes.size() - done, kMostAtOnce));
+    if (!WriteFile(handle_, &bytes[done], wanted, &count, &position)) failCall("WriteFile");
+    done += count;
+  }
 }
 
 Mapping::Mapping(const File& file, Span span, Mode mode) {
