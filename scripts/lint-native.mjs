@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { cppFiles, nativeSources, root } from './native-sources.mjs';
+import { cppFiles, nativeSources, root, writeUnits } from './native-sources.mjs';
 
 const folderOf = (name) => dirname(createRequire(import.meta.url).resolve(`${name}/package.json`));
 const flags = [
@@ -14,9 +14,10 @@ const flags = [
   ...['-isystem', join(dirname(process.execPath), '../include/node')],
 ];
 
-const queue = process.argv.slice(2);
-if (queue.length === 0)
-  queue.push(...nativeSources(false), ...cppFiles('test').filter((file) => file.endsWith('.cpp')));
+const given = process.argv.slice(2);
+const fuzzTargets = cppFiles('test').filter((file) => file.endsWith('.cpp'));
+const queue =
+  given.length > 0 ? given : writeUnits([...nativeSources(false), ...fuzzTargets], 'build/lint');
 
 async function drain() {
   for (let file; (file = queue.shift());) {

@@ -1,6 +1,6 @@
 // The C++ files of the addon. Run with gyp's name for an OS, it prints those to compile there.
-import { readdirSync } from 'node:fs';
-import { sep } from 'node:path';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { dirname, posix, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
@@ -16,6 +16,28 @@ export function cppFiles(folder) {
 export function nativeSources(windows) {
   const foreign = windows ? '_posix.cpp' : '_windows.cpp';
   return cppFiles('native').filter((file) => file.endsWith('.cpp') && !file.endsWith(foreign));
+}
+
+/** Names that each of several files in a folder defines for itself. */
+const PER_FILE_NAMES = ['kFeature', 'LLVMFuzzerTestOneInput'];
+
+/**
+ * Writes one translation unit for each folder of `files` into `output`, and returns their paths.
+ * Most of a compiler's time goes to the standard headers, which a folder then parses once.
+ */
+export function writeUnits(files, output) {
+  mkdirSync(root + output, { recursive: true });
+  return [...new Set(files.map(dirname))].map((folder) => {
+    const lines = files
+      .filter((file) => dirname(file) === folder)
+      .flatMap((file, n) => [
+        ...PER_FILE_NAMES.map((name) => `#undef ${name}\n#define ${name} ${name}${n}`),
+        `#include "${posix.relative(output, file)}"  // NOLINT(bugprone-suspicious-include)`,
+      ]);
+    const unit = `${output}/${folder.replaceAll('/', '-')}.cpp`;
+    writeFileSync(root + unit, lines.join('\n') + '\n');
+    return unit;
+  });
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {

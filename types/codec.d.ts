@@ -80,6 +80,8 @@ declare namespace Native {
     createBuilder(request: IndexRequest): Builder;
     /** Returns the number of items so far. */
     addItems(builder: Builder, items: Uint8Array): number;
+    /** The items with their maps as records. New ids count once the result goes to `addItems`. */
+    packRecords(builder: Builder, items: Uint8Array): ArrayBuffer;
     /** Empty if the data earns no frame. */
     writeFrame(builder: Builder): ArrayBuffer;
     indexBytes(

@@ -160,8 +160,8 @@ function maxDepthOf(options: Limits): number {
 }
 
 function checkHandlers(handlers: readonly TagHandler[] = []): readonly TagHandler[] {
-  if (!Array.isArray(handlers as unknown))
-    throw invalidArgument('tags', 'an array of tag handlers', handlers);
+  const given: unknown = handlers;
+  if (!Array.isArray(given)) throw invalidArgument('tags', 'an array of tag handlers', given);
   for (const handler of handlers) {
     const tag = tagNumber("a handler's tag", handler.tag);
     if (isStorageTag(tag) || tag === Tag.SelfDescribed) {

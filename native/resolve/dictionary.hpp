@@ -24,6 +24,8 @@ class Dictionary {
   void skipTo(uint64_t end) { scanned_ = std::max(scanned_, end); }
   uint64_t scanned() const { return scanned_; }
 
+  // Whether the bytes scanned so far define nothing.
+  bool empty() const { return history_.empty(); }
   std::optional<Meaning> find(uint64_t id, uint64_t at) const;
 
   // Drops meanings that ended before `offset`, for a reader that never looks back.

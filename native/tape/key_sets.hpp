@@ -19,8 +19,8 @@ class KeySets {
     static constexpr size_t kSize = 16;
 
     CBORSEEK_INLINE bool matches(const uint8_t* bytes) const {
-      return ((load<uint64_t>(bytes) & mask[0]) == words[0]) &
-             ((load<uint64_t>(bytes + 8) & mask[1]) == words[1]);
+      return (((load<uint64_t>(bytes) & mask[0]) ^ words[0]) |
+              ((load<uint64_t>(bytes + 8) & mask[1]) ^ words[1])) == 0;
     }
 
     // Until it is made, it matches nothing.

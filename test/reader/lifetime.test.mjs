@@ -43,7 +43,7 @@ test('after close, cursors and iterators throw, and values and views are intact'
 test('closing inside an iteration or a tag handler is safe', () => {
   const log = openSequence(file);
   expect(() => {
-    for (const _ of log) log.close();
+    for (const record of log) if (record) log.close();
   }).toThrow(closed);
 
   const document = openDocument(encode([new Date(0), 'after', blob]), {

@@ -1,0 +1,16 @@
+#include "binding/call.hpp"
+#include "index/builder.hpp"
+#include "resolve/record_packer.hpp"
+
+namespace cborseek::binding {
+namespace {
+
+Napi::Value packItems(Call& call) {
+  auto& builder = call.object<IndexBuilder>(0);
+  return toArrayBuffer(call.env(), packRecords(call.bytes(1), builder.dictionary()).view());
+}
+
+const Feature kFeature([](Exports& exports) { exports.define<packItems>("packRecords"); });
+
+}  // namespace
+}  // namespace cborseek::binding
