@@ -1,6 +1,7 @@
 // The C++ files of the addon. Run with gyp's name for an OS, it prints those to compile there.
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
-import { dirname, posix, sep } from 'node:path';
+import { createRequire } from 'node:module';
+import { dirname, join, posix, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
@@ -16,6 +17,16 @@ export function cppFiles(folder) {
 export function nativeSources(windows) {
   const foreign = windows ? '_posix.cpp' : '_windows.cpp';
   return cppFiles('native').filter((file) => file.endsWith('.cpp') && !file.endsWith(foreign));
+}
+
+export function packageFolder(name) {
+  return dirname(createRequire(import.meta.url).resolve(`${name}/package.json`));
+}
+
+/** What clang needs to compile the core outside gyp. */
+export function coreFlags() {
+  const zstd = join(packageFolder('zstd-napi'), 'deps/zstd/lib');
+  return ['-std=c++20', '-Inative', '-isystem', zstd, '-DXXH_NAMESPACE=ZSTD_'];
 }
 
 /** Names that each of several files in a folder defines for itself. */
