@@ -1,1 +1,1 @@
-export {};
+export { Printer, type PrintFormat, type PrintLosses, type PrintOptions } from './printer';

@@ -1,0 +1,128 @@
+// Printing. Each call adds to a printer's output, which the facade then takes.
+#include "binding/codec.hpp"
+#include "binding/handle.hpp"
+#include "print/printer.hpp"
+
+namespace cborseek::binding {
+namespace {
+
+using print::Printer;
+
+// A call returns after about this much input, so that the output stays in the processor's cache.
+constexpr uint64_t kBatchBytes = uint64_t{128} << 10;
+
+Napi::Value createPrinter(Call& call) {
+  const auto names = call[1].As<Napi::Array>();
+  std::vector<std::string> columns;
+  columns.reserve(names.Length());
+  for (uint32_t i = 0; i < names.Length(); ++i) columns.push_back(names.Get(i).As<Napi::String>());
+  return wrap(call.env(), std::make_unique<Printer>(static_cast<print::Format>(call.integer(0)),
+                                                    call[2].As<Napi::Boolean>().Value(), columns));
+}
+
+void printRange(const Reading& reading, Printer& printer) {
+  const Call& call = reading.call;
+  Navigator& navigator = reading.navigator;
+  const auto locate = [&](uint64_t position) -> std::optional<Place> {
+    if (!reading.atLog()) return navigator.element(navigator.open(reading.place()), position);
+    const std::optional<uint64_t> item = navigator.item(position);
+    if (!item) return {};
+    navigator.enter(*item);
+    return Place{*item};
+  };
+
+  const uint64_t first = call.integer(2);
+  const uint64_t count = call.integer(3);
+  const bool reverse = call[4].As<Napi::Boolean>();
+  uint64_t done = 0;
+  for (uint64_t read = 0;
+       done < count && std::max<uint64_t>(read, printer.output().size()) < kBatchBytes; ++done) {
+    const std::optional<Place> record = locate(reverse ? first - done : first + done);
+    if (!record) break;
+    const Span span{record->offset, printer.print(navigator.resolver(), *record)};
+    navigator.passed(span);
+    read += span.size();
+  }
+  call.set(Register::A, done);
+}
+
+void printPlace(const Reading& reading, Printer& printer) {
+  printer.print(reading.navigator.resolver(), reading.place());
+}
+
+// A file that was cut under its mapping reads as zeros, which must not pass for records.
+template <void (*Print)(const Reading&, Printer&)>
+Napi::Value whileWhole(const Reading& reading) {
+  auto& printer = reading.call.object<Printer>(1);
+  const auto check = [&] {
+    try {
+      reading.navigator.snapshot()->source().check();
+    } catch (const Error&) {
+      printer.discard();
+      throw;
+    }
+  };
+  try {
+    Print(reading, printer);
+  } catch (const Error&) {
+    check();
+    throw;
+  }
+  check();
+  return {};
+}
+
+Napi::Value printStream(Call& call) {
+  Splitter& splitter = call.object<Stream>(0).splitter;
+  auto& printer = call.object<Printer>(1);
+  const uint64_t first = splitter.count();
+  const uint64_t count = call.integer(2);
+  uint64_t done = 0;
+  try {
+    for (; done < count && printer.output().size() < kBatchBytes; ++done) {
+      const std::optional<uint64_t> item = splitter.next();
+      if (!item) break;
+      printer.print(splitter.resolver(), {*item});
+    }
+  } catch (Error& error) {
+    if (error.offset) error.item = first + done;
+    throw;
+  }
+  call.set(Register::A, done);
+  return {};
+}
+
+Napi::Value flushPrinter(Call& call) {
+  call.object<Printer>(0).flush();
+  return {};
+}
+
+Napi::Value takePrinted(Call& call) {
+  Buffer& output = call.object<Printer>(0).output();
+  const Napi::ArrayBuffer bytes = toArrayBuffer(call.env(), output.view());
+  output.clear();
+  return bytes;
+}
+
+Napi::Value printerLosses(Call& call) {
+  const auto& printer = call.object<Printer>(0);
+  Napi::Array fields = Napi::Array::New(call.env());
+  for (const std::string& path : printer.omittedFields()) fields.Set(fields.Length(), path);
+  Napi::Object losses = Napi::Object::New(call.env());
+  losses.Set("replacedStrings", toNumber(call.env(), printer.replacedStrings()));
+  losses.Set("omittedFields", fields);
+  return losses;
+}
+
+const Feature kFeature([](Exports& exports) {
+  exports.define<createPrinter>("createPrinter");
+  exports.define<onHandle<whileWhole<printRange>>>("printRange");
+  exports.define<onHandle<whileWhole<printPlace>>>("printPlace");
+  exports.define<printStream>("printStream");
+  exports.define<flushPrinter>("flushPrinter");
+  exports.define<takePrinted>("takePrinted");
+  exports.define<printerLosses>("printerLosses");
+});
+
+}  // namespace
+}  // namespace cborseek::binding

@@ -1,0 +1,27 @@
+declare namespace Native {
+  type Printer = External<'Printer'>;
+
+  interface Core {
+    /** `format` is a place in `FORMATS`. With no `columns`, the first records decide them. */
+    createPrinter(format: number, columns: readonly string[], replaceInvalidUtf8: boolean): Printer;
+    /**
+     * Prints a batch of at most `count` entries of the log or array in the registers, from entry
+     * `first` on. Sets `A` to how many, which is 0 only past the last.
+     */
+    printRange(
+      handle: Handle,
+      printer: Printer,
+      first: number,
+      count: number,
+      reverse: boolean,
+    ): void;
+    /** Prints the value at the place in the registers. */
+    printPlace(handle: Handle, printer: Printer): void;
+    /** As `printRange`, for the whole items that a stream holds. */
+    printStream(stream: Stream, printer: Printer, count: number): void;
+    flushPrinter(printer: Printer): void;
+    /** What has been printed since the last call. A table comes as lines of cells between tabs. */
+    takePrinted(printer: Printer): ArrayBuffer;
+    printerLosses(printer: Printer): { replacedStrings: number; omittedFields: string[] };
+  }
+}
