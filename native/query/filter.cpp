@@ -1,0 +1,91 @@
+#include "query/filter.hpp"
+
+namespace cborseek {
+namespace {
+
+using Operator = Condition::Operator;
+using Type = Scalar::Type;
+
+bool isAmong(std::span<const OwnedScalar> sorted, const Scalar& value) {
+  const auto before = [&](const OwnedScalar& operand) {
+    return std::is_lt(order(operand.view(), value));
+  };
+  const auto found = std::ranges::partition_point(sorted, before);
+  return found != sorted.end() && std::is_eq(compare(found->view(), value));
+}
+
+bool isIn(std::span<const OwnedScalar> sorted, const Scalar& value) {
+  if (isAmong(sorted, value)) return true;
+  // Instants sort last.
+  if (value.type != Type::Text || sorted.empty() || sorted.back().view().type != Type::Instant)
+    return false;
+  const std::optional<Instant> instant = value.asInstant();
+  return instant && isAmong(sorted, Scalar::time(*instant));
+}
+
+std::partial_ordering compareWith(const Scalar& value, const Scalar& operand) {
+  if (operand.type != Type::Instant) return compare(value, operand);
+  const std::optional<Instant> instant = value.asInstant();
+  if (!instant) return std::partial_ordering::unordered;
+  return *instant <=> operand.instant;
+}
+
+bool holdsSame(FieldReader& fields, Place place, std::span<const OwnedScalar> sorted) {
+  Buffer normal;
+  const auto isSame = [&](Place candidate) {
+    if (!fields.open(candidate).isContainer()) return false;
+    normal.clear();
+    fields.appendNormal(candidate, normal);
+    return isAmong(sorted, {.type = Type::Bytes, .bytes = normal.view()});
+  };
+  if (isSame(place)) return true;
+  const Value array = fields.open(place);
+  if (array.kind != Kind::Array) return false;
+  for (Children elements(fields.resolver(), array); elements.next(); elements.skipValue()) {
+    if (isSame(elements.value())) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool Condition::accepts(const Scalar& value) const {
+  if (op == Operator::In) return isIn(operands, value);
+  const Scalar operand = operands[0].view();
+  switch (op) {
+    case Operator::Less: return std::is_lt(compareWith(value, operand));
+    case Operator::LessOrEqual: return std::is_lteq(compareWith(value, operand));
+    case Operator::Greater: return std::is_gt(compareWith(value, operand));
+    case Operator::GreaterOrEqual: return std::is_gteq(compareWith(value, operand));
+    case Operator::StartsWith:
+      return value.type == Type::Text && asText(value.bytes).starts_with(asText(operand.bytes));
+    default:
+      return value.type == Type::Text &&
+             asText(value.bytes).find(asText(operand.bytes)) != std::string_view::npos;
+  }
+}
+
+bool Condition::holds(FieldReader& fields) const {
+  const auto childHolds = [&](const Condition& child) { return child.holds(fields); };
+  switch (op) {
+    case Operator::And: return std::ranges::all_of(children, childHolds);
+    case Operator::Or: return std::ranges::any_of(children, childHolds);
+    case Operator::Not: return !childHolds(children[0]);
+    case Operator::Exists: return !fields.find(field).places.empty();
+    case Operator::Same:
+      return std::ranges::any_of(fields.find(field).places,
+                                 [&](Place place) { return holdsSame(fields, place, operands); });
+    default: break;
+  }
+
+  // The commonest test of all, which needs no ordering.
+  if (op == Operator::In && operands.size() == 1 && operands[0].view().type == Type::Text) {
+    const std::string_view wanted = asText(operands[0].view().bytes);
+    return fields.some(fields.find(field), [&](const Scalar& value) {
+      return value.type == Type::Text && sameText(asText(value.bytes), wanted);
+    });
+  }
+  return fields.some(fields.find(field), [&](const Scalar& value) { return accepts(value); });
+}
+
+}  // namespace cborseek

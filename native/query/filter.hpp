@@ -1,0 +1,60 @@
+#pragma once
+
+#include "query/fields.hpp"
+
+namespace cborseek {
+
+// A node of a filter. `lib/query/where.ts` lowers MongoDB's operators to these few:
+//
+//   { a: { $ne: 1 } }      Not(In(a, [1]))
+//   { a: null }            Or(In(a, [null]), Not(Exists(a)))
+//   { a: { $gt: date } }   Or(Greater(a, instant), Greater(a, the date as a number))
+//
+// So every test of a field but `Exists` and `Same` asks whether some value of it passes; see
+// `FieldReader::some`.
+struct Condition {
+  // Mirrors `Native.Operator`.
+  enum class Operator : uint8_t {
+    And,
+    Or,
+    Not,
+    Exists,
+    // The value, or an element of it, is an array or a map whose normal form is an operand's bytes.
+    Same,
+    In,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    StartsWith,
+    Contains,
+  };
+
+  // An `And` of nothing always holds, and an `Or` of nothing never does.
+  Operator op = Operator::And;
+  // For `And`, `Or` and `Not`, which has one.
+  std::vector<Condition> children;
+  // The number of the field that any other operator tests.
+  size_t field = 0;
+  // None for `Exists`, any number for `Same` and `In`, sorted by `order`, and otherwise one. An
+  // `Instant` is compared with date tags and with RFC 3339 text; any other type only with its own.
+  std::vector<OwnedScalar> operands;
+
+  bool testsField() const { return op > Operator::Not; }
+
+  // Whether one value passes this test. For `In` and the operators after it.
+  bool accepts(const Scalar& value) const;
+
+  // For the record that `fields` has last read.
+  bool holds(FieldReader& fields) const;
+};
+
+// The `where` of a query. Shared between threads.
+struct Filter {
+  FieldSet fields;
+  Condition root;
+
+  bool matchesAll() const { return root.op == Condition::Operator::And && root.children.empty(); }
+};
+
+}  // namespace cborseek
