@@ -19,7 +19,7 @@ import {
 import { basename, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { CborseekError, codeOf } from '../errors';
-import { lockFile, lockIfPresent, LockedFile } from './lock';
+import { lockFile, lockIfPresent, type LockedFile } from './lock';
 
 const WINDOWS = process.platform === 'win32';
 export const CREATE_NEW = constants.O_RDWR | constants.O_CREAT | constants.O_EXCL;

@@ -5,30 +5,16 @@ import { core } from '../native/core';
 import { openRegularFile } from './files';
 
 /** An open file that no other writer has. Closing twice is harmless. */
-export class LockedFile {
-  private isOpen = true;
-
-  constructor(
-    readonly path: string,
-    readonly descriptor: number,
-  ) {}
-
-  close(): void {
-    if (!this.isOpen) return;
-    this.isOpen = false;
-    try {
-      // Closing is not enough: a mapping made from this descriptor would keep the lock.
-      core.unlockFile(this.descriptor);
-    } finally {
-      closeSync(this.descriptor);
-    }
-  }
+export interface LockedFile {
+  readonly path: string;
+  readonly descriptor: number;
+  close(): void;
 }
 
 /** Opens and locks a file, or throws `ERR_LOCKED` at once. */
 export function lockFile(path: string, flags: number = constants.O_RDWR): LockedFile {
   for (;;) {
-    const file = new LockedFile(path, openRegularFile(path, flags));
+    const file = unlockingOnClose(path, openRegularFile(path, flags));
     try {
       if (!core.lockFile(file.descriptor))
         throw new CborseekError('ERR_LOCKED', 'another writer has this file open', { file: path });
@@ -50,6 +36,21 @@ export function lockIfPresent(path: string): LockedFile | undefined {
     if (codeOf(error) === 'ENOENT') return undefined;
     throw error;
   }
+}
+
+function unlockingOnClose(path: string, descriptor: number): LockedFile {
+  let isOpen = true;
+  const close = (): void => {
+    if (!isOpen) return;
+    isOpen = false;
+    try {
+      // Closing is not enough: a mapping made from this descriptor would keep the lock.
+      core.unlockFile(descriptor);
+    } finally {
+      closeSync(descriptor);
+    }
+  };
+  return { path, descriptor, close };
 }
 
 function isStillNamed({ path, descriptor }: LockedFile): boolean {

@@ -1,2 +1,3 @@
-export type { ClosedSegment, RotateOptions, WriterOptions } from './options';
+export type { ClosedSegment, RotateOptions, TailOptions, TornTail, WriterOptions } from './options';
+export { seal, type SealOptions, type SealResult } from './seal';
 export { createWriter, Writer } from './writer';

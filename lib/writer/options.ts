@@ -1,6 +1,18 @@
-import type { IndexOptions } from '../codec/index-options';
-import type { EncodeOptions } from '../codec/options';
-import type { ArenaOptions } from '../common/arena';
+import { indexRequest, type IndexOptions } from '../codec/index-options';
+import { sequenceSettings, type EncodeOptions, type EncodeSettings } from '../codec/options';
+import type { Arena, ArenaOptions } from '../common/arena';
+import { flag, integerIn, invalidArgument, oneOf } from '../common/arguments';
+import { COMPRESSED_SUFFIX } from '../common/segments';
+import { CborseekError } from '../errors';
+
+/** Bytes at the end of a log that were not a whole record, and were moved to a side file. */
+export interface TornTail {
+  /** The side file. */
+  file: string;
+  /** Where they stood in the log. */
+  offset: number;
+  bytes: number;
+}
 
 export interface TailOptions {
   /**
@@ -26,9 +38,11 @@ export interface WriterOptions extends EncodeOptions, IndexOptions, TailOptions,
    * work. Without it, the next call on the writer throws them.
    */
   onError?: (error: Error) => void;
+  /** Called when appending moves a torn tail to a side file. */
+  onTornTail?: (tail: TornTail) => void;
   /** Writes the log as a series of sealed segments, which `openDataset` reads as one. */
   rotate?: RotateOptions;
-  /** Stores each set of keys once in a file, as cbor-x's record tags do. */
+  /** Stores each set of keys once in a file, as cbor-x's record tags do. Unset, a file goes on as it began. */
   dictionary?: boolean;
 }
 
@@ -52,4 +66,95 @@ export interface ClosedSegment {
   file: string;
   start: number;
   end: number;
+}
+
+/** @internal Node fires a timer at once if it is given more. */
+export const LONGEST_TIMEOUT = 2 ** 31 - 1;
+
+/** @internal */
+export type Mode = NonNullable<WriterOptions['mode']>;
+
+/** @internal What each file of a log is written with. */
+export interface FileSettings {
+  readonly index: Native.IndexRequest;
+  readonly dictionary: boolean | undefined;
+  readonly maxTornBytes: number;
+  readonly onTornTail: WriterOptions['onTornTail'];
+}
+
+/** @internal A limit that was not set is `Infinity`. */
+export interface RotateSettings {
+  readonly bytes: number;
+  readonly items: number;
+  readonly ms: number;
+  readonly keep: number;
+  readonly compress: Exclude<RotateOptions['compress'], boolean>;
+  readonly onRotate: RotateOptions['onRotate'];
+}
+
+/** @internal */
+export interface WriterSettings {
+  readonly mode: Mode;
+  readonly encode: EncodeSettings;
+  readonly files: FileSettings;
+  readonly rotate: RotateSettings | undefined;
+  readonly flushMs: number;
+  readonly onError: WriterOptions['onError'];
+  readonly arena: Arena | undefined;
+}
+
+/** @internal Checks every option, before any file is touched. */
+export function writerSettings(path: string, options: WriterOptions): WriterSettings {
+  if (path.endsWith(COMPRESSED_SUFFIX)) {
+    throw new CborseekError(
+      'ERR_UNSUPPORTED',
+      'a compressed file cannot be written or appended to; write a plain log and `compress` it, ' +
+        'use `rotate: { compress: true }`, or run `cborseek decompress` first',
+      { file: path },
+    );
+  }
+  return {
+    mode: oneOf('mode', options.mode ?? 'create', ['create', 'append', 'overwrite']),
+    encode: sequenceSettings(options),
+    files: {
+      index: indexRequest('sequence', options),
+      dictionary:
+        options.dictionary === undefined ? undefined : flag('dictionary', options.dictionary),
+      maxTornBytes: maxTornBytesOf(options),
+      onTornTail: callback('onTornTail', options.onTornTail),
+    },
+    rotate: options.rotate === undefined ? undefined : rotateSettings(options.rotate),
+    flushMs: limit('flushMs', options.flushMs ?? 1000, 0, LONGEST_TIMEOUT),
+    onError: callback('onError', options.onError),
+    arena: options.arena,
+  };
+}
+
+/** @internal */
+export function maxTornBytesOf(options: TailOptions): number {
+  return limit('maxTornBytes', options.maxTornBytes ?? 2 ** 20, 0);
+}
+
+function rotateSettings(options: RotateOptions): RotateSettings {
+  const { bytes, items, ms, keep, compress, onRotate } = Object(options) as RotateOptions;
+  if ((bytes ?? items ?? ms) === undefined)
+    throw invalidArgument('rotate', 'an object with `bytes`, `items` or `ms`', options);
+  return {
+    bytes: limit('rotate.bytes', bytes, 1),
+    items: limit('rotate.items', items, 1),
+    ms: limit('rotate.ms', ms, 1),
+    keep: limit('rotate.keep', keep, 0),
+    compress:
+      typeof compress === 'object' ? compress : flag('rotate.compress', compress) ? {} : undefined,
+    onRotate: callback('rotate.onRotate', onRotate),
+  };
+}
+
+function limit(name: string, value: number | undefined, least: number, most?: number): number {
+  return value === undefined || value === Infinity ? Infinity : integerIn(name, value, least, most);
+}
+
+function callback<F>(name: string, value: F): F {
+  if (value === undefined || typeof value === 'function') return value;
+  throw invalidArgument(name, 'a function', value);
 }

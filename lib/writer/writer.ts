@@ -1,92 +1,265 @@
-import { closeSync, fsyncSync, openSync, writeFileSync } from 'node:fs';
 import { Encoder } from '../codec/encoder';
-import { indexRequest } from '../codec/index-options';
-import { sequenceSettings } from '../codec/options';
 import type { Resource } from '../common/arena';
-import { oneOf } from '../common/arguments';
+import { PendingFile } from '../common/atomic-file';
 import { pathOf, type FileName } from '../common/files';
 import { CborseekError } from '../errors';
-import { core } from '../native/core';
-import type { WriterOptions } from './options';
+import { core, register } from '../native/core';
+import { atExit, isExiting } from './exit';
+import { LogFile } from './log-file';
+import { writerSettings, type WriterOptions, type WriterSettings } from './options';
+import { RotatingLog, type SinkOwner } from './rotation';
+import type { Sink } from './sink';
 
-const FLUSH_BYTES = 256 * 1024;
+/** Small enough to be in the CPU's cache still when it is written and indexed. */
+const BATCH_BYTES = 256 * 1024;
 
-/** Writes records to a log, indexing them as it goes. */
-export class Writer<T = unknown> implements Resource {
+/** Writes records to a log, indexing them as it goes. Only the index grows in memory. */
+export class Writer<T = unknown> implements Resource, AsyncDisposable {
+  /** @internal Holds the records that the sink has not taken yet. */
   private readonly encoder: Encoder;
   /** @internal */
-  private readonly builder: Native.Builder;
-  private descriptor: number | undefined;
-  private count = 0;
+  private readonly sink: Sink;
+  private readonly cancelExit: () => void;
+  private buffered = 0;
+  private state: 'open' | 'encoding' | 'closed' = 'open';
+  private timer: NodeJS.Timeout | undefined;
+  /** A failure in the background, which the next call throws. */
+  private unreported: Error | undefined;
+  private closing: Promise<void> | undefined;
 
   /** @internal */
   constructor(
     private readonly file: string,
-    private readonly options: WriterOptions,
+    /** @internal */
+    private readonly settings: WriterSettings,
+    openSink: (owner: SinkOwner) => Sink,
   ) {
-    options.arena?.requireOpen();
-    this.encoder = new Encoder(sequenceSettings(options), 2 * FLUSH_BYTES);
-    this.builder = core.createBuilder(indexRequest('sequence', options));
-    const mode = oneOf('mode', options.mode ?? 'create', ['create', 'overwrite']);
-    this.descriptor = openSync(file, mode === 'create' ? 'wx' : 'w');
-    options.arena?.adopt(this);
+    settings.arena?.requireOpen();
+    this.encoder = new Encoder(settings.encode, 2 * BATCH_BYTES);
+    this.sink = openSink({
+      wake: () => this.inBackground(() => this.makeRoom()),
+      report: (error) => this.report(error as Error),
+    });
+    this.cancelExit = atExit(() => this.drain());
+    settings.arena?.adopt(this);
   }
 
-  /** The number of records, with those still buffered. */
+  /** The position of the next record. It counts those still buffered, and those of earlier writers. */
   get length(): number {
-    return this.count;
+    return this.sink.length + this.buffered;
   }
 
-  /** Buffers one record. A value that cannot be encoded leaves the writer as it was. */
+  /**
+   * Buffers one record, in time linear in its size. If it throws, because the value has no encoding
+   * or because earlier records cannot be written, this record was not taken and none was dropped.
+   */
   write(value: T): void {
-    this.open();
-    this.encoder.item(value);
-    this.count++;
-    if (this.encoder.at >= FLUSH_BYTES) this.flush();
-  }
-
-  /** @internal Writes whole, well-formed items that stand alone. */
-  writeEncoded(items: Uint8Array, count: number): void {
-    this.open();
-    this.encoder.append(items);
-    this.count += count;
-    if (this.encoder.at >= FLUSH_BYTES) this.flush();
-  }
-
-  /** Hands the buffered records to the OS. */
-  flush(): void {
-    const items = this.encoder.written();
-    writeFileSync(this.open(), items);
-    core.addItems(this.builder, items);
-    this.encoder.clear();
-  }
-
-  /** Seals the file with its index, and syncs it. */
-  close(): void {
-    const { descriptor } = this;
-    if (descriptor === undefined) return;
+    this.beforeRecords();
+    this.state = 'encoding';
     try {
-      this.flush();
-      writeFileSync(descriptor, new Uint8Array(core.writeFrame(this.builder)));
-      fsyncSync(descriptor);
+      this.encoder.item(value);
     } finally {
-      this.descriptor = undefined;
-      this.options.arena?.release(this);
-      closeSync(descriptor);
+      this.state = 'open';
     }
+    this.afterRecords(1);
+  }
+
+  /** @internal Writes `count` whole, well-formed items that stand alone. */
+  writeEncoded(items: Uint8Array, count: number): void {
+    this.requireOpen();
+    while (items.length > 0) {
+      this.beforeRecords();
+      const bytesLeft = Math.max(this.sink.bytesLeft - this.encoder.at, 1);
+      const itemsLeft = Math.max(this.sink.itemsLeft - this.buffered, 1);
+      let [size, taken] = [items.length, count];
+      if (size > bytesLeft || taken > itemsLeft) {
+        core.measureItems(items, Math.min(size, bytesLeft), Math.min(taken, itemsLeft));
+        [size, taken] = [register(Native.Register.A), register(Native.Register.B)];
+      }
+      this.encoder.append(items.subarray(0, size));
+      this.afterRecords(taken);
+      items = items.subarray(size);
+      count -= taken;
+    }
+  }
+
+  /**
+   * Hands the buffered records to the OS: readers see them, and they survive this process. If it
+   * throws they stay buffered, and it can be tried again.
+   */
+  flush(): void {
+    this.requireOpen();
+    this.drain();
+  }
+
+  /** Flushes, and waits for the disk: the records survive the machine. */
+  sync(): void {
+    this.flush();
+    this.sink.sync();
+  }
+
+  /**
+   * Flushes, seals the file with its index and syncs it. The writer is closed even if that fails.
+   * Compression that is under way goes on.
+   */
+  close(): void {
+    if (!this.beginClosing()) return;
+    try {
+      this.drain();
+      this.sink.seal();
+    } finally {
+      this.sink.close();
+    }
+    this.throwUnreported();
+  }
+
+  /** As `close`, but it waits for the disk off the event loop, and for all background work. */
+  closeAsync(): Promise<void> {
+    return (this.closing ??= this.closeAndWait());
   }
 
   [Symbol.dispose](): void {
     this.close();
   }
 
-  private open(): number {
-    if (this.descriptor !== undefined) return this.descriptor;
-    throw new CborseekError('ERR_CLOSED', 'the writer has been closed', { file: this.file });
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.closeAsync();
+  }
+
+  /** @internal Closes without writing anything more. */
+  abandon(): void {
+    if (this.beginClosing()) this.sink.close();
+  }
+
+  private beforeRecords(): void {
+    this.requireOpen();
+    if (this.encoder.at < BATCH_BYTES && !this.fileIsFull()) return;
+    this.makeRoom();
+    // `onRotate` may have closed the writer.
+    if (this.state === 'closed') this.requireOpen();
+  }
+
+  private afterRecords(count: number): void {
+    this.buffered += count;
+    if (this.settings.flushMs === 0 || isExiting()) this.drain();
+    else if (this.timer === undefined) this.flushLater();
+  }
+
+  private fileIsFull(): boolean {
+    return this.encoder.at >= this.sink.bytesLeft || this.buffered >= this.sink.itemsLeft;
+  }
+
+  private makeRoom(): void {
+    this.drain();
+    if (this.fileIsFull()) this.sink.rotate?.();
+  }
+
+  private drain(): void {
+    if (this.buffered === 0) return;
+    this.sink.write(this.encoder.written());
+    this.encoder.clear();
+    this.buffered = 0;
+  }
+
+  /** The timer outlives a flush of a full buffer, which spares a busy writer setting it again. */
+  private flushLater(): void {
+    if (this.settings.flushMs === Infinity) return;
+    this.timer = setTimeout(() => {
+      this.timer = undefined;
+      this.inBackground(() => this.drain());
+      if (this.buffered > 0 && this.state === 'open' && !this.timer) this.flushLater();
+    }, this.settings.flushMs).unref();
+  }
+
+  private inBackground(action: () => void): void {
+    try {
+      if (this.state === 'open') action();
+    } catch (error) {
+      this.report(error as Error);
+    }
+  }
+
+  private report(error: Error): void {
+    const { onError } = this.settings;
+    if (onError) onError(error);
+    else if (this.state !== 'closed' || this.closing) this.unreported ??= error;
+    else process.emitWarning(error);
+  }
+
+  private throwUnreported(): void {
+    const error = this.unreported;
+    if (error === undefined) return;
+    this.unreported = undefined;
+    throw error;
+  }
+
+  private requireOpen(): void {
+    if (this.state === 'open') return this.throwUnreported();
+    const place = { file: this.file };
+    throw this.state === 'closed'
+      ? new CborseekError('ERR_CLOSED', 'the writer has been closed', place)
+      : new CborseekError('ERR_BUSY', 'a getter or tag handler called its own writer', place);
+  }
+
+  /** False if it was closed already. */
+  private beginClosing(): boolean {
+    if (this.state === 'closed') return false;
+    if (this.state === 'encoding') this.requireOpen();
+    this.state = 'closed';
+    clearTimeout(this.timer);
+    this.cancelExit();
+    this.settings.arena?.release(this);
+    return true;
+  }
+
+  private async closeAndWait(): Promise<void> {
+    if (this.beginClosing()) {
+      try {
+        this.drain();
+        await this.sink.syncAsync();
+        this.sink.seal();
+      } finally {
+        this.sink.close();
+      }
+    }
+    await this.sink.idle?.();
+    this.throwUnreported();
   }
 }
 
-/** Starts a log. */
+/**
+ * Starts or continues a log, and locks it against other writers. Continuing a sealed log costs the
+ * size of its index; an unsealed one is scanned.
+ */
 export function createWriter<T = unknown>(file: FileName, options: WriterOptions = {}): Writer<T> {
-  return new Writer(pathOf(file), options);
+  const path = pathOf(file);
+  const settings = writerSettings(path, options);
+  const { mode, files, rotate } = settings;
+  return new Writer(path, settings, (owner) =>
+    rotate ? new RotatingLog(path, mode, files, rotate, owner) : LogFile.open(path, mode, files),
+  );
+}
+
+/** @internal Makes a sealed log of what `fill` writes. It appears whole, or not at all. */
+export async function writeWholeLog<R>(
+  file: FileName,
+  options: Omit<WriterOptions, 'mode' | 'rotate'> & { mode?: 'create' | 'overwrite' },
+  fill: (writer: Writer) => R | Promise<R>,
+): Promise<R> {
+  const path = pathOf(file);
+  const settings = writerSettings(path, { ...options, flushMs: Infinity });
+  const pending = new PendingFile(path, { replace: settings.mode === 'overwrite' });
+  let writer: Writer | undefined;
+  try {
+    // The file stays open and locked after the writer has closed, until it has its name.
+    const lent = { path, descriptor: pending.file.descriptor, close: () => undefined };
+    writer = new Writer(path, settings, () => new LogFile(lent, settings.files));
+    const result = await fill(writer);
+    await writer.closeAsync();
+    pending.commit();
+    return result;
+  } finally {
+    writer?.abandon();
+    pending.close();
+  }
 }

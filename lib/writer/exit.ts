@@ -1,0 +1,30 @@
+// The last chance of the writers that are still open when their process or worker ends.
+const pending = new Set<() => void>();
+let exiting = false;
+let listening = false;
+
+/** Whether the event loop has had its last turn, so that no timer will fire. */
+export function isExiting(): boolean {
+  return exiting;
+}
+
+/** Runs `action` at exit, unless the function that this returns is called before. */
+export function atExit(action: () => void): () => void {
+  if (!listening) process.on('exit', runPending);
+  listening = true;
+  pending.add(action);
+  return () => pending.delete(action);
+}
+
+function runPending(): void {
+  exiting = true;
+  for (const action of pending) {
+    try {
+      action();
+    } catch (error) {
+      // A throw would cost the other listeners their turn.
+      process.stderr.write(`cborseek: records were lost at exit: ${String(error)}\n`);
+      process.exitCode ||= 1;
+    }
+  }
+}

@@ -1,0 +1,76 @@
+import { fstatSync, fsync, readSync } from 'node:fs';
+import { promisify } from 'node:util';
+import type { BuildIndexOptions } from '../codec/encode';
+import { indexRequest } from '../codec/index-options';
+import { integerIn } from '../common/arguments';
+import { pathOf, type FileName } from '../common/files';
+import { lockFile, type LockedFile } from '../common/lock';
+import type { TaskOptions } from '../common/task-options';
+import { CborseekError } from '../errors';
+import { core } from '../native/core';
+import { runTask } from '../native/task';
+import { maxTornBytesOf, type TailOptions, type TornTail } from './options';
+import { cutTail, writeFrame } from './tail';
+
+export interface SealOptions extends BuildIndexOptions, TailOptions, TaskOptions {}
+
+export interface SealResult {
+  /** 1 for a document. */
+  items: number;
+  /** Where the data ends and the index starts. */
+  dataBytes: number;
+  /** 0 if the data is too small to earn an index. */
+  indexBytes: number;
+  /** What was cut from the end, if that was not a whole record. */
+  torn?: TornTail;
+}
+
+/**
+ * Indexes a log or a document in place, instead of any index that it had. One pass over the file, off
+ * the event loop, with only the index in memory. A damaged file is refused and left as it was.
+ */
+export async function seal(file: FileName, options: SealOptions = {}): Promise<SealResult> {
+  const path = pathOf(file);
+  const request = indexRequest(options.kind, options);
+  const offset = integerIn('offset', options.offset ?? 0, 0);
+  const maxTornBytes = maxTornBytesOf(options);
+
+  const locked = lockFile(path);
+  const sync = (): Promise<void> => promisify(fsync)(locked.descriptor);
+  try {
+    const survey = await runTask(
+      (job) => core.surveyFile(locked.descriptor, path, request, offset, job),
+      options,
+    );
+    const frame = Buffer.from(core.writeFrame(survey.builder));
+    const result = { items: survey.items, dataBytes: survey.dataEnd, indexBytes: frame.length };
+    if (endsWith(locked, survey, frame)) return result;
+
+    await sync();
+    options.signal?.throwIfAborted();
+    requireUnchanged(locked, survey);
+    const torn = cutTail(locked, survey, maxTornBytes);
+    writeFrame(locked, survey.dataEnd, frame);
+    await sync();
+    return torn ? { ...result, torn } : result;
+  } finally {
+    locked.close();
+  }
+}
+
+function endsWith(file: LockedFile, { dataEnd, fileSize }: Native.Survey, frame: Buffer): boolean {
+  if (fileSize - dataEnd !== frame.length) return false;
+  const old = Buffer.alloc(frame.length);
+  readSync(file.descriptor, old, { position: dataEnd });
+  return old.equals(frame);
+}
+
+/** Other producers of CBOR know nothing of our lock. */
+function requireUnchanged(file: LockedFile, survey: Native.Survey): void {
+  if (fstatSync(file.descriptor).size === survey.fileSize) return;
+  throw new CborseekError(
+    'ERR_FILE_CHANGED',
+    'another program is still writing this file; seal it when that has finished',
+    { file: file.path },
+  );
+}

@@ -1,0 +1,22 @@
+/** The byte-sink seam: where a writer's encoded records go. */
+export interface Sink {
+  /** The position of the next record. */
+  readonly length: number;
+  /** How much more the current file takes. Once either is used up, `rotate` must come next. */
+  readonly bytesLeft: number;
+  readonly itemsLeft: number;
+
+  /** Hands whole items to the OS. If it throws, the next call must start with the same items. */
+  write(items: Uint8Array): void;
+  /** Goes on to the next file. Only a sink whose room runs out has this. */
+  rotate?(): void;
+  sync(): void;
+  /** As `sync`, off the event loop. */
+  syncAsync(): Promise<void>;
+  /** Writes the index and syncs. Only `close` may follow. */
+  seal(): void;
+  /** Lets go of the file as it is. */
+  close(): void;
+  /** Resolves when no background work is left. */
+  idle?(): Promise<void>;
+}

@@ -1,0 +1,89 @@
+// The two changes that are made at the end of a file's data: cutting what follows, and adding a frame.
+import { fsyncSync, ftruncateSync, lstatSync, readSync, writeFileSync, writeSync } from 'node:fs';
+import { explainBusy, PendingFile } from '../common/atomic-file';
+import type { LockedFile } from '../common/lock';
+import { CborseekError } from '../errors';
+import type { TornTail } from './options';
+
+const COPY_BYTES = 2 ** 20;
+/** Node writes less than 2 GiB at once. */
+const MOST_AT_ONCE = 2 ** 30;
+
+/** One system call, which may take only some of the bytes from `from` on. Returns how many. */
+export function writeSome(
+  file: LockedFile,
+  bytes: Uint8Array,
+  from: number,
+  position: number,
+): number {
+  const length = Math.min(bytes.length - from, MOST_AT_ONCE);
+  const count = writeSync(file.descriptor, bytes, from, length, position);
+  if (count > 0) return count;
+  throw Object.assign(new Error(`EIO: nothing could be written, write '${file.path}'`), {
+    code: 'EIO',
+  });
+}
+
+/** Leaves the file with its whole items and nothing else. What was torn goes to a side file first. */
+export function cutTail(
+  file: LockedFile,
+  { tail, items, dataEnd, fileSize }: Native.Survey,
+  maxTornBytes: number,
+): TornTail | undefined {
+  if (tail === Native.Tail.None) return undefined;
+  const bytes = fileSize - dataEnd;
+  if (tail === Native.Tail.TornItem && bytes > maxTornBytes) {
+    throw new CborseekError(
+      'ERR_DAMAGED',
+      `the last ${bytes} bytes are not a whole record, and are too many to be taken for a torn write ` +
+        '(maxTornBytes); `cborseek recover` copies out what can be saved',
+      { file: file.path, offset: dataEnd, item: items },
+    );
+  }
+  const saved = tail === Native.Tail.Frame ? undefined : saveTail(file, dataEnd);
+  cut(file, dataEnd);
+  return saved === undefined ? undefined : { file: saved, offset: dataEnd, bytes };
+}
+
+/** The data must be durable already, or a power loss could leave a frame that vouches for a hole. */
+export function writeFrame(file: LockedFile, dataEnd: number, frame: Uint8Array): void {
+  try {
+    for (let done = 0; done < frame.length;) done += writeSome(file, frame, done, dataEnd + done);
+  } catch (error) {
+    try {
+      cut(file, dataEnd);
+    } catch {
+      // Readers take what stays for a torn tail.
+    }
+    throw error;
+  }
+}
+
+/** Synced, or a power loss could leave new records mixed with the bytes that they replace. */
+function cut(file: LockedFile, size: number): void {
+  try {
+    ftruncateSync(file.descriptor, size);
+  } catch (error) {
+    throw explainBusy(error, file.path);
+  }
+  fsyncSync(file.descriptor);
+}
+
+function saveTail(file: LockedFile, offset: number): string {
+  const name = `${file.path}.torn-${offset}`;
+  let path = name;
+  for (let n = 2; lstatSync(path, { throwIfNoEntry: false }); n++) path = `${name}-${n}`;
+
+  const side = new PendingFile(path, { like: file.path });
+  try {
+    const buffer = Buffer.allocUnsafe(COPY_BYTES);
+    for (let at = offset, count; (count = readSync(file.descriptor, buffer, { position: at }));) {
+      writeFileSync(side.file.descriptor, buffer.subarray(0, count));
+      at += count;
+    }
+    side.commit();
+  } finally {
+    side.close();
+  }
+  return path;
+}

@@ -1,0 +1,57 @@
+// What the writer and `seal` ask of the core. They do all their writing themselves.
+#include "binding/index.hpp"
+#include "binding/task.hpp"
+#include "seal/survey.hpp"
+#include "wire/skipper.hpp"
+
+namespace cborseek::binding {
+namespace {
+
+// Makes a `Native.Survey`.
+Napi::Value deliver(Napi::Env env, Survey survey) {
+  Napi::Object result = Napi::Object::New(env);
+  result.Set("items", toNumber(env, survey.builder->count()));
+  result.Set("dataEnd", toNumber(env, survey.builder->end()));
+  result.Set("fileSize", toNumber(env, survey.fileSize));
+  result.Set("tail", toNumber(env, static_cast<uint64_t>(survey.tail)));
+  result.Set("hasDictionary", !survey.builder->dictionary().empty());
+  result.Set("builder", wrap(env, std::move(survey.builder)));
+  return result;
+}
+
+Napi::Value surveyLog(Call& call) {
+  call.blame(call.text(1));
+  return deliver(call.env(), surveyToAppend(call.file(0), toIndexPlan(call[2])));
+}
+
+Napi::Value surveyFile(Call& call) {
+  call.blame(call.text(1));
+  auto work = [file = call.file(0), plan = toIndexPlan(call[2]),
+               begin = call.integer(3)](Progress& progress) -> Finish {
+    auto survey = std::make_shared<Survey>(surveyToSeal(file, plan, begin, progress));
+    return [survey](Napi::Env env) { return deliver(env, std::move(*survey)); };
+  };
+  return startTask(call, 4, std::move(work));
+}
+
+Napi::Value measureItems(Call& call) {
+  const MemorySource source(call.bytes(0));
+  Reader in(source);
+  const uint64_t stop = std::min(call.integer(1), in.end());
+  const uint64_t most = call.integer(2);
+  uint64_t end = 0;
+  uint64_t count = 0;
+  for (; end < stop && count < most; ++count) end = skip(in, end);
+  call.set(Register::A, end);
+  call.set(Register::B, count);
+  return {};
+}
+
+const Feature kFeature([](Exports& exports) {
+  exports.define<surveyLog>("surveyLog");
+  exports.define<surveyFile>("surveyFile");
+  exports.define<measureItems>("measureItems");
+});
+
+}  // namespace
+}  // namespace cborseek::binding

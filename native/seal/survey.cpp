@@ -1,0 +1,74 @@
+#include "seal/survey.hpp"
+
+#include "cursor/open_source.hpp"
+
+namespace cborseek {
+namespace {
+
+Snapshot openPlain(std::shared_ptr<const File> file, const OpenOptions& options) {
+  std::shared_ptr<const Source> source = openSource(std::move(file));
+  if (source->plainFile() == nullptr) {
+    throw Error(code::kUnsupported,
+                "a compressed file cannot be appended to or sealed; run `cborseek decompress` "
+                "first, or write a log with `rotate: { compress: true }`");
+  }
+  return {std::move(source), options};
+}
+
+// Whether the bytes from `offset` on are a frame whose writing was cut short.
+bool isTornFrame(Reader& in, uint64_t offset) {
+  const uint64_t length = std::min<uint64_t>(in.end() - offset, kFramePrefix.size());
+  return kFramePrefix.starts_with(asText(in.read(offset, length)));
+}
+
+[[noreturn]] void failDamaged(const Error& damage, uint64_t item) {
+  Error error(damage.code,
+              std::string(damage.what()) + "; `cborseek recover` copies out what can be saved",
+              damage.offset);
+  error.item = item;
+  throw Error(error);
+}
+
+Survey scan(const Snapshot& file, const IndexPlan& plan, Progress* progress) {
+  const Span data = file.data();
+  const bool framed = file.frame().has_value();
+  const bool isLog = plan.index.kind == FileKind::Sequence;
+  // Read and not mapped, so that a file of any size leaves nothing resident.
+  const StableSource stable(file.source(), StableSource::kScan);
+  Reader in(stable, data.end);
+
+  std::unique_ptr<IndexBuilder> builder = startBuilder(inherit(plan, file), data.begin);
+  const ItemScanner scanner =
+      builder->addAll(in, {.unsealed = isLog && !framed, .refuseFrames = isLog}, progress);
+  if (const std::optional<Error>& damage = scanner.damage()) {
+    if (isLog) failDamaged(*damage, builder->count());
+    throw Error(*damage);
+  }
+
+  const uint64_t end = builder->end();
+  Tail tail = framed ? Tail::Frame : Tail::None;
+  if (end != data.end) {
+    tail = !framed && isTornFrame(in, end) ? Tail::TornFrame : Tail::TornItem;
+    if (tail == Tail::TornItem && !isLog)
+      fail(code::kTrailingData, "more bytes follow the document; is this a log?", end);
+  }
+  return {std::move(builder), tail, file.source().size()};
+}
+
+}  // namespace
+
+Survey surveyToAppend(std::shared_ptr<const File> file, const IndexPlan& plan) {
+  const Snapshot log = openPlain(std::move(file), {});
+  if (!log.itemsIndexed()) return scan(log, plan, nullptr);
+  return {resumeBuilder(plan, log), Tail::Frame, log.source().size()};
+}
+
+Survey surveyToSeal(std::shared_ptr<const File> file, const IndexPlan& plan, uint64_t begin,
+                    Progress& progress) {
+  const Snapshot snapshot =
+      openPlain(std::move(file), {plan.index.kind, IndexMode::Ignore, begin, {}});
+  progress.setTotal(snapshot.data().end);
+  return scan(snapshot, plan, &progress);
+}
+
+}  // namespace cborseek

@@ -1,0 +1,25 @@
+// What sealing and appending need to know of a file that exists. Nothing here changes it.
+#pragma once
+
+#include "seal/plan.hpp"
+
+namespace cborseek {
+
+// What follows the last whole item.
+enum class Tail : uint8_t { None, Frame, TornFrame, TornItem };
+
+struct Survey {
+  // Has taken every whole item, so the tail starts at its `end()`.
+  std::unique_ptr<IndexBuilder> builder;
+  Tail tail;
+  uint64_t fileSize;
+};
+
+// Takes over the log's index if that can be used, and scans the log otherwise. Throws at damage.
+Survey surveyToAppend(std::shared_ptr<const File> file, const IndexPlan& plan);
+
+// Scans the data from `begin` on, whatever index it has. Throws at damage.
+Survey surveyToSeal(std::shared_ptr<const File> file, const IndexPlan& plan, uint64_t begin,
+                    Progress& progress);
+
+}  // namespace cborseek
