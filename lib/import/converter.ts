@@ -1,0 +1,101 @@
+import { decodeSettings } from '../codec/options';
+import { flag, invalidArgument, oneOf } from '../common/arguments';
+import { CborseekError } from '../errors';
+import { core, register } from '../native/core';
+
+/** A number can take over twice the room in CBOR, and one encoded value is at most 2 GiB. */
+const DEFAULT_ITEM_BYTES = 512 * 2 ** 20;
+
+/** How JSON text is read. */
+export interface JsonOptions {
+  /**
+   * `'json'`, the default, takes the elements of an array that is the only value, and otherwise each
+   * value. With `'ndjson'` every line is a record, even a lone array, and no value spans lines.
+   */
+  from?: 'json' | 'ndjson';
+  /** The path of the array whose elements are the records, in each top-level value. */
+  items?: string;
+  /** Stores the input, which must be one value, as a document in place of a log. */
+  document?: boolean;
+  /** Goes on after a bad line, and counts it. */
+  skipInvalid?: boolean;
+  /** Levels of arrays and objects in a record. 1,024 by default, and at most 2,048. */
+  maxDepth?: number;
+  /** Bytes of JSON text in a record or a document. 512 MiB by default. */
+  maxItemBytes?: number;
+}
+
+/** @internal Takes whole encoded items, which it may keep. */
+export type ItemSink = (items: Uint8Array, count: number) => void;
+
+/**
+ * @internal Converts JSON text to CBOR items as its chunks come. The records before a bad line reach
+ * the sink before the error is thrown; after that the converter is of no more use.
+ */
+export class JsonConverter {
+  /** The lines that were left out so far. */
+  skipped = 0;
+  private readonly native: Native.JsonConverter;
+
+  /** `file` names the input in errors. */
+  constructor(
+    options: JsonOptions,
+    private readonly sink: ItemSink,
+    file = '',
+  ) {
+    this.native = core.createJsonConverter(jsonRequest(options), file);
+  }
+
+  /** What was wrong with the first few lines that were left out. */
+  get problems(): string[] {
+    return core.listJsonProblems(this.native);
+  }
+
+  push(chunk: Uint8Array): void {
+    this.deliverAfter(() => core.pushJson(this.native, chunk));
+  }
+
+  end(): void {
+    this.deliverAfter(() => core.endJson(this.native));
+  }
+
+  /** Ends input that was cut off on purpose. A partial record counts as a skipped line. */
+  cut(): void {
+    this.deliverAfter(() => core.cutJson(this.native));
+  }
+
+  private deliverAfter(convert: () => void): void {
+    try {
+      convert();
+    } finally {
+      const items = core.takeJsonItems(this.native);
+      this.skipped = register(Native.Register.B);
+      if (items) this.sink(new Uint8Array(items), register(Native.Register.A));
+    }
+  }
+}
+
+function jsonRequest(options: JsonOptions): Native.JsonRequest {
+  const { items, maxItemBytes = DEFAULT_ITEM_BYTES } = options;
+  if (items !== undefined && typeof items !== 'string')
+    throw invalidArgument('items', "a path such as '/features'", items);
+  const limits = decodeSettings({ maxDepth: options.maxDepth, maxItemBytes });
+  const layouts: Native.JsonLayout[] = [];
+  if (oneOf('from', options.from ?? 'json', ['json', 'ndjson']) === 'ndjson')
+    layouts.push(Native.JsonLayout.Lines);
+  if (items !== undefined) layouts.push(Native.JsonLayout.Items);
+  if (flag('document', options.document)) layouts.push(Native.JsonLayout.Document);
+  if (layouts.length > 1) {
+    throw new CborseekError(
+      'ERR_INVALID_ARGUMENT',
+      'ndjson, items and document each say what the records are, so give only one',
+    );
+  }
+  return {
+    layout: layouts[0] ?? Native.JsonLayout.Detect,
+    items: items ?? '',
+    skipInvalid: flag('skipInvalid', options.skipInvalid),
+    maxDepth: limits.maxDepth,
+    maxItemBytes: limits.maxItemBytes,
+  };
+}

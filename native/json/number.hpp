@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+
+#include "base/buffer.hpp"
+
+namespace cborseek::json {
+
+// A JSON number, taken apart. The views point into the text that it was parsed from.
+struct Number {
+  bool negative = false;
+  // Written with a fraction or an exponent.
+  bool real = false;
+  std::string_view whole;
+  std::string_view fraction;
+  int64_t exponent = 0;
+};
+
+// Nothing unless all of `text` is one number as RFC 8259 spells it.
+std::optional<Number> parseNumber(std::string_view text);
+
+// Appends an integer exactly, whatever its size, and any other number as the nearest 64-bit float.
+// Returns false if that is infinite. Quadratic in the digits of an integer past 64 bits.
+bool appendNumber(Buffer& out, const Number& number);
+
+}  // namespace cborseek::json
