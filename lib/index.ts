@@ -17,7 +17,7 @@ export { CborseekError, type ErrorCode, type ErrorPlace } from './errors';
 export { Cursor, type CursorType } from './reader/cursor';
 export { Document } from './reader/document';
 export type { OpenOptions } from './reader/handle';
-export type { DocumentInfo, SequenceInfo } from './reader/info';
+export type { CompressionInfo, DocumentInfo, SequenceInfo } from './reader/info';
 export type { Offsets } from './reader/offsets';
 export { openDocument, openSequence, openShared, type SharedOptions } from './reader/open';
 export type { Range, Records } from './reader/records';

@@ -15,6 +15,8 @@ export const VERBS: readonly string[] = [
   // Looking after files
 
   // Compressing
+  'compress',
+  'decompress',
 
   // Editing
 ];

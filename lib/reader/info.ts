@@ -1,5 +1,22 @@
 import type { ErrorCode } from '../errors';
 
+/** How a file is compressed. */
+export interface CompressionInfo {
+  /** Of the compressed file. */
+  size: number;
+  frames: number;
+  /** The most content in one zstd frame, which is what a look-up may have to decompress. */
+  largestFrame: number;
+  /** Without one, opening the file walks its frames. */
+  seekTable: boolean;
+  /** Whether it has a seek table and no frame of over 4 MiB. */
+  seekable: boolean;
+  /** Whether the file ends inside a frame, so that only the content before the cut is there. */
+  truncated: boolean;
+  /** What to do about a file that is truncated or not seekable. */
+  advice?: string;
+}
+
 /** What a document's file holds. */
 export interface DocumentInfo {
   /** Absent for bytes in memory. */
@@ -19,6 +36,8 @@ export interface DocumentInfo {
   nodes: number;
   /** The names of the frame's extensions. */
   extensions: string[];
+  /** Present for a zstd file, whose other sizes and offsets are those of its content. */
+  compression?: CompressionInfo;
 }
 
 /** What a log's file holds. */

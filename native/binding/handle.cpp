@@ -2,6 +2,7 @@
 #include "binding/handle.hpp"
 
 #include "binding/task.hpp"
+#include "cursor/lost_items.hpp"
 #include "cursor/open_source.hpp"
 #include "summary/check.hpp"
 
@@ -56,8 +57,7 @@ Napi::Value open(Call& call) {
     snapshot = snapshotOf(handle->file, options, nullptr);
   } else {
     // Copied, since the caller could detach or resize its buffer.
-    snapshot = std::make_shared<const Snapshot>(
-        std::make_shared<MemorySource>(Buffer(call.bytes(0))), options);
+    snapshot = std::make_shared<const Snapshot>(openSource(Buffer(call.bytes(0))), options);
   }
   return finishOpening(call, std::move(handle), std::move(snapshot),
                        request.Get("structuralTags").As<Napi::Array>());
@@ -161,6 +161,7 @@ void Reading::rethrow() const {
   try {
     throw;
   } catch (Error& error) {
+    nameLostItems(error, snapshot);
     if (error.offset && !error.item && snapshot.options().kind == FileKind::Sequence) {
       error.item = navigator.positionAt(*error.offset);
     }

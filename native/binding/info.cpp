@@ -1,4 +1,5 @@
 #include "binding/handle.hpp"
+#include "zstd/compressed_source.hpp"
 
 namespace cborseek::binding {
 namespace {
@@ -34,6 +35,23 @@ void describeItems(Napi::Object info, const Snapshot& snapshot) {
   }
 }
 
+Napi::Object describeCompression(Napi::Env env, const zstd::CompressedSource& source) {
+  const zstd::Frames& frames = source.frames();
+  Napi::Object info = Napi::Object::New(env);
+  info.Set("size", toNumber(env, source.fileSize()));
+  info.Set("frames", toNumber(env, frames.table.frames()));
+  info.Set("largestFrame", toNumber(env, frames.table.largestFrame()));
+  info.Set("seekTable", frames.stored);
+  info.Set("seekable", source.seekable());
+  info.Set("truncated", frames.cut);
+  if (const std::optional<Error> cut = source.cut()) {
+    info.Set("advice", cut->what());
+  } else if (!source.seekable()) {
+    info.Set("advice", "`cborseek compress` would make this file seekable");
+  }
+  return info;
+}
+
 Napi::Value info(const Reading& reading) {
   const Napi::Env env = reading.call.env();
   const Snapshot& snapshot = *reading.navigator.snapshot();
@@ -42,6 +60,8 @@ Napi::Value info(const Reading& reading) {
   info.Set("dataEnd", toNumber(env, snapshot.data().end));
   info.Set("sealed", snapshot.frame().has_value());
   describeIndex(info, snapshot);
+  if (const auto* compressed = zstd::CompressedSource::of(snapshot.source()))
+    info.Set("compression", describeCompression(env, *compressed));
   if (snapshot.options().kind == FileKind::Sequence) describeItems(info, snapshot);
   return info;
 }

@@ -31,11 +31,10 @@ Snapshot::Snapshot(std::shared_ptr<const Source> source, const OpenOptions& opti
 
   const StableSource stable(*source_, StableSource::kPeek);
   Reader in(stable);
-  frame_ = findFrame(in, data_.begin);
+  locateFrame(in);
   std::optional<PositionList> stored;
   if (frame_) {
     data_.end = frame_->span.begin;
-    frameIdentity_ = identityOf(in, frame_->span);
     if (options.index != IndexMode::Ignore) stored = loadIndex(*frame_);
   } else {
     refuseMistakenFormat(in, data_.begin);
@@ -53,6 +52,18 @@ Snapshot::Snapshot(std::shared_ptr<const Source> source, const OpenOptions& opti
   Items::Extent known =
       stored ? Items::Extent{std::move(*stored), data_.end, {}, 0} : knownItems(earlier);
   items_ = std::make_unique<Items>(*source_, data_.end, rules, std::move(known), itemsIndexed_);
+}
+
+void Snapshot::locateFrame(Reader& in) {
+  try {
+    frame_ = findFrame(in, data_.begin);
+    if (frame_) frameIdentity_ = identityOf(in, frame_->span);
+  } catch (const Error& error) {
+    if (error.code != code::kBadCompression) throw;
+    // What comes before a damaged end can still be scanned.
+    frame_.reset();
+    refusal_ = error;
+  }
 }
 
 std::optional<PositionList> Snapshot::loadIndex(const Frame& frame) {
@@ -95,7 +106,13 @@ void Snapshot::checkLastSpan(Reader& in, const Positions& items) const {
     if (items.anchors[0] != data_.begin)
       throw Error(code::kBadIndex, "its first anchor is not at the first item");
     const uint64_t last = items.anchors.size() - 1;
-    end = skip(in, nodes_, items.anchors[last], items.count - last * items.stride);
+    try {
+      end = skip(in, nodes_, items.anchors[last], items.count - last * items.stride);
+    } catch (const Error& error) {
+      // Damaged compression says nothing against the index, which is the way around it.
+      if (error.code == code::kBadCompression) return;
+      throw;
+    }
   }
   if (end != data_.end)
     throw Error(code::kBadIndex, "its last item does not end where the frame starts");
@@ -168,7 +185,7 @@ std::optional<Buffer> Snapshot::copyFromFrame(Span span) const {
   try {
     Reader(stable).appendTo(bytes, span);
   } catch (const Error& error) {
-    if (error.code != code::kFileChanged) throw;
+    if (error.code != code::kFileChanged && error.code != code::kBadCompression) throw;
     return {};
   }
   return frameUnchanged(*frame_) ? std::optional(std::move(bytes)) : std::nullopt;

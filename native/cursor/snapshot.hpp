@@ -67,6 +67,7 @@ class Snapshot {
   }
 
  private:
+  void locateFrame(Reader& in);
   std::optional<PositionList> loadIndex(const Frame& frame);
   void checkLastSpan(Reader& in, const Positions& items) const;
   void loadDefinitions(Reader& in, const Frame& frame);

@@ -63,8 +63,14 @@ std::optional<Item> ItemScanner::scan() {
 }
 
 bool ItemScanner::holeFollows(Span item) {
-  return in_.contains(item.end, kLeastHole) && in_.byte(item.end) == 0 &&
-         std::ranges::all_of(in_.read(item.end, kLeastHole), isZero);
+  try {
+    return in_.contains(item.end, kLeastHole) && in_.byte(item.end) == 0 &&
+           std::ranges::all_of(in_.read(item.end, kLeastHole), isZero);
+  } catch (const Error& error) {
+    // A damaged compressed frame is the next item's loss, not this one's.
+    if (error.code != code::kBadCompression) throw;
+    return false;
+  }
 }
 
 // Zeros complete any partial item. An item's own last bytes may be zero too, but no number has more

@@ -13,16 +13,21 @@ import {
 import { anyOptions, anyValue } from '../support/arbitraries.mjs';
 import { range, seeded } from '../support/index.mjs';
 import { checkCursor } from '../support/walk.mjs';
+import { inTinyFrames } from '../support/zstd.mjs';
 
 const MODES = ['trust', 'verify', 'ignore'];
 
+/** Half the time compressed, in frames so small that they cut most heads and strings. */
+const anyFrameSize = fc.option(fc.integer({ min: 1, max: 40 }), { freq: 2 });
+const stored = (bytes, frameSize) => (frameSize ? inTinyFrames(bytes, frameSize) : bytes);
+
 test('a document reads the same through cursors, with its index and without', () => {
   let withNodes = 0;
-  const property = fc.property(anyValue, anyOptions, (value, options) => {
+  const property = fc.property(anyValue, anyOptions, anyFrameSize, (value, options, frameSize) => {
     const bytes = encodeIndexed(value, options);
     deepStrictEqual(decode(bytes), value);
     for (const index of MODES) {
-      const document = openDocument(bytes, { index });
+      const document = openDocument(stored(bytes, frameSize), { index });
       equal(document.info().refusal, undefined);
       if (index === 'trust' && document.info().nodes > 0) withNodes++;
       checkCursor(document.root, value);
@@ -40,7 +45,8 @@ test('a log reads the same in any order, with its index and without', () => {
     fc.nat(60),
     anyOptions,
     picks,
-    (some, count, options, positions) => {
+    anyFrameSize,
+    (some, count, options, positions, frameSize) => {
       const items = range(count, (i) => (i % 7 === 0 ? some[i % some.length] : { i }));
       const bytes = buildIndex(Buffer.concat(items.map((item) => encode(item, options))), {
         ...options,
@@ -48,7 +54,7 @@ test('a log reads the same in any order, with its index and without', () => {
       });
       deepStrictEqual([...decodeSequence(bytes)], items);
       for (const index of MODES) {
-        const log = openSequence(bytes, { index });
+        const log = openSequence(stored(bytes, frameSize), { index });
         for (const i of positions) deepStrictEqual(log.at(i), items.at(i));
         equal(log.info().refusal, undefined);
         equal(log.length, count);

@@ -1,0 +1,85 @@
+import { closeSync, fstatSync, statSync } from 'node:fs';
+import { flag, invalidArgument } from '../common/arguments';
+import { writeAtomically } from '../common/atomic-file';
+import { openRegularFile, pathOf, type FileName } from '../common/files';
+import { CborseekError } from '../errors';
+import { core } from '../native/core';
+import { runTask } from '../native/task';
+import {
+  compressionSettings,
+  threadsOf,
+  type CompressOptions,
+  type DecompressOptions,
+} from './options';
+
+const EXTENSION = /(?<=[^/\\])\.zst$/i;
+
+/** What {@link compress} or {@link decompress} wrote. */
+export interface CompressResult {
+  /** The path of the new file. */
+  output: string;
+  inputBytes: number;
+  outputBytes: number;
+}
+
+/**
+ * Writes a log or a document in zstd's seekable format, by default to its name plus `.zst`. The
+ * input stays, and may itself be compressed. The output appears whole and synced, or not at all.
+ * It is one pass on every core, in a few MiB of memory for each.
+ */
+export async function compress(
+  file: FileName,
+  output?: FileName,
+  options: CompressOptions = {},
+): Promise<CompressResult> {
+  const name = pathOf(file);
+  if (output === undefined && EXTENSION.test(name))
+    throw invalidArgument('output', 'given when the input is named .zst already', output);
+  const request = { name, threads: threadsOf(options), ...compressionSettings(options) };
+  return convert(name, output ?? `${name}.zst`, options, (from, to, job) =>
+    core.compress(from, to, request, job),
+  );
+}
+
+/**
+ * Writes the content of any zstd file, by default to its name without `.zst`. The input stays. The
+ * output appears whole and synced, or not at all. It is one pass, on every core if the file seeks.
+ */
+export async function decompress(
+  file: FileName,
+  output?: FileName,
+  options: DecompressOptions = {},
+): Promise<CompressResult> {
+  const name = pathOf(file);
+  if (output === undefined && !EXTENSION.test(name))
+    throw invalidArgument('output', 'given unless the input is named .zst', output);
+  const request = { name, threads: threadsOf(options) };
+  return convert(name, output ?? name.replace(EXTENSION, ''), options, (from, to, job) =>
+    core.decompress(from, to, request, job),
+  );
+}
+
+async function convert(
+  name: string,
+  destination: FileName,
+  options: DecompressOptions,
+  start: (from: number, to: number, job: Native.Job) => Promise<void>,
+): Promise<CompressResult> {
+  const output = pathOf(destination, 'output');
+  const replace = flag('overwrite', options.overwrite);
+  const input = openRegularFile(name);
+  try {
+    const { dev, ino, size } = fstatSync(input, { bigint: true });
+    const existing = statSync(output, { bigint: true, throwIfNoEntry: false });
+    if (existing?.dev === dev && existing.ino === ino) {
+      const reason = 'the output must be another file than the input';
+      throw new CborseekError('ERR_INVALID_ARGUMENT', reason, { file: output });
+    }
+    return await writeAtomically(output, { replace, like: name }, async ({ descriptor }) => {
+      await runTask((job) => start(input, descriptor, job), options);
+      return { output, inputBytes: Number(size), outputBytes: fstatSync(descriptor).size };
+    });
+  } finally {
+    closeSync(input);
+  }
+}

@@ -1,0 +1,45 @@
+#include "compress/compress.hpp"
+
+#include "binding/task.hpp"
+#include "cursor/open_source.hpp"
+
+namespace cborseek::binding {
+namespace {
+
+uint64_t field(const Call& call, const char* name) {
+  return Call::toInteger(call[2].As<Napi::Object>().Get(name));
+}
+
+// The input is opened on the task's thread, since an ordinary .zst takes a pass to open.
+template <class Convert>
+Napi::Value startConverting(Call& call, Convert convert) {
+  call.blame(call[2].As<Napi::Object>().Get("name").As<Napi::String>());
+  return startTask(call, 3,
+                   [input = call.file(0), output = call.file(1), convert](Progress& progress) {
+                     convert(openSource(input), *output, progress);
+                     return Finish();
+                   });
+}
+
+Napi::Value compressFile(Call& call) {
+  const CompressOptions options{call[2].As<Napi::Object>().Get("level").As<Napi::Number>(),
+                                field(call, "frameSize"), field(call, "threads")};
+  return startConverting(call, [options](auto content, const File& output, Progress& progress) {
+    compress(std::move(content), output, options, progress);
+  });
+}
+
+Napi::Value decompressFile(Call& call) {
+  const uint64_t threads = field(call, "threads");
+  return startConverting(call, [threads](auto content, const File& output, Progress& progress) {
+    decompress(*content, output, threads, progress);
+  });
+}
+
+const Feature kFeature([](Exports& exports) {
+  exports.define<compressFile>("compress");
+  exports.define<decompressFile>("decompress");
+});
+
+}  // namespace
+}  // namespace cborseek::binding
