@@ -43,13 +43,11 @@ class Walker {
     const uint64_t next = nextFrame(at + 1);
     if (next < bytes_.size()) return add({at, next});
     const ByteView rest = bytes_.subspan(at);
+    const bool isData = kDataMagic.starts_with(asText(rest).substr(0, kDataMagic.size()));
     // No content is lost with a cut table, or with the zeros that a crash leaves after a file.
-    if (isSkippable(rest) || rest.size() < kDataMagic.size() ||
-        std::ranges::all_of(rest, [](uint8_t byte) { return byte == 0; })) {
-      return next;
-    }
-    frames_.cut =
-        ZSTD_getErrorCode(size) == ZSTD_error_srcSize_wrong && asText(rest).starts_with(kDataMagic);
+    const bool inTable = isSkippable(rest) || (!isData && rest.size() < kDataMagic.size());
+    if (inTable || std::ranges::all_of(rest, [](uint8_t byte) { return byte == 0; })) return next;
+    frames_.cut = isData && ZSTD_getErrorCode(size) == ZSTD_error_srcSize_wrong;
     return add({at, next});
   }
 

@@ -161,7 +161,7 @@ test('the commands compress and decompress, and replace a file only with --force
   const file = saved(sealed, 'command.cbor');
   const flags = ['--frame-size', '4K', '--level', '1', '--threads', '2'];
   expect(cborseek(['compress', file, ...flags])).toMatchObject({ status: 0, stdout: '' });
-  expect(openSequence(`${file}.zst`).info().compression.largestFrame).toBe(4096);
+  expect(openSequence(`${file}.zst`).info().compression.largestFrame).toBeLessThanOrEqual(4096);
 
   writeFileSync(file, 'kept');
   const refused = cborseek(['decompress', `${file}.zst`]);

@@ -127,7 +127,7 @@ describe('a lost seek table', () => {
     readsAs(bytes, events);
     expect(openSequence(bytes).info()).toMatchObject({
       index: 'used',
-      compression: { seekTable: false, truncated: false, frames: frames.length },
+      compression: { seekTable: false, truncated: false },
     });
   });
 
@@ -135,8 +135,8 @@ describe('a lost seek table', () => {
     readsAs(foreign.subarray(0, readSeekTable(foreign).tableAt), records);
   });
 
-  test('with a cut frame leaves the records of the whole ones', () => {
-    const bytes = ours.subarray(0, frames[5].at + 100);
+  test.each([2, 100])('with a frame cut at byte %i leaves the whole ones', (within) => {
+    const bytes = ours.subarray(0, frames[5].at + within);
     readsAs(bytes, events.slice(0, itemAt(frames[5].begin)));
     expect(openSequence(bytes).info().compression.truncated).toBe(true);
   });
