@@ -71,7 +71,9 @@ std::optional<PositionList> Snapshot::loadIndex(const Frame& frame) {
   Reader in(stable);
   std::optional<PositionList> items;
   try {
-    nodes_ = NodeTable(in, frame, items);
+    Reader whole(*source_);
+    nodes_ = options_.index == IndexMode::Borrow ? NodeTable::borrow(whole, frame)
+                                                 : NodeTable(in, frame, items);
     extensions_ = readExtensionDirectory(in, frame);
     indexed_ = true;
 

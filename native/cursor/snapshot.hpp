@@ -6,7 +6,8 @@
 
 namespace cborseek {
 
-enum class IndexMode : uint8_t { Trust, Verify, Ignore };
+// `Borrow` leaves the nodes in the frame (see `NodeTable::borrow`), and the items unindexed.
+enum class IndexMode : uint8_t { Trust, Verify, Ignore, Borrow };
 
 class Snapshot;
 

@@ -12,116 +12,109 @@ void require(bool holds, const char* otherwise) {
   if (!holds) throw Error(code::kBadIndex, otherwise);
 }
 
-Span requireBytes(Reader& in, uint64_t offset) {
-  const std::optional<Span> span = byteStringAt(in, offset);
-  if (!span) throw Error(code::kBadIndex, "one of its tables is not a byte string");
-  return *span;
-}
-
-Buffer copyBytes(Reader& in, uint64_t offset) {
-  Buffer copy;
-  in.appendTo(copy, requireBytes(in, offset));
-  return copy;
-}
-
-// Negative numbers come back above INT64_MAX.
-std::vector<uint64_t> readIntegers(Reader& in, uint64_t offset) {
-  const Head tag = readHead(in, offset);
-  require(tag.isTag(kInt32ArrayTag) || tag.isTag(kInt64ArrayTag),
-          "its containers or counts have the wrong type");
-  const size_t width = tag.argument == kInt32ArrayTag ? 4 : 8;
-  const Span span = requireBytes(in, offset + tag.size);
-  require(span.size() % width == 0, "its containers or counts end within a number");
-
-  std::vector<uint64_t> integers(span.size() / width);
-  for (size_t i = 0; i < integers.size(); ++i) {
-    const uint8_t* bytes = in.read(span.begin + i * width, width).data();
-    integers[i] = static_cast<uint64_t>(width == 4 ? load<int32_t>(bytes) : load<int64_t>(bytes));
-  }
-  return integers;
-}
-
 }  // namespace
 
-NodeTable::NodeTable(Reader& in, const Frame& frame, std::optional<PositionList>& sequence)
-    : containers_(readIntegers(in, frame.elements[Frame::Containers])),
-      counts_(readIntegers(in, frame.elements[Frame::Counts])),
-      slots_(copyBytes(in, frame.elements[Frame::Slots])),
-      sorted_(copyBytes(in, frame.elements[Frame::Sorted])) {
+NodeTable::NodeTable(Reader& in, const Frame& frame, bool copy)
+    : origin_(frame.origin),
+      dataEnd_(frame.span.begin),
+      containers_(takeColumn(in, frame.elements[Frame::Containers], copy)),
+      counts_(takeColumn(in, frame.elements[Frame::Counts], copy)),
+      slots_(takeBytes(in, frame.elements[Frame::Slots], copy)),
+      sorted_(takeBytes(in, frame.elements[Frame::Sorted], copy)) {
   const Head stride = readHead(in, frame.elements[Frame::Stride]);
   stride_ = stride.argument;
   require(stride.kind == Kind::Unsigned && stride_ >= 1 && stride_ <= INT32_MAX,
           "its stride is out of range");
 
-  const size_t total = containers_.size();
-  require(counts_.size() == total && sorted_.size() == divideUp(total, 8),
+  const size_t total = containers_.size;
+  require(counts_.size == total && sorted_.size() == divideUp(total, 8),
           "its tables differ in length");
-  require(!slots_.empty() && (slots_.data()[0] & 15) == slots::kVersion,
+  require(!slots_.empty() && (slots_[0] & 15) == slots::kVersion,
           "its slots have an unknown version");
-  startWidth_ = slots_.data()[0] >= slots::kWideStarts ? 4 : 2;
+  startWidth_ = slots_[0] >= slots::kWideStarts ? 4 : 2;
   require(slots_.size() >= slots::runsAt(total, startWidth_) && runStart(total) == slots_.size(),
           "its slots have the wrong length");
-  for (size_t stored = 0; stored < total; ++stored) {
-    require(runStart(stored) <= runStart(stored + 1), "its runs of anchors overlap");
-  }
+  if (total != 0 && containers_[0] > INT64_MAX) skipped_ = 1;
+}
 
-  const uint64_t dataEnd = frame.span.begin;
-  const auto checked = [&](size_t stored, uint64_t base) {
-    const Positions node = positions(stored, base);
-    require(node.count <= dataEnd && node.anchors.size() == divideUp(node.count, node.stride),
-            "a node has the wrong number of anchors");
-    return node;
-  };
-
-  if (total != 0 && containers_[0] > INT64_MAX) {
-    Positions items = checked(0, frame.origin);
-    // One anchor fits any stride, and an appender must go on with the frame's.
-    if (items.count <= 1) items.stride = stride_;
-    sequence.emplace(items, dataEnd);
-    containers_.erase(containers_.begin());
-    skipped_ = 1;
-  }
+NodeTable::NodeTable(Reader& in, const Frame& frame, std::optional<PositionList>& sequence)
+    : NodeTable(in, frame, true) {
+  if (const std::optional<Positions> items = this->sequence()) sequence.emplace(*items, dataEnd_);
   for (size_t number = 0; number < size(); ++number) {
-    require(containers_[number] < dataEnd - frame.origin, "a node lies outside the data");
-    const uint64_t container = containers_[number] += frame.origin;
-    require(number == 0 || container > containers_[number - 1], "its nodes do not ascend");
-    const Anchors anchors = checked(skipped_ + number, container).anchors;
-    std::vector<uint64_t> checkpoints = checkpointsOf(anchors, dataEnd);
-    require(checkpoints.empty() || checkpoints[0] > container,
-            "an anchor comes before its container");
+    require(containers_[skipped_ + number] < dataEnd_ - origin_, "a node lies outside the data");
+    const uint64_t offset = container(number);
+    require(number == 0 || offset > container(number - 1), "its nodes do not ascend");
+    const Anchors anchors = positions(skipped_ + number, offset).anchors;
+    std::vector<uint64_t> checkpoints = checkpointsOf(anchors, dataEnd_);
+    require(checkpoints.empty() || checkpoints[0] > offset, "an anchor comes before its container");
     if (anchors.size() > kShortRun) checkpoints_.emplace(skipped_ + number, std::move(checkpoints));
   }
   // A log of small items has no other use for its largest table.
-  if (empty()) slots_ = Buffer();
+  if (empty()) {
+    copies_.clear();
+    containers_.size = skipped_ = 0;
+  }
+}
+
+ByteView NodeTable::takeBytes(Reader& in, uint64_t offset, bool copy) {
+  const std::optional<Span> span = byteStringAt(in, offset);
+  require(span.has_value(), "one of its tables is not a byte string");
+  if (!copy) return in.read(span->begin, span->size());
+  Buffer& bytes = *copies_.emplace_back(std::make_unique<Buffer>());
+  in.appendTo(bytes, *span);
+  return bytes.view();
+}
+
+NodeTable::Column NodeTable::takeColumn(Reader& in, uint64_t offset, bool copy) {
+  const Head tag = readHead(in, offset);
+  require(tag.isTag(kInt32ArrayTag) || tag.isTag(kInt64ArrayTag),
+          "its containers or counts have the wrong type");
+  const size_t width = tag.argument == kInt32ArrayTag ? 4 : 8;
+  const ByteView bytes = takeBytes(in, offset + tag.size, copy);
+  require(bytes.size() % width == 0, "its containers or counts end within a number");
+  return {bytes.data(), bytes.size() / width, width == 8};
 }
 
 uint64_t NodeTable::runStart(size_t stored) const {
-  const uint8_t* start = slots_.data() + slots::startTableAt(counts_.size()) + stored * startWidth_;
+  const uint8_t* start = &slots_[slots::startTableAt(counts_.size) + stored * startWidth_];
   return startWidth_ == 2 ? load<uint16_t>(start) : load<uint32_t>(start);
 }
 
 Positions NodeTable::positions(size_t stored, uint64_t base) const {
-  const unsigned width = 1U << (slots_.data()[1 + stored / 4] >> (2 * (stored % 4)) & 3);
-  const ByteView run =
-      slots_.view().subspan(runStart(stored), runStart(stored + 1) - runStart(stored));
+  const unsigned width = 1U << (slots_[1 + stored / 4] >> (2 * (stored % 4)) & 3);
+  const Span bounds{runStart(stored), runStart(stored + 1)};
+  require(bounds.begin <= bounds.end && bounds.end <= slots_.size(), "its runs of anchors overlap");
+  const ByteView run = slots_.subspan(bounds.begin, bounds.size());
   Anchors anchors(run, width, base);
   if (anchors.size() > kShortRun) {
     const auto known = checkpoints_.find(stored);
     if (known != checkpoints_.end()) anchors = Anchors(run, width, base, known->second);
   }
   const uint64_t count = counts_[stored];
-  return {anchors, count, anchors.size() == count ? 1 : stride_};
+  const uint64_t stride = anchors.size() == count ? 1 : stride_;
+  // Cheaper than a division, and neither factor passes 2^32.
+  require(count <= dataEnd_ && anchors.size() * stride - count < stride,
+          "a node has the wrong number of anchors");
+  return {anchors, count, stride};
+}
+
+std::optional<Positions> NodeTable::sequence() const {
+  if (skipped_ == 0) return {};
+  Positions items = positions(0, origin_);
+  // One anchor fits any stride, and an appender must go on with the frame's.
+  if (items.count <= 1) items.stride = stride_;
+  return items;
 }
 
 Node NodeTable::operator[](size_t number) const {
   const size_t stored = skipped_ + number;
-  const bool sorted = (sorted_.data()[stored / 8] >> (stored % 8) & 1) != 0;
-  return {positions(stored, containers_[number]), containers_[number], sorted};
+  const bool sorted = (sorted_[stored / 8] >> (stored % 8) & 1) != 0;
+  return {positions(stored, container(number)), container(number), sorted};
 }
 
 std::optional<Node> NodeTable::find(uint64_t container) const {
   const size_t number = firstFrom(container);
-  if (number == size() || containers_[number] != container) return {};
+  if (number == size() || this->container(number) != container) return {};
   return (*this)[number];
 }
 

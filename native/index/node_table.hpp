@@ -38,30 +38,62 @@ class NodeTable {
   // is not compared with the data. The sequence node, if any, goes to `sequence`.
   NodeTable(Reader& in, const Frame& frame, std::optional<PositionList>& sequence);
 
+  // A view of the frame, in constant time, for a few look-ups in a source that is one window and
+  // does not change meanwhile. Each node is checked when it is used, and has no checkpoints.
+  static NodeTable borrow(Reader& in, const Frame& frame) { return {in, frame, false}; }
+
   uint64_t stride() const { return stride_; }
   // Container nodes, in ascending order of offset.
-  size_t size() const { return containers_.size(); }
-  bool empty() const { return containers_.empty(); }
+  size_t size() const { return containers_.size - skipped_; }
+  bool empty() const { return size() == 0; }
   Node operator[](size_t number) const;
+  // The sequence node of a borrowed table.
+  std::optional<Positions> sequence() const;
 
-  uint64_t container(size_t number) const { return containers_[number]; }
+  uint64_t container(size_t number) const { return origin_ + containers_[skipped_ + number]; }
   // The number of the first node at or after `offset`, or `size()`.
   size_t firstFrom(uint64_t offset) const {
-    return static_cast<size_t>(std::ranges::lower_bound(containers_, offset) - containers_.begin());
+    size_t low = 0;
+    for (size_t high = size(); low < high;) {
+      const size_t middle = low + (high - low) / 2;
+      if (container(middle) < offset) low = middle + 1;
+      else high = middle;
+    }
+    return low;
   }
   std::optional<Node> find(uint64_t container) const;
 
  private:
+  // Integers of 4 or 8 bytes. Negative ones come back above INT64_MAX.
+  struct Column {
+    const uint8_t* bytes = nullptr;
+    size_t size = 0;
+    bool wide = false;
+
+    uint64_t operator[](size_t i) const {
+      return static_cast<uint64_t>(wide ? load<int64_t>(bytes + 8 * i)
+                                        : load<int32_t>(bytes + 4 * i));
+    }
+  };
+
+  NodeTable(Reader& in, const Frame& frame, bool copy);
+
+  ByteView takeBytes(Reader& in, uint64_t offset, bool copy);
+  Column takeColumn(Reader& in, uint64_t offset, bool copy);
   Positions positions(size_t stored, uint64_t base) const;
   uint64_t runStart(size_t stored) const;
 
   uint64_t stride_ = 0;
+  uint64_t origin_ = 0;
+  uint64_t dataEnd_ = 0;
   // 1 if the sequence node comes before the container nodes. `stored` numbers count it.
   size_t skipped_ = 0;
-  std::vector<uint64_t> containers_;
-  std::vector<uint64_t> counts_;
-  Buffer slots_;
-  Buffer sorted_;
+  // What the four views below are of, unless the table is borrowed.
+  std::vector<std::unique_ptr<Buffer>> copies_;
+  Column containers_;
+  Column counts_;
+  ByteView slots_;
+  ByteView sorted_;
   size_t startWidth_ = 2;
   std::unordered_map<size_t, std::vector<uint64_t>> checkpoints_;
 };
