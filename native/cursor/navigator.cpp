@@ -10,7 +10,6 @@ constexpr uint64_t kLog = UINT64_MAX;
 
 // A position below this is reached by skipping, which costs less than keeping anchors.
 constexpr uint64_t kNearPosition = 32;
-constexpr uint64_t kScanStride = 16;
 constexpr size_t kKeptArrays = 256;
 constexpr size_t kLongestTrail = 4096;
 

@@ -6,9 +6,6 @@
 namespace cborseek {
 namespace {
 
-// The stride of the anchors that a scan keeps.
-constexpr uint64_t kScanStride = 16;
-
 Buffer identityOf(Reader& in, Span frame) {
   const uint64_t length = std::min<uint64_t>(frame.size(), 64);
   Buffer identity;

@@ -9,6 +9,11 @@ namespace cborseek {
 // `Borrow` leaves the nodes in the frame (see `NodeTable::borrow`), and the items unindexed.
 enum class IndexMode : uint8_t { Trust, Verify, Ignore, Borrow };
 
+// Of the anchors that a scan keeps, where there is no index.
+inline constexpr uint64_t kScanStride = 16;
+
+enum class IndexMode : uint8_t { Trust, Verify, Ignore };
+
 class Snapshot;
 
 struct OpenOptions {
