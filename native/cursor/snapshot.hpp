@@ -12,8 +12,6 @@ enum class IndexMode : uint8_t { Trust, Verify, Ignore, Borrow };
 // Of the anchors that a scan keeps, where there is no index.
 inline constexpr uint64_t kScanStride = 16;
 
-enum class IndexMode : uint8_t { Trust, Verify, Ignore };
-
 class Snapshot;
 
 struct OpenOptions {
