@@ -24,6 +24,7 @@ export type { Range, Records } from './reader/records';
 export { Sequence } from './reader/sequence';
 export type { Shared } from './reader/shared';
 export type { Step } from './reader/steps';
+export type { FieldSummary, ValueRange } from './reader/summaries';
 export type { Zipper } from './reader/zipper';
 
 export * from './compress';

@@ -8,6 +8,7 @@ import type { Handle } from './handle';
 import type { SequenceInfo } from './info';
 import { ABSENT, Records, type Bounds, type Part } from './records';
 import { share, type Shared } from './shared';
+import { readSummaries, type FieldSummary } from './summaries';
 
 /** A log, or an array within a value, read in place. It holds the records that were complete when it was opened. */
 export class Sequence<T = unknown> extends Records<T> {
@@ -46,6 +47,15 @@ export class Sequence<T = unknown> extends Records<T> {
     this.load();
     const info = this.handle.info<SequenceInfo>();
     return this.array ? { ...info, items: this.length, tornBytes: 0, strayFrames: 0 } : info;
+  }
+
+  /**
+   * The range and the commonest values of each summarized field, in the order of their paths. It
+   * loads the summaries and reads no record.
+   */
+  summaries(): FieldSummary[] {
+    const native = this.load();
+    return this.array ? [] : readSummaries(native);
   }
 
   /** A handle for `openShared` in a worker. Constant time. */

@@ -5,16 +5,26 @@
 namespace cborseek {
 namespace {
 
-bool keepsBlocks(const IndexPlan& plan) {
-  return plan.index.stride != 0 &&
-         (plan.checksums.value_or(false) || (plan.summarize && !plan.summarize->empty()));
+// Sorted, so that a frame does not depend on the order in which they were named.
+std::vector<std::string> pathsOf(const IndexPlan& plan) {
+  std::vector<std::string> paths = plan.summarize.value_or(std::vector<std::string>());
+  std::ranges::sort(paths);
+  return paths;
+}
+
+// `from` is where the data begins, or the log to go on from.
+template <class From>
+void observeBlocks(IndexBuilder& builder, const IndexPlan& plan, const From& from) {
+  const std::vector<std::string> paths = pathsOf(plan);
+  if (plan.index.stride != 0 && (!paths.empty() || plan.checksums.value_or(false)))
+    builder.observeWith(std::make_unique<BlockObserver>(paths, from));
 }
 
 }  // namespace
 
 std::unique_ptr<IndexBuilder> startBuilder(const IndexPlan& plan, uint64_t begin) {
   auto builder = std::make_unique<IndexBuilder>(plan.index, begin);
-  if (keepsBlocks(plan)) builder->observeWith(std::make_unique<BlockObserver>(begin));
+  observeBlocks(*builder, plan, begin);
   return builder;
 }
 
@@ -22,7 +32,7 @@ std::unique_ptr<IndexBuilder> resumeBuilder(const IndexPlan& plan, const Snapsho
   auto builder =
       std::make_unique<IndexBuilder>(plan.index, log.items().copy().positions, log.nodes(),
                                      log.definitions().copyDictionary(), log.data().end);
-  if (keepsBlocks(inherit(plan, log))) builder->observeWith(std::make_unique<BlockObserver>(log));
+  observeBlocks(*builder, inherit(plan, log), log);
   return builder;
 }
 
@@ -35,6 +45,8 @@ IndexPlan planOf(const Snapshot& file) {
 }
 
 IndexPlan inherit(IndexPlan plan, const Snapshot& file) {
+  // Summaries go with the checksums that they need.
+  if (!plan.summarize && plan.checksums.value_or(true)) plan.summarize = summarizedPaths(file);
   if (!plan.checksums) plan.checksums = hasChecksums(file);
   return plan;
 }

@@ -1,21 +1,42 @@
 #include "summary/check.hpp"
 
+#include "summary/summarizer.hpp"
+
 namespace cborseek {
+namespace {
+
+std::vector<std::string> staleAmong(const Snapshot& file, std::span<const std::string> paths,
+                                    const Summarizer& fresh) {
+  std::vector<Extension> expected;
+  fresh.describe(expected);
+  std::vector<std::string> stale;
+  for (size_t number = 0; number < paths.size(); ++number) {
+    const std::optional<Buffer> stored = loadSummary(file, paths[number]);
+    if (!stored || asText(stored->view()) != asText(expected[number].bytes.view()))
+      stale.push_back(paths[number]);
+  }
+  return stale;
+}
+
+}  // namespace
 
 BlockReport checkBlocks(const Snapshot& file, Progress* progress) {
   BlockReport report;
+  const std::vector<std::string> paths = summarizedPaths(file);
   const std::optional<std::vector<Block>> blocks = storedBlocks(file);
   if (!blocks) {
-    report.unreadable = hasChecksums(file);
+    report.unreadable = hasChecksums(file) || !paths.empty();
     return report;
   }
 
-  const StableSource stable(file.source(), StableSource::kScan);
-  Reader in(stable, file.data().end);
+  Rereader in(file);
+  Summarizer fresh(paths);
   for (const Block& block : *blocks) {
-    if (!block.matches(in)) report.mismatched.push_back(block);
+    if (!block.matches(in.reader())) report.mismatched.push_back(block);
+    else if (!fresh.addBlock(in.resolver(), block)) report.unreadable = true;
     if (progress != nullptr) progress->report(block.bytes.end);
   }
+  if (report.mismatched.empty()) report.staleFields = staleAmong(file, paths, fresh);
   return report;
 }
 

@@ -1,6 +1,7 @@
 #include "summary/packing.hpp"
 
 #include "summary/hash.hpp"
+#include "wire/tags.hpp"
 
 namespace cborseek {
 namespace {
@@ -18,14 +19,25 @@ ByteView beforeOwnHash(ByteView packed) {
 
 void appendOwnHash(Buffer& out) { out.appendLittle(xxh64(out.view()), kHashSize); }
 
-Unpacker::Unpacker(ByteView packed) : source_(beforeOwnHash(packed)), in_(source_) {}
+Unpacker::Unpacker(ByteView packed) : resolver_(beforeOwnHash(packed)) {}
 
 ByteView Unpacker::bytes() {
   const Head head = next();
   require(head.isDefinite(Kind::Bytes));
-  const ByteView content = in_.read(offset_, head.argument);
+  const ByteView content = resolver_->reader().read(offset_, head.argument);
   offset_ += head.argument;
   return content;
+}
+
+OwnedScalar Unpacker::scalar() {
+  const uint64_t start = offset_;
+  Head head = next();
+  if (head.kind == Kind::Tag && head.argument <= tag::kNegativeBignum) head = next();
+  require(head.kind != Kind::Tag && !head.isContainer() && !head.indefinite);
+  const Scalar value = readScalar(*resolver_, resolver_->resolve({start}));
+  require(value.type != Scalar::Type::Other);
+  if (head.isString()) offset_ += head.argument;
+  return OwnedScalar(value);
 }
 
 void Unpacker::failDamaged() { throw Error(code::kBadIndex, "an extension of it is damaged"); }

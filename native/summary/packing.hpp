@@ -1,7 +1,7 @@
 // What the extensions of docs/format-summaries.md share: CBOR heads, then a hash of them all.
 #pragma once
 
-#include "wire/head.hpp"
+#include "query/scalar.hpp"
 
 namespace cborseek {
 
@@ -23,8 +23,11 @@ class Unpacker {
     return head.argument;
   }
   ByteView bytes();
+  // A value in its normal form.
+  OwnedScalar scalar();
 
-  bool done() const { return offset_ == in_.end(); }
+  uint64_t offset() const { return offset_; }
+  bool done() { return offset_ == resolver_->reader().end(); }
   static void require(bool holds) {
     if (!holds) [[unlikely]]
       failDamaged();
@@ -34,13 +37,12 @@ class Unpacker {
   [[noreturn]] static void failDamaged();
 
   Head next() {
-    const Head head = readHead(in_, offset_);
+    const Head head = readHead(resolver_->reader(), offset_);
     offset_ += head.size;
     return head;
   }
 
-  MemorySource source_;
-  Reader in_;
+  BytesResolver resolver_;
   uint64_t offset_ = 0;
 };
 

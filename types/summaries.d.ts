@@ -1,0 +1,6 @@
+declare namespace Native {
+  interface Core {
+    /** A CBOR array of `FieldSummary`. */
+    summaries(handle: Handle): ArrayBuffer;
+  }
+}
