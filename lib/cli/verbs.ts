@@ -9,6 +9,7 @@ export interface Verb {
 /** The files of commands/, in the order that the help lists them. */
 export const VERBS: readonly string[] = [
   // Getting data in
+  'import',
 
   // Reading
 

@@ -2,6 +2,7 @@ import { decodeSettings } from '../codec/options';
 import { flag, invalidArgument, oneOf } from '../common/arguments';
 import { CborseekError } from '../errors';
 import { core, register } from '../native/core';
+import type { Converter, ItemSink } from './feed';
 
 /** A number can take over twice the room in CBOR, and one encoded value is at most 2 GiB. */
 const DEFAULT_ITEM_BYTES = 512 * 2 ** 20;
@@ -25,15 +26,8 @@ export interface JsonOptions {
   maxItemBytes?: number;
 }
 
-/** @internal Takes whole encoded items, which it may keep. */
-export type ItemSink = (items: Uint8Array, count: number) => void;
-
-/**
- * @internal Converts JSON text to CBOR items as its chunks come. The records before a bad line reach
- * the sink before the error is thrown; after that the converter is of no more use.
- */
-export class JsonConverter {
-  /** The lines that were left out so far. */
+/** @internal Converts JSON text to CBOR items as its chunks come. An error ends its use. */
+export class JsonConverter implements Converter {
   skipped = 0;
   private readonly native: Native.JsonConverter;
 
@@ -46,7 +40,6 @@ export class JsonConverter {
     this.native = core.createJsonConverter(jsonRequest(options), file);
   }
 
-  /** What was wrong with the first few lines that were left out. */
   get problems(): string[] {
     return core.listJsonProblems(this.native);
   }
@@ -59,7 +52,6 @@ export class JsonConverter {
     this.deliverAfter(() => core.endJson(this.native));
   }
 
-  /** Ends input that was cut off on purpose. A partial record counts as a skipped line. */
   cut(): void {
     this.deliverAfter(() => core.cutJson(this.native));
   }

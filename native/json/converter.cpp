@@ -60,6 +60,9 @@ void Converter::refuseOtherFormats(ByteView chunk) {
   magic_ += asText(chunk).substr(0, 2 - magic_.size());
   if (magic_.size() < 2) return;
   if (const std::optional<Error> error = otherFormat(magic_)) throw Error(*error);
+  // As CBOR's arrays and maps start. Text does only if it was cut inside a character.
+  if ((static_cast<uint8_t>(magic_[0]) & 0xc0) == 0x80 && !options_.skipInvalid)
+    throw Error(code::kInvalidUtf8, "this is not UTF-8 text; it may be CBOR already");
 }
 
 void Converter::adopt(Layout layout) {

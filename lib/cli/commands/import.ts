@@ -1,0 +1,131 @@
+import { statSync } from 'node:fs';
+import { Option, type Command } from 'commander';
+import {
+  importJson,
+  type ImportJsonOptions,
+  type ImportResult,
+  type RotateOptions,
+  type TaskOptions,
+} from '../..';
+import {
+  indexOptions,
+  parseCount,
+  parseDuration,
+  parsePositive,
+  parseSize,
+  type IndexFlags,
+} from '../flags';
+import { counted, say, sayFailed, sayLost, sized, UsageError } from '../messages';
+import { withProgress } from '../progress';
+import { examples } from '../verbs';
+
+interface Flags extends IndexFlags {
+  from: 'json' | 'ndjson';
+  items?: string;
+  document?: boolean;
+  skipInvalid?: boolean;
+  maxDepth?: number;
+  maxItemBytes?: number;
+  force?: boolean;
+  append?: boolean;
+  dictionary?: boolean;
+  rotateBytes?: number;
+  rotateItems?: number;
+  rotateEvery?: number;
+  keep?: number;
+  compress?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .description('convert NDJSON, a JSON array or concatenated JSON values to a sealed log')
+    .argument('<input>', 'a file, a .gz file, or - for standard input')
+    .argument('<output>', 'the log to write; a name that ends in .zst is compressed')
+    .addOption(
+      new Option('--from <format>', 'with ndjson every line is a record, even a lone array')
+        .choices(['json', 'ndjson'])
+        .default('json'),
+    )
+    .option('--items <pointer>', 'take the elements of this array, in a document of any size')
+    .option('--document', 'store the input as one value, not as a log of records')
+    .option('--skip-invalid', 'go on after a bad line, and exit with 3')
+    .option('--max-depth <n>', 'levels of nesting in a record (default: 1024)', parsePositive)
+    .option('--max-item-bytes <size>', 'of a record or a document (default: 512M)', parseSize)
+    .addOption(new Option('-f, --force', 'replace the output if it exists').conflicts('append'))
+    .option('--append', 'continue the log, or create it; records are flushed as they come')
+    .option('--rotate-bytes <size>', 'start a new segment at this size', parseSize)
+    .option('--rotate-items <n>', 'start a new segment after so many records', parsePositive)
+    .option('--rotate-every <duration>', 'start a new segment at this age', parseDuration)
+    .option('--keep <n>', 'delete all but the newest n closed segments', parseCount)
+    .option('--compress', 'compress each closed segment')
+    .option('--dictionary', 'store each set of keys once');
+  for (const option of indexOptions()) command.addOption(option);
+  command
+    .addHelpText(
+      'after',
+      examples(
+        'cborseek import events.ndjson events.cbor',
+        'cborseek import events.ndjson.gz events.cbor.zst --skip-invalid',
+        'cborseek import countries.geojson countries.cbor --items /features',
+        'service | cborseek import - events.cbor --append --rotate-bytes 1G --keep 30 --compress',
+      ),
+    )
+    .action(run);
+}
+
+async function run(input: string, output: string, flags: Flags): Promise<void> {
+  if (output === '-') throw new UsageError('the output must be a file');
+  const options = libraryOptions(output, flags);
+  const piped = input === '-' || !statSync(input).isFile();
+  // A pipe cannot be read again, so a signal seals what has come, unless that replaced a whole file.
+  const sealsOnSignal = piped && !flags.document && !(flags.force && !options.rotate);
+
+  const result = await withProgress(input, ({ signal, onProgress }) => {
+    const task: TaskOptions = sealsOnSignal ? { onProgress } : { signal, onProgress };
+    return importJson(input === '-' ? process.stdin : input, output, {
+      ...options,
+      ...task,
+      stop: sealsOnSignal ? signal : undefined,
+    }).then((imported) => {
+      if (signal.aborted) say(`${(signal.reason as Error).message}; the log is sealed`);
+      return imported;
+    }, explainExisting);
+  });
+  report(result, output, flags);
+}
+
+function libraryOptions(output: string, flags: Flags): ImportJsonOptions {
+  const { from, items, document, skipInvalid, maxDepth, maxItemBytes } = flags;
+  const { dictionary, stride, summarize, checksums } = flags;
+  return {
+    ...{ from, items, document, skipInvalid, maxDepth, maxItemBytes },
+    ...{ dictionary, stride, summarize, checksums },
+    mode: flags.append ? 'append' : flags.force ? 'overwrite' : 'create',
+    rotate: rotation(output, flags),
+    onError: (error) => sayFailed(error.message),
+    onTornTail: ({ file, bytes }) =>
+      say(`${output} ended in part of a record; its ${sized(bytes)} are now in ${file}`),
+  };
+}
+
+function rotation(output: string, flags: Flags): RotateOptions | undefined {
+  const { rotateBytes: bytes, rotateItems: items, rotateEvery: ms, keep, compress } = flags;
+  if ((bytes ?? items ?? ms) !== undefined) return { bytes, items, ms, keep, compress };
+  if (keep !== undefined)
+    throw new UsageError('--keep needs --rotate-bytes, --rotate-items or --rotate-every');
+  if (compress && !output.endsWith('.zst'))
+    throw new UsageError(`--compress is for segments; to compress one file, name it ${output}.zst`);
+  return undefined;
+}
+
+function explainExisting(error: NodeJS.ErrnoException): never {
+  if (error.code !== 'EEXIST') throw error;
+  throw new Error(`${error.path} already exists; --force replaces it, and --append adds to it`);
+}
+
+function report({ records, skipped, problems }: ImportResult, output: string, flags: Flags): void {
+  for (const problem of problems) say(problem);
+  if (skipped > 0) sayLost(`skipped ${counted(skipped, 'line')}`);
+  const what = flags.document ? 'a document' : counted(records, 'record');
+  say(`${flags.append ? 'appended' : 'wrote'} ${what} to ${output}`);
+}

@@ -1,0 +1,94 @@
+// Carries an input's chunks to a converter, until it ends, is aborted or is stopped.
+import { setImmediate } from 'node:timers/promises';
+import type { TaskOptions } from '../common/task-options';
+import type { Input, Reading } from './input';
+
+const PROGRESS_MS = 100;
+/** A service that got the same signal has this long to write its last records. */
+const GRACE_MS = 500;
+
+/** @internal Takes whole encoded items, which it may keep. */
+export type ItemSink = (items: Uint8Array, count: number) => void;
+
+/** @internal Turns the chunks of some format into CBOR items, and hands them to its sink. */
+export interface Converter {
+  /** How many lines or records were left out so far. */
+  readonly skipped: number;
+  /** What was wrong with the first few of them. */
+  readonly problems: string[];
+  /** The records before a bad one reach the sink before the error is thrown. */
+  push(chunk: Uint8Array): void;
+  end(): void;
+  /** Ends input that was cut off on purpose. A partial record is skipped. */
+  cut(): void;
+}
+
+export interface FeedOptions extends TaskOptions {
+  /**
+   * Ends the import early and, unlike `signal`, keeps its records. The input is read until it ends,
+   * for at most half a second more. A partial last record is skipped.
+   */
+  stop?: AbortSignal;
+}
+
+/** @internal */
+export async function feed(
+  input: Input,
+  converter: Converter,
+  options: FeedOptions,
+): Promise<void> {
+  const { signal, stop, onProgress } = options;
+  signal?.throwIfAborted();
+  const reading = input.open();
+  const report = (): void => onProgress?.({ bytes: reading.position(), total: input.size ?? 0 });
+  let reportedAt = Date.now();
+  try {
+    for await (const chunk of untilInterrupted(reading, options)) {
+      converter.push(chunk);
+      if (Date.now() - reportedAt < PROGRESS_MS) continue;
+      reportedAt = Date.now();
+      report();
+    }
+  } finally {
+    reading.close();
+  }
+
+  // A signal that killed the producer too may be seen just after the end of its pipe.
+  await setImmediate();
+  signal?.throwIfAborted();
+  if (stop?.aborted) converter.cut();
+  else converter.end();
+  report();
+}
+
+async function* untilInterrupted(
+  { chunks }: Reading,
+  { signal, stop }: FeedOptions,
+): AsyncGenerator<Uint8Array, void> {
+  const wait = { over: false, cancel: (): void => undefined };
+  const interrupt = (): void => {
+    wait.over = true;
+    wait.cancel();
+  };
+  let grace: NodeJS.Timeout | undefined;
+  const beginGrace = (): void => void (grace = setTimeout(interrupt, GRACE_MS));
+
+  signal?.addEventListener('abort', interrupt);
+  stop?.addEventListener('abort', beginGrace);
+  if (stop?.aborted) beginGrace();
+  try {
+    while (!wait.over) {
+      // `Promise.race` with one long-lived promise would keep every chunk alive.
+      const next = await new Promise<IteratorResult<Uint8Array, void>>((resolve, reject) => {
+        wait.cancel = () => resolve({ done: true, value: undefined });
+        chunks.next().then(resolve, reject);
+      });
+      if (next.done) return;
+      yield next.value;
+    }
+  } finally {
+    clearTimeout(grace);
+    signal?.removeEventListener('abort', interrupt);
+    stop?.removeEventListener('abort', beginGrace);
+  }
+}

@@ -1,0 +1,150 @@
+import { existsSync, rmSync, statSync, writeFile } from 'node:fs';
+import { promisify } from 'node:util';
+import { indexRequest } from '../codec/index-options';
+import type { EncodeOptions } from '../codec/options';
+import { invalidArgument, oneOf } from '../common/arguments';
+import { alreadyExists, temporaryPath, writeAtomically } from '../common/atomic-file';
+import { pathOf, type FileName } from '../common/files';
+import { COMPRESSED_SUFFIX } from '../common/segments';
+import { compress, type CompressionOptions } from '../compress';
+import { compressionSettings } from '../compress/options';
+import { CborseekError } from '../errors';
+import { core } from '../native/core';
+import { writerSettings, type WriterOptions } from '../writer/options';
+import { createWriter, writeWholeLog, type Writer } from '../writer/writer';
+import { JsonConverter, type JsonOptions } from './converter';
+import { feed, type Converter, type FeedOptions, type ItemSink } from './feed';
+import { resolveInput, type ImportInput, type Input } from './input';
+
+/** The writer's options, but for those on how JavaScript values are encoded. */
+export interface ImportOptions
+  extends Omit<WriterOptions, keyof EncodeOptions | 'arena'>, FeedOptions {
+  /** For an output that is named `.zst`. */
+  compression?: CompressionOptions;
+}
+
+export interface ImportJsonOptions extends ImportOptions, JsonOptions {}
+
+export interface ImportResult {
+  /** The records that this import added. */
+  records: number;
+  /** The lines that it left out. */
+  skipped: number;
+  /** What was wrong with the first ten of those. */
+  problems: string[];
+}
+
+/**
+ * Converts NDJSON, a JSON array or concatenated JSON values to a sealed log, in linear time and the
+ * memory of one record. A new output appears whole or not at all. When appending or rotating, a file
+ * is checked before any of it is written, and a stream's records are written as they come.
+ */
+export function importJson(
+  input: ImportInput,
+  output: FileName,
+  options: ImportJsonOptions = {},
+): Promise<ImportResult> {
+  return importWith(input, output, options, (sink, file) => new JsonConverter(options, sink, file));
+}
+
+type Options = ImportOptions & Pick<JsonOptions, 'document'>;
+/** Converts the whole input into a sink. */
+type Pass = (sink: ItemSink) => Promise<ImportResult>;
+
+/** @internal An import from any format that has a converter. */
+export async function importWith(
+  source: ImportInput,
+  output: FileName,
+  options: Options,
+  createConverter: (sink: ItemSink, file: string) => Converter,
+): Promise<ImportResult> {
+  const path = pathOf(output, 'output');
+  const input = resolveInput(source);
+  // Its options are checked before any file is touched.
+  createConverter(() => undefined, input.name);
+  refuseConflicts(input, path, options);
+  options.signal?.throwIfAborted();
+
+  const pass: Pass = async (sink) => {
+    let records = 0;
+    const converter = createConverter((items, count) => {
+      sink(items, count);
+      records += count;
+    }, input.name);
+    await feed(input, converter, options);
+    return { records, skipped: converter.skipped, problems: converter.problems };
+  };
+  if (options.mode === 'append' || options.rotate) return writeInPlace(input, path, options, pass);
+  return (path.endsWith(COMPRESSED_SUFFIX) ? writeCompressed : writeWhole)(path, options, pass);
+}
+
+function refuseConflicts(input: Input, path: string, options: Options): void {
+  oneOf('mode', options.mode ?? 'create', ['create', 'append', 'overwrite']);
+  const { profile = 'default', shapes, shapedMaps, stringref } = options as EncodeOptions;
+  if (profile !== 'default' || shapes || shapedMaps || stringref) {
+    const reason = 'an import writes the default profile, without shapes or string references';
+    throw new CborseekError('ERR_INVALID_ARGUMENT', reason);
+  }
+  if (options.document && (options.mode === 'append' || options.rotate || options.dictionary)) {
+    const reason = 'appending, rotation and a dictionary are for logs, not for a document';
+    throw new CborseekError('ERR_INVALID_ARGUMENT', reason);
+  }
+  if (input.name === '' || !existsSync(path)) return;
+  const [from, to] = [statSync(input.name, { bigint: true }), statSync(path, { bigint: true })];
+  if (from.dev === to.dev && from.ino === to.ino)
+    throw invalidArgument('output', 'another file than the input', path);
+}
+
+function sinkOf(writer: Writer): ItemSink {
+  return (items, count) => writer.writeEncoded(items, count);
+}
+
+async function writeInPlace(
+  input: Input,
+  path: string,
+  options: Options,
+  pass: Pass,
+): Promise<ImportResult> {
+  writerSettings(path, options);
+  // Appended records cannot be taken back, so what can be read twice is checked first.
+  if (input.size !== undefined) await pass(() => undefined);
+  const writer = createWriter(path, { ...options, flushMs: options.flushMs ?? 0 });
+  try {
+    return await pass(sinkOf(writer));
+  } finally {
+    await writer.closeAsync();
+  }
+}
+
+function writeWhole(path: string, options: Options, pass: Pass): Promise<ImportResult> {
+  const replace = options.mode === 'overwrite';
+  if (!options.document) {
+    const mode = replace ? 'overwrite' : 'create';
+    return writeWholeLog(path, { ...options, mode }, (writer) => pass(sinkOf(writer)));
+  }
+
+  const request = indexRequest('document', options);
+  return writeAtomically(path, { replace }, async ({ descriptor }) => {
+    let data: Uint8Array = new Uint8Array();
+    const result = await pass((item) => (data = item));
+    const { frame } = core.indexBytes(data, request, 0);
+    for (const part of [data, new Uint8Array(frame)]) await promisify(writeFile)(descriptor, part);
+    return result;
+  });
+}
+
+async function writeCompressed(path: string, options: Options, pass: Pass): Promise<ImportResult> {
+  const { signal, onProgress, compression = {} } = options;
+  const overwrite = options.mode === 'overwrite';
+  compressionSettings(compression);
+  if (!overwrite && existsSync(path)) throw alreadyExists(path);
+
+  const plain = temporaryPath(`${path}.plain`);
+  const result = await writeWhole(plain, { ...options, mode: 'overwrite' }, pass);
+  try {
+    await compress(plain, path, { ...compression, overwrite, signal, onProgress });
+    return result;
+  } finally {
+    rmSync(plain, { force: true });
+  }
+}
