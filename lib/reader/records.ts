@@ -1,5 +1,11 @@
 import type { Resource } from '../common/arena';
 import { flag, integerIn } from '../common/arguments';
+import type { TaskOptions } from '../common/task-options';
+import { bisect, type BisectOptions } from '../query/bisect';
+import type { Comparable } from '../query/operands';
+import { Query } from '../query/query';
+import type { Row } from '../query/row-types';
+import { settingsOf, type QuerySpec, type Select } from '../query/spec';
 import type { Cursor } from './cursor';
 import type { Handle } from './handle';
 
@@ -75,6 +81,30 @@ export abstract class Records<T = unknown> implements Iterable<T>, Resource {
   [Symbol.iterator](): IterableIterator<T> {
     return this.values();
   }
+
+  /**
+   * Filters, projects and aggregates in the core, on all cores. Only the rows are built. It is linear
+   * in the bytes of the range, less the blocks that summaries answer for.
+   */
+  query<R, const S extends Select | undefined = undefined, M extends null | undefined = undefined>(
+    // Through `this`, so that a `Sequence<Event>` is still a `Sequence<unknown>`.
+    this: Records<R>,
+    spec?: QuerySpec<S, M>,
+  ): Query<Row<R, S, M>, R, M> {
+    return new Query(this, settingsOf(spec));
+  }
+
+  /**
+   * The first position whose field is at or past a value, or `end`, where the records are in order of
+   * that field. It probes a logarithm of them, passes over those without the field, and throws
+   * `ERR_NOT_SORTED` if the probes show disorder.
+   */
+  bisect(path: string, value: Comparable, options?: BisectOptions): number {
+    return bisect(this, path, value, options);
+  }
+
+  /** Scans what has no index off the event loop, after which `length` and `at` need no scan. */
+  abstract ready(options?: TaskOptions): Promise<void>;
 
   abstract close(): void;
 

@@ -146,6 +146,12 @@ void appendScalar(Buffer& out, const Scalar& scalar) {
   }
 }
 
+void appendAsStored(Buffer& out, const Scalar& scalar) {
+  if (scalar.type != Type::Number) appendScalar(out, scalar);
+  else if (scalar.form == Form::Float) appendDouble(out, scalar.real);
+  else appendInteger(out, scalar);
+}
+
 Scalar readUncommonScalar(Resolver& resolver, const Value& value) {
   if (value.kind == Kind::Bytes)
     return {.type = Type::Bytes, .bytes = resolver.content(value).bytes};

@@ -92,6 +92,9 @@ inline std::partial_ordering compare(const Scalar& left, const Scalar& right) {
 // are, so 1, 1.0 and the bignum 1 hash alike. Not for `Other`.
 void appendScalar(Buffer& out, const Scalar& scalar);
 
+// As `appendScalar`, but a float stays a float and an integer an integer.
+void appendAsStored(Buffer& out, const Scalar& scalar);
+
 Scalar readUncommonScalar(Resolver& resolver, const Value& value);
 
 // Valid until the resolver's next read. Text is not checked to be UTF-8, and a tag whose content

@@ -1,0 +1,123 @@
+import { isPlainObject } from '../codec/shapes';
+import { integerIn, invalidArgument, oneOf } from '../common/arguments';
+import { CborseekError } from '../errors';
+import { pathOf, UNITS_PER_SECOND, withKeys, type TimeUnit } from './operands';
+import { limitOf } from './spec';
+
+/** A field to group by. */
+export type GroupBy =
+  | string
+  | {
+      path: string;
+      /** Rounds numbers and times down to a multiple of this, in the query's `timeUnit`. */
+      bucket?: number;
+      /** The name in each row. The path by default. */
+      as?: string;
+    };
+
+/**
+ * A figure for each group: its records, or one over the values of a path. A quantile, where `q` is
+ * from 0 to 1, is a value that occurs, and is within 0.4% of the true one.
+ */
+export type Metric =
+  | 'count'
+  | { count: string }
+  | { sum: string }
+  | { min: string }
+  | { max: string }
+  | { mean: string }
+  | { quantile: string; q: number };
+
+export type SortOrder = 'asc' | 'desc' | 1 | -1;
+
+/** What `aggregate` takes. */
+export interface AggregateSpec {
+  /** With none, all the matches are one group. */
+  by?: readonly GroupBy[];
+  /** `{ count: 'count' }` by default. */
+  fields?: Readonly<Record<string, Metric>>;
+  /** Names in the rows. Ties, and by default all rows, are in ascending order of `by`. */
+  orderBy?: string | Readonly<Record<string, SortOrder>>;
+  /** The most rows. */
+  limit?: number;
+  /** More groups than this are `ERR_LIMIT`. 2,000,000 by default. */
+  maxGroups?: number;
+}
+
+const MAX_GROUPS = 2_000_000;
+
+const MEASURES = {
+  count: Native.Measure.Count,
+  sum: Native.Measure.Sum,
+  min: Native.Measure.Min,
+  max: Native.Measure.Max,
+  mean: Native.Measure.Mean,
+  quantile: Native.Measure.Quantile,
+};
+
+/** A name, and what the core needs to fill its column. */
+type Column = [string, ...unknown[]];
+
+/** @internal Checks the spec, and gives its part of a request. */
+export function lowerAggregate(spec: AggregateSpec, unit: TimeUnit): unknown[] {
+  withKeys('an aggregate', spec, ['by', 'fields', 'orderBy', 'limit', 'maxGroups']);
+  const { by = [], fields = { count: 'count' } } = spec;
+  if (!Array.isArray(by)) throw invalidArgument('by', 'an array of paths', by);
+  if (!isPlainObject(fields)) throw invalidArgument('fields', 'an object of metrics', fields);
+
+  const keys = Array.from(by as GroupBy[], (key) => lowerKey(key, unit));
+  const metrics = Object.entries(fields).map(([name, metric]) => lowerMetric(name, metric));
+  const names = [...keys, ...metrics].map(([name]) => name);
+  const repeated = names.find((name, column) => names.indexOf(name) !== column);
+  if (repeated !== undefined) {
+    throw new CborseekError(
+      'ERR_INVALID_ARGUMENT',
+      `two fields of each row would be named ${JSON.stringify(repeated)}; rename one`,
+    );
+  }
+  const orderBy = lowerOrder(spec.orderBy ?? {}, names);
+  return [
+    ...[keys, metrics, orderBy].flatMap((list) => [list.length, ...list.flat()]),
+    limitOf(spec.limit),
+    integerIn('maxGroups', spec.maxGroups ?? MAX_GROUPS, 1),
+  ];
+}
+
+function lowerKey(key: GroupBy, unit: TimeUnit): Column {
+  if (typeof key === 'string') return [key, key, false];
+  const { bucket, as } = withKeys('each of by', key, ['path', 'bucket', 'as']);
+  const path = pathOf('the path of a group', key.path);
+  if (as !== undefined && typeof as !== 'string') throw invalidArgument('as', 'a name', as);
+  if (bucket === undefined) return [as ?? path, path, false];
+  if (typeof bucket !== 'number' || !(bucket >= 1e-9 && bucket <= 1e18))
+    throw invalidArgument('bucket', 'a number from 1e-9 to 1e18', bucket);
+  return [as ?? path, path, true, bucket, bucket / UNITS_PER_SECOND[unit]];
+}
+
+function lowerMetric(name: string, metric: unknown): Column {
+  if (metric === 'count') return [name, Native.Measure.Records];
+  const { q, ...rest } = isPlainObject(metric) ? metric : {};
+  const [measure = '', ...others] = Object.keys(rest);
+  const isQuantile = measure === 'quantile';
+  if (!Object.hasOwn(MEASURES, measure) || others.length > 0 || isQuantile !== (q !== undefined)) {
+    throw invalidArgument(
+      `fields.${name}`,
+      "'count', { count | sum | min | max | mean: path } or { quantile: path, q }",
+      metric,
+    );
+  }
+  const path = pathOf(`fields.${name}.${measure}`, rest[measure]);
+  if (!isQuantile) return [name, MEASURES[measure as keyof typeof MEASURES], path];
+  if (typeof q === 'number' && q >= 0 && q <= 1) return [name, MEASURES.quantile, path, q];
+  throw invalidArgument(`fields.${name}.q`, 'a number from 0 to 1', q);
+}
+
+function lowerOrder(orderBy: unknown, names: string[]): [number, boolean][] {
+  const orders = typeof orderBy === 'string' ? { [orderBy]: 'asc' } : orderBy;
+  if (!isPlainObject(orders))
+    throw invalidArgument('orderBy', "a name, or an object such as { count: 'desc' }", orderBy);
+  return Object.entries(orders).map(([name, order]) => [
+    names.indexOf(oneOf('a name in orderBy', name, names)),
+    order !== 1 && (order === -1 || oneOf(`orderBy.${name}`, order, ['asc', 'desc']) === 'desc'),
+  ]);
+}

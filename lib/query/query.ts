@@ -1,0 +1,236 @@
+import { decode, decodeWith } from '../codec/decode';
+import type { Records } from '../reader/records';
+import { lowerAggregate, type AggregateSpec } from './aggregate';
+import type { GroupRow } from './row-types';
+import { needsCount, Pacer, Run } from './run';
+import { NO_LIMIT, type Settings } from './spec';
+
+/** Each loop runs the query anew. `for await` scans off the event loop, a little ahead of you. */
+export interface Results<T> extends Iterable<T>, AsyncIterable<T> {}
+
+/** Rows that have not been decoded. */
+export interface EncodedRows {
+  /** A CBOR sequence. Each row stands alone, and its values keep the bytes that they are stored in. */
+  readonly bytes: Uint8Array;
+  /** The position of each row's record. */
+  readonly positions: Float64Array;
+  /** Where each row ends in `bytes`, and the next begins. */
+  readonly ends: Float64Array;
+}
+
+/** What a query would read. A file with no summaries is one block. */
+export interface Explanation {
+  files: number;
+  filesSkipped: number;
+  blocks: number;
+  blocksRead: number;
+  /** Ruled out, or answered from their summaries. */
+  blocksSkipped: number;
+  /** In the query's range. */
+  records: number;
+  recordsRead: number;
+}
+
+const BATCH_ROWS = 1000;
+const BATCH_BYTES = 256 * 1024;
+
+/** Turns the rows of one step into what a loop yields. */
+type Expand<T> = (rows: Native.Rows, run: Run) => Iterable<T>;
+
+/** The records that match a filter, or fields of them, in file order. Nothing is read until it is used. */
+export class Query<Row = unknown, T = Row, Missing = undefined> implements Results<Row> {
+  /** @internal */
+  constructor(
+    private readonly records: Records,
+    private readonly settings: Settings,
+  ) {}
+
+  [Symbol.iterator](): Iterator<Row> {
+    return this.iterate((rows, run) => this.decodeEach(rows, run));
+  }
+
+  [Symbol.asyncIterator](): AsyncIterator<Row> {
+    return this.iterateAsync((rows, run) => this.decodeEach(rows, run));
+  }
+
+  /** Arrays of up to 1,000 rows, which spare `for await` a promise for each. */
+  batches(): Results<Row[]> {
+    return this.results((rows, run) => this.decodeBatches(rows, run));
+  }
+
+  /** Each row after the position of its record. To resume, start at the last position plus one. */
+  entries(): Results<[position: number, row: Row]> {
+    return this.results((rows, run) => this.decodeEntries(rows, run));
+  }
+
+  /** Rows as CBOR, a megabyte or a few at a time, to print or to copy without building them. */
+  encoded(): Results<EncodedRows> {
+    return this.results((rows) => [rows]);
+  }
+
+  /** The number of matches, up to `limit`. Nothing is built for them. */
+  async count(): Promise<number> {
+    const { rows } = await this.collect({});
+    return decode<{ count: number }>(rows!.bytes).count;
+  }
+
+  /** One flat row for each group of the matches. Memory grows with the groups alone. */
+  async aggregate<const Spec extends AggregateSpec>(
+    spec: Spec,
+  ): Promise<GroupRow<T, Spec, Missing>[]> {
+    const { rows, run } = await this.collect(spec);
+    const groups: unknown[] = [];
+    const pacer = new Pacer();
+    for (let i = 0; rows && i < rows.ends.length; i++) {
+      groups.push(decodeRow(rows, i, run));
+      if (pacer.due) await pacer.rest();
+    }
+    return groups as GroupRow<T, Spec, Missing>[];
+  }
+
+  /** As {@link aggregate}, but as a CBOR sequence, which keeps times at their full precision. */
+  async aggregateEncoded(spec: AggregateSpec): Promise<Uint8Array> {
+    return (await this.collect(spec)).rows?.bytes ?? new Uint8Array();
+  }
+
+  /**
+   * What the rows, a count or an aggregate would read if no `limit` ended them. It reads only indexes
+   * and summaries, but a file with no index is scanned for its length.
+   */
+  explain(aggregate?: AggregateSpec | 'count'): Explanation {
+    const spec = aggregate === 'count' ? {} : aggregate;
+    const lowered = spec && lowerAggregate(spec, this.settings.timeUnit);
+    const run = new Run(this.records, { ...this.settings, limit: NO_LIMIT }, lowered);
+    const plans: Native.PartPlan[] = [];
+    try {
+      while (run.nextPart()) plans.push(run.explainPart());
+    } finally {
+      run.close();
+    }
+    const total = (name: keyof Native.PartPlan): number =>
+      plans.reduce((sum, plan) => sum + plan[name], 0);
+    return {
+      files: plans.length,
+      filesSkipped: plans.filter((plan) => plan.blocksRead === 0).length,
+      blocks: total('blocks'),
+      blocksRead: total('blocksRead'),
+      blocksSkipped: total('blocks') - total('blocksRead'),
+      records: total('records'),
+      recordsRead: total('recordsRead'),
+    };
+  }
+
+  private results<U>(expand: Expand<U>): Results<U> {
+    return {
+      [Symbol.iterator]: () => this.iterate(expand),
+      [Symbol.asyncIterator]: () => this.iterateAsync(expand),
+    };
+  }
+
+  private *iterate<U>(expand: Expand<U>): Generator<U, void> {
+    const run = new Run(this.records, this.settings);
+    try {
+      while (run.nextPart()) {
+        while (!run.partDone) {
+          const rows = run.step();
+          if (rows) yield* expand(rows, run);
+        }
+      }
+    } finally {
+      run.close();
+    }
+  }
+
+  private async *iterateAsync<U>(expand: Expand<U>): AsyncGenerator<U, void> {
+    const { records, settings } = this;
+    if (needsCount(settings)) await records.ready({ signal: settings.signal });
+    const run = new Run(records, settings);
+    const pacer = new Pacer();
+    let ahead: Promise<Native.Rows | undefined> | undefined;
+    try {
+      while (run.nextPart()) {
+        for (ahead = run.stepAsync(); ahead;) {
+          const rows = await ahead;
+          ahead = run.partDone ? undefined : run.stepAsync();
+          // Its error is met in its turn, and not while the consumer has the floor.
+          ahead?.catch(() => {});
+          for (const value of rows ? expand(rows, run) : []) {
+            yield value;
+            if (pacer.due) await pacer.rest();
+          }
+        }
+        if (pacer.due) await pacer.rest();
+      }
+    } finally {
+      run.close();
+      // When the loop is left, no thread is still reading.
+      await ahead?.catch(() => {});
+    }
+  }
+
+  private async collect(spec: AggregateSpec): Promise<{ rows?: Native.Rows; run: Run }> {
+    const aggregate = lowerAggregate(spec, this.settings.timeUnit);
+    const { records, settings } = this;
+    if (needsCount(settings)) await records.ready({ signal: settings.signal });
+    const unlimited = settings.limit === NO_LIMIT ? settings : await this.withoutLimit();
+    const run = new Run(records, unlimited, aggregate);
+    const pacer = new Pacer();
+    try {
+      while (run.nextPart()) {
+        await run.stepAsync();
+        if (pacer.due) await pacer.rest();
+      }
+      return { rows: await run.groupRows(), run };
+    } finally {
+      run.close();
+    }
+  }
+
+  /** The same matches, bounded by their positions. */
+  private async withoutLimit(): Promise<Settings> {
+    const { records, settings } = this;
+    let [start, end] = [Infinity, records.start];
+    for await (const { positions } of new Query(records, { ...settings, columns: [] }).encoded()) {
+      start = Math.min(start, positions[0]!, positions.at(-1)!);
+      end = Math.max(end, positions[0]! + 1, positions.at(-1)! + 1);
+    }
+    const range = { start: Math.min(start, end), end, reverse: false };
+    return { ...settings, range, shard: undefined, limit: NO_LIMIT, onProgress: undefined };
+  }
+
+  private *decodeEach(rows: Native.Rows, run: Run): Generator<Row, void> {
+    for (let i = 0; i < rows.ends.length; i++) yield this.decode(rows, i, run);
+  }
+
+  private *decodeEntries(rows: Native.Rows, run: Run): Generator<[number, Row], void> {
+    for (let i = 0; i < rows.ends.length; i++)
+      yield [rows.positions[i]!, this.decode(rows, i, run)];
+  }
+
+  private *decodeBatches(rows: Native.Rows, run: Run): Generator<Row[], void> {
+    const { ends } = rows;
+    for (let i = 0; i < ends.length;) {
+      const batch: Row[] = [];
+      const fullAt = ends[i]! + BATCH_BYTES;
+      do batch.push(this.decode(rows, i++, run));
+      while (i < ends.length && batch.length < BATCH_ROWS && ends[i]! <= fullAt);
+      yield batch;
+    }
+  }
+
+  private decode(rows: Native.Rows, index: number, run: Run): Row {
+    run.check();
+    try {
+      return decodeRow(rows, index, run) as Row;
+    } catch (error) {
+      // The record itself fails in the same way, and says where in the file.
+      this.records.read(rows.positions[index]!);
+      throw error;
+    }
+  }
+}
+
+function decodeRow({ bytes, ends }: Native.Rows, index: number, { handle }: Run): unknown {
+  const row = bytes.subarray(index === 0 ? 0 : ends[index - 1], ends[index]);
+  return handle ? decodeWith(row, handle) : decode(row);
+}

@@ -1,0 +1,107 @@
+import { isPlainObject } from '../codec/shapes';
+import { flag, integerIn, invalidArgument } from '../common/arguments';
+import type { TaskOptions } from '../common/task-options';
+import type { Range } from '../reader/records';
+import { pathOf, timeUnitOf, withKeys, type TimeUnit } from './operands';
+import { lowerWhere, type Node, type Where } from './where';
+
+/** Paths, which also name the fields of each row; or an object of names and their paths. */
+export type Select = readonly string[] | Readonly<Record<string, string>>;
+
+/** What `query` takes. `onProgress` counts the bytes of one file after another. */
+export interface QuerySpec<
+  S extends Select | undefined = Select | undefined,
+  M extends null | undefined = null | undefined,
+>
+  extends Range, TaskOptions {
+  /** Every record matches by default. */
+  where?: Where;
+  /** Whole records by default. */
+  select?: S;
+  /** `null` gives that for a selected or grouped field that is absent, and is otherwise left out. */
+  missing?: M;
+  /** What numbers count where they meet a `Date`, and the unit of `bucket`. `'ms'` by default. */
+  timeUnit?: TimeUnit;
+  /** The most matches. */
+  limit?: number;
+  /** `[k, n]`: part k, counted from 0, of n that divide the range evenly. */
+  shard?: readonly [number, number];
+  /** The most that are used. One for each core by default. */
+  threads?: number;
+  /** @internal The bytes that a thread takes at a time, which tests make small. */
+  grain?: number;
+}
+
+/** @internal A checked `QuerySpec`. */
+export interface Settings extends TaskOptions {
+  readonly range: Range;
+  readonly shard: readonly [number, number] | undefined;
+  readonly filter: Node;
+  /** Names with their paths. */
+  readonly columns: readonly (readonly [string, string])[] | undefined;
+  readonly missingAsNull: boolean;
+  readonly timeUnit: TimeUnit;
+  readonly limit: number;
+  readonly threads: number;
+  readonly grain: number | undefined;
+}
+
+const OPTIONS = [
+  ...['where', 'select', 'missing', 'timeUnit', 'start', 'end', 'limit', 'reverse', 'shard'],
+  ...['threads', 'signal', 'onProgress'],
+];
+const MAX_THREADS = 1024;
+
+let cores: number | undefined;
+
+/** @internal */
+export function settingsOf(options: QuerySpec = {}): Settings {
+  if (!isPlainObject(options as unknown)) throw invalidArgument('a query', 'an object', options);
+  const { grain, ...spec } = options;
+  withKeys('a query', spec, OPTIONS);
+  const { start, end, missing } = spec;
+  if (start !== undefined) integerIn('start', start, Number.MIN_SAFE_INTEGER);
+  if (end !== undefined && end !== Infinity) integerIn('end', end, Number.MIN_SAFE_INTEGER);
+  if (missing !== undefined && missing !== null) throw invalidArgument('missing', 'null', missing);
+  const timeUnit = timeUnitOf(spec.timeUnit);
+  cores ??= Math.min(process.getBuiltinModule('node:os').availableParallelism(), MAX_THREADS);
+  return {
+    range: { start, end, reverse: flag('reverse', spec.reverse) },
+    shard: shardOf(spec.shard),
+    filter: lowerWhere(spec.where, timeUnit),
+    columns: columnsOf(spec.select),
+    missingAsNull: missing === null,
+    timeUnit,
+    limit: limitOf(spec.limit),
+    threads: integerIn('threads', spec.threads ?? cores, 1, MAX_THREADS),
+    grain,
+    signal: spec.signal,
+    onProgress: spec.onProgress,
+  };
+}
+
+/** @internal */
+export const NO_LIMIT = Number.MAX_SAFE_INTEGER;
+
+/** @internal */
+export function limitOf(limit: unknown = Infinity): number {
+  return limit === Infinity ? NO_LIMIT : integerIn('limit', limit, 0);
+}
+
+function shardOf(shard: unknown): Settings['shard'] {
+  if (shard === undefined) return undefined;
+  if (!Array.isArray(shard) || shard.length !== 2) throw invalidArgument('shard', '[k, n]', shard);
+  const count = integerIn('the number of shards', shard[1], 1);
+  return [integerIn('a shard, which is counted from 0,', shard[0], 0, count - 1), count];
+}
+
+function columnsOf(select: unknown): Settings['columns'] {
+  if (select === undefined) return undefined;
+  if (Array.isArray(select)) {
+    const paths = new Set(Array.from(select, (path) => pathOf('each of select', path)));
+    return [...paths].map((path) => [path, path]);
+  }
+  if (!isPlainObject(select))
+    throw invalidArgument('select', 'an array of paths, or an object of names and paths', select);
+  return Object.entries(select).map(([name, path]) => [name, pathOf(`select.${name}`, path)]);
+}

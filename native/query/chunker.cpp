@@ -1,0 +1,116 @@
+#include "query/chunker.hpp"
+
+namespace cborseek {
+namespace {
+
+// Bounds the time between two looks for a cancellation, and the matches that wait to be reversed.
+constexpr uint64_t kMostRecords = 1 << 16;
+
+uint64_t recordsIn(uint64_t bytes, uint64_t recordBytes) {
+  return std::clamp<uint64_t>(bytes / std::max<uint64_t>(recordBytes, 1), 1, kMostRecords);
+}
+
+}  // namespace
+
+Chunker::Chunker(const RecordList& records, bool reverse, std::function<void()> checkpoint)
+    : items_(records.snapshot->items()), reverse_(reverse), checkpoint_(std::move(checkpoint)) {
+  if (!records.array) return;
+  navigator_ = std::make_unique<Navigator>(records.snapshot, records.structuralTags);
+  navigator_->enter(records.item);
+  array_ = navigator_->open(*records.array);
+  if (array_->kind != Kind::Array)
+    fail(code::kWrongType, "only an array reads as a sequence", array_->head);
+}
+
+std::optional<uint64_t> Chunker::knownCount() const {
+  if (array_) {
+    // A count that the data cannot hold is found out by reading.
+    const bool credible = navigator_->resolver().reader().contains(array_->body, array_->argument);
+    return credible && !array_->indefinite ? std::optional(array_->argument) : std::nullopt;
+  }
+  if (!items_.complete() || items_.all().damage) return {};
+  return items_.count();
+}
+
+uint64_t Chunker::countUpTo(uint64_t end) {
+  if (array_) return navigator_->element(*array_, end - 1) ? end : navigator_->length(*array_);
+  uint64_t known = items_.known();
+  for (; known < end && items_.anchorFor(known); known = items_.known()) checkpoint_();
+  return std::min(known, end);
+}
+
+uint64_t Chunker::recordBytes() const {
+  return items_.known() == 0 ? 0 : items_.anchorFor(0)->itemSize;
+}
+
+void Chunker::follow(const Plan& plan) {
+  std::ranges::copy_if(plan, std::back_inserter(stretches_), &Stretch::needsReading);
+  boundary_ = reverse_ ? kOpenEnd : 0;
+}
+
+const Stretch* Chunker::current() const {
+  const auto after = std::ranges::partition_point(stretches_, [&](const Stretch& stretch) {
+    return reverse_ ? stretch.positions.begin < boundary_ : stretch.positions.end <= boundary_;
+  });
+  if (reverse_) return after == stretches_.begin() ? nullptr : &*std::prev(after);
+  return after == stretches_.end() ? nullptr : &*after;
+}
+
+std::optional<Chunk> Chunker::next(uint64_t bytes) {
+  const Stretch* stretch = current();
+  if (stretch == nullptr) return {};
+  Span left = stretch->positions;
+  if (reverse_) left.end = std::min(left.end, boundary_);
+  else left.begin = std::max(left.begin, boundary_);
+
+  std::optional<Chunk> chunk = array_ ? cutElements(left, bytes) : cutItems(left, bytes);
+  if (chunk) chunk->verdict = stretch->verdict;
+  if (reverse_) boundary_ = chunk ? chunk->positions.begin : 0;
+  else boundary_ = chunk ? chunk->positions.end : kOpenEnd;
+  return chunk;
+}
+
+// Chunks meet at anchors, so that no thread skips what another reads.
+std::optional<Chunk> Chunker::cutItems(Span left, uint64_t bytes) {
+  const uint64_t first = reverse_ ? left.end - 1 : left.begin;
+  if (countUpTo(first + 1) <= first) return {};
+  Items::Anchor anchor = *items_.anchorFor(first);
+  uint64_t records = recordsIn(bytes, anchor.itemSize);
+
+  if (reverse_) {
+    anchor = *items_.anchorFor(left.end - std::min(records, left.size()));
+    left.begin = std::max(left.begin, anchor.position);
+  } else {
+    for (;; records *= 2) {
+      const uint64_t wanted = std::min(left.end, first + records);
+      uint64_t reached = 0;
+      try {
+        reached = countUpTo(wanted + 1);
+      } catch (const Error&) {
+        // The records before the damage come first. The next chunk meets it again.
+        reached = std::min(wanted + 1, items_.known());
+      }
+      const bool last = wanted == left.end || reached <= wanted;
+      const uint64_t end = last ? std::min(wanted, reached) : items_.anchorFor(wanted)->position;
+      if (end <= first) continue;
+      left.end = end;
+      break;
+    }
+  }
+  return Chunk{left, {}, {anchor.offset}, anchor.position, left.size() * anchor.itemSize};
+}
+
+std::optional<Chunk> Chunker::cutElements(Span left, uint64_t bytes) {
+  if (!array_->indefinite) left.end = std::min(left.end, array_->argument);
+  if (left.begin >= left.end) return {};
+  const uint64_t records = std::min(recordsIn(bytes, elementBytes_), left.size());
+  if (reverse_) left.begin = left.end - records;
+  else left.end = left.begin + records;
+
+  const std::optional<Place> first = navigator_->element(*array_, left.begin);
+  if (!first) return {};
+  if (left.begin != 0) elementBytes_ = (first->offset - array_->body) / left.begin;
+  return Chunk{left, {}, *first, left.begin, records * elementBytes_};
+}
+
+}  // namespace cborseek
