@@ -1,8 +1,8 @@
-import { existsSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { syncFolderOf } from '../common/atomic-file';
 import { lockIfPresent } from '../common/lock';
 import { COMPRESSED_SUFFIX, segmentPath, type Segment } from '../common/segments';
-import * as zstd from '../compress';
+import { compress, type CompressionOptions } from '../compress';
 import { codeOf } from '../errors';
 import type { ClosedSegment, RotateSettings } from './options';
 
@@ -15,6 +15,8 @@ export class Archive {
   private readonly starts: number[] = [];
   /** Compression goes one segment at a time, in order. */
   private queue = Promise.resolve();
+  /** The segments in the queue, which are not deleted before they have been announced. */
+  private readonly waiting = new Set<number>();
   private readonly callbacks = new Set<Promise<unknown>>();
 
   constructor(
@@ -30,13 +32,19 @@ export class Archive {
         this.add({ file: plain, start: first, end: segments[i + 1]?.first ?? end });
       else this.starts.push(first);
     });
-    this.starts.sort((a, b) => a - b);
     this.expire();
   }
 
   add(segment: ClosedSegment): void {
-    if (!this.settings.compress) return this.admit(segment);
-    this.queue = this.queue.then(() => this.compress(segment));
+    this.starts.push(segment.start);
+    const options = this.settings.compress;
+    if (options) {
+      this.waiting.add(segment.start);
+      this.queue = this.queue.then(() => this.compress(segment, options));
+    } else {
+      this.announce(segment);
+      this.expire();
+    }
   }
 
   async idle(): Promise<void> {
@@ -44,39 +52,38 @@ export class Archive {
     await Promise.all(this.callbacks);
   }
 
-  private async compress(segment: ClosedSegment): Promise<void> {
-    let { file } = segment;
+  private async compress(segment: ClosedSegment, options: CompressionOptions): Promise<void> {
     try {
-      file = await replaceWithCompressed(file, this.settings.compress);
+      const file = await replaceWithCompressed(segment.file, options);
+      if (file !== undefined) this.announce({ ...segment, file });
     } catch (error) {
-      // A writer that has closed may still be at work on this one, and will announce it.
-      if (codeOf(error) === 'ERR_LOCKED') return this.remember(segment.start);
-      this.report(error);
+      // A writer that has closed may still be at work on it, and then announces it too.
+      if (codeOf(error) !== 'ERR_LOCKED') {
+        this.report(error);
+        this.announce(segment);
+      }
     }
-    this.admit({ ...segment, file });
-  }
-
-  private admit(segment: ClosedSegment): void {
-    this.remember(segment.start);
-    const announce = async (): Promise<unknown> => await this.settings.onRotate?.(segment);
-    const callback = announce()
-      .catch(this.report)
-      .finally(() => this.callbacks.delete(callback));
-    this.callbacks.add(callback);
+    this.waiting.delete(segment.start);
     this.expire();
   }
 
-  private remember(start: number): void {
-    this.starts.splice(this.starts.findLastIndex((other) => other < start) + 1, 0, start);
+  private announce(segment: ClosedSegment): void {
+    const call = async (): Promise<unknown> => await this.settings.onRotate?.(segment);
+    const callback = call()
+      .catch(this.report)
+      .finally(() => this.callbacks.delete(callback));
+    this.callbacks.add(callback);
   }
 
   /** Oldest first, and no further than a failure, so that the log never has a gap. */
   private expire(): void {
+    const { starts, waiting, settings } = this;
+    if (starts.length <= settings.keep) return;
     try {
-      // The next segment's name must not be lost with the last that tells the position.
-      if (this.starts.length > this.settings.keep) syncFolderOf(this.log);
-      for (; this.starts.length > this.settings.keep; this.starts.shift())
-        removeSegment(segmentPath(this.log, this.starts[0]!));
+      // With `keep: 0`, only the live segment's name still tells the position.
+      syncFolderOf(this.log);
+      for (; starts.length > settings.keep && !waiting.has(starts[0]!); starts.shift())
+        removeSegment(segmentPath(this.log, starts[0]!));
     } catch (error) {
       if (codeOf(error) !== 'ERR_LOCKED') this.report(error);
     }
@@ -94,19 +101,19 @@ export function removeSegment(plain: string): void {
   }
 }
 
+/** Returns the new name, or nothing if another writer has dealt with the segment. */
 async function replaceWithCompressed(
   plain: string,
-  options: RotateSettings['compress'],
-): Promise<string> {
-  const compressed = plain + COMPRESSED_SUFFIX;
+  options: CompressionOptions,
+): Promise<string | undefined> {
   const lock = lockIfPresent(plain);
-  if (!lock && existsSync(compressed)) return compressed;
+  if (!lock) return undefined;
   try {
-    const { compress } = zstd as unknown as { compress: (...all: unknown[]) => Promise<void> };
+    const compressed = plain + COMPRESSED_SUFFIX;
     await compress(plain, compressed, { ...options, overwrite: true });
     rmSync(plain);
+    return compressed;
   } finally {
-    lock?.close();
+    lock.close();
   }
-  return compressed;
 }

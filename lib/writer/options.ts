@@ -3,6 +3,7 @@ import { sequenceSettings, type EncodeOptions, type EncodeSettings } from '../co
 import type { Arena, ArenaOptions } from '../common/arena';
 import { flag, integerIn, invalidArgument, oneOf } from '../common/arguments';
 import { COMPRESSED_SUFFIX } from '../common/segments';
+import { compressionSettings, type CompressionOptions } from '../compress/options';
 import { CborseekError } from '../errors';
 
 /** Bytes at the end of a log that were not a whole record, and were moved to a side file. */
@@ -56,7 +57,7 @@ export interface RotateOptions {
   /** How many closed segments stay, beside the live one. Older ones are deleted. All by default. */
   keep?: number;
   /** Compresses each closed segment in the background, as `compress` does. */
-  compress?: boolean | { level?: number; frameSize?: number };
+  compress?: boolean | CompressionOptions;
   /** Called once a closed segment is sealed, durable and, if asked for, compressed. */
   onRotate?: (segment: ClosedSegment) => unknown;
 }
@@ -88,7 +89,7 @@ export interface RotateSettings {
   readonly items: number;
   readonly ms: number;
   readonly keep: number;
-  readonly compress: Exclude<RotateOptions['compress'], boolean>;
+  readonly compress: CompressionOptions | undefined;
   readonly onRotate: RotateOptions['onRotate'];
 }
 
@@ -117,7 +118,11 @@ export function writerSettings(path: string, options: WriterOptions): WriterSett
     mode: oneOf('mode', options.mode ?? 'create', ['create', 'append', 'overwrite']),
     encode: sequenceSettings(options),
     files: {
-      index: indexRequest('sequence', options),
+      // However few records a segment has, it is sealed.
+      index: indexRequest(
+        'sequence',
+        options.rotate ? { ...options, indexMin: options.indexMin ?? 1 } : options,
+      ),
       dictionary:
         options.dictionary === undefined ? undefined : flag('dictionary', options.dictionary),
       maxTornBytes: maxTornBytesOf(options),
@@ -144,10 +149,14 @@ function rotateSettings(options: RotateOptions): RotateSettings {
     items: limit('rotate.items', items, 1),
     ms: limit('rotate.ms', ms, 1),
     keep: limit('rotate.keep', keep, 0),
-    compress:
-      typeof compress === 'object' ? compress : flag('rotate.compress', compress) ? {} : undefined,
+    compress: compressionOf(compress),
     onRotate: callback('rotate.onRotate', onRotate),
   };
+}
+
+function compressionOf(wanted: RotateOptions['compress']): CompressionOptions | undefined {
+  if (wanted && typeof wanted === 'object') return compressionSettings(wanted);
+  return flag('rotate.compress', wanted) ? {} : undefined;
 }
 
 function limit(name: string, value: number | undefined, least: number, most?: number): number {

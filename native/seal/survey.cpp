@@ -1,17 +1,15 @@
 #include "seal/survey.hpp"
 
-#include "cursor/open_source.hpp"
+#include "io/mapped_source.hpp"
+#include "zstd/frames.hpp"
 
 namespace cborseek {
 namespace {
 
-Snapshot openPlain(std::shared_ptr<const File> file, const OpenOptions& options) {
-  std::shared_ptr<const Source> source = openSource(std::move(file));
-  if (source->plainFile() == nullptr) {
-    throw Error(code::kUnsupported,
-                "a compressed file cannot be appended to or sealed; run `cborseek decompress` "
-                "first, or write a log with `rotate: { compress: true }`");
-  }
+Snapshot openPlain(std::shared_ptr<const File> file, const OpenOptions& options,
+                   std::string_view change) {
+  auto source = std::make_shared<const MappedSource>(std::move(file));
+  zstd::refuseCompressed(*source, change);
   return {std::move(source), options};
 }
 
@@ -58,7 +56,7 @@ Survey scan(const Snapshot& file, const IndexPlan& plan, Progress* progress) {
 }  // namespace
 
 Survey surveyToAppend(std::shared_ptr<const File> file, const IndexPlan& plan) {
-  const Snapshot log = openPlain(std::move(file), {});
+  const Snapshot log = openPlain(std::move(file), {}, "appended to");
   if (!log.itemsIndexed()) return scan(log, plan, nullptr);
   return {resumeBuilder(plan, log), Tail::Frame, log.source().size()};
 }
@@ -66,7 +64,7 @@ Survey surveyToAppend(std::shared_ptr<const File> file, const IndexPlan& plan) {
 Survey surveyToSeal(std::shared_ptr<const File> file, const IndexPlan& plan, uint64_t begin,
                     Progress& progress) {
   const Snapshot snapshot =
-      openPlain(std::move(file), {plan.index.kind, IndexMode::Ignore, begin, {}});
+      openPlain(std::move(file), {plan.index.kind, IndexMode::Ignore, begin, {}}, "sealed");
   progress.setTotal(snapshot.data().end);
   return scan(snapshot, plan, &progress);
 }

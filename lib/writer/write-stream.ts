@@ -1,0 +1,150 @@
+import { Writable } from 'node:stream';
+import type { Arena, Resource } from '../common/arena';
+import { oneOf } from '../common/arguments';
+import type { FileName } from '../common/files';
+import { CborseekError } from '../errors';
+import { JsonConverter, type JsonOptions } from '../import/converter';
+import type { WriterOptions } from './options';
+import { createWriter, type Writer } from './writer';
+
+/** The converter copies what it is given, so a large chunk goes a piece at a time. */
+const PIECE_BYTES = 256 * 1024;
+
+export interface WriteStreamOptions
+  extends WriterOptions, Pick<JsonOptions, 'skipInvalid' | 'maxItemBytes'> {
+  /** `'values'`, the default, is object mode. `'ndjson'` takes text, cut into chunks anywhere. */
+  input?: 'values' | 'ndjson';
+}
+
+type Callback = (error?: Error | null) => void;
+
+/**
+ * A writer as a `Writable`. When `'finish'` comes, the log is sealed and synced. A stream that fails
+ * or is destroyed seals the records that it had taken.
+ */
+export class WriteStream extends Writable implements Resource {
+  private readonly writer: Writer;
+  /** @internal Absent in object mode. */
+  private readonly converter: JsonConverter | undefined;
+  private readonly arena: Arena | undefined;
+  private inputEnded = false;
+
+  /** @internal */
+  constructor(file: FileName, options: WriteStreamOptions) {
+    const input = oneOf('input', options.input ?? 'values', ['values', 'ndjson']);
+    super({ objectMode: input === 'values' });
+    this.arena = options.arena;
+    this.arena?.requireOpen();
+    if (input === 'ndjson') {
+      requirePlainEncoding(options);
+      const { skipInvalid, maxDepth, maxItemBytes } = options;
+      this.converter = new JsonConverter(
+        { from: 'ndjson', skipInvalid, maxDepth, maxItemBytes },
+        (items, count) => this.writer.writeEncoded(items, count),
+      );
+    }
+    const onError = options.onError ?? ((error: Error) => this.destroy(error));
+    this.writer = createWriter(file, { ...options, onError, arena: undefined });
+    this.arena?.adopt(this);
+  }
+
+  /** As {@link Writer.length}. */
+  get length(): number {
+    return this.writer.length;
+  }
+
+  /** The bad lines that `skipInvalid` has left out. */
+  get skipped(): number {
+    return this.converter?.skipped ?? 0;
+  }
+
+  /** As {@link Writer.flush}. */
+  flush(): void {
+    this.writer.flush();
+  }
+
+  /** As {@link Writer.sync}. */
+  sync(): void {
+    this.writer.sync();
+  }
+
+  /** Ends the stream, and seals the log before it returns. After `end()`, wait for `'finish'` instead. */
+  close(): void {
+    if (this.destroyed || this.writableEnded) return;
+    try {
+      while (this.writableCorked > 0) this.uncork();
+      this.endInput();
+    } finally {
+      try {
+        this.writer.close();
+      } finally {
+        this.end();
+      }
+    }
+  }
+
+  [Symbol.dispose](): void {
+    this.close();
+  }
+
+  /** @internal */
+  override _write(chunk: unknown, _encoding: BufferEncoding, done: Callback): void {
+    try {
+      if (this.converter) convert(this.converter, chunk as Buffer);
+      else this.writer.write(chunk);
+    } catch (error) {
+      this.inputEnded = true;
+      return done(error as Error);
+    }
+    done();
+  }
+
+  /** @internal */
+  override _final(done: Callback): void {
+    const finish = async (): Promise<void> => {
+      this.endInput();
+      await this.writer.closeAsync();
+    };
+    finish().then(() => done(), done);
+  }
+
+  /** @internal */
+  override _destroy(cause: Error | null, done: Callback): void {
+    this.arena?.release(this);
+    const release = async (): Promise<void> => {
+      // At once, so that whoever handles the failure can open the log again.
+      this.writer.close();
+      await this.writer.closeAsync();
+    };
+    release().then(
+      () => done(cause),
+      (error: Error) => done(cause ?? error),
+    );
+  }
+
+  /** Takes a last line that has no line break. */
+  private endInput(): void {
+    if (this.inputEnded) return;
+    this.inputEnded = true;
+    this.converter?.end();
+  }
+}
+
+/** Opens a log as {@link createWriter} does, at the same cost, and throws what that would. */
+export function createWriteStream(file: FileName, options: WriteStreamOptions = {}): WriteStream {
+  return new WriteStream(file, options);
+}
+
+function convert(converter: JsonConverter, text: Buffer): void {
+  for (let at = 0; at < text.length; at += PIECE_BYTES)
+    converter.push(text.subarray(at, at + PIECE_BYTES));
+}
+
+/** JSON text never becomes JavaScript values, which would round its large integers. */
+function requirePlainEncoding({ profile = 'default', shapes, shapedMaps }: WriterOptions): void {
+  if (profile === 'default' && !shapes && !shapedMaps) return;
+  throw new CborseekError(
+    'ERR_INVALID_ARGUMENT',
+    "`profile`, `shapes` and `shapedMaps` apply to values, not to input: 'ndjson'",
+  );
+}

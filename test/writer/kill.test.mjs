@@ -1,0 +1,82 @@
+// KILLS=200 runs the long form: that many kills in each variant. SEED picks other moments.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import fc from 'fast-check';
+import { createWriter } from 'cborseek';
+import { scratch, seeded } from '../support/index.mjs';
+import { bulkyRecord } from './bulky-record.mjs';
+import { inOwnFolder, readLog, readSegments, siblings } from './support.mjs';
+
+const KILLS = Number(process.env.KILLS ?? 5);
+/** Each victim takes over what the last one left, until there is a new log. */
+const KILLS_PER_LOG = 5;
+const VICTIM = fileURLToPath(new URL('victim.mjs', import.meta.url));
+const newFile = scratch();
+
+/** Kills a writer `ms` after its `lines`th line, and returns the count that it last acknowledged. */
+async function kill(file, options, { lines, ms }) {
+  const child = spawn(process.execPath, [VICTIM, file, JSON.stringify(options)]);
+  const ended = once(child, 'close');
+  let [output, errors] = ['', ''];
+  child.stderr.on('data', (text) => (errors += text));
+  const due = new Promise((resolve) => {
+    child.stdout.on('data', (text) => (output += text).split('\n').length > lines && resolve());
+  });
+  await Promise.race([due, ended]);
+  await setTimeout(ms);
+  child.kill('SIGKILL');
+  const [, signal] = await ended;
+  expect({ signal, errors }).toEqual({ signal: 'SIGKILL', errors: '' });
+  return Number(output.split('\n').at(-2));
+}
+
+/** Checks that each record stands at its position, and returns how many there are. */
+function countRecords(file, { rotate }) {
+  const segments = rotate
+    ? readSegments(file)
+    : existsSync(file)
+      ? [{ start: 0, ...readLog(file) }]
+      : [];
+  let position = rotate?.keep === undefined ? 0 : (segments[0]?.start ?? 0);
+  for (const segment of segments) {
+    expect(segment).toMatchObject({ start: position, strayFrames: 0 });
+    expect(segment.damage ?? segment.refusal).toBeUndefined();
+    if (segment !== segments.at(-1)) expect(segment.sealed).toBe(true);
+    const expected = segment.values.map(() => bulkyRecord(position++));
+    expect(JSON.stringify(segment.values) === JSON.stringify(expected)).toBe(true);
+  }
+  return position;
+}
+
+test.each([
+  ['one file', {}],
+  ['a dictionary and summaries', { dictionary: true, summarize: ['n'] }],
+  ['rotation', { rotate: { items: 40, keep: 4 } }],
+  ['compression on rotation', { dictionary: true, rotate: { items: 40, compress: true } }],
+])(
+  'kill -9 loses no flushed record and invents none, with %s',
+  async (_, options) => {
+    const moment = fc.record({ lines: fc.integer({ min: 1, max: 30 }), ms: fc.nat(12) });
+    const moments = fc.sample(fc.noBias(moment), seeded(KILLS));
+    while (moments.length > 0) {
+      const file = inOwnFolder(newFile);
+      let count = 0;
+      for (const next of moments.splice(0, KILLS_PER_LOG)) {
+        const least = Math.max(count, await kill(file, options, next));
+        count = countRecords(file, options);
+        expect(count).toBeGreaterThanOrEqual(least);
+      }
+
+      const writer = createWriter(file, { ...options, mode: 'append' });
+      expect(writer.length).toBe(count);
+      await writer.closeAsync();
+      expect(countRecords(file, options)).toBe(count);
+      if (options.rotate?.compress)
+        expect(siblings(file).filter((name) => !/\.zst$|\.torn-/.test(name))).toHaveLength(1);
+    }
+  },
+  KILLS * 30_000,
+);
