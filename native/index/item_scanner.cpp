@@ -40,7 +40,7 @@ std::optional<Item> ItemScanner::scan() {
   }
 
   Skipper skipper(offset_);
-  if (!skipper.advance(in_)) {
+  if (!(rules_.inspect ? skipper.inspect(in_) : skipper.advance(in_))) {
     if (rules_.unsealed) return {};
     fail(code::kTruncated, "the data ends inside an item", offset_);
   }
@@ -59,7 +59,7 @@ std::optional<Item> ItemScanner::scan() {
     }
     ++strayFrames_;
   }
-  return Item{span, skipper.sawTag()};
+  return Item{span, skipper.sawTag(), skipper.doubtful()};
 }
 
 bool ItemScanner::holeFollows(Span item) {

@@ -12,6 +12,8 @@ struct Item {
   Span span;
   // If not, it has no reference, shape or record either.
   bool hasTags;
+  // What `Skipper::doubtful` says, where the rules ask to inspect.
+  bool doubtful = false;
 };
 
 // Finds the top-level items of data that has no usable index, and tells a torn tail from damage.
@@ -23,6 +25,7 @@ class ItemScanner {
     bool unsealed = false;
     // A frame among the items, or the remains of one, is damage.
     bool refuseFrames = false;
+    bool inspect = false;
   };
 
   // This many zeros after a container are a hole.

@@ -3,6 +3,8 @@
 #include <array>
 
 #include "base/limits.hpp"
+#include "wire/tags.hpp"
+#include "wire/utf8.hpp"
 
 namespace cborseek {
 namespace {
@@ -16,9 +18,31 @@ void checkChunk(uint8_t initial, Kind kind, uint64_t offset) {
   }
 }
 
+// Whether `length` bytes from `at` are all within `bytes`, and UTF-8.
+bool holdsValidText(ByteView bytes, uint64_t at, uint64_t length) {
+  return length <= bytes.size() - at && utf8::isValid(bytes.subspan(at, length));
+}
+
+// The same for fewer than 24 bytes. Masking three words spares a branch on the length.
+CBORSEEK_INLINE bool holdsValidShortText(ByteView bytes, uint64_t at, uint64_t length) {
+  constexpr size_t kWidth = 24;
+  static constexpr std::array<uint64_t, 6> kMasks{utf8::kHighBits, utf8::kHighBits,
+                                                  utf8::kHighBits};
+  if (bytes.size() - at >= kWidth) [[likely]] {
+    const uint8_t* mask = reinterpret_cast<const uint8_t*>(kMasks.data()) + kWidth - length;
+    const auto high = [&](size_t i) {
+      return load<uint64_t>(&bytes[at + i]) & load<uint64_t>(mask + i);
+    };
+    if ((high(0) | high(8) | high(16)) == 0) [[likely]]
+      return true;
+  }
+  return holdsValidText(bytes, at, length);
+}
+
 }  // namespace
 
 // Skips the heads that start in the first `heads` bytes, each with `kMaxHeadSize` bytes to read.
+template <bool Inspect>
 CBORSEEK_INLINE void Skipper::run(ByteView bytes, uint64_t heads) {
   constexpr uint8_t kEmptyText = initialByte(Kind::Text, 0);
   uint64_t at = 0;
@@ -28,6 +52,7 @@ CBORSEEK_INLINE void Skipper::run(ByteView bytes, uint64_t heads) {
     // Keys and most values are short text.
     const unsigned shortText = bytes[at] - unsigned{kEmptyText};
     if (shortText < 24) {
+      if (Inspect && !holdsValidShortText(bytes, at + 1, shortText)) doubtful_ = true;
       at += 1 + shortText;
       continue;
     }
@@ -39,6 +64,8 @@ CBORSEEK_INLINE void Skipper::run(ByteView bytes, uint64_t heads) {
       return open(head.kind);
     }
     if (head.isString()) {
+      if (Inspect && head.kind == Kind::Text && !holdsValidText(bytes, at, head.argument))
+        doubtful_ = true;
       at += std::min(head.argument, kBeyondAnyFile);
     } else if (head.isContainer()) {
       const uint64_t count = std::min(head.argument, kBeyondAnyFile);
@@ -46,6 +73,7 @@ CBORSEEK_INLINE void Skipper::run(ByteView bytes, uint64_t heads) {
     } else if (head.kind == Kind::Tag) {
       ++pending;
       sawTag_ = true;
+      if (Inspect && head.argument >= tag::kStringRef) doubtful_ = true;
     }
   } while (pending != 0 && at < heads);
   offset_ += at;
@@ -72,7 +100,8 @@ void Skipper::resume(uint8_t initial) {
   pending_ = inner.kind == Kind::Map ? 2 : 1;
 }
 
-bool Skipper::advance(Reader& in, uint64_t stop) {
+template <bool Inspect>
+CBORSEEK_INLINE bool Skipper::walk(Reader& in, uint64_t stop) {
   stop = std::min(stop, in.end());
   while (pending_ != 0 || !unclosed_.empty()) {
     if (offset_ >= stop) return false;
@@ -80,17 +109,22 @@ bool Skipper::advance(Reader& in, uint64_t stop) {
     if (pending_ == 0) {
       resume(bytes[0]);
     } else if (bytes.size() >= kMaxHeadSize) [[likely]] {
-      run(bytes, std::min(bytes.size() - kMaxHeadSize + 1, stop - offset_));
+      run<Inspect>(bytes, std::min(bytes.size() - kMaxHeadSize + 1, stop - offset_));
     } else {
       const uint8_t size = headSize(bytes[0]);
       if (!in.contains(offset_, size)) return false;
       std::array<uint8_t, kMaxHeadSize> padded{};
       std::ranges::copy(in.read(offset_, size), padded.begin());
-      run(padded, 1);
+      run<false>(padded, 1);
+      // The content of a string is not among the padded bytes.
+      if (Inspect) doubtful_ = true;
     }
   }
   return offset_ <= in.end();
 }
+
+bool Skipper::advance(Reader& in, uint64_t stop) { return walk<false>(in, stop); }
+bool Skipper::inspect(Reader& in) { return walk<true>(in, UINT64_MAX); }
 
 uint64_t Skipper::finish(Reader& in) {
   const uint64_t start = offset_;

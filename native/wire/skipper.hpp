@@ -17,6 +17,9 @@ class Skipper {
   // has reached `stop` or the reader's end.
   bool advance(Reader& in, uint64_t stop = UINT64_MAX);
 
+  // As `advance`, but it also looks at text and tag numbers on the way, for `doubtful`.
+  bool inspect(Reader& in);
+
   // As `advance`, but the end of the data is `ERR_TRUNCATED`. Returns the offset after the items.
   uint64_t finish(Reader& in);
 
@@ -31,6 +34,8 @@ class Skipper {
   uint64_t leastEnd() const { return offset_ + pending_; }
   bool beforeHead() const { return pending_ != 0; }
   bool sawTag() const { return sawTag_; }
+  // If not, all the text that `inspect` passed is UTF-8, and no tag refers to anything.
+  bool doubtful() const { return doubtful_; }
 
  private:
   // An indefinite-length item whose break is still to come.
@@ -39,6 +44,9 @@ class Skipper {
     uint64_t pendingOutside;
   };
 
+  template <bool Inspect>
+  bool walk(Reader& in, uint64_t stop);
+  template <bool Inspect>
   void run(ByteView bytes, uint64_t heads);
   void open(Kind kind);
   void resume(uint8_t initial);
@@ -47,6 +55,7 @@ class Skipper {
   uint64_t pending_;
   std::vector<Unclosed> unclosed_;
   bool sawTag_ = false;
+  bool doubtful_ = false;
 };
 
 // The offset after `items` items. Linear in their heads.
