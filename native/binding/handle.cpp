@@ -76,6 +76,7 @@ Napi::Value refresh(Call& call) {
   const Navigator& navigator = requireOpen(call, handle);
   if (!handle.file) return {};
   const Snapshot& earlier = *navigator.snapshot();
+  if (earlier.upToDate()) return {};
   handle.navigator = std::make_unique<Navigator>(
       snapshotOf(handle.file, earlier.options(), &earlier), navigator.structuralTags());
   return {};

@@ -1,5 +1,9 @@
 #include "cursor/items.hpp"
 
+#include "index/frame.hpp"
+#include "io/file.hpp"
+#include "wire/skipper.hpp"
+
 namespace cborseek {
 namespace {
 
@@ -12,22 +16,52 @@ void Items::scanMore() {
   const StableSource stable(source_, StableSource::kScan);
   Reader in(stable, dataEnd_);
   ItemScanner scanner(in, extent_.end, rules_);
-  const uint64_t pause = extent_.end + kScanStep;
-  bool finished = false;
-  while (!finished && (extent_.end < pause || scanner.stopped())) {
-    const std::optional<Item> item = scanner.next();
-    finished = !item;
-    if (item) {
-      extent_.positions.add(item->span.begin);
-      extent_.end = item->span.end;
-    }
+  bool finished = true;
+  try {
+    finished = scanStep(scanner);
+  } catch (const Error& error) {
+    // An appender cuts a torn tail off after the last whole item. Any other cut loses records.
+    const File* file = source_.plainFile();
+    if (error.code != code::kFileChanged || !rules_.unsealed || file == nullptr) throw;
+    if (extent_.end == 0 || file->size() != extent_.end) throw;
   }
 
-  extent_.strayFrames += scanner.strayFrames();
   extent_.damage = scanner.damage();
   if (extent_.damage) extent_.damage->item = extent_.positions.count();
   source_.watch(extent_.end);
   complete_.store(finished, std::memory_order_release);
+}
+
+// Returns whether no item is left.
+bool Items::scanStep(ItemScanner& scanner) {
+  for (const uint64_t pause = extent_.end + kScanStep; extent_.end < pause || scanner.stopped();) {
+    const uint64_t framesBefore = scanner.strayFrames();
+    const std::optional<Item> item = scanner.next();
+    if (!item) return true;
+    if (scanner.strayFrames() != framesBefore) [[unlikely]] {
+      if (!isStray(item->span)) return true;
+      ++extent_.strayFrames;
+    }
+    extent_.positions.add(item->span.begin);
+    extent_.end = item->span.end;
+  }
+  return false;
+}
+
+// A scan may also meet the frame of a writer that has sealed the log since it was opened. That one
+// is last in the file and points at itself, or by now has been replaced with records.
+bool Items::isStray(Span frame) const {
+  const File* file = source_.plainFile();
+  if (!rules_.unsealed || file == nullptr) return true;
+  const bool last = file->size() <= frame.end;
+  const StableSource fresh(source_, StableSource::kPeek);
+  Reader in(fresh, frame.end);
+  try {
+    return hasFramePrefix(in, frame.begin) && skip(in, frame.begin) == frame.end &&
+           (!last || readTrailer(in, frame.end) != frame.begin);
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 std::optional<Items::Anchor> Items::scanFor(uint64_t position) {
@@ -54,6 +88,11 @@ uint64_t Items::count() {
 uint64_t Items::known() {
   const std::scoped_lock lock(mutex_);
   return extent_.positions.count();
+}
+
+uint64_t Items::knownEnd() {
+  const std::scoped_lock lock(mutex_);
+  return extent_.end;
 }
 
 Items::Extent Items::copy() {

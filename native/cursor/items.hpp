@@ -50,6 +50,7 @@ class Items {
   uint64_t count();
   // What is known now, without scanning.
   uint64_t known();
+  uint64_t knownEnd();
   Extent copy();
 
   bool complete() const { return complete_.load(std::memory_order_acquire); }
@@ -67,6 +68,8 @@ class Items {
 
   std::optional<Anchor> scanFor(uint64_t position);
   void scanMore();
+  bool scanStep(ItemScanner& scanner);
+  bool isStray(Span frame) const;
   void throwDamage() const;
 
   const Source& source_;

@@ -2,6 +2,7 @@
 
 #include "cursor/mistaken_format.hpp"
 #include "index/check.hpp"
+#include "io/file.hpp"
 
 namespace cborseek {
 namespace {
@@ -46,9 +47,24 @@ Snapshot::Snapshot(std::shared_ptr<const Source> source, const OpenOptions& opti
 
   const ItemScanner::Rules rules{.unsealed = !frame_,
                                  .refuseFrames = !frame_ && options.index == IndexMode::Verify};
-  Items::Extent known =
-      stored ? Items::Extent{std::move(*stored), data_.end, {}, 0} : knownItems(earlier);
+  Items::Extent known = knownItems(earlier);
+  if (stored) known = {std::move(*stored), data_.end, {}, 0};
   items_ = std::make_unique<Items>(*source_, data_.end, rules, std::move(known), itemsIndexed_);
+  if (!frame_ && isSequence) definitions_.boundBy([this] { return items_->knownEnd(); });
+}
+
+bool Snapshot::upToDate() const {
+  const File* file = source_->plainFile();
+  // Only a plain file grows.
+  if (file == nullptr) return true;
+  if (file->size() != source_->size()) return false;
+  try {
+    source_->check();
+  } catch (const Error&) {
+    return false;
+  }
+  // A frame or a torn tail can be replaced by records of the same size.
+  return frame_ ? frameUnchanged(*frame_) : items_->knownEnd() == data_.end;
 }
 
 void Snapshot::locateFrame(Reader& in) {
@@ -78,8 +94,8 @@ std::optional<PositionList> Snapshot::loadIndex(const Frame& frame) {
     if (options_.index == IndexMode::Verify) {
       checkNodes(data, nodes_, data_.begin);
       if (items) checkItems(data, items->view(), data_);
-    } else if (items) {
-      checkLastSpan(data, items->view());
+    } else if (items && options_.index == IndexMode::Trust) {
+      checkLastSpan(data, items->view(), data_.end);
     }
     loadDefinitions(in, frame);
     if (options_.index == IndexMode::Verify && options_.verifyExtensions != nullptr)
@@ -99,7 +115,7 @@ std::optional<PositionList> Snapshot::loadIndex(const Frame& frame) {
 }
 
 // boring's check at open, which notices an index that belongs to other data.
-void Snapshot::checkLastSpan(Reader& in, const Positions& items) const {
+void Snapshot::checkLastSpan(Reader& in, const Positions& items, uint64_t itemsEnd) const {
   uint64_t end = data_.begin;
   if (items.count != 0) {
     if (items.anchors[0] != data_.begin)
@@ -113,7 +129,7 @@ void Snapshot::checkLastSpan(Reader& in, const Positions& items) const {
       throw;
     }
   }
-  if (end != data_.end)
+  if (end != itemsEnd)
     throw Error(code::kBadIndex, "its last item does not end where the frame starts");
 }
 
@@ -153,8 +169,14 @@ void Snapshot::loadDefinitions(Reader& in, const Frame& frame) {
 Items::Extent Snapshot::knownItems(const Snapshot* earlier) const {
   if (earlier == nullptr) return {PositionList(kScanStride), data_.begin, {}, 0};
   Items::Extent known = earlier->items().copy();
-  if (known.end > data_.end)
+  try {
+    // This also notices most files that were emptied and have grown back past their old size.
+    const StableSource stable(*source_, StableSource::kPeek);
+    Reader data(stable, data_.end);
+    checkLastSpan(data, known.positions.view(), known.end);
+  } catch (const Error&) {
     throw Error(code::kFileChanged, "the file has lost records since it was opened");
+  }
   // What stopped the earlier scan may have been mended. If not, the scan meets it again.
   known.damage.reset();
   return known;

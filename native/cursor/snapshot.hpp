@@ -7,7 +7,8 @@
 namespace cborseek {
 
 // `Borrow` leaves the nodes in the frame (see `NodeTable::borrow`), and the items unindexed.
-enum class IndexMode : uint8_t { Trust, Verify, Ignore, Borrow };
+// `Unchecked` is `Trust` without a look at the last items, for repair, which expects damage there.
+enum class IndexMode : uint8_t { Trust, Verify, Ignore, Borrow, Unchecked };
 
 // Of the anchors that a scan keeps, where there is no index.
 inline constexpr uint64_t kScanStride = 16;
@@ -46,6 +47,9 @@ class Snapshot {
   // Whether the frame has a sequence node in use, so that the items need no scan.
   bool itemsIndexed() const { return itemsIndexed_; }
 
+  // Whether a new snapshot of the file would hold the same records. Constant time.
+  bool upToDate() const;
+
   const NodeTable& nodes() const { return nodes_; }
   // For a sequence.
   Items& items() const { return *items_; }
@@ -73,7 +77,7 @@ class Snapshot {
  private:
   void locateFrame(Reader& in);
   std::optional<PositionList> loadIndex(const Frame& frame);
-  void checkLastSpan(Reader& in, const Positions& items) const;
+  void checkLastSpan(Reader& in, const Positions& items, uint64_t itemsEnd) const;
   void loadDefinitions(Reader& in, const Frame& frame);
   Items::Extent knownItems(const Snapshot* earlier) const;
   bool frameUnchanged(const Frame& frame) const;

@@ -26,8 +26,9 @@ Dictionary::Meaning Definitions::record(Reader& in, uint64_t id, uint64_t at) {
   constexpr uint64_t kScanAhead = uint64_t{256} << 10;
   const std::scoped_lock lock(mutex_);
   if (dictionary_.scanned() <= at) {
+    const uint64_t end = bound_ ? std::max(bound_(), at + 1) : in.end();
     try {
-      dictionary_.scanTo(in, std::min(at + kScanAhead, in.end()));
+      dictionary_.scanTo(in, std::min(at + kScanAhead, end));
     } catch (const Error&) {
       // A torn or damaged item further on is no concern of this record.
       if (dictionary_.scanned() < at) throw;

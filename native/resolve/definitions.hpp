@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <mutex>
 
 #include "resolve/dictionary.hpp"
@@ -21,6 +22,9 @@ class Definitions {
   // What record tag `id` means at `at`. Scans up to there unless that has been done.
   Dictionary::Meaning record(Reader& in, uint64_t id, uint64_t at);
 
+  // Keeps `record` from scanning ahead past `end()`, into a tail that an appender may replace.
+  void boundBy(std::function<uint64_t()> end) { bound_ = std::move(end); }
+
   // For the owner of a stream or a writer, who feeds it while no resolver runs.
   Dictionary& dictionary() { return dictionary_; }
   Dictionary copyDictionary();
@@ -30,6 +34,7 @@ class Definitions {
   uint64_t item_ = 0;
   std::shared_ptr<const References> references_;
   Dictionary dictionary_;
+  std::function<uint64_t()> bound_;
 };
 
 }  // namespace cborseek
