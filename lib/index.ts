@@ -16,6 +16,7 @@ export type { Progress, TaskOptions } from './common/task-options';
 export { CborseekError, type ErrorCode, type ErrorPlace } from './errors';
 export { Cursor, type CursorType } from './reader/cursor';
 export { Document } from './reader/document';
+export type { FollowOptions } from './reader/follow';
 export type { OpenOptions } from './reader/handle';
 export type { CompressionInfo, DocumentInfo, SequenceInfo } from './reader/info';
 export type { Offsets } from './reader/offsets';

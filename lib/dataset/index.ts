@@ -1,1 +1,7 @@
-export {};
+export {
+  Dataset,
+  openDataset,
+  type DatasetInfo,
+  type DatasetOptions,
+  type Location,
+} from './dataset';

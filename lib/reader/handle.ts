@@ -26,9 +26,9 @@ export class Handle implements TapeContext {
   /** The offset of the first value. */
   readonly root = register(Native.Register.Offset);
 
-  /** Must directly follow the call that made `native`, which leaves the root in a register. */
+  /** Must directly follow the call that made `opened`, which leaves the root in a register. */
   constructor(
-    readonly native: Native.Handle,
+    protected opened: Native.Handle,
     readonly kind: FileKind,
     readonly file: string | undefined,
     readonly options: OpenOptions,
@@ -55,6 +55,11 @@ export class Handle implements TapeContext {
     return file === undefined ? open(source as Uint8Array) : withFile(file, open);
   }
 
+  /** A dataset's handles override this, to open their file again when it is needed. */
+  get native(): Native.Handle {
+    return this.opened;
+  }
+
   private get arena(): Arena | undefined {
     return this.options.arena;
   }
@@ -73,6 +78,6 @@ export class Handle implements TapeContext {
   close(): void {
     this.closed = true;
     this.arena?.release(this);
-    core.close(this.native);
+    core.close(this.opened);
   }
 }

@@ -6,8 +6,12 @@ import type { Comparable } from '../query/operands';
 import { Query } from '../query/query';
 import type { Row } from '../query/row-types';
 import { settingsOf, type QuerySpec, type Select } from '../query/spec';
+import { ABSENT } from './absent';
 import type { Cursor } from './cursor';
+import { followRanges, followValues, type FollowOptions } from './follow';
 import type { Handle } from './handle';
+
+export { ABSENT };
 
 /** Positions `[start, end)`, whatever the direction. Negative ones count from the end. */
 export interface Range {
@@ -36,9 +40,6 @@ export interface Bounds {
   readonly end: number;
   readonly reverse: boolean;
 }
-
-/** @internal Stands for "no such record", since a record may be `undefined`. */
-export const ABSENT = Symbol('absent');
 
 /** The reading calls that a log, an array and a dataset share. */
 export abstract class Records<T = unknown> implements Iterable<T>, Resource {
@@ -106,10 +107,31 @@ export abstract class Records<T = unknown> implements Iterable<T>, Resource {
   /** Scans what has no index off the event loop, after which `length` and `at` need no scan. */
   abstract ready(options?: TaskOptions): Promise<void>;
 
+  /**
+   * Gives the records from `start` on, and then each new one as another process appends it, until
+   * `signal` aborts. It calls {@link refresh} while it waits.
+   */
+  follow(options?: FollowOptions): AsyncGenerator<T, never> {
+    return followValues(this, options);
+  }
+
+  /** As {@link follow}, but gives the positions of each batch of new records, and decodes nothing. */
+  followRanges(options?: FollowOptions): AsyncGenerator<{ start: number; end: number }, never> {
+    return followRanges(this, options);
+  }
+
+  /** Takes in the records that have been appended since. Cursors stay valid. */
+  abstract refresh(): void;
+
   abstract close(): void;
 
   [Symbol.dispose](): void {
     this.close();
+  }
+
+  /** @internal As `refresh`, for a follower who has read all that there was. */
+  poll(): void {
+    this.refresh();
   }
 
   /** @internal */

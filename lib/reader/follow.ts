@@ -1,0 +1,89 @@
+// Following polls: a look at an unchanged log costs a few system calls, and works on any file system.
+import { setImmediate, setTimeout } from 'node:timers/promises';
+import { integerIn } from '../common/arguments';
+import { codeOf } from '../errors';
+import { ABSENT } from './absent';
+import type { Records } from './records';
+
+export interface FollowOptions {
+  /** The first position; by default that of the first record. A negative one counts from the end. */
+  start?: number;
+  /** Ends the iteration, which then throws the signal's reason. */
+  signal?: AbortSignal;
+  /** How long to wait between looks for new records. 50 by default. */
+  pollMs?: number;
+}
+
+/** A backlog is read in turns, so that timers and I/O, and with them an abort, are not held up. */
+const RECORDS_PER_TURN = 4096;
+
+class Follower {
+  position: number;
+  readonly signal: AbortSignal | undefined;
+  private readonly pollMs: number;
+
+  constructor(
+    private readonly records: Records,
+    { start, signal, pollMs = 50 }: FollowOptions = {},
+  ) {
+    this.position = records.bounds({ start }).start;
+    this.signal = signal;
+    this.pollMs = integerIn('pollMs', pollMs, 1, 2 ** 31 - 1);
+  }
+
+  /** The cut of a torn tail can fail a read. `refresh` throws in its turn if records were lost. */
+  look<T>(read: () => T): T {
+    this.signal?.throwIfAborted();
+    try {
+      return read();
+    } catch (error) {
+      if (codeOf(error) !== 'ERR_FILE_CHANGED') throw error;
+      this.records.refresh();
+      return read();
+    }
+  }
+
+  async wait(): Promise<void> {
+    const { signal } = this;
+    await setTimeout(this.pollMs, undefined, { signal }).catch(() => signal?.throwIfAborted());
+    this.records.poll();
+  }
+}
+
+/** @internal `start` is settled by this call, not by the first `next`. */
+export function followValues<T>(
+  records: Records<T>,
+  options?: FollowOptions,
+): AsyncGenerator<T, never> {
+  const follower = new Follower(records, options);
+  const read = (): T | typeof ABSENT => records.read(follower.position);
+  return (async function* (): AsyncGenerator<T, never> {
+    for (;;) {
+      const record = follower.look(read);
+      if (record === ABSENT) {
+        await follower.wait();
+        continue;
+      }
+      yield record;
+      if (++follower.position % RECORDS_PER_TURN === 0) await setImmediate();
+    }
+  })();
+}
+
+/** @internal */
+export function followRanges(
+  records: Records,
+  options?: FollowOptions,
+): AsyncGenerator<{ start: number; end: number }, never> {
+  const follower = new Follower(records, options);
+  return (async function* (): AsyncGenerator<{ start: number; end: number }, never> {
+    for (;;) {
+      const end = follower.look(() => records.end);
+      if (end > follower.position) {
+        yield { start: follower.position, end };
+        follower.position = end;
+      }
+      await follower.wait();
+    }
+  })();
+}
