@@ -1,0 +1,51 @@
+// Compiled by types.test.mjs, and never run.
+import { openSequence, type Sequence } from 'cborseek';
+
+interface Event {
+  ts: number;
+  at: Date;
+  level: 'info' | 'error';
+  user?: number;
+  http: { path: string; ms: number };
+  'id.host': string;
+  spans: { name: string }[];
+}
+
+type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
+declare function rowsAre<Wanted>(): <Found>(
+  rows: Iterable<Found>,
+  ...proof: Same<Found, Wanted> extends true ? [] : [never]
+) => void;
+
+const log = openSequence<Event>('events.cbor');
+export const loose: Sequence = log;
+
+rowsAre<Event>()(log.query());
+rowsAre<Event[]>()(log.query({ where: { 'http.ms': { $gt: 1 }, $or: [{ user: null }] } }).batches());
+rowsAre<{ ts: number; 'http.path': string; 'id.host': string }>()(
+  log.query({ select: ['ts', 'http.path', 'id.host'] }),
+);
+rowsAre<{ path: string; user?: number | undefined }>()(
+  log.query({ select: { path: '/http/path', user: 'user' } }),
+);
+rowsAre<{ user: number | null }>()(log.query({ select: ['user'], missing: null }));
+rowsAre<{ first?: string | undefined; all?: string[] | undefined }>()(
+  log.query({ select: { first: 'spans.0.name', all: 'spans.name' } }),
+);
+rowsAre<[position: number, row: { ts: number }]>()(log.query({ select: ['ts'] }).entries());
+rowsAre<{ anything?: unknown }>()(loose.query({ select: ['anything'] }));
+
+rowsAre<{ count: number }>()(await log.query().aggregate({}));
+rowsAre<{ level: 'info' | 'error'; minute: Date; n: number; slowest: number | null }>()(
+  await log.query({ select: ['ts'] }).aggregate({
+    by: ['level', { path: 'at', bucket: 60_000, as: 'minute' }],
+    fields: { n: 'count', slowest: { max: 'http.ms' } },
+  }),
+);
+
+// @ts-expect-error The check itself can fail.
+rowsAre<{ ts: string }>()(log.query({ select: ['ts'] }));
+// @ts-expect-error There is no such metric.
+await log.query().aggregate({ fields: { n: { avg: 'ts' } } });
+// @ts-expect-error A function is not an operand.
+log.query({ where: { ts: { $gt: () => 1 } } });
