@@ -113,8 +113,10 @@ class FieldReader {
 
   // The value at a place as queries see it: as a cursor does, but a set is an array.
   CBORSEEK_INLINE Value open(Place place) {
-    const Value value = resolver_->resolve(place);
-    return value.kind == Kind::Tag ? openTag(value) : value;
+    Value value = resolver_->resolve(place);
+    if (value.kind == Kind::Tag) [[unlikely]]
+      value = openTag(value);
+    return value;
   }
 
   // Whether `test(Scalar)` holds for a value that was found. An array stands for its elements, but

@@ -35,6 +35,6 @@ Plan planScan(const RecordList& records, const Filter& filter, Span range, bool 
               Groups* groups);
 
 // Whether `planScan` would take so little time that the event loop can wait for it.
-bool plansQuickly(const RecordList& records);
+bool plansQuickly(const RecordList& records, const Filter& filter, const Groups* groups);
 
 }  // namespace cborseek

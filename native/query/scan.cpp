@@ -42,7 +42,8 @@ const Plan& Scan::plan(Groups* groups, Progress& progress, bool exact) {
 }
 
 bool Scan::isSmall(Groups* groups) {
-  if (records_.array || !chunker_.knownCount() || !plansQuickly(records_)) return false;
+  if (records_.array || !chunker_.knownCount() || !plansQuickly(records_, filter_, groups))
+    return false;
   Progress unwatched;
   uint64_t records = 0;
   for (const Stretch& stretch : plan(groups, unwatched))

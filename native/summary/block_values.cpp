@@ -33,6 +33,38 @@ bool appendStringBounds(Buffer& out, const Scalar& least, const Scalar& most) {
 
 }  // namespace
 
+void BlockValues::Bound::moveTo(const Scalar& scalar) {
+  value = scalar;
+  bytes.clear();
+  bytes.append(scalar.bytes.first(std::min(scalar.bytes.size(), kMostBytes + 1)));
+  value.bytes = bytes.view();
+}
+
+CBORSEEK_INLINE void BlockValues::widen(Family family, const Scalar& value) {
+  Range& known = range(family);
+  if (known.records == 0) {
+    known.least.moveTo(value);
+    known.most.moveTo(value);
+  } else if (std::is_gt(order(value, known.most.value))) {
+    known.most.moveTo(value);
+    ++known.rises;
+  } else if (std::is_lt(order(value, known.least.value))) {
+    known.least.moveTo(value);
+    ++known.falls;
+  }
+  countRecord(known);
+}
+
+CBORSEEK_INLINE BlockValues::Tally* BlockValues::addFound(FieldReader& fields, Found found) {
+  if (!found.spread) [[likely]] {
+    const Value value = fields.open(found.places[0]);
+    if (value.kind != Kind::Array) return addValue(readScalar(fields.resolver(), value));
+  }
+  singles_ = false;
+  fields.forEach(found, [&](const Scalar& value) { addValue(value); });
+  return nullptr;
+}
+
 void BlockValues::add(FieldReader& fields, size_t field) {
   ++record_;
   const Found found = fields.find(field);
@@ -40,36 +72,48 @@ void BlockValues::add(FieldReader& fields, size_t field) {
     ++missing_;
     return;
   }
-  if (!found.spread) [[likely]] {
-    const Value value = fields.open(found.places[0]);
-    if (value.kind != Kind::Array) return addValue(readScalar(fields.resolver(), value));
-  }
-  singles_ = false;
-  fields.forEach(found, [&](const Scalar& value) { addValue(value); });
+  const Place& place = found.places[0];
+  const std::optional<Spelling> spelling =
+      tallied_ && !found.spread && place.isPlain()
+          ? Spelling::of(fields.resolver().reader().loaded(place.offset))
+          : std::nullopt;
+  Seen* seen = spelling ? &seen_[spelling->hash()] : nullptr;
+  if (seen != nullptr && seen->spelling == spelling) return addAgain(tallies_[seen->tally]);
+
+  const Tally* tally = addFound(fields, found);
+  if (spelling && tally != nullptr)
+    *seen = {*spelling, static_cast<size_t>(tally - tallies_.data())};
 }
 
-void BlockValues::addValue(const Scalar& value) {
-  if (value.type == Scalar::Type::Other) [[unlikely]] {
-    singles_ = false;
-    return;
-  }
+BlockValues::Tally* BlockValues::addValue(const Scalar& value) {
   const Family family = familyOf(value);
-  if (family == Family::Number && value.bytes.size() > kMostBytes) [[unlikely]]
-    return spoil();
+  const bool isHuge = family == Family::Number && value.bytes.size() > kMostBytes;
+  if (value.type == Scalar::Type::Other || isHuge) [[unlikely]] {
+    singles_ = false;
+    spoiled_ |= isHuge;
+    return nullptr;
+  }
 
-  const uint64_t hash = tallied_ || isFiltered(family) ? hashOf(value, scratch_) : 0;
+  const bool toFilter = filtered_ && isFiltered(family);
+  const uint64_t hash = tallied_ || toFilter ? hashOf(value, scratch_) : 0;
   if (Tally* tally = tallied_ ? findTally(value, hash) : nullptr) {
-    countRecord(*tally);
-    countRecord(range(family));
-    if (tally->isTimeText) countRecord(range(Family::Time));
-    return;
+    addAgain(*tally);
+    return tally;
   }
 
   widen(family, value);
   const std::optional<Instant> time = family == Family::Text ? value.asInstant() : std::nullopt;
   if (time) widen(Family::Time, Scalar::time(*time));
-  if (tallied_) addTally(value, hash, time.has_value());
-  if (isFiltered(family) && hashes_.size() <= kMostHashes) hashes_.push_back(hash);
+  Tally* tally = tallied_ ? addTally(value, hash, time.has_value()) : nullptr;
+  if (toFilter) hashes_.push_back(hash);
+  if (filtered_) filtered_ = hashes_.size() <= kMostHashes && !rangesSuffice();
+  return tally;
+}
+
+void BlockValues::addAgain(Tally& tally) {
+  countRecord(tally);
+  countRecord(range(tally.family));
+  if (tally.isTimeText) countRecord(range(Family::Time));
 }
 
 BlockValues::Tally* BlockValues::findTally(const Scalar& value, uint64_t hash) {
@@ -80,28 +124,14 @@ BlockValues::Tally* BlockValues::findTally(const Scalar& value, uint64_t hash) {
   return nullptr;
 }
 
-void BlockValues::addTally(const Scalar& value, uint64_t hash, bool isTimeText) {
+BlockValues::Tally* BlockValues::addTally(const Scalar& value, uint64_t hash, bool isTimeText) {
   tallied_ = tallies_.size() < kMostTallies && value.bytes.size() <= kMostBytes;
-  if (!tallied_) return;
-  tallies_.push_back({OwnedScalar(value), hash, isTimeText, 1, record_});
+  if (!tallied_) return nullptr;
+  tallies_.push_back({OwnedScalar(value), hash, familyOf(value), isTimeText, 1, record_});
   size_t slot = hash;
   while (slots_[slot % slots_.size()] != 0) ++slot;
   slots_[slot % slots_.size()] = static_cast<uint8_t>(tallies_.size());
-}
-
-void BlockValues::widen(Family family, Scalar value) {
-  Range& known = range(family);
-  value.bytes = value.bytes.first(std::min(value.bytes.size(), kMostBytes + 1));
-  if (known.records == 0) {
-    known.least = known.most = OwnedScalar(value);
-  } else if (std::is_gt(order(value, known.most.view()))) {
-    known.most = OwnedScalar(value);
-    ++known.rises;
-  } else if (std::is_lt(order(value, known.least.view()))) {
-    known.least = OwnedScalar(value);
-    ++known.falls;
-  }
-  countRecord(known);
+  return &tallies_.back();
 }
 
 // Times and counters drift, so that the ranges of their blocks barely overlap and a filter would
@@ -125,15 +155,15 @@ bool BlockValues::packRanges(Buffer& out) const {
     appendCount(out, number);
     appendCount(out, known.records);
     if (family == Family::Text || family == Family::Bytes) {
-      if (!appendStringBounds(out, known.least.view(), known.most.view())) return false;
+      if (!appendStringBounds(out, known.least.value, known.most.value)) return false;
     } else if (hasBounds(family)) {
-      appendScalar(out, known.least.view());
-      appendScalar(out, known.most.view());
+      appendScalar(out, known.least.value);
+      appendScalar(out, known.most.value);
     }
   }
 
   std::vector<BloomLine> filter;
-  if (hashes_.size() <= kMostHashes && !rangesSuffice()) filter = buildBloom(hashes_);
+  if (filtered_) filter = buildBloom(hashes_);
   appendHead(out, Kind::Bytes, filter.size() * sizeof(BloomLine));
   for (const BloomLine& line : filter) store(out.extend(sizeof line), line.words);
   return true;
@@ -142,9 +172,10 @@ bool BlockValues::packRanges(Buffer& out) const {
 void BlockValues::clear() {
   record_ = missing_ = 0;
   spoiled_ = false;
-  singles_ = tallied_ = true;
+  singles_ = tallied_ = filtered_ = true;
   tallies_.clear();
   slots_ = {};
+  seen_.fill({});
   ranges_ = {};
   hashes_.clear();
 }

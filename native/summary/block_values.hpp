@@ -2,6 +2,7 @@
 
 #include "query/fields.hpp"
 #include "summary/field_summary.hpp"
+#include "summary/spelling.hpp"
 
 namespace cborseek {
 
@@ -16,6 +17,7 @@ class BlockValues {
   struct Tally {
     OwnedScalar value;
     uint64_t hash;
+    Family family;
     bool isTimeText;
     BlockCount records;
     BlockCount lastRecord;
@@ -39,21 +41,38 @@ class BlockValues {
   bool packRanges(Buffer& out) const;
 
  private:
+  // Unlike an `OwnedScalar`, it is read in place and reuses its memory. Strings are clipped to one
+  // byte more than `kMostBytes`.
+  struct Bound {
+    Scalar value;
+    Buffer bytes;
+
+    void moveTo(const Scalar& scalar);
+  };
+
   struct Range {
     BlockCount records = 0;
     BlockCount lastRecord = 0;
-    // Strings are clipped to one byte more than `kMostBytes`.
-    OwnedScalar least;
-    OwnedScalar most;
+    Bound least;
+    Bound most;
     // How often each bound has moved.
     uint32_t falls = 0;
     uint32_t rises = 0;
   };
 
-  void addValue(const Scalar& value);
+  // A spelling that has been seen, and its place in `tallies_`.
+  struct Seen {
+    Spelling spelling;
+    size_t tally = 0;
+  };
+
+  // Each returns the tally of a single value, if it has one.
+  Tally* addFound(FieldReader& fields, Found found);
+  Tally* addValue(const Scalar& value);
+  void addAgain(Tally& tally);
   Tally* findTally(const Scalar& value, uint64_t hash);
-  void addTally(const Scalar& value, uint64_t hash, bool isTimeText);
-  void widen(Family family, Scalar value);
+  Tally* addTally(const Scalar& value, uint64_t hash, bool isTimeText);
+  void widen(Family family, const Scalar& value);
   bool rangesSuffice() const;
 
   Range& range(Family family) { return ranges_[static_cast<size_t>(family)]; }
@@ -71,9 +90,13 @@ class BlockValues {
   bool spoiled_ = false;
   bool singles_ = true;
   bool tallied_ = true;
+  // Whether the block may yet get a filter.
+  bool filtered_ = true;
   std::vector<Tally> tallies_;
   // An open-addressed table of places in `tallies_`, counted from 1.
   std::array<uint8_t, 4 * kMostTallies> slots_{};
+  // By their hashes. They spare most values from being read, hashed and compared.
+  std::array<Seen, 256> seen_;
   std::array<Range, kFamilies> ranges_;
   std::vector<uint64_t> hashes_;
   Buffer scratch_;
