@@ -1,6 +1,5 @@
-import { join } from 'node:path';
-import loadAddon from 'node-gyp-build';
 import { CborseekError, type ErrorCode } from '../errors';
+import { loadNative } from './load';
 
 /** Room for the tape of any ordinary record. */
 const TAPE_BYTES = 256 * 1024;
@@ -33,9 +32,7 @@ function requireHeap(bytes: number): void {
   );
 }
 
-const addon = loadAddon(join(__dirname, '..', '..')) as Native.Addon;
-
-export const core = addon.connect({
+export const core = loadNative().connect({
   registers,
   words: new Uint8Array(tapeBuffer),
   makeError,

@@ -1,0 +1,4 @@
+import * as cborseek from 'cborseek';
+import mainJob from './main-job.cjs';
+
+mainJob(cborseek);

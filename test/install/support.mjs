@@ -1,0 +1,66 @@
+// An empty project of a user's, and npm to run in it.
+import { equal } from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { cpSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { root } from '../../scripts/native-sources.mjs';
+
+const NPM = process.env.npm_execpath;
+if (!NPM) throw new Error('run these tests with `npm run test:install`');
+
+// `npm run` tells its children where this project is, which they must not know.
+const cleanEnv = Object.fromEntries(
+  Object.entries(process.env).filter(
+    ([name]) => !/^npm_(package_|config_local_prefix)/i.test(name),
+  ),
+);
+
+export class Project {
+  folder = realpathSync(mkdtempSync(join(tmpdir(), 'cborseek-install-')));
+
+  constructor() {
+    process.on('exit', () => rmSync(this.folder, { recursive: true, force: true }));
+    cpSync(join(root, 'test/install/project'), this.folder, { recursive: true });
+    writeFileSync(this.path('package.json'), '{ "private": true }');
+  }
+
+  path(...parts) {
+    return join(this.folder, ...parts);
+  }
+
+  /** Runs Node here, whatever comes of it. */
+  attempt(args, { env, ...options } = {}) {
+    return spawnSync(process.execPath, args, {
+      cwd: this.folder,
+      encoding: 'utf8',
+      env: { ...cleanEnv, ...env },
+      ...options,
+    });
+  }
+
+  /** Runs Node here, and returns its output if it succeeds. */
+  node(args, options) {
+    const { status, stdout, stderr } = this.attempt(args, options);
+    equal(status, 0, `node ${args.join(' ')}\n${stdout}${stderr}`);
+    return stdout;
+  }
+
+  npm(args, options) {
+    return this.node([NPM, ...args], options);
+  }
+
+  /** Only what is installed: it never fetches a package of that name. */
+  npx(args, options) {
+    return this.node([join(dirname(NPM), 'npx-cli.js'), '--no', '--', ...args], options);
+  }
+
+  install(args, options) {
+    this.npm(['install', '--prefer-offline', '--no-audit', '--no-fund', ...args], options);
+  }
+
+  /** Throws unless the main job runs to its end. */
+  runMainJob(...args) {
+    equal(this.node(args), 'the main job ran\n');
+  }
+}
