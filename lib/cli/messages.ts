@@ -33,11 +33,23 @@ export function harmless(text: string): string {
   );
 }
 
+const aliases = new Map<string, string>();
+
+/** From now on, messages call a temporary file by the name that the user knows. */
+export function nameInMessages(file: string, name: string): void {
+  aliases.set(file, name);
+}
+
+export function withKnownNames(text: string): string {
+  for (const [file, name] of aliases) text = text.replaceAll(file, () => name);
+  return text;
+}
+
 /** One line on standard error. */
 export function say(message: string): void {
   // A progress bar may hold the line.
   const erase = process.stderr.isTTY ? '\r\x1b[K' : '';
-  process.stderr.write(`${erase}cborseek: ${harmless(message)}\n`);
+  process.stderr.write(`${erase}cborseek: ${harmless(withKnownNames(message))}\n`);
 }
 
 /** Says what was lost or skipped. The command goes on, and ends with status 3 unless it fails. */
@@ -46,16 +58,19 @@ export function sayLost(message: string): void {
   process.exitCode ??= Exit.DataLost;
 }
 
-/** Says what is wrong. The command goes on, and ends with status 1. */
-export function sayFailed(message: string): void {
-  say(message);
+/** The command goes on, and ends with status 1. */
+export function markFailed(): void {
   process.exitCode = Exit.Failure;
+}
+
+/** `1,204`. `toLocaleString` would load the locale data, which costs more than most verbs take. */
+export function grouped(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
 /** `1,204 records` */
 export function counted(count: number, noun: string): string {
-  // `toLocaleString` would load the locale data, which costs more than most verbs take.
-  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${count === 1 ? '' : 's'}`;
+  return `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 /** `12.3 MiB` */
@@ -70,18 +85,30 @@ export function sized(bytes: number): string {
 /** Ends the process with the message and the status that an error calls for. */
 export function failWith(error: unknown): never {
   if (error instanceof CommanderError) process.exit(error.exitCode && Exit.Usage);
-  const { code, message } = error as NodeJS.ErrnoException;
-  // The reader has what it wanted, as with `| head`.
-  if (code === 'EPIPE') process.exit(Exit.Success);
-
-  say(describe(error as NodeJS.ErrnoException) ?? message);
-  if (error instanceof Interrupted) process.exit(Exit.Signalled + constants.signals[error.signal]);
-  const misuse = error instanceof UsageError || code === 'ERR_INVALID_ARGUMENT';
-  process.exit(misuse ? Exit.Usage : Exit.Failure);
+  const status = statusFor(error);
+  if (status !== Exit.Success) say(describe(error as NodeJS.ErrnoException));
+  process.exit(status);
 }
 
-/** `ENOENT: no such file or directory, open 'x'` becomes `x: no such file or directory`. */
-function describe({ message, path }: NodeJS.ErrnoException): string | undefined {
-  const reason = /^E[A-Z]+: ([^,]+),/.exec(message)?.[1];
-  return reason && (path === undefined ? reason : `${path}: ${reason}`);
+/** As {@link failWith}, but the command goes on if only one of its inputs is at fault. */
+export function reportFailure(error: unknown): void {
+  if (statusFor(error) !== Exit.Failure) failWith(error);
+  say(describe(error as NodeJS.ErrnoException));
+  markFailed();
+}
+
+function statusFor(error: unknown): number {
+  const { code } = error as NodeJS.ErrnoException;
+  // The reader has what it wanted, as with `| head`.
+  if (code === 'EPIPE') return Exit.Success;
+  if (error instanceof Interrupted) return Exit.Signalled + constants.signals[error.signal];
+  return error instanceof UsageError || code === 'ERR_INVALID_ARGUMENT' ? Exit.Usage : Exit.Failure;
+}
+
+function describe({ code, message, path }: NodeJS.ErrnoException): string {
+  if (code === 'ERR_MALFORMED') return `${message}; \`cborseek recover\` copies what can be read`;
+  // `ENOENT: no such file or directory, open 'x'` becomes `x: no such file or directory`.
+  const reason = /^E[A-Z]+: (.+?), (?:\w+$|(?:\w+ )?')/s.exec(message)?.[1];
+  if (reason === undefined) return message;
+  return path === undefined ? reason : `${path}: ${reason}`;
 }

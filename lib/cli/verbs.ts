@@ -12,8 +12,18 @@ export const VERBS: readonly string[] = [
   'import',
 
   // Reading
+  'cat',
+  'head',
+  'tail',
+  'get',
+  'query',
+  'count',
+  'info',
 
   // Looking after files
+  'seal',
+  'verify',
+  'recover',
 
   // Compressing
   'compress',

@@ -1,5 +1,6 @@
 // Runs the command as users do.
 import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { join } from 'node:path';
 import { root } from './index.mjs';
 
@@ -35,3 +36,16 @@ export const parseLines = (text) =>
     .split('\n')
     .slice(0, -1)
     .map((line) => JSON.parse(line));
+
+/** Options under which the command takes its standard output for a terminal. */
+export const onTerminal = {
+  env: { ...process.env, NODE_OPTIONS: '--import data:text/javascript,process.stdout.isTTY=true' },
+};
+
+/** Resolves once a started command has printed this many lines, and rejects if it ends first. */
+export async function linesPrinted(run, count) {
+  const ended = run.done.then(({ stderr }) => Promise.reject(new Error(`it ended: ${stderr}`)));
+  ended.catch(() => {});
+  while (run.stdout.split('\n').length <= count)
+    await Promise.race([once(run.child.stdout, 'data'), ended]);
+}

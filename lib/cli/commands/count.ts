@@ -1,0 +1,37 @@
+import type { Command } from 'commander';
+import { withOutput } from '../printing';
+import { withProgress } from '../progress';
+import { groupsRecords, printGroups, wantsGroups, type GroupFlags } from '../query/groups';
+import { selectInPieces, selectsRecords, selectWhole } from '../query/selection';
+import { readsLogs } from '../reading';
+import { examples } from '../verbs';
+
+export function define(command: Command): void {
+  selectsRecords(command.description('count the records that match, in all or by group'));
+  readsLogs(groupsRecords(command))
+    .addHelpText(
+      'after',
+      examples(
+        'cborseek count events.cbor --where level=error',
+        'cborseek count events.cbor --group-by http.path --top 10',
+        'cborseek count events.cbor --where level=error --group-by ts:1m --format table',
+      ),
+    )
+    .action((files: string[], flags: GroupFlags) =>
+      wantsGroups(flags) ? printGroups(files, flags) : printCount(files, flags),
+    );
+}
+
+function printCount(files: string[], flags: GroupFlags): Promise<void> {
+  const { format } = flags;
+  return withOutput({ format }, async (output) => {
+    if (flags.explain) {
+      const { log, spec } = await selectWhole(files, flags);
+      return output.values([log.query(spec).explain('count')]);
+    }
+    const count = await selectInPieces(files, flags, ({ log, spec }) =>
+      withProgress('counting', (task) => log.query({ ...spec, ...task }).count()),
+    );
+    await output.values([format === 'csv' || format === 'table' ? { count } : count]);
+  });
+}

@@ -1,0 +1,75 @@
+import { InvalidArgumentError, type Command } from 'commander';
+import { openDocument, type Cursor } from '../..';
+import { documentOption, parseInteger } from '../flags';
+import { indexModeOption, offsetOption, openLog, openOptions, seekable } from '../inputs';
+import { counted, UsageError } from '../messages';
+import { formatOption, withOutput } from '../printing';
+import type { ReadingFlags } from '../reading';
+import { examples } from '../verbs';
+
+interface Flags extends ReadingFlags {
+  document?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .description('print one record, or one field of it')
+    .argument('<file>', 'a file, a glob or a rotated log, or - for standard input')
+    .argument('[index]', 'the position of the record; negative counts from the end')
+    .argument('[path]', 'dotted, as http.status, or a JSON Pointer, as /tags/0')
+    .addOption(documentOption())
+    .addOption(formatOption())
+    .addOption(indexModeOption())
+    .addOption(offsetOption())
+    .addHelpText(
+      'after',
+      examples(
+        'cborseek get events.cbor 199999',
+        'cborseek get events.cbor -1 http.status',
+        'cborseek get --document map.cbor /features/0/properties',
+      ),
+    )
+    .action(get);
+}
+
+function get(
+  file: string,
+  first: string | undefined,
+  second: string | undefined,
+  flags: Flags,
+): Promise<void> {
+  if (flags.document && second !== undefined)
+    throw new UsageError('a document has no records, so --document takes a path and no index');
+  const position = flags.document ? undefined : positionOf(first);
+  const path = (flags.document ? first : second) ?? '';
+
+  return withOutput({ format: flags.format }, async (output) => {
+    const root =
+      position === undefined
+        ? openDocument(await seekable(file), openOptions(flags)).root
+        : await record(file, position, flags);
+    const value = root.path(path);
+    const holder = position === undefined ? 'the document' : `record ${position}`;
+    if (!value) throw new Error(`${file}: ${holder} has nothing at ${path}`);
+    await output.send(output.printer.cursor(value));
+  });
+}
+
+function positionOf(index = ''): number {
+  try {
+    return parseInteger(index);
+  } catch (error) {
+    if (!(error instanceof InvalidArgumentError)) throw error;
+    throw new UsageError(
+      'give the index of a record, such as 0 or -1, before any path; or use --document',
+    );
+  }
+}
+
+async function record(file: string, position: number, flags: Flags): Promise<Cursor> {
+  const log = await openLog([file], flags);
+  const cursor = log.cursor(position);
+  if (cursor) return cursor;
+  const from = log.start > 0 ? `, from position ${log.start} on` : '';
+  throw new Error(`${file}: no record ${position}; it has ${counted(log.length, 'record')}${from}`);
+}

@@ -1,0 +1,53 @@
+import type { Command } from 'commander';
+import { seal, type SealResult } from '../..';
+import { documentOption, indexOptions, kindOf, type IndexFlags } from '../flags';
+import { forEachFile, isPipe, offsetOption } from '../inputs';
+import { counted, say, sayLost, sized, UsageError } from '../messages';
+import { withProgress } from '../progress';
+import { examples } from '../verbs';
+
+interface Flags extends IndexFlags {
+  document?: boolean;
+  offset?: number;
+}
+
+export function define(command: Command): void {
+  command
+    .description('index files in place, whoever wrote them')
+    .argument('<files...>', 'files, globs or rotated logs');
+  for (const option of [...indexOptions(), documentOption(), offsetOption()])
+    command.addOption(option);
+  command
+    .addHelpText(
+      'after',
+      examples(
+        'cborseek seal events.cbor',
+        'cborseek seal events.cbor --summarize ts,level,service,trace',
+        'cborseek seal --document map.cbor',
+      ),
+    )
+    .action(sealFiles);
+}
+
+function sealFiles(names: string[], flags: Flags): Promise<void> {
+  if (names.some(isPipe)) throw new UsageError('a pipe cannot be sealed; save it to a file first');
+  return forEachFile(names, async (file) => {
+    const result = await withProgress(file, (task) =>
+      seal(file, { ...flags, kind: kindOf(flags), ...task }),
+    );
+    report(file, result, flags);
+  });
+}
+
+function report(file: string, { items, indexBytes, torn }: SealResult, flags: Flags): void {
+  if (torn)
+    sayLost(
+      `${file}: moved an unfinished last record of ${counted(torn.bytes, 'byte')} to ${torn.file}`,
+    );
+  const content = flags.document ? 'the document' : counted(items, 'record');
+  say(
+    indexBytes === 0
+      ? `${file}: no index is needed for ${content}`
+      : `${file}: sealed ${content} with an index of ${sized(indexBytes)}`,
+  );
+}

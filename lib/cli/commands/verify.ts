@@ -1,0 +1,57 @@
+import type { Command } from 'commander';
+import { verify, type Problem } from '../..';
+import { documentOption, kindOf, parsePositive } from '../flags';
+import { FILES_HELP, forEachFile, offsetOption } from '../inputs';
+import { counted, harmless, markFailed, withKnownNames } from '../messages';
+import { write } from '../output';
+import { withOutput } from '../printing';
+import { withProgress } from '../progress';
+import { examples } from '../verbs';
+
+interface Flags {
+  document?: boolean;
+  offset?: number;
+  json?: boolean;
+  maxProblems: number;
+  allowInvalidUtf8?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .description('check every record, the index and any checksums')
+    .argument('<files...>', FILES_HELP)
+    .option('--json', 'print a line of JSON for each file')
+    .option('--max-problems <n>', 'how many to list for each file', parsePositive, 100)
+    .option('--allow-invalid-utf8', 'do not count text that is not UTF-8 as a problem')
+    .addOption(documentOption())
+    .addOption(offsetOption())
+    .addHelpText('after', '\nIt exits with status 1 if any file has a problem.')
+    .addHelpText(
+      'after',
+      examples('cborseek verify events.cbor', "cborseek verify 'logs/*.cbor' --json"),
+    )
+    .action((names: string[], flags: Flags) => forEachFile(names, (file) => check(file, flags)));
+}
+
+async function check(path: string, flags: Flags): Promise<void> {
+  const { offset, maxProblems } = flags;
+  const invalidUtf8 = flags.allowInvalidUtf8 ? 'replace' : 'error';
+  const file = withKnownNames(path);
+  const report = await withProgress(file, (task) =>
+    verify(path, { kind: kindOf(flags), offset, maxProblems, invalidUtf8, ...task }),
+  );
+  if (!report.ok) markFailed();
+  if (flags.json) return withOutput({}, (output) => output.values([{ file, ...report }]));
+
+  const content = flags.document ? 'a document' : counted(report.items, 'record');
+  const verdict = report.ok
+    ? `ok, ${content}, ${report.sealed ? 'sealed' : 'not sealed'}`
+    : counted(report.problemCount, 'problem');
+  const lines = [...report.problems.map(describe), verdict];
+  await write(lines.map((line) => `${harmless(`${file}: ${line}`)}\n`).join(''));
+}
+
+function describe({ code, message, item, offset }: Problem): string {
+  const place = [item !== undefined && `item ${item}`, offset !== undefined && `byte ${offset}`];
+  return [place.filter(Boolean).join(', '), `${message} (${code})`].filter(Boolean).join(': ');
+}

@@ -1,0 +1,143 @@
+// What the reading verbs read: files, rotated logs and globs, or a pipe.
+import {
+  createReadStream,
+  createWriteStream,
+  existsSync,
+  mkdtempSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Option } from 'commander';
+import { openDataset, type Dataset, type OpenOptions } from '..';
+import { parseSize } from './flags';
+import {
+  counted,
+  failWith,
+  Interrupted,
+  nameInMessages,
+  reportFailure,
+  say,
+  sayLost,
+  UsageError,
+} from './messages';
+
+export type InputFlags = Pick<OpenOptions, 'index' | 'offset'>;
+
+export const FILES_HELP = 'files, globs or rotated logs, or - for standard input';
+
+const ZSTD_MAGIC = Buffer.from('28b52ffd', 'hex');
+
+export function offsetOption(): Option {
+  return new Option(
+    '--offset <bytes>',
+    'where the CBOR starts, after a header of your own',
+  ).argParser(parseSize);
+}
+
+export function indexModeOption(): Option {
+  return new Option('--index <mode>', "what to do with a file's index (default: trust)").choices([
+    'trust',
+    'verify',
+    'ignore',
+  ]);
+}
+
+/** Text that is not UTF-8 does not stop a verb: it is replaced, and counted as a loss. */
+export function openOptions({ index, offset }: InputFlags): OpenOptions {
+  return { index, offset, invalidUtf8: 'replace' };
+}
+
+export function isPipe(name: string): boolean {
+  const status = name === '-' ? undefined : statSync(name, { throwIfNoEntry: false });
+  return (
+    name === '-' || Boolean(status?.isFIFO() || status?.isCharacterDevice() || status?.isSocket())
+  );
+}
+
+function readPipe(name: string): AsyncIterable<Buffer> {
+  if (name !== '-') return createReadStream(name);
+  if (process.stdin.isTTY) throw new UsageError('standard input is a terminal; name a file');
+  return process.stdin;
+}
+
+/** Copies a pipe to a file that goes when the process ends. */
+async function spool(name: string, chunks: AsyncIterable<Buffer>): Promise<string> {
+  const folder = mkdtempSync(join(tmpdir(), 'cborseek-'));
+  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
+  for (const signal of ['SIGINT', 'SIGTERM'] as const)
+    process.once(signal, () => failWith(new Interrupted(signal)));
+
+  const file = join(folder, 'pipe');
+  nameInMessages(file, name === '-' ? 'standard input' : name);
+  const { pipeline } = process.getBuiltinModule('node:stream/promises');
+  await pipeline(chunks, createWriteStream(file));
+  return file;
+}
+
+/** A name under which this input can be mapped. */
+export async function seekable(name: string): Promise<string> {
+  return isPipe(name) ? spool(name, readPipe(name)) : name;
+}
+
+/** All the inputs as one log. */
+export async function openLog(names: string[], flags: InputFlags): Promise<Dataset> {
+  const files: string[] = [];
+  for (const name of names) files.push(await seekable(name));
+  return openDataset(files, openOptions(flags));
+}
+
+/** As {@link openLog}, but a lone pipe of plain CBOR is left to be read as it comes. */
+export async function openLogOrPipe(
+  names: string[],
+  flags: InputFlags,
+): Promise<Dataset | AsyncIterable<Buffer>> {
+  const [name] = names as [string];
+  if (names.length > 1 || flags.offset || !isPipe(name)) return openLog(names, flags);
+
+  const rest = readPipe(name)[Symbol.asyncIterator]();
+  const first = await rest.next();
+  async function* chunks(): AsyncGenerator<Buffer, void> {
+    if (!first.done) yield first.value;
+    yield* { [Symbol.asyncIterator]: () => rest };
+  }
+  const compressed = !first.done && first.value.subarray(0, ZSTD_MAGIC.length).equals(ZSTD_MAGIC);
+  return compressed ? openLog([await spool(name, chunks())], flags) : chunks();
+}
+
+/** For verbs that take each file on its own. One that fails is reported, and the rest go on. */
+export async function forEachFile(
+  names: string[],
+  use: (file: string) => Promise<void>,
+): Promise<void> {
+  const attempt = (work: () => Promise<void>): Promise<void> => work().catch(reportFailure);
+  for (const name of names) {
+    await attempt(async () => {
+      const files = isPipe(name) || existsSync(name) ? [await seekable(name)] : filesOf(name);
+      for (const file of files) await attempt(() => use(file));
+    });
+  }
+}
+
+function filesOf(name: string): readonly string[] {
+  const log = openDataset(name);
+  const { files } = log;
+  log.close();
+  return files;
+}
+
+/** Says what a verb that has read to the end could not show, or should not have. */
+export function reportFlaws(log: Dataset): void {
+  for (const { file, tornBytes, strayFrames, refusal, compression } of log.info().files) {
+    if (compression?.truncated) sayLost(`${file}: ${compression.advice}`);
+    if (refusal)
+      say(`${file}: its index was not used, since ${refusal}; \`cborseek seal\` makes a new one`);
+    if (strayFrames > 0)
+      say(
+        `${file}: ${counted(strayFrames, 'item')} came from the indexes of joined files; \`cborseek recover\` drops them`,
+      );
+    if (tornBytes > 0)
+      sayLost(`${file}: skipped an unfinished last record of ${counted(tornBytes, 'byte')}`);
+  }
+}

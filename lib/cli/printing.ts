@@ -1,0 +1,105 @@
+// The one `--format` of the reading verbs, and the way from a printer to standard output.
+import { Option } from 'commander';
+import {
+  CborseekError,
+  encode,
+  Printer,
+  type PrintFormat,
+  type PrintLosses,
+  type PrintOptions,
+} from '..';
+import { counted, harmless, sayLost, UsageError } from './messages';
+import { write } from './output';
+
+export interface FormatFlags {
+  format?: PrintFormat;
+}
+
+/** How long a person waits for rows that are held back to find their columns. */
+const PATIENCE_MS = 500;
+
+export function formatOption(): Option {
+  const formats: PrintFormat[] = ['ndjson', 'csv', 'table', 'diag', 'cbor'];
+  return new Option('--format <format>', 'how to print records').choices(formats).default('ndjson');
+}
+
+/** Prints to standard output. */
+export class Output {
+  readonly printer: Printer;
+  /** CSV has no escapes of its own for what a terminal would obey. */
+  private readonly needsEscapes: boolean;
+  private reported: PrintLosses = { replacedStrings: 0, omittedFields: [] };
+
+  constructor(options: PrintOptions) {
+    const { isTTY } = process.stdout;
+    if (isTTY && options.format === 'cbor')
+      throw new UsageError('CBOR is not for a terminal; redirect it, or use --format diag');
+    this.printer = new Printer({ ...options, invalidUtf8: 'replace' });
+    this.needsEscapes = isTTY && options.format === 'csv';
+    if (isTTY) setInterval(() => void this.flush(), PATIENCE_MS).unref();
+  }
+
+  async send(chunks: Iterable<Uint8Array>): Promise<void> {
+    for (const chunk of chunks) {
+      if (!this.needsEscapes) await write(chunk);
+      else await write(Buffer.from(chunk).toString().split('\n').map(harmless).join('\n'));
+    }
+  }
+
+  /** Prints values of the verb's own making, in which cursors keep their exact bytes. */
+  async values(values: readonly unknown[]): Promise<void> {
+    await this.send(this.printer.bytes(Buffer.concat(values.map((value) => encode(value)))));
+  }
+
+  flush(): Promise<void> {
+    return this.send(this.printer.flush());
+  }
+
+  async end(): Promise<void> {
+    await untilCut(() => this.send(this.printer.end()));
+    this.reportLosses();
+  }
+
+  /** Says what has been lost since the last call. */
+  reportLosses(): void {
+    const losses = this.printer.losses;
+    const replaced = losses.replacedStrings - this.reported.replacedStrings;
+    const omitted = losses.omittedFields.filter(
+      (path) => !this.reported.omittedFields.includes(path),
+    );
+    this.reported = losses;
+    if (replaced > 0)
+      sayLost(
+        `printed U+FFFD for invalid UTF-8 in ${counted(replaced, 'string')}; --format diag shows the bytes`,
+      );
+    if (omitted.length > 0)
+      sayLost(
+        `no column for ${omitted.join(', ')}; name the columns with \`cborseek query --select\``,
+      );
+  }
+}
+
+/** Runs `print`, and completes the output. What was printed before a failure is not lost with it. */
+export async function withOutput(
+  options: PrintOptions,
+  print: (output: Output) => Promise<void>,
+): Promise<void> {
+  const output = new Output(options);
+  try {
+    await print(output);
+  } catch (error) {
+    if (output.printer.count > 0) await output.flush();
+    throw error;
+  }
+  await output.end();
+}
+
+/** As with a file, a pipe that ends inside a record costs only that record. */
+export async function untilCut(finish: () => Promise<void>): Promise<void> {
+  try {
+    await finish();
+  } catch (error) {
+    if (!(error instanceof CborseekError && error.code === 'ERR_TRUNCATED')) throw error;
+    sayLost(`skipped an unfinished last record at byte ${error.offset} of the input`);
+  }
+}
