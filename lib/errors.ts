@@ -22,6 +22,7 @@ export type ErrorCode =
   | 'ERR_NOT_POKEABLE'
   | 'ERR_NOT_SORTED'
   | 'ERR_PATH_ABSENT'
+  | 'ERR_TEST_FAILED'
   | 'ERR_TRAILING_DATA'
   | 'ERR_TRUNCATED'
   | 'ERR_UNENCODABLE'

@@ -30,6 +30,7 @@ export const VERBS: readonly string[] = [
   'decompress',
 
   // Editing
+  'patch',
 ];
 
 /** The end of a verb's help: `command.addHelpText('after', examples(…))`. */

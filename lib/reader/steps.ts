@@ -10,14 +10,24 @@ export type Step = string | number | bigint | boolean | null | Uint8Array | Keyw
 const encoder = new Encoder(encodeSettings(), 1024);
 let lent: Uint8Array | undefined;
 
-/** @internal Encodes steps where `followSteps` looks for them. */
-export function loadSteps(steps: readonly Step[]): void {
+function writeSteps(steps: readonly Step[]): void {
   encoder.clear();
   for (const step of steps) {
     if (typeof step === 'string') encoder.text(step);
     else if (typeof step === 'number') encoder.number(step + 0);
     else encoder.item(checked(step));
   }
+}
+
+/** @internal Encodes steps as a CBOR sequence, which is valid until the next look-up. */
+export function encodeSteps(steps: readonly Step[]): Uint8Array {
+  writeSteps(steps);
+  return encoder.buffer.subarray(0, encoder.at);
+}
+
+/** @internal Encodes steps where `followSteps` looks for them. */
+export function loadSteps(steps: readonly Step[]): void {
+  writeSteps(steps);
   if (lent !== encoder.buffer) core.useSteps((lent = encoder.buffer));
   registers[Native.Register.A] = encoder.at;
 }

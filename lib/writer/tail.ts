@@ -27,7 +27,12 @@ export function writeSome(
 /** Leaves the file with its whole items and nothing else. What was torn goes to a side file first. */
 export function cutTail(
   file: LockedFile,
-  { tail, items, dataEnd, fileSize }: Native.Survey,
+  {
+    tail,
+    items,
+    dataEnd,
+    fileSize,
+  }: Pick<Native.Survey, 'tail' | 'items' | 'dataEnd' | 'fileSize'>,
   maxTornBytes: number,
 ): TornTail | undefined {
   if (tail === Native.Tail.None) return undefined;

@@ -1,0 +1,6 @@
+// The public API of `cborseek/edit`.
+export { Journal, openJournal, type JournalOptions } from './journal';
+export { parsePatch, type Operation, type Patch } from './operations';
+export type { EditOptions, ValueOptions } from './options';
+export { applyPatch, patchFile, type PatchFileOptions } from './patch';
+export { poke } from './poke';

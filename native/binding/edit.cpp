@@ -1,0 +1,188 @@
+// Pokes, patches and journals.
+#include "binding/task.hpp"
+#include "edit/flatten.hpp"
+#include "edit/journal.hpp"
+#include "edit/poke.hpp"
+#include "edit/rewrite.hpp"
+#include "io/mapped_source.hpp"
+
+namespace cborseek::binding {
+namespace {
+
+// Reads a `Native.EditRequest`.
+OpenOptions toEditOptions(Call& call, size_t argument) {
+  const auto request = call[argument].As<Napi::Object>();
+  call.blame(request.Get("name").As<Napi::String>());
+  return {.kind = static_cast<FileKind>(Call::toInteger(request.Get("kind"))),
+          .begin = Call::toInteger(request.Get("offset")),
+          .limits = call.limits()};
+}
+
+// Bytes are borrowed, and so serve only until the call returns.
+std::shared_ptr<const Source> editedSource(const Call& call) {
+  if (call[0].IsNumber()) return std::make_shared<MappedSource>(call.file(0));
+  return std::make_shared<MemorySource>(call.bytes(0));
+}
+
+// A file that was cut under its mapping reads as zeros, which is then the cause of any other error.
+template <class Use>
+auto whileWhole(const Source& source, Use use) {
+  try {
+    auto result = use();
+    source.check();
+    return result;
+  } catch (const Error&) {
+    source.check();
+    throw;
+  }
+}
+
+Finish rewriteInto(const File& output, Rewrite& rewrite) {
+  // Many small splices would otherwise each cost a system call.
+  Buffer pending;
+  uint64_t written = 0;
+  const auto put = [&](ByteView bytes) {
+    output.write(written, bytes);
+    written += bytes.size();
+  };
+  rewrite.write([&](ByteView bytes) {
+    if (pending.size() + bytes.size() < StableSource::kScan) return pending.append(bytes);
+    put(pending.view());
+    pending.clear();
+    put(bytes);
+  });
+  put(pending.view());
+  return {};
+}
+
+Napi::Value findPoke(Call& call) {
+  const OpenOptions options = toEditOptions(call, 1);
+  const std::shared_ptr<const Source> source = editedSource(call);
+  const Poke poke =
+      whileWhole(*source, [&] { return planPoke(source, options, call.bytes(2), call.bytes(3)); });
+  call.set(Register::Offset, poke.offset);
+  return toArrayBuffer(call.env(), poke.bytes.view());
+}
+
+Napi::Value patchBytes(Call& call) {
+  const OpenOptions options = toEditOptions(call, 1);
+  const std::unique_ptr<Draft> draft = patchedDraft(editedSource(call), options, call.bytes(2));
+  Rewrite rewrite(*draft, draft->file().data().end, planOf(draft->file()));
+  const std::optional<uint64_t> size = rewrite.size();
+  Buffer packed;
+  if (!size) rewrite.write([&](ByteView bytes) { packed.append(bytes); });
+
+  // Node 20 cannot make a larger one.
+  constexpr uint64_t kLargestBuffer = uint64_t{1} << 32;
+  if (size.value_or(packed.size()) > kLargestBuffer)
+    throw Error(code::kLimit, "the result is over 4 GiB; `patchFile` has no such limit");
+  if (!size) return Napi::Buffer<uint8_t>::Copy(call.env(), packed.data(), packed.size());
+
+  // Unlike an `ArrayBuffer` it is not zeroed first, so each byte is written once.
+  const auto result = Napi::Buffer<uint8_t>::New(call.env(), *size);
+  uint8_t* to = result.Data();
+  rewrite.write([&](ByteView bytes) { to = std::ranges::copy(bytes, to).out; });
+  return result;
+}
+
+Napi::Value patchInto(Call& call) {
+  const OpenOptions options = toEditOptions(call, 1);
+  return startTask(call, 4,
+                   [source = editedSource(call), options, patch = Buffer(call.bytes(2)),
+                    output = call.file(3)](Progress& progress) {
+                     return whileWhole(*source, [&] {
+                       const auto draft = patchedDraft(source, options, patch.view());
+                       const Snapshot& file = draft->file();
+                       Rewrite rewrite(*draft, file.data().end, planOf(file), &progress);
+                       return rewriteInto(*output, rewrite);
+                     });
+                   });
+}
+
+// A `Native.Journal`. The facade never uses one that it has closed.
+struct JournalHandle {
+  std::string name;
+  std::unique_ptr<Journal> journal;
+};
+
+Draft& draftOf(Call& call) {
+  const auto& handle = call.object<JournalHandle>(0);
+  call.blameWhileAlive(handle.name);
+  if (!handle.journal) throw Error(code::kClosed, "it has been closed");
+  return handle.journal->draft();
+}
+
+Napi::Value foldJournal(Call& call) {
+  const OpenOptions options = toEditOptions(call, 1);
+  const std::shared_ptr<const Source> source = editedSource(call);
+  auto journal =
+      whileWhole(*source, [&] { return std::make_unique<Journal>(source, options.limits); });
+  const Snapshot& file = journal->draft().file();
+
+  Napi::Object result = Napi::Object::New(call.env());
+  result.Set("patches", toNumber(call.env(), journal->patches()));
+  result.Set("end", toNumber(call.env(), journal->end()));
+  result.Set("sealed", file.frame().has_value() && journal->end() == file.data().end);
+  result.Set("native", wrap(call.env(), std::make_unique<JournalHandle>(
+                                            JournalHandle{call.blamed(), std::move(journal)})));
+  return result;
+}
+
+Napi::Value applyToJournal(Call& call) {
+  Draft& draft = draftOf(call);
+  BytesResolver patch(call.bytes(1), {.maxDepth = kDepthCeiling});
+  return whileWhole(draft.file().source(), [&] {
+    draft.apply(*patch, {});
+    return Napi::Value();
+  });
+}
+
+Napi::Value revertJournal(Call& call) {
+  draftOf(call).revert();
+  return {};
+}
+
+Napi::Value readJournal(Call& call) {
+  const Draft& draft = draftOf(call);
+  return whileWhole(draft.file().source(), [&]() -> Napi::Value {
+    const std::optional<Part> part = draft.find(call.bytes(1));
+    if (!part) return {};
+    Buffer value;
+    flatten(*part, draft.limits(), value);
+    return toArrayBuffer(call.env(), value.view());
+  });
+}
+
+Napi::Value closeJournal(Call& call) {
+  call.object<JournalHandle>(0).journal.reset();
+  return {};
+}
+
+Napi::Value compactInto(Call& call) {
+  const Limits limits = toEditOptions(call, 1).limits;
+  return startTask(
+      call, 3, [source = editedSource(call), limits, output = call.file(2)](Progress& progress) {
+        return whileWhole(*source, [&] {
+          Journal journal(source, limits);
+          IndexPlan unindexed;
+          unindexed.index.stride = 0;
+          Rewrite rewrite(journal.draft(), journal.documentEnd(), unindexed, &progress);
+          return rewriteInto(*output, rewrite);
+        });
+      });
+}
+
+const Feature kFeature([](Exports& exports) {
+  exports.define<findPoke>("findPoke");
+  exports.define<patchBytes>("patchBytes");
+  exports.define<patchInto>("patchInto");
+  exports.define<foldJournal>("foldJournal");
+  exports.define<applyToJournal>("applyToJournal");
+  exports.define<revertJournal>("revertJournal");
+  exports.define<readJournal>("readJournal");
+  exports.define<closeJournal>("closeJournal");
+  exports.define<compactInto>("compactInto");
+});
+
+}  // namespace
+}  // namespace cborseek::binding

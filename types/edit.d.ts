@@ -1,0 +1,49 @@
+declare namespace Native {
+  type Journal = External<'Journal'>;
+
+  /** A call that takes one also takes the limits in the registers. */
+  interface EditRequest {
+    /** For errors. Empty for bytes. */
+    name: string;
+    kind: Kind;
+    offset: number;
+  }
+
+  interface FoldedJournal {
+    native: Journal;
+    patches: number;
+    /** The offset after the last whole patch. */
+    end: number;
+    /** Whether what follows it is a frame. */
+    sealed: boolean;
+  }
+
+  /** `steps` is a CBOR sequence of keys, and `patch` one array of operations. */
+  interface Core {
+    /** Returns the bytes to write, and sets `Offset` to their place. It changes nothing. */
+    findPoke(
+      source: number | Uint8Array,
+      request: EditRequest,
+      steps: Uint8Array,
+      value: Uint8Array,
+    ): ArrayBuffer;
+    patchBytes(bytes: Uint8Array, request: EditRequest, patch: Uint8Array): Uint8Array;
+    patchInto(
+      descriptor: number,
+      request: EditRequest,
+      patch: Uint8Array,
+      output: number,
+      job: Job,
+    ): Promise<void>;
+
+    foldJournal(descriptor: number, request: EditRequest): FoldedJournal;
+    /** In memory, and wholly or not at all. */
+    applyToJournal(journal: Journal, patch: Uint8Array): void;
+    /** Takes back the last patch. */
+    revertJournal(journal: Journal): void;
+    /** The value as it now is, standing alone. */
+    readJournal(journal: Journal, steps: Uint8Array): ArrayBuffer | undefined;
+    closeJournal(journal: Journal): void;
+    compactInto(descriptor: number, request: EditRequest, output: number, job: Job): Promise<void>;
+  }
+}
