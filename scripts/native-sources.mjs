@@ -1,5 +1,5 @@
 // The C++ files of the addon. Run with gyp's name for an OS, it prints those to compile there.
-import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, posix, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -46,11 +46,14 @@ export function writeUnits(files, output) {
         `#include "${posix.relative(output, file)}"  // NOLINT(bugprone-suspicious-include)`,
       ]);
     const unit = `${output}/${folder.replaceAll('/', '-')}.cpp`;
-    writeFileSync(root + unit, lines.join('\n') + '\n');
+    const text = lines.join('\n') + '\n';
+    // A new time stamp would make the next build compile it again.
+    if (!existsSync(root + unit) || readFileSync(root + unit, 'utf8') !== text)
+      writeFileSync(root + unit, text);
     return unit;
   });
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  console.log(nativeSources(process.argv[2] === 'win').join('\n'));
+  console.log(writeUnits(nativeSources(process.argv[2] === 'win'), 'build/units').join('\n'));
 }

@@ -1,0 +1,51 @@
+// Runs cborseek and its peers side by side, and prints Markdown. docs/performance.md has the method.
+//
+//   npm run bench -- [SUITE...] [--quick | --large] [--publish]
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, rmSync } from 'node:fs';
+import { parseArgs } from 'node:util';
+import { dataFolder } from './harness/data.mjs';
+import { describeMachine, publish } from './harness/publish.mjs';
+import { toMarkdown } from './harness/report.mjs';
+
+const SUITES = [
+  'records',
+  'queries',
+  'command',
+  'documents',
+  'codec',
+  'names',
+  'files',
+  'compression',
+  'editing',
+  'strides',
+];
+
+const { values, positionals } = parseArgs({
+  options: { quick: { type: 'boolean' }, large: { type: 'boolean' }, publish: { type: 'boolean' } },
+  allowPositionals: true,
+});
+
+/** Each suite has a process of its own, so that none inherits another's heap or compiled code. */
+async function runSuite(name) {
+  const child = fork(new URL(`suites/${name}.mjs`, import.meta.url), {
+    execArgv: ['--expose-gc', '--max-old-space-size=6144'],
+    env: { ...process.env, BENCH_QUICK: values.quick ? '1' : '' },
+  });
+  const entries = [];
+  child.on('message', (entry) => entries.push(entry));
+  const [status] = await once(child, 'close');
+  if (status !== 0) process.exitCode = 1;
+  return status === 0 ? entries : undefined;
+}
+
+console.log(`${describeMachine()}\n`);
+rmSync(dataFolder, { recursive: true, force: true });
+mkdirSync(dataFolder, { recursive: true });
+for (const name of values.large ? ['large'] : positionals.length > 0 ? positionals : SUITES) {
+  const entries = await runSuite(name);
+  console.log(`## ${name}\n\n${entries ? toMarkdown(entries) : 'Failed.'}\n`);
+  if (entries && values.publish) await publish(name, entries);
+}
+rmSync(dataFolder, { recursive: true });

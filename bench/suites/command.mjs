@@ -1,0 +1,50 @@
+// Whole processes, beside jq.
+import { rmSync, statSync } from 'node:fs';
+import { dataFile, eventLines, eventLog, warm } from '../harness/data.mjs';
+import { race } from '../harness/measure.mjs';
+import { CBORSEEK, run } from '../harness/processes.mjs';
+import { atLeast, atMost, faster, timings } from '../harness/report.mjs';
+
+const [lines, log, output] = [eventLines(), eventLog(), dataFile('output')];
+function before() {
+  rmSync(output, { force: true });
+  warm(lines, log);
+}
+
+/** Each contender's output has the size of the file that it should equal. */
+const making = (expected, job) => () => (job(), statSync(output).size === statSync(expected).size);
+const convert = await race(
+  {
+    jq: making(lines, () => run(['jq', '-c', '.', lines], output)),
+    cat: making(lines, () => run([...CBORSEEK, 'cat', log], output)),
+    import: making(log, () => run([...CBORSEEK, 'import', lines, output])),
+  },
+  { before },
+);
+const count = await race(
+  {
+    cborseek: () => Number(run([...CBORSEEK, 'count', log, '--where', 'level=error'])),
+    jq: () =>
+      Number(
+        run(['jq', '-n', 'reduce (inputs | select(.level == "error")) as $e (0; . + 1)', lines]),
+      ),
+  },
+  { before },
+);
+const start = await race(
+  {
+    bare: () => run([process.execPath, '--eval', '']),
+    loading: () => run([process.execPath, '--eval', "require('cborseek')"]),
+  },
+  { rounds: 41 },
+);
+
+timings({
+  '`import`': { cborseek: convert.import, jq: convert.jq },
+  '`cat`': { cborseek: convert.cat, jq: convert.jq },
+  '`count --where`': count,
+});
+atLeast('`import`, over `jq -c .`', faster(convert.import, convert.jq), 3);
+atLeast('`cat`, over `jq -c .`', faster(convert.cat, convert.jq), 12);
+atLeast('`count`, over jq', faster(count.cborseek, count.jq), 30);
+atMost("`require('cborseek')` adds", 1000 * (start.loading.median - start.bare.median), 15, ' ms');

@@ -1,0 +1,81 @@
+// Runs each ```js block of the README and the manual, and checks their links.
+import { spawnSync } from 'node:child_process';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import { createWriter } from 'cborseek';
+import { event } from '../bench/events.mjs';
+import { range, root, scratch } from './support/index.mjs';
+
+const newFile = scratch();
+const events = range(1000, event);
+const pages = [
+  'README.md',
+  'CONTRIBUTING.md',
+  ...readdirSync(join(root, 'docs')).map((name) => `docs/${name}`),
+]
+  .filter((page) => page.endsWith('.md'))
+  .map((page) => [page, readFileSync(join(root, page), 'utf8')]);
+
+/** A folder with cborseek installed, and the two files that the examples speak of. */
+function newProject() {
+  const folder = newFile();
+  mkdirSync(join(folder, 'node_modules'), { recursive: true });
+  symlinkSync(root, join(folder, 'node_modules/cborseek'), 'junction');
+  symlinkSync(join(root, 'node_modules/pino'), join(folder, 'node_modules/pino'), 'junction');
+  writeFileSync(
+    join(folder, 'events.ndjson'),
+    events.map((one) => `${JSON.stringify(one)}\n`).join(''),
+  );
+  const writer = createWriter(join(folder, 'events.cbor'));
+  for (const one of events) writer.write(one);
+  writer.close();
+  return folder;
+}
+
+const examples = pages.flatMap(([page, text]) =>
+  Array.from(text.matchAll(/^```js\n(.*?)^```/gms), ([, source], n) => [page, n + 1, source]),
+);
+
+test.each(examples)('%s, example %i, runs', (_page, _n, source) => {
+  const cwd = newProject();
+  writeFileSync(join(cwd, 'example.mjs'), source);
+  const { status, stderr } = spawnSync(process.execPath, ['example.mjs'], {
+    cwd,
+    encoding: 'utf8',
+    timeout: 60_000,
+  });
+  expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
+});
+
+const anchorsOf = (file) =>
+  Array.from(readFileSync(file, 'utf8').matchAll(/^#+ (.*)/gm), ([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+
+test.each(pages)('the links of %s lead somewhere', (page, text) => {
+  const prose = text.replace(/```.*?```|`.*?`/gs, '');
+  const broken = Array.from(prose.matchAll(/\]\((?!https?:)([^)]+)\)/g), ([, link]) => link).filter(
+    (link) => {
+      const [path, anchor] = link.split('#');
+      const file = path === '' ? join(root, page) : join(root, dirname(page), path);
+      return !existsSync(file) || (anchor !== undefined && !anchorsOf(file).includes(anchor));
+    },
+  );
+  expect(broken).toEqual([]);
+});
+
+test('docs/errors.md lists exactly the codes that there are', () => {
+  const codesIn = (file) =>
+    [...new Set(readFileSync(join(root, file), 'utf8').match(/ERR_[A-Z_\d]+/g))].sort();
+  expect(codesIn('docs/errors.md')).toEqual(codesIn('dist/errors.d.ts'));
+});
