@@ -95,14 +95,16 @@ std::vector<Change> ArrayEdits::changes() {
     }
   };
 
-  std::optional<uint64_t> gap;
+  uint64_t gap = 0;
+  bool adding = false;
   for (const Run& run : elements_.runs()) {
     if (run.first == Run::kAdded) {
-      if (!gap) gap = offsetOf(next);
-      changes.push_back({Change::Type::Insert, *gap, {}, *run.part, {}});
+      if (!adding) gap = offsetOf(next);
+      adding = true;
+      changes.push_back({Change::Type::Insert, gap, {}, *run.part, {}});
       continue;
     }
-    gap.reset();
+    adding = false;
     removeUpTo(run.first);
     if (run.part) noteValue(changes, self_, stored(run.first).place, *run.part);
     next += run.count;

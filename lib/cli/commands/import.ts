@@ -15,7 +15,7 @@ import {
   parseSize,
   type IndexFlags,
 } from '../flags';
-import { counted, say, sayFailed, sayLost, sized, UsageError } from '../messages';
+import { counted, reportFailure, say, sayLost, sized, UsageError } from '../messages';
 import { withProgress } from '../progress';
 import { examples } from '../verbs';
 
@@ -102,7 +102,7 @@ function libraryOptions(output: string, flags: Flags): ImportJsonOptions {
     ...{ dictionary, stride, summarize, checksums },
     mode: flags.append ? 'append' : flags.force ? 'overwrite' : 'create',
     rotate: rotation(output, flags),
-    onError: (error) => sayFailed(error.message),
+    onError: reportFailure,
     onTornTail: ({ file, bytes }) =>
       say(`${output} ended in part of a record; its ${sized(bytes)} are now in ${file}`),
   };

@@ -17,7 +17,7 @@ const TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d)?(\.\d+)? ?(Z|[+-]\d\d(
 const JSON_STRING_OR_NUMBER = /"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*/g;
 
 /** A time with digits that a `Date` lacks is tag 0. */
-export type Time = Date | Tagged;
+export type Time = Date | Tagged<string>;
 
 /** JSON in MongoDB's style, or a short form such as `http.status>=500`. The option may repeat. */
 export function parseWhere(text: string, earlier: readonly Where[] = []): Where[] {
