@@ -7,7 +7,9 @@ import ts from 'typescript';
 import { root } from './native-sources.mjs';
 
 const PAGE = `${root}docs/api.md`;
-const ENTRIES = ['index', 'edit/index', 'cbson/index', 'pino/index'].map((name) => `${root}dist/${name}.d.ts`);
+const ENTRIES = ['index', 'edit/index', 'cbson/index', 'pino/index'].map(
+  (name) => `${root}dist/${name}.d.ts`,
+);
 
 /** By the folder of lib/ that declares a name. */
 const SECTIONS = {
@@ -47,13 +49,16 @@ function commentOf(node) {
 
 const code = (text) => (text.includes('`') ? `\`\` ${text} \`\`` : `\`${text}\``);
 const bullet = (node) => `- ${code(signature(node))}${commentOf(node) && `<br>${commentOf(node)}`}`;
-const isPublic = (member) => !(ts.getCombinedModifierFlags(member) & ts.ModifierFlags.NonPublicAccessibilityModifier);
+const isPublic = (member) =>
+  !(ts.getCombinedModifierFlags(member) & ts.ModifierFlags.NonPublicAccessibilityModifier);
 
 function describe(node) {
   if (!node.members) return bullet(node);
   const heading = signature(node).replace(/ \{( .*)? \}$/, '');
   const members = node.members.filter(isPublic).map((member) => `  ${bullet(member)}`);
-  return [`- **${code(heading)}**${commentOf(node) && `<br>${commentOf(node)}`}`, ...members].join('\n');
+  return [`- **${code(heading)}**${commentOf(node) && `<br>${commentOf(node)}`}`, ...members].join(
+    '\n',
+  );
 }
 
 function sectionOf(node) {
@@ -61,25 +66,41 @@ function sectionOf(node) {
   return folder in SECTIONS ? folder : 'common';
 }
 
-const exported = ENTRIES.flatMap((entry) => checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(entry))))
-  .map((symbol) => (symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol))
+const exported = ENTRIES.flatMap((entry) =>
+  checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(entry))),
+)
+  .map((symbol) =>
+    symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol,
+  )
   .sort((a, b) => a.name.localeCompare(b.name, 'en'));
-for (const { name, declarations } of exported) if (!commentOf(declarations[0])) faults.push(`${name} has no doc comment`);
+for (const { name, declarations } of exported)
+  if (!commentOf(declarations[0])) faults.push(`${name} has no doc comment`);
 
-const kindOrder = (node) => [ts.isFunctionDeclaration, ts.isClassDeclaration, () => true].findIndex((is) => is(node));
-const declarations = [...new Set(exported)].flatMap((symbol) => symbol.declarations).sort((a, b) => kindOrder(a) - kindOrder(b));
+const kindOrder = (node) =>
+  [ts.isFunctionDeclaration, ts.isClassDeclaration, () => true].findIndex((is) => is(node));
+const declarations = [...new Set(exported)]
+  .flatMap((symbol) => symbol.declarations)
+  .sort((a, b) => kindOrder(a) - kindOrder(b));
 const sections = Object.entries(SECTIONS).map(([folder, title]) =>
-  [`## ${title}\n`, ...declarations.filter((node) => sectionOf(node) === folder).map(describe)].join('\n'),
+  [
+    `## ${title}\n`,
+    ...declarations.filter((node) => sectionOf(node) === folder).map(describe),
+  ].join('\n'),
 );
 
 const introduction = `# API reference
 
 Every public name, as \`npm run api\` writes it from the source. Short operations are synchronous.
 Those on whole files return promises, and run off the event loop.`;
-const page = await format([introduction, ...sections].join('\n\n'), { ...(await resolveConfig(PAGE)), filepath: PAGE });
+const page = await format([introduction, ...sections].join('\n\n'), {
+  ...(await resolveConfig(PAGE)),
+  filepath: PAGE,
+});
 
 if (!process.argv.includes('--check')) writeFileSync(PAGE, page);
 else if (readFileSync(PAGE, 'utf8') !== page)
-  faults.push('The public API has changed. Run `npm run api`, and check that the difference breaks no program.');
+  faults.push(
+    'The public API has changed. Run `npm run api`, and check that the difference breaks no program.',
+  );
 for (const fault of faults) console.error(fault);
 process.exitCode = Number(faults.length > 0);

@@ -6,7 +6,7 @@ declare namespace Native {
     createPrinter(format: number, columns: readonly string[], replaceInvalidUtf8: boolean): Printer;
     /**
      * Prints a batch of at most `count` entries of the log or array in the registers, from entry
-     * `first` on. Sets `A` to how many, which is 0 only past the last.
+     * `first` on. Counts them in `B`, and prints none only past the last.
      */
     printRange(
       handle: Handle,

@@ -3,7 +3,16 @@ import { spawn } from 'node:child_process';
 import { readFileSync, statSync } from 'node:fs';
 import zstd from 'zstd-napi/binding.js';
 import { compress, openSequence } from '../../dist/index.js';
-import { corpus, COUNT, dataFile, eventLines, eventLog, randomPositions, warm, writeLog } from '../harness/data.mjs';
+import {
+  corpus,
+  COUNT,
+  dataFile,
+  eventLines,
+  eventLog,
+  randomPositions,
+  warm,
+  writeLog,
+} from '../harness/data.mjs';
 import { race } from '../harness/measure.mjs';
 import { run } from '../harness/processes.mjs';
 import { atLeast, atMost, digits, faster, table, timing } from '../harness/report.mjs';
@@ -34,13 +43,16 @@ function framesOf(file) {
   const count = bytes.readUInt32LE(bytes.length - 9);
   const entry = bytes.at(-5) & 0x80 ? 12 : 8;
   let at = 0;
-  return Array.from({ length: count }, (_, i) => bytes.subarray(at, (at += bytes.readUInt32LE(bytes.length - 9 - (count - i) * entry))));
+  return Array.from({ length: count }, (_, i) =>
+    bytes.subarray(at, (at += bytes.readUInt32LE(bytes.length - 9 - (count - i) * entry))),
+  );
 }
 
 const events = eventLog();
 const zeek = corpus('zeek-dns.ndjson');
 const logs = { events, ...(zeek && { 'zeek-dns.ndjson': writeLog(dataFile('zeek.cbor'), zeek) }) };
-const ratios = (compressed) => Object.values(logs).map((log, i) => `${digits(sizeOf(log) / sizeOf(compressed[i]))}x`);
+const ratios = (compressed) =>
+  Object.values(logs).map((log, i) => `${digits(sizeOf(log) / sizeOf(compressed[i]))}x`);
 
 const rows = [];
 for (const kib of FRAME_KIB) {
@@ -51,7 +63,12 @@ for (const kib of FRAME_KIB) {
 }
 const lines = whole(eventLines());
 rows.push(['Whole file, `zstd -3`', ...ratios(Object.values(logs).map(whole)), '']);
-rows.push(['The NDJSON, `zstd -3`', `${digits(sizeOf(events) / sizeOf(lines))}x`, ...(zeek ? [''] : []), '']);
+rows.push([
+  'The NDJSON, `zstd -3`',
+  `${digits(sizeOf(events) / sizeOf(lines))}x`,
+  ...(zeek ? [''] : []),
+  '',
+]);
 table(['Frame', ...Object.keys(logs).map((name) => `Ratio, ${name}`), 'A random event'], rows);
 
 const small = `${events}.4.zst`;
@@ -77,6 +94,18 @@ const filters = await race(
   { before: () => warm(usual, lines) },
 );
 
-atMost('A record from 4 KiB frames, in one bare frame plus a plain read', seeks.compressed.median / (seeks.frame.median + seeks.plain.median), 1.3);
-atLeast('A filter, over streaming zstd into `JSON.parse`', faster(filters.ours, filters.stream), 11);
-atMost('The size at the default frame, in that of `zstd -3`', sizeOf(usual) / sizeOf(`${events}.zst`), 1.2);
+atMost(
+  'A record from 4 KiB frames, in one bare frame plus a plain read',
+  seeks.compressed.median / (seeks.frame.median + seeks.plain.median),
+  1.3,
+);
+atLeast(
+  'A filter, over streaming zstd into `JSON.parse`',
+  faster(filters.ours, filters.stream),
+  11,
+);
+atMost(
+  'The size at the default frame, in that of `zstd -3`',
+  sizeOf(usual) / sizeOf(`${events}.zst`),
+  1.2,
+);

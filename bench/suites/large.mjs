@@ -10,7 +10,8 @@ import { atLeast, atMost, digits, faster, megabytes, table, timings } from '../h
 const RECORDS = 26_000_000;
 const file = dataFile('large.cbor');
 const evict = (name) => run(['dd', `if=${name}`, 'iflag=nocache', 'count=0']);
-const medianOf = (samples, field) => samples.map((sample) => sample[field]).sort((a, b) => a - b)[samples.length >> 1];
+const medianOf = (samples, field) =>
+  samples.map((sample) => sample[field]).sort((a, b) => a - b)[samples.length >> 1];
 
 async function writeAndWatchHeap({ createWriter }, file, count) {
   const { event } = await import('./bench/events.mjs');
@@ -33,15 +34,25 @@ function openAndReadLast({ openSequence }, file) {
 }
 
 function opening(name, before) {
-  const samples = Array.from({ length: 5 }, () => (before?.(name), inNewProcess(openAndReadLast, name)));
-  if (samples.some(({ ts }) => ts !== event(RECORDS - 1).ts)) throw new Error('The last record is wrong.');
+  const samples = Array.from(
+    { length: 5 },
+    () => (before?.(name), inNewProcess(openAndReadLast, name)),
+  );
+  if (samples.some(({ ts }) => ts !== event(RECORDS - 1).ts))
+    throw new Error('The last record is wrong.');
   return { ms: medianOf(samples, 'ms'), bytes: medianOf(samples, 'bytes') };
 }
 
 async function consumeSlowly({ openSequence }, file) {
-  const delay = process.getBuiltinModule('node:perf_hooks').monitorEventLoopDelay({ resolution: 1 });
+  const delay = process
+    .getBuiltinModule('node:perf_hooks')
+    .monitorEventLoopDelay({ resolution: 1 });
   const log = openSequence(file);
-  const anonymous = () => 1024 * /RssAnon:\s*(\d+)/.exec(process.getBuiltinModule('node:fs').readFileSync('/proc/self/status'))[1];
+  const anonymous = () =>
+    1024 *
+    /RssAnon:\s*(\d+)/.exec(
+      process.getBuiltinModule('node:fs').readFileSync('/proc/self/status'),
+    )[1];
   const before = anonymous();
   let [rows, bytes] = [0, 0];
   delay.enable();
@@ -70,7 +81,8 @@ const positions = randomPositions(2000, RECORDS);
 const findTrace = async (log) => (await log.query({ where: { trace } }).toArray())[0].ts === ts;
 const seek = (log) => positions.every((i) => log.at(i).ts > 0);
 // Too short a condition for summaries to help: it makes the query read every block.
-const scan = async (log) => (await log.query({ where: { trace: { $contains: trace } } }).count()) === 1;
+const scan = async (log) =>
+  (await log.query({ where: { trace: { $contains: trace } } }).count()) === 1;
 
 let log = openSequence(file);
 const jobs = {
@@ -100,7 +112,16 @@ timings({ Warm: warmTimes, Cold: coldTimes });
 atMost('Opening and reading the last record', hot.ms, 20, ' ms');
 atMost('Memory for that', hot.bytes / 1e6, 40, ' MB');
 atMost('The same, compressed', compressed.ms, 50, ' ms');
-atMost("Growth of the writer's heap after the first tenth", (Math.max(...heap) - heap[0]) / 1e6, 1, ' MB');
+atMost(
+  "Growth of the writer's heap after the first tenth",
+  (Math.max(...heap) - heap[0]) / 1e6,
+  1,
+  ' MB',
+);
 atMost('Memory for a slow consumer of every record', consumer.bytes / 1e6, 100, ' MB');
 atMost('Its longest delay of the event loop', consumer.ms, 20, ' ms');
-atLeast('One trace id with summaries, over a scan', faster(warmTimes['One trace id, with summaries'], warmTimes['One trace id, by a scan']), 400);
+atLeast(
+  'One trace id with summaries, over a scan',
+  faster(warmTimes['One trace id, with summaries'], warmTimes['One trace id, by a scan']),
+  400,
+);

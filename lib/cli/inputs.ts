@@ -99,8 +99,13 @@ export async function openLogOrPipe(
   const rest = readPipe(name)[Symbol.asyncIterator]();
   const first = await rest.next();
   async function* chunks(): AsyncGenerator<Buffer, void> {
-    if (!first.done) yield first.value;
-    yield* { [Symbol.asyncIterator]: () => rest };
+    try {
+      if (!first.done) yield first.value;
+      yield* { [Symbol.asyncIterator]: () => rest };
+    } finally {
+      // An open pipe would keep the process waiting.
+      await rest.return?.();
+    }
   }
   const compressed = !first.done && first.value.subarray(0, ZSTD_MAGIC.length).equals(ZSTD_MAGIC);
   return compressed ? openLog([await spool(name, chunks())], flags) : chunks();

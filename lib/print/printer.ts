@@ -140,13 +140,14 @@ export class Printer {
     return this.batches(() => core.printStream(this.stream, this.native, this.left));
   }
 
-  /** Repeats a call that leaves the number of records it printed in a register, until that is 0. */
+  /** Repeats a call that counts the records that it prints in a register, until it prints none. */
   private *batches(printBatch: () => void): Chunks {
     for (let count = -1; count !== 0;) {
+      registers[Native.Register.B] = 0;
       try {
         printBatch();
-        this.printed += count = register(Native.Register.A);
       } finally {
+        this.printed += count = register(Native.Register.B);
         yield* this.take();
       }
     }

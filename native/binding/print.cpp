@@ -34,16 +34,15 @@ void printRange(const Reading& reading, Printer& printer) {
   const uint64_t first = call.integer(2);
   const uint64_t count = call.integer(3);
   const bool reverse = call[4].As<Napi::Boolean>();
-  uint64_t done = 0;
-  for (uint64_t read = 0;
-       done < count && std::max<uint64_t>(read, printer.output().size()) < kBatchBytes; ++done) {
+  for (uint64_t done = 0, read = 0;
+       done < count && std::max<uint64_t>(read, printer.output().size()) < kBatchBytes;) {
     const std::optional<Place> record = locate(reverse ? first - done : first + done);
     if (!record) break;
     const Span span{record->offset, printer.print(navigator.resolver(), *record)};
     navigator.passed(span);
     read += span.size();
+    call.set(Register::B, ++done);
   }
-  call.set(Register::A, done);
 }
 
 void printPlace(const Reading& reading, Printer& printer) {
@@ -79,16 +78,16 @@ Napi::Value printStream(Call& call) {
   const uint64_t count = call.integer(2);
   uint64_t done = 0;
   try {
-    for (; done < count && printer.output().size() < kBatchBytes; ++done) {
+    while (done < count && printer.output().size() < kBatchBytes) {
       const std::optional<uint64_t> item = splitter.next();
       if (!item) break;
       printer.print(splitter.resolver(), {*item});
+      call.set(Register::B, ++done);
     }
   } catch (Error& error) {
     if (error.offset) error.item = first + done;
     throw;
   }
-  call.set(Register::A, done);
   return {};
 }
 

@@ -40,6 +40,8 @@ size_t FieldSet::add(std::string_view text) {
     appendScalar(key, Scalar::signedInteger(*step.position));
     offer(asText(key.view()), false, first + 1);
   }
+  if (!field.rootChoices.empty() && field.rootChoices[0].next == path.size())
+    field.wholeSlot = field.rootChoices[0].slot;
   fields_.push_back(std::move(field));
   return fields_.size() - 1;
 }

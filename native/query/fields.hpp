@@ -68,6 +68,8 @@ class FieldSet {
     std::vector<Step> steps;
     // As the first step's, but with slots of `rootKeys_`.
     std::vector<Choice> rootChoices;
+    // The slot of the top-level key that is all of the path, if it can be one key.
+    size_t wholeSlot = WantedKeys::kNone;
   };
 
   std::vector<Field> fields_;
@@ -104,8 +106,8 @@ class FieldReader {
   // until the next `find`.
   CBORSEEK_INLINE Found find(size_t number) {
     const FieldSet::Field& field = fields_.fields_[number];
-    if (rootIsMap_ && !field.rootChoices.empty()) [[likely]] {
-      const Hit& whole = hits_[field.rootChoices[0].slot];
+    if (rootIsMap_ && field.wholeSlot != WantedKeys::kNone) [[likely]] {
+      const Hit& whole = hits_[field.wholeSlot];
       if (whole.match != Match::None) return {{&whole.place, 1}};
     }
     return search(field);

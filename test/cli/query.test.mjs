@@ -199,7 +199,7 @@ describe('groups', () => {
 });
 
 test('--explain gives the blocks that summaries spare', () => {
-  const [plan] = records(['query', log, '-w', `trace=${events[1500].trace}`, '--explain']);
+  const [plan] = records(['query', log, '-w', `trace=${events[1600].trace}`, '--explain']);
   expect(plan).toMatchObject({ blocksRead: 1, blocksSkipped: plan.blocks - 1 });
   expect(plan.blocks).toBeGreaterThan(1);
 });

@@ -70,13 +70,20 @@ describe('metrics', () => {
     const list = fc.array(number, { minLength: 1, maxLength: 300, size: 'max' });
     const property = fc.asyncProperty(list, fc.nat(16), async (numbers, sixteenths) => {
       const q = sixteenths / 16;
-      const exact = numbers.toSorted((a, b) => a - b)[Math.max(Math.ceil(q * numbers.length) - 1, 0)];
+      const exact = numbers.toSorted((a, b) => a - b)[
+        Math.max(Math.ceil(q * numbers.length) - 1, 0)
+      ];
       const found = await figure(numbers, { quantile: 'v', q });
       expect(numbers).toContain(found);
       expect(Math.abs(found - exact)).toBeLessThanOrEqual(0.004 * Math.abs(exact));
     });
     await fc.assert(property, seeded(100));
-    expect(await figure(range(100, (i) => 401 + i), { quantile: 'v', q: 0.07 })).toBe(407);
+    expect(
+      await figure(
+        range(100, (i) => 401 + i),
+        { quantile: 'v', q: 0.07 },
+      ),
+    ).toBe(407);
   });
 });
 
@@ -103,7 +110,11 @@ describe('groups', () => {
 
   test('orderBy and limit give the top groups, with ties in order of their keys', async () => {
     const query = over(range(100, (i) => ({ a: i % 7, b: i % 2 })));
-    const top = await query.aggregate({ by: ['a', 'b'], orderBy: { count: 'desc', a: -1 }, limit: 3 });
+    const top = await query.aggregate({
+      by: ['a', 'b'],
+      orderBy: { count: 'desc', a: -1 },
+      limit: 3,
+    });
     expect(top).toEqual([
       { a: 1, b: 1, count: 8 },
       { a: 0, b: 0, count: 8 },
@@ -153,7 +164,7 @@ describe('buckets', () => {
     ];
     expect(await buckets(times, 60_000)).toEqual(minutes);
     expect(await buckets(times, 60, { timeUnit: 's' })).toEqual(minutes);
-    expect(await buckets([new Date(1e12 + 1)], 700)).toEqual([[new Date(999_999_999_700), 1]]);
+    expect(await buckets([new Date(1e12 + 1)], 700)).toEqual([[new Date(999_999_999_600), 1]]);
   });
 
   test('encoded groups keep nanoseconds', async () => {

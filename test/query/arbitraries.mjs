@@ -40,9 +40,20 @@ function vocabulary({ scalars, keys, paths, extraOperators, nestedArrays }) {
 
 /** What MongoDB and this library both have. */
 export const common = vocabulary({
-  scalars: [0, 1, -1, 2.5, 5, 9, 1e10, '', 'a', 'ab', 'error', 'a rather long text'.repeat(2)].concat(
-    [true, false, null],
-  ),
+  scalars: [
+    0,
+    1,
+    -1,
+    2.5,
+    5,
+    9,
+    1e10,
+    '',
+    'a',
+    'ab',
+    'error',
+    'a rather long text'.repeat(2),
+  ].concat([true, false, null]),
   keys: ['a', 'b', 'level'],
   paths: ['a', 'b', 'level', 'a.b', 'b.level', 'a.0', 'b.1.a', 'absent'],
   extraOperators: [],
@@ -54,7 +65,15 @@ export const full = vocabulary({
   scalars: [
     ...[0, -0, 1, 1n, -1, 2.5, 9, NaN, Infinity, -Infinity, 2 ** 53, 2n ** 53n + 1n, 2n ** 53n],
     ...[2 ** 64, 2n ** 64n, 2n ** 64n - 1n, -(2 ** 64), -(2n ** 64n), -(2n ** 64n) - 1n],
-    ...[-(2 ** 70), -(2n ** 70n), 2n ** 70n + 1n, TIME, TIME + 1, new Date(TIME), new Date(TIME + 1)],
+    ...[
+      -(2 ** 70),
+      -(2n ** 70n),
+      2n ** 70n + 1n,
+      TIME,
+      TIME + 1,
+      new Date(TIME),
+      new Date(TIME + 1),
+    ],
     ...['2025-01-01T00:00:00Z', '2025-01-01T01:00:00.001+01:00', '', 'a', 'ab', 'error', 'é'],
     ...['\uffff', '😀', 'a rather long text'.repeat(9), true, false, null],
     ...[Uint8Array.of(), Uint8Array.of(97)],

@@ -41,7 +41,9 @@ test('searches an array, a range and an empty log', () => {
 
 test.each([-1, 50, 200])('the wrong order is noticed when looking for %d', (value) => {
   const rising = range(100);
-  expect(() => logOf(rising).bisect('v', value, { order: 'desc' })).toThrow(coded('ERR_NOT_SORTED'));
+  expect(() => logOf(rising).bisect('v', value, { order: 'desc' })).toThrow(
+    coded('ERR_NOT_SORTED'),
+  );
   expect(() => logOf(rising.reverse()).bisect('v', value)).toThrow(coded('ERR_NOT_SORTED'));
 });
 

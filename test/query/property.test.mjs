@@ -75,7 +75,12 @@ describe.each(Object.entries(VARIANTS))('%s', (_, open) => {
   test('groups are those of the reference, and the same bytes at any number of threads', () =>
     forAll(open, full, several(grouping, 4), 5, async (log, records, groupings) => {
       for (const [where = {}, key, path] of groupings) {
-        const fields = { n: 'count', values: { count: path }, min: { min: path }, max: { max: path } };
+        const fields = {
+          n: 'count',
+          values: { count: path },
+          min: { min: path },
+          max: { max: path },
+        };
         const figures = { sum: { sum: path }, mean: { mean: path }, p: { quantile: path, q: 0.5 } };
         const spec = { by: [{ path: key, as: 'key' }], fields: { ...fields, ...figures } };
         const [one, ...others] = await Promise.all(
@@ -88,8 +93,12 @@ describe.each(Object.entries(VARIANTS))('%s', (_, open) => {
         expect(rows.reduce((sum, { n }) => sum + n, 0)).toBe(matching.length);
         for (const row of rows) {
           const group = matching.filter((record) => same(fieldAt(record, key), row.key));
-          const values = group.flatMap((record) => valuesAt(record, path)).filter((v) => v !== null);
-          const sorted = values.filter((v) => typeOf(v) !== 'other' && !Number.isNaN(v)).sort(order);
+          const values = group
+            .flatMap((record) => valuesAt(record, path))
+            .filter((v) => v !== null);
+          const sorted = values
+            .filter((v) => typeOf(v) !== 'other' && !Number.isNaN(v))
+            .sort(order);
           expect([row.n, row.values]).toEqual([group.length, values.length]);
           expect(same(row.min, sorted.at(0) ?? null)).toBe(true);
           expect(same(row.max, sorted.at(-1) ?? null)).toBe(true);

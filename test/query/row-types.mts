@@ -11,7 +11,8 @@ interface Event {
   spans: { name: string }[];
 }
 
-type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
+type Same<A, B> =
+  (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
 declare function rowsAre<Wanted>(): <Found>(
   rows: Iterable<Found>,
   ...proof: Same<Found, Wanted> extends true ? [] : [never]
@@ -21,7 +22,9 @@ const log = openSequence<Event>('events.cbor');
 export const loose: Sequence = log;
 
 rowsAre<Event>()(log.query());
-rowsAre<Event[]>()(log.query({ where: { 'http.ms': { $gt: 1 }, $or: [{ user: null }] } }).batches());
+rowsAre<Event[]>()(
+  log.query({ where: { 'http.ms': { $gt: 1 }, $or: [{ user: null }] } }).batches(),
+);
 rowsAre<{ ts: number; 'http.path': string; 'id.host': string }>()(
   log.query({ select: ['ts', 'http.path', 'id.host'] }),
 );

@@ -71,7 +71,11 @@ describe('results', () => {
   test('progress never goes back, and ends at the total', async () => {
     const reports = [];
     const onProgress = (progress) => reports.push(progress);
-    await untilError(openSequence(file).query({ select: ['pad'], onProgress }).encoded());
+    await untilError(
+      openSequence(file)
+        .query({ select: ['pad'], onProgress })
+        .encoded(),
+    );
     const bytes = reports.map((report) => report.bytes);
     expect(bytes).toEqual(bytes.toSorted((a, b) => a - b));
     expect(bytes.filter((done) => done === reports[0].total)).toHaveLength(1);

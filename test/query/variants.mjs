@@ -57,7 +57,7 @@ export const VARIANTS = {
   'a compressed log': (records) =>
     openSequence(inTinyFrames(buildIndex(concat(records), { stride: 1 }), 37)),
   'a log with a dictionary': (records) => openSequence(written(records, { dictionary: true })),
-  'keywords': (records) => openSequence(concat(records.map(withKeywords))),
+  keywords: (records) => openSequence(concat(records.map(withKeywords))),
   'indefinite lengths': (records) => openSequence(buildIndex(concat(records, indefinite))),
   'references and shapes in each record': (records) =>
     openSequence(

@@ -12,7 +12,9 @@ const values = (...list) => list.map((v) => ({ v }));
 
 describe('values', () => {
   test('1, 1.0, a half float and a bignum with leading zeros are one number', () => {
-    const bytes = fromHex('a1617601 a16176fb3ff0000000000000 a16176f93c00 a16176c243000001 a161766131');
+    const bytes = fromHex(
+      'a1617601 a16176fb3ff0000000000000 a16176f93c00 a16176c243000001 a161766131',
+    );
     expect(hits(bytes, { v: 1n })).toEqual([0, 1, 2, 3]);
   });
 

@@ -152,8 +152,11 @@ test('blocks count from the end of a header', () => {
 });
 
 test('summaries() adds up the blocks', () => {
-  const odd = [null, NaN, true, [-5, 2n ** 70n], '2025-01-01T01:00:00+01:00', new Date(5)];
-  const records = [...range(2 * BLOCK, (v) => ({ v, few: v % 4 === 0 })), ...odd.map((v) => ({ v }))];
+  const odd = [null, NaN, true, [-5, 2n ** 70n + 1n], '2025-01-01T01:00:00+01:00', new Date(5)];
+  const records = [
+    ...range(2 * BLOCK, (v) => ({ v, few: v % 4 === 0 })),
+    ...odd.map((v) => ({ v })),
+  ];
   const none = { nulls: 0, nans: 0, unreadable: 0 };
   expect(openSequence(sealed(records, { summarize: ['v', 'few', 'v'] })).summaries()).toEqual([
     {
@@ -174,7 +177,7 @@ test('summaries() adds up the blocks', () => {
       nulls: 1,
       nans: 1,
       ranges: {
-        number: { min: -5, max: 2n ** 70n },
+        number: { min: -5, max: 2n ** 70n + 1n },
         text: { min: odd[4], max: odd[4] },
         boolean: { min: true, max: true },
         time: { min: new Date(5), max: new Date('2025-01-01T00:00:00Z') },

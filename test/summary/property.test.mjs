@@ -93,16 +93,16 @@ function filtersOf(blocks) {
   };
   const leaf = fc.oneof(...['a', 'a', 'b', 'a.b'].map(filterOf));
   const joined = (part) =>
-    fc.oneof(
-      ...['$and', '$or', '$nor'].map((name) => fc.record({ [name]: fc.tuple(part, part) })),
-    );
+    fc.oneof(...['$and', '$or', '$nor'].map((name) => fc.record({ [name]: fc.tuple(part, part) })));
   return fc.oneof(fc.constant({}), leaf, leaf, leaf, joined(leaf), joined(joined(leaf)));
 }
 
-const anyGrouping = fc.array(
-  fc.constantFrom('a', 'b', { path: 'a', bucket: 60_000 }, { path: 'b', bucket: 15_000 }),
-  { minLength: 1, maxLength: 2 },
-).filter(([first, second]) => (first.path ?? first) !== (second?.path ?? second));
+const anyGrouping = fc
+  .array(fc.constantFrom('a', 'b', { path: 'a', bucket: 60_000 }, { path: 'b', bucket: 15_000 }), {
+    minLength: 1,
+    maxLength: 2,
+  })
+  .filter(([first, second]) => (first.path ?? first) !== (second?.path ?? second));
 
 const anyRange = fc.oneof(
   fc.constant({}),

@@ -171,6 +171,6 @@ test('summaries are not used by a reader that sees through other tags', () => {
   const bytes = sealed([{ v: new Tagged(4000, { n: 1 }) }], { summarize: ['v.n'] });
   const where = { 'v.n': 1 };
   expect(positionsOf(openSequence(bytes), { where })).toEqual([]);
-  const tags = new Map([[4000, { structural: true }]]);
+  const tags = [{ tag: 4000, keepsStructure: true }];
   expect(positionsOf(openSequence(bytes, { tags }), { where })).toEqual([0]);
 });
