@@ -19,7 +19,7 @@ import {
 import { basename, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { CborseekError, codeOf } from '../errors';
-import { lockFile, lockIfPresent, type LockedFile } from './lock';
+import { isNamed, lockFile, lockIfPresent, type LockedFile } from './lock';
 
 const WINDOWS = process.platform === 'win32';
 export const CREATE_NEW = constants.O_RDWR | constants.O_CREAT | constants.O_EXCL;
@@ -55,6 +55,7 @@ export class PendingFile {
       const model = options.like
         ? statSync(options.like)
         : this.replaced && fstatSync(this.replaced.descriptor);
+      removeAbandoned(temporaryPath(this.target), this.replaced);
       this.file = createTemporary(this.target, model);
     } catch (error) {
       this.releaseReplaced();
@@ -152,15 +153,19 @@ function refuseExisting(path: string): void {
   if (lstatSync(path, { throwIfNoEntry: false })) throw alreadyExists(path);
 }
 
-function createTemporary(target: string, model: Stats | undefined): LockedFile {
-  const path = temporaryPath(target);
+function removeAbandoned(path: string, replaced: LockedFile | undefined): void {
+  // A crash within `renameUnlessTaken` leaves one file with both names, whose lock we hold.
+  if (replaced && isNamed(replaced.descriptor, path)) return rmSync(path);
   const abandoned = lockIfPresent(path);
   try {
     if (abandoned) rmSync(path);
   } finally {
     abandoned?.close();
   }
+}
 
+function createTemporary(target: string, model: Stats | undefined): LockedFile {
+  const path = temporaryPath(target);
   // A missing or read-only folder is reported by the name that the caller knows.
   let file: LockedFile;
   try {

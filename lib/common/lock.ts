@@ -19,7 +19,7 @@ export function lockFile(path: string, flags: number = constants.O_RDWR): Locked
       if (!core.lockFile(file.descriptor))
         throw new CborseekError('ERR_LOCKED', 'another writer has this file open', { file: path });
       // The last holder may have replaced or removed the file between our opening and our locking.
-      if (isStillNamed(file)) return file;
+      if (isNamed(file.descriptor, path)) return file;
     } catch (error) {
       file.close();
       throw error;
@@ -53,7 +53,8 @@ function unlockingOnClose(path: string, descriptor: number): LockedFile {
   return { path, descriptor, close };
 }
 
-function isStillNamed({ path, descriptor }: LockedFile): boolean {
+/** Whether `path` now leads to that open file. */
+export function isNamed(descriptor: number, path: string): boolean {
   const opened = fstatSync(descriptor, { bigint: true });
   const named = statSync(path, { bigint: true, throwIfNoEntry: false });
   return named?.ino === opened.ino && named.dev === opened.dev;

@@ -30,7 +30,7 @@ describe('seal and info', () => {
       ended(0, /sealed 1,000 records/),
     );
     expect(records(['info', file, '--json'])).toMatchObject([
-      { file, items: 1000, index: 'used', summaries: [{ path: 'ts' }, { path: 'level' }] },
+      { file, items: 1000, index: 'used', summaries: [{ path: 'level' }, { path: 'ts' }] },
     ]);
     const text = output(['info', file]);
     expect(text).toMatch(`${events[0].ts} to ${events.at(-1).ts}`);

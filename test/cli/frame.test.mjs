@@ -38,7 +38,7 @@ test('a file that is not a log gets one line that names the cause', () => {
 
 test('messages hold nothing that a terminal obeys', () => {
   expect(cborseek(['cat', 'a\x1b[2Jb'])).toEqual(
-    ended(1, /^cborseek: a\\u001b\[2Jb: no such file/),
+    ended(1, /^cborseek: a\\u001b\[2Jb: no file matches/),
   );
   expect(cborseek(['cat', '--\x1b[2J']).stderr).toMatch('--\\u001b[2J');
 });
