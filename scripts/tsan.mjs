@@ -1,0 +1,26 @@
+// Builds test/threads/scan.cpp under ThreadSanitizer, and runs its queries on each kind of log.
+//
+//   npm run tsan
+import { mkdirSync, rmSync } from 'node:fs';
+import { basename } from 'node:path';
+import { writeLogs, writeRequests } from '../test/threads/scan.cases.mjs';
+import { runAll } from './jobs.mjs';
+import { root } from './native-sources.mjs';
+import { buildSanitized } from './sanitized.mjs';
+
+const OUTPUT = 'build/tsan';
+const PROGRAM = `${OUTPUT}/scan`;
+const CASES = `${root}${OUTPUT}/cases`;
+
+await buildSanitized(OUTPUT, { compile: ['-fsanitize=thread'] }, [
+  ['test/threads/scan.cpp', PROGRAM],
+]);
+
+rmSync(CASES, { recursive: true, force: true });
+mkdirSync(CASES);
+const requests = writeRequests(CASES);
+const logs = await writeLogs(CASES);
+
+process.env.TSAN_OPTIONS ??= 'halt_on_error=1';
+const reports = await runAll(logs.map((log) => [PROGRAM, log, ...requests]));
+logs.forEach((log, n) => console.log(`${basename(log)}: ${reports[n]}`));

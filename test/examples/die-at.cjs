@@ -1,0 +1,20 @@
+// Preloaded, it kills the process just before its DIE_AT-th change to a file, or halfway through it.
+const fs = require('node:fs');
+const { syncBuiltinESMExports } = require('node:module');
+
+let changesLeft = Number(process.env.DIE_AT);
+
+const halves = {
+  writeSync: (file, bytes, offset, length, at) => [file, bytes, offset, length >> 1, at],
+  writeFileSync: (file, text) => [file, text.slice(0, text.length >> 1)],
+};
+
+for (const name of ['writeSync', 'writeFileSync', 'renameSync', 'fsyncSync', 'ftruncateSync']) {
+  const change = fs[name];
+  fs[name] = (...args) => {
+    if (--changesLeft !== 0) return change(...args);
+    if (name in halves) change(...halves[name](...args));
+    process.kill(process.pid, 'SIGKILL');
+  };
+}
+syncBuiltinESMExports();

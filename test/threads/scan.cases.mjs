@@ -1,0 +1,74 @@
+// The logs and the queries of scan.cpp.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { compress, createWriter } from 'cborseek';
+import { event } from '../../bench/events.mjs';
+import { lowerAggregate } from '../../dist/query/aggregate.js';
+import { encodeRequest } from '../../dist/query/request.js';
+import { settingsOf } from '../../dist/query/spec.js';
+import { zstd } from '../support/zstd.mjs';
+
+/** Over 4 MiB, past which one zstd frame is read as a stream. */
+const RECORDS = 20_000;
+/** So small that threads meet hundreds of times in a query. */
+const GRAIN = 8192;
+
+const errors = { level: 'error' };
+const fields = {
+  count: 'count',
+  sum: { sum: 'http.ms' },
+  last: { max: 'trace' },
+  p99: { quantile: 'http.ms', q: 0.99 },
+};
+
+/** Each is a query, and perhaps its aggregate. */
+const QUERIES = {
+  rows: [{}],
+  columns: [{ where: { 'http.ms': { $gt: 50 } }, select: ['ts', 'http.path', 'tags'] }],
+  reverse: [{ where: errors, reverse: true }],
+  limit: [{ where: errors, limit: 100 }],
+  needle: [{ where: { trace: event(RECORDS / 2).trace } }],
+  count: [{ where: { ...errors, service: 'api' } }, {}],
+  groups: [{}, { by: ['service', { path: 'ts', bucket: 600_000 }], fields }],
+  'too-many-groups': [{}, { by: ['trace'], maxGroups: RECORDS / 2 }],
+};
+
+/** Writes the requests into a folder, and returns their paths: for one thread, then for several. */
+export function writeRequests(folder) {
+  return Object.entries(QUERIES).flatMap(([name, [query, aggregate]]) =>
+    [1, 4].map((threads) => {
+      const path = `${folder}/${name}.${threads}.request`;
+      const settings = settingsOf({ ...query, threads, grain: GRAIN });
+      writeFileSync(path, encodeRequest(settings, aggregate && lowerAggregate(aggregate, 'ms')));
+      return path;
+    }),
+  );
+}
+
+/** Writes the logs into an empty folder, and returns their paths. */
+export async function writeLogs(folder) {
+  const written = (name, options) => {
+    const writer = createWriter(`${folder}/${name}`, options);
+    for (let i = 0; i < RECORDS; i++) writer.write(event(i));
+    writer.close();
+    return `${folder}/${name}`;
+  };
+  const derived = (name, from, change) => {
+    writeFileSync(`${folder}/${name}`, change(readFileSync(from)));
+    return `${folder}/${name}`;
+  };
+  const damage = (bytes) => bytes.fill(0xff, bytes.length >> 1, (bytes.length >> 1) + 1000);
+
+  const plain = written('plain.cbor');
+  const unindexed = written('unindexed.cbor', { stride: 0 });
+  const summarized = written('summarized.cbor', { summarize: ['ts', 'level', 'service', 'trace'] });
+  return [
+    plain,
+    unindexed,
+    summarized,
+    written('dictionary.cbor', { dictionary: true }),
+    derived('damaged.cbor', plain, damage),
+    (await compress(plain)).output,
+    (await compress(summarized)).output,
+    derived('one-frame.cbor.zst', unindexed, zstd),
+  ];
+}
