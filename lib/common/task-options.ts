@@ -1,3 +1,5 @@
+import { invalidArgument } from './arguments';
+
 /** How far a whole-file operation has come. */
 export interface Progress {
   bytes: number;
@@ -10,4 +12,12 @@ export interface TaskOptions {
   signal?: AbortSignal;
   /** Called about ten times a second, and at the end. */
   onProgress?: (progress: Progress) => void;
+}
+
+/** @internal A signal is known by its method, since it may come from another realm. */
+export function checkTaskOptions({ signal, onProgress }: TaskOptions): void {
+  if (signal && typeof signal.throwIfAborted !== 'function')
+    throw invalidArgument('signal', "an AbortSignal, such as a controller's `signal`", signal);
+  if (onProgress && typeof onProgress !== 'function')
+    throw invalidArgument('onProgress', 'a function', onProgress);
 }

@@ -1,4 +1,4 @@
-import type { TaskOptions } from '../common/task-options';
+import { checkTaskOptions, type TaskOptions } from '../common/task-options';
 import { core, register } from './core';
 
 const POLL_MS = 100;
@@ -8,6 +8,7 @@ export async function runTask<T>(
   start: (job: Native.Job) => Promise<T>,
   { signal, onProgress }: TaskOptions = {},
 ): Promise<T> {
+  checkTaskOptions({ signal, onProgress });
   signal?.throwIfAborted();
   const job = core.createJob();
   const task = start(job);

@@ -1,6 +1,6 @@
 import { isPlainObject } from '../codec/shapes';
 import { flag, integerIn, invalidArgument } from '../common/arguments';
-import type { TaskOptions } from '../common/task-options';
+import { checkTaskOptions, type TaskOptions } from '../common/task-options';
 import type { Range } from '../reader/records';
 import { pathOf, timeUnitOf, withKeys, type TimeUnit } from './operands';
 import { lowerWhere, type Node, type Where } from './where';
@@ -59,6 +59,7 @@ export function settingsOf(options: QuerySpec = {}): Settings {
   if (!isPlainObject(options as unknown)) throw invalidArgument('a query', 'an object', options);
   const { grain, ...spec } = options;
   withKeys('a query', spec, OPTIONS);
+  checkTaskOptions(spec);
   const { start, end, missing } = spec;
   if (start !== undefined) integerIn('start', start, Number.MIN_SAFE_INTEGER);
   if (end !== undefined && end !== Infinity) integerIn('end', end, Number.MIN_SAFE_INTEGER);

@@ -57,6 +57,14 @@ function refuse(reason: string): never {
   throw new CborseekError('ERR_INVALID_ARGUMENT', reason);
 }
 
+/** An `undefined` inside an operand is as surely a slip as one in its place, and would match nothing. */
+function defined(name: string, value: unknown, depth = 0): unknown {
+  if (value === undefined) refuse(`${name} holds undefined; use null`);
+  if (Array.isArray(value) || isPlainObject(value))
+    for (const member of Object.values(value)) defined(name, member, deeper(depth));
+  return value;
+}
+
 class Lowering {
   constructor(private readonly unit: TimeUnit) {}
 
@@ -138,7 +146,7 @@ class Lowering {
     const containers: unknown[] = [];
     for (const value of values) {
       if (value === null) scalars.push(null);
-      else if (Array.isArray(value) || isPlainObject(value)) containers.push(value);
+      else if (Array.isArray(value) || isPlainObject(value)) containers.push(defined(name, value));
       else if (types.isRegExp(value)) refuse(`${name} is a RegExp; use $contains or $startsWith`);
       else scalars.push(...storedForms(name, value, this.unit));
     }

@@ -61,5 +61,8 @@ test('a checkpoint whose output has gone is refused', () => {
   const [input, output] = [append(newFile(), events), newFile()];
   etl(input, output);
   rmSync(output);
-  expect(etl(input, output)).toMatchObject({ status: 1, stderr: expect.stringMatching(/is ahead/) });
+  expect(etl(input, output)).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/is ahead/),
+  });
 });

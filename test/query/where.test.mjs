@@ -180,6 +180,7 @@ describe('mistakes', () => {
     [{ where: { a: undefined } }, /"a" must be .* not undefined/],
     [{ where: { a: { $gt: undefined } } }, /\$gt of "a"/],
     [{ where: { a: { $in: [1, undefined] } } }, /each of \$in/],
+    [{ where: { a: { $eq: { b: [undefined] } } } }, /\$eq of "a" holds undefined/],
     [{ where: { a: { $in: 1 } } }, /an array/],
     [{ where: { a: { $regex: 'x' } } }, /\$regex is not an operator/],
     [{ where: { a: /x/ } }, /\$contains/],
@@ -201,6 +202,8 @@ describe('mistakes', () => {
     [{ threads: 0 }, /threads/],
     [{ shard: [2, 2] }, /counted from 0/],
     [{ start: 0.5 }, /start/],
+    [{ signal: new AbortController() }, /AbortSignal/],
+    [{ onProgress: true }, /a function/],
   ])('%p is refused at once', (spec, message) => {
     const error = coded('ERR_INVALID_ARGUMENT', { message: expect.stringMatching(message) });
     expect(() => log.query(spec)).toThrow(error);
