@@ -28,6 +28,8 @@ declare namespace Native {
       value: Uint8Array,
     ): ArrayBuffer;
     patchBytes(bytes: Uint8Array, request: EditRequest, patch: Uint8Array): Uint8Array;
+    isCompressed(descriptor: number): boolean;
+    /** The output is plain, even if the input is compressed. */
     patchInto(
       descriptor: number,
       request: EditRequest,

@@ -1,8 +1,9 @@
 import { bytesOf } from '../common/arguments';
-import { writeAtomically } from '../common/atomic-file';
+import { PendingFile, writeAtomically } from '../common/atomic-file';
 import { pathOf, type FileName } from '../common/files';
-import { lockFile } from '../common/lock';
+import { lockFile, type LockedFile } from '../common/lock';
 import type { TaskOptions } from '../common/task-options';
+import { compressionSettings, threadsOf, type CompressionOptions } from '../compress/options';
 import { core } from '../native/core';
 import { runTask } from '../native/task';
 import type { Patch } from './operations';
@@ -22,7 +23,8 @@ export function applyPatch(
   return core.patchBytes(bytesOf('bytes', bytes), request(), patch);
 }
 
-export interface PatchFileOptions extends EditOptions, TaskOptions {}
+/** `level` and `frameSize` are for a compressed file, which does not record its own. */
+export interface PatchFileOptions extends EditOptions, CompressionOptions, TaskOptions {}
 
 /**
  * Replaces a file with its patched copy, under the writer's lock. A failure or a crash leaves the old
@@ -35,12 +37,28 @@ export async function patchFile(
 ): Promise<void> {
   const path = pathOf(file);
   const request = editRequest(options, path);
+  const compression = { name: path, threads: threadsOf({}), ...compressionSettings(options) };
   const patch = encodeValue(operations, options);
+
   const old = lockFile(path);
+  const patchInto = ({ descriptor }: LockedFile): Promise<void> =>
+    runTask((job) => core.patchInto(old.descriptor, request(), patch, descriptor, job), options);
+  const patchAndCompressInto = async (output: LockedFile): Promise<void> => {
+    // It is never committed, so only its temporary name is used.
+    const plain = new PendingFile(`${path}.unpacked`, { like: path });
+    try {
+      await patchInto(plain.file);
+      await runTask(
+        (job) => core.compress(plain.file.descriptor, output.descriptor, compression, job),
+        { signal: options.signal },
+      );
+    } finally {
+      plain.close();
+    }
+  };
   try {
-    await writeAtomically(path, { replace: old }, ({ descriptor }) =>
-      runTask((job) => core.patchInto(old.descriptor, request(), patch, descriptor, job), options),
-    );
+    const fill = core.isCompressed(old.descriptor) ? patchAndCompressInto : patchInto;
+    await writeAtomically(path, { replace: old }, fill);
   } finally {
     old.close();
   }

@@ -36,6 +36,7 @@ inline constexpr Code kNotCbor{"ERR_NOT_CBOR"};
 inline constexpr Code kNotPokeable{"ERR_NOT_POKEABLE"};
 inline constexpr Code kNotSorted{"ERR_NOT_SORTED"};
 inline constexpr Code kPathAbsent{"ERR_PATH_ABSENT"};
+inline constexpr Code kTestFailed{"ERR_TEST_FAILED"};
 inline constexpr Code kTrailingData{"ERR_TRAILING_DATA"};
 inline constexpr Code kTruncated{"ERR_TRUNCATED"};
 inline constexpr Code kUnknownName{"ERR_UNKNOWN_NAME"};

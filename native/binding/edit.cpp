@@ -1,10 +1,13 @@
 // Pokes, patches and journals.
 #include "binding/task.hpp"
+#include "cursor/open_source.hpp"
 #include "edit/flatten.hpp"
 #include "edit/journal.hpp"
 #include "edit/poke.hpp"
 #include "edit/rewrite.hpp"
+#include "edit/sparse_writer.hpp"
 #include "io/mapped_source.hpp"
+#include "zstd/frames.hpp"
 
 namespace cborseek::binding {
 namespace {
@@ -38,20 +41,9 @@ auto whileWhole(const Source& source, Use use) {
 }
 
 Finish rewriteInto(const File& output, Rewrite& rewrite) {
-  // Many small splices would otherwise each cost a system call.
-  Buffer pending;
-  uint64_t written = 0;
-  const auto put = [&](ByteView bytes) {
-    output.write(written, bytes);
-    written += bytes.size();
-  };
-  rewrite.write([&](ByteView bytes) {
-    if (pending.size() + bytes.size() < StableSource::kScan) return pending.append(bytes);
-    put(pending.view());
-    pending.clear();
-    put(bytes);
-  });
-  put(pending.view());
+  SparseWriter writer(output);
+  rewrite.write([&](ByteView bytes) { writer.write(bytes); });
+  writer.finish();
   return {};
 }
 
@@ -66,7 +58,9 @@ Napi::Value findPoke(Call& call) {
 
 Napi::Value patchBytes(Call& call) {
   const OpenOptions options = toEditOptions(call, 1);
-  const std::unique_ptr<Draft> draft = patchedDraft(editedSource(call), options, call.bytes(2));
+  const std::shared_ptr<const Source> source = editedSource(call);
+  zstd::refuseCompressed(*source, "patched in memory");
+  const std::unique_ptr<Draft> draft = patchedDraft(source, options, call.bytes(2));
   Rewrite rewrite(*draft, draft->file().data().end, planOf(draft->file()));
   const std::optional<uint64_t> size = rewrite.size();
   Buffer packed;
@@ -85,11 +79,19 @@ Napi::Value patchBytes(Call& call) {
   return result;
 }
 
+Napi::Value isCompressedFile(Call& call) {
+  const MappedSource stored(call.file(0));
+  return Napi::Boolean::New(call.env(), zstd::isCompressed(stored));
+}
+
 Napi::Value patchInto(Call& call) {
-  const OpenOptions options = toEditOptions(call, 1);
+  OpenOptions options = toEditOptions(call, 1);
+  // The old file will be gone, so a wrong anchor must not aim an edit at other bytes.
+  options.index = IndexMode::Verify;
   return startTask(call, 4,
-                   [source = editedSource(call), options, patch = Buffer(call.bytes(2)),
+                   [input = call.file(0), options, patch = Buffer(call.bytes(2)),
                     output = call.file(3)](Progress& progress) {
+                     const std::shared_ptr<const Source> source = openSource(input);
                      return whileWhole(*source, [&] {
                        const auto draft = patchedDraft(source, options, patch.view());
                        const Snapshot& file = draft->file();
@@ -175,6 +177,7 @@ Napi::Value compactInto(Call& call) {
 const Feature kFeature([](Exports& exports) {
   exports.define<findPoke>("findPoke");
   exports.define<patchBytes>("patchBytes");
+  exports.define<isCompressedFile>("isCompressed");
   exports.define<patchInto>("patchInto");
   exports.define<foldJournal>("foldJournal");
   exports.define<applyToJournal>("applyToJournal");

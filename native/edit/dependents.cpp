@@ -15,7 +15,7 @@ Dependents findDependents(Reader& in, Span span, bool inNamespace) {
       found.indefinite = true;
     } else if (head.isString()) {
       if (inNamespace && head.argument >= leastNumberedLength(0)) found.strings.push_back(offset);
-    } else if (head.isTag(tag::kStringRef)) {
+    } else if (head.isTag(tag::kStringRef) || head.isTag(tag::kStringSpace)) {
       found.references = true;
     } else if (head.isTag(tag::kShapedMap)) {
       const Head array = readHead(in, content);

@@ -12,7 +12,7 @@ struct Dependents {
   bool keySets = false;
   // A record defines one, for the rest of the file.
   bool records = false;
-  // A frame's table of string pointers depends on these.
+  // String references or their namespaces, on which a frame's table of pointers depends.
   bool references = false;
   bool indefinite = false;
 };

@@ -9,8 +9,6 @@
 namespace cborseek {
 namespace {
 
-constexpr Code kTestFailed{"ERR_TEST_FAILED"};
-
 std::string quotedSegment(const Path& pointer, size_t segment) {
   return quotedBriefly(pointer.name(segment, segment + 1));
 }
@@ -63,9 +61,7 @@ void Draft::revert() {
 void Draft::run(Operation& operation) {
   const Path path(operation.path);
   const Path from(operation.from);
-  const bool hasFrom =
-      operation.type == Operation::Type::Move || operation.type == Operation::Type::Copy;
-  if (isLog_ && (path.size() == 0 || (hasFrom && from.size() == 0)))
+  if (isLog_ && (path.size() == 0 || (operation.hasFrom() && from.size() == 0)))
     throw Error(code::kBadPatch, "in a log, a path starts with the position of a record");
 
   switch (operation.type) {
@@ -83,7 +79,7 @@ void Draft::run(Operation& operation) {
       Buffer actual;
       flatten(valueAt(path), limits(), actual);
       if (!sameValue(actual.view(), operation.value.view(), limits()))
-        throw Error(kTestFailed, "the value is different");
+        throw Error(code::kTestFailed, "the value is different");
     }
   }
 }

@@ -30,10 +30,6 @@ std::string pointerMember(Resolver& resolver, std::optional<Place> member,
   return pointer;
 }
 
-bool hasFrom(Operation::Type type) {
-  return type == Operation::Type::Move || type == Operation::Type::Copy;
-}
-
 }  // namespace
 
 Operation readOperation(Resolver& resolver, Place place, uint64_t& end) {
@@ -63,7 +59,7 @@ Operation readOperation(Resolver& resolver, Place place, uint64_t& end) {
   Operation operation;
   operation.type = static_cast<Operation::Type>(known - kOperationNames.begin());
   operation.path = pointerMember(resolver, path, "path");
-  if (hasFrom(operation.type)) {
+  if (operation.hasFrom()) {
     operation.from = pointerMember(resolver, from, "from");
   } else if (operation.type != Operation::Type::Remove) {
     if (!value) failOperation("it has no `value`");
@@ -74,7 +70,7 @@ Operation readOperation(Resolver& resolver, Place place, uint64_t& end) {
 
 std::string Operation::describe() const {
   return std::string(kOperationNames[static_cast<size_t>(type)]) + " " +
-         (hasFrom(type) ? quotedBriefly(from) + " to " : "") + quotedBriefly(path);
+         (hasFrom() ? quotedBriefly(from) + " to " : "") + quotedBriefly(path);
 }
 
 std::string quotedBriefly(std::string_view text) {

@@ -15,6 +15,7 @@ struct Operation {
   // It stands alone.
   Buffer value;
 
+  bool hasFrom() const { return type == Type::Move || type == Type::Copy; }
   // Such as `move "/a" to "/b"`.
   std::string describe() const;
 };

@@ -94,8 +94,21 @@ class Poker {
       return item ? std::optional(Place{*item}) : std::nullopt;
     }
     if (position >= items->count) return {};
-    const uint64_t anchor = items->anchors[position / items->stride];
-    return Place{skip(in_, file_.nodes(), anchor, position % items->stride)};
+    return Place{indexedItem(*items, position)};
+  }
+
+  // An index that belongs to other data would aim the write at the wrong bytes, so the items
+  // between the two nearest anchors must fill that space.
+  uint64_t indexedItem(const Positions& items, uint64_t position) {
+    const uint64_t k = position / items.stride;
+    const uint64_t anchor = items.anchors[k];
+    const bool last = k + 1 == items.anchors.size();
+    const uint64_t item = skip(in_, file_.nodes(), anchor, position % items.stride);
+    const uint64_t left = std::min((k + 1) * items.stride, items.count) - position;
+    if (skip(in_, file_.nodes(), item, left) !=
+        (last ? file_.data().end : anchor + items.anchors.delta(k + 1)))
+      fail(code::kBadIndex, "the index does not match the records; seal the file again", anchor);
+    return item;
   }
 
   Poke planCell(CellType cell) {
@@ -128,9 +141,7 @@ class Poker {
     const Dependents before = findDependents(in_, old, inNamespace_);
     if (before.keySets || before.records)
       refusePoke("the stored value defines keys that later maps use", old.begin);
-    // The frame may point at strings of a namespace that the value opens itself.
-    if (before.references || readHead(in_, old.begin).isTag(tag::kStringSpace))
-      refusePoke("the stored value uses string references", old.begin);
+    if (before.references) refusePoke("the stored value uses string references", old.begin);
     if (!inNamespace_) return;
 
     const Dependents after = findDependents(value_, {0, value_.end()}, true);

@@ -5,7 +5,7 @@
 #include "resolve/record_packer.hpp"
 #include "resolve/transcoder.hpp"
 #include "summary/check.hpp"
-#include "zstd/frames.hpp"
+#include "zstd/compressed_source.hpp"
 
 namespace cborseek {
 namespace {
@@ -33,7 +33,9 @@ void addShifted(NodeList& nodes, const Node& node, const Splices& splices) {
 
 std::unique_ptr<Draft> patchedDraft(std::shared_ptr<const Source> source,
                                     const OpenOptions& options, ByteView patch) {
-  zstd::refuseCompressed(*source, "patched");
+  if (const zstd::CompressedSource* compressed = zstd::CompressedSource::of(*source)) {
+    if (const std::optional<Error> cut = compressed->cut()) throw Error(*cut);
+  }
   auto file = std::make_shared<const Snapshot>(std::move(source), options);
   requireFreshBlocks(*file);
   auto draft = std::make_unique<Draft>(file, options.kind);

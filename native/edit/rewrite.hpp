@@ -37,8 +37,8 @@ class Rewrite {
   bool writing_ = false;
 };
 
-// Checks what patching would otherwise hide or drop: stale checksums, and data after a document.
-// Then applies a patch, which is one item that stands alone.
+// Checks what patching would otherwise hide or drop: stale checksums, a cut in the compression and
+// data after a document. Then applies a patch, which is one item that stands alone.
 std::unique_ptr<Draft> patchedDraft(std::shared_ptr<const Source> source,
                                     const OpenOptions& options, ByteView patch);
 
