@@ -7,6 +7,8 @@ declare namespace Native {
     name: string;
     kind: Kind;
     offset: number;
+    /** Where new keys go in a map that is sorted both this way and bytewise. */
+    shorterKeysFirst: boolean;
   }
 
   interface FoldedJournal {

@@ -26,7 +26,8 @@ export interface JournalOptions extends ValueOptions, DecodeOptions, TailOptions
 
 /**
  * A document, followed in its file by the patches made to it. Until its first `append` it takes no
- * lock, and reads the file as it was when opened. From then on it is the file's one writer.
+ * lock, and reads the file as it was when opened. From then until `compact` or `close`, it is the
+ * file's one writer.
  */
 export class Journal<T = unknown> implements Resource {
   private readonly request: () => Native.EditRequest;

@@ -24,7 +24,13 @@ export function encodeValue(value: unknown, options: ValueOptions): Uint8Array {
 /** @internal Checks the options, and returns what readies them for the very next call of the core. */
 export function editRequest(options: EditOptions | undefined, name = ''): () => Native.EditRequest {
   const kind = nativeKind(oneOf('kind', options?.kind, ['sequence', 'document']));
-  const request = { name, kind, offset: integerIn('offset', options?.offset ?? 0, 0) };
+  const offset = integerIn('offset', options?.offset ?? 0, 0);
+  const request = {
+    name,
+    kind,
+    offset,
+    shorterKeysFirst: options?.profile === 'canonical-rfc7049',
+  };
   const settings = decodeSettings(options);
   return () => {
     loadSettings(settings);

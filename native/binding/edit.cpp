@@ -13,12 +13,14 @@ namespace cborseek::binding {
 namespace {
 
 // Reads a `Native.EditRequest`.
-OpenOptions toEditOptions(Call& call, size_t argument) {
+EditOptions toEditOptions(Call& call, size_t argument) {
   const auto request = call[argument].As<Napi::Object>();
   call.blame(request.Get("name").As<Napi::String>());
-  return {.kind = static_cast<FileKind>(Call::toInteger(request.Get("kind"))),
-          .begin = Call::toInteger(request.Get("offset")),
-          .limits = call.limits()};
+  const bool shorterFirst = request.Get("shorterKeysFirst").As<Napi::Boolean>();
+  return {{.kind = static_cast<FileKind>(Call::toInteger(request.Get("kind"))),
+           .begin = Call::toInteger(request.Get("offset")),
+           .limits = call.limits()},
+          shorterFirst ? KeySort::ShorterFirst : KeySort::Bytewise};
 }
 
 // Bytes are borrowed, and so serve only until the call returns.
@@ -48,7 +50,7 @@ Finish rewriteInto(const File& output, Rewrite& rewrite) {
 }
 
 Napi::Value findPoke(Call& call) {
-  const OpenOptions options = toEditOptions(call, 1);
+  const EditOptions options = toEditOptions(call, 1);
   const std::shared_ptr<const Source> source = editedSource(call);
   const Poke poke =
       whileWhole(*source, [&] { return planPoke(source, options, call.bytes(2), call.bytes(3)); });
@@ -57,7 +59,7 @@ Napi::Value findPoke(Call& call) {
 }
 
 Napi::Value patchBytes(Call& call) {
-  const OpenOptions options = toEditOptions(call, 1);
+  const EditOptions options = toEditOptions(call, 1);
   const std::shared_ptr<const Source> source = editedSource(call);
   zstd::refuseCompressed(*source, "patched in memory");
   const std::unique_ptr<Draft> draft = patchedDraft(source, options, call.bytes(2));
@@ -85,7 +87,7 @@ Napi::Value isCompressedFile(Call& call) {
 }
 
 Napi::Value patchInto(Call& call) {
-  OpenOptions options = toEditOptions(call, 1);
+  EditOptions options = toEditOptions(call, 1);
   // The old file will be gone, so a wrong anchor must not aim an edit at other bytes.
   options.index = IndexMode::Verify;
   return startTask(call, 4,
@@ -115,10 +117,9 @@ Draft& draftOf(Call& call) {
 }
 
 Napi::Value foldJournal(Call& call) {
-  const OpenOptions options = toEditOptions(call, 1);
+  const EditOptions options = toEditOptions(call, 1);
   const std::shared_ptr<const Source> source = editedSource(call);
-  auto journal =
-      whileWhole(*source, [&] { return std::make_unique<Journal>(source, options.limits); });
+  auto journal = whileWhole(*source, [&] { return std::make_unique<Journal>(source, options); });
   const Snapshot& file = journal->draft().file();
 
   Napi::Object result = Napi::Object::New(call.env());
@@ -161,11 +162,11 @@ Napi::Value closeJournal(Call& call) {
 }
 
 Napi::Value compactInto(Call& call) {
-  const Limits limits = toEditOptions(call, 1).limits;
+  const EditOptions options = toEditOptions(call, 1);
   return startTask(
-      call, 3, [source = editedSource(call), limits, output = call.file(2)](Progress& progress) {
+      call, 3, [source = editedSource(call), options, output = call.file(2)](Progress& progress) {
         return whileWhole(*source, [&] {
-          Journal journal(source, limits);
+          Journal journal(source, options);
           IndexPlan unindexed;
           unindexed.index.stride = 0;
           Rewrite rewrite(journal.draft(), journal.documentEnd(), unindexed, &progress);

@@ -15,9 +15,10 @@ std::string quotedSegment(const Path& pointer, size_t segment) {
 
 }  // namespace
 
-Draft::Draft(std::shared_ptr<const Snapshot> file, FileKind kind)
+Draft::Draft(std::shared_ptr<const Snapshot> file, FileKind kind, KeySort preferredSort)
     : file_(std::move(file)),
       isLog_(kind == FileKind::Sequence),
+      preferredSort_(preferredSort),
       origin_(&origins_.emplace_back(file_)),
       root_(storedRoot()) {
   if (isLog_) root_.edits = edits_.emplace_back(std::make_unique<ArrayEdits>(*origin_)).get();
@@ -150,7 +151,7 @@ Draft::Slot Draft::slotAt(const Path& pointer) {
 Part Draft::opened(Part part, const Path& pointer, size_t segment) {
   const Kind kind = part.open().kind;
   if (kind == Kind::Map) {
-    edits_.push_back(std::make_unique<MapEdits>(part));
+    edits_.push_back(std::make_unique<MapEdits>(part, preferredSort_));
   } else if (kind == Kind::Array) {
     edits_.push_back(std::make_unique<ArrayEdits>(part));
   } else {

@@ -7,12 +7,17 @@
 
 namespace cborseek {
 
+struct EditOptions : OpenOptions {
+  // For new keys, in a map whose stored keys are in both orders.
+  KeySort preferredSort = KeySort::Bytewise;
+};
+
 // A document or a log with RFC 6902 patches laid over it. An operation reads only the containers on
 // its path, and copies nothing but its own value, so its cost does not grow with those before it.
 class Draft {
  public:
   // A document is the first item of `file`.
-  Draft(std::shared_ptr<const Snapshot> file, FileKind kind);
+  Draft(std::shared_ptr<const Snapshot> file, FileKind kind, KeySort preferredSort);
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
   ~Draft() = default;
@@ -56,6 +61,7 @@ class Draft {
 
   std::shared_ptr<const Snapshot> file_;
   bool isLog_;
+  KeySort preferredSort_;
   std::deque<Origin> origins_;
   std::vector<std::unique_ptr<Edits>> edits_;
   Origin* origin_;

@@ -22,8 +22,9 @@ bool onlyZerosFrom(Reader& in, uint64_t offset) {
 
 }  // namespace
 
-Journal::Journal(std::shared_ptr<const Source> source, const Limits& limits)
-    : draft_(journalSnapshot(std::move(source), limits), FileKind::Document) {
+Journal::Journal(std::shared_ptr<const Source> source, const EditOptions& options)
+    : draft_(journalSnapshot(std::move(source), options.limits), FileKind::Document,
+             options.preferredSort) {
   const Snapshot& file = draft_.file();
   const uint64_t count = file.items().count();
   if (count == 0) fail(code::kTruncated, "the journal has no whole document", 0);
@@ -37,6 +38,7 @@ Journal::Journal(std::shared_ptr<const Source> source, const Limits& limits)
       draft_.apply(resolver, {end_});
     } catch (Error& error) {
       error.item = patches_ + 1;
+      error.offset = end_;
       throw;
     }
     end_ = navigator.end({end_});

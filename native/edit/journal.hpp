@@ -8,7 +8,7 @@ namespace cborseek {
 class Journal {
  public:
   // Skips the document and applies the patches. A torn last patch is left out.
-  Journal(std::shared_ptr<const Source> source, const Limits& limits);
+  Journal(std::shared_ptr<const Source> source, const EditOptions& options);
 
   Draft& draft() { return draft_; }
   uint64_t patches() const { return patches_; }

@@ -209,8 +209,9 @@ void MapEdits::compareWithStored(std::vector<Change>& changes) {
       inOrder.emplace(added.order, Change{Change::Type::Insert, end, {}, added.part, asBytes(key)});
     for (const auto& entry : inOrder) inserts.push_back(entry.second);
   }
-  SortedPlaces bytewise(bytewiseBefore, inserts);
-  SortedPlaces lengthFirst(shorterBefore, inserts);
+  SortedPlaces preferred(bytewiseBefore, inserts);
+  SortedPlaces other(shorterBefore, inserts);
+  if (preferredSort_ == KeySort::ShorterFirst) std::swap(preferred, other);
 
   std::set<std::string, std::less<>> overwritten;
   auto touched = touched_.begin();
@@ -228,12 +229,12 @@ void MapEdits::compareWithStored(std::vector<Change>& changes) {
     // A profile sorts floats at the width that it writes them, which the normal form hides.
     if (!key.isNamed() && map.layout == Layout::Plain)
       bytes = asText(in.read(start, value.offset - start));
-    bytewise.pass(start, bytes);
-    lengthFirst.pass(start, bytes);
+    preferred.pass(start, bytes);
+    other.pass(start, bytes);
   });
 
-  if (bytewise.sorted()) inserts = bytewise.inserts();
-  else if (lengthFirst.sorted()) inserts = lengthFirst.inserts();
+  if (preferred.sorted()) inserts = preferred.inserts();
+  else if (other.sorted()) inserts = other.inserts();
   changes.insert(changes.begin(), inserts.begin(), inserts.end());
   std::ranges::stable_sort(changes, {}, &Change::at);
 }

@@ -10,7 +10,7 @@ namespace cborseek {
 // cursor.
 class MapEdits final : public Edits {
  public:
-  explicit MapEdits(const Part& map) : self_(map) {}
+  MapEdits(const Part& map, KeySort preferredSort) : self_(map), preferredSort_(preferredSort) {}
 
   // A new key is a keyword or an integer where the map's first key is one.
   Buffer keyFor(const Path& pointer, size_t segment) override;
@@ -49,6 +49,7 @@ class MapEdits final : public Edits {
   void compareWithStored(std::vector<Change>& changes);
 
   Part self_;
+  KeySort preferredSort_;
   // By the offset of the stored value.
   std::map<uint64_t, Touched> touched_;
   std::map<std::string, Added> added_;

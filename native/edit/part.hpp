@@ -35,6 +35,9 @@ class Origin {
   std::unique_ptr<Navigator> navigator_;
 };
 
+// The two orders in which profiles sort encoded keys.
+enum class KeySort : uint8_t { Bytewise, ShorterFirst };
+
 class Edits;
 
 // A value of a draft, which owns all that it points to.

@@ -32,13 +32,13 @@ void addShifted(NodeList& nodes, const Node& node, const Splices& splices) {
 }  // namespace
 
 std::unique_ptr<Draft> patchedDraft(std::shared_ptr<const Source> source,
-                                    const OpenOptions& options, ByteView patch) {
+                                    const EditOptions& options, ByteView patch) {
   if (const zstd::CompressedSource* compressed = zstd::CompressedSource::of(*source)) {
     if (const std::optional<Error> cut = compressed->cut()) throw Error(*cut);
   }
   auto file = std::make_shared<const Snapshot>(std::move(source), options);
   requireFreshBlocks(*file);
-  auto draft = std::make_unique<Draft>(file, options.kind);
+  auto draft = std::make_unique<Draft>(file, options.kind, options.preferredSort);
   if (!draft->isLog()) {
     const uint64_t end = draft->root().enter().end(draft->root().place);
     if (end != file->data().end) {

@@ -40,6 +40,6 @@ class Rewrite {
 // Checks what patching would otherwise hide or drop: stale checksums, a cut in the compression and
 // data after a document. Then applies a patch, which is one item that stands alone.
 std::unique_ptr<Draft> patchedDraft(std::shared_ptr<const Source> source,
-                                    const OpenOptions& options, ByteView patch);
+                                    const EditOptions& options, ByteView patch);
 
 }  // namespace cborseek

@@ -97,7 +97,9 @@ describe('a torn tail', () => {
 
 test('a file that is no journal is refused', async () => {
   expect(() => open(fileOf())).toThrow(coded('ERR_TRUNCATED'));
-  expect(() => open(fileOf({}, [], { n: 1 }))).toThrow(coded('ERR_BAD_PATCH', { item: 2 }));
+  expect(() => open(fileOf({}, [], { n: 1 }))).toThrow(
+    coded('ERR_BAD_PATCH', { item: 2, offset: 2 }),
+  );
   expect(() => open(fileOf({}, [remove('/a')]))).toThrow(coded('ERR_PATH_ABSENT', { item: 1 }));
   const { output } = await compress(fileOf({}));
   expect(() => open(output)).toThrow(coded('ERR_UNSUPPORTED'));

@@ -114,6 +114,12 @@ describe('maps', () => {
     expect(keysAfter({ d: 0, b: 0 })).toBe('dbec');
   });
 
+  test.each(['canonical', 'canonical-rfc7049'])('that are in both orders follow %s', (profile) => {
+    const map = new Map([[24, 0]]);
+    const patched = applyPatch(encode(map), [add('/-1', 0)], { profile });
+    expect(toHex(patched)).toBe(toHex(encode(map.set(-1, 0), { profile })));
+  });
+
   test('of keywords or integers are reached by name, and get keys of their kind', () => {
     const id = new Keyword('id');
     const bytes = encode([new Map([[id, 1]]), new Map([[1, 'a']])]);

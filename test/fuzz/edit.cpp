@@ -29,19 +29,19 @@ Buffer standingAlone(ByteView item) {
 }
 
 // Spliced bytes must hold the value that the draft describes, under an index that is right.
-void compare(const Draft& draft, ByteView result, const OpenOptions& options) {
+void compare(const Draft& draft, ByteView result, const EditOptions& options) {
   Buffer expected;
   if (!attempt([&] { flatten(draft.root(), kSmallLimits, expected); })) return;
   const auto file =
       std::make_shared<const Snapshot>(std::make_shared<MemorySource>(result), options);
   if (file->refusal()) std::abort();
-  const Draft reread(file, FileKind::Document);
+  const Draft reread(file, FileKind::Document, options.preferredSort);
   Buffer actual;
   flatten(reread.root(), kSmallLimits, actual);
   if (!sameValue(actual.view(), expected.view(), kSmallLimits)) std::abort();
 }
 
-void applyPatch(ByteView bytes, ByteView patch, const OpenOptions& options) {
+void applyPatch(ByteView bytes, ByteView patch, const EditOptions& options) {
   const auto draft = patchedDraft(std::make_shared<MemorySource>(bytes), options, patch);
   Rewrite rewrite(*draft, draft->file().data().end, planOf(draft->file()));
   Buffer result;
@@ -61,7 +61,7 @@ void applyPoke(ByteView bytes, ByteView path, ByteView value, FileKind kind) {
 }
 
 void foldJournal(ByteView bytes, ByteView patch) {
-  Journal journal(std::make_shared<MemorySource>(bytes), kSmallLimits);
+  Journal journal(std::make_shared<MemorySource>(bytes), {{.limits = kSmallLimits}});
   const auto value = [&] {
     Buffer encoded;
     flatten(journal.draft().root(), kSmallLimits, encoded);
@@ -79,7 +79,7 @@ void edit(ByteView input) {
   const ByteView value = takeItem(input);
   for (const FileKind kind : {FileKind::Sequence, FileKind::Document}) {
     for (const IndexMode index : {IndexMode::Trust, IndexMode::Verify})
-      attempt([&] { applyPatch(input, patch, {kind, index, 0, kSmallLimits}); });
+      attempt([&] { applyPatch(input, patch, {{kind, index, 0, kSmallLimits}}); });
     attempt([&] { applyPoke(input, path, value, kind); });
   }
   foldJournal(input, patch);

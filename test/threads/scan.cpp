@@ -52,9 +52,13 @@ class Query {
   }
 
   // As a loop that is left does.
-  void close() { stopMidway([this] { execution_.cancel(); }); }
+  void close() {
+    stopMidway([this] { execution_.cancel(); });
+  }
   // As a signal does.
-  void abort() { stopMidway([this] { progress_.cancel(); }); }
+  void abort() {
+    stopMidway([this] { progress_.cancel(); });
+  }
 
  private:
   void stopMidway(const std::function<void()>& stop) {
@@ -77,7 +81,8 @@ int race(const char* log, const char* serialRequest, const char* parallelRequest
   std::array<std::string, 4> answers;
   {
     const RecordList records = openLog(log);
-    while (queries.size() < answers.size()) queries.emplace_back(records, readFile(parallelRequest));
+    while (queries.size() < answers.size())
+      queries.emplace_back(records, readFile(parallelRequest));
   }
   {
     std::deque<Thread> threads;
