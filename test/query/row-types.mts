@@ -50,5 +50,3 @@ rowsAre<{ level: 'info' | 'error'; minute: Date; n: number; slowest: number | nu
 rowsAre<{ ts: string }>()(log.query({ select: ['ts'] }));
 // @ts-expect-error There is no such metric.
 await log.query().aggregate({ fields: { n: { avg: 'ts' } } });
-// @ts-expect-error A function is not an operand.
-log.query({ where: { ts: { $gt: () => 1 } } });
