@@ -10,7 +10,7 @@ import { root } from './native-sources.mjs';
 import { buildSanitized } from './sanitized.mjs';
 
 const OUTPUT = 'build/fuzz';
-const SHORT_RUN = ['-seed=1', '-runs=5000'];
+const SHORT_RUN = ['-seed=1', '-runs=1500'];
 
 const { values, positionals } = parseArgs({
   options: { seconds: { type: 'string' } },

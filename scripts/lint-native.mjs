@@ -11,6 +11,8 @@ import {
 
 const flags = [
   ...[...coreFlags(), '-Wall', '-Wextra', '-DNAPI_VERSION=8', '-DNAPI_CPP_EXCEPTIONS'],
+  // clang blames us for what `std::stable_sort` of libstdc++ 12 calls.
+  '-Wno-deprecated-declarations',
   ...['-isystem', packageFolder('node-addon-api')],
   ...['-isystem', join(dirname(process.execPath), '../include/node')],
 ];

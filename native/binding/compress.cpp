@@ -31,7 +31,7 @@ Napi::Value compressFile(Call& call) {
 
 Napi::Value decompressFile(Call& call) {
   const uint64_t threads = field(call, "threads");
-  return startConverting(call, [threads](auto content, const File& output, Progress& progress) {
+  return startConverting(call, [threads](const auto& content, const File& output, Progress& progress) {
     decompress(*content, output, threads, progress);
   });
 }

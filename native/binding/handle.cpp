@@ -30,11 +30,10 @@ std::shared_ptr<const Snapshot> snapshotOf(const std::shared_ptr<const File>& fi
 
 Napi::Value finishOpening(const Call& call, std::unique_ptr<Handle> handle,
                           std::shared_ptr<const Snapshot> snapshot, Napi::Array structuralTags) {
-  std::vector<uint64_t> tags;
+  std::vector<uint64_t> tags(structuralTags.Length());
   bool lossless = true;
-  for (uint32_t i = 0; i < structuralTags.Length(); ++i) {
-    tags.push_back(structuralTags.Get(i).As<Napi::BigInt>().Uint64Value(&lossless));
-  }
+  for (uint32_t i = 0; i < tags.size(); ++i)
+    tags[i] = structuralTags.Get(i).As<Napi::BigInt>().Uint64Value(&lossless);
   call.set(Register::Offset, snapshot->data().begin);
   handle->decoding = call.decodeOptions();
   handle->navigator = std::make_unique<Navigator>(std::move(snapshot), std::move(tags));

@@ -49,7 +49,7 @@ class Reader {
 
   // Calls `take(ByteView)` on consecutive pieces of `span`, which need not fit in one window.
   template <class Take>
-  void stream(Span span, Take take) {
+  void stream(Span span, const Take& take) {
     require(span.begin, span.size());
     while (span.begin < span.end) {
       const ByteView bytes = atLeast(span.begin, 1);

@@ -33,12 +33,12 @@ struct Condition {
   // An `And` of nothing always holds, and an `Or` of nothing never does.
   Operator op = Operator::And;
   // For `And`, `Or` and `Not`, which has one.
-  std::vector<Condition> children;
+  std::vector<Condition> children{};
   // The number of the field that any other operator tests.
   size_t field = 0;
   // None for `Exists`, any number for `Same` and `In`, sorted by `order`, and otherwise one. An
   // `Instant` is compared with date tags and with RFC 3339 text; any other type only with its own.
-  std::vector<OwnedScalar> operands;
+  std::vector<OwnedScalar> operands{};
 
   bool testsField() const { return op > Operator::Not; }
 
