@@ -14,9 +14,10 @@ export function dateFromText(text: string): Date | undefined {
   const match = RFC_3339.exec(text);
   if (!match) return undefined;
   const [, day, minute, second, fraction = '0', zone] = match as unknown as string[];
-  // `Date.parse` would carry 30 February into March.
+  // `Date.parse` would carry 30 February into March, and 24:00 into the next day.
   const midnight = new Date(`${day}T00:00Z`);
-  if (Number(second) > 60 || midnight.getUTCDate() !== Number(day!.slice(-2))) return undefined;
+  if (minute! >= '24' || Number(second) > 60 || midnight.getUTCDate() !== Number(day!.slice(-2)))
+    return undefined;
   const time = Date.parse(`${day}T${minute}${zone!.toUpperCase()}`);
   return Number.isNaN(time)
     ? undefined

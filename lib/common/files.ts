@@ -1,4 +1,4 @@
-import { closeSync, constants, fstatSync, openSync } from 'node:fs';
+import { closeSync, constants, fstatSync, openSync, statSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { CborseekError } from '../errors';
 import { invalidArgument } from './arguments';
@@ -29,6 +29,15 @@ export function openRegularFile(path: string, flags: number = constants.O_RDONLY
     ? 'this is a directory, not a file'
     : 'this is a pipe or a device, which cannot seek; `decodeStream` reads one from start to end';
   throw new CborseekError('ERR_NOT_CBOR', reason, { file: path });
+}
+
+/** @internal Refuses an output that is, under whatever name, the file open as `input`. */
+export function refuseSameFile(input: number, output: string): void {
+  const { dev, ino } = fstatSync(input, { bigint: true });
+  const existing = statSync(output, { bigint: true, throwIfNoEntry: false });
+  if (existing?.dev !== dev || existing.ino !== ino) return;
+  const reason = 'the output must be another file than the input';
+  throw new CborseekError('ERR_INVALID_ARGUMENT', reason, { file: output });
 }
 
 /** @internal Lends `use` a descriptor. The addon duplicates those that it keeps. */

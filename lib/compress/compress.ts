@@ -1,8 +1,7 @@
-import { closeSync, fstatSync, statSync } from 'node:fs';
+import { closeSync, fstatSync } from 'node:fs';
 import { flag, invalidArgument } from '../common/arguments';
 import { writeAtomically } from '../common/atomic-file';
-import { openRegularFile, pathOf, type FileName } from '../common/files';
-import { CborseekError } from '../errors';
+import { openRegularFile, pathOf, refuseSameFile, type FileName } from '../common/files';
 import { core } from '../native/core';
 import { runTask } from '../native/task';
 import {
@@ -69,15 +68,11 @@ async function convert(
   const replace = flag('overwrite', options.overwrite);
   const input = openRegularFile(name);
   try {
-    const { dev, ino, size } = fstatSync(input, { bigint: true });
-    const existing = statSync(output, { bigint: true, throwIfNoEntry: false });
-    if (existing?.dev === dev && existing.ino === ino) {
-      const reason = 'the output must be another file than the input';
-      throw new CborseekError('ERR_INVALID_ARGUMENT', reason, { file: output });
-    }
+    refuseSameFile(input, output);
+    const inputBytes = fstatSync(input).size;
     return await writeAtomically(output, { replace, like: name }, async ({ descriptor }) => {
       await runTask((job) => start(input, descriptor, job), options);
-      return { output, inputBytes: Number(size), outputBytes: fstatSync(descriptor).size };
+      return { output, inputBytes, outputBytes: fstatSync(descriptor).size };
     });
   } finally {
     closeSync(input);

@@ -11,9 +11,18 @@ class Progress {
  public:
   void setTotal(uint64_t bytes) { total_.store(bytes, std::memory_order_relaxed); }
 
+  // For work of several passes: the next one stands for this share of what is left of the total.
+  void startPass(double share) {
+    passBegin_ = done();
+    passScale_ = total() == 0
+                     ? share
+                     : share * (1 - static_cast<double>(done()) / static_cast<double>(total()));
+  }
+
   // Throws `ABORT_ERR` once the operation has been cancelled.
   void report(uint64_t bytes) {
-    done_.store(bytes, std::memory_order_relaxed);
+    done_.store(passBegin_ + static_cast<uint64_t>(static_cast<double>(bytes) * passScale_),
+                std::memory_order_relaxed);
     if (cancelled()) throw Error(code::kAborted, "the operation was aborted");
   }
 
@@ -26,6 +35,8 @@ class Progress {
   std::atomic<uint64_t> done_ = 0;
   std::atomic<uint64_t> total_ = 0;
   std::atomic<bool> cancelled_ = false;
+  uint64_t passBegin_ = 0;
+  double passScale_ = 1;
 };
 
 }  // namespace cborseek

@@ -39,10 +39,11 @@ std::shared_ptr<const Source> openSource(Buffer bytes) {
   return contentOf(std::make_shared<MemorySource>(std::move(bytes)));
 }
 
-Salvage salvageSource(std::shared_ptr<const File> file, Progress& progress) {
-  const std::shared_ptr<const Source> stored = std::make_shared<MappedSource>(std::move(file));
+Salvage salvageSource(const std::shared_ptr<const Source>& stored, Progress& progress) {
   if (!zstd::isCompressed(*stored)) return {stored, {}, {}};
 
+  // The caller has its own pass to make.
+  progress.startPass(0.5);
   std::optional<Salvage> listed;
   try {
     listed = salvage(stored, zstd::findFrames(*stored), progress);
@@ -51,6 +52,7 @@ Salvage salvageSource(std::shared_ptr<const File> file, Progress& progress) {
     if (error.code != code::kBadCompression) throw;
   }
   // Nothing protects the table, so a frame that disagrees with it may be the one that is right.
+  progress.startPass(0.5);
   Salvage walked = salvage(stored, zstd::walkFrames(*stored), progress);
   if (listed && soundBytes(*listed) >= soundBytes(walked)) return std::move(*listed);
   walked.fault.emplace(code::kBadCompression, "the zstd seek table is damaged");

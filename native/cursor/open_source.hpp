@@ -22,6 +22,6 @@ struct Salvage {
 };
 
 // Decompresses every frame. A plain file is not read, and has no losses of this kind.
-Salvage salvageSource(std::shared_ptr<const File> file, Progress& progress);
+Salvage salvageSource(const std::shared_ptr<const Source>& stored, Progress& progress);
 
 }  // namespace cborseek

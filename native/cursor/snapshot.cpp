@@ -34,7 +34,7 @@ Snapshot::Snapshot(std::shared_ptr<const Source> source, const OpenOptions& opti
   if (frame_) {
     data_.end = frame_->span.begin;
     if (options.index != IndexMode::Ignore) stored = loadIndex(*frame_);
-  } else {
+  } else if (options.index != IndexMode::Unchecked) {
     refuseMistakenFormat(in, data_.begin);
   }
 
@@ -133,37 +133,42 @@ void Snapshot::checkLastSpan(Reader& in, const Positions& items, uint64_t itemsE
     throw Error(code::kBadIndex, "its last item does not end where the frame starts");
 }
 
-void Snapshot::loadDefinitions(Reader& in, const Frame& frame) {
-  const bool verify = options_.index == IndexMode::Verify;
-  Reader data(in.source(), data_.end);
+std::optional<Buffer> Snapshot::statedDictionary() const {
+  return frame_->origin == 0 ? loadExtension(kDictionaryExtension) : std::nullopt;
+}
 
-  if (const std::optional<Buffer> packed = loadExtension(kDictionaryExtension);
-      packed && frame.origin == 0) {
-    if (verify) {
-      definitions_.dictionary().scanTo(data, data_.end);
-      if (asText(definitions_.dictionary().pack().value_or(Buffer()).view()) !=
-          asText(packed->view())) {
-        throw Error(code::kBadIndex, "its dictionary differs from the definitions in the data");
-      }
-    } else {
-      definitions_.dictionary() = Dictionary::unpack(packed->view(), data_.end);
-    }
+void Snapshot::loadDefinitions(Reader& in, const Frame& frame) {
+  if (options_.index == IndexMode::Verify) {
+    Reader data(in.source(), data_.end);
+    if (statedDictionary()) definitions_.dictionary().scanTo(data, data_.end);
+    return checkDefinitions(data, definitions_);
   }
+  if (const std::optional<Buffer> packed = statedDictionary())
+    definitions_.dictionary() = Dictionary::unpack(packed->view(), data_.end);
 
   const std::optional<std::vector<StringPointer>> pointers = readPointerTable(in, frame);
   const std::optional<Buffer> keySets = loadExtension(kShapedMapsExtension);
   if (!pointers && !keySets) return;
-  References stated(pointers.value_or(std::vector<StringPointer>()),
-                    unpackKeySets(keySets.value_or(Buffer()).view(), frame.origin));
-  if (!verify) return definitions_.assume(data_.begin, std::move(stated));
+  definitions_.assume(data_.begin,
+                      References(pointers.value_or(std::vector<StringPointer>()),
+                                 unpackKeySets(keySets.value_or(Buffer()).view(), frame.origin)));
+}
 
-  const std::shared_ptr<const References> found = definitions_.references(data, data_.begin, true);
-  if (pointers && (found->pointerTable() == nullptr || *found->pointerTable() != *pointers)) {
-    throw Error(code::kBadIndex, "its string pointers differ from the strings in the data");
-  }
-  if (keySets && found->keySets() != stated.keySets()) {
-    throw Error(code::kBadIndex, "its key sets differ from the shaped maps in the data");
-  }
+void Snapshot::checkDefinitions(Reader& data, Definitions& found) const {
+  const std::optional<Buffer> packed = statedDictionary();
+  if (packed &&
+      asText(found.dictionary().pack().value_or(Buffer()).view()) != asText(packed->view()))
+    throw Error(code::kBadIndex, "the index's dictionary differs from the definitions in the data");
+
+  Reader in(data.source());
+  const std::optional<std::vector<StringPointer>> pointers = readPointerTable(in, *frame_);
+  const std::optional<Buffer> keySets = loadExtension(kShapedMapsExtension);
+  if (!pointers && !keySets) return;
+  const std::shared_ptr<const References> scanned = found.references(data, data_.begin, true);
+  if (pointers && (scanned->pointerTable() == nullptr || *scanned->pointerTable() != *pointers))
+    throw Error(code::kBadIndex, "the index's string pointers differ from the strings in the data");
+  if (keySets && scanned->keySets() != unpackKeySets(keySets->view(), frame_->origin))
+    throw Error(code::kBadIndex, "the index's key sets differ from the shaped maps in the data");
 }
 
 Items::Extent Snapshot::knownItems(const Snapshot* earlier) const {

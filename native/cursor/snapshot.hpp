@@ -7,7 +7,7 @@
 namespace cborseek {
 
 // `Borrow` leaves the nodes in the frame (see `NodeTable::borrow`), and the items unindexed.
-// `Unchecked` is `Trust` without a look at the last items, for repair, which expects damage there.
+// `Unchecked` is `Trust` without a look at the data, for repair, which expects damage there.
 enum class IndexMode : uint8_t { Trust, Verify, Ignore, Borrow, Unchecked };
 
 // Of the anchors that a scan keeps, where there is no index.
@@ -64,6 +64,10 @@ class Snapshot {
   // Any bytes of the frame. Nothing if an append has since replaced it.
   std::optional<Buffer> copyFromFrame(Span span) const;
 
+  // Throws `ERR_BAD_INDEX` unless the frame's dictionary and references are those of `data`, whose
+  // record definitions are all in `found`.
+  void checkDefinitions(Reader& data, Definitions& found) const;
+
   // The one `T` in which a higher layer keeps what it has loaded. The first call makes it.
   template <class T>
   T& attachment() const {
@@ -78,6 +82,7 @@ class Snapshot {
   void locateFrame(Reader& in);
   std::optional<PositionList> loadIndex(const Frame& frame);
   void checkLastSpan(Reader& in, const Positions& items, uint64_t itemsEnd) const;
+  std::optional<Buffer> statedDictionary() const;
   void loadDefinitions(Reader& in, const Frame& frame);
   Items::Extent knownItems(const Snapshot* earlier) const;
   bool frameUnchanged(const Frame& frame) const;

@@ -2,15 +2,14 @@
 // difference, or the error of the data if that is not well-formed.
 #pragma once
 
-#include "base/progress.hpp"
 #include "index/node_table.hpp"
 
 namespace cborseek {
 
 // Every anchor and the count. Linear in the data's heads.
-void checkItems(Reader& in, const Positions& items, Span data, Progress* progress = nullptr);
+void checkItems(Reader& in, const Positions& items, Span data);
 
 // That each node is on a container, and its count, anchors and sorted bit. Linear in the heads.
-void checkNodes(Reader& in, const NodeTable& nodes, uint64_t begin, Progress* progress = nullptr);
+void checkNodes(Reader& in, const NodeTable& nodes, uint64_t begin);
 
 }  // namespace cborseek

@@ -1,7 +1,6 @@
 #include "index/item_scanner.hpp"
 
 #include "index/frame.hpp"
-#include "wire/skipper.hpp"
 
 namespace cborseek {
 namespace {
@@ -40,7 +39,8 @@ std::optional<Item> ItemScanner::scan() {
   }
 
   Skipper skipper(offset_);
-  if (!(rules_.inspect ? skipper.inspect(in_) : skipper.advance(in_))) {
+  if (!(rules_.suspects != nullptr ? skipper.inspect(in_, *rules_.suspects)
+                                   : skipper.advance(in_))) {
     if (rules_.unsealed) return {};
     fail(code::kTruncated, "the data ends inside an item", offset_);
   }
@@ -59,7 +59,7 @@ std::optional<Item> ItemScanner::scan() {
     }
     ++strayFrames_;
   }
-  return Item{span, skipper.sawTag(), skipper.doubtful()};
+  return Item{span, skipper.sawTag()};
 }
 
 bool ItemScanner::holeFollows(Span item) {

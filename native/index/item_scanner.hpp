@@ -2,8 +2,7 @@
 
 #include <optional>
 
-#include "base/error.hpp"
-#include "io/reader.hpp"
+#include "wire/skipper.hpp"
 
 namespace cborseek {
 
@@ -12,8 +11,6 @@ struct Item {
   Span span;
   // If not, it has no reference, shape or record either.
   bool hasTags;
-  // What `Skipper::doubtful` says, where the rules ask to inspect.
-  bool doubtful = false;
 };
 
 // Finds the top-level items of data that has no usable index, and tells a torn tail from damage.
@@ -25,7 +22,8 @@ class ItemScanner {
     bool unsealed = false;
     // A frame among the items, or the remains of one, is damage.
     bool refuseFrames = false;
-    bool inspect = false;
+    // If set, each item is inspected, and adds to these.
+    Suspects* suspects = nullptr;
   };
 
   // This many zeros after a container are a hole.

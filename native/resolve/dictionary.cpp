@@ -94,6 +94,18 @@ void Dictionary::forgetHistoryBefore(uint64_t offset) {
   }
 }
 
+void Dictionary::bridge(Span lost, const Dictionary& stated) {
+  if (!stated.empty()) history_.resize(tag::kRecordIds);
+  for (size_t number = 0; number < history_.size(); ++number) {
+    std::vector<Definition>& definitions = history_[number];
+    const uint64_t from = redefined_ && stated.empty() ? 0 : lost.begin;
+    std::erase_if(definitions, [&](const Definition& known) { return known.offset >= from; });
+    if (stated.empty() || !definitions.empty()) continue;
+    for (const Definition& definition : stated.history_[number])
+      if (definition.offset < lost.end) definitions.push_back(definition);
+  }
+}
+
 std::optional<Buffer> Dictionary::pack() const {
   if (redefined_) return {};
   Buffer packed;

@@ -20,6 +20,8 @@ class Dictionary {
 
   // Takes in the definitions that start before `end`. Linear in the heads not yet scanned.
   void scanTo(Reader& in, uint64_t end);
+  // Takes in those of one tag, for a caller that finds the tags itself, in order.
+  void takeDefinitions(Reader& in, uint64_t offset, const Head& tag);
   // Moves past bytes that are known to hold no definition.
   void skipTo(uint64_t end) { scanned_ = std::max(scanned_, end); }
   uint64_t scanned() const { return scanned_; }
@@ -30,6 +32,10 @@ class Dictionary {
 
   // Drops meanings that ended before `offset`, for a reader that never looks back.
   void forgetHistoryBefore(uint64_t offset);
+
+  // Forgets the definitions from `lost.begin` on, and takes those before `lost.end` that it then
+  // lacks from `stated`. Where ids have been changing their meaning, it forgets them all.
+  void bridge(Span lost, const Dictionary& stated);
 
   // `[id, offset, keys]` for each id, as a CBOR sequence. Nothing if an id has changed its meaning,
   // since such a table grows with the file.
@@ -43,7 +49,6 @@ class Dictionary {
     std::shared_ptr<const KeyList> keys;
   };
 
-  void takeDefinitions(Reader& in, uint64_t offset, const Head& tag);
   uint64_t define(Reader& in, uint64_t id, uint64_t keysAt, uint64_t offset);
 
   // By id, counted from the first. Empty until there is a definition.

@@ -46,6 +46,9 @@ class Resolver {
       forgetKeyLists();
   }
 
+  // For an owner of the dictionary who has changed what it says of bytes already scanned.
+  void forgetRecords() { records_.clear(); }
+
   // Constant time, but for the first reference in an item whose frame has no table for it.
   CBORSEEK_INLINE Value resolve(Place place) {
     if (!place.isPlain()) [[unlikely]]

@@ -3,7 +3,6 @@
 #include <array>
 
 #include "base/limits.hpp"
-#include "wire/tags.hpp"
 #include "wire/utf8.hpp"
 
 namespace cborseek {
@@ -43,7 +42,7 @@ CBORSEEK_INLINE bool holdsValidShortText(ByteView bytes, uint64_t at, uint64_t l
 
 // Skips the heads that start in the first `heads` bytes, each with `kMaxHeadSize` bytes to read.
 template <bool Inspect>
-CBORSEEK_INLINE void Skipper::run(ByteView bytes, uint64_t heads) {
+CBORSEEK_INLINE void Skipper::run(ByteView bytes, uint64_t heads, Suspects* suspects) {
   constexpr uint8_t kEmptyText = initialByte(Kind::Text, 0);
   uint64_t at = 0;
   uint64_t pending = pending_;
@@ -52,7 +51,7 @@ CBORSEEK_INLINE void Skipper::run(ByteView bytes, uint64_t heads) {
     // Keys and most values are short text.
     const unsigned shortText = bytes[at] - unsigned{kEmptyText};
     if (shortText < 24) {
-      if (Inspect && !holdsValidShortText(bytes, at + 1, shortText)) doubtful_ = true;
+      if (Inspect && !holdsValidShortText(bytes, at + 1, shortText)) suspects->add(offset_ + at);
       at += 1 + shortText;
       continue;
     }
@@ -65,7 +64,7 @@ CBORSEEK_INLINE void Skipper::run(ByteView bytes, uint64_t heads) {
     }
     if (head.isString()) {
       if (Inspect && head.kind == Kind::Text && !holdsValidText(bytes, at, head.argument))
-        doubtful_ = true;
+        suspects->add(offset_ + at - head.size);
       at += std::min(head.argument, kBeyondAnyFile);
     } else if (head.isContainer()) {
       const uint64_t count = std::min(head.argument, kBeyondAnyFile);
@@ -73,7 +72,7 @@ CBORSEEK_INLINE void Skipper::run(ByteView bytes, uint64_t heads) {
     } else if (head.kind == Kind::Tag) {
       ++pending;
       sawTag_ = true;
-      if (Inspect && head.argument >= tag::kStringRef) doubtful_ = true;
+      if (Inspect) suspects->add(offset_ + at - head.size);
     }
   } while (pending != 0 && at < heads);
   offset_ += at;
@@ -87,7 +86,6 @@ void Skipper::open(Kind kind) {
   pending_ = 0;
 }
 
-// Between two entries of an indefinite-length item: closes it, or expects one more.
 void Skipper::resume(uint8_t initial) {
   const Unclosed inner = unclosed_.back();
   if (initial == kBreak) {
@@ -101,7 +99,7 @@ void Skipper::resume(uint8_t initial) {
 }
 
 template <bool Inspect>
-CBORSEEK_INLINE bool Skipper::walk(Reader& in, uint64_t stop) {
+CBORSEEK_INLINE bool Skipper::walk(Reader& in, uint64_t stop, Suspects* suspects) {
   stop = std::min(stop, in.end());
   while (pending_ != 0 || !unclosed_.empty()) {
     if (offset_ >= stop) return false;
@@ -109,22 +107,26 @@ CBORSEEK_INLINE bool Skipper::walk(Reader& in, uint64_t stop) {
     if (pending_ == 0) {
       resume(bytes[0]);
     } else if (bytes.size() >= kMaxHeadSize) [[likely]] {
-      run<Inspect>(bytes, std::min(bytes.size() - kMaxHeadSize + 1, stop - offset_));
+      run<Inspect>(bytes, std::min(bytes.size() - kMaxHeadSize + 1, stop - offset_), suspects);
     } else {
       const uint8_t size = headSize(bytes[0]);
       if (!in.contains(offset_, size)) return false;
       std::array<uint8_t, kMaxHeadSize> padded{};
       std::ranges::copy(in.read(offset_, size), padded.begin());
-      run<false>(padded, 1);
       // The content of a string is not among the padded bytes.
-      if (Inspect) doubtful_ = true;
+      const auto kind = static_cast<Kind>(padded[0] >> 5);
+      if (Inspect && (kind == Kind::Text || kind == Kind::Tag)) suspects->add(offset_);
+      run<false>(padded, 1, nullptr);
     }
   }
   return offset_ <= in.end();
 }
 
-bool Skipper::advance(Reader& in, uint64_t stop) { return walk<false>(in, stop); }
-bool Skipper::inspect(Reader& in) { return walk<true>(in, UINT64_MAX); }
+bool Skipper::advance(Reader& in, uint64_t stop) { return walk<false>(in, stop, nullptr); }
+
+bool Skipper::inspect(Reader& in, Suspects& suspects, uint64_t stop) {
+  return walk<true>(in, stop, &suspects);
+}
 
 uint64_t Skipper::finish(Reader& in) {
   const uint64_t start = offset_;

@@ -6,6 +6,23 @@
 
 namespace cborseek {
 
+// The heads whose content a skip could not vouch for: every tag, and text that it did not see to be
+// UTF-8. It keeps the first `kMost`, which is all of those that start in as many bytes.
+class Suspects {
+ public:
+  static constexpr size_t kMost = size_t{32} << 10;
+
+  void add(uint64_t offset) {
+    if (!full()) offsets_.push_back(offset);
+  }
+  void clear() { offsets_.clear(); }
+  bool full() const { return offsets_.size() == kMost; }
+  std::span<const uint64_t> offsets() const { return offsets_; }
+
+ private:
+  std::vector<uint64_t> offsets_;
+};
+
 // The one skipper. It checks that items are well-formed, and not their UTF-8 or the content of
 // their tags. Definite containers only add to a count of pending items, so it never recurses. It
 // can stop between any two heads and go on later, also over a longer source.
@@ -17,8 +34,8 @@ class Skipper {
   // has reached `stop` or the reader's end.
   bool advance(Reader& in, uint64_t stop = UINT64_MAX);
 
-  // As `advance`, but it also looks at text and tag numbers on the way, for `doubtful`.
-  bool inspect(Reader& in);
+  // As `advance`, but it also looks at text on the way, and adds to `suspects`.
+  bool inspect(Reader& in, Suspects& suspects, uint64_t stop = UINT64_MAX);
 
   // As `advance`, but the end of the data is `ERR_TRUNCATED`. Returns the offset after the items.
   uint64_t finish(Reader& in);
@@ -29,13 +46,15 @@ class Skipper {
     pending_ = pending_ - 1 + items;
   }
 
+  // Unless `beforeHead()`, takes the next byte: it closes an indefinite-length item, or starts an
+  // entry of it.
+  void resume(uint8_t initial);
+
   uint64_t offset() const { return offset_; }
   // The least that the end of the items can be.
   uint64_t leastEnd() const { return offset_ + pending_; }
   bool beforeHead() const { return pending_ != 0; }
   bool sawTag() const { return sawTag_; }
-  // If not, all the text that `inspect` passed is UTF-8, and no tag refers to anything.
-  bool doubtful() const { return doubtful_; }
 
  private:
   // An indefinite-length item whose break is still to come.
@@ -45,17 +64,15 @@ class Skipper {
   };
 
   template <bool Inspect>
-  bool walk(Reader& in, uint64_t stop);
+  bool walk(Reader& in, uint64_t stop, Suspects* suspects);
   template <bool Inspect>
-  void run(ByteView bytes, uint64_t heads);
+  void run(ByteView bytes, uint64_t heads, Suspects* suspects);
   void open(Kind kind);
-  void resume(uint8_t initial);
 
   uint64_t offset_;
   uint64_t pending_;
   std::vector<Unclosed> unclosed_;
   bool sawTag_ = false;
-  bool doubtful_ = false;
 };
 
 // The offset after `items` items. Linear in their heads.

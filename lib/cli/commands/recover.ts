@@ -54,7 +54,7 @@ async function run(name: string, output: string, flags: Flags): Promise<void> {
   if (droppedFrames > 0) say(`dropped ${counted(droppedFrames, 'index frame')} of joined files`);
 
   const bytes = lost.reduce((sum, loss) => sum + loss.bytes, 0);
-  const verdict = bytes === 0 ? 'nothing was lost' : `lost ${counted(bytes, 'byte')}`;
+  const verdict = lost.length === 0 ? 'nothing was lost' : `lost ${counted(bytes, 'byte')}`;
   (report.complete ? say : sayLost)(
     `${output}: wrote ${counted(report.items, 'record')}; ${verdict}`,
   );
