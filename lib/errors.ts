@@ -21,6 +21,7 @@ export type ErrorCode =
   | 'ERR_NOT_CBOR'
   | 'ERR_NOT_POKEABLE'
   | 'ERR_NOT_SORTED'
+  | 'ERR_OUT_OF_RANGE'
   | 'ERR_PATH_ABSENT'
   | 'ERR_TEST_FAILED'
   | 'ERR_TRAILING_DATA'

@@ -155,7 +155,8 @@ export function sequenceSettings(options?: EncodeOptions): EncodeSettings {
   );
 }
 
-function maxDepthOf(options: Limits): number {
+/** @internal */
+export function maxDepthOf(options: Limits): number {
   return integerIn('maxDepth', options.maxDepth ?? DEFAULT_DEPTH, 1, DEPTH_CEILING);
 }
 

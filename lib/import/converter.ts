@@ -4,8 +4,8 @@ import { CborseekError } from '../errors';
 import { core, register } from '../native/core';
 import type { Converter, ItemSink } from './feed';
 
-/** A number can take over twice the room in CBOR, and one encoded value is at most 2 GiB. */
-const DEFAULT_ITEM_BYTES = 512 * 2 ** 20;
+/** @internal A number can take over twice the room in CBOR, and one encoded value is at most 2 GiB. */
+export const DEFAULT_ITEM_BYTES = 512 * 2 ** 20;
 
 /** How JSON text is read. */
 export interface JsonOptions {

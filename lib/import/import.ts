@@ -28,7 +28,7 @@ export interface ImportJsonOptions extends ImportOptions, JsonOptions {}
 export interface ImportResult {
   /** The records that this import added. */
   records: number;
-  /** The lines that it left out. */
+  /** The lines, or C-BSON documents, that it left out. */
   skipped: number;
   /** What was wrong with the first ten of those. */
   problems: string[];

@@ -8,6 +8,7 @@ inline constexpr uint64_t kDateText = 0;
 inline constexpr uint64_t kDateEpoch = 1;
 inline constexpr uint64_t kBignum = 2;
 inline constexpr uint64_t kNegativeBignum = 3;
+inline constexpr uint64_t kDecimalFraction = 4;
 inline constexpr uint64_t kStringRef = 25;
 inline constexpr uint64_t kNamedObject = 27;
 inline constexpr uint64_t kIdentifier = 39;

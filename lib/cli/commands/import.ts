@@ -2,11 +2,13 @@ import { statSync } from 'node:fs';
 import { Option, type Command } from 'commander';
 import {
   importJson,
+  type ImportInput,
   type ImportJsonOptions,
   type ImportResult,
   type RotateOptions,
   type TaskOptions,
 } from '../..';
+import { FieldDictionary, importDocuments } from '../../cbson';
 import {
   indexOptions,
   parseCount,
@@ -20,7 +22,8 @@ import { withProgress } from '../progress';
 import { examples } from '../verbs';
 
 interface Flags extends IndexFlags {
-  from: 'json' | 'ndjson';
+  from: 'json' | 'ndjson' | 'cbson';
+  names?: string;
   items?: string;
   document?: boolean;
   skipInvalid?: boolean;
@@ -36,19 +39,22 @@ interface Flags extends IndexFlags {
   compress?: boolean;
 }
 
+type Importer = (input: ImportInput, output: string, options: ImportJsonOptions) => Promise<ImportResult>;
+
 export function define(command: Command): void {
   command
-    .description('convert NDJSON, a JSON array or concatenated JSON values to a sealed log')
+    .description('convert NDJSON, a JSON array, concatenated JSON values or C-BSON to a sealed log')
     .argument('<input>', 'a file, a .gz file, or - for standard input')
     .argument('<output>', 'the log to write; a name that ends in .zst is compressed')
     .addOption(
       new Option('--from <format>', 'with ndjson every line is a record, even a lone array')
-        .choices(['json', 'ndjson'])
+        .choices(['json', 'ndjson', 'cbson'])
         .default('json'),
     )
+    .option('--names <file>', 'for cbson: the dictionary, as in {"101": "_id", ...}')
     .option('--items <pointer>', 'take the elements of this array, in a document of any size')
     .option('--document', 'store the input as one value, not as a log of records')
-    .option('--skip-invalid', 'go on after a bad line, and exit with 3')
+    .option('--skip-invalid', 'go on after a bad line or document, and exit with 3')
     .option('--max-depth <n>', 'levels of nesting in a record (default: 1024)', parsePositive)
     .option('--max-item-bytes <size>', 'of a record or a document (default: 512M)', parseSize)
     .addOption(new Option('-f, --force', 'replace the output if it exists').conflicts('append'))
@@ -67,6 +73,7 @@ export function define(command: Command): void {
         'cborseek import events.ndjson events.cbor',
         'cborseek import events.ndjson.gz events.cbor.zst --skip-invalid',
         'cborseek import countries.geojson countries.cbor --items /features',
+        'cborseek import orders.cbson orders.cbor --from cbson --names dictionary.json',
         'service | cborseek import - events.cbor --append --rotate-bytes 1G --keep 30 --compress',
       ),
     )
@@ -76,13 +83,14 @@ export function define(command: Command): void {
 async function run(input: string, output: string, flags: Flags): Promise<void> {
   if (output === '-') throw new UsageError('the output must be a file');
   const options = libraryOptions(output, flags);
+  const convert = importerFor(flags);
   const piped = input === '-' || !statSync(input).isFile();
   // A pipe cannot be read again, so a signal seals what has come, unless that replaced a whole file.
   const sealsOnSignal = piped && !flags.document && !(flags.force && !options.rotate);
 
   const result = await withProgress(input, ({ signal, onProgress }) => {
     const task: TaskOptions = sealsOnSignal ? { onProgress } : { signal, onProgress };
-    return importJson(input === '-' ? process.stdin : input, output, {
+    return convert(input === '-' ? process.stdin : input, output, {
       ...options,
       ...task,
       stop: sealsOnSignal ? signal : undefined,
@@ -94,11 +102,25 @@ async function run(input: string, output: string, flags: Flags): Promise<void> {
   report(result, output, flags);
 }
 
+function importerFor({ from, names, items, document }: Flags): Importer {
+  if (from !== 'cbson') {
+    if (names !== undefined) throw new UsageError('--names needs --from cbson');
+    return (input, output, options) => importJson(input, output, { ...options, from });
+  }
+  if (names === undefined)
+    throw new UsageError('--from cbson needs --names, since the documents hold only ids');
+  if (items !== undefined || document)
+    throw new UsageError('--items and --document are for JSON; each C-BSON document is a record');
+  const dictionary = FieldDictionary.load(names);
+  return (input, output, options) =>
+    importDocuments(input, output, dictionary, options).catch(explainMalformed);
+}
+
 function libraryOptions(output: string, flags: Flags): ImportJsonOptions {
-  const { from, items, document, skipInvalid, maxDepth, maxItemBytes } = flags;
+  const { items, document, skipInvalid, maxDepth, maxItemBytes } = flags;
   const { dictionary, stride, summarize, checksums } = flags;
   return {
-    ...{ from, items, document, skipInvalid, maxDepth, maxItemBytes },
+    ...{ items, document, skipInvalid, maxDepth, maxItemBytes },
     ...{ dictionary, stride, summarize, checksums },
     mode: flags.append ? 'append' : flags.force ? 'overwrite' : 'create',
     rotate: rotation(output, flags),
@@ -123,9 +145,15 @@ function explainExisting(error: NodeJS.ErrnoException): never {
   throw new Error(`${error.path} already exists; --force replaces it, and --append adds to it`);
 }
 
+/** Drops the code, for which the command would suggest `recover`. That reads only CBOR. */
+function explainMalformed(error: NodeJS.ErrnoException): never {
+  throw error.code === 'ERR_MALFORMED' ? new Error(error.message) : error;
+}
+
 function report({ records, skipped, problems }: ImportResult, output: string, flags: Flags): void {
   for (const problem of problems) say(problem);
-  if (skipped > 0) sayLost(`skipped ${counted(skipped, 'line')}`);
+  const unit = flags.from === 'cbson' ? 'document' : 'line';
+  if (skipped > 0) sayLost(`skipped ${counted(skipped, unit)}`);
   const what = flags.document ? 'a document' : counted(records, 'record');
   say(`${flags.append ? 'appended' : 'wrote'} ${what} to ${output}`);
 }

@@ -1,0 +1,78 @@
+import { decodeSettings, type Limits } from '../codec/options';
+import { loadSettings } from '../codec/tape-reader';
+import { flag } from '../common/arguments';
+import type { FileName } from '../common/files';
+import { DEFAULT_ITEM_BYTES } from '../import/converter';
+import type { Converter, ItemSink } from '../import/feed';
+import { importWith, type ImportOptions, type ImportResult } from '../import/import';
+import type { ImportInput } from '../import/input';
+import { core, register } from '../native/core';
+import { dictionaryOf, type FieldDictionary } from './dictionary';
+
+export interface ImportDocumentsOptions extends ImportOptions, Pick<Limits, 'maxDepth'> {
+  /** Skips and counts a document with bad content, and a last one that is cut off. */
+  skipInvalid?: boolean;
+  /** Bytes of one document. 512 MiB by default. */
+  maxItemBytes?: number;
+}
+
+class DocumentConverter implements Converter {
+  skipped = 0;
+  private readonly native: Native.CbsonImporter;
+
+  constructor(
+    private readonly dictionary: FieldDictionary,
+    { skipInvalid, maxDepth, maxItemBytes = DEFAULT_ITEM_BYTES }: ImportDocumentsOptions,
+    private readonly sink: ItemSink,
+    file: string,
+  ) {
+    loadSettings(decodeSettings({ maxDepth, maxItemBytes }));
+    this.native = core.createCbsonImporter(flag('skipInvalid', skipInvalid), file);
+  }
+
+  get problems(): string[] {
+    return core.listCbsonProblems(this.native);
+  }
+
+  push(chunk: Uint8Array): void {
+    // Whoever is still writing the documents may be adding names too.
+    this.dictionary.refresh();
+    this.deliverAfter(() => core.pushCbson(this.native, this.dictionary.table.native, chunk));
+  }
+
+  end(): void {
+    this.deliverAfter(() => core.endCbson(this.native, false));
+  }
+
+  cut(): void {
+    this.deliverAfter(() => core.endCbson(this.native, true));
+  }
+
+  private deliverAfter(convert: () => void): void {
+    try {
+      convert();
+    } finally {
+      const items = core.takeCbsonItems(this.native);
+      this.skipped = register(Native.Register.B);
+      if (items) this.sink(new Uint8Array(items), register(Native.Register.A));
+    }
+  }
+}
+
+/**
+ * Converts concatenated documents to a sealed CBOR log, in linear time and the memory of one
+ * document. The input and the output are as for `importJson`.
+ */
+export function importDocuments(
+  input: ImportInput,
+  output: FileName,
+  dictionary: FieldDictionary,
+  options: ImportDocumentsOptions = {},
+): Promise<ImportResult> {
+  return importWith(
+    input,
+    output,
+    { ...options, document: false },
+    (sink, file) => new DocumentConverter(dictionaryOf(dictionary), options, sink, file),
+  );
+}
