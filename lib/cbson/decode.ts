@@ -18,8 +18,8 @@ export interface DecodeDocumentOptions extends Limits, Pick<DecodeOptions, 'inva
 
 /** What the core writes for the types that CBOR lacks. */
 type NamedObject =
-  | ['ObjectId', hex: string]
-  | ['Binary', subtype: number, bytes: Uint8Array]
+  | ['ObjectId', { hex: string }]
+  | ['Binary', { subtype: number; bytes: Uint8Array }]
   | ['Decimal', coefficient: number | bigint, scale: number, negative: boolean]
   | ['Int64', number | bigint]
   | ['Double', number]
@@ -30,9 +30,9 @@ const NAMED_OBJECTS: TagHandler = {
   decode(named: NamedObject): unknown {
     switch (named[0]) {
       case 'ObjectId':
-        return new ObjectId(named[1]);
+        return new ObjectId(named[1].hex);
       case 'Binary':
-        return new Binary(named[2], named[1]);
+        return new Binary(named[1].bytes, named[1].subtype);
       case 'Decimal':
         return new Decimal(BigInt(named[1]), named[2], named[3]);
       case 'Int64':
@@ -53,8 +53,21 @@ export class Decoding {
   private readonly named: TapeContext;
 
   constructor(options: DecodeDocumentOptions = {}) {
-    const { types = 'plain', invalidUtf8, maxDepth, maxItemBytes, maxElements, maxExpansion } = options;
-    const settings = decodeSettings({ invalidUtf8, maxDepth, maxItemBytes, maxElements, maxExpansion });
+    const {
+      types = 'plain',
+      invalidUtf8,
+      maxDepth,
+      maxItemBytes,
+      maxElements,
+      maxExpansion,
+    } = options;
+    const settings = decodeSettings({
+      invalidUtf8,
+      maxDepth,
+      maxItemBytes,
+      maxElements,
+      maxExpansion,
+    });
     this.storedTypes = oneOf('types', types, ['plain', 'stored']) === 'stored';
     this.plain = { settings };
     this.named = { settings: { ...settings, decoders: DECODERS } };

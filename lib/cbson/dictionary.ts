@@ -186,6 +186,11 @@ function readText(file: string): string {
   try {
     return new TextDecoder(encoding, { fatal }).decode(bytes);
   } catch (error) {
-    throw new CborseekError('ERR_INVALID_UTF8', 'the names are not UTF-8 text', { file }, { cause: error });
+    throw new CborseekError(
+      'ERR_INVALID_UTF8',
+      'the names are not UTF-8 text',
+      { file },
+      { cause: error },
+    );
   }
 }

@@ -54,5 +54,8 @@ function roomFor(size: number, { into, offset }: EncodeDocumentOptions): Uint8Ar
   const start = integerIn('offset', offset ?? 0, 0, buffer.length);
   const left = buffer.length - start;
   if (size <= left) return buffer.subarray(start, start + size);
-  throw new CborseekError('ERR_LIMIT', `the document needs ${size} bytes, and \`into\` has ${left}`);
+  throw new CborseekError(
+    'ERR_LIMIT',
+    `the document needs ${size} bytes, and \`into\` has ${left}`,
+  );
 }

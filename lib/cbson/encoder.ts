@@ -4,7 +4,7 @@ import { isPlainObject, type PlainObject } from '../codec/shapes';
 import { Fixed, Keyword, Raw, Simple, Tagged } from '../codec/values';
 import { invalidArgument, isBytes } from '../common/arguments';
 import type { FieldDictionary } from './dictionary';
-import { LAST_ID, lowerCase, quoted } from './names';
+import { LAST_ID, lowerCase, quoted, type NameTable } from './names';
 import { ValueOutput } from './output';
 import { Binary, Coordinates, Decimal, ObjectId } from './values';
 
@@ -31,6 +31,7 @@ let documentsChecked = 0;
 /** Writes JavaScript objects as C-BSON. */
 export class DocumentEncoder extends ValueOutput {
   private settings!: EncoderSettings;
+  private names!: NameTable;
   /** The objects that enclose the value being written. */
   private readonly ancestors: object[] = [];
   /** A stack of where the fields of the unfinished documents start. */
@@ -39,6 +40,7 @@ export class DocumentEncoder extends ValueOutput {
 
   root(document: unknown, settings: EncoderSettings): void {
     this.settings = settings;
+    this.names = settings.dictionary.table;
     this.headerCount = 0;
     try {
       if (this.value(document) !== Native.Cbson.Document)
@@ -140,7 +142,7 @@ export class DocumentEncoder extends ValueOutput {
   private field(name: string, value: unknown): void {
     if (value === undefined) return;
     this.headers[this.headerCount++] = this.at;
-    this.element(this.settings.dictionary.table.find(name) ?? this.idOfNew(name), value);
+    this.element(this.names.find(name) ?? this.idOfNew(name), value);
   }
 
   /** A key past 65,535 wraps, as BLite's array keys do. */
@@ -185,7 +187,10 @@ export class DocumentEncoder extends ValueOutput {
       const id = this.idOfField(i);
       if (lastSeenIn[id] === document) {
         const name = quoted(this.settings.dictionary.nameOf(id)!);
-        throw new Refusal(`two names differ only in case, and both are ${name}`, 'ERR_DUPLICATE_KEY');
+        throw new Refusal(
+          `two names differ only in case, and both are ${name}`,
+          'ERR_DUPLICATE_KEY',
+        );
       }
       lastSeenIn[id] = document;
     }
@@ -201,7 +206,9 @@ export class DocumentEncoder extends ValueOutput {
 
   /** As BLite does, it counts the fields but for a last `_v`, and starts at the id of the first. */
   private insertOffsetTable(): void {
-    const fields = this.headers.slice(0, this.headerCount).map((at, i) => ({ at, id: this.idOfField(i) }));
+    const fields = this.headers
+      .slice(0, this.headerCount)
+      .map((at, i) => ({ at, id: this.idOfField(i) }));
     if (fields.at(-1)?.id === this.settings.dictionary.idOf('_v')) fields.pop();
     const slots = Math.min(fields.length, MOST_SLOTS);
     const base = fields[0]?.id ?? EMPTY_SLOT;

@@ -1,6 +1,14 @@
 // The file behind `FieldDictionary.open`: a header line, then a line `[id,"name"]` for each name.
 // It only grows, so a reader needs no lock. docs/cbson.md specifies it.
-import { existsSync, fstatSync, fsyncSync, ftruncateSync, readSync, writeFileSync, writeSync } from 'node:fs';
+import {
+  existsSync,
+  fstatSync,
+  fsyncSync,
+  ftruncateSync,
+  readSync,
+  writeFileSync,
+  writeSync,
+} from 'node:fs';
 import { isUtf8 } from 'node:buffer';
 import { resolve } from 'node:path';
 import { PendingFile } from '../common/atomic-file';
@@ -53,7 +61,7 @@ export class NamesFile {
       const bytes = Buffer.from((this.endsInNewline ? '' : '\n') + linesOf(entries));
       // What a crash left of a line.
       ftruncateSync(descriptor, this.end);
-      for (let at = 0; at < bytes.length; )
+      for (let at = 0; at < bytes.length;)
         at += writeSync(descriptor, bytes, at, bytes.length - at, this.end + at);
       fsyncSync(descriptor);
       this.end += bytes.length;

@@ -47,7 +47,8 @@ export class NameTable {
     const missing = new Set(names.filter((name) => this.find(name) === undefined).map(lowerCase));
     return [...missing].map((name, i) => {
       const id = this.nextId + i;
-      const fault = id > LAST_ID ? `the dictionary is full, so ${quoted(name)} gets no id` : lengthFault(name);
+      const fault =
+        id > LAST_ID ? `the dictionary is full, so ${quoted(name)} gets no id` : lengthFault(name);
       if (fault) throw new CborseekError('ERR_LIMIT', fault);
       return [id, name];
     });

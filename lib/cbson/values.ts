@@ -10,7 +10,8 @@ export class Decimal {
   /** Reads text such as `'-19.90'`. It never rounds: what does not fit is an error. */
   static parse(text: string): Decimal {
     const match = typeof text === 'string' ? DECIMAL_TEXT.exec(text) : null;
-    if (!match) throw invalidArgument('a decimal', "text such as '-19.90', of at most 28 places", text);
+    if (!match)
+      throw invalidArgument('a decimal', "text such as '-19.90', of at most 28 places", text);
     const [, sign, whole, fraction = ''] = match;
     return new Decimal(BigInt(whole! + fraction), fraction.length, sign === '-');
   }

@@ -187,12 +187,14 @@ Napi::Value cbsonChild(const CbsonReading& reading) {
 }
 
 Napi::Value cbsonLength(const CbsonReading& reading) {
-  reading.call.set(Register::A, cbson::lengthOf(reading.in(), reading.value()).value_or(UINT64_MAX));
+  reading.call.set(Register::A,
+                   cbson::lengthOf(reading.in(), reading.value()).value_or(UINT64_MAX));
   return {};
 }
 
 Napi::Value cbsonValue(const CbsonReading& reading) {
-  return tapeOf(reading.call, reading.call.object<CbsonDictionary>(1), reading.in(), reading.value());
+  return tapeOf(reading.call, reading.call.object<CbsonDictionary>(1), reading.in(),
+                reading.value());
 }
 
 Napi::Value cbsonNumber(const CbsonReading& reading) {
@@ -225,7 +227,8 @@ cbson::Importer& importerOf(Call& call) {
 
 Napi::Value createCbsonImporter(Call& call) {
   cbson::Importer importer(call.limits(), call[0].As<Napi::Boolean>());
-  return wrap(call.env(), std::make_unique<CbsonInput>(CbsonInput{std::move(importer), call.text(1)}));
+  return wrap(call.env(),
+              std::make_unique<CbsonInput>(CbsonInput{std::move(importer), call.text(1)}));
 }
 
 Napi::Value pushCbson(Call& call) {

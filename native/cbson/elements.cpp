@@ -18,9 +18,11 @@ uint64_t storedLength(Reader& in, uint64_t offset, int32_t least) {
 [[noreturn]] void failType(Type type, uint64_t offset) {
   const auto stored = static_cast<uint8_t>(type);
   if (stored == 0) fail(code::kMalformed, "a document ends before its size says", offset);
-  const bool inBson = stored < static_cast<uint8_t>(Type::Decimal) || stored == 0x7f || stored == 0xff;
+  const bool inBson =
+      stored < static_cast<uint8_t>(Type::Decimal) || stored == 0x7f || stored == 0xff;
   throw Error(inBson ? code::kUnsupported : code::kMalformed,
-              "type " + std::to_string(stored) + " is not one of the twelve that C-BSON has", offset);
+              "type " + std::to_string(stored) + " is not one of the twelve that C-BSON has",
+              offset);
 }
 
 void requireTerminator(Reader& in, Span container) {
@@ -73,7 +75,8 @@ void refuseOtherFormats(Reader& in) {
   if (!in.contains(0, kSizeBytes + 1)) return;
   std::string_view start = asText(in.read(0, kSizeBytes + 1));
   if (start.starts_with("\xef\xbb\xbf")) start.remove_prefix(3);
-  // No element has a printable type, so a real document never looks like this.
+  // The last of these bytes is a type, and only that of null could be in text.
+  if (start.back() == static_cast<char>(Type::Null)) return;
   const auto isPrintable = [](char c) { return (c >= ' ' && c <= '~') || c == '\n' || c == '\r'; };
   if (std::ranges::all_of(start, isPrintable))
     throw Error(code::kMalformed, "this is text, not C-BSON");
@@ -127,7 +130,8 @@ std::optional<Element> Elements::next() {
   const auto type = static_cast<Type>(in_.byte(at_));
   const uint64_t begin = at_ + kHeaderBytes;
   if (begin + (startsWithLength(type) ? kSizeBytes : 0) > terminator_) failOverrun(at_);
-  const Element element{type, read<uint16_t>(in_, at_ + 1), {begin, begin + sizeOf(in_, type, begin)}};
+  const Element element{
+      type, read<uint16_t>(in_, at_ + 1), {begin, begin + sizeOf(in_, type, begin)}};
   if (element.span.end > terminator_) failOverrun(at_);
   at_ = element.span.end;
   return element;

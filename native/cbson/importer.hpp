@@ -11,7 +11,8 @@ class Importer {
       : conversion_{.limits = limits}, skipInvalid_(skipInvalid) {}
 
   void push(Codec& codec, ByteView chunk);
-  // A partial last document is an error, unless the input was `cut` on purpose or it may be skipped.
+  // A partial last document is an error, unless the input was `cut` on purpose or it may be
+  // skipped.
   void end(bool cut);
 
   // Lends `take(ByteView, count)` the items since the last call, also after an error.

@@ -60,7 +60,8 @@ std::optional<Element> elementOf(Reader& in, const Element& array, int64_t posit
   return element;
 }
 
-std::optional<Element> follow(Reader& in, const Names& names, const Element& from, const Path& path) {
+std::optional<Element> follow(Reader& in, const Names& names, const Element& from,
+                              const Path& path) {
   return PathWalk{in, names, path}.from(from, 0);
 }
 

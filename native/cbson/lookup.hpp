@@ -15,6 +15,7 @@ std::optional<Element> fieldOf(Reader& in, const Element& document, uint16_t id)
 std::optional<Element> elementOf(Reader& in, const Element& array, int64_t position);
 
 // `path` is lower-cased, as the names are.
-std::optional<Element> follow(Reader& in, const Names& names, const Element& from, const Path& path);
+std::optional<Element> follow(Reader& in, const Names& names, const Element& from,
+                              const Path& path);
 
 }  // namespace cborseek::cbson

@@ -140,7 +140,9 @@ class CborWriter {
                static_cast<uint64_t>(value < 0 ? ~value : value), sizeof value);
   }
 
-  void float64(uint64_t at) { appendHead(out_, Kind::Float, read<uint64_t>(in_, at), sizeof(double)); }
+  void float64(uint64_t at) {
+    appendHead(out_, Kind::Float, read<uint64_t>(in_, at), sizeof(double));
+  }
 
   void decimal(uint64_t at) {
     auto [low, high, reserved, scale, sign] = read<Decimal>(in_, at);
@@ -190,8 +192,10 @@ class CborWriter {
 
   void binary(Span span) {
     if (const uint8_t subtype = in_.byte(span.begin + kSizeBytes); subtype != 0) {
-      startNamed("Binary", 2);
+      startRecord("Binary", 2);
+      appendText(out_, "subtype");
       integer(subtype);
+      appendText(out_, "bytes");
     }
     const Span content{span.begin + kSizeBytes + 1, span.end};
     appendHead(out_, Kind::Bytes, content.size());
@@ -200,7 +204,8 @@ class CborWriter {
 
   void objectId(Span span) {
     constexpr std::string_view kDigits = "0123456789abcdef";
-    startNamed("ObjectId", 1);
+    startRecord("ObjectId", 1);
+    appendText(out_, "hex");
     appendHead(out_, Kind::Text, 2 * span.size());
     for (const uint8_t byte : in_.read(span.begin, span.size())) {
       out_.push(static_cast<uint8_t>(kDigits[byte >> 4]));
@@ -213,6 +218,12 @@ class CborWriter {
     appendHead(out_, Kind::Tag, tag::kNamedObject);
     appendHead(out_, Kind::Array, 1 + parts);
     appendText(out_, name);
+  }
+
+  // Paths and queries enter a named object whose one part is a map.
+  void startRecord(std::string_view name, uint64_t fields) {
+    startNamed(name, 1);
+    appendHead(out_, Kind::Map, fields);
   }
 
   Codec& codec_;

@@ -1,4 +1,5 @@
-// The one reader of whole C-BSON values. Importing keeps the CBOR, and decoding puts it on the tape.
+// The one reader of whole C-BSON values. Importing keeps the CBOR, and decoding puts it on the
+// tape.
 #pragma once
 
 #include "base/limits.hpp"
@@ -23,7 +24,7 @@ struct Conversion {
   bool allowInvalidUtf8 = false;
 };
 
-// The most levels that the CBOR of a scalar has: a tag, its array and a bignum.
+// The most levels that the CBOR of a scalar has: a tag, its array, and a map or a bignum.
 inline constexpr uint32_t kScalarDepth = 3;
 
 // Throws `ERR_LIMIT` for a value of more than `maxItemBytes`.

@@ -39,7 +39,11 @@ interface Flags extends IndexFlags {
   compress?: boolean;
 }
 
-type Importer = (input: ImportInput, output: string, options: ImportJsonOptions) => Promise<ImportResult>;
+type Importer = (
+  input: ImportInput,
+  output: string,
+  options: ImportJsonOptions,
+) => Promise<ImportResult>;
 
 export function define(command: Command): void {
   command
