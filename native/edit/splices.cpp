@@ -57,7 +57,7 @@ class Splicer {
     const size_t bytes = result_.bytes.size();
     renumbers_ = false;
     splice(item, false, 0);
-    if (item.type != Change::Type::Edit || !(renumbers_ || result_.dropsRecords)) return;
+    if (item.type != Change::Type::Edit || !needsRewrite()) return;
 
     result_.list.resize(splices);
     result_.stale.resize(stale);
@@ -108,7 +108,8 @@ class Splicer {
     }
     const bool outerStale = withinStale_;
     if (std::ranges::any_of(changes, &Change::restructures)) recount(container, changes);
-    for (const Change& entry : changes) splice(entry, inNamespace, depth);
+    for (const Change& entry : changes)
+      if (!needsRewrite()) splice(entry, inNamespace, depth);
     withinStale_ = outerStale;
   }
 
@@ -148,6 +149,8 @@ class Splicer {
     renumbers_ |= dependents.keySets || !dependents.strings.empty();
     result_.dropsRecords |= dependents.records;
   }
+
+  bool needsRewrite() const { return renumbers_ || result_.dropsRecords; }
 
   void markStale(Span stored, std::optional<uint64_t> item) {
     if (!withinStale_) result_.stale.push_back({stored, item});

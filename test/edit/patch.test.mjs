@@ -220,6 +220,12 @@ describe('refusals', () => {
     expect(() => applyPatch(bytes, patch, { maxExpansion: 1e5 })).toThrow(coded('ERR_LIMIT'));
   });
 
+  test('moves that expand references stop at maxItemBytes', () => {
+    const references = encode(Array(100_000).fill('x'.repeat(100_000)), { stringref: true });
+    const patch = range(90_000, () => move('/1', '/-'));
+    expect(() => applyPatch(references, patch, { maxItemBytes: 1e7 })).toThrow(coded('ERR_LIMIT'));
+  });
+
   test('moves that nest without end stop at maxDepth', () => {
     const wrap = [add('/b', []), move('/a', '/b/0'), move('/b', '/a')];
     const patch = range(20_000, () => wrap).flat();
