@@ -22,7 +22,8 @@ export function poke(
 ): void {
   const path = isBytes(source) ? undefined : pathOf(source, 'source');
   const request = editRequest(options, path);
-  if (!Array.isArray(steps as unknown))
+  const given: unknown = steps;
+  if (!Array.isArray(given))
     throw invalidArgument('steps', 'an array of keys and positions', steps);
   if (options.kind === 'sequence' && !Number.isSafeInteger(steps[0]))
     throw invalidArgument('the first step in a sequence', 'the position of a record', steps[0]);

@@ -1,5 +1,6 @@
 #include "edit/map_edits.hpp"
 
+#include <iterator>
 #include <set>
 
 #include "resolve/children.hpp"
@@ -189,14 +190,11 @@ std::vector<Change> MapEdits::changes() {
   const std::optional<Node> node = self_.origin->navigator().snapshot()->nodes().find(map.head);
   const bool distinctKeys = map.layout != Layout::Plain || (node && node->sorted);
   const bool replacements = std::ranges::count(changes, Change::Type::Replace, &Change::type) != 0;
-  if (removals || !added_.empty() || (replacements && !distinctKeys)) {
-    changes.clear();
-    compareWithStored(changes);
-  }
+  if (removals || !added_.empty() || (replacements && !distinctKeys)) return compareWithStored();
   return changes;
 }
 
-void MapEdits::compareWithStored(std::vector<Change>& changes) {
+std::vector<Change> MapEdits::compareWithStored() {
   Navigator& navigator = self_.origin->navigator();
   Reader& in = navigator.resolver().reader();
   const Value map = self_.open();
@@ -213,6 +211,7 @@ void MapEdits::compareWithStored(std::vector<Change>& changes) {
   SortedPlaces other(shorterBefore, inserts);
   if (preferredSort_ == KeySort::ShorterFirst) std::swap(preferred, other);
 
+  std::vector<Change> changes;
   std::set<std::string, std::less<>> overwritten;
   auto touched = touched_.begin();
   forEachStoredEntry(navigator, map, [&](uint64_t start, Key key, Place value) {
@@ -235,8 +234,9 @@ void MapEdits::compareWithStored(std::vector<Change>& changes) {
 
   if (preferred.sorted()) inserts = preferred.inserts();
   else if (other.sorted()) inserts = other.inserts();
-  changes.insert(changes.begin(), inserts.begin(), inserts.end());
-  std::ranges::stable_sort(changes, {}, &Change::at);
+  std::vector<Change> merged;
+  std::ranges::merge(inserts, changes, std::back_inserter(merged), {}, &Change::at, &Change::at);
+  return merged;
 }
 
 }  // namespace cborseek

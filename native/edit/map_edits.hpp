@@ -46,7 +46,7 @@ class MapEdits final : public Edits {
   std::optional<Place> findStored(Key key);
   void listStored(const Value& map);
   uint8_t firstKeyInitial();
-  void compareWithStored(std::vector<Change>& changes);
+  std::vector<Change> compareWithStored();
 
   Part self_;
   KeySort preferredSort_;

@@ -70,7 +70,7 @@ void Rewrite::write(const Sink& sink) {
     repack(sink);
   } else {
     writing_ = true;
-    Reader(data_).stream({0, data_.size()}, sink);
+    Reader(data_).stream({0, data_.size()}, std::cref(sink));
     sink(frame_.view());
   }
 }
@@ -119,7 +119,7 @@ Buffer Rewrite::rebuildIndex() const {
 void Rewrite::repack(const Sink& sink) const {
   const Span data = draft_.file().data();
   Navigator& navigator = draft_.root().enter();
-  navigator.resolver().reader().stream({0, data.begin}, sink);
+  navigator.resolver().reader().stream({0, data.begin}, std::cref(sink));
 
   const std::unique_ptr<IndexBuilder> builder = startBuilder(plan_, data.begin);
   const std::vector<Change> changes = draft_.root().edits->changes();
