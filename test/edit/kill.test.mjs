@@ -8,7 +8,7 @@ import { encodeIndexed } from 'cborseek';
 import { openJournal, patchFile } from 'cborseek/edit';
 import { range, scratch, seeded } from '../support/index.mjs';
 import { inOwnFolder, siblings } from '../writer/support.mjs';
-import { DOCUMENT, readDocument, saved } from './support.mjs';
+import { DOCUMENT, expectSound, readDocument, saved } from './support.mjs';
 
 const KILLS = Number(process.env.KILLS ?? 6);
 const VICTIM = fileURLToPath(new URL('victim.mjs', import.meta.url));
@@ -64,6 +64,7 @@ test.each(Object.entries(tiers))(
       expect(String(value.middle) === String(middle)).toBe(true);
     }
     await rewrite(file);
+    await expectSound(file, DOCUMENT);
     expect(siblings(file)).toEqual(['log.cbor']);
   },
   KILLS * 30_000,

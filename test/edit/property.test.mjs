@@ -5,7 +5,7 @@ import { anyOptions, anyValue } from '../support/arbitraries.mjs';
 import { coded, scratch, seeded, toHex } from '../support/index.mjs';
 import { writeLog } from '../writer/support.mjs';
 import { anyMoves, patchFor } from './model.mjs';
-import { DOCUMENT, exactly, readDocument, readSequence, remove } from './support.mjs';
+import { DOCUMENT, exactly, expectSound, readDocument, readSequence, remove } from './support.mjs';
 import { saved, SEQUENCE } from './support.mjs';
 
 const newFile = scratch();
@@ -17,14 +17,16 @@ const anyDocument = fc.oneof(
   anyItems.map((items) => Object.fromEntries(items.map((item, i) => [`k${9 - i}`, item]))),
 );
 
-test('a patch does to a document what it does to its value, under every option', () => {
-  fc.assert(
-    fc.property(anyDocument, anyOptions, anyMoves, (value, options, moves) => {
+test('a patch does to a document what it does to its value, under every option', async () => {
+  const file = newFile();
+  await fc.assert(
+    fc.asyncProperty(anyDocument, anyOptions, anyMoves, async (value, options, moves) => {
       const { patch, expected } = patchFor(value, moves);
       const bytes = encodeIndexed(value, options);
       const patched = applyPatch(bytes, patch, { profile: options.profile });
       const result = readDocument(patched);
       expect(exactly(result.value)).toBe(exactly(expected));
+      await expectSound(saved(file, patched), DOCUMENT);
       if (result.sealed) expect(result.stride).toBe(options.stride);
       if (options.profile)
         expect(toHex(patched.subarray(0, result.dataEnd))).toBe(toHex(encode(expected, options)));
@@ -35,6 +37,8 @@ test('a patch does to a document what it does to its value, under every option',
 
 const anyLogOptions = fc.record({
   dictionary: fc.boolean(),
+  shapes: fc.boolean(),
+  shapedMaps: fc.boolean(),
   stride: fc.constantFrom(1, 3, 16),
   nodes: fc.constantFrom('all', 'large'),
   summarize: fc.constantFrom([], ['id', 'name']),
@@ -52,6 +56,7 @@ test('a patch does to a log, plain or compressed, what it does to its records', 
       if (frameSize) file = (await compress(file, undefined, { frameSize })).output;
       await patchFile(file, patch, SEQUENCE);
       expect(exactly(readSequence(file).value)).toBe(exactly(expected));
+      await expectSound(file);
     }),
     runs(60),
   );
@@ -80,6 +85,7 @@ test('a journal folds to the patched value, after refusals, reopening and compac
       await journal.compact();
       journal.close();
       expect(exactly(readSequence(file).value)).toBe(exactly([value]));
+      await expectSound(file);
     }),
     runs(40),
   );

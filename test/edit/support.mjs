@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import { encode, openDocument, openSequence } from 'cborseek';
+import { encode, openDocument, openSequence, verify } from 'cborseek';
 import { toHex } from '../support/index.mjs';
 
 export const DOCUMENT = { kind: 'document' };
@@ -18,6 +18,10 @@ export const exactly = (value) => toHex(encode(value, { profile: 'archival' }));
 export function saved(file, bytes) {
   writeFileSync(file, bytes);
   return file;
+}
+
+export async function expectSound(file, options) {
+  expect(await verify(file, options)).toMatchObject({ ok: true, problems: [] });
 }
 
 function read(resource, valueOf) {
