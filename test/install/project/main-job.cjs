@@ -1,7 +1,7 @@
 // What a user does first, once through each part that depends on the system: files, mappings,
-// locks, threads, zstd and errors thrown in C++. It throws unless every answer is right.
+// locks, renames, threads, zstd, the text of numbers, and errors thrown in C++. It throws unless every answer is right.
 const assert = require('node:assert/strict');
-const { mkdtempSync, readFileSync, rmSync } = require('node:fs');
+const { appendFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } = require('node:fs');
 const { tmpdir } = require('node:os');
 const { join } = require('node:path');
 
@@ -13,7 +13,7 @@ const record = (i) => ({
 });
 
 function write({ createWriter }, file) {
-  const writer = createWriter(file);
+  const writer = createWriter(file, { summarize: ['i'] });
   for (let i = 0; i < COUNT - 1; i++) writer.write(record(i));
   assert.throws(() => createWriter(file, { mode: 'append' }), { code: 'ERR_LOCKED' });
   writer.close();
@@ -30,10 +30,53 @@ async function read({ openSequence }, file) {
   assert.deepEqual(log.at(12_345), record(12_345));
   assert.equal(log.cursor(-1).get('http', 'ms').value(), (COUNT - 1) / 8);
   assert.equal(await log.query({ where: { level: 'error' }, threads: 2 }).count(), COUNT / 100);
+  const one = log.query({ where: { i: 777 }, select: ['http.ms'] });
+  assert.deepEqual([...one], [{ 'http.ms': 777 / 8 }]);
+  assert.equal(one.explain().blocksRead, 1);
   log.close();
 }
 
-module.exports = async function mainJob(cborseek) {
+async function resumeAfterCrash(cborseek, file) {
+  writeFileSync(file, cborseek.encode(record(0)));
+  appendFileSync(file, cborseek.encode(record(1)).subarray(0, 9));
+  const writer = cborseek.createWriter(file, { mode: 'append' });
+  writer.write(record(1));
+  writer.flush();
+  const log = cborseek.openSequence(file);
+  writer.write(record(2));
+  writer.close();
+  log.refresh();
+  assert.deepEqual([...log], [0, 1, 2].map(record));
+  log.close();
+
+  assert.equal((await cborseek.seal(file, { indexMin: 1 })).items, 3);
+  const replacement = cborseek.createWriter(file, { mode: 'overwrite' });
+  assert.equal(replacement.length, 0);
+  replacement.close();
+}
+
+async function rotate({ createWriter, openDataset }, file) {
+  const writer = createWriter(file, { rotate: { items: 100, keep: 2, compress: true } });
+  for (let i = 0; i < 450; i++) writer.write(record(i));
+  await writer.closeAsync();
+  const log = openDataset(file);
+  assert.deepEqual([log.start, log.end, log.at(250)], [200, 450, record(250)]);
+  log.close();
+}
+
+async function importAndEdit({ importJson, openSequence, Printer }, edit, file) {
+  const lines = (level) => `{"x":0.1,"y":1e+300,"z":18446744073709551615}\n{"level":"${level}"}\n`;
+  writeFileSync(`${file}.ndjson`, lines('info'));
+  await importJson(`${file}.ndjson`, file);
+  const kind = 'sequence';
+  await edit.patchFile(file, [{ op: 'replace', path: '/1/level', value: 'error' }], { kind });
+  edit.poke(file, [1, 'level'], 'fatal', { kind });
+  const log = openSequence(file);
+  assert.equal(Buffer.concat([...new Printer().records(log)]).toString(), lines('fatal'));
+  log.close();
+}
+
+module.exports = async function mainJob(cborseek, edit) {
   const folder = mkdtempSync(join(tmpdir(), 'cborseek-'));
   const file = join(folder, 'événements.cbor');
   try {
@@ -43,6 +86,9 @@ module.exports = async function mainJob(cborseek) {
     await read(cborseek, output);
     const copy = await cborseek.decompress(output, join(folder, 'copy.cbor'));
     assert.ok(readFileSync(copy.output).equals(readFileSync(file)));
+    await resumeAfterCrash(cborseek, join(folder, 'crashed.cbor'));
+    await rotate(cborseek, join(folder, 'rotated.cbor'));
+    await importAndEdit(cborseek, edit, join(folder, 'imported.cbor'));
 
     await assert.rejects(cborseek.decompress(file, `${file}.copy`), cborseek.CborseekError);
     assert.throws(() => cborseek.decode(Uint8Array.of(0x82, 1)), { code: 'ERR_TRUNCATED' });
