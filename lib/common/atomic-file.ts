@@ -131,9 +131,14 @@ export function syncFolderOf(path: string): void {
   }
 }
 
-/** Windows refuses to cut or replace a file that a reader has mapped. */
+/** Windows refuses to cut, replace or delete a file that a reader has mapped. */
+export function isBusy(error: unknown): boolean {
+  return WINDOWS && ['EPERM', 'EBUSY', 'UNKNOWN'].includes(codeOf(error) as string);
+}
+
+/** `ERR_BUSY` in place of such a refusal, and any other error as it is. */
 export function explainBusy(error: unknown, file: string): unknown {
-  if (!WINDOWS || !['EPERM', 'EBUSY', 'UNKNOWN'].includes(codeOf(error) as string)) return error;
+  if (!isBusy(error)) return error;
   const reason = 'a reader has this file open; close it and try again';
   return new CborseekError('ERR_BUSY', reason, { file }, { cause: error });
 }

@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { syncFolderOf } from '../common/atomic-file';
+import { isBusy, syncFolderOf } from '../common/atomic-file';
 import { lockIfPresent } from '../common/lock';
 import { COMPRESSED_SUFFIX, segmentPath, type Segment } from '../common/segments';
 import { compress, type CompressionOptions } from '../compress';
@@ -85,7 +85,8 @@ export class Archive {
       for (; starts.length > settings.keep && !waiting.has(starts[0]!); starts.shift())
         removeSegment(segmentPath(this.log, starts[0]!));
     } catch (error) {
-      if (codeOf(error) !== 'ERR_LOCKED') this.report(error);
+      // A segment that is in use goes at a later rotation.
+      if (codeOf(error) !== 'ERR_LOCKED' && !isBusy(error)) this.report(error);
     }
   }
 }
@@ -111,9 +112,18 @@ async function replaceWithCompressed(
   try {
     const compressed = plain + COMPRESSED_SUFFIX;
     await compress(plain, compressed, { ...options, overwrite: true });
-    rmSync(plain);
+    removeUnlessBusy(plain);
     return compressed;
   } finally {
     lock.close();
+  }
+}
+
+/** A segment that a reader holds keeps both its forms until it expires, or until the next writer. */
+function removeUnlessBusy(plain: string): void {
+  try {
+    rmSync(plain);
+  } catch (error) {
+    if (!isBusy(error)) throw error;
   }
 }

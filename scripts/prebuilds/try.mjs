@@ -16,7 +16,11 @@ function runMainJob(target, command) {
   const log = `${LOGS}/${target.name}.log`;
   const output = openSync(log, 'w');
   const stdio = ['ignore', output, output];
-  const { status } = spawnSync(`${command} ${MAIN_JOB} ${target.file}`, { env, stdio, shell: true });
+  const { status } = spawnSync(`${command} ${MAIN_JOB} ${target.file}`, {
+    env,
+    stdio,
+    shell: true,
+  });
   closeSync(output);
   const said = readFileSync(log, 'utf8');
   if (status !== 0 || !said.includes('the main job ran'))

@@ -55,10 +55,21 @@ async function resumeAfterCrash(cborseek, file) {
   replacement.close();
 }
 
-async function rotate({ createWriter, openDataset }, file) {
-  const writer = createWriter(file, { rotate: { items: 100, keep: 2, compress: true } });
-  for (let i = 0; i < 450; i++) writer.write(record(i));
+async function rotateUnderReader({ createWriter, openDataset }, file) {
+  const rotate = { items: 100, keep: 2, compress: true };
+  const writer = createWriter(file, { rotate });
+  for (let i = 0; i < 50; i++) writer.write(record(i));
+  writer.flush();
+  // Windows will not delete the segment that this reader holds, which must not stop the writer.
+  const early = openDataset(file);
+  assert.deepEqual(early.at(49), record(49));
+  for (let i = 50; i < 350; i++) writer.write(record(i));
   await writer.closeAsync();
+  early.close();
+
+  const next = createWriter(file, { mode: 'append', rotate });
+  for (let i = 350; i < 450; i++) next.write(record(i));
+  await next.closeAsync();
   const log = openDataset(file);
   assert.deepEqual([log.start, log.end, log.at(250)], [200, 450, record(250)]);
   log.close();
@@ -87,7 +98,7 @@ module.exports = async function mainJob(cborseek, edit) {
     const copy = await cborseek.decompress(output, join(folder, 'copy.cbor'));
     assert.ok(readFileSync(copy.output).equals(readFileSync(file)));
     await resumeAfterCrash(cborseek, join(folder, 'crashed.cbor'));
-    await rotate(cborseek, join(folder, 'rotated.cbor'));
+    await rotateUnderReader(cborseek, join(folder, 'rotated.cbor'));
     await importAndEdit(cborseek, edit, join(folder, 'imported.cbor'));
 
     await assert.rejects(cborseek.decompress(file, `${file}.copy`), cborseek.CborseekError);
