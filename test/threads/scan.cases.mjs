@@ -29,7 +29,7 @@ const QUERIES = {
   needle: [{ where: { trace: event(RECORDS / 2).trace } }],
   count: [{ where: { ...errors, service: 'api' } }, {}],
   groups: [{}, { by: ['service', { path: 'ts', bucket: 600_000 }], fields }],
-  'too-many-groups': [{}, { by: ['trace'], maxGroups: RECORDS / 2 }],
+  'too-many-groups': [{}, { by: ['trace'], maxGroups: RECORDS - 1 }],
 };
 
 /** Writes the requests into a folder, and returns their paths: for one thread, then for several. */
