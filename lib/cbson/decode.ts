@@ -8,6 +8,7 @@ import { core, register, registers } from '../native/core';
 import { dictionaryOf, type FieldDictionary } from './dictionary';
 import { Binary, Coordinates, Decimal, ObjectId } from './values';
 
+/** How a document is decoded, and the bounds on it. */
 export interface DecodeDocumentOptions extends Limits, Pick<DecodeOptions, 'invalidUtf8'> {
   /**
    * With `'stored'` an int64 is always a `bigint`, a double is a `Fixed` and a coordinate pair is

@@ -7,6 +7,7 @@ import { CborseekError, codeOf, type ErrorCode } from '../errors';
 import { BUILT_IN, NameTable, quoted } from './names';
 import { createIfMissing, LARGEST_FILE, NamesFile, SIGNATURE } from './names-file';
 
+/** How a dictionary file is opened. */
 export interface DictionaryOptions extends ArenaOptions {
   /** Neither creates the file nor adds to it. */
   readOnly?: boolean;

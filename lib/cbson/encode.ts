@@ -5,6 +5,7 @@ import { CborseekError, typedIfOverflow } from '../errors';
 import { dictionaryOf, type FieldDictionary } from './dictionary';
 import { DocumentEncoder } from './encoder';
 
+/** How a document is encoded, and where to. */
 export interface EncodeDocumentOptions extends Pick<Limits, 'maxDepth'> {
   /** Adds the names that the dictionary lacks, where otherwise they are `ERR_UNKNOWN_NAME`. */
   addNames?: boolean;

@@ -6,6 +6,7 @@ import { core } from '../native/core';
 import { Decoding, type DecodeDocumentOptions } from './decode';
 import type { FieldDictionary } from './dictionary';
 
+/** How the values of open documents are decoded, and who closes them. */
 export interface OpenDocumentsOptions extends DecodeDocumentOptions, ArenaOptions {}
 
 /** @internal One open source of documents, which all of its cursors share. */

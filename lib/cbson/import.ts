@@ -9,6 +9,7 @@ import type { ImportInput } from '../import/input';
 import { core, register } from '../native/core';
 import { dictionaryOf, type FieldDictionary } from './dictionary';
 
+/** The writer's options, and how documents are read. */
 export interface ImportDocumentsOptions extends ImportOptions, Pick<Limits, 'maxDepth'> {
   /** Skips and counts a document with bad content, and a last one that is cut off. */
   skipInvalid?: boolean;

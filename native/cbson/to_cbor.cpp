@@ -68,7 +68,8 @@ class CborWriter {
     while (const std::optional<Element> field = fields.next()) {
       const ByteView key = codec_.names.keyOf(*field);
       const uint64_t most = conversion_.limits.maxExpansion;
-      if ((expansion_ += key.size()) > most)
+      expansion_ += key.size();
+      if (expansion_ > most)
         failLimit("the size of the names", "maxExpansion", most, field->span.begin);
       out_.append(key);
       value(*field);
