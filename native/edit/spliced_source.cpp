@@ -11,7 +11,8 @@ Window SplicedSource::window(Span span) const {
   auto joined = std::make_shared<Buffer>(piece.bytes);
   while (joined->size() < span.size()) {
     piece = pieceAt(span.begin + joined->size());
-    joined->append(piece.bytes.first(std::min(piece.bytes.size(), span.size() - joined->size())));
+    joined->append(
+        piece.bytes.first(std::min<uint64_t>(piece.bytes.size(), span.size() - joined->size())));
   }
   return {joined->view(), span.begin, joined};
 }
@@ -33,7 +34,7 @@ Window SplicedSource::pieceAt(uint64_t offset) const {
   const uint64_t ahead = std::min(from.size(), StableSource::kScan);
   const Window stored = stored_.stableWindow({from.begin, from.begin + 1}, ahead);
   const ByteView rest = stored.bytes.subspan(from.begin - stored.begin);
-  return {rest.first(std::min(rest.size(), from.size())), offset, stored.owner};
+  return {rest.first(std::min<uint64_t>(rest.size(), from.size())), offset, stored.owner};
 }
 
 }  // namespace cborseek
