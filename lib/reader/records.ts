@@ -9,7 +9,9 @@ import type { Cursor } from './cursor';
 import { followRanges, followValues, type FollowOptions } from './follow';
 import type { Handle } from './handle';
 
-export { ABSENT, type Bounds, type Range };
+export type { Range };
+/** @internal */
+export { ABSENT, type Bounds };
 
 /** @internal A stretch of records that one native handle holds. */
 export interface Part {
