@@ -3,10 +3,12 @@ import { integerIn } from '../common/arguments';
 import type { FileName } from '../common/files';
 import type { TaskOptions } from '../common/task-options';
 import { CborseekError, codeOf } from '../errors';
+import { ABSENT } from '../reader/absent';
+import type { Bounds } from '../reader/collection';
 import type { Cursor } from '../reader/cursor';
 import type { OpenOptions } from '../reader/handle';
 import type { SequenceInfo } from '../reader/info';
-import { ABSENT, Records, type Bounds, type Part } from '../reader/records';
+import { Records, type Part } from '../reader/records';
 import { hasSegment, listerFor, type Lister } from './listing';
 import { Member, OpenMembers, type Listed } from './member';
 

@@ -1,8 +1,9 @@
 import type { Progress } from '../common/task-options';
 import { core, register, registers } from '../native/core';
 import { runTask } from '../native/task';
+import type { Bounds } from '../reader/collection';
 import type { Handle } from '../reader/handle';
-import type { Bounds, Part, Records } from '../reader/records';
+import type { Part, Records } from '../reader/records';
 import { encodeRequest } from './request';
 import type { Settings } from './spec';
 

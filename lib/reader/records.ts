@@ -3,15 +3,12 @@ import type { Comparable } from '../query/operands';
 import { Query } from '../query/query';
 import type { Row } from '../query/row-types';
 import { settingsOf, type QuerySpec, type Select } from '../query/spec';
-import { ABSENT } from './absent';
 import { Collection, type Bounds, type Range } from './collection';
 import type { Cursor } from './cursor';
 import { followRanges, followValues, type FollowOptions } from './follow';
 import type { Handle } from './handle';
 
 export type { Range };
-/** @internal */
-export { ABSENT, type Bounds };
 
 /** @internal A stretch of records that one native handle holds. */
 export interface Part {

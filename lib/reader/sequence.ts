@@ -3,10 +3,12 @@ import type { TaskOptions } from '../common/task-options';
 import { CborseekError } from '../errors';
 import { core, register, registers } from '../native/core';
 import { runTask } from '../native/task';
+import { ABSENT } from './absent';
+import type { Bounds } from './collection';
 import { Cursor } from './cursor';
 import type { Handle } from './handle';
 import type { SequenceInfo } from './info';
-import { ABSENT, Records, type Bounds, type Part } from './records';
+import { Records, type Part } from './records';
 import { share, type Shared } from './shared';
 import { readSummaries, type FieldSummary } from './summaries';
 
