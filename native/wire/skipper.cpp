@@ -107,7 +107,8 @@ CBORSEEK_INLINE bool Skipper::walk(Reader& in, uint64_t stop, Suspects* suspects
     if (pending_ == 0) {
       resume(bytes[0]);
     } else if (bytes.size() >= kMaxHeadSize) [[likely]] {
-      run<Inspect>(bytes, std::min(bytes.size() - kMaxHeadSize + 1, stop - offset_), suspects);
+      run<Inspect>(bytes, std::min<uint64_t>(bytes.size() - kMaxHeadSize + 1, stop - offset_),
+                   suspects);
     } else {
       const uint8_t size = headSize(bytes[0]);
       if (!in.contains(offset_, size)) return false;
