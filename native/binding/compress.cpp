@@ -31,9 +31,10 @@ Napi::Value compressFile(Call& call) {
 
 Napi::Value decompressFile(Call& call) {
   const uint64_t threads = field(call, "threads");
-  return startConverting(call, [threads](const auto& content, const File& output, Progress& progress) {
-    decompress(*content, output, threads, progress);
-  });
+  return startConverting(call,
+                         [threads](const auto& content, const File& output, Progress& progress) {
+                           decompress(*content, output, threads, progress);
+                         });
 }
 
 const Feature kFeature([](Exports& exports) {

@@ -6,6 +6,7 @@
 #include "edit/poke.hpp"
 #include "edit/rewrite.hpp"
 #include "edit/sparse_writer.hpp"
+#include "io/huge_pages.hpp"
 #include "io/mapped_source.hpp"
 #include "zstd/frames.hpp"
 
@@ -77,6 +78,7 @@ Napi::Value patchBytes(Call& call) {
   // Unlike an `ArrayBuffer` it is not zeroed first, so each byte is written once.
   const auto result = Napi::Buffer<uint8_t>::New(call.env(), *size);
   uint8_t* to = result.Data();
+  preferHugePages({to, *size});
   rewrite.write([&](ByteView bytes) { to = std::ranges::copy(bytes, to).out; });
   return result;
 }
