@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Arena } from '../common/arena';
 import { integerIn } from '../common/arguments';
 import type { FileName } from '../common/files';
@@ -110,15 +111,7 @@ export class Dataset<T = unknown> extends Records<T> {
    * their meaning and cursors stay valid. It costs a listing and a refresh of the last file.
    */
   refresh(): void {
-    this.requireOpen();
-    for (let attempts = 8; ; attempts--) {
-      try {
-        return this.takeIn(this.list());
-      } catch (error) {
-        // The writer has rotated past the newest segment of that listing, and deleted it.
-        if (codeOf(error) !== 'ERR_EXPIRED' || attempts === 0) throw error;
-      }
-    }
+    this.expireBefore(this.relist());
   }
 
   /** Describes every file, which opens each of them. */
@@ -145,7 +138,17 @@ export class Dataset<T = unknown> extends Records<T> {
       last.refresh();
       if (this.end === first || !hasSegment(log, this.end)) return;
     }
-    this.refresh();
+    // The follower has yet to read the end of that segment, which is still open even if deleted.
+    this.expireBefore(Math.min(this.relist(), first ?? 0));
+  }
+
+  /** @internal */
+  unlinkedFile(): string | undefined {
+    this.requireOpen();
+    const last = this.members.at(-1)!;
+    const [plain, compressed] = last.listed.names;
+    const unlinked = last.sequence.unlinkedFile() !== undefined;
+    return unlinked && !(compressed !== undefined && existsSync(compressed)) ? plain : undefined;
   }
 
   /** @internal */
@@ -191,6 +194,21 @@ export class Dataset<T = unknown> extends Records<T> {
     }
   }
 
+  /** Takes in what is new, and returns the first position that is still on disk. */
+  private relist(): number {
+    this.requireOpen();
+    for (let attempts = 8; ; attempts--) {
+      try {
+        const listing = this.list();
+        this.takeIn(listing);
+        return listing[0]?.first ?? 0;
+      } catch (error) {
+        // The writer has rotated past the newest segment of that listing, and deleted it.
+        if (codeOf(error) !== 'ERR_EXPIRED' || attempts === 0) throw error;
+      }
+    }
+  }
+
   private takeIn(listing: Listed[]): void {
     const last = this.members.at(-1);
     const known = new Set(this.members.map(({ listed }) => listed.names[0]));
@@ -211,7 +229,6 @@ export class Dataset<T = unknown> extends Records<T> {
       if (first !== undefined || this.members.length === 0) this.firsts.push(first ?? 0);
       this.members.push(member);
     }
-    this.expireBefore(listing[0]?.first ?? 0);
   }
 
   private expireBefore(position: number): void {

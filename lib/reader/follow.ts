@@ -1,7 +1,7 @@
 // Following polls: a look at an unchanged log costs a few system calls, and works on any file system.
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { integerIn } from '../common/arguments';
-import { codeOf } from '../errors';
+import { CborseekError, codeOf } from '../errors';
 import { ABSENT } from './absent';
 import type { Records } from './records';
 
@@ -44,9 +44,13 @@ class Follower {
   }
 
   async wait(): Promise<void> {
-    const { signal } = this;
+    const { signal, records } = this;
     await setTimeout(this.pollMs, undefined, { signal }).catch(() => signal?.throwIfAborted());
-    this.records.poll();
+    // Asked first, so that the poll takes in the file's last records, and any file that succeeds it.
+    const file = records.unlinkedFile();
+    records.poll();
+    if (file !== undefined && file === records.unlinkedFile() && records.end <= this.position)
+      throw new CborseekError('ERR_FILE_CHANGED', 'it has been deleted or replaced', { file });
   }
 }
 

@@ -58,6 +58,9 @@ export abstract class Records<T = unknown> extends Collection<T, Cursor> {
     return followRanges(this, options);
   }
 
+  /** @internal The name of the file that new records would go to, if that has been deleted or replaced. */
+  abstract unlinkedFile(): string | undefined;
+
   /** @internal As `refresh`, for a follower who has read all that there was. */
   poll(): void {
     this.refresh();

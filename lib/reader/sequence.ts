@@ -77,6 +77,11 @@ export class Sequence<T = unknown> extends Records<T> {
   }
 
   /** @internal */
+  unlinkedFile(): string | undefined {
+    return core.isUnlinked(this.handle.native) ? this.handle.file : undefined;
+  }
+
+  /** @internal */
   read(position: number): T | typeof ABSENT {
     registers[Native.Register.A] = position;
     const parts = core.readAt(this.load());

@@ -81,6 +81,11 @@ Napi::Value refresh(Call& call) {
   return {};
 }
 
+Napi::Value isUnlinked(Call& call) {
+  const auto& handle = call.object<Handle>(0);
+  return Napi::Boolean::New(call.env(), handle.file && handle.file->unlinked());
+}
+
 Napi::Value scan(const Reading& reading) {
   return startTask(reading.call, 1, [snapshot = reading.navigator.snapshot()](Progress& progress) {
     progress.setTotal(snapshot->data().end);
@@ -145,6 +150,7 @@ const Feature kFeature([](Exports& exports) {
   exports.define<open>("open");
   exports.define<close>("close");
   exports.define<refresh>("refresh");
+  exports.define<isUnlinked>("isUnlinked");
   exports.define<onHandle<scan>>("scan");
   exports.define<onHandle<share>>("share");
   exports.define<openShared>("openShared");

@@ -24,6 +24,9 @@ class File {
   // The size now.
   uint64_t size() const;
 
+  // Whether it has lost its last name, by being deleted or replaced.
+  bool unlinked() const;
+
   // Fills `into` from `offset`, and returns the count, which is short only at the end of the file.
   size_t read(uint64_t offset, std::span<uint8_t> into) const;
 

@@ -31,6 +31,11 @@ uint64_t File::size() const {
   return static_cast<uint64_t>(status.st_size);
 }
 
+bool File::unlinked() const {
+  struct stat status{};
+  return fstat(handle_, &status) == 0 && status.st_nlink == 0;
+}
+
 size_t File::read(uint64_t offset, std::span<uint8_t> into) const {
   size_t done = 0;
   while (done < into.size()) {

@@ -33,6 +33,12 @@ uint64_t File::size() const {
   return static_cast<uint64_t>(size.QuadPart);
 }
 
+bool File::unlinked() const {
+  FILE_STANDARD_INFO info{};
+  return GetFileInformationByHandleEx(handle_, FileStandardInfo, &info, sizeof info) != 0 &&
+         (info.DeletePending != 0 || info.NumberOfLinks == 0);
+}
+
 size_t File::read(uint64_t offset, std::span<uint8_t> into) const {
   size_t done = 0;
   while (done < into.size()) {

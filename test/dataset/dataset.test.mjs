@@ -11,7 +11,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { Arena, createWriter, encode, openDataset } from 'cborseek';
+import { Arena, compress, createWriter, encode, openDataset } from 'cborseek';
 import { coded, range, scratch } from '../support/index.mjs';
 import { record, records, sealed, segmentName, unsealed } from '../support/logs.mjs';
 
@@ -113,6 +113,65 @@ describe('a rotated log', () => {
   });
 });
 
+describe('queries across segments', () => {
+  const all = records(0, 600);
+  let log;
+  beforeAll(async () => {
+    log = join(folder(), 'events.cbor');
+    const rotate = { items: 70, compress: true };
+    const writer = createWriter(log, { rotate, dictionary: true, summarize: ['n'] });
+    for (const value of all) writer.write(value);
+    await writer.closeAsync();
+  });
+
+  test('filter, limit, reverse and aggregate as over one log', async () => {
+    const dataset = open(log, { maxOpen: 2 });
+    const where = { n: { $gte: 65, $lt: 300 } };
+    expect([...dataset.query({ where })]).toEqual(all.slice(65, 300));
+    expect(await dataset.query({ where, start: 100 }).count()).toBe(200);
+    expect([...dataset.query({ where, reverse: true, limit: 100 })]).toEqual(
+      all.slice(200, 300).reverse(),
+    );
+    expect([...dataset.query({ start: 138, end: 142 }).entries()]).toEqual(
+      range(4, (i) => [138 + i, all[138 + i]]),
+    );
+    expect(await dataset.query().aggregate({ fields: { total: { sum: 'n' } } })).toMatchObject([
+      { total: (599 * 600) / 2 },
+    ]);
+  });
+
+  test.each([1, 4, 13])('%i shards have each record once', (count) => {
+    const dataset = open(log);
+    const shards = range(count, (index) => [...dataset.query({ shard: [index, count] })]);
+    expect(shards.flat().sort((a, b) => a.n - b.n)).toEqual(all);
+  });
+
+  test('bisect finds every position, from the oldest that is left', async () => {
+    const dataset = open(log, { maxOpen: 2 });
+    expect(range(602, (n) => dataset.bisect('n', n))).toEqual([...range(601), 600]);
+    const trimmed = await segments(4, 10);
+    rmSync(segmentName(trimmed, 0));
+    expect([3, 25].map((n) => open(trimmed).bisect('n', n))).toEqual([10, 25]);
+  });
+
+  test('go on when their segments are compressed midway', async () => {
+    const plain = await segments(5, 2000);
+    const dataset = open(plain, { maxOpen: 2 });
+    const cursor = dataset.cursor(2001);
+    const seen = [];
+    for await (const { n } of dataset.query({ select: ['n'] })) {
+      if (seen.push(n) !== 2500) continue;
+      for (const file of dataset.files.slice(0, -1)) {
+        await compress(file);
+        rmSync(file);
+      }
+    }
+    expect(seen).toEqual(range(10_000));
+    expect(cursor.value()).toEqual(record(2001));
+    expect(dataset.locate(6000).file).toBe(`${segmentName(plain, 6000)}.zst`);
+  });
+});
+
 describe('1,000 segments', () => {
   let log;
   beforeAll(async () => (log = await segments(1000, 5)));
@@ -135,6 +194,18 @@ describe('1,000 segments', () => {
     expect(() => cursors[0].value()).toThrow(coded('ERR_CLOSED'));
     expect(() => dataset.at(0)).toThrow(coded('ERR_CLOSED'));
     expect(() => dataset.length).toThrow(coded('ERR_CLOSED'));
+  });
+
+  onLinux('stay within that bound through queries and a search', async () => {
+    const dataset = open(log, { maxOpen: 8 });
+    let [count, most] = [0, 0];
+    for await (const { n } of dataset.query({ where: { n: { $gte: 0 } } })) {
+      if (n % 500 === 0) most = Math.max(most, openFiles());
+      count++;
+    }
+    expect([count, await dataset.query().count()]).toEqual([5000, 5000]);
+    expect(dataset.bisect('n', 3777)).toBe(3777);
+    expect(Math.max(most, openFiles())).toBeLessThanOrEqual(8);
   });
 
   onLinux('give a record from its own segment alone, through its index', () => {
