@@ -23,6 +23,8 @@ Salvage salvage(const std::shared_ptr<const Source>& stored, zstd::Frames frames
   return {source, source->findLosses(progress), source->cut()};
 }
 
+Error damagedTable() { return {code::kBadCompression, "the zstd seek table is damaged"}; }
+
 uint64_t soundBytes(const Salvage& found) {
   uint64_t bytes = found.source->size();
   for (const Span lost : found.lost) bytes -= lost.size();
@@ -46,7 +48,10 @@ Salvage salvageSource(const std::shared_ptr<const Source>& stored, Progress& pro
   progress.startPass(0.5);
   std::optional<Salvage> listed;
   try {
-    listed = salvage(stored, zstd::findFrames(*stored), progress);
+    zstd::Frames frames = zstd::findFrames(*stored);
+    const bool tableFailed = zstd::hasFailedTable(*stored, frames);
+    listed = salvage(stored, std::move(frames), progress);
+    if (tableFailed) listed->fault = damagedTable();
     if (listed->lost.empty()) return std::move(*listed);
   } catch (const Error& error) {
     if (error.code != code::kBadCompression) throw;
@@ -55,7 +60,7 @@ Salvage salvageSource(const std::shared_ptr<const Source>& stored, Progress& pro
   progress.startPass(0.5);
   Salvage walked = salvage(stored, zstd::walkFrames(*stored), progress);
   if (listed && soundBytes(*listed) >= soundBytes(walked)) return std::move(*listed);
-  walked.fault.emplace(code::kBadCompression, "the zstd seek table is damaged");
+  walked.fault = damagedTable();
   return walked;
 }
 

@@ -1,7 +1,6 @@
 #include "index/check.hpp"
 
 #include "index/node_planner.hpp"
-#include "wire/skipper.hpp"
 
 namespace cborseek {
 namespace {
@@ -10,13 +9,22 @@ namespace {
 // string can look like a container, so a node counts only if it is reached as a head.
 class NodeChecker {
  public:
-  NodeChecker(Reader& in, const NodeTable& nodes) : in_(in), nodes_(nodes) { findNext(); }
+  NodeChecker(Reader& in, const NodeTable& nodes, const Advance& advance)
+      : in_(in), nodes_(nodes), advance_(advance) {
+    findNext();
+  }
 
   void run(uint64_t offset) {
     while (number_ < nodes_.size()) {
       if (container_ < offset) failMisplaced();
       offset = pass(offset, 1, 0);
     }
+  }
+
+  uint64_t runItem(uint64_t item) {
+    const uint64_t end = pass(item, 1, 0);
+    if (number_ < nodes_.size()) failMisplaced();
+    return end;
   }
 
  private:
@@ -29,7 +37,7 @@ class NodeChecker {
   // Returns the offset after the items.
   uint64_t pass(uint64_t offset, uint64_t items, uint32_t depth) {
     Skipper skipper(offset, items);
-    while (!skipper.advance(in_, container_)) {
+    while (!advance_(skipper, container_)) {
       if (skipper.offset() >= in_.end()) return skipper.finish(in_);
       if (skipper.offset() != container_) failMisplaced();
       // Between the entries of an indefinite-length item, the skipper has yet to expect one.
@@ -71,6 +79,7 @@ class NodeChecker {
 
   Reader& in_;
   const NodeTable& nodes_;
+  const Advance& advance_;
   // The next node to come to, and its offset.
   size_t number_ = 0;
   uint64_t container_ = 0;
@@ -89,7 +98,15 @@ void checkItems(Reader& in, const Positions& items, Span data) {
 }
 
 void checkNodes(Reader& in, const NodeTable& nodes, uint64_t begin) {
-  NodeChecker(in, nodes).run(begin);
+  const Advance advance = [&](Skipper& skipper, uint64_t stop) {
+    return skipper.advance(in, stop);
+  };
+  NodeChecker(in, nodes, advance).run(begin);
+}
+
+uint64_t checkItemNodes(Reader& in, const NodeTable& nodes, uint64_t begin,
+                        const Advance& advance) {
+  return NodeChecker(in, nodes, advance).runItem(begin);
 }
 
 }  // namespace cborseek

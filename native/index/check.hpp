@@ -2,7 +2,10 @@
 // difference, or the error of the data if that is not well-formed.
 #pragma once
 
+#include <functional>
+
 #include "index/node_table.hpp"
+#include "wire/skipper.hpp"
 
 namespace cborseek {
 
@@ -11,5 +14,12 @@ void checkItems(Reader& in, const Positions& items, Span data);
 
 // That each node is on a container, and its count, anchors and sorted bit. Linear in the heads.
 void checkNodes(Reader& in, const NodeTable& nodes, uint64_t begin);
+
+// Does as `Skipper::advance`, and may look at what it passes.
+using Advance = std::function<bool(Skipper&, uint64_t stop)>;
+
+// The same for nodes that are all in one item, in one pass with other work: all that it skips, it
+// skips through `advance`. Returns the offset after the item.
+uint64_t checkItemNodes(Reader& in, const NodeTable& nodes, uint64_t begin, const Advance& advance);
 
 }  // namespace cborseek

@@ -74,16 +74,21 @@ void ContentChecker::bridge(Span lost) {
 }
 
 uint64_t ContentChecker::inspect(uint64_t item) {
-  Suspects suspects;
   Skipper skipper(item);
-  for (bool done = false; !done; suspects.clear()) {
-    const uint64_t stop = skipper.offset() + Suspects::kMost - 1;
-    done = skipper.inspect(in_, suspects, stop);
-    if (!done && skipper.offset() < stop) skipper.finish(in_);
-    if (skipper.offset() > in_.end()) fail(code::kTruncated, "the data ends inside an item", item);
-    checkEach(item, suspects);
-  }
+  if (!advance(item, skipper, UINT64_MAX))
+    fail(code::kTruncated, "the data ends inside an item", item);
   return skipper.offset();
+}
+
+bool ContentChecker::advance(uint64_t item, Skipper& skipper, uint64_t stop) {
+  for (;;) {
+    const uint64_t pause = std::min(stop, skipper.offset() + Suspects::kMost);
+    found_.clear();
+    const bool done = skipper.inspect(in_, found_, pause);
+    if (skipper.offset() > in_.end()) return false;
+    if (!found_.offsets().empty()) checkEach(item, found_);
+    if (done || skipper.offset() < pause || skipper.offset() >= stop) return done;
+  }
 }
 
 // It goes on after a fault, since later items may need the definitions in the rest of this one.

@@ -23,6 +23,8 @@ class ContentChecker {
   }
   // Checks an item of any size, and that it is well-formed. Returns the offset after it.
   uint64_t inspect(uint64_t item);
+  // As `Skipper::advance` within an item, but it throws the first fault in what it passes.
+  bool advance(uint64_t item, Skipper& skipper, uint64_t stop);
 
   // Goes on after bytes that are lost. The frame's dictionary stands in for what they defined.
   void bridge(Span lost);
@@ -50,6 +52,7 @@ class ContentChecker {
 
   bool allowInvalidUtf8_;
   Reader in_;
+  Suspects found_;
   Dictionary stated_;
   Definitions definitions_;
   Resolver resolver_;

@@ -8,27 +8,28 @@ constexpr uint64_t kCreditPerByte = 64;
 // What a try may read before it draws on the credit.
 constexpr uint64_t kFreeBytes = 512;
 constexpr uint64_t kBytesPerLook = 4096;
-constexpr uint64_t kLongestOpening = 32;
+constexpr uint64_t kOpeningKeys = 2;
+constexpr uint64_t kLongestKey = 32;
 
 bool holeAt(Reader& in, uint64_t offset) {
   const uint64_t length = std::min(ItemScanner::kLeastHole, in.end() - offset);
   return std::ranges::all_of(in.read(offset, length), [](uint8_t byte) { return byte == 0; });
 }
 
-// A map's first key, or a tag's number. Empty for anything else.
+// A map's first keys, or a tag's number. Empty for anything else.
 std::string openingAt(Reader& in, uint64_t offset) {
   std::string opening;
+  const auto add = [&](uint64_t begin, uint64_t end) {
+    opening += asText(in.read(begin, std::min(end - begin, kLongestKey)));
+  };
   damageFrom([&] {
     const Head head = readHead(in, offset);
-    Span span{offset, offset};
-    if (head.kind == Kind::Tag) span.end += head.size;
-    if (head.kind == Kind::Map && head.argument != 0) {
-      const Head key = readHead(in, offset + head.size);
-      span.begin += head.size;
-      span.end =
-          span.begin + key.size + (key.isString() ? std::min(key.argument, kLongestOpening) : 0);
+    uint64_t key = offset + head.size;
+    if (head.kind == Kind::Tag) add(offset, key);
+    for (uint64_t i = 0; head.kind == Kind::Map && i < std::min(head.argument, kOpeningKeys); ++i) {
+      if (i != 0) key = skip(in, key, 2);
+      add(key, skip(in, key));
     }
-    opening = asText(in.read(span.begin, span.size()));
   });
   return opening;
 }
@@ -38,6 +39,10 @@ std::string openingAt(Reader& in, uint64_t offset) {
 std::optional<uint64_t> Guesser::find(Span within, RecordTypes types) {
   // With no record to go by, nearly any byte would pass for a scalar.
   if (types.empty()) types = RecordTypes::containers();
+  if (const std::optional<uint64_t> example = std::exchange(example_, {})) {
+    Reader in(log_.source());
+    usualOpening_ = openingAt(in, *example);
+  }
   while (within.begin < within.end) {
     const Span lost = log_.unreadableFrom(within.begin);
     const auto found = findReadable({within.begin, std::min(within.end, lost.begin)}, types);
@@ -49,7 +54,11 @@ std::optional<uint64_t> Guesser::find(Span within, RecordTypes types) {
 
 std::optional<uint64_t> Guesser::findReadable(Span within, RecordTypes types) {
   Reader in(log_.source(), within.end);
+  // Where no two records start alike, the second item of a chain is the best guess. The bytes
+  // before it are still tried, since a false first item may have swallowed records.
+  uint64_t fallback = UINT64_MAX;
   for (uint64_t offset = within.begin; offset < within.end; ++offset, credit_ += kCreditPerByte) {
+    if (offset == fallback) return offset;
     if (offset % kBytesPerLook == 0) progress_.report(offset);
     if (!types.has(RecordTypes::at(in, offset)) || holeAt(in, offset)) continue;
     const std::optional<Chain> chain = chainAt(in, offset, types);
@@ -57,10 +66,10 @@ std::optional<uint64_t> Guesser::findReadable(Span within, RecordTypes types) {
 
     // A map that ends a record is followed by records too, but it starts otherwise than they do.
     const std::string opening = openingAt(in, offset);
-    if (example_ && opening == openingAt(in, *example_)) return offset;
-    if (!chain->endsAfterFirst)
-      return opening == openingAt(in, chain->second) ? offset : chain->second;
-    if (!example_) return offset;
+    if (opening == usualOpening_) return offset;
+    if (chain->endsAfterFirst ? !usualOpening_ : opening == openingAt(in, chain->second))
+      return offset;
+    if (!chain->endsAfterFirst) fallback = std::min(fallback, chain->second);
   }
   return {};
 }

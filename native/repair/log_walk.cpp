@@ -25,11 +25,11 @@ bool resemblesFrame(Reader& in, uint64_t offset) {
 }
 
 // The start of a frame that the last bytes of the file point at, and that could not be parsed.
-std::optional<uint64_t> findDamagedFrame(const Subject& log, const Source& source) {
+std::optional<uint64_t> findDamagedFrame(const Subject& log) {
   if (log.snapshot().frame()) return {};
   std::optional<uint64_t> found;
   damageFrom([&] {
-    Reader in(source);
+    Reader in(log.source());
     const std::optional<uint64_t> start = readTrailer(in, in.end());
     if (!start || *start < log.options().begin || !resemblesFrame(in, *start)) return;
     // Of two joined files of one size, the second points at the frame of the first.
@@ -38,6 +38,16 @@ std::optional<uint64_t> findDamagedFrame(const Subject& log, const Source& sourc
     if (end == in.end() || readTrailer(in, end) != start) found = start;
   });
   return found;
+}
+
+// No container comes before these zeros to tell them from integers, so their size must.
+bool startsWithHole(const Subject& log, const Source& source, Span data) {
+  constexpr uint64_t kSector = 512;
+  Reader in(source, std::min(data.end, log.unreadableFrom(data.begin).begin));
+  uint64_t end = data.begin;
+  while (end < in.end() && in.byte(end) == 0) ++end;
+  // What follows a hole may itself start with the zeros of a number.
+  return end < in.end() && end - data.begin >= kSector && end % kSector < sizeof(uint64_t);
 }
 
 }  // namespace
@@ -68,11 +78,23 @@ void LogWalk::run() {
   } else {
     if (log_.snapshot().itemsIndexed() && data.size() != 0)
       blameIndex("the index counts fewer items than there are", data.begin);
-    const std::optional<uint64_t> frame = findDamagedFrame(log_, log_.source());
-    walkFreely({0, data.begin}, {frame.value_or(data.end), {}});
-    if (frame) blameIndex("the index frame is damaged", *frame);
+    walkUnindexed(data);
   }
   log_.source().check();
+}
+
+void LogWalk::walkUnindexed(Span data) {
+  const std::optional<uint64_t> frame = findDamagedFrame(log_);
+  const Goal goal{frame.value_or(data.end), {}};
+  std::optional<Mark> start = Mark{0, data.begin};
+  if (!log_.snapshot().frame() && startsWithHole(log_, source_, {data.begin, goal.offset})) {
+    start = resume(
+        *start,
+        {code::kDamaged, "the first sectors are zero, as a power loss leaves them", data.begin},
+        goal, true);
+  }
+  if (start) walkFreely(*start, goal);
+  if (frame) blameIndex("the index frame is damaged", *frame);
 }
 
 void LogWalk::walkBlock(const Block& block) {
@@ -207,9 +229,11 @@ std::optional<Mark> LogWalk::resume(Mark from, Error cause, Goal goal, bool trie
 
 // A writer that cuts zstd frames between records, as ours does, has made each of them an anchor.
 // That shows in a loss that starts at a boundary, and in whole records that fill the next frame.
-std::optional<uint64_t> LogWalk::afterLostFrame(uint64_t offset, uint64_t end) const {
+std::optional<uint64_t> LogWalk::afterLostFrame(uint64_t offset, uint64_t end) {
   const Span lost = log_.unreadableFrom(offset);
-  if (lost.begin != offset || lost.end >= end) return {};
+  // One loss may reach over several blocks, and then is met at the start of each.
+  if (lost.begin == offset) lossAtBoundary_ = offset;
+  if (lost.begin != lossAtBoundary_ || lost.end >= end) return {};
   const uint64_t frameEnd = zstd::CompressedSource::of(log_.source())->lostFrom(lost.end).end;
   if (!prober_.countRecords({lost.end, std::min(frameEnd, end)})) return {};
   return lost.end;

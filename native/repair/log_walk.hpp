@@ -57,13 +57,14 @@ class LogWalk {
     std::optional<uint64_t> position;
   };
 
+  void walkUnindexed(Span data);
   void walkBlock(const Block& block);
   void walkAnchored(Mark from, Mark to);
   Mark anchorAfter(Mark from, Mark to);
   Mark getPast(Mark from, Mark next, Mark to);
   void walkFreely(Mark from, Goal goal);
   std::optional<Mark> resume(Mark from, Error cause, Goal goal, bool tried);
-  std::optional<uint64_t> afterLostFrame(uint64_t offset, uint64_t end) const;
+  std::optional<uint64_t> afterLostFrame(uint64_t offset, uint64_t end);
   void commit(const Stretch& stretch, Mark from, Mark to);
   void blameIndex(const char* fault, uint64_t offset);
 
@@ -80,6 +81,7 @@ class LogWalk {
   bool positionKnown_ = true;
   bool guessed_ = false;
   bool checksumFailed_ = false;
+  std::optional<uint64_t> lossAtBoundary_;
   bool indexBlamed_ = false;
 };
 

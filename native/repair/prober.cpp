@@ -113,7 +113,7 @@ Stretch Prober::readTo(Mark from, Mark to) {
 }
 
 Stretch Prober::readSome(Mark from, uint64_t end, bool guessed) {
-  Reading reading(*this, from, end, !log_.snapshot().frame());
+  Reading reading(*this, from, end, guessed || !log_.snapshot().frame());
   Stretch& stretch = reading.stretch;
   RecordTypes strange;
   uint64_t usual = 0;
@@ -144,7 +144,7 @@ Stretch Prober::readSome(Mark from, uint64_t end, bool guessed) {
 }
 
 std::optional<uint64_t> Prober::countRecords(Span bytes) const {
-  if (log_.unreadableFrom(bytes.begin).begin < bytes.end) return {};
+  if (bytes.size() != 0 && log_.unreadableFrom(bytes.begin).begin < bytes.end) return {};
   Reader in(source_, bytes.end);
   uint64_t count = 0;
   const bool failed = damageFrom([&] {

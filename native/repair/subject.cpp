@@ -19,7 +19,7 @@ Subject::Subject(const std::shared_ptr<const Source>& stored, const RepairOption
                  Progress& progress)
     : options_(options),
       content_(salvageSource(stored, progress)),
-      snapshot_(content_.source, {options.kind, IndexMode::Unchecked, options.begin, {}}) {
+      snapshot_(content_.source, {FileKind::Sequence, IndexMode::Unchecked, options.begin, {}}) {
   progress.setTotal(source().size());
   if (hasReadableFrame()) {
     blocks_ = storedBlocks(snapshot_).value_or(std::vector<Block>());

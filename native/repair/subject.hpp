@@ -70,6 +70,7 @@ class Subject {
  private:
   RepairOptions options_;
   Salvage content_;
+  // Always as a log, since an empty document does not open.
   Snapshot snapshot_;
   std::vector<Block> blocks_;
 };

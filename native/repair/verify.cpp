@@ -17,13 +17,14 @@ class Verifier final : public Findings {
     verdict_.sealed = snapshot_.frame().has_value();
     verdict_.checksums = !file_.blocks().empty();
     const bool summarized = file_.hasReadableFrame() && !summarizedPaths(snapshot_).empty();
-    const bool hasNodes = !snapshot_.nodes().empty();
+    const bool isLog = file_.options().kind == FileKind::Sequence;
+    nodesUnchecked_ = !snapshot_.nodes().empty();
 
-    progress_.startPass(summarized || hasNodes ? 0.5 : 1);
-    if (file_.options().kind == FileKind::Sequence) checkLog();
-    else checkDocument();
+    progress_.startPass(summarized || (isLog && nodesUnchecked_) ? 0.5 : 1);
+    if (isLog) checkLog();
+    else if (!passesWithNodes()) checkDocument();
     // Damaged data would only give each of its problems a second time.
-    if (hasNodes && dataSound_) {
+    if (nodesUnchecked_ && dataSound_) {
       progress_.startPass(summarized ? 0.5 : 1);
       const PassSource source(file_.source(), progress_);
       Reader data(source, snapshot_.data().end);
@@ -84,26 +85,51 @@ class Verifier final : public Findings {
     checkDefinitions(walk.content());
   }
 
+  // A sound document needs only one pass. If that fails, separate ones tell data from index.
+  bool passesWithNodes() {
+    if (!nodesUnchecked_) return false;
+    const PassSource source(file_.source(), progress_);
+    ContentChecker content(file_, source);
+    const uint64_t begin = snapshot_.data().begin;
+    const Advance advance = [&](Skipper& skipper, uint64_t stop) {
+      return content.advance(begin, skipper, stop);
+    };
+    const bool passed = !damageFrom([&] {
+      Reader data(source, snapshot_.data().end);
+      requireWhole(source, [&] { return checkItemNodes(data, snapshot_.nodes(), begin, advance); });
+    });
+    if (!passed) return false;
+    nodesUnchecked_ = false;
+    verdict_.items = 1;
+    checkDefinitions(content);
+    return true;
+  }
+
   void checkDocument() {
     const PassSource source(file_.source(), progress_);
     ContentChecker content(file_, source);
-    const Span data = snapshot_.data();
-    dataSound_ = attempt([&] {
-      if (const Span lost = file_.unreadableFrom(data.begin); lost.begin < data.end)
-        throw unreadable(lost);
-      Reader in(source);
-      const uint64_t end = content.inspect(data.begin);
-      if (end != data.end && hasFramePrefix(in, end))
-        fail(code::kBadIndex, "the index frame is damaged", end);
-      if (end != data.end)
-        fail(code::kTrailingData, "more bytes follow the document; is this a log?", end);
-      for (const Block& block : file_.blocks()) {
-        if (!block.matches(in))
-          fail(code::kDamaged, "the document does not match its checksum", block.bytes.begin);
-      }
-    });
+    dataSound_ = attempt(
+        [&] { requireWhole(source, [&] { return content.inspect(snapshot_.data().begin); }); });
     verdict_.items = dataSound_ ? 1 : 0;
     checkDefinitions(content);
+  }
+
+  // `walk` checks the document's value, and returns its end.
+  template <class Walk>
+  void requireWhole(const Source& source, Walk walk) const {
+    const Span data = snapshot_.data();
+    if (const Span lost = file_.unreadableFrom(data.begin); lost.begin < data.end)
+      throw unreadable(lost);
+    const uint64_t end = walk();
+    Reader in(source);
+    if (end != data.end && hasFramePrefix(in, end))
+      fail(code::kBadIndex, "the index frame is damaged", end);
+    if (end != data.end)
+      fail(code::kTrailingData, "more bytes follow the document; is this a log?", end);
+    for (const Block& block : file_.blocks()) {
+      if (!block.matches(in))
+        fail(code::kDamaged, "the document does not match its checksum", block.bytes.begin);
+    }
   }
 
   void checkDefinitions(ContentChecker& content) {
@@ -140,6 +166,7 @@ class Verifier final : public Findings {
   Progress& progress_;
   Verdict verdict_;
   bool dataSound_ = true;
+  bool nodesUnchecked_ = false;
 };
 
 }  // namespace

@@ -112,6 +112,11 @@ Frames findFrames(const Source& file) {
   return table ? Frames{std::move(*table), true} : walkFrames(file);
 }
 
+bool hasFailedTable(const Source& file, const Frames& found) {
+  // The walk counts the table as a frame.
+  return !found.stored && SeekTable::claimedFrames(bytesOf(file)) == found.table.frames() - 1;
+}
+
 Frames walkFrames(const Source& file) { return Walker(file).walk(); }
 
 }  // namespace cborseek::zstd

@@ -23,6 +23,10 @@ struct Frames {
 // From the file's table if it has one, and else as `walkFrames`.
 Frames findFrames(const Source& file);
 
+// Whether `found` had to be walked although the file ends with a table of just those frames. The
+// table of a joined file lists fewer.
+bool hasFailedTable(const Source& file, const Frames& found);
+
 // Follows the frames' headers, and decompresses those that state no size. Bytes that are no frame
 // are listed as one that fails to decompress, so that readers meet the loss in its place.
 Frames walkFrames(const Source& file);

@@ -26,6 +26,11 @@ bool SeekTable::ends(ByteView file) {
          load<uint32_t>(file.last(4).data()) == kFooterMagic;
 }
 
+std::optional<uint64_t> SeekTable::claimedFrames(ByteView file) {
+  if (!ends(file)) return {};
+  return load<uint32_t>(file.last(kFooterSize).data());
+}
+
 std::optional<SeekTable> SeekTable::read(ByteView file) {
   if (!ends(file)) return {};
   const ByteView footer = file.last(kFooterSize);

@@ -18,6 +18,8 @@ class SeekTable {
 
   // Whether `file` ends as a table does.
   static bool ends(ByteView file);
+  // The count that it ends with, if so.
+  static std::optional<uint64_t> claimedFrames(ByteView file);
   // Nothing unless a table accounts for the whole file, which it does not after `cat` has joined
   // two. Throws `ERR_BAD_COMPRESSION` if it contradicts the file. Linear in the frames.
   static std::optional<SeekTable> read(ByteView file);
