@@ -124,7 +124,7 @@ void LogWalk::walkAnchored(Mark from, Mark to) {
   while (from != to) {
     const Mark next = anchorAfter(from, to);
     const Stretch stretch = prober_.readTo(from, next);
-    if (stretch.end == next) [[likely]] {
+    if (stretch.reaches(next)) [[likely]] {
       commit(stretch, from, next);
       from = next;
     } else {
@@ -158,7 +158,7 @@ Mark LogWalk::getPast(Mark from, Mark next, Mark to) {
   const bool undercounted = anchor.offset == log_.snapshot().data().end && !stretch.doubt &&
                             stretch.end.offset == anchor.offset &&
                             stretch.end.position > anchor.position && prober_.types().onlyMaps();
-  if (stretch.end == anchor || undercounted) {
+  if (stretch.reaches(anchor) || undercounted) {
     blameIndex(undercounted ? "the index counts fewer items than there are"
                             : "an anchor is not at its item",
                stretch.end == anchor ? next.offset : from.offset);
@@ -167,8 +167,7 @@ Mark LogWalk::getPast(Mark from, Mark next, Mark to) {
   }
 
   const Goal goal{anchor.offset, anchor.position};
-  Mark firm = prober_.firmEnd(stretch, from);
-  if (firm.position >= anchor.position) firm = from;
+  const Mark firm = leaveRoom(from, prober_.firmEnd(stretch, from), anchor);
   commit(stretch, from, firm);
   Error cause = disagreement(stretch, from, anchor);
   cause.item = stretch.doubt || !stretch.damage ? firm.position : stretch.end.position;
@@ -177,6 +176,17 @@ Mark LogWalk::getPast(Mark from, Mark next, Mark to) {
   positionKnown_ = true;
   guessed_ = false;
   return anchor;
+}
+
+// At least one record before `anchor` is damaged. If those that seem intact on both sides leave no
+// room for it, it is among the last ones before `firm`, cut short by a wrong length.
+Mark LogWalk::leaveRoom(Mark from, Mark firm, Mark anchor) {
+  if (firm == from) return from;
+  const std::optional<uint64_t> next = guesser_.find({firm.offset, anchor.offset}, prober_.types());
+  const uint64_t after = next ? prober_.countRecords({*next, anchor.offset}).value_or(0) : 0;
+  if (firm.position + after < anchor.position) return firm;
+  if (from.position + after >= anchor.position) return from;
+  return prober_.markAt(from, anchor.position - after - 1);
 }
 
 void LogWalk::walkFreely(Mark from, Goal goal) {

@@ -62,6 +62,7 @@ class LogWalk {
   void walkAnchored(Mark from, Mark to);
   Mark anchorAfter(Mark from, Mark to);
   Mark getPast(Mark from, Mark next, Mark to);
+  Mark leaveRoom(Mark from, Mark firm, Mark anchor);
   void walkFreely(Mark from, Goal goal);
   std::optional<Mark> resume(Mark from, Error cause, Goal goal, bool tried);
   std::optional<uint64_t> afterLostFrame(uint64_t offset, uint64_t end);

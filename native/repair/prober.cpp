@@ -101,14 +101,19 @@ Stretch Prober::readTo(Mark from, Mark to) {
   Reading reading(*this, from, to.offset, false);
   Stretch& stretch = reading.stretch;
   RecordTypes seen;
+  bool strange = false;
   while ((!stretch.doubt || stretch.end.position <= to.position) && reading.next()) {
     seen.add(reading.type);
+    strange = strange || (!types_.empty() && reading.isStrange());
     if (stretch.doubt) continue;
     // What makes an item strange is a wrong length in the one before.
     if (types_.empty() ? seen != reading.type : reading.isStrange()) stretch.doubt = reading.before;
     else if (!stretch.flaws.empty() && stretch.flaws.back().cause) stretch.doubt = stretch.last;
   }
-  if (stretch.end == to) types_.add(seen);
+  stretch.garbled = strange && std::ranges::any_of(stretch.flaws, [](const Flaw& flaw) {
+                      return flaw.cause.has_value();
+                    });
+  if (stretch.reaches(to)) types_.add(seen);
   return std::move(stretch);
 }
 
@@ -180,6 +185,11 @@ Mark Prober::firmEnd(const Stretch& stretch, Mark from) const {
   // Only the count is wrong, so any of them may be.
   if (!stretch.damage) return from;
   return vouchesForBoundary(stretch.end.offset) ? stretch.end : stretch.last;
+}
+
+Mark Prober::markAt(Mark from, uint64_t position) const {
+  Reader in(source_);
+  return {position, skip(in, from.offset, position - from.position)};
 }
 
 // Whether the damage at `offset` looks as if it began at or after a true boundary.

@@ -31,6 +31,10 @@ struct Stretch {
   std::vector<Flaw> flaws;
   // What stopped it at `end`.
   std::optional<Error> damage;
+  // It has both a bad record and a strange item, so a right count would be luck.
+  bool garbled = false;
+
+  bool reaches(Mark to) const { return end == to && !garbled; }
 };
 
 // The major types that a log's records have. Reading from a wrong offset mostly gives well-formed
@@ -75,6 +79,9 @@ class Prober {
 
   // Where the records end that are still certain, in a stretch that met damage.
   Mark firmEnd(const Stretch& stretch, Mark from) const;
+
+  // The boundary at `position`, which `readTo` has passed on its way from `from`.
+  Mark markAt(Mark from, uint64_t position) const;
 
   RecordTypes types() const { return types_; }
 

@@ -9,7 +9,7 @@ import { coded, scratch } from '../support/index.mjs';
 import { record, records, segmentName, unsealed } from '../support/logs.mjs';
 import { inOwnFolder, writeLog } from '../writer/support.mjs';
 
-const COUNT = Number(process.env.RECORDS ?? 700);
+const COUNT = 700;
 const producer = fileURLToPath(new URL('producer.mjs', import.meta.url));
 const newFile = scratch();
 

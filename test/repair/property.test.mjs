@@ -12,16 +12,19 @@ const BLOCK = 512;
 const newFile = scratch();
 const { fileOf, logBytes, verified } = repairing(newFile);
 
-const damage = fc.record({
-  place: fc.noBias(fc.nat()),
-  change: fc.oneof(
-    fc.nat(7).map((bit) => (bytes) => (bytes[0] ^= 1 << bit)),
-    fc
-      .uint8Array({ minLength: 1, maxLength: 600, size: 'max' })
-      .map((noise) => (bytes) => bytes.set(noise.subarray(0, bytes.length))),
-    fc.integer({ min: 1, max: 5000 }).map((count) => (bytes) => bytes.subarray(0, count).fill(0)),
-  ),
-});
+const place = fc.noBias(fc.nat());
+const damage = fc.oneof(
+  fc.record({ place, bit: fc.nat(7) }),
+  fc.record({ place, zeros: fc.integer({ min: 1, max: 5000 }) }),
+  fc.record({ place, noise: fc.uint8Array({ minLength: 1, maxLength: 600, size: 'max' }) }),
+);
+
+function inflict({ place, bit, zeros, noise }, data) {
+  const bytes = data.subarray(place % data.length);
+  if (noise) bytes.set(noise.subarray(0, bytes.length));
+  else if (zeros) bytes.subarray(0, zeros).fill(0);
+  else bytes[0] ^= 1 << bit;
+}
 
 /** Each record as plain CBOR, with its place in the file. */
 function recordsOf(bytes) {
@@ -44,7 +47,7 @@ function check(options, count, unit, runs) {
 
   async function property(damages, salvage) {
     const damaged = Buffer.from(bytes);
-    for (const { place, change } of damages) change(damaged.subarray(place % dataEnd, dataEnd));
+    for (const each of damages) inflict(each, damaged.subarray(0, dataEnd));
     const touched = originals.flatMap(({ begin, end }, position) =>
       bytes.compare(damaged, begin, end, begin, end) === 0 ? [] : [position],
     );
@@ -69,10 +72,14 @@ function check(options, count, unit, runs) {
     expect(range(count).filter((n) => !kept.has(n) && !hit.has(Math.floor(n / unit)))).toEqual([]);
 
     // Without checksums a record may be changed in place. It must still be the only one there.
+    // Noise over its last value may also move its end.
+    const noisy = damages.some(({ noise }) => noise);
     const doubted = [...report.lost, ...report.uncertain];
     const changedInPlace = touched.filter((position) => {
       const { begin, end } = originals[position];
-      return !doubted.some(({ offset, bytes }) => offset < end && offset + bytes > begin);
+      return !doubted.some(
+        ({ offset, bytes }) => offset < (noisy ? begin + 1 : end) && offset + bytes > begin,
+      );
     });
     expect(certain.length - intact.length).toBe(options.checksums ? 0 : changedInPlace.length);
   }
@@ -81,7 +88,7 @@ function check(options, count, unit, runs) {
 }
 
 test('anchors keep every stretch that damage spared, and no record is invented', () =>
-  check({}, 200, STRIDE, Number(process.env.RUNS ?? 200)));
+  check({}, 200, STRIDE, 300));
 
 test.each([{ checksums: true }, { checksums: true, dictionary: true }])(
   'with %j, every certain record is one that was written',
