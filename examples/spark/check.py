@@ -65,7 +65,8 @@ def check(spark, log):
     groups = query_alone(log, "--group-by", "service", "--agg", "count,slowest=max:http.ms")
 
     select = {"ts": "ts", "service": "service", "ms": "http.ms"}
-    frame = read_log(spark, log, "ts long, service string, ms double", SHARDS, where=WHERE, select=select)
+    schema = "ts long, service string, ms double"
+    frame = read_log(spark, log, schema, SHARDS, where=WHERE, select=select)
     # What is written after the frame was made must not move its shards.
     append(log, 5_000)
 
