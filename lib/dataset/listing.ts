@@ -1,6 +1,7 @@
 // Finds the files that a dataset's argument names.
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute } from 'node:path';
+import type * as Tinyglobby from 'tinyglobby';
 import { invalidArgument } from '../common/arguments';
 import { pathOf, type FileName } from '../common/files';
 import { COMPRESSED_SUFFIX, listSegments, segmentPath } from '../common/segments';
@@ -59,7 +60,7 @@ function filesNamedBy(path: string): () => string[] {
 /** In the order in which people number files: `9.cbor` before `10.cbor`. */
 function matches(pattern: string): string[] {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- few programs need it loaded
-  const { globSync } = require('tinyglobby') as typeof import('tinyglobby');
+  const { globSync } = require('tinyglobby') as typeof Tinyglobby;
   const portable = process.platform === 'win32' ? pattern.replaceAll('\\', '/') : pattern;
   const files = globSync(portable, { absolute: isAbsolute(pattern), expandDirectories: false });
   return files.sort(new Intl.Collator('en', { numeric: true }).compare);
