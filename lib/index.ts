@@ -29,10 +29,42 @@ export type { Step } from './reader/steps';
 export type { FieldSummary, ValueRange } from './reader/summaries';
 export type { Zipper } from './reader/zipper';
 
-export * from './compress';
-export * from './dataset';
-export * from './import';
-export * from './print';
-export * from './query';
-export * from './repair';
-export * from './writer';
+export type { ClosedSegment, RotateOptions, TailOptions, TornTail, WriterOptions } from './writer/options';
+export { seal, type SealOptions, type SealResult } from './writer/seal';
+export { createWriter, Writer } from './writer/writer';
+export { createWriteStream, WriteStream, type WriteStreamOptions } from './writer/write-stream';
+
+export type { AggregateSpec, GroupBy, Metric, SortOrder } from './query/aggregate';
+export type { BisectOptions } from './query/bisect';
+export type { Comparable, TimeUnit } from './query/operands';
+export type { EncodedRows, Explanation, Query, Results } from './query/query';
+export type { FieldAt, GroupRow, Row } from './query/row-types';
+export type { QuerySpec, Select } from './query/spec';
+export type { Operand, Operators, Where } from './query/where';
+
+export {
+  Dataset,
+  openDataset,
+  type DatasetInfo,
+  type DatasetOptions,
+  type Location,
+} from './dataset/dataset';
+
+export type { JsonOptions } from './import/converter';
+export type { FeedOptions } from './import/feed';
+export {
+  importJson,
+  type ImportJsonOptions,
+  type ImportOptions,
+  type ImportResult,
+} from './import/import';
+export type { ImportInput } from './import/input';
+
+export { Printer, type PrintFormat, type PrintLosses, type PrintOptions } from './print/printer';
+
+export type { RepairOptions } from './repair/options';
+export { recover, type Guess, type Loss, type RecoverOptions, type RecoverResult } from './repair/recover';
+export { verify, type Problem, type VerifyOptions, type VerifyResult } from './repair/verify';
+
+export { compress, decompress, type CompressResult } from './compress/compress';
+export type { CompressionOptions, CompressOptions, DecompressOptions } from './compress/options';

@@ -78,7 +78,7 @@ await seal(file, { summarize: ['ts', 'level', 'service', 'trace'] });
 
 const { trace, ts } = event(Math.floor(RECORDS * 0.618));
 const positions = randomPositions(2000, RECORDS);
-const findTrace = async (log) => (await log.query({ where: { trace } }).toArray())[0].ts === ts;
+const findTrace = (log) => [...log.query({ where: { trace } })][0].ts === ts;
 const seek = (log) => positions.every((i) => log.at(i).ts > 0);
 // Too short a condition for summaries to help: it makes the query read every block.
 const scan = async (log) =>

@@ -1,5 +1,5 @@
 // `cborseek/pino`: the target of `pino.transport`, which runs it on a worker thread.
-import { createWriteStream, type WriteStream, type WriteStreamOptions } from '../writer';
+import { createWriteStream, type WriteStream, type WriteStreamOptions } from '../writer/write-stream';
 
 /** Opens the log, by default to append, so that a service goes on where it stopped. */
 function transport(options: transport.Options): WriteStream {

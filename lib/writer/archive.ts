@@ -2,7 +2,8 @@ import { rmSync } from 'node:fs';
 import { isBusy, syncFolderOf } from '../common/atomic-file';
 import { lockIfPresent } from '../common/lock';
 import { COMPRESSED_SUFFIX, segmentPath, type Segment } from '../common/segments';
-import { compress, type CompressionOptions } from '../compress';
+import { compress } from '../compress/compress';
+import type { CompressionOptions } from '../compress/options';
 import { codeOf } from '../errors';
 import type { ClosedSegment, RotateSettings } from './options';
 

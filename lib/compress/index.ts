@@ -1,2 +1,0 @@
-export { compress, decompress, type CompressResult } from './compress';
-export type { CompressionOptions, CompressOptions, DecompressOptions } from './options';

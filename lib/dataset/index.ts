@@ -1,7 +1,0 @@
-export {
-  Dataset,
-  openDataset,
-  type DatasetInfo,
-  type DatasetOptions,
-  type Location,
-} from './dataset';

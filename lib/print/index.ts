@@ -1,1 +1,0 @@
-export { Printer, type PrintFormat, type PrintLosses, type PrintOptions } from './printer';

@@ -1,0 +1,83 @@
+// What releases wrote and offered. No file in test/frozen ever changes, but flags.txt may grow.
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { createWriter, decode, openDataset, openDocument, openSequence, verify } from 'cborseek';
+import { FieldDictionary, openDocuments } from 'cborseek/cbson';
+import { openJournal } from 'cborseek/edit';
+import { cborseek } from './support/cli.mjs';
+import { root, scratch } from './support/index.mjs';
+
+const newFile = scratch();
+const frozen = (name) => join(root, 'test/frozen', name);
+const linesOf = (name) => readFileSync(frozen(name), 'utf8').trimEnd().split('\n');
+const records = linesOf('records.ndjson').map((line) => JSON.parse(line));
+
+const PLAIN_LOGS = ['plain.cbor', 'summarized.cbor', 'dictionary.cbor'];
+
+test.each([...PLAIN_LOGS, 'compressed.cbor.zst'])('%s reads through its index', async (name) => {
+  const log = openSequence(frozen(name), { index: 'verify' });
+  expect(log.info().index).toBe('used');
+  expect([...log.values({ reverse: true })]).toEqual(records.toReversed());
+  log.close();
+  expect(await verify(frozen(name))).toMatchObject({ ok: true });
+});
+
+test.each(PLAIN_LOGS)('%s can be appended to', async (name) => {
+  const file = newFile();
+  copyFileSync(frozen(name), file);
+  const writer = createWriter(file, { mode: 'append' });
+  writer.write(records[0]);
+  writer.close();
+  expect([...openSequence(file)]).toEqual([...records, records[0]]);
+  expect(await verify(file)).toMatchObject({ ok: true });
+});
+
+test('summaries still answer for their blocks', () => {
+  const log = openSequence(frozen('summarized.cbor'));
+  const last = records.at(-1);
+  for (const where of [{ id: last.id }, { n: { $gte: last.n } }, { level: last.level }]) {
+    expect([...log.query({ where })]).toEqual([last]);
+    expect(log.query({ where }).explain()).toMatchObject({ blocksSkipped: 1 });
+  }
+});
+
+test('checksums still find a changed letter', async () => {
+  const file = newFile();
+  const bytes = readFileSync(frozen('summarized.cbor'));
+  bytes[bytes.indexOf('info')] ^= 1;
+  writeFileSync(file, bytes);
+  expect(await verify(file)).toMatchObject({ ok: false });
+});
+
+test('the segments of a rotated log keep their positions', () => {
+  const log = openDataset(frozen('rotated.cbor'));
+  expect([log.start, log.end]).toEqual([20, 50]);
+  expect([...log]).toEqual(records.slice(20, 50));
+});
+
+test.each(['document.cbor', 'shaped-arrays.cbor', 'shaped-maps.cbor'])('%s reads', (name) => {
+  const rows = records.slice(0, 100);
+  expect(decode(readFileSync(frozen(name)))).toEqual({ rows });
+  const document = openDocument(frozen(name), { index: 'verify' });
+  expect(document.info().index).toBe('used');
+  expect(document.root.get('rows', 99).value()).toEqual(rows[99]);
+});
+
+test('a journal folds', () => {
+  const journal = openJournal(frozen('journal.cbor'));
+  expect(journal.patches).toBe(2);
+  expect(journal.value()).toEqual({ owner: 'bob', rows: records.slice(1, 4) });
+});
+
+test('a field dictionary names its documents', () => {
+  const names = FieldDictionary.open(frozen('fields.names'), { readOnly: true });
+  expect([...openDocuments(frozen('documents.cbson'), names)]).toEqual(records.slice(0, 10));
+});
+
+test.each(linesOf('flags.txt').map((line) => line.split(/ (.*)/, 2)))(
+  '`cborseek %s` has the flags that it had',
+  (verb, flags) => {
+    const offered = cborseek([verb, '--help']).stdout.match(/(?<=^ {2}(?:-\w, )?)--?[\w-]+/gm);
+    expect(offered.toSorted().join(' ')).toBe(flags);
+  },
+);
