@@ -56,7 +56,8 @@ let cores: number | undefined;
 
 /** @internal */
 export function settingsOf(options: QuerySpec = {}): Settings {
-  if (!isPlainObject(options as unknown)) throw invalidArgument('a query', 'an object', options);
+  const given: unknown = options;
+  if (!isPlainObject(given)) throw invalidArgument('a query', 'an object', options);
   const { grain, ...spec } = options;
   withKeys('a query', spec, OPTIONS);
   checkTaskOptions(spec);
