@@ -29,7 +29,13 @@ export type { Step } from './reader/steps';
 export type { FieldSummary, ValueRange } from './reader/summaries';
 export type { Zipper } from './reader/zipper';
 
-export type { ClosedSegment, RotateOptions, TailOptions, TornTail, WriterOptions } from './writer/options';
+export type {
+  ClosedSegment,
+  RotateOptions,
+  TailOptions,
+  TornTail,
+  WriterOptions,
+} from './writer/options';
 export { seal, type SealOptions, type SealResult } from './writer/seal';
 export { createWriter, Writer } from './writer/writer';
 export { createWriteStream, WriteStream, type WriteStreamOptions } from './writer/write-stream';
@@ -63,7 +69,13 @@ export type { ImportInput } from './import/input';
 export { Printer, type PrintFormat, type PrintLosses, type PrintOptions } from './print/printer';
 
 export type { RepairOptions } from './repair/options';
-export { recover, type Guess, type Loss, type RecoverOptions, type RecoverResult } from './repair/recover';
+export {
+  recover,
+  type Guess,
+  type Loss,
+  type RecoverOptions,
+  type RecoverResult,
+} from './repair/recover';
 export { verify, type Problem, type VerifyOptions, type VerifyResult } from './repair/verify';
 
 export { compress, decompress, type CompressResult } from './compress/compress';

@@ -59,6 +59,7 @@ export function encodeIndexed(
     : sealed;
 }
 
+/** What the bytes are, and how to index them. */
 export interface BuildIndexOptions extends IndexOptions {
   /** `'sequence'` by default. */
   kind?: FileKind;

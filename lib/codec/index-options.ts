@@ -1,6 +1,7 @@
 import { flag, integerIn, invalidArgument, oneOf } from '../common/arguments';
 import type { FileKind } from '../common/files';
 
+/** What goes into an index frame. */
 export interface IndexOptions {
   /** Entries between anchors: a seek skips fewer than this many. 16 by default; 0 writes no index. */
   stride?: number;

@@ -27,6 +27,7 @@ export interface Limits {
   maxExpansion?: number;
 }
 
+/** How CBOR becomes JavaScript values. */
 export interface DecodeOptions extends Limits {
   /** `'replace'` reads invalid UTF-8 as U+FFFD. */
   invalidUtf8?: 'error' | 'replace';
@@ -43,6 +44,7 @@ export interface DecodeOptions extends Limits {
  */
 export type Profile = 'default' | 'archival' | 'canonical' | 'canonical-rfc7049';
 
+/** How JavaScript values become CBOR. */
 export interface EncodeOptions extends Pick<Limits, 'maxDepth'> {
   profile?: Profile;
   /** Writes repeated text as references (tags 256 and 25). Not for sequences. */

@@ -69,6 +69,7 @@ export async function* decodeStream<T = unknown>(
   yield* decoder.end();
 }
 
+/** For {@link encodeStream}. */
 export interface EncodeStreamOptions extends EncodeOptions, IndexOptions {
   /**
    * Ends the stream with an index frame, so that it is a sealed log wherever it lands. `summarize`

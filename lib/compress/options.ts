@@ -13,6 +13,7 @@ export interface CompressionOptions {
   frameSize?: number;
 }
 
+/** What compressing and decompressing a file have in common. */
 export interface DecompressOptions extends TaskOptions {
   /** The default is every core. */
   threads?: number;
@@ -20,6 +21,7 @@ export interface DecompressOptions extends TaskOptions {
   overwrite?: boolean;
 }
 
+/** For {@link compress}. */
 export interface CompressOptions extends CompressionOptions, DecompressOptions {}
 
 /** @internal */

@@ -13,6 +13,7 @@ import { Records, type Part } from '../reader/records';
 import { hasSegment, listerFor, type Lister } from './listing';
 import { Member, OpenMembers, type Listed } from './member';
 
+/** For {@link openDataset}. Each file is opened with them. */
 export interface DatasetOptions extends OpenOptions {
   /** How many files stay open at once, apart from those that queries are reading. 32 by default. */
   maxOpen?: number;

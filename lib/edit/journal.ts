@@ -17,6 +17,7 @@ import { cutTail, writeSome } from '../writer/tail';
 import type { Patch } from './operations';
 import { editRequest, encodeValue, type ValueOptions } from './options';
 
+/** For {@link openJournal}. */
 export interface JournalOptions extends ValueOptions, DecodeOptions, TailOptions, ArenaOptions {
   /** The document to start with if the file does not exist. Without it, that is `ENOENT`. */
   initial?: unknown;

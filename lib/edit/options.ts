@@ -8,6 +8,7 @@ import type { FileKind } from '../common/files';
 /** How new values are encoded. Stored ones keep their bytes. */
 export type ValueOptions = Pick<EncodeOptions, 'profile' | 'dates' | 'tags'> & Limits;
 
+/** What is being edited, and how new values are written. */
 export interface EditOptions extends ValueOptions {
   /** Required, since the bytes do not say it. In a sequence a path starts with a record's position. */
   kind: FileKind;

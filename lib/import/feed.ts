@@ -23,6 +23,7 @@ export interface Converter {
   cut(): void;
 }
 
+/** What an import does about bad input, and how it reports. */
 export interface FeedOptions extends TaskOptions {
   /**
    * Ends the import early and, unlike `signal`, keeps its records. The input is read until it ends,

@@ -24,8 +24,10 @@ export interface ImportOptions
   compression?: CompressionOptions;
 }
 
+/** For {@link importJson}. */
 export interface ImportJsonOptions extends ImportOptions, JsonOptions {}
 
+/** What an import wrote and passed over. */
 export interface ImportResult {
   /** The records that this import added. */
   records: number;

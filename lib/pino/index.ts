@@ -1,5 +1,9 @@
 // `cborseek/pino`: the target of `pino.transport`, which runs it on a worker thread.
-import { createWriteStream, type WriteStream, type WriteStreamOptions } from '../writer/write-stream';
+import {
+  createWriteStream,
+  type WriteStream,
+  type WriteStreamOptions,
+} from '../writer/write-stream';
 
 /** Opens the log, by default to append, so that a service goes on where it stopped. */
 function transport(options: transport.Options): WriteStream {

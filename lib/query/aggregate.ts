@@ -28,6 +28,7 @@ export type Metric =
   | { mean: string }
   | { quantile: string; q: number };
 
+/** Ascending or descending, in SQL's words or MongoDB's. */
 export type SortOrder = 'asc' | 'desc' | 1 | -1;
 
 /** What `aggregate` takes. */

@@ -5,6 +5,7 @@ import { CborseekError, codeOf } from '../errors';
 import { ABSENT } from './absent';
 import type { Records } from './records';
 
+/** Where following starts, and what ends it. */
 export interface FollowOptions {
   /** The first position; by default that of the first record. A negative one counts from the end. */
   start?: number;

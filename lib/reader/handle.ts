@@ -7,6 +7,7 @@ import { pathOf, withFile, type FileKind, type Source } from '../common/files';
 import { CborseekError } from '../errors';
 import { core, register } from '../native/core';
 
+/** How a log or a document is read. */
 export interface OpenOptions extends DecodeOptions, ArenaOptions {
   /**
    * `'trust'`, the default, checks the index against itself. `'verify'` checks it against the data

@@ -9,6 +9,7 @@ import { core } from '../native/core';
 import { runTask } from '../native/task';
 import { repairRequest, type RepairOptions } from './options';
 
+/** For {@link recover}. */
 export interface RecoverOptions
   extends RepairOptions, Pick<IndexOptions, 'summarize' | 'checksums'> {
   /**

@@ -5,6 +5,7 @@ import { core } from '../native/core';
 import { runTask } from '../native/task';
 import { repairRequest, type RepairOptions } from './options';
 
+/** For {@link verify}. */
 export interface VerifyOptions extends RepairOptions {
   /** A log by default. */
   kind?: FileKind;

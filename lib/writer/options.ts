@@ -15,6 +15,7 @@ export interface TornTail {
   bytes: number;
 }
 
+/** What happens to a torn last record that is in the way of writing. */
 export interface TailOptions {
   /**
    * The largest torn tail that is moved to a side file: 1 MiB by default. A larger one may be damage
@@ -23,6 +24,7 @@ export interface TailOptions {
   maxTornBytes?: number;
 }
 
+/** For {@link createWriter}. */
 export interface WriterOptions extends EncodeOptions, IndexOptions, TailOptions, ArenaOptions {
   /**
    * `'create'`, the default, refuses a log that exists. `'append'` continues or creates it, and

@@ -12,8 +12,10 @@ import { runTask } from '../native/task';
 import { maxTornBytesOf, type TailOptions, type TornTail } from './options';
 import { cutTail, writeFrame } from './tail';
 
+/** For {@link seal}. */
 export interface SealOptions extends BuildIndexOptions, TailOptions, TaskOptions {}
 
+/** What sealing found and wrote. */
 export interface SealResult {
   /** 1 for a document. */
   items: number;

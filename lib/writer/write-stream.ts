@@ -10,6 +10,7 @@ import { createWriter, type Writer } from './writer';
 /** The converter copies what it is given, so a large chunk goes a piece at a time. */
 const PIECE_BYTES = 256 * 1024;
 
+/** For {@link createWriteStream}. */
 export interface WriteStreamOptions
   extends WriterOptions, Pick<JsonOptions, 'skipInvalid' | 'maxItemBytes'> {
   /** `'values'`, the default, is object mode. `'ndjson'` takes text, cut into chunks anywhere. */
