@@ -224,7 +224,7 @@ describe('a full disk', () => {
     const writer = createWriter(file, { flushMs: 1 });
     writer.write(1);
     let tried = false;
-    await withDisk({ writeSync: () => (tried = true) && full() }, () => until(() => tried));
+    await withDisk({ writeSync: () => ((tried = true), full()) }, () => until(() => tried));
     expect(() => writer.write(2)).toThrow(coded('ENOSPC'));
     writer.write(3);
     writer.close();
