@@ -64,7 +64,7 @@ test('hostile input gets a typed error or a scan, in a small heap', () => {
        for (const read of [() => [...decodeSequence(bytes)], () => new Raw(bytes), () => openSequence(bytes).at(0),
          () => buildIndex(bytes, { kind: 'document' }), () => openDocument(bytes).root.get(0, 0)]) {
          const result = outcome(read);
-         if (!/^(read|ERR_)/.test(result)) report[name] = result;
+         if (!/^(read|ERR_(LIMIT|TRUNCATED|BAD_STRINGREF))$/.test(result)) report[name] = result;
        }
      }
      // The frame's table of containers claims 2^31 nodes.

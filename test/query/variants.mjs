@@ -1,4 +1,5 @@
 // The ways in which the same records may be stored. Each gives something with `query`.
+import { readFileSync } from 'node:fs';
 import {
   buildIndex,
   createWriter,
@@ -57,6 +58,10 @@ export const VARIANTS = {
   'a compressed log': (records) =>
     openSequence(inTinyFrames(buildIndex(concat(records), { stride: 1 }), 37)),
   'a log with a dictionary': (records) => openSequence(written(records, { dictionary: true })),
+  'a compressed log with a dictionary and summaries': (records) =>
+    openSequence(
+      inTinyFrames(readFileSync(written(records, { dictionary: true, summarize: SUMMARIZED })), 37),
+    ),
   keywords: (records) => openSequence(concat(records.map(withKeywords))),
   'indefinite lengths': (records) => openSequence(buildIndex(concat(records, indefinite))),
   'references and shapes in each record': (records) =>
