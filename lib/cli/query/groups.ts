@@ -1,12 +1,19 @@
 // `--group-by`, `--agg` and `--top`.
 import { InvalidArgumentError, type Command } from 'commander';
-import { openSequence, type AggregateSpec, type Metric } from '../..';
+import { openSequence, type AggregateSpec, type Metric, type Records } from '../..';
 import { parseDuration, parseList, parsePositive } from '../flags';
 import { reportFlaws } from '../inputs';
-import { UsageError } from '../messages';
+import { say, UsageError } from '../messages';
 import { withOutput } from '../printing';
 import { withProgress } from '../progress';
-import { checkTimeUnit, selectWhole, UNITS_PER_MS, type SelectionFlags } from './selection';
+import { doubtAbout } from './doubts';
+import {
+  checkTimeUnit,
+  explainNoMatch,
+  selectWhole,
+  UNITS_PER_MS,
+  type SelectionFlags,
+} from './selection';
 
 interface GroupKey {
   path: string;
@@ -94,13 +101,16 @@ export function printGroups(files: string[], flags: GroupFlags): Promise<void> {
   const bars = keys.length > 0 ? metrics.find(([, metric]) => metric === 'count')?.[0] : undefined;
 
   return withOutput(flags.explain ? { format } : { format, columns, bars }, async (output) => {
-    const { log, spec } = await selectWhole(files, flags);
+    const selection = await selectWhole(files, flags);
+    const { log, spec } = selection;
     if (flags.explain) return output.values([log.query(spec).explain(aggregate)]);
     for (const { path, ms } of keys) if (ms !== undefined) checkTimeUnit(log, path, timeUnit);
 
     const encoded = await withProgress('grouping', (task) =>
       log.query({ ...spec, ...task }).aggregateEncoded(aggregate),
     );
+    if (encoded.length === 0) explainNoMatch(selection);
+    doubtColumns(log, flags);
     if (keys.every(({ ms }) => ms === undefined)) {
       await output.send(output.printer.bytes(encoded));
     } else {
@@ -110,6 +120,16 @@ export function printGroups(files: string[], flags: GroupFlags): Promise<void> {
     }
     if (flags.limit === undefined) reportFlaws(log);
   });
+}
+
+/** A field that is absent, or of the wrong type, gives one group or a sum of 0. */
+function doubtColumns(log: Records, { groupBy = [], agg = [] }: GroupFlags): void {
+  const measured = agg.flatMap(([, metric]) => (metric === 'count' ? [] : Object.values(metric)));
+  const doubts = [
+    ...groupBy.map(({ path, ms }) => doubtAbout(log, path, ms === undefined ? [] : [new Date()])),
+    ...measured.filter((path) => typeof path === 'string').map((path) => doubtAbout(log, path)),
+  ];
+  for (const doubt of new Set(doubts)) if (doubt !== undefined) say(doubt);
 }
 
 /** A bucket of time is shown as a time, even where the log keeps numbers. */

@@ -2,7 +2,13 @@
 import { Raw, type Query } from '../..';
 import { reportFlaws } from '../inputs';
 import { withOutput, type Output } from '../printing';
-import { selectInPieces, selectWhole, type Selection, type SelectionFlags } from './selection';
+import {
+  explainNoMatch,
+  selectInPieces,
+  selectWhole,
+  type Selection,
+  type SelectionFlags,
+} from './selection';
 
 export interface RowFlags extends SelectionFlags {
   select?: string[];
@@ -29,6 +35,7 @@ export function printRows(files: string[], flags: RowFlags): Promise<void> {
     const { log, spec } = selection;
     if (explain) return output.values([log.query({ ...spec, select }).explain()]);
     const matches = await (context ? rows.inContext(selection, context) : rows.matches(selection));
+    if (matches === 0) explainNoMatch(selection);
     if (matches !== flags.limit) reportFlaws(log);
   });
 }

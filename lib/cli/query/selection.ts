@@ -14,6 +14,7 @@ import { openLog, openLogOrPipe, openOptions, reportFlaws } from '../inputs';
 import { say, UsageError } from '../messages';
 import { untilCut } from '../printing';
 import type { ReadingFlags } from '../reading';
+import { doubtsAbout } from './doubts';
 import { parseBound, parseWhere } from './where';
 
 type Bound = ReturnType<typeof parseBound>;
@@ -82,6 +83,10 @@ export async function selectWhole(
   return { log, first: 0, spec: specFor(log, flags) };
 }
 
+export function explainNoMatch({ log, spec }: Selection): void {
+  for (const doubt of doubtsAbout(log, spec.where)) say(doubt);
+}
+
 /**
  * Calls `use` on the inputs as one log, or on each piece of a pipe as it comes. `use` gives the number
  * of its matches, and their total is returned.
@@ -93,7 +98,9 @@ export async function selectInPieces(
 ): Promise<number> {
   const input = await (flags.shard ? openLog : openLogOrPipe)(files, flags);
   if (input instanceof Dataset) {
-    const matches = await use({ log: input, first: 0, spec: specFor(input, flags) });
+    const selection = { log: input, first: 0, spec: specFor(input, flags) };
+    const matches = await use(selection);
+    if (matches === 0) explainNoMatch(selection);
     if (matches !== flags.limit) reportFlaws(input);
     return matches;
   }
@@ -101,6 +108,8 @@ export async function selectInPieces(
   // Printed as CBOR, each piece is of whole records that stand alone.
   const splitter = new Printer({ format: 'cbor' });
   let spec: Selection['spec'] | undefined;
+  // A piece that raises no doubt settles those of the others.
+  let doubts: string[] | undefined;
   let [first, matches] = [0, 0];
   const take = async (pieces: Iterable<Uint8Array>): Promise<void> => {
     for (const piece of pieces) {
@@ -111,6 +120,10 @@ export async function selectInPieces(
         first,
         spec: { ...spec, limit: flags.limit && flags.limit - matches },
       });
+      if (matches === 0 && log.length > 0 && doubts?.length !== 0) {
+        const found = doubtsAbout(log, spec.where);
+        doubts = found.length === 0 ? [] : (doubts ?? found);
+      }
       first += log.length;
       log.close();
     }
@@ -120,6 +133,7 @@ export async function selectInPieces(
     if (matches === flags.limit) return matches;
   }
   await untilCut(() => take(splitter.end()));
+  if (matches === 0) for (const doubt of doubts ?? []) say(doubt);
   return matches;
 }
 
