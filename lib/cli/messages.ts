@@ -106,7 +106,8 @@ function statusFor(error: unknown): number {
 }
 
 function describe({ code, message, path }: NodeJS.ErrnoException): string {
-  if (code === 'ERR_MALFORMED') return `${message}; \`cborseek recover\` copies what can be read`;
+  if (code === 'ERR_MALFORMED' && !message.includes('cborseek recover'))
+    return `${message}; \`cborseek recover\` copies what can be read`;
   // `ENOENT: no such file or directory, open 'x'` becomes `x: no such file or directory`.
   const reason = /^E[A-Z]+: (.+?), (?:\w+$|(?:\w+ )?')/s.exec(message)?.[1];
   if (reason === undefined) return message;

@@ -1,7 +1,7 @@
 // The files of a rotated log. `events.cbor` becomes `events.0000000000000000.cbor` and so on, each
 // named for the position of its first record. The last is the live one, and none is ever renamed.
-import { readdirSync } from 'node:fs';
-import { format, join, parse } from 'node:path';
+import { existsSync, readdirSync } from 'node:fs';
+import { dirname, format, join, parse } from 'node:path';
 
 /** Enough for any safe integer, so names sort as positions do. */
 const DIGITS = 16;
@@ -18,6 +18,11 @@ export interface Segment {
 export function segmentPath(log: string, first: number): string {
   const { dir, name, ext } = parse(log);
   return format({ dir, name: `${name}.${String(first).padStart(DIGITS, '0')}`, ext });
+}
+
+/** Whether this names segments and no file. */
+export function isRotated(log: string): boolean {
+  return !existsSync(log) && existsSync(dirname(log)) && listSegments(log).length > 0;
 }
 
 /** The segments that exist now, oldest first. One directory listing. */

@@ -2,10 +2,13 @@ import { closeSync, fstatSync } from 'node:fs';
 import { flag, invalidArgument } from '../common/arguments';
 import { writeAtomically } from '../common/atomic-file';
 import { openRegularFile, pathOf, refuseSameFile, type FileName } from '../common/files';
+import { checkOptionNames } from '../common/option-names';
 import { core } from '../native/core';
 import { runTask } from '../native/task';
 import {
+  COMPRESSION_OPTIONS,
   compressionSettings,
+  DECOMPRESS_OPTIONS,
   threadsOf,
   type CompressOptions,
   type DecompressOptions,
@@ -32,6 +35,7 @@ export async function compress(
   options: CompressOptions = {},
 ): Promise<CompressResult> {
   const name = pathOf(file);
+  checkOptionNames('compress', options, { ...COMPRESSION_OPTIONS, ...DECOMPRESS_OPTIONS });
   if (output === undefined && EXTENSION.test(name))
     throw invalidArgument('output', 'given when the input is named .zst already', output);
   const request = { name, threads: threadsOf(options), ...compressionSettings(options) };
@@ -50,6 +54,7 @@ export async function decompress(
   options: DecompressOptions = {},
 ): Promise<CompressResult> {
   const name = pathOf(file);
+  checkOptionNames('decompress', options, DECOMPRESS_OPTIONS);
   if (output === undefined && !EXTENSION.test(name))
     throw invalidArgument('output', 'given unless the input is named .zst', output);
   const request = { name, threads: threadsOf(options) };

@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { integerIn } from '../common/arguments';
+import { TASK_OPTIONS, type OptionNames } from '../common/option-names';
 import type { TaskOptions } from '../common/task-options';
 
 /** What decides the bytes of a compressed file. */
@@ -23,6 +24,19 @@ export interface DecompressOptions extends TaskOptions {
 
 /** For {@link compress}. */
 export interface CompressOptions extends CompressionOptions, DecompressOptions {}
+
+/** @internal */
+export const COMPRESSION_OPTIONS: OptionNames<CompressionOptions> = {
+  level: true,
+  frameSize: true,
+};
+
+/** @internal */
+export const DECOMPRESS_OPTIONS: OptionNames<DecompressOptions> = {
+  threads: true,
+  overwrite: true,
+  ...TASK_OPTIONS,
+};
 
 /** @internal */
 export function compressionSettings(options: CompressionOptions): Required<CompressionOptions> {

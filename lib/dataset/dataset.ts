@@ -3,11 +3,12 @@ import type { Arena } from '../common/arena';
 import { integerIn } from '../common/arguments';
 import type { FileName } from '../common/files';
 import type { TaskOptions } from '../common/task-options';
+import { checkOptionNames } from '../common/option-names';
 import { CborseekError, codeOf } from '../errors';
 import { ABSENT } from '../reader/absent';
 import type { Bounds } from '../reader/collection';
 import type { Cursor } from '../reader/cursor';
-import type { OpenOptions } from '../reader/handle';
+import { OPEN_OPTIONS, type OpenOptions } from '../reader/handle';
 import type { SequenceInfo } from '../reader/info';
 import { Records, type Part } from '../reader/records';
 import { hasSegment, listerFor, type Lister } from './listing';
@@ -295,5 +296,6 @@ export function openDataset<T = unknown>(
   files: FileName | readonly FileName[],
   options?: DatasetOptions,
 ): Dataset<T> {
+  checkOptionNames('openDataset', options, { maxOpen: true, ...OPEN_OPTIONS });
   return new Dataset(files, options);
 }

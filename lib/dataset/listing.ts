@@ -1,10 +1,10 @@
 // Finds the files that a dataset's argument names.
 import { existsSync } from 'node:fs';
-import { dirname, isAbsolute } from 'node:path';
+import { isAbsolute } from 'node:path';
 import type * as Tinyglobby from 'tinyglobby';
 import { invalidArgument } from '../common/arguments';
 import { pathOf, type FileName } from '../common/files';
-import { COMPRESSED_SUFFIX, listSegments, segmentPath } from '../common/segments';
+import { COMPRESSED_SUFFIX, isRotated, listSegments, segmentPath } from '../common/segments';
 import type { Listed } from './member';
 
 /** @internal Gives the files that exist at the time of each call, in the order of their records. */
@@ -23,10 +23,6 @@ export function listerFor(source: FileName | readonly FileName[]): Lister {
   if (paths.length === 1 && isRotated(only!)) return () => segmentsOf(only!);
   const listers = paths.map(filesNamedBy);
   return () => withoutTwins(listers.flatMap((list) => list()));
-}
-
-function isRotated(log: string): boolean {
-  return !existsSync(log) && existsSync(dirname(log)) && listSegments(log).length > 0;
 }
 
 function segmentsOf(log: string): Listed[] {

@@ -6,13 +6,14 @@ import { invalidArgument, oneOf } from '../common/arguments';
 import { alreadyExists, temporaryPath, writeAtomically } from '../common/atomic-file';
 import { pathOf, type FileName } from '../common/files';
 import { COMPRESSED_SUFFIX } from '../common/segments';
+import { checkOptionNames, TASK_OPTIONS, type OptionNames } from '../common/option-names';
 import { compress } from '../compress/compress';
 import type { CompressionOptions } from '../compress/options';
 import { compressionSettings } from '../compress/options';
 import { CborseekError } from '../errors';
 import { core } from '../native/core';
-import { writerSettings, type WriterOptions } from '../writer/options';
-import { createWriter, writeWholeLog, type Writer } from '../writer/writer';
+import { LOG_OPTIONS, writerSettings, type WriterOptions } from '../writer/options';
+import { openWriter, writeWholeLog, type Writer } from '../writer/writer';
 import { JsonConverter, type JsonOptions } from './converter';
 import { feed, type Converter, type FeedOptions, type ItemSink } from './feed';
 import { resolveInput, type ImportInput, type Input } from './input';
@@ -37,16 +38,35 @@ export interface ImportResult {
   problems: string[];
 }
 
+/** @internal */
+export const IMPORT_OPTIONS: OptionNames<
+  ImportOptions & Pick<JsonOptions, 'skipInvalid' | 'maxDepth' | 'maxItemBytes'>
+> = {
+  skipInvalid: true,
+  maxDepth: true,
+  maxItemBytes: true,
+  compression: true,
+  stop: true,
+  ...LOG_OPTIONS,
+  ...TASK_OPTIONS,
+};
+
 /**
  * Converts NDJSON, a JSON array or concatenated JSON values to a sealed log, in linear time and the
  * memory of one record. A new output appears whole or not at all. When appending or rotating, a file
  * is checked before any of it is written, and a stream's records are written as they come.
  */
-export function importJson(
+export async function importJson(
   input: ImportInput,
   output: FileName,
   options: ImportJsonOptions = {},
 ): Promise<ImportResult> {
+  checkOptionNames('importJson', options, {
+    from: true,
+    items: true,
+    document: true,
+    ...IMPORT_OPTIONS,
+  });
   return importWith(input, output, options, (sink, file) => new JsonConverter(options, sink, file));
 }
 
@@ -111,7 +131,7 @@ async function writeInPlace(
   writerSettings(path, options);
   // Appended records cannot be taken back, so what can be read twice is checked first.
   if (input.size !== undefined) await pass(() => undefined);
-  const writer = createWriter(path, { ...options, flushMs: options.flushMs ?? 0 });
+  const writer = openWriter(path, { ...options, flushMs: options.flushMs ?? 0 });
   try {
     return await pass(sinkOf(writer));
   } finally {

@@ -1,14 +1,11 @@
 // `cborseek/pino`: the target of `pino.transport`, which runs it on a worker thread.
-import {
-  createWriteStream,
-  type WriteStream,
-  type WriteStreamOptions,
-} from '../writer/write-stream';
+import { WriteStream, type WriteStreamOptions } from '../writer/write-stream';
 
 /** Opens the log, by default to append, so that a service goes on where it stopped. */
 function transport(options: transport.Options): WriteStream {
   const { file, mode = 'append' } = options;
-  return createWriteStream(file, { ...options, mode, input: 'ndjson' });
+  // pino adds options of its own, so unknown names cannot be refused.
+  return new WriteStream(file, { ...options, mode, input: 'ndjson' });
 }
 
 // eslint-disable-next-line @typescript-eslint/no-namespace -- `export =` has no other way to name a type

@@ -4,7 +4,7 @@ import { isPlainObject, type PlainObject } from '../codec/shapes';
 import { Keyword, Tagged } from '../codec/values';
 import { Tag } from '../codec/wire';
 import { invalidArgument, isBytes, oneOf } from '../common/arguments';
-import { CborseekError } from '../errors';
+import { refuseUnknownKeys } from '../common/option-names';
 
 /**
  * A value that has an order. A `Keyword` is its name, and `new Tagged(0, text)` is a date that keeps
@@ -56,13 +56,9 @@ export function pathOf(name: string, path: unknown): string {
   throw invalidArgument(name, 'a path, such as "http.status"', path);
 }
 
-/** @internal A misspelt option would otherwise give a wrong answer that looks right. */
+/** @internal A plain object that has no other keys. */
 export function withKeys(name: string, value: unknown, known: readonly string[]): PlainObject {
   if (!isPlainObject(value)) throw invalidArgument(name, 'an object', value);
-  const unknown = Object.keys(value).find((key) => !known.includes(key));
-  if (unknown === undefined) return value;
-  throw new CborseekError(
-    'ERR_INVALID_ARGUMENT',
-    `${name} has no option ${JSON.stringify(unknown)}; it takes ${known.join(', ')}`,
-  );
+  refuseUnknownKeys(name, value, known);
+  return value;
 }

@@ -1,5 +1,6 @@
 import type { Resource } from '../common/arena';
 import { flag, integerIn } from '../common/arguments';
+import { checkOptionNames } from '../common/option-names';
 import type { TaskOptions } from '../common/task-options';
 import { ABSENT } from './absent';
 
@@ -93,6 +94,7 @@ export abstract class Collection<T, C> implements Iterable<T>, Resource {
   }
 
   private walkBounds(range?: Range): Bounds {
+    checkOptionNames('a range', range, { start: true, end: true, reverse: true });
     const bounds = this.bounds(range);
     return bounds.reverse ? { ...bounds, end: Math.min(bounds.end, this.end) } : bounds;
   }

@@ -1,6 +1,7 @@
 // Following polls: a look at an unchanged log costs a few system calls, and works on any file system.
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { integerIn } from '../common/arguments';
+import { checkOptionNames } from '../common/option-names';
 import { CborseekError, codeOf } from '../errors';
 import { ABSENT } from './absent';
 import type { Records } from './records';
@@ -25,8 +26,10 @@ class Follower {
 
   constructor(
     private readonly records: Records,
-    { start, signal, pollMs = 50 }: FollowOptions = {},
+    options: FollowOptions = {},
   ) {
+    checkOptionNames('follow', options, { start: true, signal: true, pollMs: true });
+    const { start, signal, pollMs = 50 } = options;
     this.position = records.bounds({ start }).start;
     this.signal = signal;
     this.pollMs = integerIn('pollMs', pollMs, 1, 2 ** 31 - 1);

@@ -4,6 +4,7 @@ import { loadSettings, type TapeContext } from '../codec/tape-reader';
 import type { Arena, ArenaOptions } from '../common/arena';
 import { integerIn, isBytes, oneOf } from '../common/arguments';
 import { pathOf, withFile, type FileKind, type Source } from '../common/files';
+import { DECODE_OPTIONS, type OptionNames } from '../common/option-names';
 import { CborseekError } from '../errors';
 import { core, register } from '../native/core';
 
@@ -17,6 +18,14 @@ export interface OpenOptions extends DecodeOptions, ArenaOptions {
   /** Where the CBOR starts, after a header of your own. */
   offset?: number;
 }
+
+/** @internal */
+export const OPEN_OPTIONS: OptionNames<OpenOptions> = {
+  index: true,
+  offset: true,
+  arena: true,
+  ...DECODE_OPTIONS,
+};
 
 /** @internal */
 export const INDEX_MODES = ['trust', 'verify', 'ignore'] as const;

@@ -1,18 +1,29 @@
 import type { DecodeOptions } from '../codec/options';
 import type { ArenaOptions } from '../common/arena';
 import type { Source } from '../common/files';
+import { checkOptionNames } from '../common/option-names';
+import { isRotated } from '../common/segments';
 import { Document } from './document';
-import { Handle, type OpenOptions } from './handle';
+import { Handle, OPEN_OPTIONS, type OpenOptions } from './handle';
 import { Sequence } from './sequence';
 import { openSharedHandle, type Shared } from './shared';
 
 /** Opens a log. A file is mapped and only its index is read; bytes are copied. */
 export function openSequence<T = unknown>(source: Source, options?: OpenOptions): Sequence<T> {
-  return new Sequence(Handle.open(source, 'sequence', options));
+  checkOptionNames('openSequence', options, OPEN_OPTIONS);
+  try {
+    return new Sequence(Handle.open(source, 'sequence', options));
+  } catch (error) {
+    const failure = error as NodeJS.ErrnoException;
+    if (failure.code === 'ENOENT' && failure.path !== undefined && isRotated(failure.path))
+      failure.message += '; it names a rotated log, which `openDataset` reads';
+    throw failure;
+  }
 }
 
 /** Opens the first value of a source. A file is mapped and only its index is read; bytes are copied. */
 export function openDocument(source: Source, options?: OpenOptions): Document {
+  checkOptionNames('openDocument', options, OPEN_OPTIONS);
   return new Document(Handle.open(source, 'document', options));
 }
 

@@ -4,6 +4,7 @@ import { flag, invalidArgument } from '../common/arguments';
 import { writeAtomically } from '../common/atomic-file';
 import { openRegularFile, pathOf, refuseSameFile, type FileName } from '../common/files';
 import { COMPRESSED_SUFFIX } from '../common/segments';
+import { checkOptionNames, TASK_OPTIONS } from '../common/option-names';
 import type { ErrorCode } from '../errors';
 import { core } from '../native/core';
 import { runTask } from '../native/task';
@@ -70,6 +71,15 @@ export async function recover(
   const target = pathOf(output, 'output');
   if (target.toLowerCase().endsWith(COMPRESSED_SUFFIX))
     throw invalidArgument('output', 'the name of a plain log, which you can then compress', target);
+  checkOptionNames('recover', options, {
+    salvage: true,
+    overwrite: true,
+    summarize: true,
+    checksums: true,
+    offset: true,
+    invalidUtf8: true,
+    ...TASK_OPTIONS,
+  });
   const { summarize, checksums } = options;
   const request = {
     ...repairRequest(path, options),

@@ -1,5 +1,6 @@
 import { integerIn } from '../common/arguments';
 import { pathOf, withFile, type FileKind, type FileName } from '../common/files';
+import { checkOptionNames, TASK_OPTIONS } from '../common/option-names';
 import type { ErrorCode } from '../errors';
 import { core } from '../native/core';
 import { runTask } from '../native/task';
@@ -44,6 +45,13 @@ export interface VerifyResult {
  */
 export async function verify(file: FileName, options: VerifyOptions = {}): Promise<VerifyResult> {
   const path = pathOf(file);
+  checkOptionNames('verify', options, {
+    kind: true,
+    maxProblems: true,
+    offset: true,
+    invalidUtf8: true,
+    ...TASK_OPTIONS,
+  });
   const request = {
     ...repairRequest(path, options, options.kind),
     maxProblems: integerIn('maxProblems', options.maxProblems ?? 100, 1),

@@ -3,7 +3,17 @@ import { sequenceSettings, type EncodeOptions, type EncodeSettings } from '../co
 import type { Arena, ArenaOptions } from '../common/arena';
 import { flag, integerIn, invalidArgument, oneOf } from '../common/arguments';
 import { COMPRESSED_SUFFIX } from '../common/segments';
-import { compressionSettings, type CompressionOptions } from '../compress/options';
+import {
+  checkOptionNames,
+  ENCODE_OPTIONS,
+  INDEX_OPTIONS,
+  type OptionNames,
+} from '../common/option-names';
+import {
+  COMPRESSION_OPTIONS,
+  compressionSettings,
+  type CompressionOptions,
+} from '../compress/options';
 import { CborseekError } from '../errors';
 
 /** Bytes at the end of a log that were not a whole record, and were moved to a side file. */
@@ -71,6 +81,25 @@ export interface ClosedSegment {
   end: number;
 }
 
+/** @internal How a log is written, whatever its records come from. */
+export const LOG_OPTIONS: OptionNames<Omit<WriterOptions, keyof EncodeOptions | 'arena'>> = {
+  mode: true,
+  flushMs: true,
+  onError: true,
+  onTornTail: true,
+  rotate: true,
+  dictionary: true,
+  maxTornBytes: true,
+  ...INDEX_OPTIONS,
+};
+
+/** @internal */
+export const WRITER_OPTIONS: OptionNames<WriterOptions> = {
+  ...LOG_OPTIONS,
+  ...ENCODE_OPTIONS,
+  arena: true,
+};
+
 /** @internal Node fires a timer at once if it is given more. */
 export const LONGEST_TIMEOUT = 2 ** 31 - 1;
 
@@ -116,6 +145,8 @@ export function writerSettings(path: string, options: WriterOptions): WriterSett
       { file: path },
     );
   }
+  if (/\.gz$/i.test(path))
+    throw invalidArgument('file', 'named without .gz, since logs are compressed with zstd', path);
   return {
     mode: oneOf('mode', options.mode ?? 'create', ['create', 'append', 'overwrite']),
     encode: sequenceSettings(options),
@@ -146,6 +177,14 @@ function rotateSettings(options: RotateOptions): RotateSettings {
   const { bytes, items, ms, keep, compress, onRotate } = Object(options) as RotateOptions;
   if ((bytes ?? items ?? ms) === undefined)
     throw invalidArgument('rotate', 'an object with `bytes`, `items` or `ms`', options);
+  checkOptionNames('rotate', options, {
+    bytes: true,
+    items: true,
+    ms: true,
+    keep: true,
+    compress: true,
+    onRotate: true,
+  });
   return {
     bytes: limit('rotate.bytes', bytes, 1),
     items: limit('rotate.items', items, 1),
@@ -157,8 +196,10 @@ function rotateSettings(options: RotateOptions): RotateSettings {
 }
 
 function compressionOf(wanted: RotateOptions['compress']): CompressionOptions | undefined {
-  if (wanted && typeof wanted === 'object') return compressionSettings(wanted);
-  return flag('rotate.compress', wanted) ? {} : undefined;
+  if (!wanted || typeof wanted !== 'object')
+    return flag('rotate.compress', wanted) ? {} : undefined;
+  checkOptionNames('rotate.compress', wanted, COMPRESSION_OPTIONS);
+  return compressionSettings(wanted);
 }
 
 function limit(name: string, value: number | undefined, least: number, most?: number): number {

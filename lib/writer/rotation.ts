@@ -2,7 +2,7 @@ import { constants, existsSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { alreadyExists } from '../common/atomic-file';
 import { lockFile, type LockedFile } from '../common/lock';
-import { listSegments, segmentPath, type Segment } from '../common/segments';
+import { isRotated, listSegments, segmentPath, type Segment } from '../common/segments';
 import { CborseekError, codeOf } from '../errors';
 import { openSequence } from '../reader/open';
 import { Archive, removeSegment } from './archive';
@@ -139,11 +139,21 @@ export class RotatingLog implements Sink {
   }
 }
 
+/** Readers take a file of the log's own name for the whole log. */
+export function refuseToHideSegments(log: string): void {
+  if (!isRotated(log)) return;
+  const reason =
+    'this is a rotated log, and a file of its name would hide its segments; write it with rotation, or choose another name';
+  throw new CborseekError('ERR_UNSUPPORTED', reason, { file: log });
+}
+
 function lockSeries(log: string): LockedFile {
   const path = join(dirname(log), `.${basename(log)}.lock`);
   try {
     return lockFile(path, constants.O_RDWR | constants.O_CREAT);
   } catch (error) {
+    // A missing folder is reported by its own name.
+    if (codeOf(error) === 'ENOENT') statSync(dirname(log));
     if (codeOf(error) !== 'ERR_LOCKED') throw error;
     throw new CborseekError('ERR_LOCKED', 'another writer has this log open', { file: log });
   }

@@ -6,6 +6,7 @@ import { integerIn } from '../common/arguments';
 import { pathOf, type FileName } from '../common/files';
 import { lockFile, type LockedFile } from '../common/lock';
 import type { TaskOptions } from '../common/task-options';
+import { checkOptionNames, INDEX_OPTIONS, TASK_OPTIONS } from '../common/option-names';
 import { CborseekError } from '../errors';
 import { core } from '../native/core';
 import { runTask } from '../native/task';
@@ -33,6 +34,13 @@ export interface SealResult {
  */
 export async function seal(file: FileName, options: SealOptions = {}): Promise<SealResult> {
   const path = pathOf(file);
+  checkOptionNames('seal', options, {
+    kind: true,
+    offset: true,
+    maxTornBytes: true,
+    ...INDEX_OPTIONS,
+    ...TASK_OPTIONS,
+  });
   const request = indexRequest(options.kind, options);
   const offset = integerIn('offset', options.offset ?? 0, 0);
   const maxTornBytes = maxTornBytesOf(options);

@@ -2,10 +2,11 @@ import { Writable } from 'node:stream';
 import type { Arena, Resource } from '../common/arena';
 import { oneOf } from '../common/arguments';
 import type { FileName } from '../common/files';
+import { checkOptionNames } from '../common/option-names';
 import { CborseekError } from '../errors';
 import { JsonConverter, type JsonOptions } from '../import/converter';
-import type { WriterOptions } from './options';
-import { createWriter, type Writer } from './writer';
+import { WRITER_OPTIONS, type WriterOptions } from './options';
+import { openWriter, type Writer } from './writer';
 
 /** The converter copies what it is given, so a large chunk goes a piece at a time. */
 const PIECE_BYTES = 256 * 1024;
@@ -45,7 +46,7 @@ export class WriteStream extends Writable implements Resource {
       );
     }
     const onError = options.onError ?? ((error: Error) => this.destroy(error));
-    this.writer = createWriter(file, { ...options, onError, arena: undefined });
+    this.writer = openWriter(file, { ...options, onError, arena: undefined });
     this.arena?.adopt(this);
   }
 
@@ -133,6 +134,12 @@ export class WriteStream extends Writable implements Resource {
 
 /** Opens a log as {@link createWriter} does, at the same cost, and throws what that would. */
 export function createWriteStream(file: FileName, options: WriteStreamOptions = {}): WriteStream {
+  checkOptionNames('createWriteStream', options, {
+    input: true,
+    skipInvalid: true,
+    maxItemBytes: true,
+    ...WRITER_OPTIONS,
+  });
   return new WriteStream(file, options);
 }
 

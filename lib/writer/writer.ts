@@ -2,12 +2,13 @@ import { Encoder } from '../codec/encoder';
 import type { Resource } from '../common/arena';
 import { PendingFile } from '../common/atomic-file';
 import { pathOf, type FileName } from '../common/files';
+import { checkOptionNames } from '../common/option-names';
 import { CborseekError } from '../errors';
 import { core, register } from '../native/core';
 import { atExit, isExiting } from './exit';
 import { LogFile } from './log-file';
-import { writerSettings, type WriterOptions, type WriterSettings } from './options';
-import { RotatingLog, type SinkOwner } from './rotation';
+import { WRITER_OPTIONS, writerSettings, type WriterOptions, type WriterSettings } from './options';
+import { refuseToHideSegments, RotatingLog, type SinkOwner } from './rotation';
 import type { Sink } from './sink';
 
 /** Small enough to be in the CPU's cache still when it is written and indexed. */
@@ -232,9 +233,16 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
  * size of its index; an unsealed one is scanned.
  */
 export function createWriter<T = unknown>(file: FileName, options: WriterOptions = {}): Writer<T> {
+  checkOptionNames('createWriter', options, WRITER_OPTIONS);
+  return openWriter(file, options);
+}
+
+/** @internal For callers whose own options are among the writer's. */
+export function openWriter<T>(file: FileName, options: WriterOptions): Writer<T> {
   const path = pathOf(file);
   const settings = writerSettings(path, options);
   const { mode, files, rotate } = settings;
+  if (!rotate) refuseToHideSegments(path);
   return new Writer(path, settings, (owner) =>
     rotate ? new RotatingLog(path, mode, files, rotate, owner) : LogFile.open(path, mode, files),
   );
@@ -248,6 +256,7 @@ export async function writeWholeLog<R>(
 ): Promise<R> {
   const path = pathOf(file);
   const settings = writerSettings(path, { ...options, flushMs: Infinity });
+  refuseToHideSegments(path);
   const pending = new PendingFile(path, { replace: settings.mode === 'overwrite' });
   let writer: Writer | undefined;
   try {

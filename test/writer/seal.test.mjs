@@ -32,7 +32,8 @@ const resealable = goldenFiles.filter(
 );
 test.each(resealable)("gives boring's $file", async ({ bytes, dataEnd, kind, offset, options }) => {
   const file = fileOf(bytes.subarray(0, dataEnd));
-  const result = await seal(file, { ...options, kind, offset, nodes: 'all' });
+  const { stride, indexMin } = options;
+  const result = await seal(file, { stride, indexMin, kind, offset, nodes: 'all' });
   expect(toHex(readFileSync(file))).toBe(toHex(bytes));
   expect(result).toMatchObject({ dataBytes: dataEnd, indexBytes: bytes.length - dataEnd });
 });
