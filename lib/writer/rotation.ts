@@ -5,6 +5,7 @@ import { lockFile, type LockedFile } from '../common/lock';
 import { isRotated, listSegments, segmentPath, type Segment } from '../common/segments';
 import { CborseekError, codeOf } from '../errors';
 import { openSequence } from '../reader/open';
+import type { Sequence } from '../reader/sequence';
 import { Archive, removeSegment } from './archive';
 import { LogFile } from './log-file';
 import { LONGEST_TIMEOUT, type FileSettings, type Mode, type RotateSettings } from './options';
@@ -23,6 +24,7 @@ export class RotatingLog implements Sink {
   /** Covers the whole series, since the live file changes. */
   private readonly lock: LockedFile;
   private readonly archive: Archive;
+  private readonly files: FileSettings;
   private live: LogFile;
   /** The position of the live segment's first record. */
   private start: number;
@@ -35,7 +37,7 @@ export class RotatingLog implements Sink {
   constructor(
     path: string,
     mode: Mode,
-    private readonly files: FileSettings,
+    files: FileSettings,
     private readonly settings: RotateSettings,
     private readonly owner: SinkOwner,
   ) {
@@ -43,13 +45,14 @@ export class RotatingLog implements Sink {
     this.lock = lockSeries(this.log);
     try {
       const closed = existingSegments(this.log, mode);
+      this.files = inherit(files, closed);
       const last = closed.at(-1);
       if (last && last.compressed === undefined) closed.pop();
       this.start = last ? last.first + (last.compressed ? lengthOf(last.compressed) : 0) : 0;
 
       const file = segmentPath(this.log, this.start);
       const born = statSync(file, { throwIfNoEntry: false })?.birthtimeMs;
-      this.live = LogFile.open(file, 'append', files);
+      this.live = LogFile.open(file, 'append', this.files);
       this.startClock(born || Date.now());
       this.archive = new Archive(this.log, settings, (error) => owner.report(error));
       this.archive.resume(closed, this.start);
@@ -179,6 +182,41 @@ function existingSegments(log: string, mode: Mode): Segment[] {
       : `this log was written without rotation; to go on from it, rename it to ${basename(segmentPath(log, 0))}`,
     { file: log },
   );
+}
+
+/** What the options leave unsaid, new segments take from the last that was sealed. */
+function inherit(files: FileSettings, segments: Segment[]): FileSettings {
+  const { index, dictionary } = files;
+  // Only the live segment can be unsealed.
+  const extensions = extensionsOf(segments.at(-1)) ?? extensionsOf(segments.at(-2));
+  if (extensions === undefined || index.stride === 0) return files;
+  const summarized = extensions.flatMap((name) => /^summary:(.*)/s.exec(name)?.[1] ?? []);
+  return {
+    ...files,
+    dictionary: dictionary ?? (extensions.includes('dictionary') || undefined),
+    index: {
+      ...index,
+      summarize: index.summarize ?? (index.checksums === false ? undefined : summarized),
+      checksums: index.checksums ?? (extensions.includes('checksums') || undefined),
+    },
+  };
+}
+
+function extensionsOf(segment: Segment | undefined): readonly string[] | undefined {
+  const file = segment?.plain ?? segment?.compressed;
+  if (file === undefined) return undefined;
+  let log: Sequence | undefined;
+  try {
+    log = openSequence(file);
+    const { sealed, extensions } = log.info();
+    return sealed ? extensions : undefined;
+  } catch (error) {
+    // Damage in an old segment must not stop the writing of new ones.
+    if (error instanceof CborseekError) return undefined;
+    throw error;
+  } finally {
+    log?.close();
+  }
 }
 
 function removeFile(path: string): void {
