@@ -16,6 +16,7 @@ import {
   seal,
   verify,
 } from 'cborseek';
+import { applyPatch, openJournal, patchFile, poke } from 'cborseek/edit';
 import { ended, records, writeLog } from './cli/support.mjs';
 import { cborseek } from './support/cli.mjs';
 
@@ -59,6 +60,10 @@ describe('an unknown option', () => {
     ['openSequence', () => openSequence(log, typo)],
     ['openDocument', () => openDocument(log, typo)],
     ['openDataset', () => openDataset(log, typo)],
+    ['poke', () => poke(log, [0, 'n'], 1, { kind: 'sequence', ...typo })],
+    ['applyPatch', () => applyPatch(encode({}), [], typo)],
+    ['patchFile', () => patchFile(log, [], { kind: 'sequence', ...typo })],
+    ['openJournal', (output) => openJournal(output, { initial: {}, ...typo })],
     ['a range', withLog((records) => records.values(typo))],
     ['follow', withLog((records) => records.follow(typo))],
   ])('is refused by %s', async (owner, call) => {
@@ -115,9 +120,28 @@ describe("a rotated log's name", () => {
     },
   );
 
+  test('is explained by the verbs that take one file', () => {
+    for (const verb of ['compress', 'decompress', 'recover'])
+      expect(cborseek([verb, rotated, newFile()])).toEqual(ended(2, /stands for 2 files/));
+  });
+
   test('leads from openSequence to openDataset', () => {
     expect(() => openSequence(rotated)).toThrow(failure('ENOENT', 'openDataset'));
   });
+});
+
+test.each([
+  [{}, ['checksums', 'dictionary', 'summary:n']],
+  [{ summarize: [] }, ['checksums', 'dictionary']],
+  [{ dictionary: false, checksums: false }, []],
+])('a rotated log that is continued with %j has %j in new segments', (options, extensions) => {
+  const rotate = { items: 10 };
+  const file = writeLog(newFile(), rows, { rotate, dictionary: true, summarize: ['n'] });
+  writeLog(file, rows, { rotate, mode: 'append', ...options });
+  const continued = openDataset(file);
+  expect(continued.info().files.at(-1).extensions).toEqual(extensions);
+  expect([...continued]).toEqual([...rows, ...rows]);
+  continued.close();
 });
 
 test('a plain log is not named .gz', () => {

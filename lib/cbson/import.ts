@@ -2,9 +2,15 @@ import { decodeSettings, type Limits } from '../codec/options';
 import { loadSettings } from '../codec/tape-reader';
 import { flag } from '../common/arguments';
 import type { FileName } from '../common/files';
+import { checkOptionNames } from '../common/option-names';
 import { DEFAULT_ITEM_BYTES } from '../import/converter';
 import type { Converter, ItemSink } from '../import/feed';
-import { importWith, type ImportOptions, type ImportResult } from '../import/import';
+import {
+  IMPORT_OPTIONS,
+  importWith,
+  type ImportOptions,
+  type ImportResult,
+} from '../import/import';
 import type { ImportInput } from '../import/input';
 import { core, register } from '../native/core';
 import { dictionaryOf, type FieldDictionary } from './dictionary';
@@ -64,12 +70,13 @@ class DocumentConverter implements Converter {
  * Converts concatenated documents to a sealed CBOR log, in linear time and the memory of one
  * document. The input and the output are as for `importJson`.
  */
-export function importDocuments(
+export async function importDocuments(
   input: ImportInput,
   output: FileName,
   dictionary: FieldDictionary,
   options: ImportDocumentsOptions = {},
 ): Promise<ImportResult> {
+  checkOptionNames('importDocuments', options, IMPORT_OPTIONS);
   return importWith(
     input,
     output,

@@ -125,6 +125,15 @@ export async function forEachFile(
   }
 }
 
+/** For verbs that take one file, of which "no such file" would be puzzling for a rotated log. */
+export function oneFile(name: string): string {
+  if (isPipe(name) || existsSync(name)) return name;
+  const files = filesOf(name);
+  throw new UsageError(
+    `${name} stands for ${counted(files.length, 'file')}; name one, such as ${files[0]}`,
+  );
+}
+
 function filesOf(name: string): readonly string[] {
   const log = openDataset(name);
   const { files } = log;

@@ -7,6 +7,7 @@ import { flag } from '../common/arguments';
 import { PendingFile, writeAtomically } from '../common/atomic-file';
 import { pathOf, withFile, type FileName } from '../common/files';
 import { lockFile, type LockedFile } from '../common/lock';
+import { checkOptionNames, DECODE_OPTIONS } from '../common/option-names';
 import type { TaskOptions } from '../common/task-options';
 import { CborseekError } from '../errors';
 import { core } from '../native/core';
@@ -15,7 +16,7 @@ import { encodeSteps, type Step } from '../reader/steps';
 import { maxTornBytesOf, type TailOptions } from '../writer/options';
 import { cutTail, writeSome } from '../writer/tail';
 import type { Patch } from './operations';
-import { editRequest, encodeValue, type ValueOptions } from './options';
+import { editRequest, encodeValue, VALUE_OPTIONS, type ValueOptions } from './options';
 
 /** For {@link openJournal}. */
 export interface JournalOptions extends ValueOptions, DecodeOptions, TailOptions, ArenaOptions {
@@ -200,5 +201,13 @@ function create(path: string, document: Uint8Array): void {
 
 /** Opens a journal. It skips the document without decoding it, and folds the patches in memory. */
 export function openJournal<T = unknown>(file: FileName, options: JournalOptions = {}): Journal<T> {
+  checkOptionNames('openJournal', options, {
+    initial: true,
+    sync: true,
+    maxTornBytes: true,
+    arena: true,
+    ...VALUE_OPTIONS,
+    ...DECODE_OPTIONS,
+  });
   return new Journal(pathOf(file), options);
 }

@@ -4,6 +4,7 @@ import { decodeSettings, type EncodeOptions, type Limits } from '../codec/option
 import { loadSettings } from '../codec/tape-reader';
 import { integerIn, oneOf } from '../common/arguments';
 import type { FileKind } from '../common/files';
+import { LIMIT_OPTIONS, type OptionNames } from '../common/option-names';
 
 /** How new values are encoded. Stored ones keep their bytes. */
 export type ValueOptions = Pick<EncodeOptions, 'profile' | 'dates' | 'tags'> & Limits;
@@ -15,6 +16,21 @@ export interface EditOptions extends ValueOptions {
   /** Where the CBOR starts, after a header of your own, which is kept. */
   offset?: number;
 }
+
+/** @internal */
+export const VALUE_OPTIONS: OptionNames<ValueOptions> = {
+  profile: true,
+  dates: true,
+  tags: true,
+  ...LIMIT_OPTIONS,
+};
+
+/** @internal */
+export const EDIT_OPTIONS: OptionNames<EditOptions> = {
+  kind: true,
+  offset: true,
+  ...VALUE_OPTIONS,
+};
 
 /** @internal Encodes a value so that it stands alone, whatever else the options hold. */
 export function encodeValue(value: unknown, options: ValueOptions): Uint8Array {

@@ -2,12 +2,18 @@ import { bytesOf } from '../common/arguments';
 import { PendingFile, writeAtomically } from '../common/atomic-file';
 import { pathOf, type FileName } from '../common/files';
 import { lockFile, type LockedFile } from '../common/lock';
+import { checkOptionNames, TASK_OPTIONS } from '../common/option-names';
 import type { TaskOptions } from '../common/task-options';
-import { compressionSettings, threadsOf, type CompressionOptions } from '../compress/options';
+import {
+  COMPRESSION_OPTIONS,
+  compressionSettings,
+  threadsOf,
+  type CompressionOptions,
+} from '../compress/options';
 import { core } from '../native/core';
 import { runTask } from '../native/task';
 import type { Patch } from './operations';
-import { editRequest, encodeValue, type EditOptions } from './options';
+import { EDIT_OPTIONS, editRequest, encodeValue, type EditOptions } from './options';
 
 /**
  * Returns a patched copy of a document, or with `kind: 'sequence'` of a log, indexed as it was. Costs
@@ -18,6 +24,7 @@ export function applyPatch(
   operations: Patch,
   options: Partial<EditOptions> = {},
 ): Uint8Array {
+  checkOptionNames('applyPatch', options, EDIT_OPTIONS);
   const request = editRequest({ ...options, kind: options.kind ?? 'document' });
   const patch = encodeValue(operations, options);
   return core.patchBytes(bytesOf('bytes', bytes), request(), patch);
@@ -36,6 +43,11 @@ export async function patchFile(
   options: PatchFileOptions,
 ): Promise<void> {
   const path = pathOf(file);
+  checkOptionNames('patchFile', options, {
+    ...EDIT_OPTIONS,
+    ...COMPRESSION_OPTIONS,
+    ...TASK_OPTIONS,
+  });
   const request = editRequest(options, path);
   const compression = { name: path, threads: threadsOf({}), ...compressionSettings(options) };
   const patch = encodeValue(operations, options);

@@ -2,10 +2,11 @@ import { fdatasyncSync } from 'node:fs';
 import { invalidArgument, isBytes } from '../common/arguments';
 import { pathOf, type Source } from '../common/files';
 import { lockFile } from '../common/lock';
+import { checkOptionNames } from '../common/option-names';
 import { core, register } from '../native/core';
 import { encodeSteps, type Step } from '../reader/steps';
 import { writeSome } from '../writer/tail';
-import { editRequest, encodeValue, type EditOptions } from './options';
+import { EDIT_OPTIONS, editRequest, encodeValue, type EditOptions } from './options';
 
 /**
  * Overwrites one value in place, in a file or in the caller's bytes. A number is written in the width
@@ -21,6 +22,7 @@ export function poke(
   options: EditOptions,
 ): void {
   const path = isBytes(source) ? undefined : pathOf(source, 'source');
+  checkOptionNames('poke', options, EDIT_OPTIONS);
   const request = editRequest(options, path);
   const given: unknown = steps;
   if (!Array.isArray(given))

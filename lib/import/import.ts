@@ -103,11 +103,6 @@ export async function importWith(
 
 function refuseConflicts(input: Input, path: string, options: Options): void {
   oneOf('mode', options.mode ?? 'create', ['create', 'append', 'overwrite']);
-  const { profile = 'default', shapes, shapedMaps, stringref } = options as EncodeOptions;
-  if (profile !== 'default' || shapes || shapedMaps || stringref) {
-    const reason = 'an import writes the default profile, without shapes or string references';
-    throw new CborseekError('ERR_INVALID_ARGUMENT', reason);
-  }
   if (options.document && (options.mode === 'append' || options.rotate || options.dictionary)) {
     const reason = 'appending, rotation and a dictionary are for logs, not for a document';
     throw new CborseekError('ERR_INVALID_ARGUMENT', reason);

@@ -109,7 +109,8 @@ async function run(input: string, output: string, flags: Flags): Promise<void> {
 function importerFor({ from, names, items, document }: Flags): Importer {
   if (from !== 'cbson') {
     if (names !== undefined) throw new UsageError('--names needs --from cbson');
-    return (input, output, options) => importJson(input, output, { ...options, from });
+    return (input, output, options) =>
+      importJson(input, output, { ...options, from, items, document });
   }
   if (names === undefined)
     throw new UsageError('--from cbson needs --names, since the documents hold only ids');
@@ -121,10 +122,10 @@ function importerFor({ from, names, items, document }: Flags): Importer {
 }
 
 function libraryOptions(output: string, flags: Flags): ImportJsonOptions {
-  const { items, document, skipInvalid, maxDepth, maxItemBytes } = flags;
+  const { skipInvalid, maxDepth, maxItemBytes } = flags;
   const { dictionary, stride, summarize, checksums } = flags;
   return {
-    ...{ items, document, skipInvalid, maxDepth, maxItemBytes },
+    ...{ skipInvalid, maxDepth, maxItemBytes },
     ...{ dictionary, stride, summarize, checksums },
     mode: flags.append ? 'append' : flags.force ? 'overwrite' : 'create',
     rotate: rotation(output, flags),

@@ -3,6 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { Option, type Command } from 'commander';
 import { parsePatch, patchFile } from '../../edit';
 import { documentOption, kindOf, parseCount } from '../flags';
+import { oneFile } from '../inputs';
 import { UsageError } from '../messages';
 import { withProgress } from '../progress';
 import { examples } from '../verbs';
@@ -36,7 +37,11 @@ export function define(command: Command): void {
           ? parsePatch(await buffer(process.stdin), 'standard input')
           : parsePatch(await readFile(patch), patch);
       await withProgress(file, (task) =>
-        patchFile(file, operations, { kind: kindOf(flags), offset: flags.offset, ...task }),
+        patchFile(oneFile(file), operations, {
+          kind: kindOf(flags),
+          offset: flags.offset,
+          ...task,
+        }),
       );
     });
 }

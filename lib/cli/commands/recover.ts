@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { recover, type Guess, type Loss } from '../..';
-import { offsetOption, seekable } from '../inputs';
+import { offsetOption, oneFile, seekable } from '../inputs';
 import { counted, say, sayLost, UsageError, withKnownNames } from '../messages';
 import { withOutput } from '../printing';
 import { withProgress } from '../progress';
@@ -40,7 +40,7 @@ export function define(command: Command): void {
 
 async function run(name: string, output: string, flags: Flags): Promise<void> {
   if (output === '-') throw new UsageError('the output must be a file');
-  const file = await seekable(name);
+  const file = await seekable(oneFile(name));
   const { salvage, offset, force: overwrite } = flags;
   const invalidUtf8 = flags.allowInvalidUtf8 ? 'replace' : 'error';
   const report = await withProgress(withKnownNames(file), (task) =>
