@@ -4,7 +4,7 @@ export const logOf = (values) => Buffer.concat(values.map((value) => encode(valu
 
 /** The whole output for a log of these bytes. */
 export function printBytes(bytes, options, range) {
-  const log = openSequence(bytes, options);
+  const log = openSequence(bytes, { maxItemBytes: options?.maxItemBytes });
   const printer = new Printer(options);
   try {
     return Buffer.concat([...printer.records(log, range), ...printer.end()]);
