@@ -17,6 +17,8 @@ export default typescript.config(
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/consistent-type-imports': 'error',
+      // What few programs need is loaded on first use.
+      '@typescript-eslint/no-require-imports': 'off',
       // Registers and tape words are numbers that stand for enum members.
       '@typescript-eslint/no-unsafe-enum-comparison': 'off',
     },
@@ -29,7 +31,8 @@ export default typescript.config(
         {
           patterns: [
             {
-              regex: '^(\\.\\./)+(codec|common|native|reader|writer|errors)\\b',
+              regex:
+                '^(\\.\\./)+(codec|common|compress|dataset|errors|import|native|print|reader|repair|writer)(/|$)',
               message: 'The command uses only the public API.',
             },
           ],

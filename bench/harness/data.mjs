@@ -2,7 +2,7 @@
 import { closeSync, existsSync, openSync, readFileSync, readSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { createWriter, encode } from '../../dist/index.js';
+import { createWriter, encode } from '../../dist/bundle/index.js';
 import { event } from '../events.mjs';
 
 export const quick = Boolean(process.env.BENCH_QUICK);

@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
 
-export const CBORSEEK = [process.execPath, `${root}dist/cli/main.js`];
+export const CBORSEEK = [process.execPath, `${root}dist/bundle/cli.js`];
 
 /** Runs a whole process, and returns its output or sends that to a file. */
 export function run([program, ...args], outputFile) {

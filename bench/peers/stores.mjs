@@ -11,7 +11,7 @@ import {
 } from 'node:fs';
 import Database from 'better-sqlite3';
 import { Encoder } from 'cbor-x';
-import { openSequence } from '../../dist/index.js';
+import { openSequence } from '../../dist/bundle/index.js';
 import { open as openLmdb } from 'lmdb';
 import { Packr } from 'msgpackr';
 import { writeLog } from '../harness/data.mjs';

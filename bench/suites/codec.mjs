@@ -1,6 +1,6 @@
 // `encode` and `decode` beside cbor-x, once the process has seen every kind of value.
 import { Encoder } from 'cbor-x';
-import { decode, encode } from '../../dist/index.js';
+import { decode, encode } from '../../dist/bundle/index.js';
 import { corpus, events, range } from '../harness/data.mjs';
 import { microRace } from '../harness/measure.mjs';
 import { atLeast, digits, duration, faster, table } from '../harness/report.mjs';

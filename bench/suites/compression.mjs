@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { readFileSync, statSync } from 'node:fs';
 import zstd from 'zstd-napi/binding.js';
-import { compress, openSequence } from '../../dist/index.js';
+import { compress, openSequence } from '../../dist/bundle/index.js';
 import {
   corpus,
   COUNT,

@@ -1,5 +1,5 @@
 // Looking into one large value, against decoding it.
-import { decode, encode, encodeIndexed, openDocument } from '../../dist/index.js';
+import { decode, encode, encodeIndexed, openDocument } from '../../dist/bundle/index.js';
 import { quick, randomPositions, range } from '../harness/data.mjs';
 import { microRace } from '../harness/measure.mjs';
 import { atLeast, atMost, faster, slower, timings } from '../harness/report.mjs';

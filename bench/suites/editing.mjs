@@ -1,6 +1,6 @@
 // Changing one value, against decoding and encoding, and in files of two sizes.
-import { decode, encodeIndexed, Fixed, openDocument } from '../../dist/index.js';
-import { applyPatch, poke } from '../../dist/edit/index.js';
+import { decode, encodeIndexed, Fixed, openDocument } from '../../dist/bundle/index.js';
+import { applyPatch, poke } from '../../dist/bundle/edit.js';
 import { dataFile, events, quick, writeLog } from '../harness/data.mjs';
 import { race } from '../harness/measure.mjs';
 import { atLeast, atMost, faster, slower, timings } from '../harness/report.mjs';

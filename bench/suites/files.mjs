@@ -1,6 +1,6 @@
 // Writing, sealing and verifying whole files: against a bare skip, and at ten times the records.
 import { closeSync, fsyncSync, openSync, statSync, truncateSync } from 'node:fs';
-import { openDocument, openSequence, seal, verify } from '../../dist/index.js';
+import { openDocument, openSequence, seal, verify } from '../../dist/bundle/index.js';
 import {
   corpus,
   COUNT,

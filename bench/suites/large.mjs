@@ -1,6 +1,6 @@
 // A log of over 5 GB: memory, opening, and finding one record, warm and cold.
 import { statSync } from 'node:fs';
-import { compress, openSequence, seal } from '../../dist/index.js';
+import { compress, openSequence, seal } from '../../dist/bundle/index.js';
 import { event } from '../events.mjs';
 import { dataFile, randomPositions, warm } from '../harness/data.mjs';
 import { race } from '../harness/measure.mjs';

@@ -1,7 +1,7 @@
 // Field names stored once: dictionary logs, and C-BSON beside npm's bson.
 import { statSync } from 'node:fs';
 import { BSON } from 'bson';
-import { decode, encode, FieldDictionary } from '../../dist/cbson/index.js';
+import { decode, encode, FieldDictionary } from '../../dist/bundle/cbson.js';
 import { corpus, COUNT, dataFile, events, writeLog } from '../harness/data.mjs';
 import { microRace } from '../harness/measure.mjs';
 import { atLeast, faster, timings } from '../harness/report.mjs';

@@ -1,6 +1,6 @@
 // Filters, groups and look-ups by value, beside DuckDB, grep and a `JSON.parse` loop.
 import { createReadStream, statSync } from 'node:fs';
-import { openDocument, openSequence } from '../../dist/index.js';
+import { openDocument, openSequence } from '../../dist/bundle/index.js';
 import { event } from '../events.mjs';
 import {
   COUNT,

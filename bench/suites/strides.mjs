@@ -1,6 +1,6 @@
 // What the stride costs and buys, where an index begins to pay, and how reading scales.
 import { statSync } from 'node:fs';
-import { openSequence } from '../../dist/index.js';
+import { openSequence } from '../../dist/bundle/index.js';
 import {
   COUNT,
   dataFile,

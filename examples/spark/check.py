@@ -40,7 +40,7 @@ def append(log, count):
 
 
 def query_alone(log, *flags):
-    printed = node("dist/cli/main.js", "query", log, "--where", json.dumps(WHERE), *flags)
+    printed = node("dist/bundle/cli.js", "query", log, "--where", json.dumps(WHERE), *flags)
     return [json.loads(line) for line in printed.splitlines()]
 
 

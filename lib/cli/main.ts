@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command } from 'commander';
 import { failWith, harmless } from './messages';
 import { VERBS, type Verb } from './verbs';
@@ -14,7 +13,7 @@ Examples:
   cborseek help query`;
 
 function createProgram(firstArgument = ''): Command {
-  const { version } = module.require('../../package.json') as { version: string };
+  const { version } = require('../../package.json') as { version: string };
   const program = new Command('cborseek')
     .description('Read any record or field of a multi-GB CBOR log without decoding the rest.')
     .version(version)
@@ -30,7 +29,7 @@ function createProgram(firstArgument = ''): Command {
 
   // Loading only the verb that runs keeps the start quick.
   for (const name of VERBS.includes(firstArgument) ? [firstArgument] : VERBS) {
-    const { define } = module.require(`./commands/${name}`) as Verb;
+    const { define } = require(`./commands/${name}.js`) as Verb;
     define(program.command(name).showHelpAfterError(`(see cborseek ${name} --help)`));
   }
   return program;

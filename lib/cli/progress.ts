@@ -40,7 +40,7 @@ export async function withProgress<T>(
 }
 
 function createBar(knownTotal: boolean): CliProgress.SingleBar {
-  const { SingleBar, Presets } = module.require('cli-progress') as typeof CliProgress;
+  const { SingleBar, Presets } = require('cli-progress') as typeof CliProgress;
   const format = knownTotal
     ? '{bar} {percentage}% | {done} | {eta_formatted} left | {label}'
     : '{done} | {label}';

@@ -108,7 +108,7 @@ export class Output {
     let at = start + (length < 24 ? 1 : 2);
     for (let i = 0; i < length; i++) {
       const unit = text.charCodeAt(i);
-      if (unit > 0x7f) return this.anyText(text);
+      if (unit > 0x7f) return this.shortText(text);
       buffer[at++] = unit;
     }
     if (length < 24) {
@@ -127,6 +127,40 @@ export class Output {
     this.at += bytes.length;
   }
 
+  private shortText(text: string): number {
+    this.ensure(2 + 3 * text.length);
+    const buffer = this.buffer;
+    const start = this.at;
+    // Three bytes a unit is usual for text that is not ASCII.
+    const guess = text.length < 8 ? 1 : 2;
+    let at = start + guess;
+    for (let i = 0; i < text.length; i++) {
+      let point = text.codePointAt(i)!;
+      if (point < 0x80) {
+        buffer[at++] = point;
+        continue;
+      }
+      if (point < 0x800) {
+        buffer[at++] = 0xc0 | (point >> 6);
+      } else {
+        if (point > 0xffff) {
+          i++;
+          buffer[at++] = 0xf0 | (point >> 18);
+          buffer[at++] = 0x80 | ((point >> 12) & 0x3f);
+        } else {
+          if ((point & 0xf800) === 0xd800) point = 0xfffd;
+          buffer[at++] = 0xe0 | (point >> 12);
+        }
+        buffer[at++] = 0x80 | ((point >> 6) & 0x3f);
+      }
+      buffer[at++] = 0x80 | (point & 0x3f);
+    }
+    const length = at - start - guess;
+    this.at = at;
+    this.replaceHead(start, guess, Major.Text, length);
+    return length;
+  }
+
   private anyText(text: string): number {
     const room = text.length < 2 ** 20 ? 3 * text.length : Buffer.byteLength(text);
     this.ensure(MAX_HEAD + room);
@@ -141,7 +175,7 @@ export class Output {
 
   private replaceHead(start: number, size: number, major: Major, argument: number): void {
     const extra = headSize(argument) - size;
-    if (extra > 0) {
+    if (extra !== 0) {
       this.ensure(extra);
       this.buffer.copyWithin(start + size + extra, start + size, this.at);
       this.at += extra;

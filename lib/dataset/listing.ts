@@ -55,7 +55,6 @@ function filesNamedBy(path: string): () => string[] {
 
 /** In the order in which people number files: `9.cbor` before `10.cbor`. */
 function matches(pattern: string): string[] {
-  // eslint-disable-next-line @typescript-eslint/no-require-imports -- few programs need it loaded
   const { globSync } = require('tinyglobby') as typeof Tinyglobby;
   const portable = process.platform === 'win32' ? pattern.replaceAll('\\', '/') : pattern;
   const files = globSync(portable, { absolute: isAbsolute(pattern), expandDirectories: false });

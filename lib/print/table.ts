@@ -71,7 +71,7 @@ let stringWidth: ((text: string) => number) | undefined;
 /** In the columns of a terminal. */
 function widthOf(text: string): number {
   if (ASCII.test(text)) return text.length;
-  return (stringWidth ??= module.require('string-width') as (text: string) => number)(text);
+  return (stringWidth ??= require('string-width') as (text: string) => number)(text);
 }
 
 function shortened(text: string): string {

@@ -93,7 +93,9 @@ uint64_t FieldReader::read(Resolver& resolver, Place record) {
   return rest.items == 0 ? rest.offset : skip(resolver.reader(), rest.offset, rest.items);
 }
 
-void FieldReader::look(Resolver& resolver, Place record) { noteRoot(resolver, record); }
+uint64_t FieldReader::look(Resolver& resolver, Place record) {
+  return noteRoot(resolver, record).offset;
+}
 
 Found FieldReader::search(const FieldSet::Field& field) {
   places_.clear();

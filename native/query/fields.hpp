@@ -97,8 +97,9 @@ class FieldReader {
   // The resolver has entered the record's item, and is used until the next `read`.
   uint64_t read(Resolver& resolver, Place record);
 
-  // As `read`, for a caller who knows the end. It stops at the last wanted key.
-  void look(Resolver& resolver, Place record);
+  // As `read`, for a caller who knows the end. It stops at the last wanted key, and returns how far
+  // it got.
+  uint64_t look(Resolver& resolver, Place record);
 
   Resolver& resolver() const { return *resolver_; }
 

@@ -101,6 +101,7 @@ bool Scan::claim(ScanThread& thread) {
       chunker_.next(std::clamp(bytes(), grain / kFirstChunkDivisor, grain));
   if (!chunk) return false;
   thread.chunk_ = *chunk;
+  thread.ends_.clear();
 
   const bool isLong = bytes_.fetch_add(chunk->bytes, std::memory_order_relaxed) >= grain / 4;
   // Earlier seeks may have turned read-ahead off, which would make a cold scan very slow.
@@ -110,6 +111,15 @@ bool Scan::claim(ScanThread& thread) {
   if (isLong && !done() && round_->helpers.size() + 1 < options_.threads)
     round_->helpers.emplace_back([this] { work(); });
   return true;
+}
+
+void ScanThread::findEnds(FieldReader& fields, Place record) {
+  if (scan_.records_.array) return;
+  // Lanes cost about half of a skip, so they pay only if they spare more than that.
+  const uint64_t looked = fields.look(resolver_, record) - record.offset;
+  if (looked > chunk_.bytes / chunk_.positions.size() * 3 / 5) return;
+  ends_.find(scan_.records_.snapshot->items(), resolver_.reader(),
+             {position_, chunk_.positions.end}, record.offset);
 }
 
 Place ScanThread::firstPlace() {

@@ -4,6 +4,7 @@
 
 #include "base/thread.hpp"
 #include "query/chunker.hpp"
+#include "query/record_ends.hpp"
 
 namespace cborseek {
 
@@ -103,7 +104,7 @@ class ScanThread {
     for (position_ = chunk_.positions.begin; position_ < chunk_.positions.end; ++position_) {
       if (endsAtBreak && in.byte(place.offset) == kBreak) return;
       enter(place);
-      const uint64_t end = (test != nullptr ? tested_ : wanted_).read(resolver_, place);
+      const uint64_t end = read(test != nullptr ? tested_ : wanted_, place);
       if (test == nullptr || test->holds(tested_)) {
         if (test != nullptr) wanted_.look(resolver_, place);
         if (!visit(position_, place)) return;
@@ -125,6 +126,19 @@ class ScanThread {
  private:
   friend class Scan;
 
+  // How many records pass between two attempts to find ends ahead.
+  static constexpr uint64_t kRetryEvery = 16;
+
+  // Notes the record's fields, and returns its end.
+  CBORSEEK_INLINE uint64_t read(FieldReader& fields, Place record) {
+    if (ends_.empty() && position_ % kRetryEvery == 0) [[unlikely]]
+      findEnds(fields, record);
+    if (ends_.empty()) return fields.read(resolver_, record);
+    fields.look(resolver_, record);
+    return ends_.take();
+  }
+
+  void findEnds(FieldReader& fields, Place record);
   Place firstPlace();
   void enter(Place place) {
     resolver_.enter(scan_.records_.array ? scan_.records_.item : place.offset);
@@ -134,6 +148,7 @@ class ScanThread {
   Resolver resolver_;
   FieldReader tested_;
   FieldReader wanted_;
+  RecordEnds ends_;
   Chunk chunk_{};
   size_t number_ = 0;
   uint64_t position_ = 0;

@@ -10,7 +10,7 @@ using namespace cborseek;
 namespace {
 
 // A few compressed bytes can stand for gigabytes, which would only be slow.
-constexpr uint64_t kMostContent = uint64_t{1} << 20;
+constexpr uint64_t kMostRecovered = uint64_t{1} << 20;
 
 repair::Verdict verified(ByteView bytes, FileKind kind) {
   Progress progress;
@@ -47,7 +47,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const ByteView bytes(data, size);
   uint64_t content = 0;
   fuzz::attempt([&] { content = openSource(Buffer(bytes))->size(); });
-  if (content > kMostContent) return 0;
+  if (content > kMostRecovered) return 0;
 
   bool sound = false;
   if (!fuzz::attempt([&] { sound = verified(bytes, FileKind::Sequence).problemCount == 0; }))

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { root } from './index.mjs';
 
-export const bin = join(root, 'dist/cli/main.js');
+export const bin = join(root, 'dist/bundle/cli.js');
 
 /** Runs it to its end. `input` is its standard input; `bytes` is its output, undecoded. */
 export function cborseek(args, options = {}) {
