@@ -109,13 +109,17 @@ struct CbsonReading {
   CbsonHandle& handle;
 };
 
-// Makes a `Function` of a function of a reading. A result counts only if the file stayed whole.
-template <Napi::Value (*Run)(const CbsonReading&)>
-Napi::Value onDocuments(Call& call) {
+CbsonReading cbsonReadingOf(Call& call) {
   auto& handle = call.object<CbsonHandle>(0);
   call.blameWhileAlive(handle.name);
   if (!handle.documents) throw Error(code::kClosed, "it has been closed");
-  const CbsonReading reading{call, handle};
+  return {call, handle};
+}
+
+// Makes a `Function` of a function of a reading. A result counts only if the file stayed whole.
+template <Napi::Value (*Run)(const CbsonReading&)>
+Napi::Value onDocuments(Call& call) {
+  const CbsonReading reading = cbsonReadingOf(call);
   try {
     const Napi::Value result = Run(reading);
     reading.in().source().check();
@@ -135,8 +139,10 @@ Napi::Value refreshCbson(const CbsonReading& reading) {
   return {};
 }
 
-// The task walks a copy, so that the handle stays usable meanwhile.
-Napi::Value scanCbson(const CbsonReading& reading) {
+// The task walks a copy, so that the handle stays usable meanwhile. Not `onDocuments`, whose check
+// would throw after the task had started, and orphan its promise.
+Napi::Value scanCbson(Call& call) {
+  const CbsonReading reading = cbsonReadingOf(call);
   const std::weak_ptr<cbson::Documents> original = reading.handle.documents;
   auto copy = std::make_shared<cbson::Documents>(*reading.handle.documents);
   return startTask(reading.call, 1, [original, copy = std::move(copy)](Progress& progress) {
@@ -266,7 +272,7 @@ const Feature kFeature([](Exports& exports) {
   exports.define<openCbson>("openCbson");
   exports.define<closeCbson>("closeCbson");
   exports.define<onDocuments<refreshCbson>>("refreshCbson");
-  exports.define<onDocuments<scanCbson>>("scanCbson");
+  exports.define<scanCbson>("scanCbson");
   exports.define<onDocuments<countCbson>>("countCbson");
   exports.define<onDocuments<locateCbson>>("locateCbson");
   exports.define<onDocuments<cbsonField>>("cbsonField");

@@ -86,10 +86,13 @@ Napi::Value isUnlinked(Call& call) {
   return Napi::Boolean::New(call.env(), handle.file && handle.file->unlinked());
 }
 
-Napi::Value scan(const Reading& reading) {
-  return startTask(reading.call, 1, [snapshot = reading.navigator.snapshot()](Progress& progress) {
+// Not `onHandle`, whose check would throw after the task had started, and orphan its promise.
+Napi::Value scan(Call& call) {
+  const Reading reading(call);
+  return startTask(call, 1, [snapshot = reading.navigator.snapshot()](Progress& progress) {
     progress.setTotal(snapshot->data().end);
     snapshot->items().all(&progress);
+    snapshot->source().check();
     return Finish();
   });
 }
@@ -151,7 +154,7 @@ const Feature kFeature([](Exports& exports) {
   exports.define<close>("close");
   exports.define<refresh>("refresh");
   exports.define<isUnlinked>("isUnlinked");
-  exports.define<onHandle<scan>>("scan");
+  exports.define<scan>("scan");
   exports.define<onHandle<share>>("share");
   exports.define<openShared>("openShared");
 });

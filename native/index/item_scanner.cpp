@@ -67,8 +67,8 @@ bool ItemScanner::holeFollows(Span item) {
     return in_.contains(item.end, kLeastHole) && in_.byte(item.end) == 0 &&
            std::ranges::all_of(in_.read(item.end, kLeastHole), isZero);
   } catch (const Error& error) {
-    // A damaged compressed frame is the next item's loss, not this one's.
-    if (error.code != code::kBadCompression) throw;
+    // A damaged compressed frame or a cut is the next item's loss, not this one's.
+    if (error.code != code::kBadCompression && error.code != code::kFileChanged) throw;
     return false;
   }
 }

@@ -57,6 +57,15 @@ describeOnPosix('a truncated file is ERR_FILE_CHANGED', () => {
     expect(outcome).toEqual(survived('ERR_FILE_CHANGED', 'ERR_FILE_CHANGED', '511'));
   });
 
+  test('for the scan of ready(), off the event loop', () => {
+    const outcome = run(
+      `const log = openSequence(file, { index: 'ignore' });
+       truncateSync(file, 2 ** 20);
+       await report(() => log.ready());`,
+    );
+    expect(outcome).toEqual(survived('ERR_FILE_CHANGED'));
+  });
+
   test('in a worker, and then in the thread that shared it', () => {
     const outcome = run(
       `const log = openSequence(file);
@@ -103,7 +112,6 @@ describeOnPosix('the process lives', () => {
     const outcome = run(
       `truncateSync(file, openSequence(file).info().dataEnd - 1000);
        const log = openSequence(file);
-       await log.ready();
        const writer = createWriter(file, { mode: 'append' });
        writer.write({ n: 'new' });
        writer.close();
