@@ -3,5 +3,6 @@ export default {
   // The tests run the built package, as users do.
   transform: {},
   modulePathIgnorePatterns: ['<rootDir>/bench/(node_modules|data)', '<rootDir>/build'],
+  maxWorkers: '100%',
   testTimeout: 120_000,
 };

@@ -2,7 +2,7 @@
 import { CborseekError, type ErrorCode } from '../errors';
 import { core } from '../native/core';
 
-export const FIRST_ID = 101;
+const FIRST_ID = 101;
 export const LAST_ID = 0xffff;
 const LONGEST_NAME = 255;
 

@@ -14,7 +14,7 @@ import { loadSettings, readTape, type TapeContext } from './tape-reader';
 const CHUNK_BYTES = 64 * 1024;
 
 /** @internal Decodes the items of a sequence as its chunks come. */
-export class ChunkDecoder<T> {
+class ChunkDecoder<T> {
   private readonly stream: Native.Stream;
 
   constructor(private readonly context: TapeContext) {

@@ -27,8 +27,7 @@ export const OPEN_OPTIONS: OptionNames<OpenOptions> = {
   ...DECODE_OPTIONS,
 };
 
-/** @internal */
-export const INDEX_MODES = ['trust', 'verify', 'ignore'] as const;
+const INDEX_MODES = ['trust', 'verify', 'ignore'] as const;
 
 /** @internal One open source, which all of its cursors share. */
 export class Handle implements TapeContext {

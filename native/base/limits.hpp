@@ -7,7 +7,7 @@ namespace cborseek {
 // The most that `maxDepth` may be. Every recursion in the core is bounded by it.
 inline constexpr uint32_t kDepthCeiling = 2048;
 
-// Bounds on one value that is decoded, printed or copied. Mirrors `Limits` in lib/options.
+// Bounds on one value that is decoded, printed or copied. Mirrors `Limits` in lib/codec/options.ts.
 struct Limits {
   uint32_t maxDepth = 1024;
   uint64_t maxItemBytes = uint64_t{1} << 31;

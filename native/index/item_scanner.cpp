@@ -1,11 +1,20 @@
 #include "index/item_scanner.hpp"
 
 #include "index/frame.hpp"
+#include "resolve/dictionary.hpp"
+#include "wire/tags.hpp"
 
 namespace cborseek {
 namespace {
 
 bool isZero(uint8_t byte) { return byte == 0; }
+
+// The text that cbor-x bundles after an item would pass for records.
+void refuseBundle(Reader& in, Span item) {
+  forEachHead(in, item, [](uint64_t offset, const Head& head) {
+    if (head.isTag(tag::kBundledStrings)) failBundledStrings(offset);
+  });
+}
 
 }  // namespace
 
@@ -19,6 +28,7 @@ std::optional<Item> ItemScanner::next() {
   try {
     if (const std::optional<Item> item = scan()) {
       offset_ = item->span.end;
+      lastTagged_ = item->hasTags ? item->span : Span{};
       return item;
     }
   } catch (const Error& error) {
@@ -47,6 +57,7 @@ std::optional<Item> ItemScanner::scan() {
   const Span span{offset_, skipper.offset()};
 
   const auto kind = static_cast<Kind>(initial >> 5);
+  if (kind == Kind::Text) refuseBundle(in_, lastTagged_);
   if (rules_.unsealed && kind >= Kind::Array && kind <= Kind::Tag && holeFollows(span))
       [[unlikely]] {
     stopAtHole(span.end);

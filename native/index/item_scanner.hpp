@@ -54,6 +54,8 @@ class ItemScanner {
   Rules rules_;
   std::optional<uint64_t> claimedDataEnd_;
   std::optional<Error> damage_;
+  // The item before, if it has tags.
+  Span lastTagged_{};
   uint64_t strayFrames_ = 0;
   bool stopped_ = false;
 };

@@ -37,6 +37,11 @@ bool isRecordDefinition(Reader& in, uint64_t content) {
   return id.kind == Kind::Unsigned && tag::isRecordId(id.argument);
 }
 
+void failBundledStrings(uint64_t offset) {
+  fail(code::kUnsupported,
+       "cbor-x wrote this with `bundleStrings`, which moves text outside its item", offset);
+}
+
 void Dictionary::scanTo(Reader& in, uint64_t end) {
   scanned_ = forEachHead(in, {scanned_, end}, [&](uint64_t offset, const Head& head) {
     // Kept current, so that damage further on does not undo the scan so far.

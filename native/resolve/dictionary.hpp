@@ -61,4 +61,6 @@ class Dictionary {
 // Whether the content of tag 105 is a record definition, and not another use of that number.
 bool isRecordDefinition(Reader& in, uint64_t content);
 
+[[noreturn]] void failBundledStrings(uint64_t offset);
+
 }  // namespace cborseek

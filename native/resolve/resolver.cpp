@@ -67,9 +67,7 @@ Value Resolver::resolveTag(Head head, uint64_t offset) {
     case tag::kRecordDefinition: return recordDefinition(value.body);
     case tag::kOldRecordDefinition:
       return isRecordDefinition(in_, value.body) ? recordDefinition(value.body) : value;
-    case tag::kBundledStrings:
-      fail(code::kUnsupported,
-           "cbor-x wrote this with `bundleStrings`, which moves text outside its item", offset);
+    case tag::kBundledStrings: failBundledStrings(offset);
     default: return value;
   }
 }

@@ -55,3 +55,9 @@ test.each([
     coded(code, { message: expect.stringContaining(name) }),
   );
 });
+
+test('bundled strings do not pass for records', () => {
+  const log = openSequence(encodeEach([{ msg: 'hello' }], { bundleStrings: true }));
+  expect(() => log.length).toThrow(coded('ERR_UNSUPPORTED'));
+  expect(() => log.at(2)).toThrow(coded('ERR_UNSUPPORTED'));
+});
