@@ -38,7 +38,7 @@ export type {
 } from './writer/options';
 export { seal, type SealOptions, type SealResult } from './writer/seal';
 export { createWriter, Writer } from './writer/writer';
-export { createWriteStream, WriteStream, type WriteStreamOptions } from './writer/write-stream';
+export { createWriteStream, WriteStream, type WriteStreamOptions } from './stream/write-stream';
 
 export type { AggregateSpec, GroupBy, Metric, SortOrder } from './query/aggregate';
 export type { BisectOptions } from './query/bisect';

@@ -3,19 +3,28 @@ import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'no
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import {
+  buildIndex,
   compress,
   createWriter,
   createWriteStream,
+  decode,
+  decodeSequence,
+  decodeStream,
   decompress,
   encode,
+  encodeIndexed,
+  encodeStream,
   importJson,
   openDataset,
   openDocument,
   openSequence,
+  openShared,
+  Printer,
   recover,
   seal,
   verify,
 } from 'cborseek';
+import * as cbson from 'cborseek/cbson';
 import { applyPatch, openJournal, patchFile, poke } from 'cborseek/edit';
 import { ended, records, writeLog } from './cli/support.mjs';
 import { cborseek } from './support/cli.mjs';
@@ -37,6 +46,7 @@ const json = Buffer.from('{"n":1}\n');
 
 describe('an unknown option', () => {
   const typo = { typo: true };
+  const names = new cbson.FieldDictionary();
   const withLog = (use) => () => {
     const records = openSequence(log);
     try {
@@ -64,6 +74,19 @@ describe('an unknown option', () => {
     ['applyPatch', () => applyPatch(encode({}), [], typo)],
     ['patchFile', () => patchFile(log, [], { kind: 'sequence', ...typo })],
     ['openJournal', (output) => openJournal(output, { initial: {}, ...typo })],
+    ['encode', () => encode(1, typo)],
+    ['decode', () => decode(encode(1), typo)],
+    ['encodeIndexed', () => encodeIndexed(1, typo)],
+    ['buildIndex', () => buildIndex(encode(1), typo)],
+    ['decodeSequence', () => decodeSequence(encode(1), typo).next()],
+    ['decodeStream', () => decodeStream([], typo).next()],
+    ['encodeStream', () => encodeStream([], typo).next()],
+    ['Printer', () => new Printer(typo)],
+    ['encode', () => cbson.encode({}, names, typo)],
+    ['decode', () => cbson.decode(cbson.encode({}, names), names, typo)],
+    ['openDocuments', () => cbson.openDocuments(log, names, typo)],
+    ['FieldDictionary.open', (output) => cbson.FieldDictionary.open(output, typo)],
+    ['openShared', withLog((records) => openShared(records.share(), typo))],
     ['a range', withLog((records) => records.values(typo))],
     ['follow', withLog((records) => records.follow(typo))],
   ])('is refused by %s', async (owner, call) => {
@@ -144,6 +167,13 @@ test.each([
   continued.close();
 });
 
+test('a segment that is missing among several inputs is reported', () => {
+  const rotated = writeLog(newFile(), rows, { rotate: { items: 10 } });
+  expect(records(['count', rotated, log])).toEqual([60]);
+  rmSync(rotated.replace(/cbor$/, '0000000000000010.cbor'));
+  expect(cborseek(['count', rotated, log])).toEqual(ended(0, /no input has the 10 records before/));
+});
+
 test('a plain log is not named .gz', () => {
   expect(() => createWriter(`${newFile()}.gz`)).toThrow(failure('ERR_INVALID_ARGUMENT', 'zstd'));
 });
@@ -157,6 +187,7 @@ describe('a query that cannot match', () => {
     [['count', '-w', 'status>=500'], /never matches a number/],
     [['count', '-w', 'n=1,status=503'], /its own --where/],
     [['query', '--agg', 'sum:m'], /no record has a field m/],
+    [['query', '--select', 'n,dya'], /no record has a field dya/],
   ])('says why: %j', ([verb, ...flags], message) => {
     expect(cborseek([verb, log, ...flags])).toEqual(ended(0, message));
   });

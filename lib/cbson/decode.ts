@@ -1,9 +1,16 @@
 // The core converts a value to CBOR and puts that on the tape, so objects are built as `decode` of
 // the main entry point builds them.
-import { decodeSettings, type DecodeOptions, type Limits, type TagHandler } from '../codec/options';
+import {
+  decodeSettings,
+  LIMIT_OPTIONS,
+  type DecodeOptions,
+  type Limits,
+  type TagHandler,
+} from '../codec/options';
 import { loadSettings, readTape, type TapeContext } from '../codec/tape-reader';
 import { Fixed } from '../codec/values';
 import { bytesOf, oneOf } from '../common/arguments';
+import { checkOptionNames, type OptionNames } from '../common/option-names';
 import { core, register, registers } from '../native/core';
 import { dictionaryOf, type FieldDictionary } from './dictionary';
 import { Binary, Coordinates, Decimal, ObjectId } from './values';
@@ -16,6 +23,13 @@ export interface DecodeDocumentOptions extends Limits, Pick<DecodeOptions, 'inva
    */
   types?: 'plain' | 'stored';
 }
+
+/** @internal */
+export const DECODE_DOCUMENT_OPTIONS: OptionNames<DecodeDocumentOptions> = {
+  types: true,
+  invalidUtf8: true,
+  ...LIMIT_OPTIONS,
+};
 
 /** What the core writes for the types that CBOR lacks. */
 type NamedObject =
@@ -53,22 +67,8 @@ export class Decoding {
   private readonly plain: TapeContext;
   private readonly named: TapeContext;
 
-  constructor(options: DecodeDocumentOptions = {}) {
-    const {
-      types = 'plain',
-      invalidUtf8,
-      maxDepth,
-      maxItemBytes,
-      maxElements,
-      maxExpansion,
-    } = options;
-    const settings = decodeSettings({
-      invalidUtf8,
-      maxDepth,
-      maxItemBytes,
-      maxElements,
-      maxExpansion,
-    });
+  constructor({ types = 'plain', ...options }: DecodeDocumentOptions = {}) {
+    const settings = decodeSettings(options);
     this.storedTypes = oneOf('types', types, ['plain', 'stored']) === 'stored';
     this.plain = { settings };
     this.named = { settings: { ...settings, decoders: DECODERS } };
@@ -93,6 +93,7 @@ export function decode<T = Record<string, unknown>>(
   dictionary: FieldDictionary,
   options?: DecodeDocumentOptions,
 ): T {
+  checkOptionNames('decode', options, DECODE_DOCUMENT_OPTIONS);
   const decoding = options ? new Decoding(options) : DEFAULTS;
   const names = dictionaryOf(dictionary).table.native;
   try {

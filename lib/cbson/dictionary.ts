@@ -3,6 +3,7 @@ import type { Arena, ArenaOptions, Resource } from '../common/arena';
 import { flag, invalidArgument } from '../common/arguments';
 import { pathOf, type FileName } from '../common/files';
 import { isPlainObject } from '../codec/shapes';
+import { checkOptionNames } from '../common/option-names';
 import { CborseekError, codeOf, type ErrorCode } from '../errors';
 import { BUILT_IN, NameTable, quoted } from './names';
 import { createIfMissing, LARGEST_FILE, NamesFile, SIGNATURE } from './names-file';
@@ -43,6 +44,11 @@ export class FieldDictionary implements Resource {
    */
   static open(file: FileName, options: DictionaryOptions = {}): FieldDictionary {
     const path = pathOf(file);
+    checkOptionNames('FieldDictionary.open', options, {
+      readOnly: true,
+      initial: true,
+      arena: true,
+    });
     const { arena, initial = new FieldDictionary() } = options;
     const readOnly = flag('readOnly', options.readOnly);
     arena?.requireOpen();

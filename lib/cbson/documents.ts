@@ -1,11 +1,13 @@
 import type { Source } from '../common/files';
+import { checkOptionNames } from '../common/option-names';
+import { runTask } from '../common/task';
 import type { TaskOptions } from '../common/task-options';
 import type { CborseekError } from '../errors';
 import { core, register, registers } from '../native/core';
-import { runTask } from '../native/task';
 import { ABSENT } from '../reader/absent';
 import { Collection } from '../reader/collection';
 import { DocumentCursor } from './cursor';
+import { DECODE_DOCUMENT_OPTIONS } from './decode';
 import { dictionaryOf, type FieldDictionary } from './dictionary';
 import { DocumentsHandle, type OpenDocumentsOptions } from './handle';
 
@@ -82,5 +84,6 @@ export function openDocuments<T = Record<string, unknown>>(
   dictionary: FieldDictionary,
   options: OpenDocumentsOptions = {},
 ): Documents<T> {
+  checkOptionNames('openDocuments', options, { arena: true, ...DECODE_DOCUMENT_OPTIONS });
   return new Documents(new DocumentsHandle(source, dictionaryOf(dictionary), options));
 }

@@ -1,6 +1,7 @@
 import { maxDepthOf, type Limits } from '../codec/options';
 import { Refusal } from '../codec/refusal';
 import { bytesOf, flag, integerIn } from '../common/arguments';
+import { checkOptionNames, type OptionNames } from '../common/option-names';
 import { CborseekError, typedIfOverflow } from '../errors';
 import { dictionaryOf, type FieldDictionary } from './dictionary';
 import { DocumentEncoder } from './encoder';
@@ -17,6 +18,14 @@ export interface EncodeDocumentOptions extends Pick<Limits, 'maxDepth'> {
   offset?: number;
 }
 
+const OPTIONS: OptionNames<EncodeDocumentOptions> = {
+  addNames: true,
+  offsetTable: true,
+  into: true,
+  offset: true,
+  maxDepth: true,
+};
+
 const KEPT_BUFFER_BYTES = 8 * 2 ** 20;
 
 /** Taken while in use, since a getter or a `toJSON` may encode too. */
@@ -28,6 +37,7 @@ export function encode(
   dictionary: FieldDictionary,
   options: EncodeDocumentOptions = {},
 ): Uint8Array {
+  checkOptionNames('encode', options, OPTIONS);
   const settings = {
     dictionary: dictionaryOf(dictionary),
     addNames: flag('addNames', options.addNames),

@@ -10,7 +10,7 @@ import {
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Option } from 'commander';
-import { openDataset, type Dataset, type OpenOptions } from '..';
+import { openDataset, type Dataset, type DatasetInfo, type OpenOptions } from '..';
 import { parseSize } from './flags';
 import {
   counted,
@@ -27,6 +27,7 @@ export type InputFlags = Pick<OpenOptions, 'index' | 'offset'>;
 
 export const FILES_HELP = 'files, globs or rotated logs, or - for standard input';
 
+const SEGMENT_NAME = /^(.*)\.(\d{16})(\.[^./\\]*|)(?:\.zst)?$/;
 const ZSTD_MAGIC = Buffer.from('28b52ffd', 'hex');
 
 export function offsetOption(): Option {
@@ -141,9 +142,24 @@ function filesOf(name: string): readonly string[] {
   return files;
 }
 
+/** Segments among other inputs are read as any files are, so only their names show that one is missing. */
+function reportGaps(files: DatasetInfo['files']): void {
+  const ends = new Map<string, number>();
+  for (const { file, items } of files) {
+    const [, stem, digits, extension] = SEGMENT_NAME.exec(file) ?? [];
+    if (stem === undefined) continue;
+    const [log, first] = [stem + extension!, Number(digits)];
+    const missing = first - (ends.get(log) ?? first);
+    if (missing > 0) say(`${file}: no input has the ${counted(missing, 'record')} before it`);
+    ends.set(log, first + items);
+  }
+}
+
 /** Says what a verb that has read to the end could not show, or should not have. */
 export function reportFlaws(log: Dataset): void {
-  for (const { file, tornBytes, strayFrames, refusal, compression } of log.info().files) {
+  const { files } = log.info();
+  reportGaps(files);
+  for (const { file, tornBytes, strayFrames, refusal, compression } of files) {
     if (compression?.truncated) sayLost(`${file}: ${compression.advice}`);
     if (refusal)
       say(`${file}: its index was not used, since ${refusal}; \`cborseek seal\` makes a new one`);

@@ -1,6 +1,7 @@
 import { bytesOf } from '../common/arguments';
+import { checkOptionNames } from '../common/option-names';
 import { core } from '../native/core';
-import { decodeSettings, type DecodeOptions } from './options';
+import { DECODE_OPTIONS, decodeSettings, type DecodeOptions } from './options';
 import { loadSettings, readTape, type TapeContext } from './tape-reader';
 
 const DEFAULTS: TapeContext = { settings: decodeSettings() };
@@ -13,6 +14,7 @@ export function decodeWith(bytes: Uint8Array, context: TapeContext): unknown {
 
 /** Decodes one CBOR item, which an index frame may follow. Linear in the bytes. */
 export function decode<T = unknown>(bytes: Uint8Array, options?: DecodeOptions): T {
+  checkOptionNames('decode', options, DECODE_OPTIONS);
   return decodeWith(
     bytesOf('bytes', bytes),
     options ? { settings: decodeSettings(options) } : DEFAULTS,

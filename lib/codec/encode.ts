@@ -1,9 +1,10 @@
 import { bytesOf, integerIn } from '../common/arguments';
 import type { FileKind } from '../common/files';
+import { checkOptionNames } from '../common/option-names';
 import { core } from '../native/core';
 import { Encoder } from './encoder';
-import { indexRequest, type IndexOptions } from './index-options';
-import { encodeSettings, type EncodeOptions, type EncodeSettings } from './options';
+import { INDEX_OPTIONS, indexRequest, type IndexOptions } from './index-options';
+import { ENCODE_OPTIONS, encodeSettings, type EncodeOptions, type EncodeSettings } from './options';
 
 const DEFAULTS = encodeSettings();
 const KEPT_BUFFER_BYTES = 8 * 2 ** 20;
@@ -30,6 +31,7 @@ function encodeWith(value: unknown, settings: EncodeSettings): Buffer {
 
 /** Encodes a value as one CBOR item, with no index. Linear in the value. */
 export function encode(value: unknown, options?: EncodeOptions): Uint8Array {
+  checkOptionNames('encode', options, ENCODE_OPTIONS);
   return encodeWith(value, options ? encodeSettings(options) : DEFAULTS);
 }
 
@@ -41,6 +43,7 @@ export function encodeIndexed(
   value: unknown,
   options: EncodeOptions & IndexOptions = {},
 ): Uint8Array {
+  checkOptionNames('encodeIndexed', options, { ...ENCODE_OPTIONS, ...INDEX_OPTIONS });
   const settings = encodeSettings(options);
   const request = indexRequest('document', options);
   const data = encodeWith(value, settings);
@@ -69,6 +72,7 @@ export interface BuildIndexOptions extends IndexOptions {
 
 /** Returns the bytes sealed with an index, in place of any that they had. Linear in the bytes. */
 export function buildIndex(bytes: Uint8Array, options: BuildIndexOptions = {}): Uint8Array {
+  checkOptionNames('buildIndex', options, { kind: true, offset: true, ...INDEX_OPTIONS });
   const offset = integerIn('offset', options.offset ?? 0, 0);
   const { dataEnd, frame } = core.indexBytes(
     bytesOf('bytes', bytes),

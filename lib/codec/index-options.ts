@@ -1,5 +1,6 @@
 import { flag, integerIn, invalidArgument, oneOf } from '../common/arguments';
 import type { FileKind } from '../common/files';
+import type { OptionNames } from '../common/option-names';
 
 /** What goes into an index frame. */
 export interface IndexOptions {
@@ -24,6 +25,15 @@ export interface IndexOptions {
    */
   checksums?: boolean;
 }
+
+/** @internal */
+export const INDEX_OPTIONS: OptionNames<IndexOptions> = {
+  stride: true,
+  indexMin: true,
+  nodes: true,
+  summarize: true,
+  checksums: true,
+};
 
 const LARGE_ITEM_BYTES = 16 * 1024;
 const MOST_SUMMARIZED = 64;

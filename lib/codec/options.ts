@@ -1,4 +1,5 @@
 import { flag, integerIn, invalidArgument, oneOf } from '../common/arguments';
+import type { OptionNames } from '../common/option-names';
 import { CborseekError } from '../errors';
 import { tagNumber } from './values';
 import { isStorageTag, Tag } from './wire';
@@ -57,6 +58,34 @@ export interface EncodeOptions extends Pick<Limits, 'maxDepth'> {
   dates?: 'epoch' | 'text';
   tags?: readonly TagHandler[];
 }
+
+/** @internal */
+export const LIMIT_OPTIONS: OptionNames<Limits> = {
+  maxDepth: true,
+  maxItemBytes: true,
+  maxElements: true,
+  maxExpansion: true,
+};
+
+/** @internal */
+export const DECODE_OPTIONS: OptionNames<DecodeOptions> = {
+  invalidUtf8: true,
+  strict: true,
+  keywords: true,
+  tags: true,
+  ...LIMIT_OPTIONS,
+};
+
+/** @internal */
+export const ENCODE_OPTIONS: OptionNames<EncodeOptions> = {
+  profile: true,
+  stringref: true,
+  shapes: true,
+  shapedMaps: true,
+  dates: true,
+  tags: true,
+  maxDepth: true,
+};
 
 const DEFAULT_DEPTH = 1024;
 const DEPTH_CEILING = 2048;

@@ -1,10 +1,13 @@
 // Sequences of items that are read or written from start to end.
 import { bytesOf, flag } from '../common/arguments';
+import { checkOptionNames } from '../common/option-names';
 import { core, register } from '../native/core';
 import { Encoder } from './encoder';
-import { indexRequest, type IndexOptions } from './index-options';
+import { INDEX_OPTIONS, indexRequest, type IndexOptions } from './index-options';
 import {
+  DECODE_OPTIONS,
   decodeSettings,
+  ENCODE_OPTIONS,
   sequenceSettings,
   type DecodeOptions,
   type EncodeOptions,
@@ -51,6 +54,7 @@ export function* decodeSequence<T = unknown>(
   bytes: Uint8Array,
   options?: DecodeOptions,
 ): Generator<T, void> {
+  checkOptionNames('decodeSequence', options, DECODE_OPTIONS);
   const decoder = new ChunkDecoder<T>({ settings: decodeSettings(options) });
   yield* decoder.push(bytesOf('bytes', bytes));
   yield* decoder.end();
@@ -61,6 +65,7 @@ export async function* decodeStream<T = unknown>(
   chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
   options?: DecodeOptions & { signal?: AbortSignal },
 ): AsyncGenerator<T, void> {
+  checkOptionNames('decodeStream', options, { signal: true, ...DECODE_OPTIONS });
   const decoder = new ChunkDecoder<T>({ settings: decodeSettings(options) });
   for await (const chunk of chunks) {
     options?.signal?.throwIfAborted();
@@ -84,6 +89,12 @@ export async function* encodeStream(
   values: AsyncIterable<unknown> | Iterable<unknown>,
   options: EncodeStreamOptions = {},
 ): AsyncGenerator<Uint8Array, void> {
+  checkOptionNames('encodeStream', options, {
+    index: true,
+    signal: true,
+    ...ENCODE_OPTIONS,
+    ...INDEX_OPTIONS,
+  });
   const encoder = new Encoder(sequenceSettings(options), 2 * CHUNK_BYTES);
   const described = Boolean(options.summarize?.length) || options.checksums === true;
   const builder = flag('index', options.index, described)

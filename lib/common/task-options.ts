@@ -1,4 +1,5 @@
 import { invalidArgument } from './arguments';
+import type { OptionNames } from './option-names';
 
 /** How far a whole-file operation has come. */
 export interface Progress {
@@ -13,6 +14,9 @@ export interface TaskOptions {
   /** Called about ten times a second, and at the end. */
   onProgress?: (progress: Progress) => void;
 }
+
+/** @internal */
+export const TASK_OPTIONS: OptionNames<TaskOptions> = { signal: true, onProgress: true };
 
 /** @internal A signal is known by its method, since it may come from another realm. */
 export function checkTaskOptions({ signal, onProgress }: TaskOptions): void {

@@ -3,8 +3,8 @@ import { flag, invalidArgument } from '../common/arguments';
 import { writeAtomically } from '../common/atomic-file';
 import { openRegularFile, pathOf, refuseSameFile, type FileName } from '../common/files';
 import { checkOptionNames } from '../common/option-names';
+import { runTask } from '../common/task';
 import { core } from '../native/core';
-import { runTask } from '../native/task';
 import {
   COMPRESSION_OPTIONS,
   compressionSettings,

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { integerIn } from '../common/arguments';
-import { TASK_OPTIONS, type OptionNames } from '../common/option-names';
-import type { TaskOptions } from '../common/task-options';
+import type { OptionNames } from '../common/option-names';
+import { TASK_OPTIONS, type TaskOptions } from '../common/task-options';
 
 /** What decides the bytes of a compressed file. */
 export interface CompressionOptions {

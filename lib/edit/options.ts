@@ -1,10 +1,10 @@
 import { encode } from '../codec/encode';
 import { nativeKind } from '../codec/index-options';
-import { decodeSettings, type EncodeOptions, type Limits } from '../codec/options';
+import { decodeSettings, LIMIT_OPTIONS, type EncodeOptions, type Limits } from '../codec/options';
 import { loadSettings } from '../codec/tape-reader';
 import { integerIn, oneOf } from '../common/arguments';
 import type { FileKind } from '../common/files';
-import { LIMIT_OPTIONS, type OptionNames } from '../common/option-names';
+import type { OptionNames } from '../common/option-names';
 
 /** How new values are encoded. Stored ones keep their bytes. */
 export type ValueOptions = Pick<EncodeOptions, 'profile' | 'dates' | 'tags'> & Limits;

@@ -2,8 +2,9 @@ import { bytesOf } from '../common/arguments';
 import { PendingFile, writeAtomically } from '../common/atomic-file';
 import { pathOf, type FileName } from '../common/files';
 import { lockFile, type LockedFile } from '../common/lock';
-import { checkOptionNames, TASK_OPTIONS } from '../common/option-names';
-import type { TaskOptions } from '../common/task-options';
+import { checkOptionNames } from '../common/option-names';
+import { runTask } from '../common/task';
+import { TASK_OPTIONS, type TaskOptions } from '../common/task-options';
 import {
   COMPRESSION_OPTIONS,
   compressionSettings,
@@ -11,7 +12,6 @@ import {
   type CompressionOptions,
 } from '../compress/options';
 import { core } from '../native/core';
-import { runTask } from '../native/task';
 import type { Patch } from './operations';
 import { EDIT_OPTIONS, editRequest, encodeValue, type EditOptions } from './options';
 

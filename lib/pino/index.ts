@@ -1,5 +1,5 @@
 // `cborseek/pino`: the target of `pino.transport`, which runs it on a worker thread.
-import { WriteStream, type WriteStreamOptions } from '../writer/write-stream';
+import { WriteStream, type WriteStreamOptions } from '../stream/write-stream';
 
 /** Opens the log, by default to append, so that a service goes on where it stopped. */
 function transport(options: transport.Options): WriteStream {

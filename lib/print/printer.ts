@@ -1,6 +1,7 @@
-import { decodeSettings, type DecodeOptions, type Limits } from '../codec/options';
+import { decodeSettings, LIMIT_OPTIONS, type DecodeOptions, type Limits } from '../codec/options';
 import { loadSettings } from '../codec/tape-reader';
 import { bytesOf, integerIn, invalidArgument, oneOf } from '../common/arguments';
+import { checkOptionNames } from '../common/option-names';
 import { core, register, registers } from '../native/core';
 import { Cursor } from '../reader/cursor';
 import { Records, type Part, type Range } from '../reader/records';
@@ -51,6 +52,14 @@ export class Printer {
   private printed = 0;
 
   constructor(options: PrintOptions = {}) {
+    checkOptionNames('Printer', options, {
+      format: true,
+      columns: true,
+      bars: true,
+      limit: true,
+      invalidUtf8: true,
+      ...LIMIT_OPTIONS,
+    });
     const { columns = [], bars, limit = Number.MAX_SAFE_INTEGER } = options;
     const format = oneOf('format', options.format ?? 'ndjson', FORMATS);
     if (!Array.isArray(columns) || columns.some((name) => typeof name !== 'string'))

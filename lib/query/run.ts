@@ -1,6 +1,6 @@
+import { runTask } from '../common/task';
 import type { Progress } from '../common/task-options';
 import { core, register, registers } from '../native/core';
-import { runTask } from '../native/task';
 import type { Bounds } from '../reader/collection';
 import type { Handle } from '../reader/handle';
 import type { Part, Records } from '../reader/records';

@@ -1,10 +1,15 @@
-import { decodeSettings, type DecodeOptions, type DecodeSettings } from '../codec/options';
+import {
+  DECODE_OPTIONS,
+  decodeSettings,
+  type DecodeOptions,
+  type DecodeSettings,
+} from '../codec/options';
 import { nativeKind } from '../codec/index-options';
 import { loadSettings, type TapeContext } from '../codec/tape-reader';
 import type { Arena, ArenaOptions } from '../common/arena';
 import { integerIn, isBytes, oneOf } from '../common/arguments';
 import { pathOf, withFile, type FileKind, type Source } from '../common/files';
-import { DECODE_OPTIONS, type OptionNames } from '../common/option-names';
+import type { OptionNames } from '../common/option-names';
 import { CborseekError } from '../errors';
 import { core, register } from '../native/core';
 

@@ -44,6 +44,7 @@ export function openShared<T = unknown>(
   options?: SharedOptions,
 ): Sequence<T> | Document;
 export function openShared(shared: Shared, options: SharedOptions = {}): Sequence | Document {
+  checkOptionNames('openShared', options, { tags: true, arena: true });
   const handle = openSharedHandle(shared, options);
   return handle.kind === 'sequence' ? new Sequence(handle) : new Document(handle);
 }

@@ -1,8 +1,8 @@
 import { readTape } from '../codec/tape-reader';
+import { runTask } from '../common/task';
 import type { TaskOptions } from '../common/task-options';
 import { CborseekError } from '../errors';
 import { core, register, registers } from '../native/core';
-import { runTask } from '../native/task';
 import { ABSENT } from './absent';
 import type { Bounds } from './collection';
 import { Cursor } from './cursor';

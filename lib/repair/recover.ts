@@ -4,10 +4,11 @@ import { flag, invalidArgument } from '../common/arguments';
 import { writeAtomically } from '../common/atomic-file';
 import { openRegularFile, pathOf, refuseSameFile, type FileName } from '../common/files';
 import { COMPRESSED_SUFFIX } from '../common/segments';
-import { checkOptionNames, TASK_OPTIONS } from '../common/option-names';
+import { checkOptionNames } from '../common/option-names';
+import { runTask } from '../common/task';
+import { TASK_OPTIONS } from '../common/task-options';
 import type { ErrorCode } from '../errors';
 import { core } from '../native/core';
-import { runTask } from '../native/task';
 import { repairRequest, type RepairOptions } from './options';
 
 /** For {@link recover}. */

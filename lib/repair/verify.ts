@@ -1,9 +1,10 @@
 import { integerIn } from '../common/arguments';
 import { pathOf, withFile, type FileKind, type FileName } from '../common/files';
-import { checkOptionNames, TASK_OPTIONS } from '../common/option-names';
+import { checkOptionNames } from '../common/option-names';
+import { runTask } from '../common/task';
+import { TASK_OPTIONS } from '../common/task-options';
 import type { ErrorCode } from '../errors';
 import { core } from '../native/core';
-import { runTask } from '../native/task';
 import { repairRequest, type RepairOptions } from './options';
 
 /** For {@link verify}. */

@@ -1,14 +1,14 @@
-import { indexRequest, type IndexOptions } from '../codec/index-options';
-import { sequenceSettings, type EncodeOptions, type EncodeSettings } from '../codec/options';
+import { INDEX_OPTIONS, indexRequest, type IndexOptions } from '../codec/index-options';
+import {
+  ENCODE_OPTIONS,
+  sequenceSettings,
+  type EncodeOptions,
+  type EncodeSettings,
+} from '../codec/options';
 import type { Arena, ArenaOptions } from '../common/arena';
 import { flag, integerIn, invalidArgument, oneOf } from '../common/arguments';
 import { COMPRESSED_SUFFIX } from '../common/segments';
-import {
-  checkOptionNames,
-  ENCODE_OPTIONS,
-  INDEX_OPTIONS,
-  type OptionNames,
-} from '../common/option-names';
+import { checkOptionNames, type OptionNames } from '../common/option-names';
 import {
   COMPRESSION_OPTIONS,
   compressionSettings,

@@ -1,15 +1,15 @@
 import { fstatSync, fsync, readSync } from 'node:fs';
 import { promisify } from 'node:util';
 import type { BuildIndexOptions } from '../codec/encode';
-import { indexRequest } from '../codec/index-options';
+import { INDEX_OPTIONS, indexRequest } from '../codec/index-options';
 import { integerIn } from '../common/arguments';
 import { pathOf, type FileName } from '../common/files';
 import { lockFile, type LockedFile } from '../common/lock';
-import type { TaskOptions } from '../common/task-options';
-import { checkOptionNames, INDEX_OPTIONS, TASK_OPTIONS } from '../common/option-names';
+import { runTask } from '../common/task';
+import { TASK_OPTIONS, type TaskOptions } from '../common/task-options';
+import { checkOptionNames } from '../common/option-names';
 import { CborseekError } from '../errors';
 import { core } from '../native/core';
-import { runTask } from '../native/task';
 import { maxTornBytesOf, type TailOptions, type TornTail } from './options';
 import { cutTail, writeFrame } from './tail';
 

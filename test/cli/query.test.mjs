@@ -96,9 +96,10 @@ describe('rows', () => {
 
   test('lose no digit', () => {
     const file = writeLog(newFile(), [{ ns: 1700000000123456789n, at: new Tagged(1, 1.000001) }]);
-    expect(
-      output(['query', file, '--select', 'ns,at,absent', '--positions', '--format', 'csv']),
-    ).toBe(
+    const args = ['--select', 'ns,at,absent', '--positions', '--format', 'csv'];
+    const { stdout, stderr } = cborseek(['query', file, ...args]);
+    expect(stderr).toContain('absent');
+    expect(stdout).toBe(
       '"position","record.ns","record.at","record.absent"\n0,1700000000123456789,1970-01-01T00:00:01.000001Z,\n',
     );
   });

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { compress, encode, encodeIndexed } from 'cborseek';
 import { applyPatch, openJournal, patchFile, poke } from 'cborseek/edit';
 import { anyOptions, anyValue } from '../support/arbitraries.mjs';
-import { coded, scratch, seeded, toHex } from '../support/index.mjs';
+import { coded, scratch, seeded, splitOptions, toHex } from '../support/index.mjs';
 import { writeLog } from '../writer/support.mjs';
 import { anyMoves, patchFor } from './model.mjs';
 import { DOCUMENT, exactly, expectSound, readDocument, readSequence, remove } from './support.mjs';
@@ -29,7 +29,9 @@ test('a patch does to a document what it does to its value, under every option',
       await expectSound(saved(file, patched), DOCUMENT);
       if (result.sealed) expect(result.stride).toBe(options.stride);
       if (options.profile)
-        expect(toHex(patched.subarray(0, result.dataEnd))).toBe(toHex(encode(expected, options)));
+        expect(toHex(patched.subarray(0, result.dataEnd))).toBe(
+          toHex(encode(expected, splitOptions(options).encoding)),
+        );
     }),
     runs(400),
   );

@@ -13,7 +13,7 @@ import {
   openSequence,
 } from 'cborseek';
 import { goldenFiles } from '../support/boring.mjs';
-import { fixture, fromHex, range, scratch, toHex } from '../support/index.mjs';
+import { fixture, fromHex, range, scratch, splitOptions, toHex } from '../support/index.mjs';
 import { checkCursor } from '../support/walk.mjs';
 
 const newFile = scratch();
@@ -68,7 +68,7 @@ describe("writing gives boring's bytes", () => {
   });
 
   test.each(plainFrom('plain'))('encode: %s', (_, { value, options, bytes }) => {
-    expect(toHex(encode(value, options))).toBe(toHex(bytes));
+    expect(toHex(encode(value, splitOptions(options).encoding))).toBe(toHex(bytes));
   });
 
   test.each(plainFrom('sequence'))('createWriter and encodeStream: %s', async (_, golden) => {
@@ -85,7 +85,7 @@ describe("writing gives boring's bytes", () => {
 
   const resealable = ({ frame, writer }) => frame && writer !== 'resealed-sequence';
   test.each(where(resealable))('buildIndex: %s', (_, { bytes, dataEnd, kind, offset, options }) => {
-    const request = { ...options, kind, offset, nodes: 'all' };
+    const request = { ...splitOptions(options).indexing, kind, offset, nodes: 'all' };
     expect(toHex(buildIndex(bytes.subarray(0, dataEnd), request))).toBe(toHex(bytes));
     expect(toHex(buildIndex(bytes, request))).toBe(toHex(bytes));
   });

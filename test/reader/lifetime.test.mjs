@@ -134,8 +134,7 @@ describe('sharing', () => {
 
   async function ask(worker) {
     worker.postMessage('read');
-    const [answer] = await once(worker, 'message');
-    await once(worker, 'exit');
+    const [[answer]] = await Promise.all([once(worker, 'message'), once(worker, 'exit')]);
     return answer;
   }
 

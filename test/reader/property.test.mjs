@@ -11,7 +11,7 @@ import {
   openSequence,
 } from 'cborseek';
 import { anyOptions, anyValue } from '../support/arbitraries.mjs';
-import { range, seeded } from '../support/index.mjs';
+import { range, seeded, splitOptions } from '../support/index.mjs';
 import { checkCursor } from '../support/walk.mjs';
 import { inTinyFrames } from '../support/zstd.mjs';
 
@@ -48,8 +48,9 @@ test('a log reads the same in any order, with its index and without', () => {
     anyFrameSize,
     (some, count, options, positions, frameSize) => {
       const items = range(count, (i) => (i % 7 === 0 ? some[i % some.length] : { i }));
-      const bytes = buildIndex(Buffer.concat(items.map((item) => encode(item, options))), {
-        ...options,
+      const { encoding, indexing } = splitOptions(options);
+      const bytes = buildIndex(Buffer.concat(items.map((item) => encode(item, encoding))), {
+        ...indexing,
         nodes: 'all',
       });
       deepStrictEqual([...decodeSequence(bytes)], items);

@@ -46,3 +46,9 @@ export function runScript(source, { flags = [], args = [], ...options } = {}) {
     ...options,
   });
 }
+
+/** Parts the options of `encodeIndexed` into those of `encode` and those of `buildIndex`. */
+export const splitOptions = ({ stride, indexMin, ...encoding }) => ({
+  encoding,
+  indexing: { stride, indexMin },
+});

@@ -1,7 +1,9 @@
 // Prints the records that match, with their positions and their neighbours if those are wanted.
-import { Raw, type Query } from '../..';
+import { Dataset, Raw, type Query } from '../..';
 import { reportFlaws } from '../inputs';
+import { say } from '../messages';
 import { withOutput, type Output } from '../printing';
+import { doubtAbout } from './doubts';
 import {
   explainNoMatch,
   selectInPieces,
@@ -51,6 +53,16 @@ function columnsFor(names: string[], { positions, context }: RowFlags): string[]
   return ['position', ...(context ? ['match'] : []), ...names.map((name) => `record.${name}`)];
 }
 
+/** A rare field raises no doubt if the first match has it. */
+function doubtColumns({ log, spec }: Selection, paths: string[]): void {
+  for (const path of paths) {
+    const doubt = doubtAbout(log, path);
+    if (doubt === undefined) continue;
+    const [row] = log.query({ ...spec, select: { path }, limit: 1 });
+    if (row !== undefined && !('path' in row)) say(doubt);
+  }
+}
+
 class RowPrinter {
   constructor(
     private readonly output: Output,
@@ -59,7 +71,10 @@ class RowPrinter {
   ) {}
 
   /** Returns how many there were. */
-  matches({ log, first, spec }: Selection): Promise<number> {
+  matches(selection: Selection): Promise<number> {
+    const { log, first, spec } = selection;
+    // A piece of a pipe is too short to judge by.
+    if (log instanceof Dataset) doubtColumns(selection, Object.values(this.select ?? {}));
     return this.print(
       log.query({ ...spec, select: this.select, reverse: this.flags.reverse }),
       first,

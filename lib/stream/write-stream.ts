@@ -5,8 +5,8 @@ import type { FileName } from '../common/files';
 import { checkOptionNames } from '../common/option-names';
 import { CborseekError } from '../errors';
 import { JsonConverter, type JsonOptions } from '../import/converter';
-import { WRITER_OPTIONS, type WriterOptions } from './options';
-import { openWriter, type Writer } from './writer';
+import { WRITER_OPTIONS, type WriterOptions } from '../writer/options';
+import { openWriter, type Writer } from '../writer/writer';
 
 /** The converter copies what it is given, so a large chunk goes a piece at a time. */
 const PIECE_BYTES = 256 * 1024;

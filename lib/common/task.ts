@@ -1,5 +1,5 @@
-import { checkTaskOptions, type TaskOptions } from '../common/task-options';
-import { core, register } from './core';
+import { core, register } from '../native/core';
+import { checkTaskOptions, type TaskOptions } from './task-options';
 
 const POLL_MS = 100;
 
