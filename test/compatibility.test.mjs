@@ -81,3 +81,14 @@ test.each(linesOf('flags.txt').map((line) => line.split(/ (.*)/, 2)))(
     expect(offered.toSorted().join(' ')).toBe(flags);
   },
 );
+
+test.each(['cborseek', 'cborseek/cbson', 'cborseek/edit'])(
+  'the classes and functions of %s print under their own names',
+  async (entry) => {
+    const exported = Object.entries(await import(entry)).filter(
+      ([, value]) => value instanceof Function,
+    );
+    expect(exported.length).toBeGreaterThan(3);
+    expect(exported.map(([, { name }]) => name)).toEqual(exported.map(([name]) => name));
+  },
+);

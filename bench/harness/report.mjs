@@ -37,17 +37,16 @@ export const faster = (ours, ...peers) =>
   Math.min(...peers.map((peer) => peer.median)) / ours.median;
 export const slower = (ours, peer) => ours.median / peer.median;
 
-export function atLeast(claim, value, least, unit = 'x') {
-  send({
-    target: [claim, digits(value) + unit, `≥ ${least}${unit}`, value >= least ? 'yes' : '**no**'],
-  });
+function target(claim, value, sign, goal, unit, met) {
+  // A near miss must not round to its goal.
+  const shown = !met && digits(value) === digits(goal) ? value.toPrecision(4) : digits(value);
+  send({ target: [claim, shown + unit, `${sign} ${goal}${unit}`, met ? 'yes' : '**no**'] });
 }
 
-export function atMost(claim, value, most, unit = 'x') {
-  send({
-    target: [claim, digits(value) + unit, `≤ ${most}${unit}`, value <= most ? 'yes' : '**no**'],
-  });
-}
+export const atLeast = (claim, value, least, unit = 'x') =>
+  target(claim, value, '≥', least, unit, value >= least);
+export const atMost = (claim, value, most, unit = 'x') =>
+  target(claim, value, '≤', most, unit, value <= most);
 
 export function toMarkdown(entries) {
   const targets = entries.filter((entry) => entry.target).map((entry) => entry.target);

@@ -1,4 +1,5 @@
-// `encode` and `decode` beside cbor-x, once the process has seen every kind of value.
+// `encode` and `decode` beside cbor-x: on first meeting each kind of value, and again once the process
+// has seen them all.
 import { Encoder } from 'cbor-x';
 import { decode, encode } from '../../dist/bundle/index.js';
 import { corpus, events, range } from '../harness/data.mjs';
@@ -24,13 +25,7 @@ const samples = [
 ];
 
 const cborX = new Encoder({ useRecords: false, mapsAsObjects: true, int64AsNumber: true });
-const codecs = {
-  ours: { encode, decode },
-  peer: { encode: (value) => cborX.encode(value), decode: (bytes) => cborX.decode(bytes) },
-};
-for (const [, values] of samples)
-  for (const codec of Object.values(codecs))
-    values.forEach((value) => codec.decode(codec.encode(value)));
+const peer = { encode: (value) => cborX.encode(value), decode: (bytes) => cborX.decode(bytes) };
 
 /** Only the last result is kept, as in a program that streams. */
 function lastOf(inputs, convert) {
@@ -39,29 +34,39 @@ function lastOf(inputs, convert) {
   return result;
 }
 
-const rows = [];
-const ratios = { encode: [], decode: [] };
-for (const [name, values] of samples) {
-  const [ours, theirs] = Object.values(codecs).map((codec) =>
-    values.map((value) => Buffer.from(codec.encode(value))),
+async function raceOn(values) {
+  const [ours, theirs] = [encode, peer.encode].map((convert) =>
+    values.map((value) => Buffer.from(convert(value))),
   );
-  const times = {
+  return {
     encode: await microRace(
-      { ours: () => lastOf(values, encode), peer: () => lastOf(values, codecs.peer.encode) },
+      { ours: () => lastOf(values, encode), peer: () => lastOf(values, peer.encode) },
       { answerOf: decode },
     ),
     decode: await microRace({
       ours: () => lastOf(ours, decode),
-      peer: () => lastOf(theirs, codecs.peer.decode),
+      peer: () => lastOf(theirs, peer.decode),
     }),
   };
-  const cells = Object.entries(times).flatMap(([job, { ours, peer }]) => {
-    ratios[job].push(faster(ours, peer));
-    return [duration(ours.median), `${digits(faster(ours, peer))}x`];
-  });
-  rows.push([name, ...cells]);
 }
 
-table(['', '`encode`', 'over cbor-x', '`decode`', 'over cbor-x'], rows);
-for (const job of Object.keys(ratios))
-  atLeast(`\`${job}\` over cbor-x, at worst`, Math.min(...ratios[job]), 1);
+const [first, again] = [[], []];
+for (const pass of [first, again])
+  for (const [, values] of samples) pass.push(await raceOn(values));
+
+const JOBS = ['encode', 'decode'];
+const ratio = ({ ours, peer }) => faster(ours, peer);
+table(
+  ['', ...JOBS.flatMap((job) => [`\`${job}\``, 'over cbor-x', 'after all'])],
+  samples.map(([name], i) => [
+    name,
+    ...JOBS.flatMap((job) => [
+      duration(first[i][job].ours.median),
+      ...[first, again].map((pass) => `${digits(ratio(pass[i][job]))}x`),
+    ]),
+  ]),
+);
+for (const job of JOBS) {
+  const worst = Math.min(...[...first, ...again].map((times) => ratio(times[job])));
+  atLeast(`\`${job}\` over cbor-x, at worst`, worst, 1);
+}

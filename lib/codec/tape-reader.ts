@@ -136,6 +136,8 @@ class TapeReader {
   }
 
   private array(length: number): unknown[] {
+    // Points and pairs come by the million, and a literal is the cheapest array to make.
+    if (length === 2) return [this.value(), this.value()];
     const array: unknown[] = length <= MAX_PREALLOCATED ? new Array<unknown>(length) : [];
     for (let i = 0; i < length; i++) array[i] = this.value();
     return array;

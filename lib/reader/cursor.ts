@@ -133,38 +133,18 @@ export class Cursor implements Iterable<Cursor> {
   }
 
   /** The keys of a map, or the positions of an array. Lazy, as {@link entries} is. */
-  *keys<K = unknown>(): Generator<K, void> {
-    for (const [key] of this.entries<K>()) yield key;
+  keys<K = unknown>(): Generator<K, void> {
+    return this.children((key) => key as K);
   }
 
   /** Each key or position with its value. An entry is skipped only when the next one is asked for. */
-  *entries<K = unknown>(): Generator<[K, Cursor], void> {
-    const seen = this.type === 'map' ? new Set<unknown>() : undefined;
-    let position = -1;
-    let child: Cursor | undefined;
-    for (;;) {
-      registers[Native.Register.A] = position;
-      registers[Native.Register.B] = child?.start ?? 0;
-      const parts = core.nextChild(this.load());
-      position = register(Native.Register.A);
-      child = Cursor.found(this.handle);
-      if (!child) return;
-      if (!seen) {
-        yield [position as K, child];
-        continue;
-      }
-
-      const key = readTape(parts, this.handle);
-      if (seen.has(key)) continue;
-      if (seen.size < MAX_REMEMBERED_KEYS) seen.add(key);
-      const collides = key instanceof Keyword && (seen.has(key.name) || this.shadows(key, child));
-      yield [(collides ? key : keyAsRead(key, this.handle)) as K, child];
-    }
+  entries<K = unknown>(): Generator<[K, Cursor], void> {
+    return this.children((key, child) => [key as K, child]);
   }
 
   /** The elements of an array, or the values of a map. */
-  *[Symbol.iterator](): Generator<Cursor, void> {
-    for (const [, child] of this.entries()) yield child;
+  [Symbol.iterator](): Generator<Cursor, void> {
+    return this.children((_, child) => child);
   }
 
   /** A copy of the encoded value that stands alone: references and shapes are expanded. */
@@ -195,6 +175,30 @@ export class Cursor implements Iterable<Cursor> {
   zipper(): Zipper {
     this.handle.requireOpen();
     return new Zipper(this);
+  }
+
+  private *children<T>(pick: (key: unknown, child: Cursor) => T): Generator<T, void> {
+    const seen = this.type === 'map' ? new Set<unknown>() : undefined;
+    let position = -1;
+    let child: Cursor | undefined;
+    for (;;) {
+      registers[Native.Register.A] = position;
+      registers[Native.Register.B] = child?.start ?? 0;
+      const parts = core.nextChild(this.load());
+      position = register(Native.Register.A);
+      child = Cursor.found(this.handle);
+      if (!child) return;
+      if (!seen) {
+        yield pick(position, child);
+        continue;
+      }
+
+      const key = readTape(parts, this.handle);
+      if (seen.has(key)) continue;
+      if (seen.size < MAX_REMEMBERED_KEYS) seen.add(key);
+      const collides = key instanceof Keyword && (seen.has(key.name) || this.shadows(key, child));
+      yield pick(collides ? key : keyAsRead(key, this.handle), child);
+    }
   }
 
   /** Whether a later text key has a keyword's name. A large map is not read ahead for it. */

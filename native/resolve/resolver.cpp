@@ -8,14 +8,16 @@
 namespace cborseek {
 namespace {
 
+[[noreturn]] CBORSEEK_COLD void failKeyCount(uint64_t values, uint64_t keys, uint64_t offset) {
+  throw Error(code::kBadTagContent,
+              "a map has " + std::to_string(values) + " values for its " + std::to_string(keys) +
+                  " shared keys",
+              offset);
+}
+
 // Turns an array into the map of its last `count` elements, which start at `body`.
-Value keyed(Value array, const KeyList& keys, uint64_t body, uint64_t count) {
-  if (count != keys.size()) {
-    throw Error(code::kBadTagContent,
-                "a map has " + std::to_string(count) + " values for its " +
-                    std::to_string(keys.size()) + " shared keys",
-                array.head);
-  }
+CBORSEEK_INLINE Value keyed(Value array, const KeyList& keys, uint64_t body, uint64_t count) {
+  if (count != keys.size()) failKeyCount(count, keys.size(), array.head);
   array.kind = Kind::Map;
   array.layout = Layout::Keyed;
   array.keys = &keys;
@@ -163,12 +165,6 @@ Value Resolver::record(const Value& tag) {
     meaning = definitions_->record(in_, tag.argument, tag.head);
   }
   return keyed(array, *meaning.keys, array.body, array.argument);
-}
-
-Value Resolver::definiteArray(uint64_t offset, const char* otherwise) {
-  const Head head = readHead(in_, offset);
-  if (!head.isDefinite(Kind::Array)) fail(code::kBadTagContent, otherwise, offset);
-  return plainValue(head, offset);
 }
 
 Value Resolver::open(Value value, std::span<const uint64_t> structuralTags) {

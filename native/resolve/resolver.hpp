@@ -109,6 +109,12 @@ class Resolver {
     return value;
   }
 
+  CBORSEEK_INLINE Value definiteArray(uint64_t offset, const char* otherwise) {
+    const Head head = readHead(in_, offset);
+    if (!head.isDefinite(Kind::Array)) fail(code::kBadTagContent, otherwise, offset);
+    return plainValue(head, offset);
+  }
+
   Value resolveWithin(Place place);
   Value resolveTag(Head head, uint64_t offset);
   Value stringReference(uint64_t offset, uint64_t content);
@@ -118,7 +124,6 @@ class Resolver {
   Value recordDefinition(uint64_t content);
   Value record(const Value& tag);
   Value cells(const Value& tag);
-  Value definiteArray(uint64_t offset, const char* otherwise);
 
   template <class Find>
   std::optional<uint64_t> findReference(Find find);

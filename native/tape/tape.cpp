@@ -16,7 +16,11 @@ void Tape::startPart(Op slice, size_t& open, Span text, size_t length) {
   if (length == 0) return op(slice);
   const bool whole = text.size() > kPartSize;
   open = whole ? kNone : parts_.size();
-  parts_.push_back({slice == Op::Narrow ? Part::Type::Narrow : Part::Type::Wide, text});
+  // Filled in place: a copy would wait for the stores that made it.
+  Part& part = parts_.emplace_back();
+  part.type = slice == Op::Narrow ? Part::Type::Narrow : Part::Type::Wide;
+  part.span.begin = text.begin;
+  part.span.end = text.end;
   if (whole) op(Op::Part);
   else op(slice, length);
 }

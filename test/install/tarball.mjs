@@ -101,7 +101,7 @@ test('an esbuild bundle runs with the documented setting, and names it otherwise
   project.runMainJob(bundle({ external: ['cborseek'] }));
   const { status, stderr } = project.attempt([bundle({ logLevel: 'error' })]);
   notEqual(status, 0);
-  match(stderr, /^CborseekError: .*--external:cborseek/m);
+  match(stderr, /cborseek has no binary.*--external:cborseek/m);
 });
 
 test('a platform with no binary is named, with the way to build one', () => {
