@@ -18,10 +18,11 @@ const FILES = [
 
 const unrepeated = (i) =>
   Object.fromEntries(range(8, (k) => [`key_${(8 * i + k).toString(36)}`, k]));
-const samples = [
-  ['events', JSON.parse(JSON.stringify([...events(10_000)]))],
-  ...FILES.map((name) => [name, corpus(name)]).filter(([, values]) => values),
-  ['keys that never repeat', range(10_000, unrepeated)],
+// Made only when their turn comes: objects with many keys slow all of a process's later ones.
+const makers = [
+  ['events', () => JSON.parse(JSON.stringify([...events(10_000)]))],
+  ...FILES.map((name) => [name, () => corpus(name)]),
+  ['keys that never repeat', () => range(10_000, unrepeated)],
 ];
 
 const cborX = new Encoder({ useRecords: false, mapsAsObjects: true, int64AsNumber: true });
@@ -50,9 +51,14 @@ async function raceOn(values) {
   };
 }
 
-const [first, again] = [[], []];
-for (const pass of [first, again])
-  for (const [, values] of samples) pass.push(await raceOn(values));
+const [samples, first, again] = [[], [], []];
+for (const [name, make] of makers) {
+  const values = make();
+  if (!values) continue;
+  samples.push([name, values]);
+  first.push(await raceOn(values));
+}
+for (const [, values] of samples) again.push(await raceOn(values));
 
 const JOBS = ['encode', 'decode'];
 const ratio = ({ ours, peer }) => faster(ours, peer);

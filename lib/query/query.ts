@@ -2,6 +2,7 @@ import { decode, decodeWith } from '../codec/decode';
 import type { Records } from '../reader/records';
 import { lowerAggregate, type AggregateSpec } from './aggregate';
 import type { GroupRow } from './row-types';
+import { RowBuffers } from './row-buffers';
 import { needsCount, Pacer, Run } from './run';
 import { NO_LIMIT, type Settings } from './spec';
 
@@ -65,7 +66,7 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
 
   /** Rows as CBOR, a megabyte or a few at a time, to print or to copy without building them. */
   encoded(): Results<EncodedRows> {
-    return this.results((rows) => [rows]);
+    return this.results((rows) => [rows], { keepsBytes: true });
   }
 
   /** The number of matches, up to `limit`. Nothing is built for them. */
@@ -120,10 +121,10 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
     };
   }
 
-  private results<U>(expand: Expand<U>): Results<U> {
+  private results<U>(expand: Expand<U>, { keepsBytes = false } = {}): Results<U> {
     return {
       [Symbol.iterator]: () => this.iterate(expand),
-      [Symbol.asyncIterator]: () => this.iterateAsync(expand),
+      [Symbol.asyncIterator]: () => this.iterateAsync(expand, keepsBytes),
     };
   }
 
@@ -141,17 +142,23 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
     }
   }
 
-  private async *iterateAsync<U>(expand: Expand<U>): AsyncGenerator<U, void> {
+  private async *iterateAsync<U>(expand: Expand<U>, keepsBytes = false): AsyncGenerator<U, void> {
     const { records, settings } = this;
     if (needsCount(settings)) await records.ready({ signal: settings.signal });
     const run = new Run(records, settings);
     const pacer = new Pacer();
+    const buffers = keepsBytes ? undefined : new RowBuffers();
+    const step = async (): Promise<Native.Rows | undefined> => {
+      const rows = await run.stepAsync();
+      if (rows) buffers?.adopt(rows);
+      return rows;
+    };
     let ahead: Promise<Native.Rows | undefined> | undefined;
     try {
       while (run.nextPart()) {
-        for (ahead = run.stepAsync(); ahead;) {
+        for (ahead = step(); ahead;) {
           const rows = await ahead;
-          ahead = run.partDone ? undefined : run.stepAsync();
+          ahead = run.partDone ? undefined : step();
           // Its error is met in its turn, and not while the consumer has the floor.
           ahead?.catch(() => {});
           for (const value of rows ? expand(rows, run) : []) {

@@ -251,3 +251,17 @@ describe('damage', () => {
     expect([COUNT / 2, 'ERR_FILE_CHANGED']).toContain((await counting).code ?? (await counting));
   });
 });
+
+test('what an asynchronous loop keeps is not overwritten by later rows', async () => {
+  const log = openSequence(file);
+  const { rows: steps } = await untilError(log.query().encoded());
+  expect(steps.length).toBeGreaterThan(3);
+  expect(steps.flatMap(({ positions }) => [...positions])).toEqual(range(COUNT));
+  expect(Buffer.concat(steps.map(({ bytes }) => bytes)).equals(concat(range(COUNT, record)))).toBe(
+    true,
+  );
+  const { rows } = await untilError(log.query().entries());
+  expect(rows.every(([position, { n }], i) => position === i && n === i)).toBe(true);
+  expect(rows).toHaveLength(COUNT);
+  log.close();
+});
