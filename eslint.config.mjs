@@ -32,7 +32,7 @@ export default typescript.config(
           patterns: [
             {
               regex:
-                '^(\\.\\./)+(codec|common|compress|dataset|errors|import|native|print|reader|repair|writer)(/|$)',
+                '^(\\.\\./)+(codec|common|compress|dataset|errors|import|native|print|reader|repair|stream|writer)(/|$)',
               message: 'The command uses only the public API.',
             },
           ],

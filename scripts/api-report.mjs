@@ -11,10 +11,11 @@ const ENTRIES = ['index', 'edit/index', 'cbson/index', 'pino/index'].map(
   (name) => `${root}dist/${name}.d.ts`,
 );
 
-/** By the folder of lib/ that declares a name. */
+/** By the folder or file of lib/ that declares a name. */
 const SECTIONS = {
   reader: 'Reading',
   writer: 'Writing',
+  stream: 'Writing',
   query: 'Queries',
   dataset: 'Datasets',
   codec: 'Values',
@@ -23,6 +24,7 @@ const SECTIONS = {
   repair: 'Verifying and recovering',
   compress: 'Compression',
   common: 'Resources and errors',
+  'errors.d.ts': 'Resources and errors',
   edit: '`cborseek/edit`',
   cbson: '`cborseek/cbson`',
   pino: '`cborseek/pino`',
@@ -63,7 +65,8 @@ function describe(node) {
 
 function sectionOf(node) {
   const [folder] = relative(`${root}dist`, node.getSourceFile().fileName).split(sep);
-  return folder in SECTIONS ? folder : 'common';
+  if (!(folder in SECTIONS)) throw new Error(`lib/${folder} has public names, and no section`);
+  return SECTIONS[folder];
 }
 
 const exported = ENTRIES.flatMap((entry) =>
@@ -81,11 +84,10 @@ const kindOrder = (node) =>
 const declarations = [...new Set(exported)]
   .flatMap((symbol) => symbol.declarations)
   .sort((a, b) => kindOrder(a) - kindOrder(b));
-const sections = Object.entries(SECTIONS).map(([folder, title]) =>
-  [
-    `## ${title}\n`,
-    ...declarations.filter((node) => sectionOf(node) === folder).map(describe),
-  ].join('\n'),
+const sections = [...new Set(Object.values(SECTIONS))].map((title) =>
+  [`## ${title}\n`, ...declarations.filter((node) => sectionOf(node) === title).map(describe)].join(
+    '\n',
+  ),
 );
 
 const introduction = `# API reference
