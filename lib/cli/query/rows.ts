@@ -55,12 +55,15 @@ function columnsFor(names: string[], { positions, context }: RowFlags): string[]
 
 /** A rare field raises no doubt if the first match has it. */
 function doubtColumns({ log, spec }: Selection, paths: string[]): void {
+  const doubts = new Map<string, string>();
   for (const path of paths) {
     const doubt = doubtAbout(log, path);
-    if (doubt === undefined) continue;
-    const [row] = log.query({ ...spec, select: { path }, limit: 1 });
-    if (row !== undefined && !('path' in row)) say(doubt);
+    if (doubt !== undefined) doubts.set(path, doubt);
   }
+  if (doubts.size === 0) return;
+  const [row] = log.query({ ...spec, select: [...doubts.keys()], limit: 1 });
+  if (row === undefined) return;
+  for (const [path, doubt] of doubts) if (!Object.hasOwn(row, path)) say(doubt);
 }
 
 class RowPrinter {
