@@ -101,7 +101,9 @@ test('an esbuild bundle runs with the documented setting, and names it otherwise
   project.runMainJob(bundle({ external: ['cborseek'] }));
   const { status, stderr } = project.attempt([bundle({ logLevel: 'error' })]);
   notEqual(status, 0);
-  match(stderr, /cborseek has no binary.*--external:cborseek/m);
+  // The user's bundler may number the class.
+  match(stderr, /^CborseekError\d*: cborseek has no binary.*--external:cborseek/m);
+  match(stderr, /code: 'ERR_UNSUPPORTED'/);
 });
 
 test('a platform with no binary is named, with the way to build one', () => {
