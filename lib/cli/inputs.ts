@@ -27,6 +27,7 @@ export type InputFlags = Pick<OpenOptions, 'index' | 'offset'>;
 
 export const FILES_HELP = 'files, globs or rotated logs, or - for standard input';
 
+/** The documented name of a segment: the command knows the library only as its users do. */
 const SEGMENT_NAME = /^(.*)\.(\d{16})(\.[^./\\]*|)(?:\.zst)?$/;
 const ZSTD_MAGIC = Buffer.from('28b52ffd', 'hex');
 
