@@ -4,6 +4,7 @@ import { flag, invalidArgument } from '../common/arguments';
 import { pathOf, type FileName } from '../common/files';
 import { isPlainObject } from '../codec/shapes';
 import { checkOptionNames } from '../common/option-names';
+import { permissionsOf, type Permissions } from '../common/permissions';
 import { CborseekError, codeOf, type ErrorCode } from '../errors';
 import { BUILT_IN, NameTable, quoted } from './names';
 import { createIfMissing, LARGEST_FILE, NamesFile, SIGNATURE } from './names-file';
@@ -35,7 +36,10 @@ export class FieldDictionary implements Resource {
       const reason = `the names are not JSON: ${(error as Error).message}`;
       throw new CborseekError('ERR_BAD_JSON', reason, { file: path }, { cause: error });
     }
-    return FieldDictionary.fromObject(names, 'ERR_DAMAGED', path);
+    const dictionary = FieldDictionary.fromObject(names, 'ERR_DAMAGED', path);
+    // A pipe's permissions say nothing of what comes through it.
+    if (statSync(path).isFile()) dictionary.permissions = permissionsOf(path);
+    return dictionary;
   }
 
   /**
@@ -52,10 +56,14 @@ export class FieldDictionary implements Resource {
     const { arena, initial = new FieldDictionary() } = options;
     const readOnly = flag('readOnly', options.readOnly);
     arena?.requireOpen();
-    if (!readOnly) createIfMissing(path, [...dictionaryOf(initial, 'initial').table.names]);
+    if (!readOnly) {
+      const { table, permissions } = dictionaryOf(initial, 'initial');
+      createIfMissing(path, [...table.names], permissions);
+    }
 
     const dictionary = new FieldDictionary(new NameTable());
     dictionary.file = new NamesFile(path, dictionary.table, readOnly);
+    dictionary.permissions = permissionsOf(path);
     dictionary.arena = arena;
     return arena?.adopt(dictionary) ?? dictionary;
   }
@@ -77,6 +85,8 @@ export class FieldDictionary implements Resource {
   private entries: NameTable | undefined;
   private file: NamesFile | undefined;
   private arena: Arena | undefined;
+  /** @internal Of the file that the names came from. No copy of them is more open. */
+  permissions: Permissions | undefined;
 
   /** A dictionary in memory, with the eight names that a new BLite database has. */
   constructor();

@@ -10,10 +10,11 @@ import {
   writeSync,
 } from 'node:fs';
 import { isUtf8 } from 'node:buffer';
-import { resolve } from 'node:path';
 import { PendingFile } from '../common/atomic-file';
 import { withFile } from '../common/files';
 import { lockFile, type LockedFile } from '../common/lock';
+import { absolutePath } from '../common/paths';
+import type { Permissions } from '../common/permissions';
 import { CborseekError, codeOf, type ErrorCode } from '../errors';
 import type { Entry, NameTable } from './names';
 
@@ -42,7 +43,7 @@ export class NamesFile {
     private readonly table: NameTable,
     private readonly readOnly: boolean,
   ) {
-    this.path = resolve(path);
+    this.path = absolutePath(path);
     this.refresh();
   }
 
@@ -123,12 +124,19 @@ export class NamesFile {
   }
 }
 
-/** Of several processes that do this at once, one makes the file and the others wait for it. */
-export function createIfMissing(path: string, entries: Iterable<Entry>): void {
+/**
+ * Of several processes that do this at once, one makes the file and the others wait for it. `source`
+ * is of the file that the entries come from.
+ */
+export function createIfMissing(
+  path: string,
+  entries: Iterable<Entry>,
+  source?: Permissions,
+): void {
   const deadline = Date.now() + CREATION_WAIT_MS;
   while (!existsSync(path)) {
     try {
-      create(path, `${HEADER}\n${linesOf(entries)}`);
+      create(path, `${HEADER}\n${linesOf(entries)}`, source);
     } catch (error) {
       const contended = codeOf(error) === 'ERR_LOCKED' || codeOf(error) === 'EEXIST';
       if (existsSync(path)) return;
@@ -138,8 +146,8 @@ export function createIfMissing(path: string, entries: Iterable<Entry>): void {
   }
 }
 
-function create(path: string, text: string): void {
-  const pending = new PendingFile(path);
+function create(path: string, text: string, within: Permissions | undefined): void {
+  const pending = new PendingFile(path, { within });
   try {
     writeFileSync(pending.file.descriptor, text);
     pending.commit();

@@ -2,8 +2,7 @@
 import {
   closeSync,
   constants,
-  fchmodSync,
-  fchownSync,
+  existsSync,
   fstatSync,
   fsync,
   fsyncSync,
@@ -13,13 +12,22 @@ import {
   realpathSync,
   renameSync,
   rmSync,
-  statSync,
-  type Stats,
 } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { promisify } from 'node:util';
 import { CborseekError, codeOf } from '../errors';
 import { isNamed, lockFile, lockIfPresent, type LockedFile } from './lock';
+import { absolutePath, beside } from './paths';
+import {
+  ANY_MODE,
+  DEFAULT_MODE,
+  givePermissions,
+  modeWithin,
+  narrowed,
+  permissionsOf,
+  PRIVATE_MODE,
+  type Model,
+} from './permissions';
 
 const WINDOWS = process.platform === 'win32';
 export const CREATE_NEW = constants.O_RDWR | constants.O_CREAT | constants.O_EXCL;
@@ -27,11 +35,16 @@ export const CREATE_NEW = constants.O_RDWR | constants.O_CREAT | constants.O_EXC
 export interface AtomicOptions {
   /**
    * What to do about a file of that name: by default, throw `EEXIST`. `true` replaces it unless a
-   * writer has it open. A caller who has locked it already passes that lock.
+   * writer has it open. A caller who rewrites it passes its lock, and gets `ERR_FILE_CHANGED` if
+   * another program moves, deletes or writes it before the commit.
    */
   replace?: boolean | LockedFile;
-  /** The file whose permissions and owner the new one gets; by default, the one it replaces. */
-  like?: string;
+  /** The file whose owner, group, mode and ACL the new one gets; by default, the one it replaces. */
+  like?: Model;
+  /** A file that the data comes from. Nobody whom it shuts out can open the new one. */
+  within?: Model;
+  /** The new file's exact mode, whatever the umask and the other files say. */
+  fileMode?: number;
 }
 
 /** A file under a temporary name. The caller must `close` it, whether or not it was committed. */
@@ -40,23 +53,25 @@ export class PendingFile {
   readonly file: LockedFile;
   private readonly target: string;
   private readonly replaced: LockedFile | undefined;
+  /** The state of the file that is being rewritten, if one is. */
+  private readonly version: string | undefined;
   private committed = false;
 
   constructor(
-    path: string,
+    private readonly path: string,
     private readonly options: AtomicOptions = {},
   ) {
     const { replace } = options;
     if (!replace) refuseExisting(path);
     this.replaced = replace === true ? lockIfPresent(path) : replace || undefined;
     try {
+      if (typeof replace === 'object') {
+        this.version = versionOf(replace);
+        this.requireUnchanged(replace, path);
+      }
       // A symbolic link keeps pointing at the new file.
-      this.target = this.replaced ? realpathSync(path) : path;
-      const model = options.like
-        ? statSync(options.like)
-        : this.replaced && fstatSync(this.replaced.descriptor);
-      removeAbandoned(temporaryPath(this.target), this.replaced);
-      this.file = createTemporary(this.target, model);
+      this.target = this.replaced ? realpathSync.native(path) : absolutePath(path);
+      this.file = this.create(temporaryPath(this.target));
     } catch (error) {
       this.releaseReplaced();
       throw error;
@@ -66,11 +81,17 @@ export class PendingFile {
   /** Syncs the file and gives it its name. It stays open and locked. */
   commit(): void {
     fsyncSync(this.file.descriptor);
-    if (this.replaced) this.renameOver(this.replaced);
-    else renameUnlessTaken(this.file.path, this.target);
+    const { replaced, target } = this;
+    // Only a rewrite needs the old file to be there still.
+    if (replaced && (this.version !== undefined || existsSync(target))) {
+      this.requireUnchanged(replaced, target);
+      this.renameOver(replaced);
+    } else {
+      renameUnlessTaken(this.file.path, target);
+    }
     this.committed = true;
     this.releaseReplaced();
-    syncFolderOf(this.target);
+    syncFolderOf(target);
   }
 
   /** Removes the file unless it was committed. */
@@ -81,6 +102,29 @@ export class PendingFile {
       this.releaseReplaced();
       this.file.close();
     }
+  }
+
+  private create(path: string): LockedFile {
+    const { like = this.replaced?.descriptor, within, fileMode } = this.options;
+    const widest = within === undefined ? ANY_MODE : modeWithin(permissionsOf(within));
+    const model = like === undefined ? undefined : permissionsOf(like);
+    removeAbandoned(path, this.replaced);
+    if (!model && fileMode === undefined)
+      return createTemporary(path, DEFAULT_MODE & widest, this.path);
+
+    const file = createTemporary(path, PRIVATE_MODE, this.path);
+    givePermissions(file.descriptor, model && narrowed(model, widest), fileMode);
+    return file;
+  }
+
+  /** Our lock does not stop logrotate, `mv`, `rm` or `>>`. */
+  private requireUnchanged(replaced: LockedFile, name: string): void {
+    let change: string;
+    if (!isNamed(replaced.descriptor, name)) change = 'renamed, replaced or deleted';
+    else if (this.version !== undefined && this.version !== versionOf(replaced)) change = 'written';
+    else return;
+    const reason = `the file was ${change} by another program meanwhile, so nothing was replaced`;
+    throw new CborseekError('ERR_FILE_CHANGED', reason, { file: this.path });
   }
 
   private renameOver(replaced: LockedFile): void {
@@ -151,7 +195,7 @@ export function alreadyExists(path: string): Error {
 
 /** Hidden from globs, and always the same, so that the next attempt clears what a crash left. */
 export function temporaryPath(path: string): string {
-  return join(dirname(path), `.${basename(path)}.tmp`);
+  return beside(path, `.${basename(path)}.tmp`);
 }
 
 function refuseExisting(path: string): void {
@@ -169,28 +213,21 @@ function removeAbandoned(path: string, replaced: LockedFile | undefined): void {
   }
 }
 
-function createTemporary(target: string, model: Stats | undefined): LockedFile {
-  const path = temporaryPath(target);
-  // A missing or read-only folder is reported by the name that the caller knows.
-  let file: LockedFile;
+/** A missing or read-only folder is reported by `name`, which the caller knows. */
+function createTemporary(path: string, mode: number, name: string): LockedFile {
   try {
-    file = lockFile(path, CREATE_NEW);
+    return lockFile(path, CREATE_NEW, mode);
   } catch (error) {
     const failure = error as NodeJS.ErrnoException;
     if (failure.path !== path) throw error;
-    throw Object.assign(failure, { path: target, message: failure.message.replace(path, target) });
+    throw Object.assign(failure, { path: name, message: failure.message.replace(path, name) });
   }
-  if (model) copyPermissions(model, file.descriptor);
-  return file;
 }
 
-function copyPermissions({ mode, uid, gid }: Stats, descriptor: number): void {
-  try {
-    fchmodSync(descriptor, mode & 0o777);
-    fchownSync(descriptor, uid, gid);
-  } catch {
-    // Only root may give a file away, and some file systems have no permissions.
-  }
+/** Differs once anything has written to the file. */
+function versionOf({ descriptor }: LockedFile): string {
+  const { size, mtimeNs } = fstatSync(descriptor, { bigint: true });
+  return `${size} ${mtimeNs}`;
 }
 
 /** Unlike `rename`, `link` refuses a name that was taken meanwhile. */

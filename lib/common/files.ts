@@ -20,8 +20,12 @@ export function pathOf(file: FileName, name = 'file'): string {
 }
 
 /** @internal Opens what can be mapped. It does not wait for the other end of a named pipe. */
-export function openRegularFile(path: string, flags: number = constants.O_RDONLY): number {
-  const descriptor = openSync(path, flags | constants.O_NONBLOCK);
+export function openRegularFile(
+  path: string,
+  flags: number = constants.O_RDONLY,
+  mode?: number,
+): number {
+  const descriptor = openSync(path, flags | constants.O_NONBLOCK, mode);
   const status = fstatSync(descriptor);
   if (status.isFile()) return descriptor;
   closeSync(descriptor);

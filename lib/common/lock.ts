@@ -12,9 +12,13 @@ export interface LockedFile {
 }
 
 /** Opens and locks a file, or throws `ERR_LOCKED` at once. */
-export function lockFile(path: string, flags: number = constants.O_RDWR): LockedFile {
+export function lockFile(
+  path: string,
+  flags: number = constants.O_RDWR,
+  mode?: number,
+): LockedFile {
   for (;;) {
-    const file = unlockingOnClose(path, openRegularFile(path, flags));
+    const file = unlockingOnClose(path, openRegularFile(path, flags, mode));
     try {
       if (!core.lockFile(file.descriptor))
         throw new CborseekError('ERR_LOCKED', 'another writer has this file open', { file: path });

@@ -75,7 +75,7 @@ async function convert(
   try {
     refuseSameFile(input, output);
     const inputBytes = fstatSync(input).size;
-    return await writeAtomically(output, { replace, like: name }, async ({ descriptor }) => {
+    return await writeAtomically(output, { replace, like: input }, async ({ descriptor }) => {
       await runTask((job) => start(input, descriptor, job), options);
       return { output, inputBytes, outputBytes: fstatSync(descriptor).size };
     });

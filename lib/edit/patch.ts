@@ -57,7 +57,7 @@ export async function patchFile(
     runTask((job) => core.patchInto(old.descriptor, request(), patch, descriptor, job), options);
   const patchAndCompressInto = async (output: LockedFile): Promise<void> => {
     // It is never committed, so only its temporary name is used.
-    const plain = new PendingFile(`${path}.unpacked`, { like: path });
+    const plain = new PendingFile(`${path}.unpacked`, { like: old.descriptor });
     try {
       await patchInto(plain.file);
       await runTask(

@@ -92,7 +92,7 @@ export async function recover(
   const input = openRegularFile(path);
   try {
     refuseSameFile(input, target);
-    const recovery = await writeAtomically(target, { replace, like: path }, ({ descriptor }) =>
+    const recovery = await writeAtomically(target, { replace, like: input }, ({ descriptor }) =>
       runTask((job) => core.recover(input, descriptor, request, job), options),
     );
     // Copies belong to the caller's realm, which under jest is not that of the addon.
