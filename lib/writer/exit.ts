@@ -10,7 +10,8 @@ export function isExiting(): boolean {
 
 /** Runs `action` at exit, unless the function that this returns is called before. */
 export function atExit(action: () => void): () => void {
-  if (!listening) process.on('exit', runPending);
+  // First, since a listener that calls `process.exit` costs the later ones their turn.
+  if (!listening) process.prependListener('exit', runPending);
   listening = true;
   pending.add(action);
   return () => pending.delete(action);

@@ -6,7 +6,7 @@ import { lockFile, type LockedFile } from '../common/lock';
 import { core } from '../native/core';
 import type { FileSettings, Mode } from './options';
 import type { Sink } from './sink';
-import { cutTail, writeFrame, writeSome } from './tail';
+import { cut, cutTail, writeFrame, writeSome } from './tail';
 
 // If another program truncates the file just before a write, `O_APPEND` leaves no hole. Windows does
 // not let such a descriptor cut the file.
@@ -58,6 +58,16 @@ export class LogFile implements Sink {
     this.orNeverAgain(() => (this.length = core.addItems(this.builder, items)));
     this.dataEnd += items.length;
     this.partial = 0;
+  }
+
+  retract(): void {
+    if (this.partial === 0) return;
+    this.partial = 0;
+    try {
+      cut(this.file, this.dataEnd);
+    } catch {
+      // The next write finds a torn tail.
+    }
   }
 
   sync(): void {

@@ -42,8 +42,8 @@ export interface WriterOptions extends EncodeOptions, IndexOptions, TailOptions,
    */
   mode?: 'create' | 'append' | 'overwrite';
   /**
-   * How long a record may wait in the buffer: 1,000 ms by default. 0 flushes every record as it is
-   * written, and `Infinity` only a full buffer.
+   * How long a record may wait in the buffer. By default, only until the event loop next waits. 0
+   * flushes every record as it is written, and `Infinity` only a full buffer.
    */
   flushMs?: number;
   /**
@@ -130,7 +130,7 @@ export interface WriterSettings {
   readonly encode: EncodeSettings;
   readonly files: FileSettings;
   readonly rotate: RotateSettings | undefined;
-  readonly flushMs: number;
+  readonly flushMs: number | undefined;
   readonly onError: WriterOptions['onError'];
   readonly arena: Arena | undefined;
 }
@@ -162,7 +162,10 @@ export function writerSettings(path: string, options: WriterOptions): WriterSett
       onTornTail: callback('onTornTail', options.onTornTail),
     },
     rotate: options.rotate === undefined ? undefined : rotateSettings(options.rotate),
-    flushMs: limit('flushMs', options.flushMs ?? 1000, 0, LONGEST_TIMEOUT),
+    flushMs:
+      options.flushMs === undefined
+        ? undefined
+        : limit('flushMs', options.flushMs, 0, LONGEST_TIMEOUT),
     onError: callback('onError', options.onError),
     arena: options.arena,
   };

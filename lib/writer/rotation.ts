@@ -78,6 +78,10 @@ export class RotatingLog implements Sink {
     this.live.write(items);
   }
 
+  retract(): void {
+    this.live.retract();
+  }
+
   rotate(): void {
     // An empty segment has the name that its successor would need.
     if (this.live.length === 0 && !this.closing) return this.startClock(Date.now());

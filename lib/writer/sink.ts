@@ -8,6 +8,8 @@ export interface Sink {
 
   /** Hands whole items to the OS. If it throws, the next call must start with the same items. */
   write(items: Uint8Array): void;
+  /** Takes back what a failed `write` left, so that other items may come next. */
+  retract(): void;
   /** Goes on to the next file. Only a sink whose room runs out has this. */
   rotate?(): void;
   sync(): void;

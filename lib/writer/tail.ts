@@ -65,7 +65,7 @@ export function writeFrame(file: LockedFile, dataEnd: number, frame: Uint8Array)
 }
 
 /** Synced, or a power loss could leave new records mixed with the bytes that they replace. */
-function cut(file: LockedFile, size: number): void {
+export function cut(file: LockedFile, size: number): void {
   try {
     ftruncateSync(file.descriptor, size);
   } catch (error) {

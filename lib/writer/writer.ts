@@ -6,6 +6,7 @@ import { checkOptionNames } from '../common/option-names';
 import { CborseekError } from '../errors';
 import { core, register } from '../native/core';
 import { atExit, isExiting } from './exit';
+import { FlushTimer } from './flush-timer';
 import { LogFile } from './log-file';
 import { WRITER_OPTIONS, writerSettings, type WriterOptions, type WriterSettings } from './options';
 import { refuseToHideSegments, RotatingLog, type SinkOwner } from './rotation';
@@ -23,7 +24,9 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
   private readonly cancelExit: () => void;
   private buffered = 0;
   private state: 'open' | 'encoding' | 'closed' = 'open';
-  private timer: NodeJS.Timeout | undefined;
+  /** @internal */
+  private readonly timer: FlushTimer;
+  private flushListeners: ((error?: Error) => void)[] = [];
   /** A failure in the background, which the next call throws. */
   private unreported: Error | undefined;
   private closing: Promise<void> | undefined;
@@ -37,6 +40,7 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
   ) {
     settings.arena?.requireOpen();
     this.encoder = new Encoder(settings.encode, 2 * BATCH_BYTES);
+    this.timer = new FlushTimer(settings.flushMs, () => this.inBackground(() => this.drain()));
     this.sink = openSink({
       wake: () => this.inBackground(() => this.makeRoom()),
       report: (error) => this.report(error as Error),
@@ -62,7 +66,13 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
     } finally {
       this.state = 'open';
     }
-    this.afterRecords(1);
+    try {
+      this.afterRecords(1);
+    } catch (error) {
+      // Each record is flushed as it comes, so the buffer holds this one alone.
+      if (this.buffered === 1) this.retract();
+      throw error;
+    }
   }
 
   /** @internal Writes `count` whole, well-formed items that stand alone. */
@@ -93,10 +103,21 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
     this.drain();
   }
 
+  /**
+   * @internal Calls back once the OS has all that was written so far, or with the reason why it has
+   * not. That is before the event loop next waits, and never within this call.
+   */
+  afterFlush(listener: (error?: Error) => void): void {
+    this.flushListeners.push(listener);
+    if (this.buffered > 0 && this.state !== 'closed') this.timer.hurry();
+    else this.tellFlushListeners();
+  }
+
   /** Flushes, and waits for the disk: the records survive the machine. */
   sync(): void {
     this.flush();
     this.sink.sync();
+    this.throwUnreported();
   }
 
   /**
@@ -143,7 +164,7 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
   private afterRecords(count: number): void {
     this.buffered += count;
     if (this.settings.flushMs === 0 || isExiting()) this.drain();
-    else if (this.timer === undefined) this.flushLater();
+    else this.timer.request();
   }
 
   private fileIsFull(): boolean {
@@ -157,19 +178,32 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
 
   private drain(): void {
     if (this.buffered === 0) return;
-    this.sink.write(this.encoder.written());
+    try {
+      this.sink.write(this.encoder.written());
+    } catch (error) {
+      this.tellFlushListeners(error as Error);
+      if (this.state !== 'closed') this.timer.retry();
+      throw error;
+    }
+    this.emptyBuffer();
+    this.tellFlushListeners();
+  }
+
+  private retract(): void {
+    this.emptyBuffer();
+    this.sink.retract();
+  }
+
+  private emptyBuffer(): void {
     this.encoder.clear();
     this.buffered = 0;
   }
 
-  /** The timer outlives a flush of a full buffer, which spares a busy writer setting it again. */
-  private flushLater(): void {
-    if (this.settings.flushMs === Infinity) return;
-    this.timer = setTimeout(() => {
-      this.timer = undefined;
-      this.inBackground(() => this.drain());
-      if (this.buffered > 0 && this.state === 'open' && !this.timer) this.flushLater();
-    }, this.settings.flushMs).unref();
+  private tellFlushListeners(error?: Error): void {
+    const listeners = this.flushListeners;
+    if (listeners.length === 0) return;
+    this.flushListeners = [];
+    process.nextTick(() => listeners.forEach((listener) => listener(error)));
   }
 
   private inBackground(action: () => void): void {
@@ -207,7 +241,7 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
     if (this.state === 'closed') return false;
     if (this.state === 'encoding') this.requireOpen();
     this.state = 'closed';
-    clearTimeout(this.timer);
+    this.timer.cancel();
     this.cancelExit();
     this.settings.arena?.release(this);
     return true;
