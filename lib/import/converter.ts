@@ -20,6 +20,8 @@ export interface JsonOptions {
   document?: boolean;
   /** Goes on after a bad line, and counts it. */
   skipInvalid?: boolean;
+  /** Stores a bad line in its place, as the record `{ text }`. It prevails over `skipInvalid`. */
+  keepText?: boolean;
   /** Levels of arrays and objects in a record. 1,024 by default, and at most 2,048. */
   maxDepth?: number;
   /** Bytes of JSON text in a record or a document. 512 MiB by default. */
@@ -28,7 +30,7 @@ export interface JsonOptions {
 
 /** @internal Converts JSON text to CBOR items as its chunks come. An error ends its use. */
 export class JsonConverter implements Converter {
-  skipped = 0;
+  private badLines = 0;
   private readonly native: Native.JsonConverter;
 
   /** `file` names the input in errors. */
@@ -38,6 +40,14 @@ export class JsonConverter implements Converter {
     file = '',
   ) {
     this.native = core.createJsonConverter(jsonRequest(options), file);
+  }
+
+  get skipped(): number {
+    return core.keepsJsonText(this.native) ? 0 : this.badLines;
+  }
+
+  get keptAsText(): number | undefined {
+    return core.keepsJsonText(this.native) ? this.badLines : undefined;
   }
 
   get problems(): string[] {
@@ -61,7 +71,7 @@ export class JsonConverter implements Converter {
       convert();
     } finally {
       const items = core.takeJsonItems(this.native);
-      this.skipped = register(Native.Register.B);
+      this.badLines = register(Native.Register.B);
       if (items) this.sink(new Uint8Array(items), register(Native.Register.A));
     }
   }
@@ -86,8 +96,19 @@ function jsonRequest(options: JsonOptions): Native.JsonRequest {
   return {
     layout: layouts[0] ?? Native.JsonLayout.Detect,
     items: items ?? '',
-    skipInvalid: flag('skipInvalid', options.skipInvalid),
+    badLines: badLinesOf(options),
     maxDepth: limits.maxDepth,
     maxItemBytes: limits.maxItemBytes,
   };
+}
+
+function badLinesOf({ skipInvalid, keepText, items, document }: JsonOptions): Native.JsonBadLines {
+  const skips = flag('skipInvalid', skipInvalid);
+  if (!flag('keepText', keepText))
+    return skips ? Native.JsonBadLines.Skip : Native.JsonBadLines.Refuse;
+  if (items === undefined && !document) return Native.JsonBadLines.KeepAsText;
+  throw new CborseekError(
+    'ERR_INVALID_ARGUMENT',
+    'text is kept between records, so not with items or a document',
+  );
 }

@@ -16,10 +16,12 @@ export interface Converter {
   readonly skipped: number;
   /** What was wrong with the first few of them. */
   readonly problems: string[];
+  /** How many lines became `{ text }`, if any may. */
+  readonly keptAsText?: number | undefined;
   /** The records before a bad one reach the sink before the error is thrown. */
   push(chunk: Uint8Array): void;
   end(): void;
-  /** Ends input that was cut off on purpose. A partial record is skipped. */
+  /** Ends input that was cut off on purpose. A partial record is skipped or kept as text. */
   cut(): void;
 }
 

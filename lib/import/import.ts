@@ -37,6 +37,8 @@ export interface ImportResult {
   skipped: number;
   /** What was wrong with the first ten of those. */
   problems: string[];
+  /** With `keepText`, the lines that became `{ text }`. They count as records, not as skipped. */
+  keptAsText?: number;
 }
 
 /** @internal */
@@ -66,6 +68,7 @@ export async function importJson(
     from: true,
     items: true,
     document: true,
+    keepText: true,
     ...IMPORT_OPTIONS,
   });
   return importWith(input, output, options, (sink, file) => new JsonConverter(options, sink, file));
@@ -96,7 +99,8 @@ export async function importWith(
       records += count;
     }, input.name);
     await feed(input, converter, options);
-    return { records, skipped: converter.skipped, problems: converter.problems };
+    const { skipped, problems, keptAsText } = converter;
+    return { records, skipped, problems, ...(keptAsText !== undefined && { keptAsText }) };
   };
   if (options.mode === 'append' || options.rotate) return writeInPlace(input, path, options, pass);
   return (path.endsWith(COMPRESSED_SUFFIX) ? writeCompressed : writeWhole)(path, options, pass);

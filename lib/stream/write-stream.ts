@@ -13,7 +13,7 @@ const PIECE_BYTES = 256 * 1024;
 
 /** For {@link createWriteStream}. */
 export interface WriteStreamOptions
-  extends WriterOptions, Pick<JsonOptions, 'skipInvalid' | 'maxItemBytes'> {
+  extends WriterOptions, Pick<JsonOptions, 'skipInvalid' | 'keepText' | 'maxItemBytes'> {
   /** `'values'`, the default, is object mode. `'ndjson'` takes text, cut into chunks anywhere. */
   input?: 'values' | 'ndjson';
 }
@@ -39,9 +39,9 @@ export class WriteStream extends Writable implements Resource {
     this.arena?.requireOpen();
     if (input === 'ndjson') {
       requirePlainEncoding(options);
-      const { skipInvalid, maxDepth, maxItemBytes } = options;
+      const { skipInvalid, keepText, maxDepth, maxItemBytes } = options;
       this.converter = new JsonConverter(
-        { from: 'ndjson', skipInvalid, maxDepth, maxItemBytes },
+        { from: 'ndjson', skipInvalid, keepText, maxDepth, maxItemBytes },
         (items, count) => this.writer.writeEncoded(items, count),
       );
     }
@@ -137,6 +137,7 @@ export function createWriteStream(file: FileName, options: WriteStreamOptions = 
   checkOptionNames('createWriteStream', options, {
     input: true,
     skipInvalid: true,
+    keepText: true,
     maxItemBytes: true,
     ...WRITER_OPTIONS,
   });

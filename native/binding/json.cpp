@@ -26,7 +26,7 @@ Napi::Value createJsonConverter(Call& call) {
   options.layout = static_cast<json::Layout>(Call::toInteger(request.Get("layout")));
   const Path items(request.Get("items").As<Napi::String>().Utf8Value());
   for (size_t i = 0; i < items.size(); ++i) options.steps.emplace_back(items.name(i, i + 1));
-  options.skipInvalid = request.Get("skipInvalid").As<Napi::Boolean>();
+  options.badLines = static_cast<json::BadLines>(Call::toInteger(request.Get("badLines")));
   options.maxDepth = request.Get("maxDepth").As<Napi::Number>().Uint32Value();
   options.maxItemBytes = Call::toInteger(request.Get("maxItemBytes"));
   return wrap(call.env(), std::make_unique<JsonInput>(std::move(options), call.text(1)));
@@ -54,7 +54,7 @@ Napi::Value takeJsonItems(Call& call) {
     if (count != 0) items = toArrayBuffer(call.env(), bytes);
     call.set(Register::A, count);
   });
-  call.set(Register::B, converter.skippedLines());
+  call.set(Register::B, converter.badLineCount());
   return items;
 }
 
@@ -64,6 +64,10 @@ Napi::Value listJsonProblems(Call& call) {
   return list;
 }
 
+Napi::Value keepsJsonText(Call& call) {
+  return Napi::Boolean::New(call.env(), converterOf(call).keepsText());
+}
+
 const Feature kFeature([](Exports& exports) {
   exports.define<createJsonConverter>("createJsonConverter");
   exports.define<pushJson>("pushJson");
@@ -71,6 +75,7 @@ const Feature kFeature([](Exports& exports) {
   exports.define<cutJson>("cutJson");
   exports.define<takeJsonItems>("takeJsonItems");
   exports.define<listJsonProblems>("listJsonProblems");
+  exports.define<keepsJsonText>("keepsJsonText");
 });
 
 }  // namespace

@@ -4,14 +4,15 @@
 
 namespace cborseek::json {
 
-std::optional<bool> ArrayProbe::run(Lexer& lexer) {
+std::optional<bool> ArrayProbe::run(Lexer& lexer, bool soundOnly) {
   std::optional<bool> answer;
   try {
     answer = scan(lexer);
   } catch (const Error&) {
     // Parsing will meet the fault again. `[INFO] ready` is a bad line, not a bad array.
     if (!start_) return false;
-    answer = grammar_.depth() != 0 && continues_ && lexer.position().line != start_->line;
+    answer =
+        !soundOnly && grammar_.depth() != 0 && continues_ && lexer.position().line != start_->line;
   }
   if (answer && start_) lexer.rewind(*start_);
   return answer;

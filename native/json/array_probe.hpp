@@ -11,8 +11,9 @@ class ArrayProbe {
   // An array that has not ended by here is taken to be the only value.
   static constexpr uint64_t kLookahead = uint64_t{4} << 20;
 
-  // Whether the input is one array, or nothing if more input must tell.
-  std::optional<bool> run(Lexer& lexer);
+  // Whether the input is one array, or nothing if more input must tell. With `soundOnly`, one that
+  // has a fault does not count.
+  std::optional<bool> run(Lexer& lexer, bool soundOnly);
   // The answer for input that was cut off here.
   bool settle(Lexer& lexer) const;
 

@@ -1,5 +1,7 @@
 #include "json/converter.hpp"
 
+#include "json/text_record.hpp"
+
 namespace cborseek::json {
 namespace {
 
@@ -34,10 +36,7 @@ Converter::Converter(Options options) : options_(std::move(options)), selector_(
 
 void Converter::push(ByteView chunk) {
   refuseOtherFormats(chunk);
-  uint64_t keep = lexer_.offset();
-  if (layout_ == Layout::Detect && probe_.start()) keep = probe_.start()->offset;
-  else if (options_.skipInvalid && byValue() && pending_) keep = pending_->offset;
-  lexer_.push(chunk, keep);
+  lexer_.push(chunk, firstNeededByte());
   if (magic_.size() == 2) run();
 }
 
@@ -47,12 +46,18 @@ void Converter::end() {
 }
 
 void Converter::cut() {
+  if (layout_ == Layout::Detect && options_.badLines == BadLines::KeepAsText) return end();
   if (layout_ == Layout::Detect) adopt(probe_.settle(lexer_) ? Layout::Items : Layout::Values);
   run();
   if (layout_ == Layout::Document) return end();
-  if (!dropper_.finish(lexer_)) return;
-  if (!record_ && !lexer_.peek()) return release();
-  skip(located({code::kBadJson, "the input was stopped inside a record", lexer_.received()}));
+  if (passBadLines()) {
+    if (!record_ && !lexer_.peek()) return release();
+    const Error problem =
+        located({code::kBadJson, "the input was stopped inside a record", lexer_.received()});
+    if (keepsText() && pending_) lexer_.rewind(*pending_);
+    skip(problem);
+  }
+  if (keepsText()) end();
 }
 
 void Converter::refuseOtherFormats(ByteView chunk) {
@@ -61,8 +66,17 @@ void Converter::refuseOtherFormats(ByteView chunk) {
   if (magic_.size() < 2) return;
   if (const std::optional<Error> error = otherFormat(magic_)) throw Error(*error);
   // As CBOR's arrays and maps start. Text does only if it was cut inside a character.
-  if ((static_cast<uint8_t>(magic_[0]) & 0xc0) == 0x80 && !options_.skipInvalid)
+  if ((static_cast<uint8_t>(magic_[0]) & 0xc0) == 0x80 && options_.badLines == BadLines::Refuse)
     throw Error(code::kInvalidUtf8, "this is not UTF-8 text; it may be CBOR already");
+}
+
+uint64_t Converter::firstNeededByte() const {
+  if (text_) return *text_;
+  Position first = lexer_.position();
+  first.offset = lexer_.offset();
+  if (layout_ == Layout::Detect) return textStart(probe_.start().value_or(first));
+  if (passesBadLines() && pending_) first = *pending_;
+  return keepsText() ? textStart(first) : first.offset;
 }
 
 void Converter::adopt(Layout layout) {
@@ -72,15 +86,16 @@ void Converter::adopt(Layout layout) {
 
 void Converter::run() {
   if (layout_ == Layout::Detect) {
-    const std::optional<bool> oneArray = probe_.run(lexer_);
+    const std::optional<bool> oneArray =
+        probe_.run(lexer_, options_.badLines == BadLines::KeepAsText);
     if (!oneArray) return;
     adopt(*oneArray ? Layout::Items : Layout::Values);
   }
-  while (dropper_.finish(lexer_)) {
+  while (passBadLines()) {
     try {
       return parse();
     } catch (const Error& error) {
-      if (!options_.skipInvalid || !byValue()) throw located(error);
+      if (!passesBadLines()) throw located(error);
       const Error problem = located(error);
       lexer_.rewind(pending_.value_or(lexer_.position()));
       skip(problem);
@@ -129,6 +144,12 @@ void Converter::beginValue(Token token) {
            offset);
     }
   }
+  if (keepsText()) {
+    // `200 "OK"` and `[1] {}` are more likely prose than two records.
+    if (pending_ && !(pendingAreObjects_ && token == Token::OpenObject))
+      fail(code::kTrailingData, "a line has several values", offset);
+    pendingAreObjects_ = token == Token::OpenObject;
+  }
   if (byValue() && pending_ && offset - pending_->offset > kLongLine) release();
 }
 
@@ -153,6 +174,7 @@ void Converter::endRecord() {
   checkSize(lexer_.offset());
   const bool spansLines = record_->line != lexer_.position().line;
   record_.reset();
+  builtEnd_ = lexer_.offset();
   ++pendingCount_;
   if (layout_ == Layout::Items || (spansLines && byValue())) release();
 }
@@ -181,16 +203,40 @@ void Converter::release() {
   if (!pending_) return;
   builder_.moveTo(ready_);
   readyCount_ += std::exchange(pendingCount_, 0);
+  releasedEnd_ = builtEnd_;
   pending_.reset();
 }
 
 void Converter::skip(const Error& error) {
-  if (problems_.size() < kMaxProblems) problems_.emplace_back(error.what());
+  if (!keepsText() && problems_.size() < kMaxProblems) problems_.emplace_back(error.what());
   grammar_.reset();
   builder_.discard();
   record_ = pending_ = std::nullopt;
   pendingCount_ = 0;
   dropper_.start(lexer_);
+}
+
+bool Converter::passBadLines() {
+  return dropper_.finish(lexer_, [this](bool lineEnded) {
+    if (keepsText()) keepText(lineEnded);
+  });
+}
+
+void Converter::keepText(bool lineEnded) {
+  ByteView rest = lexer_.since(text_.value_or(textStart(lexer_.position())));
+  while (rest.size() > (lineEnded ? 0 : kMaxTextBytes)) {
+    const ByteView text = firstText(rest);
+    appendTextRecord(ready_, text);
+    ++readyCount_;
+    rest = rest.subspan(text.size());
+  }
+  text_ = lineEnded ? std::nullopt : std::optional(lexer_.offset() - rest.size());
+}
+
+// A line's text has its indentation, within reason, but no record that was released.
+uint64_t Converter::textStart(const Position& token) const {
+  const uint64_t indented = token.offset - std::min(token.offset - token.lineStart, kLongLine);
+  return std::max(indented, releasedEnd_);
 }
 
 Error Converter::located(const Error& error) const {
@@ -202,7 +248,7 @@ Error Converter::located(const Error& error) const {
     const std::string first = "line " + std::to_string(record_->line);
     place = layout_ == Layout::Lines ? first : first + " starts a value that fails at " + place;
   }
-  const char* note = options_.skipInvalid && !byValue()
+  const char* note = options_.badLines != BadLines::Refuse && !byValue()
                          ? "; only whole lines can be skipped, not parts of an array or a document"
                          : "";
   return {error.code, place + ": " + error.what() + note, at.offset};

@@ -22,11 +22,14 @@ enum class Layout : uint8_t {
   Document,
 };
 
+// What becomes of a line that cannot be converted. Mirrors `Native.JsonBadLines`.
+enum class BadLines : uint8_t { Refuse, Skip, KeepAsText };
+
 struct Options {
   Layout layout = Layout::Detect;
   std::vector<std::string> steps;
   // For `Values` and `Lines`: nothing tells where to go on inside an array.
-  bool skipInvalid = false;
+  BadLines badLines = BadLines::Refuse;
   uint32_t maxDepth = Limits{}.maxDepth;
   // Of one record's JSON text.
   uint64_t maxItemBytes = Limits{}.maxItemBytes;
@@ -42,7 +45,7 @@ class Converter {
 
   void push(ByteView chunk);
   void end();
-  // Ends input that was cut off on purpose. A partial record is skipped, not refused.
+  // Ends input that was cut off on purpose. A partial record is skipped or kept as text.
   void cut();
 
   // Gives `use` the bytes and the number of the records that are ready, and forgets them.
@@ -52,12 +55,15 @@ class Converter {
     ready_.clear();
   }
 
-  uint64_t skippedLines() const { return dropper_.dropped(); }
-  // What was wrong with the first of them.
+  uint64_t badLineCount() const { return dropper_.dropped(); }
+  // Whether those have become text records. If not, they were skipped.
+  bool keepsText() const { return options_.badLines == BadLines::KeepAsText && byValue(); }
+  // What was wrong with the first that were skipped.
   const std::vector<std::string>& problems() const { return problems_; }
 
  private:
   void refuseOtherFormats(ByteView chunk);
+  uint64_t firstNeededByte() const;
   void adopt(Layout layout);
   void run();
   void parse();
@@ -69,8 +75,12 @@ class Converter {
   void checkSize(uint64_t end) const;
   void release();
   void skip(const Error& error);
+  bool passBadLines();
+  void keepText(bool lineEnded);
+  uint64_t textStart(const Position& token) const;
   Error located(const Error& error) const;
   bool byValue() const { return layout_ == Layout::Values || layout_ == Layout::Lines; }
+  bool passesBadLines() const { return options_.badLines != BadLines::Refuse && byValue(); }
 
   Options options_;
   Layout layout_ = Layout::Detect;
@@ -93,6 +103,12 @@ class Converter {
   // where those start that the builder still holds.
   std::optional<Position> pending_;
   uint64_t pendingCount_ = 0;
+  bool pendingAreObjects_ = false;
+  // Where the last record that was built ends, and the last that was released.
+  uint64_t builtEnd_ = 0;
+  uint64_t releasedEnd_ = 0;
+  // Where the part of a bad line starts that has yet to become a text record.
+  std::optional<uint64_t> text_;
   Buffer ready_;
   uint64_t readyCount_ = 0;
   std::vector<std::string> problems_;

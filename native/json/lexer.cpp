@@ -218,8 +218,8 @@ std::optional<Token> Lexer::space() {
   }
   // Files that were joined have a mark each.
   if (character.value != kByteOrderMark) failCharacter(character.value, offset());
+  if (offset() == lineStart_) lineStart_ += character.size;
   at_ += character.size;
-  lineStart_ += character.size;
   return {};
 }
 

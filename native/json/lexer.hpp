@@ -77,6 +77,8 @@ class Lexer {
   // Where the next token will be looked for.
   uint64_t offset() const { return offsetOf(at_); }
   uint64_t received() const { return offsetOf(end_); }
+  // The input from `begin`, which is still held, up to `offset()`.
+  ByteView since(uint64_t begin) const { return {held_.data() + (begin - origin_), at_}; }
 
   // Goes back to a token that is still held.
   void rewind(const Position& position);

@@ -17,8 +17,10 @@ class LineDropper {
     ++dropped_;
   }
 
-  // Goes as far as the input does, and says whether parsing can go on.
-  bool finish(Lexer& lexer) {
+  // Goes as far as the input does, and says whether parsing can go on. After each move
+  // within a line, it tells `passed` whether that has ended.
+  template <class Passed>
+  bool finish(Lexer& lexer, Passed passed) {
     while (state_ != State::Idle) {
       if (state_ == State::BetweenLines) {
         const std::optional<uint8_t> first = lexer.peek();
@@ -28,7 +30,9 @@ class LineDropper {
         state_ = record ? State::Idle : State::LaterLine;
         if (!record) ++dropped_;
       } else {
-        if (!lexer.skipLine(lastByte_)) return false;
+        const bool ended = lexer.skipLine(lastByte_);
+        passed(ended);
+        if (!ended) return false;
         const bool more =
             state_ == State::LaterLine || lastByte_ == '{' || lastByte_ == '[' || lastByte_ == ',';
         state_ = more ? State::BetweenLines : State::Idle;

@@ -18,10 +18,13 @@ struct Conversion {
 };
 
 Conversion convertJson(uint8_t settings, ByteView text, size_t chunk) {
+  const json::BadLines tolerant =
+      (settings & 32) != 0 ? json::BadLines::KeepAsText : json::BadLines::Skip;
+  const json::BadLines badLines = (settings & 8) != 0 ? tolerant : json::BadLines::Refuse;
   json::Converter converter({.layout = static_cast<json::Layout>((settings & 7) % 5),
                              .steps = (settings & 7) == 3 ? std::vector<std::string>{"a", "0"}
                                                           : std::vector<std::string>{},
-                             .skipInvalid = (settings & 8) != 0,
+                             .badLines = badLines,
                              .maxDepth = 32,
                              .maxItemBytes = 2048});
   Conversion result;
@@ -35,7 +38,7 @@ Conversion convertJson(uint8_t settings, ByteView text, size_t chunk) {
     result.items = asText(items);
     result.count = count;
   });
-  result.skipped = converter.skippedLines();
+  result.skipped = converter.badLineCount();
   return result;
 }
 

@@ -265,3 +265,76 @@ describe('bad input', () => {
     expectRefusal('9'.repeat(4097), {}, 'ERR_LIMIT', /4096 characters/);
   });
 });
+
+describe.each(['json', 'ndjson'])('keepText, from %s', (from) => {
+  const options = { from, keepText: true };
+  const asText = (lines) => lines.map((text) => ({ text }));
+
+  test.each([
+    ['a banner', ['> app@1.0.0 start', '[INFO] up', '404 not found', '200 "OK"', '[1] {"a":1}']],
+    ['a stack trace', ['Error: x', '\tat f (a.js:1) {', "  code: 'E',", '  errno: 5 ', '}']],
+    ['an inspected array', ['[', "  'a',", '  5', ']']],
+    ['a torn line', ['{"n":']],
+    ['a torn string', ['{"n":"é']],
+    ['a bad value', ['{"a":1,"msg":undefined}', '{"n":1e999}', '\0\0\0', 'a \ufeff mark']],
+    ['a mark between tokens', ['{"a": \ufeff x}']],
+    ['a deep line', ['['.repeat(1100) + ']'.repeat(1100)]],
+  ])('%s stays in its place', (_, lines) => {
+    for (const end of ['\n', '\r\n']) {
+      const text = [...lines, '{"n":1}', '', ...lines, '{"n":2}', ...lines].join(end);
+      const kept = asText(lines);
+      expect(read(text, options)).toEqual([...kept, { n: 1 }, ...kept, { n: 2 }, ...kept]);
+    }
+  });
+
+  test('a line that is not UTF-8 keeps its bytes', () => {
+    const bytes = Buffer.from('{"a":"café"}', 'latin1');
+    const [record] = read(bytes, options);
+    expect([record.text, toHex(record.bytes)]).toEqual(['{"a":"caf\ufffd"}', toHex(bytes)]);
+  });
+
+  test('a line past maxItemBytes is text, and a huge one is cut between characters', () => {
+    expect(read('{"a":"123"}\n{}', { ...options, maxItemBytes: 10 })).toEqual([
+      { text: '{"a":"123"}' },
+      {},
+    ]);
+    const line = '€'.repeat(6e6);
+    const texts = [...decodeSequence(convert(line, options, 2 ** 18).cbor)].map(({ text }) => text);
+    expect([texts.length, texts.join('') === line]).toEqual([2, true]);
+  });
+
+  test('no line of any text is lost or invented', () => {
+    const line = fc.string({ unit: fc.constantFrom(...'{}[]",: \\x\té') }).map((end) => `${end}!`);
+    const lines = fc.array(fc.oneof(line, fc.record({ n: fc.nat() }, { noNullPrototype: true })));
+    fc.assert(
+      fc.property(lines, (items) => {
+        const isText = (item) => typeof item === 'string';
+        const text = items.map((item) => (isText(item) ? item : JSON.stringify(item))).join('\n');
+        expect(read(text, options)).toEqual(
+          items.map((item) => (isText(item) ? { text: item } : item)),
+        );
+      }),
+      seeded(300),
+    );
+  });
+
+  test.each(['{"n":', ' 12', 'Error: cut', '[IN'])('stopping inside %j keeps it', async (text) => {
+    const output = file();
+    const stop = AbortSignal.abort();
+    const result = await importJson([`{"n":1}\n${text}`], output, { ...options, stop });
+    expect(result).toEqual({ records: 2, skipped: 0, problems: [], keptAsText: 1 });
+    expect([...decodeSequence(readFileSync(output))].slice(0, 2)).toEqual([{ n: 1 }, { text }]);
+  });
+});
+
+test('keepText leaves sound JSON of any layout as it is, and needs lines', () => {
+  const records = [{ a: [1, 2] }, { b: null }];
+  for (const text of [
+    pretty(records),
+    records.map(pretty).join('\n'),
+    records.map(pretty).join(''),
+  ])
+    expect(read(text, { keepText: true })).toEqual(records);
+  for (const layout of [{ items: '' }, { document: true }])
+    expectRefusal('[]', { keepText: true, ...layout }, 'ERR_INVALID_ARGUMENT', /text is kept/);
+});

@@ -27,6 +27,7 @@ interface Flags extends IndexFlags {
   items?: string;
   document?: boolean;
   skipInvalid?: boolean;
+  keepText?: boolean;
   maxDepth?: number;
   maxItemBytes?: number;
   force?: boolean;
@@ -58,6 +59,7 @@ export function define(command: Command): void {
     .option('--names <file>', 'for cbson: the dictionary, as in {"101": "_id", ...}')
     .option('--items <pointer>', 'take the elements of this array, in a document of any size')
     .option('--document', 'store the input as one value, not as a log of records')
+    .option('--keep-text', 'store a line that is not JSON as { text }, in its place')
     .option('--skip-invalid', 'go on after a bad line or document, and exit with 3')
     .option('--max-depth <n>', 'levels of nesting in a record (default: 1024)', parsePositive)
     .option('--max-item-bytes <size>', 'of a record or a document (default: 512M)', parseSize)
@@ -106,16 +108,18 @@ async function run(input: string, output: string, flags: Flags): Promise<void> {
   report(result, output, flags);
 }
 
-function importerFor({ from, names, items, document }: Flags): Importer {
+function importerFor({ from, names, items, document, keepText }: Flags): Importer {
   if (from !== 'cbson') {
     if (names !== undefined) throw new UsageError('--names needs --from cbson');
     return (input, output, options) =>
-      importJson(input, output, { ...options, from, items, document });
+      importJson(input, output, { ...options, from, items, document, keepText });
   }
   if (names === undefined)
     throw new UsageError('--from cbson needs --names, since the documents hold only ids');
-  if (items !== undefined || document)
-    throw new UsageError('--items and --document are for JSON; each C-BSON document is a record');
+  if (items !== undefined || document || keepText)
+    throw new UsageError(
+      '--items, --document and --keep-text are for JSON; each C-BSON document is a record',
+    );
   const dictionary = FieldDictionary.load(names);
   return (input, output, options) =>
     importDocuments(input, output, dictionary, options).catch(explainMalformed);
@@ -155,10 +159,12 @@ function explainMalformed(error: NodeJS.ErrnoException): never {
   throw error.code === 'ERR_MALFORMED' ? new Error(error.message) : error;
 }
 
-function report({ records, skipped, problems }: ImportResult, output: string, flags: Flags): void {
+function report(result: ImportResult, output: string, flags: Flags): void {
+  const { records, skipped, problems, keptAsText } = result;
   for (const problem of problems) say(problem);
   const unit = flags.from === 'cbson' ? 'document' : 'line';
   if (skipped > 0) sayLost(`skipped ${counted(skipped, unit)}`);
+  if (keptAsText) say(`kept ${counted(keptAsText, 'line')} as text`);
   const what = flags.document ? 'a document' : counted(records, 'record');
   say(`${flags.append ? 'appended' : 'wrote'} ${what} to ${output}`);
 }
