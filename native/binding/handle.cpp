@@ -2,6 +2,7 @@
 #include "binding/handle.hpp"
 
 #include "binding/task.hpp"
+#include "cursor/log_start.hpp"
 #include "cursor/lost_items.hpp"
 #include "cursor/open_source.hpp"
 #include "summary/check.hpp"
@@ -21,7 +22,11 @@ std::shared_ptr<const Snapshot> snapshotOf(const std::shared_ptr<const File>& fi
   constexpr int kAttempts = 8;
   for (int attempt = 1;; ++attempt) {
     try {
-      return std::make_shared<const Snapshot>(openSource(file), options, earlier);
+      auto snapshot = std::make_shared<const Snapshot>(openSource(file), options, earlier);
+      // In this order, so that no change falls between the two copies.
+      snapshot->attachment<LogStart>();
+      if (earlier != nullptr) earlier->attachment<LogStart>().requireSame();
+      return snapshot;
     } catch (const Error& error) {
       if (error.code != code::kFileChanged || attempt == kAttempts) throw;
     }
@@ -75,7 +80,10 @@ Napi::Value refresh(Call& call) {
   const Navigator& navigator = requireOpen(call, handle);
   if (!handle.file) return {};
   const Snapshot& earlier = *navigator.snapshot();
-  if (earlier.upToDate()) return {};
+  if (earlier.upToDate()) {
+    if (!earlier.frame()) earlier.attachment<LogStart>().requireSame();
+    return {};
+  }
   handle.navigator = std::make_unique<Navigator>(
       snapshotOf(handle.file, earlier.options(), &earlier), navigator.structuralTags());
   return {};

@@ -175,7 +175,6 @@ Items::Extent Snapshot::knownItems(const Snapshot* earlier) const {
   if (earlier == nullptr) return {PositionList(kScanStride), data_.begin, {}, 0};
   Items::Extent known = earlier->items().copy();
   try {
-    // This also notices most files that were emptied and have grown back past their old size.
     const StableSource stable(*source_, StableSource::kPeek);
     Reader data(stable, data_.end);
     checkLastSpan(data, known.positions.view(), known.end);

@@ -158,6 +158,50 @@ describe('follow', () => {
     }
   });
 
+  const sameSize = (from, count) =>
+    Array.from({ length: count }, (_, i) => ({ n: 1000 + from + i }));
+  const plain = (values) => Buffer.concat(values.map((value) => encode(value)));
+
+  test.each([
+    [1, 2],
+    [20, 20],
+    [20, 30],
+    [3000, 4000],
+  ])('says so when %i records are cut and %i of their size follow', async (before, after) => {
+    for (const open of [openSequence, openDataset]) {
+      for (const sealed of before === after ? [false] : [false, true]) {
+        const file = inOwnFolder(newFile);
+        if (sealed) writeLog(file, sameSize(0, before));
+        else writeFileSync(file, plain(sameSize(0, before)));
+        const signal = AbortSignal.timeout(5000);
+        const followed = open(file, { arena }).follow({ pollMs: 1, signal });
+        await take(followed, before);
+        writeFileSync(file, plain(sameSize(before, after)));
+        await expect(followed.next()).rejects.toEqual(coded('ERR_FILE_CHANGED'));
+      }
+    }
+  });
+
+  test('`tail -f` fails when its file is written over and has grown', async () => {
+    const file = inOwnFolder(newFile);
+    writeFileSync(file, plain(sameSize(0, 10)));
+    const run = startCborseek(['tail', '-f', file], { timeout: 20_000 });
+    await linesPrinted(run, 10);
+    writeFileSync(file, plain(sameSize(10, 30)), { flag: 'r+' });
+    const { status, stdout, stderr } = await run.done;
+    expect([status, parseLines(stdout)]).toEqual([1, sameSize(0, 10)]);
+    expect(stderr).toMatch(/emptied or written over/);
+  });
+
+  test('goes on after one value was changed in place', async () => {
+    const file = inOwnFolder(newFile);
+    writeFileSync(file, plain(sameSize(0, 10)));
+    const followed = openSequence(file, { arena }).follow({ pollMs: 1 });
+    await take(followed, 10);
+    writeFileSync(file, plain([{ n: 9999 }, ...sameSize(1, 10)]), { flag: 'r+' });
+    expect(await take(followed, 1)).toEqual(sameSize(10, 1));
+  });
+
   test('throws ERR_EXPIRED, and skips nothing, once it has fallen behind `keep`', async () => {
     const log = inOwnFolder(newFile);
     const writer = createWriter(log, { rotate: { items: 10, keep: 1 } });
