@@ -66,6 +66,7 @@ export {
 } from './import/import';
 export type { ImportInput } from './import/input';
 
+export { hasLostReader } from './print/pipe';
 export { Printer, type PrintFormat, type PrintLosses, type PrintOptions } from './print/printer';
 
 export type { RepairOptions } from './repair/options';

@@ -2,6 +2,7 @@ declare namespace Native {
   type Printer = External<'Printer'>;
 
   interface Core {
+    hasLostReader(descriptor: number): boolean;
     /** `format` is a place in `FORMATS`. With no `columns`, the first records decide them. */
     createPrinter(format: number, columns: readonly string[], replaceInvalidUtf8: boolean): Printer;
     /**

@@ -25,6 +25,9 @@ const DURATION_UNITS = new Map([
   ['d', 86_400_000],
 ]);
 
+/** `M` is months to some programs, and minutes to others. */
+export class AmbiguousDuration extends InvalidArgumentError {}
+
 const ungrouped = (digits: string): number => Number(digits.replace(/[,_]/g, ''));
 
 function quantity(text: string, units: ReadonlyMap<string, number>): number {
@@ -58,7 +61,19 @@ export function parseSize(text: string): number {
 
 /** Milliseconds. The unit is required. */
 export function parseDuration(text: string): number {
+  const [, amount, unit] = QUANTITY.exec(text) ?? [];
+  if (unit === 'M') {
+    throw new AmbiguousDuration(
+      `M is ambiguous: write ${amount}m for minutes, or days in place of months, such as 30d.`,
+    );
+  }
   return checked(quantity(text, DURATION_UNITS), 0, 'a duration such as 500ms, 30s, 5m, 1h or 7d');
+}
+
+/** Permission bits, in octal as for `chmod`. */
+export function parseFileMode(text: string): number {
+  const [, digits] = /^(?:0o?)?([0-7]{3})$/.exec(text) ?? [];
+  return checked(parseInt(digits ?? '', 8), 0, 'an octal mode such as 600 or 0640');
 }
 
 /** Names separated by commas. The option may repeat. */

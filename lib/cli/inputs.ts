@@ -20,8 +20,10 @@ import {
   reportFailure,
   say,
   sayLost,
+  STOP_SIGNALS,
   UsageError,
 } from './messages';
+import { endWithReader } from './output';
 
 export type InputFlags = Pick<OpenOptions, 'index' | 'offset'>;
 
@@ -68,8 +70,7 @@ function readPipe(name: string): AsyncIterable<Buffer> {
 async function spool(name: string, chunks: AsyncIterable<Buffer>): Promise<string> {
   const folder = mkdtempSync(join(tmpdir(), 'cborseek-'));
   process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
-  for (const signal of ['SIGINT', 'SIGTERM'] as const)
-    process.once(signal, () => failWith(new Interrupted(signal)));
+  for (const signal of STOP_SIGNALS) process.once(signal, () => failWith(new Interrupted(signal)));
 
   const file = join(folder, 'pipe');
   nameInMessages(file, name === '-' ? 'standard input' : name);
@@ -98,6 +99,7 @@ export async function openLogOrPipe(
   const [name] = names as [string];
   if (names.length > 1 || flags.offset || !isPipe(name)) return openLog(names, flags);
 
+  endWithReader();
   const rest = readPipe(name)[Symbol.asyncIterator]();
   const first = await rest.next();
   async function* chunks(): AsyncGenerator<Buffer, void> {

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { failWith, harmless } from './messages';
+import { write } from './output';
 import { VERBS, type Verb } from './verbs';
 
 const OVERVIEW = `
@@ -12,6 +13,9 @@ Examples:
   cborseek query events.cbor --where level=error --select ts,http.path
   cborseek help query`;
 
+/** Commander throws as soon as it has handed over its help, which may not be written by then. */
+let helpWritten = Promise.resolve();
+
 function createProgram(firstArgument = ''): Command {
   const { version } = require('../../package.json') as { version: string };
   const program = new Command('cborseek')
@@ -20,9 +24,12 @@ function createProgram(firstArgument = ''): Command {
     .enablePositionalOptions()
     .exitOverride()
     .configureOutput({
-      outputError: (text, write) => {
+      writeOut: (text) => {
+        helpWritten = helpWritten.then(() => write(text));
+      },
+      outputError: (text, writeError) => {
         const lines = text.replace(/^error:/, 'cborseek:').split('\n');
-        write(lines.map(harmless).join('\n'));
+        writeError(lines.map(harmless).join('\n'));
       },
     })
     .addHelpText('after', OVERVIEW);
@@ -35,5 +42,9 @@ function createProgram(firstArgument = ''): Command {
   return program;
 }
 
-process.stdout.on('error', failWith);
-createProgram(process.argv[2]).parseAsync().catch(failWith);
+// Each write of data reports its own failure, and a message that nobody can read stops no work.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+createProgram(process.argv[2])
+  .parseAsync()
+  .finally(() => helpWritten)
+  .catch(failWith);

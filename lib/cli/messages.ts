@@ -3,8 +3,7 @@ import { constants } from 'node:os';
 import { CommanderError } from 'commander';
 
 const enum Exit {
-  Success,
-  Failure,
+  Failure = 1,
   Usage,
   DataLost,
   /** Plus the number of the signal, as shells report it. */
@@ -14,9 +13,13 @@ const enum Exit {
 /** The command line is wrong. It exits with status 2. */
 export class UsageError extends Error {}
 
+/** The signals that ask a verb to stop. */
+export const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+export type StopSignal = (typeof STOP_SIGNALS)[number];
+
 /** A signal stopped the work. */
 export class Interrupted extends Error {
-  constructor(readonly signal: 'SIGINT' | 'SIGTERM') {
+  constructor(readonly signal: StopSignal) {
     super(`stopped by ${signal}`);
   }
 }
@@ -82,25 +85,33 @@ export function sized(bytes: number): string {
     : `${(bytes / 1024 ** power).toFixed(1)} ${units[power - 1]}`;
 }
 
+/** The reader has what it wanted, as with `| head`. */
+export function isBrokenPipe(error: unknown): boolean {
+  return (error as NodeJS.ErrnoException).code === 'EPIPE';
+}
+
+/** Ends the process with the status that it has earned so far. */
+export function endQuietly(): never {
+  process.exit();
+}
+
 /** Ends the process with the message and the status that an error calls for. */
 export function failWith(error: unknown): never {
   if (error instanceof CommanderError) process.exit(error.exitCode && Exit.Usage);
-  const status = statusFor(error);
-  if (status !== Exit.Success) say(describe(error as NodeJS.ErrnoException));
-  process.exit(status);
+  if (isBrokenPipe(error)) endQuietly();
+  say(describe(error as NodeJS.ErrnoException));
+  process.exit(statusFor(error));
 }
 
 /** As {@link failWith}, but the command goes on if only one of its inputs is at fault. */
 export function reportFailure(error: unknown): void {
-  if (statusFor(error) !== Exit.Failure) failWith(error);
+  if (isBrokenPipe(error) || statusFor(error) !== Exit.Failure) failWith(error);
   say(describe(error as NodeJS.ErrnoException));
   markFailed();
 }
 
 function statusFor(error: unknown): number {
   const { code } = error as NodeJS.ErrnoException;
-  // The reader has what it wanted, as with `| head`.
-  if (code === 'EPIPE') return Exit.Success;
   if (error instanceof Interrupted) return Exit.Signalled + constants.signals[error.signal];
   return error instanceof UsageError || code === 'ERR_INVALID_ARGUMENT' ? Exit.Usage : Exit.Failure;
 }

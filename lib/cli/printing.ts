@@ -8,8 +8,8 @@ import {
   type PrintLosses,
   type PrintOptions,
 } from '..';
-import { counted, harmless, sayLost, UsageError } from './messages';
-import { write } from './output';
+import { counted, harmless, failWith, sayLost, UsageError } from './messages';
+import { ignoreBrokenPipe, write } from './output';
 
 export interface FormatFlags {
   format?: PrintFormat;
@@ -36,7 +36,7 @@ export class Output {
       throw new UsageError('CBOR is not for a terminal; redirect it, or use --format diag');
     this.printer = new Printer({ ...options, invalidUtf8: 'replace' });
     this.needsEscapes = isTTY && options.format === 'csv';
-    if (isTTY) setInterval(() => void this.flush(), PATIENCE_MS).unref();
+    if (isTTY) setInterval(() => void this.flush().catch(failWith), PATIENCE_MS).unref();
   }
 
   async send(chunks: Iterable<Uint8Array>): Promise<void> {
@@ -88,7 +88,7 @@ export async function withOutput(
   try {
     await print(output);
   } catch (error) {
-    if (output.printer.count > 0) await output.flush();
+    if (output.printer.count > 0) await output.flush().catch(ignoreBrokenPipe);
     throw error;
   }
   await output.end();

@@ -1,27 +1,33 @@
 import type * as CliProgress from 'cli-progress';
 import type { Progress, TaskOptions } from '..';
-import { harmless, Interrupted, sized } from './messages';
+import { harmless, sized } from './messages';
+import { abortOnSignals } from './signals';
 
 /** Work that ends sooner shows no bar. */
 const QUIET_MS = 300;
-const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
 /**
- * Runs a whole-file operation, with a progress bar if standard error is a terminal. The first SIGINT
- * or SIGTERM aborts `signal` with an `Interrupted`, so the operation can clean up. A second one kills.
+ * Runs a whole-file operation, with a progress bar. The first signal to stop aborts `signal` with an
+ * `Interrupted`, so the operation can clean up. A second one kills.
  */
 export async function withProgress<T>(
   label: string,
-  run: (task: TaskOptions & { signal: AbortSignal }) => Promise<T>,
+  run: (task: TaskOptions) => Promise<T>,
 ): Promise<T> {
   const controller = new AbortController();
-  const stopListening = (): void => SIGNALS.forEach((name) => process.off(name, interrupt));
-  const interrupt = (name: (typeof SIGNALS)[number]): void => {
+  const stopListening = abortOnSignals(controller);
+  try {
+    return await withBar(label, (task) => run({ ...task, signal: controller.signal }));
+  } finally {
     stopListening();
-    controller.abort(new Interrupted(name));
-  };
-  for (const name of SIGNALS) process.on(name, interrupt);
+  }
+}
 
+/** Runs an operation, with a progress bar if standard error is a terminal. */
+export async function withBar<T>(
+  label: string,
+  run: (task: Pick<TaskOptions, 'onProgress'>) => Promise<T>,
+): Promise<T> {
   const started = Date.now();
   let bar: CliProgress.SingleBar | undefined;
   const onProgress = ({ bytes, total }: Progress): void => {
@@ -32,10 +38,9 @@ export async function withProgress<T>(
     bar.update(bytes, shown);
   };
   try {
-    return await run({ signal: controller.signal, ...(process.stderr.isTTY && { onProgress }) });
+    return await run(process.stderr.isTTY ? { onProgress } : {});
   } finally {
     bar?.stop();
-    stopListening();
   }
 }
 

@@ -4,7 +4,7 @@ import type { TaskOptions } from '../common/task-options';
 import type { Input, Reading } from './input';
 
 const PROGRESS_MS = 100;
-/** A service that got the same signal has this long to write its last records. */
+/** Time to take in what was already on its way. */
 const GRACE_MS = 500;
 
 /** @internal Takes whole encoded items, which it may keep. */
@@ -29,9 +29,11 @@ export interface Converter {
 export interface FeedOptions extends TaskOptions {
   /**
    * Ends the import early and, unlike `signal`, keeps its records. The input is read until it ends,
-   * for at most half a second more. A partial last record is skipped.
+   * for at most half a second more. A partial last record is skipped, or kept by `keepText`.
    */
   stop?: AbortSignal;
+  /** Puts off that half second until it aborts, so that a producer has time to shut down. */
+  stopWaiting?: AbortSignal;
 }
 
 /** @internal */
@@ -40,7 +42,7 @@ export async function feed(
   converter: Converter,
   options: FeedOptions,
 ): Promise<void> {
-  const { signal, stop, onProgress } = options;
+  const { signal, stop, stopWaiting, onProgress } = options;
   signal?.throwIfAborted();
   const reading = input.open();
   const report = (): void => onProgress?.({ bytes: reading.position(), total: input.size ?? 0 });
@@ -59,14 +61,14 @@ export async function feed(
   // A signal that killed the producer too may be seen just after the end of its pipe.
   await setImmediate();
   signal?.throwIfAborted();
-  if (stop?.aborted) converter.cut();
+  if (stop?.aborted || stopWaiting?.aborted) converter.cut();
   else converter.end();
   report();
 }
 
 async function* untilInterrupted(
   { chunks }: Reading,
-  { signal, stop }: FeedOptions,
+  { signal, stop, stopWaiting = stop }: FeedOptions,
 ): AsyncGenerator<Uint8Array, void> {
   const wait = { over: false, cancel: (): void => undefined };
   const interrupt = (): void => {
@@ -77,8 +79,8 @@ async function* untilInterrupted(
   const beginGrace = (): void => void (grace = setTimeout(interrupt, GRACE_MS));
 
   signal?.addEventListener('abort', interrupt);
-  stop?.addEventListener('abort', beginGrace);
-  if (stop?.aborted) beginGrace();
+  stopWaiting?.addEventListener('abort', beginGrace);
+  if (stopWaiting?.aborted) beginGrace();
   try {
     while (!wait.over) {
       // `Promise.race` with one long-lived promise would keep every chunk alive.
@@ -92,6 +94,6 @@ async function* untilInterrupted(
   } finally {
     clearTimeout(grace);
     signal?.removeEventListener('abort', interrupt);
-    stop?.removeEventListener('abort', beginGrace);
+    stopWaiting?.removeEventListener('abort', beginGrace);
   }
 }

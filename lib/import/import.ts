@@ -50,6 +50,7 @@ export const IMPORT_OPTIONS: OptionNames<
   maxItemBytes: true,
   compression: true,
   stop: true,
+  stopWaiting: true,
   ...LOG_OPTIONS,
   ...TASK_OPTIONS,
 };

@@ -1,6 +1,7 @@
 // Printing. Each call adds to a printer's output, which the facade then takes.
 #include "binding/codec.hpp"
 #include "binding/handle.hpp"
+#include "io/pipe.hpp"
 #include "print/printer.hpp"
 
 namespace cborseek::binding {
@@ -113,7 +114,12 @@ Napi::Value printerLosses(Call& call) {
   return losses;
 }
 
+Napi::Value readerIsLost(Call& call) {
+  return Napi::Boolean::New(call.env(), hasLostReader(*call.file(0)));
+}
+
 const Feature kFeature([](Exports& exports) {
+  exports.define<readerIsLost>("hasLostReader");
   exports.define<createPrinter>("createPrinter");
   exports.define<onHandle<whileWhole<printRange>>>("printRange");
   exports.define<onHandle<whileWhole<printPlace>>>("printPlace");

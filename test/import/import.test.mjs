@@ -1,4 +1,5 @@
 // Inputs and outputs of `importJson`, and the command.
+import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
@@ -213,6 +214,8 @@ describe('cborseek import', () => {
       while (!existsSync(output) || readLog(output).length < records.length) await setTimeout(20);
       expect(isSealed(output)).toBe(false);
       run.child.kill(signal);
+      await once(run.child.stderr, 'data');
+      run.child.stdin.end();
       expect(await run.done).toMatchObject({ status, stderr: expect.stringContaining(signal) });
       expect(readLog(output)).toEqual(records);
       expect(isSealed(output)).toBe(true);

@@ -2,11 +2,11 @@ import { statSync } from 'node:fs';
 import { Option, type Command } from 'commander';
 import {
   importJson,
+  type FeedOptions,
   type ImportInput,
   type ImportJsonOptions,
   type ImportResult,
   type RotateOptions,
-  type TaskOptions,
 } from '../..';
 import { FieldDictionary, importDocuments } from '../../cbson';
 import {
@@ -18,7 +18,8 @@ import {
   type IndexFlags,
 } from '../flags';
 import { counted, reportFailure, say, sayLost, sized, UsageError } from '../messages';
-import { withProgress } from '../progress';
+import { withBar, withProgress } from '../progress';
+import { untilProducerEnds } from '../signals';
 import { examples } from '../verbs';
 
 interface Flags extends IndexFlags {
@@ -94,17 +95,12 @@ async function run(input: string, output: string, flags: Flags): Promise<void> {
   // A pipe cannot be read again, so a signal seals what has come, unless that replaced a whole file.
   const sealsOnSignal = piped && !flags.document && !(flags.force && !options.rotate);
 
-  const result = await withProgress(input, ({ signal, onProgress }) => {
-    const task: TaskOptions = sealsOnSignal ? { onProgress } : { signal, onProgress };
-    return convert(input === '-' ? process.stdin : input, output, {
-      ...options,
-      ...task,
-      stop: sealsOnSignal ? signal : undefined,
-    }).then((imported) => {
-      if (signal.aborted) say(`${(signal.reason as Error).message}; the log is sealed`);
-      return imported;
-    }, explainExisting);
-  });
+  const source = input === '-' ? process.stdin : input;
+  const start = (task: FeedOptions): Promise<ImportResult> =>
+    convert(source, output, { ...options, ...task }).catch(explainExisting);
+  const result = await (sealsOnSignal
+    ? untilProducerEnds((stops) => withBar(input, (task) => start({ ...task, ...stops })))
+    : withProgress(input, start));
   report(result, output, flags);
 }
 

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { parseCount } from '../flags';
 import { isPipe, openLog, reportFlaws } from '../inputs';
 import { UsageError } from '../messages';
+import { endWithReader } from '../output';
 import { withOutput } from '../printing';
 import { readsLogs, type ReadingFlags } from '../reading';
 import { examples } from '../verbs';
@@ -46,6 +47,7 @@ function tail(files: string[], flags: Flags): Promise<void> {
       await output.send(output.printer.records(log, { start }));
       return reportFlaws(log);
     }
+    endWithReader();
     for await (const range of log.followRanges({ start })) {
       await output.send(output.printer.records(log, range));
       await output.flush();

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { verify, type Problem } from '../..';
+import { verify, type Problem, type VerifyResult } from '../..';
 import { documentOption, kindOf, parsePositive } from '../flags';
 import { FILES_HELP, forEachFile, offsetOption } from '../inputs';
 import { counted, harmless, markFailed, withKnownNames } from '../messages';
-import { write } from '../output';
+import { ignoreBrokenPipe, write } from '../output';
 import { withOutput } from '../printing';
 import { withProgress } from '../progress';
 import { examples } from '../verbs';
@@ -41,6 +41,10 @@ async function check(path: string, flags: Flags): Promise<void> {
     verify(path, { kind: kindOf(flags), offset, maxProblems, invalidUtf8, ...task }),
   );
   if (!report.ok) markFailed();
+  await print(file, report, flags).catch(ignoreBrokenPipe);
+}
+
+async function print(file: string, report: VerifyResult, flags: Flags): Promise<void> {
   if (flags.json) return withOutput({}, (output) => output.values([{ file, ...report }]));
 
   const content = flags.document ? 'a document' : counted(report.items, 'record');

@@ -1,7 +1,7 @@
 // `--where`, `--since` and `--until`, as conditions of the library.
 import { InvalidArgumentError } from 'commander';
 import { Tagged, type Where } from '../..';
-import { parseDuration } from '../flags';
+import { AmbiguousDuration, parseDuration } from '../flags';
 
 const COMPARISON = /^(.+?)\s*(==|!=|>=|<=|\^=|\*=|=|>|<)\s*(.*)$/s;
 const ORDERINGS: Record<string, string> = { '>': '$gt', '>=': '$gte', '<': '$lt', '<=': '$lte' };
@@ -31,7 +31,8 @@ export function parseBound(text: string): Time | number | bigint {
   if (bound !== undefined) return bound;
   try {
     return new Date(Date.now() - parseDuration(text));
-  } catch {
+  } catch (error) {
+    if (error instanceof AmbiguousDuration) throw error;
     throw new InvalidArgumentError(
       'Expected a time such as 2024-03-01T12:00:00Z or 2024-03-01, or an age such as 15m.',
     );
