@@ -22,6 +22,8 @@ declare namespace Native {
     open(source: number | Uint8Array, request: OpenRequest): Handle;
     close(handle: Handle): void;
     refresh(handle: Handle): void;
+    /** Throws if a live log has been emptied, even if it has grown back since. */
+    requireSameLog(handle: Handle): void;
     /** Whether its file has been deleted or replaced. */
     isUnlinked(handle: Handle): boolean;
     /** Finds all the items of a log. */

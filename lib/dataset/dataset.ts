@@ -145,6 +145,11 @@ export class Dataset<T = unknown> extends Records<T> {
   }
 
   /** @internal */
+  requireSameFile(position: number): void {
+    this.members[this.indexOf(position)]!.sequence.requireSameFile();
+  }
+
+  /** @internal */
   unlinkedFile(): string | undefined {
     this.requireOpen();
     const last = this.members.at(-1)!;

@@ -23,6 +23,7 @@ class Follower {
   position: number;
   readonly signal: AbortSignal | undefined;
   private readonly pollMs: number;
+  private checkedAt = 0;
 
   constructor(
     private readonly records: Records,
@@ -45,6 +46,14 @@ class Follower {
       this.records.refresh();
       return read();
     }
+  }
+
+  /** While a slow consumer works off a backlog, other records can take its place in the file. */
+  recheck(): void {
+    const now = Date.now();
+    if (now === this.checkedAt) return;
+    this.checkedAt = now;
+    this.records.requireSameFile(this.position);
   }
 
   async wait(): Promise<void> {
@@ -72,6 +81,7 @@ export function followValues<T>(
         await follower.wait();
         continue;
       }
+      follower.recheck();
       yield record;
       if (++follower.position % RECORDS_PER_TURN === 0) await setImmediate();
     }

@@ -61,6 +61,9 @@ export abstract class Records<T = unknown> extends Collection<T, Cursor> {
   /** @internal The name of the file that new records would go to, if that has been deleted or replaced. */
   abstract unlinkedFile(): string | undefined;
 
+  /** @internal Throws if the live file that holds a position has been emptied. One system call. */
+  abstract requireSameFile(position: number): void;
+
   /** @internal As `refresh`, for a follower who has read all that there was. */
   poll(): void {
     this.refresh();

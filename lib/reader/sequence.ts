@@ -77,6 +77,11 @@ export class Sequence<T = unknown> extends Records<T> {
   }
 
   /** @internal */
+  requireSameFile(): void {
+    core.requireSameLog(this.handle.native);
+  }
+
+  /** @internal */
   unlinkedFile(): string | undefined {
     return core.isUnlinked(this.handle.native) ? this.handle.file : undefined;
   }

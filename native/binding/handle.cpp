@@ -75,13 +75,23 @@ Napi::Value close(Call& call) {
   return {};
 }
 
+// A sealed log may have been poked all over.
+void requireSameIfLive(const Snapshot& snapshot) {
+  if (!snapshot.frame()) snapshot.attachment<LogStart>().requireSame();
+}
+
+Napi::Value requireSameLog(Call& call) {
+  requireSameIfLive(*requireOpen(call, call.object<Handle>(0)).snapshot());
+  return {};
+}
+
 Napi::Value refresh(Call& call) {
   auto& handle = call.object<Handle>(0);
   const Navigator& navigator = requireOpen(call, handle);
   if (!handle.file) return {};
   const Snapshot& earlier = *navigator.snapshot();
   if (earlier.upToDate()) {
-    if (!earlier.frame()) earlier.attachment<LogStart>().requireSame();
+    requireSameIfLive(earlier);
     return {};
   }
   handle.navigator = std::make_unique<Navigator>(
@@ -160,6 +170,7 @@ Napi::Value openShared(Call& call) {
 const Feature kFeature([](Exports& exports) {
   exports.define<open>("open");
   exports.define<close>("close");
+  exports.define<requireSameLog>("requireSameLog");
   exports.define<refresh>("refresh");
   exports.define<isUnlinked>("isUnlinked");
   exports.define<scan>("scan");

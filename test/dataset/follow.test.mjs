@@ -182,6 +182,18 @@ describe('follow', () => {
     }
   });
 
+  test('gives a slow consumer none of the records that replace its backlog', async () => {
+    for (const open of [openSequence, openDataset]) {
+      const file = inOwnFolder(newFile);
+      writeFileSync(file, plain(sameSize(0, 20)));
+      const followed = open(file, { arena }).follow();
+      await take(followed, 5);
+      writeFileSync(file, plain(sameSize(20, 30)));
+      await setTimeout(5);
+      await expect(followed.next()).rejects.toEqual(coded('ERR_FILE_CHANGED'));
+    }
+  });
+
   test('`tail -f` fails when its file is written over and has grown', async () => {
     const file = inOwnFolder(newFile);
     writeFileSync(file, plain(sameSize(0, 10)));
