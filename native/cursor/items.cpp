@@ -15,7 +15,9 @@ constexpr uint64_t kScanStep = 4 * StableSource::kScan;
 void Items::scanMore() {
   const StableSource stable(source_, StableSource::kScan);
   Reader in(stable, dataEnd_);
-  ItemScanner scanner(in, extent_.end, rules_);
+  ItemScanner::Rules rules = rules_;
+  rules.before = extent_.lastKind;
+  ItemScanner scanner(in, extent_.end, rules);
   bool finished = true;
   try {
     finished = scanStep(scanner);
@@ -44,6 +46,7 @@ bool Items::scanStep(ItemScanner& scanner) {
     }
     extent_.positions.add(item->span.begin);
     extent_.end = item->span.end;
+    extent_.lastKind = item->kind;
   }
   return false;
 }

@@ -28,6 +28,8 @@ class Items {
     uint64_t end;
     std::optional<Error> damage;
     uint64_t strayFrames = 0;
+    // Of the last good item, if a scan is to go on after it.
+    std::optional<Kind> lastKind = std::nullopt;
   };
 
   // `known` is what needs no scan. If it is `complete`, nothing does.

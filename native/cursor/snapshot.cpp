@@ -15,6 +15,13 @@ Buffer identityOf(Reader& in, Span frame) {
   return identity;
 }
 
+std::optional<Kind> kindOfLast(Reader& in, const Positions& items) {
+  if (items.count == 0) return {};
+  const uint64_t last = items.count - 1;
+  const uint64_t offset = skip(in, items.anchors[last / items.stride], last % items.stride);
+  return static_cast<Kind>(in.byte(offset) >> 5);
+}
+
 }  // namespace
 
 Snapshot::Snapshot(std::shared_ptr<const Source> source, const OpenOptions& options,
@@ -178,6 +185,7 @@ Items::Extent Snapshot::knownItems(const Snapshot* earlier) const {
     const StableSource stable(*source_, StableSource::kPeek);
     Reader data(stable, data_.end);
     checkLastSpan(data, known.positions.view(), known.end);
+    known.lastKind = kindOfLast(data, known.positions.view());
   } catch (const Error&) {
     throw Error(code::kFileChanged, "the file has lost records since it was opened");
   }

@@ -1,13 +1,12 @@
 #include "index/item_scanner.hpp"
 
 #include "index/frame.hpp"
+#include "index/holes.hpp"
 #include "resolve/dictionary.hpp"
 #include "wire/tags.hpp"
 
 namespace cborseek {
 namespace {
-
-bool isZero(uint8_t byte) { return byte == 0; }
 
 // The text that cbor-x bundles after an item would pass for records.
 void refuseBundle(Reader& in, Span item) {
@@ -19,7 +18,7 @@ void refuseBundle(Reader& in, Span item) {
 }  // namespace
 
 ItemScanner::ItemScanner(Reader& in, uint64_t offset, Rules rules)
-    : in_(in), offset_(offset), rules_(rules) {
+    : in_(in), start_(offset), offset_(offset), rules_(rules) {
   if (rules.unsealed && rules.refuseFrames) claimedDataEnd_ = readTrailer(in, in.end());
 }
 
@@ -41,6 +40,10 @@ std::optional<Item> ItemScanner::next() {
 
 std::optional<Item> ItemScanner::scan() {
   const uint8_t initial = in_.byte(offset_);
+  if (offset_ == start_ && startsAtHole()) [[unlikely]] {
+    stopAtHole(offset_);
+    return {};
+  }
   const bool isFrame = initial == asBytes(kFramePrefix)[0] && hasFramePrefix(in_, offset_);
   // A record may end as a trailer does, but does not also point at its own start.
   if (claimedDataEnd_ == offset_ && (offset_ != 0 || isFrame) &&
@@ -58,10 +61,9 @@ std::optional<Item> ItemScanner::scan() {
 
   const auto kind = static_cast<Kind>(initial >> 5);
   if (kind == Kind::Text) refuseBundle(in_, lastTagged_);
-  if (rules_.unsealed && kind >= Kind::Array && kind <= Kind::Tag && holeFollows(span))
-      [[unlikely]] {
+  if (rules_.unsealed && showsHole(kind) && mayBeHole(in_, span.end)) [[unlikely]] {
     stopAtHole(span.end);
-    if (isFrame || holeReachesInto(span)) return {};
+    if (isFrame || holeReachesInto(in_, span)) return {};
   }
   if (isFrame) [[unlikely]] {
     if (rules_.refuseFrames) {
@@ -70,45 +72,20 @@ std::optional<Item> ItemScanner::scan() {
     }
     ++strayFrames_;
   }
-  return Item{span, skipper.sawTag()};
+  return Item{span, skipper.sawTag(), kind};
 }
 
-bool ItemScanner::holeFollows(Span item) {
-  try {
-    return in_.contains(item.end, kLeastHole) && in_.byte(item.end) == 0 &&
-           std::ranges::all_of(in_.read(item.end, kLeastHole), isZero);
-  } catch (const Error& error) {
-    // A damaged compressed frame or a cut is the next item's loss, not this one's.
-    if (error.code != code::kBadCompression && error.code != code::kFileChanged) throw;
-    return false;
-  }
-}
-
-// Zeros complete any partial item. An item's own last bytes may be zero too, but no number has more
-// than eight, and a hole starts where a write ended or on a sector boundary.
-bool ItemScanner::holeReachesInto(Span item) {
-  constexpr uint64_t kSector = 512;
-  for (uint64_t at = item.end - 1; at > item.begin && in_.byte(at) == 0; --at) {
-    if (at % kSector == 0 || item.end - at > sizeof(uint64_t)) return true;
-  }
-  return false;
+bool ItemScanner::startsAtHole() {
+  if (!rules_.unsealed) return false;
+  if (!rules_.before) return startsWithHole(in_, offset_);
+  return showsHole(*rules_.before) && mayBeHole(in_, offset_);
 }
 
 // A hole that runs to the end of the file is a torn tail.
 void ItemScanner::stopAtHole(uint64_t start) {
   stopped_ = true;
-  for (uint64_t at = start; at < in_.end();) {
-    const ByteView bytes = in_.atLeast(at, 1);
-    const auto zeros =
-        static_cast<uint64_t>(std::ranges::find_if_not(bytes, isZero) - bytes.begin());
-    at += zeros;
-    if (zeros == bytes.size()) continue;
-    damage_.emplace(code::kDamaged,
-                    std::to_string(at - start) +
-                        " zero bytes stand between records, as a power loss leaves them",
-                    start);
-    return;
-  }
+  const uint64_t end = endOfZeros(in_, start);
+  if (end != in_.end()) damage_ = holeError({start, end});
 }
 
 }  // namespace cborseek

@@ -11,6 +11,8 @@ struct Item {
   Span span;
   // If not, it has no reference, shape or record either.
   bool hasTags;
+  // As its major type says.
+  Kind kind;
 };
 
 // Finds the top-level items of data that has no usable index, and tells a torn tail from damage.
@@ -18,16 +20,15 @@ class ItemScanner {
  public:
   struct Rules {
     // The data may have been cut by a crash: its last item may be partial, and a long run of zeros
-    // after a container is a hole that the file system left, not a run of integers.
+    // may be a hole that the file system left, not a run of integers.
     bool unsealed = false;
+    // The kind of the item before the first one, unless the data starts there.
+    std::optional<Kind> before = std::nullopt;
     // A frame among the items, or the remains of one, is damage.
     bool refuseFrames = false;
     // If set, each item is inspected, and adds to these.
     Suspects* suspects = nullptr;
   };
-
-  // This many zeros after a container are a hole.
-  static constexpr uint64_t kLeastHole = 32;
 
   ItemScanner(Reader& in, uint64_t offset, Rules rules);
 
@@ -45,11 +46,11 @@ class ItemScanner {
 
  private:
   std::optional<Item> scan();
-  bool holeFollows(Span item);
-  bool holeReachesInto(Span item);
+  bool startsAtHole();
   void stopAtHole(uint64_t start);
 
   Reader& in_;
+  uint64_t start_;
   uint64_t offset_;
   Rules rules_;
   std::optional<uint64_t> claimedDataEnd_;

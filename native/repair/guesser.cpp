@@ -1,5 +1,7 @@
 #include "repair/guesser.hpp"
 
+#include "index/holes.hpp"
+
 namespace cborseek::repair {
 namespace {
 
@@ -12,7 +14,7 @@ constexpr uint64_t kOpeningKeys = 2;
 constexpr uint64_t kLongestKey = 32;
 
 bool holeAt(Reader& in, uint64_t offset) {
-  const uint64_t length = std::min(ItemScanner::kLeastHole, in.end() - offset);
+  const uint64_t length = std::min(kLeastHole, in.end() - offset);
   return std::ranges::all_of(in.read(offset, length), [](uint8_t byte) { return byte == 0; });
 }
 

@@ -1,5 +1,6 @@
 #include "repair/log_walk.hpp"
 
+#include "index/holes.hpp"
 #include "zstd/compressed_source.hpp"
 
 namespace cborseek::repair {
@@ -40,16 +41,6 @@ std::optional<uint64_t> findDamagedFrame(const Subject& log) {
   return found;
 }
 
-// No container comes before these zeros to tell them from integers, so their size must.
-bool startsWithHole(const Subject& log, const Source& source, Span data) {
-  constexpr uint64_t kSector = 512;
-  Reader in(source, std::min(data.end, log.unreadableFrom(data.begin).begin));
-  uint64_t end = data.begin;
-  while (end < in.end() && in.byte(end) == 0) ++end;
-  // What follows a hole may itself start with the zeros of a number.
-  return end < in.end() && end - data.begin >= kSector && end % kSector < sizeof(uint64_t);
-}
-
 }  // namespace
 
 LogWalk::LogWalk(const Subject& log, Findings& findings, bool salvage, Progress& progress)
@@ -87,11 +78,11 @@ void LogWalk::walkUnindexed(Span data) {
   const std::optional<uint64_t> frame = findDamagedFrame(log_);
   const Goal goal{frame.value_or(data.end), {}};
   std::optional<Mark> start = Mark{0, data.begin};
-  if (!log_.snapshot().frame() && startsWithHole(log_, source_, {data.begin, goal.offset})) {
-    start = resume(
-        *start,
-        {code::kDamaged, "the first sectors are zero, as a power loss leaves them", data.begin},
-        goal, true);
+  Reader in(source_, std::min(data.end, log_.unreadableFrom(data.begin).begin));
+  if (!log_.snapshot().frame() && startsWithHole(in, data.begin)) {
+    Error cause = holeError({data.begin, endOfZeros(in, data.begin)});
+    cause.item = 0;
+    start = resume(*start, std::move(cause), goal, true);
   }
   if (start) walkFreely(*start, goal);
   if (frame) blameIndex("the index frame is damaged", *frame);
@@ -101,7 +92,8 @@ void LogWalk::walkBlock(const Block& block) {
   // What is left of a block that has lost a zstd frame has the checksums of its own frames.
   const bool readable = log_.unreadableFrom(block.bytes.begin).begin >= block.bytes.end;
   Reader in(source_);
-  checksumFailed_ = readable && !block.matches(in);
+  checksumMatched_ = readable && block.matches(in);
+  checksumFailed_ = readable && !checksumMatched_;
   if (checksumFailed_) {
     Error cause(code::kDamaged,
                 "the block of items " + std::to_string(block.items.begin) + " to " +
@@ -124,7 +116,7 @@ void LogWalk::walkAnchored(Mark from, Mark to) {
   while (from != to) {
     const Mark next = anchorAfter(from, to);
     const Stretch stretch = prober_.readTo(from, next);
-    if (stretch.reaches(next)) [[likely]] {
+    if (checksumMatched_ ? stretch.end == next : stretch.reaches(next)) [[likely]] {
       commit(stretch, from, next);
       from = next;
     } else {

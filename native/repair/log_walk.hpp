@@ -81,6 +81,7 @@ class LogWalk {
   // What holds at the place that the walk has come to.
   bool positionKnown_ = true;
   bool guessed_ = false;
+  bool checksumMatched_ = false;
   bool checksumFailed_ = false;
   std::optional<uint64_t> lossAtBoundary_;
   bool indexBlamed_ = false;

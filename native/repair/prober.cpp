@@ -9,6 +9,30 @@ constexpr uint64_t kExamples = 8;
 constexpr uint64_t kConfirming = 4;
 constexpr uint64_t kItemsAtOnce = 1024;
 
+// Reading from a wrong offset gives strange items and broken text or names close together. Apart,
+// they are a mixed log and a bad record. So is a tag with the wrong content, which a writer can
+// store.
+class NoiseDetector {
+ public:
+  void add(bool strange, const Error* flaw) {
+    const bool broken =
+        flaw != nullptr && (flaw->code == code::kInvalidUtf8 || flaw->code == code::kUnknownName);
+    usual_ = strange || flaw != nullptr ? 0 : usual_ + 1;
+    if (usual_ == kConfirming) strange_ = broken_ = false;
+    strange_ = strange_ || strange;
+    broken_ = broken_ || broken;
+    found_ = found_ || (strange_ && broken_);
+  }
+
+  bool found() const { return found_; }
+
+ private:
+  uint64_t usual_ = 0;
+  bool strange_ = false;
+  bool broken_ = false;
+  bool found_ = false;
+};
+
 }  // namespace
 
 RecordTypes RecordTypes::at(Reader& in, uint64_t offset) {
@@ -31,7 +55,10 @@ class Prober::Reading {
         end_(end),
         lost_(prober.log_.unreadableFrom(from.offset)),
         in_(prober.source_, std::min(end, lost_.begin)),
-        scanner_(in_, from.offset, {.unsealed = unsealed, .suspects = &prober.suspects_}) {}
+        // The walk has looked for a hole at the start, and the last reading for one after each
+        // item.
+        scanner_(in_, from.offset,
+                 {.unsealed = unsealed, .before = Kind::Unsigned, .suspects = &prober.suspects_}) {}
 
   // Takes an item into the stretch. Returns false, and notes any damage, if there is none.
   bool next() {
@@ -60,6 +87,13 @@ class Prober::Reading {
   }
 
   bool isStrange() const { return !isFrame && !prober_.types_.has(type); }
+
+  // What is wrong with the content of the last item, if anything.
+  const Error* flaw() const {
+    if (stretch.flaws.empty() || stretch.flaws.back().start != stretch.last) return nullptr;
+    const std::optional<Error>& cause = stretch.flaws.back().cause;
+    return cause ? &*cause : nullptr;
+  }
 
   Stretch stretch;
   // Of the last item: its type, whether it is a frame, and the start of the item before it.
@@ -101,18 +135,16 @@ Stretch Prober::readTo(Mark from, Mark to) {
   Reading reading(*this, from, to.offset, false);
   Stretch& stretch = reading.stretch;
   RecordTypes seen;
-  bool strange = false;
+  NoiseDetector noise;
   while ((!stretch.doubt || stretch.end.position <= to.position) && reading.next()) {
     seen.add(reading.type);
-    strange = strange || (!types_.empty() && reading.isStrange());
+    noise.add(!types_.empty() && reading.isStrange(), reading.flaw());
     if (stretch.doubt) continue;
     // What makes an item strange is a wrong length in the one before.
     if (types_.empty() ? seen != reading.type : reading.isStrange()) stretch.doubt = reading.before;
-    else if (!stretch.flaws.empty() && stretch.flaws.back().cause) stretch.doubt = stretch.last;
+    else if (reading.flaw() != nullptr) stretch.doubt = stretch.last;
   }
-  stretch.garbled = strange && std::ranges::any_of(stretch.flaws, [](const Flaw& flaw) {
-                      return flaw.cause.has_value();
-                    });
+  stretch.garbled = noise.found();
   if (stretch.reaches(to)) types_.add(seen);
   return std::move(stretch);
 }

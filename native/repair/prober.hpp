@@ -31,7 +31,7 @@ struct Stretch {
   std::vector<Flaw> flaws;
   // What stopped it at `end`.
   std::optional<Error> damage;
-  // It has both a bad record and a strange item, so a right count would be luck.
+  // Part of it reads as noise does, so a right count would be luck.
   bool garbled = false;
 
   bool reaches(Mark to) const { return end == to && !garbled; }

@@ -1,0 +1,31 @@
+// A power loss can leave zeros where records were written, and each zero is a well-formed integer.
+// In a log with no frame to vouch for them, what stands around the zeros tells which they are.
+#pragma once
+
+#include "wire/head.hpp"
+
+namespace cborseek {
+
+// Fewer zeros are integers anywhere.
+inline constexpr uint64_t kLeastHole = 32;
+
+// Whether zeros after an item of this kind are a hole. Among numbers and simple values they are
+// not.
+inline bool showsHole(Kind kind) { return kind >= Kind::Bytes && kind <= Kind::Tag; }
+
+// Whether there are zeros enough for a hole at `offset`. Constant time.
+bool mayBeHole(Reader& in, uint64_t offset);
+
+// The first offset from `offset` on that holds no zero, or the end. Linear in the zeros.
+uint64_t endOfZeros(Reader& in, uint64_t offset);
+
+// Whether the data, which starts at `begin`, starts with a hole. Linear in the zeros.
+bool startsWithHole(Reader& in, uint64_t begin);
+
+// Whether the hole that follows an item has also taken its last bytes.
+bool holeReachesInto(Reader& in, Span item);
+
+// The error for a hole that more data follows.
+Error holeError(Span hole);
+
+}  // namespace cborseek
