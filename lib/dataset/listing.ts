@@ -1,9 +1,10 @@
 // Finds the files that a dataset's argument names.
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import type * as Tinyglobby from 'tinyglobby';
 import { invalidArgument } from '../common/arguments';
 import { pathOf, type FileName } from '../common/files';
+import { inFolder } from '../common/paths';
 import { COMPRESSED_SUFFIX, isRotated, listSegments, segmentPath } from '../common/segments';
 import type { Listed } from './member';
 
@@ -12,6 +13,7 @@ export type Lister = () => Listed[];
 
 const SEGMENT_NUMBER = /\.\d{16}(\.[^./\\]*)?$/;
 const PATTERN_CHARACTER = /[*?[{(]/;
+const LAST_STEP_UP = /^(.*\/\.\.)\/+(.+)$/s;
 
 /** @internal */
 export function listerFor(source: FileName | readonly FileName[]): Lister {
@@ -55,10 +57,19 @@ function filesNamedBy(path: string): () => string[] {
 
 /** In the order in which people number files: `9.cbor` before `10.cbor`. */
 function matches(pattern: string): string[] {
-  const { globSync } = require('tinyglobby') as typeof Tinyglobby;
   const portable = process.platform === 'win32' ? pattern.replaceAll('\\', '/') : pattern;
-  const files = globSync(portable, { absolute: isAbsolute(pattern), expandDirectories: false });
-  return files.sort(new Intl.Collator('en', { numeric: true }).compare);
+  return glob(portable).sort(new Intl.Collator('en', { numeric: true }).compare);
+}
+
+function glob(pattern: string, cwd?: string): string[] {
+  // tinyglobby would drop `link/..`, so the kernel finds that folder.
+  const [, folder, rest] = LAST_STEP_UP.exec(pattern) ?? [];
+  if (folder !== undefined && !PATTERN_CHARACTER.test(folder)) {
+    if (!existsSync(folder)) return [];
+    return glob(rest!, realpathSync.native(folder)).map((file) => inFolder(folder, file));
+  }
+  const { globSync } = require('tinyglobby') as typeof Tinyglobby;
+  return globSync(pattern, { cwd, absolute: isAbsolute(pattern), expandDirectories: false });
 }
 
 /** A segment that is named in both its forms is one file. */
