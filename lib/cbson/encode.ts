@@ -60,7 +60,7 @@ export function encode(
 }
 
 function roomFor(size: number, { into, offset }: EncodeDocumentOptions): Uint8Array {
-  if (into === undefined && offset === undefined) return Buffer.allocUnsafe(size);
+  if (into === undefined && offset === undefined) return Buffer.allocUnsafeSlow(size);
   const buffer = bytesOf('into', into);
   const start = integerIn('offset', offset ?? 0, 0, buffer.length);
   const left = buffer.length - start;

@@ -1,6 +1,8 @@
 import { types } from 'node:util';
+import { isError, loggableError } from '../codec/loggable';
 import { Refusal } from '../codec/refusal';
 import { isPlainObject, type PlainObject } from '../codec/shapes';
+import { jsonForm, kindOf, type Claim, type MaybeJson } from '../codec/to-json';
 import { Fixed, Keyword, Raw, Simple, Tagged } from '../codec/values';
 import { invalidArgument, isBytes } from '../common/arguments';
 import type { FieldDictionary } from './dictionary';
@@ -24,6 +26,12 @@ const COORDINATE_KEY = 0x30;
 
 const CBOR_ONLY = [Tagged, Simple, Keyword, Raw];
 
+/** C-BSON's own classes keep their types, unless a subclass has another `toJSON`. */
+const isOwnType: Claim = (value: MaybeJson) =>
+  [ObjectId, Decimal, Binary, Coordinates].some(
+    (type) => value instanceof type && value.toJSON === (type.prototype as MaybeJson).toJSON,
+  );
+
 /** For each id, the number of the last document that was found to have it. */
 const lastSeenIn = new Float64Array(LAST_ID + 1);
 let documentsChecked = 0;
@@ -43,7 +51,7 @@ export class DocumentEncoder extends ValueOutput {
     this.names = settings.dictionary.table;
     this.headerCount = 0;
     try {
-      if (this.value(document) !== Native.Cbson.Document)
+      if (this.value(jsonForm(document, '', isOwnType)) !== Native.Cbson.Document)
         throw invalidArgument('document', 'an object or a Map', document);
     } catch (error) {
       this.ancestors.length = 0;
@@ -52,6 +60,7 @@ export class DocumentEncoder extends ValueOutput {
     if (settings.offsetTable) this.insertOffsetTable();
   }
 
+  /** Takes a value whose `toJSON` has been called. */
   private value(value: unknown): Native.Cbson {
     if (typeof value === 'string') return this.string(value);
     if (typeof value === 'number') return this.number(value);
@@ -72,16 +81,20 @@ export class DocumentEncoder extends ValueOutput {
     if (value instanceof Fixed) return this.fixed(value);
     if (value instanceof Coordinates) return this.coordinates(value);
     if (types.isMap(value)) return this.map(value);
+    if (isError(value)) return this.error(value);
 
     // A class of the program's own is written as JSON would write it. A built-in such as `Set` keeps
     // its state out of sight, and would silently become `{}`.
-    const { toJSON } = value as { toJSON?: unknown };
-    if (typeof toJSON === 'function') return this.value(toJSON.call(value));
     const kind =
       CBOR_ONLY.find((type) => value instanceof type)?.name ??
-      Object.prototype.toString.call(value).slice('[object '.length, -1);
+      kindOf(value);
     if (kind === 'Object') return this.object(value as PlainObject);
     throw new Refusal(`an instance of ${kind} has no C-BSON form`);
+  }
+
+  private error(error: Error): Native.Cbson {
+    const levelsBelow = this.settings.maxDepth - this.ancestors.length - 1;
+    return this.object(loggableError(error, isOwnType, levelsBelow));
   }
 
   private fixed({ value, type }: Fixed): Native.Cbson {
@@ -123,7 +136,7 @@ export class DocumentEncoder extends ValueOutput {
     const start = this.begin(array);
     let i = 0;
     try {
-      for (const { length } = array; i < length; i++) this.element(i, array[i]);
+      for (const { length } = array; i < length; i++) this.element(i, jsonForm(array[i], i, isOwnType));
     } catch (error) {
       throw Refusal.through(error, array, i);
     }
@@ -139,7 +152,8 @@ export class DocumentEncoder extends ValueOutput {
     return Native.Cbson.Array;
   }
 
-  private field(name: string, value: unknown): void {
+  private field(name: string, given: unknown): void {
+    const value = jsonForm(given, name, isOwnType);
     if (value === undefined) return;
     this.headers[this.headerCount++] = this.at;
     this.element(this.names.find(name) ?? this.idOfNew(name), value);

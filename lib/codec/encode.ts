@@ -1,4 +1,5 @@
 import { bytesOf, integerIn } from '../common/arguments';
+import { unpooled } from '../common/bytes';
 import type { FileKind } from '../common/files';
 import { checkOptionNames } from '../common/option-names';
 import { core } from '../native/core';
@@ -20,9 +21,7 @@ function encodeWith(value: unknown, settings: EncodeSettings): Buffer {
   try {
     encoder.settings = settings;
     encoder.item(value);
-    const bytes = Buffer.allocUnsafe(encoder.at);
-    encoder.buffer.copy(bytes, 0, 0, encoder.at);
-    return bytes;
+    return unpooled(encoder.written());
   } finally {
     encoder.clear(KEPT_BUFFER_BYTES);
     spare = encoder;
@@ -50,7 +49,7 @@ export function encodeIndexed(
   if (request.stride === 0) return data;
 
   const { frame, nodes } = core.indexBytes(data, request, 0);
-  const sealed = Buffer.concat([data, new Uint8Array(frame)]);
+  const sealed = unpooled(data, new Uint8Array(frame));
   if (!settings.stringref || data.length > SMALL_DOCUMENT) return sealed;
 
   const plain = encodeIndexed(value, { ...options, stringref: false });
@@ -79,5 +78,5 @@ export function buildIndex(bytes: Uint8Array, options: BuildIndexOptions = {}): 
     indexRequest(options.kind, options),
     offset,
   );
-  return Buffer.concat([bytes.subarray(0, dataEnd), new Uint8Array(frame)]);
+  return unpooled(bytes.subarray(0, dataEnd), new Uint8Array(frame));
 }

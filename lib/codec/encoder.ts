@@ -1,11 +1,12 @@
 import { typedIfOverflow } from '../errors';
 import { KEY_SLOT_BYTES, KeyCache, type CachedKey } from './key-cache';
-import { writeInstance } from './instances';
+import { handlerOf, writeInstance } from './instances';
 import type { EncodeSettings } from './options';
 import { Output } from './output';
 import { Refusal } from './refusal';
 import { isPlainObject, KeySetTable, planColumns, rowCells, type PlainObject } from './shapes';
 import { StringTable } from './string-table';
+import { jsonForm, hasToJson, type Claim, type MaybeJson } from './to-json';
 import { MAX_UINT64 } from './values';
 import { Major, SimpleValue, Tag } from './wire';
 
@@ -22,6 +23,8 @@ export class Encoder extends Output {
   private keySets: KeySetTable | undefined;
   /** Whether objects are written key by key as they come, which is the common and quick way. */
   private direct = false;
+  /** Whether a tag handler takes this object. */
+  readonly claims: Claim = (value) => handlerOf(this.settings, value) !== undefined;
 
   constructor(
     public settings: EncodeSettings,
@@ -54,16 +57,22 @@ export class Encoder extends Output {
     }
   }
 
-  /** `under` is the key that the value belongs to, which predicts the keys within it. */
-  value(value: unknown, under: CachedKey = keyCache.uncached): void {
+  /** How many more levels of arrays, maps and tags a reader will take. */
+  get levelsLeft(): number {
+    return this.settings.maxDepth - this.depth;
+  }
+
+  /** `key` is for `toJSON`. `under` is the nearest object key, which predicts the keys within. */
+  value(value: unknown, key?: unknown, under: CachedKey = keyCache.uncached): void {
     if (typeof value === 'string') this.string(value);
     else if (typeof value === 'number') this.number(value);
     else if (typeof value === 'boolean')
       this.head(Major.Simple, value ? SimpleValue.True : SimpleValue.False);
     else if (value === null) this.head(Major.Simple, SimpleValue.Null);
-    else if (typeof value === 'object') this.composite(value, under);
+    else if (typeof value === 'object') this.composite(value, key, under);
     else if (value === undefined) this.head(Major.Simple, SimpleValue.Undefined);
     else if (typeof value === 'bigint') this.bigint(value);
+    else if (hasToJson(value)) this.composite(value, key, under);
     else throw new Refusal(`a ${typeof value} has no CBOR form`);
   }
 
@@ -100,6 +109,26 @@ export class Encoder extends Output {
     this.strings?.addEncoded(item);
   }
 
+  /** Calls `write` for one value that refers to nothing outside itself, and lends its bytes. */
+  standingAlone(write: () => void): Uint8Array {
+    const { at, strings, keySets } = this;
+    this.strings = this.keySets = undefined;
+    write();
+    this.strings = strings;
+    this.keySets = keySets;
+    const item = this.buffer.subarray(at, this.at);
+    strings?.addEncoded(item);
+    return item;
+  }
+
+  /** Calls `write` one level down, for a value that is two levels to a reader. */
+  nested(write: () => void): void {
+    if (this.levelsLeft <= 0) throw this.tooDeep();
+    this.depth++;
+    write();
+    this.depth--;
+  }
+
   object(object: PlainObject, under: CachedKey = keyCache.uncached): void {
     if (this.direct) return this.directObject(object, under);
     const keys = Object.keys(object);
@@ -130,7 +159,7 @@ export class Encoder extends Output {
     }
   }
 
-  private composite(value: object, under: CachedKey): void {
+  private composite(value: MaybeJson, key: unknown, under: CachedKey): void {
     const { ancestors } = this;
     const depth = this.depth++;
     // Comparing with one ancestor, half way up, finds any cycle within two rounds of it.
@@ -139,15 +168,25 @@ export class Encoder extends Output {
     if (depth >= this.settings.maxDepth) this.refuseDepth(value);
     ancestors[depth] = value;
 
+    if (typeof value.toJSON !== 'function') this.contents(value, under);
+    else this.converted(jsonForm(value, key, this.claims), under);
+
+    ancestors[depth] = undefined;
+    this.depth = depth;
+  }
+
+  private converted(form: unknown, under: CachedKey): void {
+    if (typeof form === 'object' && form !== null) this.contents(form, under);
+    else this.value(form);
+  }
+
+  private contents(value: object, under: CachedKey): void {
     const columns = this.settings.shapes && Array.isArray(value) ? planColumns(value) : undefined;
     if (columns) this.shapedArray(value as PlainObject[], columns);
     else if (Array.isArray(value)) this.elements(value, under);
     else if (value.constructor === Object || isPlainObject(value))
       this.object(value as PlainObject, under);
     else writeInstance(this, value);
-
-    ancestors[depth] = undefined;
-    this.depth = depth;
   }
 
   private refuseDepth(value: object): void {
@@ -155,10 +194,12 @@ export class Encoder extends Output {
     if (value instanceof Uint8Array) return;
     if (this.ancestors.includes(value))
       throw new Refusal('it contains itself', 'ERR_UNENCODABLE', value);
-    throw new Refusal(
-      `nesting exceeds the limit of ${this.settings.maxDepth} (maxDepth)`,
-      'ERR_LIMIT',
-    );
+    throw this.tooDeep();
+  }
+
+  private tooDeep(): Refusal {
+    const reason = `nesting exceeds the limit of ${this.settings.maxDepth} (maxDepth)`;
+    return new Refusal(reason, 'ERR_LIMIT');
   }
 
   private elements(array: readonly unknown[], under?: CachedKey): void {
@@ -170,7 +211,7 @@ export class Encoder extends Output {
         const element = array[i];
         // A number that is passed on as any value is boxed first.
         if (typeof element === 'number') this.number(element);
-        else this.value(element, under);
+        else this.value(element, i, under);
       }
     } catch (error) {
       throw Refusal.through(error, array, i);
@@ -217,7 +258,7 @@ export class Encoder extends Output {
         }
         if (cached.size === 0) this.text(key);
         else this.cachedKey(cached);
-        this.value(object[key], cached);
+        this.value(object[key], key, cached);
         previous = cached;
         count++;
       }
@@ -239,7 +280,7 @@ export class Encoder extends Output {
 
   private member(container: object, key: unknown, value: unknown): void {
     try {
-      this.value(value);
+      this.value(value, key);
     } catch (error) {
       throw Refusal.through(error, container, key);
     }
@@ -282,6 +323,8 @@ export class Encoder extends Output {
     if (magnitude <= Number.MAX_SAFE_INTEGER) return this.head(major, Number(magnitude));
     if (magnitude <= MAX_UINT64) return this.wideHead(major, magnitude, 8);
 
+    // Its tag is a level.
+    if (this.levelsLeft <= 0) throw this.tooDeep();
     const hex = magnitude.toString(16);
     this.head(Major.Tag, negative ? Tag.NegativeBignum : Tag.Bignum);
     this.bytes(Buffer.from(hex.length % 2 === 0 ? hex : `0${hex}`, 'hex'));

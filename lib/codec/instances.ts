@@ -1,25 +1,37 @@
 // How objects other than arrays and plain objects are written.
 import { types } from 'node:util';
-import { dateToText } from './dates';
+import { CborseekError } from '../errors';
+import { dateFromText, dateToText } from './dates';
+import { decode } from './decode';
 import type { Encoder } from './encoder';
+import { isError, loggableError } from './loggable';
+import type { EncodeSettings } from './options';
 import { Refusal } from './refusal';
 import type { PlainObject } from './shapes';
+import { isCheckedTag } from './tags';
+import { kindOf } from './to-json';
 import { typedArrayTag } from './typed-arrays';
-import { ENCODED, Fixed, FIXED_WIDTHS, Keyword, Simple, Tagged } from './values';
+import { ENCODED, Fixed, FIXED_WIDTHS, Keyword, Simple, Tagged, tagNumber } from './values';
 import { isStorageTag, Major, Tag } from './wire';
 
 interface Instance {
   [ENCODED]?: () => Uint8Array;
-  toJSON?: unknown;
+}
+
+export function handlerOf(
+  { encoders }: EncodeSettings,
+  value: object,
+): EncodeSettings['encoders'][number] | undefined {
+  return encoders.find(({ type }) => value instanceof type);
 }
 
 export function writeInstance(out: Encoder, value: Instance): void {
-  const handler = out.settings.encoders.find(({ type }) => value instanceof type);
-  if (handler) writeTagged(out, handler.tag, handler.encode(value));
+  const handler = handlerOf(out.settings, value);
+  if (handler) writeGivenTag(out, tagNumber('a tag', handler.tag), handler.encode(value));
   else if (ArrayBuffer.isView(value)) writeView(out, value);
   else if (types.isDate(value)) writeDate(out, value);
   else if (value[ENCODED]) out.encoded(value[ENCODED]());
-  else if (value instanceof Tagged) writeTagged(out, value.tag, value.value);
+  else if (value instanceof Tagged) writeGivenTag(out, value.tag, value.value);
   else if (value instanceof Simple) out.head(Major.Simple, value.value);
   else if (value instanceof Fixed) writeFixed(out, value);
   else if (value instanceof Keyword) writeTagged(out, Tag.Identifier, value.toString());
@@ -27,12 +39,43 @@ export function writeInstance(out: Encoder, value: Instance): void {
     out.entries(value, Major.Map, [...value.keys()], (key) => value.get(key));
   else if (types.isSet(value)) writeSet(out, value);
   else if (types.isAnyArrayBuffer(value)) out.bytes(new Uint8Array(value));
+  else if (isError(value)) out.object(loggableError(value, out.claims, out.levelsLeft));
   else writeOther(out, value);
 }
 
+/** A tag of the program's choosing, which is refused unless it can be read back. */
+function writeGivenTag(out: Encoder, tag: number | bigint, content: unknown): void {
+  if (isStorageTag(tag)) throw storageTagRefusal(tag);
+  // Readers take this tag for cbor-x's only if its content looks the part.
+  const mayBeStorage = tag === Tag.OldRecordDefinition;
+  if (!mayBeStorage && (!isCheckedTag(tag) || isPlainTime(tag, content)))
+    return writeTagged(out, tag, content);
+
+  const value = readBack(out, tag, content);
+  if (mayBeStorage && !(value instanceof Tagged)) throw storageTagRefusal(tag);
+}
+
+function storageTagRefusal(tag: number | bigint): Refusal {
+  return new Refusal(`tag ${tag} says how values are stored, and is written only by an option`);
+}
+
+/** Times finer than a `Date` come with every record, so they are spared the decoding. */
+function isPlainTime(tag: number | bigint, content: unknown): boolean {
+  if (tag === Tag.DateEpoch) return typeof content === 'number';
+  return tag === Tag.DateText && typeof content === 'string' && dateFromText(content) !== undefined;
+}
+
+function readBack(out: Encoder, tag: number | bigint, content: unknown): unknown {
+  const item = out.standingAlone(() => writeTagged(out, tag, content));
+  try {
+    return decode(item, { maxDepth: out.settings.maxDepth });
+  } catch (error) {
+    if (!(error instanceof CborseekError)) throw error;
+    throw new Refusal(`it could not be read back: ${error.message}`);
+  }
+}
+
 function writeTagged(out: Encoder, tag: number | bigint, content: unknown): void {
-  if (isStorageTag(tag))
-    throw new Refusal(`tag ${tag} says how values are stored, and is written only by an option`);
   if (tag <= Number.MAX_SAFE_INTEGER) out.head(Major.Tag, Number(tag));
   else out.wideHead(Major.Tag, BigInt(tag), 8);
   out.value(content);
@@ -54,7 +97,7 @@ function writeDate(out: Encoder, date: Date): void {
 
 function writeSet(out: Encoder, set: ReadonlySet<unknown>): void {
   out.head(Major.Tag, Tag.Set);
-  out.entries(set, Major.Array, [...set]);
+  out.nested(() => out.entries(set, Major.Array, [...set]));
 }
 
 function writeFixed(out: Encoder, { value, type }: Fixed): void {
@@ -65,11 +108,10 @@ function writeFixed(out: Encoder, { value, type }: Fixed): void {
   else out.wideHead(Major.Unsigned, integer, FIXED_WIDTHS[type]);
 }
 
-// A class of the program's own is written as JSON would write it. A built-in such as `Error` or
-// `RegExp` keeps its state out of sight, and would silently become `{}`.
+// A class of the program's own is written as JSON would write it. A built-in such as `RegExp`
+// keeps its state out of sight, and would silently become `{}`.
 function writeOther(out: Encoder, value: Instance): void {
-  if (typeof value.toJSON === 'function') return out.value((value.toJSON as () => unknown)());
-  const kind = Object.prototype.toString.call(value).slice('[object '.length, -1);
+  const kind = kindOf(value);
   if (kind === 'Object') return out.object(value as PlainObject);
   throw new Refusal(
     `an instance of ${kind} has no CBOR form; convert it, or pass a tag handler in \`tags\``,

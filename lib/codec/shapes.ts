@@ -1,4 +1,5 @@
 // When keys are worth writing once: for an array of objects, and for objects anywhere in an item.
+import { hasToJson } from './to-json';
 
 export type PlainObject = Record<string, unknown>;
 
@@ -30,7 +31,7 @@ export function planColumns(rows: readonly unknown[]): Map<string, number> | und
   let keyCost = 0;
 
   for (const row of rows) {
-    if (!isPlainObject(row)) return undefined;
+    if (!isPlainObject(row) || hasToJson(row)) return undefined;
     const keys = Object.keys(row);
     let width = 0;
     for (const key of keys) {

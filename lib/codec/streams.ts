@@ -1,5 +1,6 @@
 // Sequences of items that are read or written from start to end.
 import { bytesOf, flag } from '../common/arguments';
+import { unpooled } from '../common/bytes';
 import { checkOptionNames } from '../common/option-names';
 import { core, register } from '../native/core';
 import { Encoder } from './encoder';
@@ -101,7 +102,7 @@ export async function* encodeStream(
     ? core.createBuilder(indexRequest('sequence', options))
     : undefined;
   const takeChunk = (): Uint8Array => {
-    const chunk = Buffer.from(encoder.written());
+    const chunk = unpooled(encoder.written());
     encoder.clear();
     if (builder) core.addItems(builder, chunk);
     return chunk;

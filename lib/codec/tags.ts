@@ -9,6 +9,20 @@ import { Tag } from './wire';
 const MAX_SET_SIZE = 2 ** 24 - 1;
 const MAX_BIGNUM_BYTES = 2 ** 27 - 1;
 
+const CHECKED_TAGS: readonly unknown[] = [
+  Tag.DateText,
+  Tag.DateEpoch,
+  Tag.Bignum,
+  Tag.NegativeBignum,
+  Tag.Set,
+  Tag.Map,
+];
+
+/** Whether `decodeTag` refuses some content under this tag. */
+export function isCheckedTag(tag: number | bigint): boolean {
+  return CHECKED_TAGS.includes(tag) || (tag < 128 && cellWidth(Number(tag)) !== undefined);
+}
+
 export function decodeTag(tag: number | bigint, content: unknown, place: ErrorPlace): unknown {
   const refuse = (expected: string): never => {
     throw new CborseekError('ERR_BAD_TAG_CONTENT', `tag ${tag} must hold ${expected}`, place);

@@ -26,6 +26,7 @@ export const enum Tag {
   NegativeBignum = 3,
   StringRef = 25,
   Identifier = 39,
+  OldRecordDefinition = 105,
   StringSpace = 256,
   Set = 258,
   Map = 259,
@@ -37,14 +38,15 @@ export const enum Tag {
   LastRecordId = 57599,
 }
 
+const STORAGE_TAGS: readonly unknown[] = [
+  Tag.StringRef,
+  Tag.StringSpace,
+  Tag.ShapedArray,
+  Tag.ShapedMap,
+  Tag.BundledStrings,
+];
+
 /** Whether a tag says how a value is stored, so that one written by hand would change other values. */
 export function isStorageTag(tag: number | bigint): boolean {
-  const storage: unknown[] = [
-    Tag.StringRef,
-    Tag.StringSpace,
-    Tag.ShapedArray,
-    Tag.ShapedMap,
-    Tag.BundledStrings,
-  ];
-  return storage.includes(tag) || (tag >= Tag.RecordDefinitions && tag <= Tag.LastRecordId);
+  return STORAGE_TAGS.includes(tag) || (tag >= Tag.RecordDefinitions && tag <= Tag.LastRecordId);
 }

@@ -1,6 +1,7 @@
 import { decodeSettings, LIMIT_OPTIONS, type DecodeOptions, type Limits } from '../codec/options';
 import { loadSettings } from '../codec/tape-reader';
 import { bytesOf, integerIn, invalidArgument, oneOf } from '../common/arguments';
+import { unpooled } from '../common/bytes';
 import { checkOptionNames } from '../common/option-names';
 import { core, register, registers } from '../native/core';
 import { Cursor } from '../reader/cursor';
@@ -165,6 +166,6 @@ export class Printer {
   private *take(): Chunks {
     const output = Buffer.from(core.takePrinted(this.native));
     if (output.length === 0) return;
-    yield this.table ? Buffer.from(this.table.align(output.toString())) : output;
+    yield this.table ? unpooled(Buffer.from(this.table.align(output.toString()))) : output;
   }
 }

@@ -244,7 +244,7 @@ describe('what has no encoding', () => {
   test.each([
     ['$.a[1]["b c"]: a function', { a: [0, { 'b c': () => 1 }] }],
     ['$.k: a symbol', new Map([['k', Symbol()]])],
-    ['$.error: an instance of Error', { error: new Error('x') }],
+    ['$.later: an instance of Promise', { later: Promise.resolve() }],
     ['$[0]: it is an invalid Date', [new Date(NaN)]],
     ['$.t: tag 25', { t: new Tagged(25, 0) }],
     ['$.list[1].back: it contains itself', cycle],
