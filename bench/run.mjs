@@ -13,6 +13,7 @@ const SUITES = [
   'records',
   'queries',
   'command',
+  'logging',
   'documents',
   'codec',
   'names',

@@ -7,7 +7,7 @@ import ts from 'typescript';
 import { root } from './native-sources.mjs';
 
 const PAGE = `${root}docs/api.md`;
-const ENTRIES = ['index', 'edit/index', 'cbson/index', 'pino/index'].map(
+const ENTRIES = ['index', 'edit/index', 'cbson/index', 'pino/index', 'winston/index'].map(
   (name) => `${root}dist/${name}.d.ts`,
 );
 
@@ -28,6 +28,7 @@ const SECTIONS = {
   edit: '`cborseek/edit`',
   cbson: '`cborseek/cbson`',
   pino: '`cborseek/pino`',
+  winston: '`cborseek/winston`',
 };
 
 const program = ts.createProgram(ENTRIES, { module: ts.ModuleKind.Node16, types: ['node'] });

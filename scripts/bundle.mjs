@@ -6,7 +6,12 @@ import { posix, relative, sep } from 'node:path';
 import { build } from 'esbuild';
 import { root } from './native-sources.mjs';
 
-const EXTRAS = { edit: 'edit/index.js', cbson: 'cbson/index.js', pino: 'pino/index.js' };
+const EXTRAS = {
+  edit: 'edit/index.js',
+  cbson: 'cbson/index.js',
+  pino: 'pino/index.js',
+  winston: 'winston/index.js',
+};
 const COMMAND = 'cli/main.js';
 const [DIST, OUTPUT] = [`${root}dist`, `${root}dist/bundle`];
 

@@ -28,7 +28,8 @@ function newProject() {
   const folder = newFile();
   mkdirSync(join(folder, 'node_modules'), { recursive: true });
   symlinkSync(root, join(folder, 'node_modules/cborseek'), 'junction');
-  symlinkSync(join(root, 'node_modules/pino'), join(folder, 'node_modules/pino'), 'junction');
+  for (const logger of ['node_modules/pino', 'node_modules/winston'])
+    symlinkSync(join(root, logger), join(folder, logger), 'junction');
   writeFileSync(
     join(folder, 'events.ndjson'),
     events.map((one) => `${JSON.stringify(one)}\n`).join(''),

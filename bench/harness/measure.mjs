@@ -7,7 +7,7 @@ const ROUNDS = quick ? 3 : 7;
 const PATIENCE = 6;
 
 /** The median, and half of the interquartile range as a share of it. */
-function summarize(samples) {
+export function summarize(samples) {
   const sorted = samples.toSorted((a, b) => a - b);
   const at = (share) => sorted[Math.round(share * (sorted.length - 1))];
   return { median: at(0.5), spread: (at(0.75) - at(0.25)) / 2 / at(0.5) };

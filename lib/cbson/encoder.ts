@@ -85,9 +85,7 @@ export class DocumentEncoder extends ValueOutput {
 
     // A class of the program's own is written as JSON would write it. A built-in such as `Set` keeps
     // its state out of sight, and would silently become `{}`.
-    const kind =
-      CBOR_ONLY.find((type) => value instanceof type)?.name ??
-      kindOf(value);
+    const kind = CBOR_ONLY.find((type) => value instanceof type)?.name ?? kindOf(value);
     if (kind === 'Object') return this.object(value as PlainObject);
     throw new Refusal(`an instance of ${kind} has no C-BSON form`);
   }
@@ -136,7 +134,8 @@ export class DocumentEncoder extends ValueOutput {
     const start = this.begin(array);
     let i = 0;
     try {
-      for (const { length } = array; i < length; i++) this.element(i, jsonForm(array[i], i, isOwnType));
+      for (const { length } = array; i < length; i++)
+        this.element(i, jsonForm(array[i], i, isOwnType));
     } catch (error) {
       throw Refusal.through(error, array, i);
     }

@@ -1,7 +1,7 @@
 import { typedIfOverflow } from '../errors';
 import { KEY_SLOT_BYTES, KeyCache, type CachedKey } from './key-cache';
-import { handlerOf, writeInstance } from './instances';
-import type { EncodeSettings } from './options';
+import { writeInstance } from './instances';
+import { handlerOf, type EncodeSettings } from './options';
 import { Output } from './output';
 import { Refusal } from './refusal';
 import { isPlainObject, KeySetTable, planColumns, rowCells, type PlainObject } from './shapes';

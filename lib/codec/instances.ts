@@ -5,7 +5,7 @@ import { dateFromText, dateToText } from './dates';
 import { decode } from './decode';
 import type { Encoder } from './encoder';
 import { isError, loggableError } from './loggable';
-import type { EncodeSettings } from './options';
+import { handlerOf } from './options';
 import { Refusal } from './refusal';
 import type { PlainObject } from './shapes';
 import { isCheckedTag } from './tags';
@@ -16,13 +16,6 @@ import { isStorageTag, Major, Tag } from './wire';
 
 interface Instance {
   [ENCODED]?: () => Uint8Array;
-}
-
-export function handlerOf(
-  { encoders }: EncodeSettings,
-  value: object,
-): EncodeSettings['encoders'][number] | undefined {
-  return encoders.find(({ type }) => value instanceof type);
 }
 
 export function writeInstance(out: Encoder, value: Instance): void {

@@ -176,6 +176,14 @@ export function encodeSettings(options: EncodeOptions = {}): EncodeSettings {
   };
 }
 
+/** @internal The tag handler that writes `value`, if one does. */
+export function handlerOf(
+  { encoders }: EncodeSettings,
+  value: object,
+): EncodeSettings['encoders'][number] | undefined {
+  return encoders.find(({ type }) => value instanceof type);
+}
+
 /** @internal The settings for the items of a sequence, whose frame has room for one string table. */
 export function sequenceSettings(options?: EncodeOptions): EncodeSettings {
   const settings = encodeSettings(options);

@@ -18,11 +18,16 @@ export interface WriteStreamOptions
   input?: 'values' | 'ndjson';
 }
 
-type Callback = (error?: Error | null) => void;
+/** @internal */
+export const TEXT_OPTIONS = { skipInvalid: true, keepText: true, maxItemBytes: true } as const;
+
+/** @internal */
+export type Callback = (error?: Error | null) => void;
 
 /**
- * A writer as a `Writable`. When `'finish'` comes, the log is sealed and synced. A stream that fails
- * or is destroyed seals the records that it had taken.
+ * A writer as a `Writable`. The callback of a `write` means that the OS has its records, and
+ * `'finish'` that the log is sealed and synced. A stream that fails or is destroyed seals the
+ * records that it had taken.
  */
 export class WriteStream extends Writable implements Resource {
   private readonly writer: Writer;
@@ -89,6 +94,19 @@ export class WriteStream extends Writable implements Resource {
     this.close();
   }
 
+  /**
+   * @internal Only the caller's callback waits for the flush. If `_write` did, later chunks would
+   * queue in memory, out of reach of the flush at exit.
+   */
+  override write(chunk: unknown, encoding?: BufferEncoding | Callback, done?: Callback): boolean {
+    if (typeof encoding === 'function') return super.write(chunk, this.onceFlushed(encoding));
+    return super.write(
+      chunk,
+      encoding!,
+      typeof done === 'function' ? this.onceFlushed(done) : done,
+    );
+  }
+
   /** @internal */
   override _write(chunk: unknown, _encoding: BufferEncoding, done: Callback): void {
     try {
@@ -124,6 +142,11 @@ export class WriteStream extends Writable implements Resource {
     );
   }
 
+  /** @internal */
+  private onceFlushed(done: Callback): Callback {
+    return (error) => (error ? done(error) : this.writer.afterFlush((lost) => done(lost ?? null)));
+  }
+
   /** Takes a last line that has no line break. */
   private endInput(): void {
     if (this.inputEnded) return;
@@ -136,9 +159,7 @@ export class WriteStream extends Writable implements Resource {
 export function createWriteStream(file: FileName, options: WriteStreamOptions = {}): WriteStream {
   checkOptionNames('createWriteStream', options, {
     input: true,
-    skipInvalid: true,
-    keepText: true,
-    maxItemBytes: true,
+    ...TEXT_OPTIONS,
     ...WRITER_OPTIONS,
   });
   return new WriteStream(file, options);

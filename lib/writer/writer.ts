@@ -109,8 +109,10 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
    */
   afterFlush(listener: (error?: Error) => void): void {
     this.flushListeners.push(listener);
-    if (this.buffered > 0 && this.state !== 'closed') this.timer.hurry();
-    else this.tellFlushListeners();
+    if (this.buffered === 0) return this.tellFlushListeners();
+    if (this.state !== 'closed') return this.timer.hurry();
+    const reason = 'the writer was closed before its records could be written';
+    this.tellFlushListeners(new CborseekError('ERR_CLOSED', reason, { file: this.file }));
   }
 
   /** Flushes, and waits for the disk: the records survive the machine. */

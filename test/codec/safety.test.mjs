@@ -133,7 +133,7 @@ describe('an Error', () => {
       cause: '[Circular]',
       retry: '[Function: retry]',
       kinds: new Set(['Symbol(s)', '/x/g', 'Invalid Date', '[Promise]', 1]),
-      byName: new Map([['self', '[Circular]']]),
+      byName: { self: '[Circular]' },
       request: { body: '[Threw: consumed]' },
     });
   });

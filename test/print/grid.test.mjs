@@ -1,10 +1,12 @@
-import { encode, Printer, Tagged } from 'cborseek';
+import { encode, Printer, Raw } from 'cborseek';
 import { range } from '../support/index.mjs';
 import { logOf, printText } from './support.mjs';
 
 const lines = (values, options) => printText(logOf(values), options).split('\n').slice(0, -1);
 const csv = (values, options) => lines(values, { format: 'csv', ...options });
 const table = (values, options) => lines(values, { format: 'table', ...options });
+/** Any text under the tag of a date, as another producer might store it. */
+const asDate = (text) => new Raw(Uint8Array.of(0xc0, ...encode(text)));
 
 describe('CSV', () => {
   test('has a column for each path, in the order in which they appear', () => {
@@ -36,7 +38,7 @@ describe('CSV', () => {
   test.each(['=1+1', '+1', '-x', '@SUM(A1)', '\t=1', ' =1', '007', '1e5', '1.50', "'x"])(
     '%j stays text, as a key too',
     (text) => {
-      expect(csv([{ [text]: text }, { [text]: new Tagged(0, text) }])).toEqual(
+      expect(csv([{ [text]: text }, { [text]: asDate(text) }])).toEqual(
         range(3, () => `"'${text}"`),
       );
     },

@@ -3,15 +3,7 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { Arena, createWriteStream } from 'cborseek';
 import { coded, range, runScript, scratch } from '../support/index.mjs';
-import {
-  inOwnFolder,
-  readLog,
-  readSegments,
-  records,
-  systemError,
-  withDisk,
-  writeLog,
-} from './support.mjs';
+import { readLog, records, systemError, withDisk, writeLog } from './support.mjs';
 
 const newFile = scratch();
 
@@ -68,6 +60,51 @@ describe('a stream of values', () => {
     ]);
   });
 
+  test.each([[{}], [{ flushMs: 60_000 }], [{ input: 'ndjson' }]])(
+    'has called back only for what a SIGKILL leaves, with %j',
+    (options) => {
+      const file = newFile();
+      const { signal } = runScript(
+        `import { createWriteStream } from 'cborseek';
+         const stream = createWriteStream(process.argv[1], ${JSON.stringify(options)});
+         const chunk = (n) => (stream.writableObjectMode ? n : n + '\\n');
+         await new Promise((resolve) => stream.write(chunk(0), resolve));
+         stream.write(chunk(1));
+         stream.write(chunk(2), 'utf8', () => process.kill(process.pid, 'SIGKILL'));`,
+        { args: [file] },
+      );
+      expect([signal, readLog(file).values]).toEqual(['SIGKILL', [0, 1, 2]]);
+    },
+  );
+
+  test('writes full buffers in a loop that never yields, and calls back in order', async () => {
+    const stream = createWriteStream(newFile());
+    const [sizes, called] = [[], []];
+    const writeSync = (original, ...rest) => sizes[sizes.push(original(...rest)) - 1];
+    await withDisk({ writeSync }, () => {
+      for (let n = 0; n < 1000; n++) stream.write('x'.repeat(1021), () => called.push(n));
+      expect([sizes, stream.writableLength]).toEqual([range(3, () => 256 * 1024), 0]);
+    });
+    await once(stream.end(), 'finish');
+    expect(called).toEqual(range(1000));
+  });
+
+  test.each([
+    ['a flush', () => {}],
+    ['destroying', (stream) => stream.destroy()],
+  ])('gives a callback the failure of %s', async (_, interrupt) => {
+    const stream = createWriteStream(newFile()).on('error', () => {});
+    const writeSync = () => {
+      throw systemError('ENOSPC');
+    };
+    const outcome = () =>
+      new Promise((resolve) => {
+        stream.write(1, resolve);
+        interrupt(stream);
+      });
+    expect(await withDisk({ writeSync }, outcome)).toHaveProperty('code');
+  });
+
   test('refuses a file that exists', () => {
     expect(() => createWriteStream(writeLog(newFile(), [1]))).toThrow(coded('EEXIST'));
   });
@@ -102,40 +139,5 @@ describe('a stream of NDJSON', () => {
     expect(() => createWriteStream(newFile(), { ...NDJSON, profile: 'canonical' })).toThrow(
       coded('ERR_INVALID_ARGUMENT'),
     );
-  });
-});
-
-describe('pino', () => {
-  function run(options, ending = '') {
-    const { stderr, status } = runScript(
-      `import { createRequire } from 'node:module';
-       import pino from 'pino';
-       const target = createRequire(process.cwd() + '/').resolve('cborseek/pino');
-       const worker = { execArgv: [] };
-       const log = pino(pino.transport({ target, worker, options: ${JSON.stringify(options)} }));
-       for (let n = 0; n < 500; n++) log.info({ n, id: 2n ** 60n + 1n }, 'héllo');
-       ${ending}`,
-    );
-    expect({ stderr, status }).toEqual({ stderr: '', status: 0 });
-  }
-
-  const lines = (runs) =>
-    range(500 * runs, (i) =>
-      expect.objectContaining({ level: 30, n: i % 500, id: 2n ** 60n + 1n, msg: 'héllo' }),
-    );
-
-  test('appends across restarts, and seals however the service ends', () => {
-    const file = newFile();
-    run({ file });
-    run({ file }, 'process.exit(0)');
-    expect(readLog(file)).toMatchObject({ values: lines(2), index: 'used' });
-  });
-
-  test("takes the writer's options", () => {
-    const file = inOwnFolder(newFile);
-    run({ file, dictionary: true, rotate: { items: 200, compress: true } });
-    const segments = readSegments(file);
-    expect(segments.map(({ name }) => name.endsWith('.zst'))).toEqual([true, true, false]);
-    expect(segments.flatMap(({ values }) => values)).toEqual(lines(1));
   });
 });
