@@ -31,11 +31,15 @@ export type { Zipper } from './reader/zipper';
 
 export type {
   ClosedSegment,
+  RetentionOptions,
   RotateOptions,
+  SetAside,
   TailOptions,
   TornTail,
   WriterOptions,
 } from './writer/options';
+export { prune, type PruneOptions } from './writer/prune';
+export type { PrunedSegment, PruneResult } from './writer/retention';
 export { seal, type SealOptions, type SealResult } from './writer/seal';
 export { createWriter, Writer } from './writer/writer';
 export { createWriteStream, WriteStream, type WriteStreamOptions } from './stream/write-stream';

@@ -78,6 +78,8 @@ declare namespace Native {
     readFromStream(stream: Stream): Parts;
 
     createBuilder(request: IndexRequest): Builder;
+    /** Freeing twice is harmless. Any other use then throws `ERR_CLOSED`. */
+    freeBuilder(builder: Builder): void;
     /** Returns the number of items so far. */
     addItems(builder: Builder, items: Uint8Array): number;
     /** The items with their maps as records. New ids count once the result goes to `addItems`. */

@@ -5,6 +5,7 @@ declare namespace Native {
     Frame,
     TornFrame,
     TornItem,
+    Damage,
   }
 
   interface Survey {
@@ -16,16 +17,21 @@ declare namespace Native {
     fileSize: number;
     tail: Tail;
     hasDictionary: boolean;
+    /** What is wrong, if the tail is `Damage`. */
+    damage?: Error;
   }
 
-  interface Core {
-    /** False if another holds the lock. It never waits. */
-    lockFile(descriptor: number): boolean;
-    unlockFile(descriptor: number): void;
+  /** Held until it is unlocked or collected, or its thread ends. */
+  type Lock = External<'Lock'>;
 
-    /** Scans the log only if it has no index to go on from. Throws at damage. */
+  interface Core {
+    /** Nothing if another holds the lock. It never waits. */
+    lockFile(descriptor: number, name: string): Lock | undefined;
+    unlockFile(lock: Lock): void;
+
+    /** Scans the log only if it has no index to go on from. */
     surveyLog(descriptor: number, name: string, request: IndexRequest): Survey;
-    /** Always scans. */
+    /** Always scans, and throws at damage. */
     surveyFile(
       descriptor: number,
       name: string,

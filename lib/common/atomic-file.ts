@@ -1,6 +1,5 @@
 // Files that appear whole or not at all: a temporary name, a sync, a rename and a sync of the folder.
 import {
-  closeSync,
   constants,
   existsSync,
   fstatSync,
@@ -8,16 +7,15 @@ import {
   fsyncSync,
   linkSync,
   lstatSync,
-  openSync,
   realpathSync,
   renameSync,
   rmSync,
 } from 'node:fs';
-import { basename, dirname } from 'node:path';
 import { promisify } from 'node:util';
 import { CborseekError, codeOf } from '../errors';
-import { isNamed, lockFile, lockIfPresent, type LockedFile } from './lock';
-import { absolutePath, beside } from './paths';
+import { syncFolderOf } from './folder';
+import { isNamed, lockFile, lockIfPresent, lockToRemove, type LockedFile } from './lock';
+import { absolutePath, hiddenBeside } from './paths';
 import {
   ANY_MODE,
   DEFAULT_MODE,
@@ -160,21 +158,6 @@ export async function writeAtomically<T>(
   }
 }
 
-/** Makes the creation, renaming or removal of a file durable. Windows has no such call. */
-export function syncFolderOf(path: string): void {
-  if (WINDOWS) return;
-  let folder: number | undefined;
-  try {
-    folder = openSync(dirname(path), 'r');
-    fsyncSync(folder);
-  } catch (error) {
-    // Nor have some network file systems, and a folder may be writable but not readable.
-    if (!['EINVAL', 'ENOTSUP', 'EACCES'].includes(codeOf(error) as string)) throw error;
-  } finally {
-    if (folder !== undefined) closeSync(folder);
-  }
-}
-
 /** Windows refuses to cut, replace or delete a file that a reader has mapped. */
 export function isBusy(error: unknown): boolean {
   return WINDOWS && ['EPERM', 'EBUSY', 'UNKNOWN'].includes(codeOf(error) as string);
@@ -195,7 +178,7 @@ export function alreadyExists(path: string): Error {
 
 /** Hidden from globs, and always the same, so that the next attempt clears what a crash left. */
 export function temporaryPath(path: string): string {
-  return beside(path, `.${basename(path)}.tmp`);
+  return hiddenBeside(path, '.tmp');
 }
 
 function refuseExisting(path: string): void {
@@ -205,7 +188,7 @@ function refuseExisting(path: string): void {
 function removeAbandoned(path: string, replaced: LockedFile | undefined): void {
   // A crash within `renameUnlessTaken` leaves one file with both names, whose lock we hold.
   if (replaced && isNamed(replaced.descriptor, path)) return rmSync(path);
-  const abandoned = lockIfPresent(path);
+  const abandoned = lockToRemove(path);
   try {
     if (abandoned) rmSync(path);
   } finally {

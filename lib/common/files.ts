@@ -1,6 +1,6 @@
-import { closeSync, constants, fstatSync, openSync, statSync } from 'node:fs';
+import { closeSync, constants, fstatSync, openSync, statSync, unlinkSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { CborseekError } from '../errors';
+import { CborseekError, codeOf } from '../errors';
 import { invalidArgument } from './arguments';
 
 /** A path, or a `file:` URL. */
@@ -52,4 +52,25 @@ export function withFile<T>(path: string, use: (descriptor: number) => T, flags?
   } finally {
     closeSync(descriptor);
   }
+}
+
+/** @internal `rmSync` deletes nothing at a path outside ASCII on Windows, in Node 24.2 to 24.13. */
+export function removeIfPresent(path: string): void {
+  try {
+    unlinkSync(path);
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT') throw error;
+  }
+}
+
+/** @internal Node names no file in the error of a call on a descriptor. This adds it, in Node's form. */
+export function namingFile(error: unknown, path: string): Error {
+  const failure = error as NodeJS.ErrnoException;
+  if (failure.syscall === undefined || failure.path !== undefined) return failure;
+  return Object.assign(failure, { path, message: `${failure.message} '${path}'` });
+}
+
+/** @internal A busy service runs out of them for moments, so what failed for this is tried again. */
+export function isOutOfDescriptors(error: unknown): boolean {
+  return codeOf(error) === 'EMFILE' || codeOf(error) === 'ENFILE';
 }

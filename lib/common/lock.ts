@@ -1,8 +1,8 @@
-// Whatever changes a file holds its lock. Readers take none, and the OS drops that of a dead process.
+// Whatever changes a file holds its lock. Readers take none. A lock ends with its process or worker.
 import { closeSync, constants, fstatSync, statSync } from 'node:fs';
 import { CborseekError, codeOf } from '../errors';
 import { core } from '../native/core';
-import { openRegularFile } from './files';
+import { openRegularFile, removeIfPresent } from './files';
 
 /** An open file that no other writer has. Closing twice is harmless. */
 export interface LockedFile {
@@ -18,43 +18,42 @@ export function lockFile(
   mode?: number,
 ): LockedFile {
   for (;;) {
-    const file = unlockingOnClose(path, openRegularFile(path, flags, mode));
+    const descriptor = openRegularFile(path, flags, mode);
+    let lock: Native.Lock | undefined;
     try {
-      if (!core.lockFile(file.descriptor))
+      lock = core.lockFile(descriptor, path);
+      if (!lock)
         throw new CborseekError('ERR_LOCKED', 'another writer has this file open', { file: path });
       // The last holder may have replaced or removed the file between our opening and our locking.
-      if (isNamed(file.descriptor, path)) return file;
+      if (isNamed(descriptor, path)) return unlockingOnClose(path, descriptor, lock);
     } catch (error) {
-      file.close();
+      release(descriptor, lock);
+      // A file that we made would be in the way of the next try.
+      if (flags & constants.O_EXCL && codeOf(error) !== 'ERR_LOCKED') removeIfPresent(path);
       throw error;
     }
-    file.close();
+    release(descriptor, lock);
   }
 }
 
-/** As {@link lockFile}, for a file that is about to be replaced or removed and may not exist. */
-export function lockIfPresent(path: string): LockedFile | undefined {
+/** As {@link lockFile}, for a file that is about to be replaced and may not exist. */
+export function lockIfPresent(path: string, flags?: number): LockedFile | undefined {
   try {
-    return lockFile(path);
+    return lockFile(path, flags);
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return undefined;
     throw error;
   }
 }
 
-function unlockingOnClose(path: string, descriptor: number): LockedFile {
-  let isOpen = true;
-  const close = (): void => {
-    if (!isOpen) return;
-    isOpen = false;
-    try {
-      // Closing is not enough: a mapping made from this descriptor would keep the lock.
-      core.unlockFile(descriptor);
-    } finally {
-      closeSync(descriptor);
-    }
-  };
-  return { path, descriptor, close };
+/** As {@link lockIfPresent}. Removing a file takes no right to write it, though NFS wants that to lock. */
+export function lockToRemove(path: string): LockedFile | undefined {
+  try {
+    return lockIfPresent(path);
+  } catch (error) {
+    if (codeOf(error) !== 'EACCES' && codeOf(error) !== 'EPERM') throw error;
+    return lockIfPresent(path, constants.O_RDONLY);
+  }
 }
 
 /** Whether `path` now leads to that open file. */
@@ -62,4 +61,19 @@ export function isNamed(descriptor: number, path: string): boolean {
   const opened = fstatSync(descriptor, { bigint: true });
   const named = statSync(path, { bigint: true, throwIfNoEntry: false });
   return named?.ino === opened.ino && named.dev === opened.dev;
+}
+
+function unlockingOnClose(path: string, descriptor: number, lock: Native.Lock): LockedFile {
+  let isOpen = true;
+  const close = (): void => {
+    if (!isOpen) return;
+    isOpen = false;
+    release(descriptor, lock);
+  };
+  return { path, descriptor, close };
+}
+
+function release(descriptor: number, lock: Native.Lock | undefined): void {
+  if (lock) core.unlockFile(lock);
+  closeSync(descriptor);
 }

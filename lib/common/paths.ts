@@ -14,6 +14,11 @@ export function beside(file: string, name: string): string {
   return file.slice(0, file.lastIndexOf(basename(file))) + name;
 }
 
+/** The path of a hidden file that belongs to `file`. */
+export function hiddenBeside(file: string, suffix: string): string {
+  return beside(file, `.${basename(file)}${suffix}`);
+}
+
 /** The path of `name` in `folder`. */
 export function inFolder(folder: string, name: string): string {
   return folder.endsWith(sep) ? folder + name : folder + sep + name;

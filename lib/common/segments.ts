@@ -1,7 +1,8 @@
 // The files of a rotated log. `events.cbor` becomes `events.0000000000000000.cbor` and so on, each
 // named for the position of its first record. The last is the live one, and none is ever renamed.
 import { existsSync, readdirSync } from 'node:fs';
-import { dirname, format, join, parse } from 'node:path';
+import { dirname, parse } from 'node:path';
+import { beside } from './paths';
 
 /** Enough for any safe integer, so names sort as positions do. */
 const DIGITS = 16;
@@ -13,11 +14,13 @@ export interface Segment {
   /** Both forms exist for a moment while a segment is being compressed. */
   plain?: string;
   compressed?: string;
+  /** The other files that are named after it, hidden or not. */
+  companions: string[];
 }
 
 export function segmentPath(log: string, first: number): string {
-  const { dir, name, ext } = parse(log);
-  return format({ dir, name: `${name}.${String(first).padStart(DIGITS, '0')}`, ext });
+  const { name, ext } = parse(log);
+  return beside(log, `${name}.${String(first).padStart(DIGITS, '0')}${ext}`);
 }
 
 /** Whether this names segments and no file. */
@@ -27,17 +30,24 @@ export function isRotated(log: string): boolean {
 
 /** The segments that exist now, oldest first. One directory listing. */
 export function listSegments(log: string): Segment[] {
-  const { dir, name, ext } = parse(log);
+  const { name, ext } = parse(log);
   const segments = new Map<number, Segment>();
-  for (const entry of readdirSync(dir || '.')) {
-    const digits = entry.slice(name.length + 1, name.length + 1 + DIGITS);
+  for (const entry of readdirSync(dirname(log))) {
+    const isHidden = entry.startsWith(`.${name}.`);
+    const from = Number(isHidden) + name.length + 1;
+    const digits = entry.slice(from, from + DIGITS);
     const plain = `${name}.${digits}${ext}`;
     if (!/^\d+$/.test(digits) || digits.length !== DIGITS) continue;
-    if (entry !== plain && entry !== plain + COMPRESSED_SUFFIX) continue;
+    if (!entry.startsWith(plain, Number(isHidden))) continue;
 
     const first = Number(digits);
-    const form = entry === plain ? 'plain' : 'compressed';
-    segments.set(first, { first, ...segments.get(first), [form]: join(dir, entry) });
+    const segment = segments.get(first) ?? { first, companions: [] };
+    segments.set(first, segment);
+    if (entry === plain) segment.plain = beside(log, entry);
+    else if (entry === plain + COMPRESSED_SUFFIX) segment.compressed = beside(log, entry);
+    else segment.companions.push(beside(log, entry));
   }
-  return [...segments.values()].sort((a, b) => a.first - b.first);
+  return [...segments.values()]
+    .filter(({ plain, compressed }) => plain ?? compressed)
+    .sort((a, b) => a.first - b.first);
 }

@@ -1,118 +1,173 @@
-import { rmSync } from 'node:fs';
-import { isBusy, syncFolderOf } from '../common/atomic-file';
-import { lockIfPresent } from '../common/lock';
-import { COMPRESSED_SUFFIX, segmentPath, type Segment } from '../common/segments';
+import { existsSync, fstatSync, utimesSync } from 'node:fs';
+import { isBusy } from '../common/atomic-file';
+import { isOutOfDescriptors, removeIfPresent } from '../common/files';
+import { lockToRemove } from '../common/lock';
+import { COMPRESSED_SUFFIX, type Segment } from '../common/segments';
 import { compress } from '../compress/compress';
 import type { CompressionOptions } from '../compress/options';
 import { codeOf } from '../errors';
-import type { ClosedSegment, RotateSettings } from './options';
+import { Deadline, pauseAfter } from './clock';
+import { isOwed, markerOf, markOwed } from './debt';
+import { Handover } from './handover';
+import { isUnlimited, type ClosedSegment, type RotateSettings } from './options';
+import { applyRetention } from './retention';
+
+const FIRST_PAUSE_MS = 1000;
 
 /**
- * The closed segments of a log: it compresses them, announces them and deletes the oldest. No failure
- * here stops the writer.
+ * The closed segments of a log: it compresses them, hands them to `onRotate` and deletes the oldest.
+ * No failure here stops the writer.
  */
 export class Archive {
-  /** The first position of each, oldest first. */
-  private readonly starts: number[] = [];
+  private readonly handover: Handover | undefined;
   /** Compression goes one segment at a time, in order. */
   private queue = Promise.resolve();
-  /** The segments in the queue, which are not deleted before they have been announced. */
-  private readonly waiting = new Set<number>();
-  private readonly callbacks = new Set<Promise<unknown>>();
+  /** The first positions of the segments that wait to be compressed. */
+  private readonly shrinking = new Set<number>();
+  /** What an earlier writer left undone. */
+  private inherited: ClosedSegment[] = [];
+  private retries: (() => void)[] = [];
+  private retryTimer: Deadline | undefined;
+  private failures = 0;
+  private expiryTimer: Deadline | undefined;
+  private stopped = false;
+  private hasWarned = false;
 
   constructor(
     private readonly log: string,
     private readonly settings: RotateSettings,
+    private readonly fileMode: number | undefined,
     private readonly report: (error: unknown) => void,
-  ) {}
+  ) {
+    this.handover =
+      settings.onRotate &&
+      new Handover(log, settings.onRotate, {
+        done: () => this.expire(),
+        failed: (segment, error) => this.retry(error, () => this.handover?.add(segment)),
+      });
+  }
 
-  /** Takes the segments that an earlier writer closed, up to `end`, and finishes what it left. */
-  resume(segments: readonly Segment[], end: number): void {
-    segments.forEach(({ first, plain }, i) => {
-      if (plain !== undefined && this.settings.compress)
-        this.add({ file: plain, start: first, end: segments[i + 1]?.first ?? end });
-      else this.starts.push(first);
+  /** Finds what is left to do for the segments before position `end`, and makes room on the disk. */
+  prepare(segments: readonly Segment[], end: number): void {
+    segments.forEach((segment, i) => {
+      const { first: start, plain, compressed } = segment;
+      if (start === end) return;
+      const closed = { file: (plain ?? compressed)!, start, end: segments[i + 1]?.first ?? end };
+      const isOwedAlready = isOwed(this.log, segment);
+      const toCompress = plain !== undefined && this.settings.compress !== undefined;
+      if (toCompress) this.shrinking.add(start);
+      // The compressed file is new to `onRotate`.
+      if (toCompress && !isOwedAlready) this.expect(closed);
+      if (toCompress || isOwedAlready) this.inherited.push(closed);
     });
     this.expire();
   }
 
+  /** Goes on with that, but not before whoever is making the writer has it. */
+  resume(): void {
+    for (const segment of this.inherited.splice(0)) this.finishInTurn(segment);
+    this.expire();
+  }
+
+  /** Comes before the next segment exists. */
+  expect({ start }: ClosedSegment): void {
+    if (this.handover) markOwed(this.log, start, this.fileMode);
+  }
+
   add(segment: ClosedSegment): void {
-    this.starts.push(segment.start);
-    const options = this.settings.compress;
-    if (options) {
-      this.waiting.add(segment.start);
-      this.queue = this.queue.then(() => this.compress(segment, options));
+    if (this.settings.compress) {
+      this.shrinking.add(segment.start);
+      this.finishInTurn(segment);
     } else {
-      this.announce(segment);
-      this.expire();
+      this.handover?.add(segment);
     }
+    this.expire();
+  }
+
+  /** Work that is under way goes on. What has failed is left to the next writer. */
+  stop(): void {
+    this.stopped = true;
+    this.retryTimer?.cancel();
+    this.expiryTimer?.cancel();
   }
 
   async idle(): Promise<void> {
     await this.queue;
-    await Promise.all(this.callbacks);
+    await this.handover?.idle();
   }
 
-  private async compress(segment: ClosedSegment, options: CompressionOptions): Promise<void> {
+  private finishInTurn(segment: ClosedSegment): void {
+    this.queue = this.queue.then(() => this.finish(segment));
+  }
+
+  private async finish(segment: ClosedSegment): Promise<void> {
+    let { file } = segment;
     try {
-      const file = await replaceWithCompressed(segment.file, options);
-      if (file !== undefined) this.announce({ ...segment, file });
+      if (this.shrinking.has(segment.start))
+        file = await replaceWithCompressed(file, this.settings.compress!);
     } catch (error) {
-      // A writer that has closed may still be at work on it, and then announces it too.
-      if (codeOf(error) !== 'ERR_LOCKED') {
-        this.report(error);
-        this.announce(segment);
-      }
+      if (passes(error)) return this.retry(error, () => this.finishInTurn(segment));
+      this.report(error);
     }
-    this.waiting.delete(segment.start);
+    this.shrinking.delete(segment.start);
+    if (existsSync(file)) this.handover?.add({ ...segment, file });
     this.expire();
   }
 
-  private announce(segment: ClosedSegment): void {
-    const call = async (): Promise<unknown> => await this.settings.onRotate?.(segment);
-    const callback = call()
-      .catch(this.report)
-      .finally(() => this.callbacks.delete(callback));
-    this.callbacks.add(callback);
-  }
-
-  /** Oldest first, and no further than a failure, so that the log never has a gap. */
   private expire(): void {
-    const { starts, waiting, settings } = this;
-    if (starts.length <= settings.keep) return;
+    if (isUnlimited(this.settings)) return;
     try {
-      // With `keep: 0`, only the live segment's name still tells the position.
-      syncFolderOf(this.log);
-      for (; starts.length > settings.keep && !waiting.has(starts[0]!); starts.shift())
-        removeSegment(segmentPath(this.log, starts[0]!));
+      const { shrinking } = this;
+      const { held, heldBy, msToNext } = applyRetention(this.log, this.settings, { shrinking });
+      if (heldBy === 'onRotate' && !this.handover) this.warnOfDebt(held[0]!);
+      this.expireIn(heldBy === 'lock' ? FIRST_PAUSE_MS : msToNext);
     } catch (error) {
-      // A segment that is in use goes at a later rotation.
-      if (codeOf(error) !== 'ERR_LOCKED' && !isBusy(error)) this.report(error);
+      if (passes(error)) this.expireIn(FIRST_PAUSE_MS);
+      else this.report(error);
     }
   }
-}
 
-/** Removes both forms. The lock keeps a compression that is under way from bringing one back. */
-export function removeSegment(plain: string): void {
-  const lock = lockIfPresent(plain);
-  try {
-    rmSync(plain + COMPRESSED_SUFFIX, { force: true });
-    rmSync(plain, { force: true });
-  } finally {
-    lock?.close();
+  private expireIn(ms: number): void {
+    this.expiryTimer?.cancel();
+    if (ms !== Infinity && !this.stopped) this.expiryTimer = new Deadline(ms, () => this.expire());
+  }
+
+  /** All that fail in one pause are tried together after it. Pauses grow until a round has no failure. */
+  private retry(error: unknown, action: () => void): void {
+    if (this.retries.push(action) === 1 && !this.stopped) {
+      this.retryTimer = new Deadline(pauseAfter(++this.failures, FIRST_PAUSE_MS), () => {
+        for (const again of this.retries.splice(0)) again();
+        void this.idle().then(() => this.retries.length === 0 && (this.failures = 0));
+      });
+    }
+    if (!passes(error)) this.report(error);
+  }
+
+  private warnOfDebt({ file, start }: ClosedSegment): void {
+    if (this.hasWarned) return;
+    this.hasWarned = true;
+    process.emitWarning(
+      `${file}: an earlier writer owes this segment to \`onRotate\`, so neither it nor later ones ` +
+        `are deleted; give \`onRotate\` again, or delete ${markerOf(this.log, start)}`,
+    );
   }
 }
 
-/** Returns the new name, or nothing if another writer has dealt with the segment. */
-async function replaceWithCompressed(
-  plain: string,
-  options: CompressionOptions,
-): Promise<string | undefined> {
-  const lock = lockIfPresent(plain);
-  if (!lock) return undefined;
+/** Whether a failure ends by itself: a lock is a closed writer's that is still at work, or `prune`'s. */
+function passes(error: unknown): boolean {
+  return codeOf(error) === 'ERR_LOCKED' || isOutOfDescriptors(error);
+}
+
+/** Returns the new name. If the plain file is gone, another writer has compressed or deleted it. */
+async function replaceWithCompressed(plain: string, options: CompressionOptions): Promise<string> {
+  const compressed = plain + COMPRESSED_SUFFIX;
+  const lock = lockToRemove(plain);
+  if (!lock) return compressed;
   try {
-    const compressed = plain + COMPRESSED_SUFFIX;
     await compress(plain, compressed, { ...options, overwrite: true });
+    // `keepMs` counts from when the segment was closed.
+    const { atime, mtime } = fstatSync(lock.descriptor);
+    utimesSync(compressed, atime, mtime);
     removeUnlessBusy(plain);
     return compressed;
   } finally {
@@ -123,7 +178,7 @@ async function replaceWithCompressed(
 /** A segment that a reader holds keeps both its forms until it expires, or until the next writer. */
 function removeUnlessBusy(plain: string): void {
   try {
-    rmSync(plain);
+    removeIfPresent(plain);
   } catch (error) {
     if (!isBusy(error)) throw error;
   }

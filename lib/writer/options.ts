@@ -7,6 +7,7 @@ import {
 } from '../codec/options';
 import type { Arena, ArenaOptions } from '../common/arena';
 import { flag, integerIn, invalidArgument, oneOf } from '../common/arguments';
+import { ANY_MODE, PRIVATE_MODE } from '../common/permissions';
 import { COMPRESSED_SUFFIX } from '../common/segments';
 import { checkOptionNames, type OptionNames } from '../common/option-names';
 import {
@@ -25,6 +26,14 @@ export interface TornTail {
   bytes: number;
 }
 
+/** A damaged file that a writer has copied, before it went on from the records ahead of the damage. */
+export interface SetAside {
+  /** The copy, byte for byte. Nothing deletes it. */
+  file: string;
+  /** What `onDamage: 'throw'` would have thrown. */
+  cause: Error;
+}
+
 /** What happens to a torn last record that is in the way of writing. */
 export interface TailOptions {
   /**
@@ -41,6 +50,20 @@ export interface WriterOptions extends EncodeOptions, IndexOptions, TailOptions,
    * `'overwrite'` replaces it.
    */
   mode?: 'create' | 'append' | 'overwrite';
+  /** Makes the log's folder, and those above it, if they are missing. */
+  mkdir?: boolean;
+  /**
+   * The exact mode of the log, its segments and its side files, such as `0o640`. Without it a file
+   * follows the one before it, and the first follows the umask.
+   */
+  fileMode?: number;
+  /**
+   * What appending does about a damaged file: `'throw'`, the default, or `'set-aside'`, which copies
+   * it to `FILE.damaged-OFFSET` and goes on from the records ahead of the damage.
+   */
+  onDamage?: 'throw' | 'set-aside';
+  /** Called when it does. By default, a process warning is emitted. */
+  onSetAside?: (damaged: SetAside) => void;
   /**
    * How long a record may wait in the buffer. By default, only until the event loop next waits. 0
    * flushes every record as it is written, and `Infinity` only a full buffer.
@@ -59,18 +82,29 @@ export interface WriterOptions extends EncodeOptions, IndexOptions, TailOptions,
   dictionary?: boolean;
 }
 
+/** Which closed segments stay, beside the live one. The oldest are deleted until every limit holds. */
+export interface RetentionOptions {
+  /** How many. All by default. */
+  keep?: number;
+  /** For how long after each was closed. */
+  keepMs?: number;
+  /** Their size on the disk, in all. */
+  keepBytes?: number;
+}
+
 /** A segment is closed when it reaches any one of `bytes`, `items` and `ms`. */
-export interface RotateOptions {
+export interface RotateOptions extends RetentionOptions {
   /** The size of its records. The one that reaches this size is its last. */
   bytes?: number;
   items?: number;
   /** Its age. An empty segment stays open. */
   ms?: number;
-  /** How many closed segments stay, beside the live one. Older ones are deleted. All by default. */
-  keep?: number;
   /** Compresses each closed segment in the background, as `compress` does. */
   compress?: boolean | CompressionOptions;
-  /** Called once a closed segment is sealed, durable and, if asked for, compressed. */
+  /**
+   * Called once a closed segment is sealed, durable and, if asked for, compressed. The segment is not
+   * deleted until a call has succeeded. One that fails or is cut off is made again, also after a restart.
+   */
   onRotate?: (segment: ClosedSegment) => unknown;
 }
 
@@ -84,6 +118,10 @@ export interface ClosedSegment {
 /** @internal How a log is written, whatever its records come from. */
 export const LOG_OPTIONS: OptionNames<Omit<WriterOptions, keyof EncodeOptions | 'arena'>> = {
   mode: true,
+  mkdir: true,
+  fileMode: true,
+  onDamage: true,
+  onSetAside: true,
   flushMs: true,
   onError: true,
   onTornTail: true,
@@ -100,6 +138,13 @@ export const WRITER_OPTIONS: OptionNames<WriterOptions> = {
   arena: true,
 };
 
+/** @internal */
+export const RETENTION_OPTIONS: OptionNames<RetentionOptions> = {
+  keep: true,
+  keepMs: true,
+  keepBytes: true,
+};
+
 /** @internal Node fires a timer at once if it is given more. */
 export const LONGEST_TIMEOUT = 2 ** 31 - 1;
 
@@ -110,16 +155,22 @@ export type Mode = NonNullable<WriterOptions['mode']>;
 export interface FileSettings {
   readonly index: Native.IndexRequest;
   readonly dictionary: boolean | undefined;
+  readonly mkdir: boolean;
+  readonly fileMode: number | undefined;
+  readonly onDamage: NonNullable<WriterOptions['onDamage']>;
+  readonly onSetAside: NonNullable<WriterOptions['onSetAside']>;
   readonly maxTornBytes: number;
   readonly onTornTail: WriterOptions['onTornTail'];
 }
 
 /** @internal A limit that was not set is `Infinity`. */
-export interface RotateSettings {
+export type Retention = Readonly<Required<RetentionOptions>>;
+
+/** @internal */
+export interface RotateSettings extends Retention {
   readonly bytes: number;
   readonly items: number;
   readonly ms: number;
-  readonly keep: number;
   readonly compress: CompressionOptions | undefined;
   readonly onRotate: RotateOptions['onRotate'];
 }
@@ -132,6 +183,8 @@ export interface WriterSettings {
   readonly rotate: RotateSettings | undefined;
   readonly flushMs: number | undefined;
   readonly onError: WriterOptions['onError'];
+  /** Gets, in place of `onError`, the failures after which the writer goes on taking records. */
+  readonly onSetback?: WriterOptions['onError'];
   readonly arena: Arena | undefined;
 }
 
@@ -158,6 +211,10 @@ export function writerSettings(path: string, options: WriterOptions): WriterSett
       ),
       dictionary:
         options.dictionary === undefined ? undefined : flag('dictionary', options.dictionary),
+      mkdir: flag('mkdir', options.mkdir),
+      fileMode: fileModeOf(options),
+      onDamage: oneOf('onDamage', options.onDamage ?? 'throw', ['throw', 'set-aside']),
+      onSetAside: callback('onSetAside', options.onSetAside) ?? warnOfSetAside,
       maxTornBytes: maxTornBytesOf(options),
       onTornTail: callback('onTornTail', options.onTornTail),
     },
@@ -176,15 +233,41 @@ export function maxTornBytesOf(options: TailOptions): number {
   return limit('maxTornBytes', options.maxTornBytes ?? 2 ** 20, 0);
 }
 
+/** @internal `prefix` leads the names in messages. */
+export function retentionOf(prefix: string, options: RetentionOptions): Retention {
+  return {
+    keep: limit(`${prefix}keep`, options.keep, 0),
+    keepMs: limit(`${prefix}keepMs`, options.keepMs, 0),
+    keepBytes: limit(`${prefix}keepBytes`, options.keepBytes, 0),
+  };
+}
+
+/** @internal */
+export function isUnlimited({ keep, keepMs, keepBytes }: Retention): boolean {
+  return Math.min(keep, keepMs, keepBytes) === Infinity;
+}
+
+/** A mode that shuts its owner out is mostly one that was meant in octal: 600 is 0o1130. */
+function fileModeOf({ fileMode }: WriterOptions): number | undefined {
+  if (fileMode === undefined) return undefined;
+  if (Number.isInteger(fileMode) && fileMode >= PRIVATE_MODE && fileMode <= ANY_MODE)
+    return fileMode;
+  throw invalidArgument('fileMode', 'an octal number from 0o600 to 0o777', fileMode);
+}
+
+function warnOfSetAside({ file, cause }: SetAside): void {
+  process.emitWarning(`${cause.message}. It was set aside as ${file}, and the log goes on`);
+}
+
 function rotateSettings(options: RotateOptions): RotateSettings {
-  const { bytes, items, ms, keep, compress, onRotate } = Object(options) as RotateOptions;
+  const { bytes, items, ms, compress, onRotate } = Object(options) as RotateOptions;
   if ((bytes ?? items ?? ms) === undefined)
     throw invalidArgument('rotate', 'an object with `bytes`, `items` or `ms`', options);
   checkOptionNames('rotate', options, {
     bytes: true,
     items: true,
     ms: true,
-    keep: true,
+    ...RETENTION_OPTIONS,
     compress: true,
     onRotate: true,
   });
@@ -192,7 +275,7 @@ function rotateSettings(options: RotateOptions): RotateSettings {
     bytes: limit('rotate.bytes', bytes, 1),
     items: limit('rotate.items', items, 1),
     ms: limit('rotate.ms', ms, 1),
-    keep: limit('rotate.keep', keep, 0),
+    ...retentionOf('rotate.', options),
     compress: compressionOf(compress),
     onRotate: callback('rotate.onRotate', onRotate),
   };

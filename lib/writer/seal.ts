@@ -3,7 +3,7 @@ import { promisify } from 'node:util';
 import type { BuildIndexOptions } from '../codec/encode';
 import { INDEX_OPTIONS, indexRequest } from '../codec/index-options';
 import { integerIn } from '../common/arguments';
-import { pathOf, type FileName } from '../common/files';
+import { namingFile, pathOf, type FileName } from '../common/files';
 import { lockFile, type LockedFile } from '../common/lock';
 import { runTask } from '../common/task';
 import { TASK_OPTIONS, type TaskOptions } from '../common/task-options';
@@ -53,6 +53,7 @@ export async function seal(file: FileName, options: SealOptions = {}): Promise<S
       options,
     );
     const frame = Buffer.from(core.writeFrame(survey.builder));
+    core.freeBuilder(survey.builder);
     const result = { items: survey.items, dataBytes: survey.dataEnd, indexBytes: frame.length };
     if (endsWith(locked, survey, frame)) return result;
 
@@ -63,6 +64,8 @@ export async function seal(file: FileName, options: SealOptions = {}): Promise<S
     writeFrame(locked, survey.dataEnd, frame);
     await sync();
     return torn ? { ...result, torn } : result;
+  } catch (error) {
+    throw namingFile(error, path);
   } finally {
     locked.close();
   }

@@ -6,6 +6,8 @@ export interface Sink {
   readonly bytesLeft: number;
   readonly itemsLeft: number;
 
+  /** Notices what other programs have done to the file. It comes before writing, and may call back. */
+  catchUp(): void;
   /** Hands whole items to the OS. If it throws, the next call must start with the same items. */
   write(items: Uint8Array): void;
   /** Takes back what a failed `write` left, so that other items may come next. */
@@ -21,4 +23,12 @@ export interface Sink {
   close(): void;
   /** Resolves when no background work is left. */
   idle?(): Promise<void>;
+}
+
+/** What a sink that acts on its own needs of its writer. */
+export interface SinkOwner {
+  /** Flushes, and rotates if the file has no room left. Reports what it cannot do. */
+  wake(): void;
+  /** Tells of a failure after which the sink goes on taking records. */
+  report(setback: unknown): void;
 }

@@ -2,15 +2,18 @@ import { Encoder } from '../codec/encoder';
 import type { Resource } from '../common/arena';
 import { PendingFile } from '../common/atomic-file';
 import { pathOf, type FileName } from '../common/files';
+import { makeFolderOf } from '../common/folder';
 import { checkOptionNames } from '../common/option-names';
+import type { Model } from '../common/permissions';
 import { CborseekError } from '../errors';
 import { core, register } from '../native/core';
 import { atExit, isExiting } from './exit';
 import { FlushTimer } from './flush-timer';
 import { LogFile } from './log-file';
 import { WRITER_OPTIONS, writerSettings, type WriterOptions, type WriterSettings } from './options';
-import { refuseToHideSegments, RotatingLog, type SinkOwner } from './rotation';
-import type { Sink } from './sink';
+import { RotatingLog } from './rotation';
+import { refuseToHideSegments } from './series';
+import type { Sink, SinkOwner } from './sink';
 
 /** Small enough to be in the CPU's cache still when it is written and indexed. */
 const BATCH_BYTES = 256 * 1024;
@@ -29,6 +32,8 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
   private flushListeners: ((error?: Error) => void)[] = [];
   /** A failure in the background, which the next call throws. */
   private unreported: Error | undefined;
+  /** Whether a call that could throw it is still to come, or to return. */
+  private canThrow = true;
   private closing: Promise<void> | undefined;
 
   /** @internal */
@@ -43,7 +48,7 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
     this.timer = new FlushTimer(settings.flushMs, () => this.inBackground(() => this.drain()));
     this.sink = openSink({
       wake: () => this.inBackground(() => this.makeRoom()),
-      report: (error) => this.report(error as Error),
+      report: (setback) => this.report(setback as Error, settings.onSetback),
     });
     this.cancelExit = atExit(() => this.drain());
     settings.arena?.adopt(this);
@@ -118,7 +123,9 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
   /** Flushes, and waits for the disk: the records survive the machine. */
   sync(): void {
     this.flush();
-    this.sink.sync();
+    this.sink.catchUp();
+    // A callback may have closed the writer.
+    if (this.state === 'open') this.sink.sync();
     this.throwUnreported();
   }
 
@@ -130,8 +137,10 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
     if (!this.beginClosing()) return;
     try {
       this.drain();
+      this.sink.catchUp();
       this.sink.seal();
     } finally {
+      this.canThrow = false;
       this.sink.close();
     }
     this.throwUnreported();
@@ -152,6 +161,7 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
 
   /** @internal Closes without writing anything more. */
   abandon(): void {
+    this.canThrow = false;
     if (this.beginClosing()) this.sink.close();
   }
 
@@ -175,13 +185,19 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
 
   private makeRoom(): void {
     this.drain();
-    if (this.fileIsFull()) this.sink.rotate?.();
+    if (!this.fileIsFull()) return;
+    this.sink.catchUp();
+    // Its callbacks may have written, or closed the writer.
+    this.drain();
+    if (this.state === 'open' && this.fileIsFull()) this.sink.rotate?.();
   }
 
   private drain(): void {
     if (this.buffered === 0) return;
     try {
-      this.sink.write(this.encoder.written());
+      this.sink.catchUp();
+      // Its callbacks may have flushed.
+      if (this.buffered > 0) this.sink.write(this.encoder.written());
     } catch (error) {
       this.tellFlushListeners(error as Error);
       if (this.state !== 'closed') this.timer.retry();
@@ -216,10 +232,9 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
     }
   }
 
-  private report(error: Error): void {
-    const { onError } = this.settings;
-    if (onError) onError(error);
-    else if (this.state !== 'closed' || this.closing) this.unreported ??= error;
+  private report(error: Error, listener = this.settings.onError): void {
+    if (listener) listener(error);
+    else if (this.canThrow) this.unreported ??= error;
     else process.emitWarning(error);
   }
 
@@ -250,10 +265,12 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
   }
 
   private async closeAndWait(): Promise<void> {
+    this.canThrow = true;
     if (this.beginClosing()) {
       try {
         this.drain();
         await this.sink.syncAsync();
+        this.sink.catchUp();
         this.sink.seal();
       } finally {
         this.sink.close();
@@ -273,14 +290,23 @@ export function createWriter<T = unknown>(file: FileName, options: WriterOptions
   return openWriter(file, options);
 }
 
-/** @internal For callers whose own options are among the writer's. */
-export function openWriter<T>(file: FileName, options: WriterOptions): Writer<T> {
+/**
+ * @internal For callers whose own options are among the writer's. One that ends at an error gives
+ * `onSetback`, for the failures that should not end it.
+ */
+export function openWriter<T>(
+  file: FileName,
+  options: WriterOptions,
+  onSetback?: WriterSettings['onSetback'],
+): Writer<T> {
   const path = pathOf(file);
-  const settings = writerSettings(path, options);
+  const settings = { ...writerSettings(path, options), onSetback };
   const { mode, files, rotate } = settings;
   if (!rotate) refuseToHideSegments(path);
   return new Writer(path, settings, (owner) =>
-    rotate ? new RotatingLog(path, mode, files, rotate, owner) : LogFile.open(path, mode, files),
+    rotate
+      ? new RotatingLog(path, mode, files, rotate, owner)
+      : LogFile.open(path, mode, files, owner),
   );
 }
 
@@ -289,11 +315,18 @@ export async function writeWholeLog<R>(
   file: FileName,
   options: Omit<WriterOptions, 'mode' | 'rotate'> & { mode?: 'create' | 'overwrite' },
   fill: (writer: Writer) => R | Promise<R>,
+  within?: Model,
 ): Promise<R> {
   const path = pathOf(file);
   const settings = writerSettings(path, { ...options, flushMs: Infinity });
   refuseToHideSegments(path);
-  const pending = new PendingFile(path, { replace: settings.mode === 'overwrite' });
+  const { mkdir, fileMode } = settings.files;
+  if (mkdir) makeFolderOf(path);
+  const pending = new PendingFile(path, {
+    replace: settings.mode === 'overwrite',
+    fileMode,
+    within,
+  });
   let writer: Writer | undefined;
   try {
     // The file stays open and locked after the writer has closed, until it has its name.

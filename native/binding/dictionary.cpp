@@ -1,12 +1,11 @@
-#include "binding/call.hpp"
-#include "index/builder.hpp"
+#include "binding/index.hpp"
 #include "resolve/record_packer.hpp"
 
 namespace cborseek::binding {
 namespace {
 
 Napi::Value packItems(Call& call) {
-  auto& builder = call.object<IndexBuilder>(0);
+  IndexBuilder& builder = builderOf(call, 0);
   return toArrayBuffer(call.env(), packRecords(call.bytes(1), builder.dictionary()).view());
 }
 

@@ -6,18 +6,26 @@
 namespace cborseek::binding {
 namespace {
 
+// Empty once it has been freed.
+using BuilderSlot = std::unique_ptr<IndexBuilder>;
+
 Napi::Value createBuilder(Call& call) {
-  return wrap(call.env(), startBuilder(toIndexPlan(call[0]), 0));
+  return wrapBuilder(call.env(), startBuilder(toIndexPlan(call[0]), 0));
+}
+
+Napi::Value freeBuilder(Call& call) {
+  call.object<BuilderSlot>(0).reset();
+  return {};
 }
 
 Napi::Value addItems(Call& call) {
-  auto& builder = call.object<IndexBuilder>(0);
+  IndexBuilder& builder = builderOf(call, 0);
   builder.add(call.bytes(1));
   return toNumber(call.env(), builder.count());
 }
 
 Napi::Value writeFrame(Call& call) {
-  return toArrayBuffer(call.env(), call.object<IndexBuilder>(0).frame().view());
+  return toArrayBuffer(call.env(), builderOf(call, 0).frame().view());
 }
 
 Napi::Value indexBytes(Call& call) {
@@ -48,12 +56,23 @@ Napi::Value indexBytes(Call& call) {
 
 const Feature kFeature([](Exports& exports) {
   exports.define<createBuilder>("createBuilder");
+  exports.define<freeBuilder>("freeBuilder");
   exports.define<addItems>("addItems");
   exports.define<writeFrame>("writeFrame");
   exports.define<indexBytes>("indexBytes");
 });
 
 }  // namespace
+
+Napi::Value wrapBuilder(Napi::Env env, std::unique_ptr<IndexBuilder> builder) {
+  return wrap(env, std::make_unique<BuilderSlot>(std::move(builder)));
+}
+
+IndexBuilder& builderOf(const Call& call, size_t argument) {
+  const BuilderSlot& slot = call.object<BuilderSlot>(argument);
+  if (!slot) throw Error(code::kClosed, "the writer has been closed");
+  return *slot;
+}
 
 IndexPlan toIndexPlan(Napi::Value request) {
   const auto field = [&](const char* name) {

@@ -8,20 +8,26 @@ namespace cborseek::binding {
 namespace {
 
 // Makes a `Native.Survey`.
-Napi::Value deliver(Napi::Env env, Survey survey) {
+Napi::Object deliver(Napi::Env env, Survey survey) {
   Napi::Object result = Napi::Object::New(env);
   result.Set("items", toNumber(env, survey.builder->count()));
   result.Set("dataEnd", toNumber(env, survey.builder->end()));
   result.Set("fileSize", toNumber(env, survey.fileSize));
   result.Set("tail", toNumber(env, static_cast<uint64_t>(survey.tail)));
   result.Set("hasDictionary", !survey.builder->dictionary().empty());
-  result.Set("builder", wrap(env, std::move(survey.builder)));
+  result.Set("builder", wrapBuilder(env, std::move(survey.builder)));
   return result;
 }
 
 Napi::Value surveyLog(Call& call) {
   call.blame(call.text(1));
-  return deliver(call.env(), surveyToAppend(call.file(0), toIndexPlan(call[2])));
+  Survey survey = surveyToAppend(call.file(0), toIndexPlan(call[2]));
+  const std::optional<Error> damage = survey.damage;
+  Napi::Object result = deliver(call.env(), std::move(survey));
+  if (damage)
+    result.Set("damage",
+               call.connection().toError(std::make_exception_ptr(*damage), call.blamed()));
+  return result;
 }
 
 Napi::Value surveyFile(Call& call) {

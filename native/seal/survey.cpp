@@ -19,12 +19,12 @@ bool isTornFrame(Reader& in, uint64_t offset) {
   return kFramePrefix.starts_with(asText(in.read(offset, length)));
 }
 
-[[noreturn]] void failDamaged(const Error& damage, uint64_t item) {
+Error withAdvice(const Error& damage, uint64_t item) {
   Error error(damage.code,
               std::string(damage.what()) + "; `cborseek recover` copies out what can be saved",
               damage.offset);
   error.item = item;
-  throw Error(error);
+  return error;
 }
 
 Survey scan(const Snapshot& file, const IndexPlan& plan, Progress* progress) {
@@ -39,8 +39,9 @@ Survey scan(const Snapshot& file, const IndexPlan& plan, Progress* progress) {
   const ItemScanner scanner =
       builder->addAll(in, {.unsealed = isLog && !framed, .refuseFrames = isLog}, progress);
   if (const std::optional<Error>& damage = scanner.damage()) {
-    if (isLog) failDamaged(*damage, builder->count());
-    throw Error(*damage);
+    if (!isLog) throw Error(*damage);
+    const Error advised = withAdvice(*damage, builder->count());
+    return {std::move(builder), Tail::Damage, file.source().size(), advised};
   }
 
   const uint64_t end = builder->end();
@@ -66,7 +67,9 @@ Survey surveyToSeal(std::shared_ptr<const File> file, const IndexPlan& plan, uin
   const Snapshot snapshot =
       openPlain(std::move(file), {plan.index.kind, IndexMode::Ignore, begin, {}}, "sealed");
   progress.setTotal(snapshot.data().end);
-  return scan(snapshot, plan, &progress);
+  Survey survey = scan(snapshot, plan, &progress);
+  if (survey.damage) throw Error(*survey.damage);
+  return survey;
 }
 
 }  // namespace cborseek

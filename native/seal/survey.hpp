@@ -6,16 +6,18 @@
 namespace cborseek {
 
 // What follows the last whole item.
-enum class Tail : uint8_t { None, Frame, TornFrame, TornItem };
+enum class Tail : uint8_t { None, Frame, TornFrame, TornItem, Damage };
 
 struct Survey {
   // Has taken every whole item, so the tail starts at its `end()`.
   std::unique_ptr<IndexBuilder> builder;
   Tail tail;
   uint64_t fileSize;
+  // What is wrong, if the tail is `Damage`.
+  std::optional<Error> damage = {};
 };
 
-// Takes over the log's index if that can be used, and scans the log otherwise. Throws at damage.
+// Takes over the log's index if that can be used, and scans the log otherwise.
 Survey surveyToAppend(std::shared_ptr<const File> file, const IndexPlan& plan);
 
 // Scans the data from `begin` on, whatever index it has. Throws at damage.

@@ -23,6 +23,7 @@ const CALLS = [
   'renameSync',
   'linkSync',
   'rmSync',
+  'unlinkSync',
 ];
 const full = () => {
   throw systemError('ENOSPC');
