@@ -14,6 +14,7 @@ import { compressionSettings } from '../compress/options';
 import { CborseekError } from '../errors';
 import { core } from '../native/core';
 import { LOG_OPTIONS, writerSettings, type WriterOptions } from '../writer/options';
+import { Setbacks } from '../writer/warnings';
 import { openWriter, writeWholeLog, type Writer } from '../writer/writer';
 import { JsonConverter, type JsonOptions } from './converter';
 import { feed, type Converter, type FeedOptions, type ItemSink } from './feed';
@@ -132,12 +133,15 @@ async function writeInPlace(
   writerSettings(path, options);
   // Appended records cannot be taken back, so what can be read twice is checked first.
   if (input.size !== undefined) await pass(() => undefined);
-  const writer = openWriter(path, { ...options, flushMs: options.flushMs ?? 0 });
-  try {
-    return await pass(sinkOf(writer));
-  } finally {
-    await writer.closeAsync();
-  }
+  const setbacks = new Setbacks();
+  const writer = openWriter(
+    path,
+    { ...options, flushMs: options.flushMs ?? 0 },
+    options.onError ?? setbacks.note,
+  );
+  const result = await pass(sinkOf(writer)).finally(() => writer.closeAsync());
+  setbacks.throwFirst();
+  return result;
 }
 
 function writeWhole(path: string, options: Options, pass: Pass): Promise<ImportResult> {

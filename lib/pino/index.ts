@@ -1,7 +1,7 @@
 // `cborseek/pino`: the target of `pino.transport`, which runs it on a worker thread.
 import { flag } from '../common/arguments';
 import { refuseUnknownKeys } from '../common/option-names';
-import { createWarner } from '../stream/warnings';
+import { createWarner } from '../writer/warnings';
 import { TEXT_OPTIONS, type WriteStream, type WriteStreamOptions } from '../stream/write-stream';
 import { WRITER_OPTIONS } from '../writer/options';
 import { LineStream } from './line-stream';

@@ -6,6 +6,7 @@ import { checkOptionNames } from '../common/option-names';
 import { CborseekError } from '../errors';
 import { JsonConverter, type JsonOptions } from '../import/converter';
 import { WRITER_OPTIONS, type WriterOptions } from '../writer/options';
+import { Setbacks } from '../writer/warnings';
 import { openWriter, type Writer } from '../writer/writer';
 
 /** The converter copies what it is given, so a large chunk goes a piece at a time. */
@@ -34,6 +35,8 @@ export class WriteStream extends Writable implements Resource {
   /** @internal Absent in object mode. */
   private readonly converter: JsonConverter | undefined;
   private readonly arena: Arena | undefined;
+  /** @internal */
+  private readonly setbacks = new Setbacks();
   private inputEnded = false;
 
   /** @internal */
@@ -51,7 +54,11 @@ export class WriteStream extends Writable implements Resource {
       );
     }
     const onError = options.onError ?? ((error: Error) => this.destroy(error));
-    this.writer = openWriter(file, { ...options, onError, arena: undefined });
+    this.writer = openWriter(
+      file,
+      { ...options, onError, arena: undefined },
+      options.onError ?? this.setbacks.note,
+    );
     this.arena?.adopt(this);
   }
 
@@ -124,6 +131,7 @@ export class WriteStream extends Writable implements Resource {
     const finish = async (): Promise<void> => {
       this.endInput();
       await this.writer.closeAsync();
+      this.setbacks.throwFirst();
     };
     finish().then(() => done(), done);
   }

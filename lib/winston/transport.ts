@@ -6,7 +6,7 @@ import { checkOptionNames } from '../common/option-names';
 import { absolutePath } from '../common/paths';
 import { codeOf } from '../errors';
 import { Bursts } from '../stream/bursts';
-import { createWarner } from '../stream/warnings';
+import { createWarner } from '../writer/warnings';
 import { atExit } from '../writer/exit';
 import { WRITER_OPTIONS, type WriterOptions } from '../writer/options';
 import { openWriter, type Writer } from '../writer/writer';

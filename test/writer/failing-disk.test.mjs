@@ -1,4 +1,4 @@
-import { appendFileSync, fstatSync, readFileSync, truncateSync } from 'node:fs';
+import { appendFileSync, existsSync, fstatSync, readFileSync, truncateSync } from 'node:fs';
 import { createWriter, seal } from 'cborseek';
 import { coded, fromHex, range, scratch } from '../support/index.mjs';
 import {
@@ -7,7 +7,9 @@ import {
   readSegments,
   record,
   records,
+  segment,
   siblings,
+  starts,
   systemError,
   until,
   withDisk,
@@ -198,6 +200,43 @@ describe('a full disk', () => {
       expect(readFileSync(file).equals(readFileSync(atOnce))).toBe(true);
     },
   );
+
+  test.each([{}, { dictionary: true }])(
+    'takes nothing of a write that throws with flushMs: 0 and %j',
+    async (options) => {
+      const file = newFile();
+      const writer = createWriter(file, { ...options, flushMs: 0 });
+      writer.write(record(0));
+      const refused = () =>
+        expect(() => writer.write({ other: 'x'.repeat(30) })).toThrow(coded('ENOSPC'));
+      await withDisk(fillingDisk(), refused);
+      await withDisk({ writeSync: full }, refused);
+      expect(writer.length).toBe(1);
+      writer.write(record(1));
+      writer.close();
+      expect(readFileSync(file)).toEqual(readFileSync(writeLog(newFile(), records(0, 2), options)));
+    },
+  );
+
+  test('is pruned before a restart writes to it, and its error names the file', async () => {
+    const log = writeLog(inOwnFolder(newFile), records(0, 35), {
+      rotate: { items: 10 },
+      stride: 0,
+    });
+    appendFileSync(segment(log, 30), fromHex('a261'));
+    const restart = (keep) => createWriter(log, { mode: 'append', rotate: { items: 10, keep } });
+    const fullWhileAllAreThere = {
+      writeFileSync(original, ...rest) {
+        if (!existsSync(segment(log, 0))) return original(...rest);
+        throw Object.assign(systemError('ENOSPC'), { syscall: 'write' });
+      },
+    };
+    await withDisk(fullWhileAllAreThere, () => {
+      expect(() => restart(3)).toThrow(`'${segment(log, 30)}.torn-`);
+      restart(1).close();
+    });
+    expect(starts(log)).toEqual([20, 30]);
+  });
 
   test('may be emptied by truncating the log', async () => {
     const file = newFile();

@@ -1,7 +1,7 @@
 // KILLS=200 runs the long form: that many kills in each variant. SEED picks other moments.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import fc from 'fast-check';
@@ -15,6 +15,11 @@ const KILLS = Number(process.env.KILLS ?? 5);
 const KILLS_PER_LOG = 5;
 const VICTIM = fileURLToPath(new URL('victim.mjs', import.meta.url));
 const newFile = scratch();
+
+function sampleMoments() {
+  const moment = fc.record({ lines: fc.integer({ min: 1, max: 30 }), ms: fc.nat(12) });
+  return fc.sample(fc.noBias(moment), seeded(KILLS));
+}
 
 /** Kills a writer `ms` after its `lines`th line, and returns the count that it last acknowledged. */
 async function kill(file, options, { lines, ms }) {
@@ -59,8 +64,7 @@ test.each([
 ])(
   'kill -9 loses no flushed record and invents none, with %s',
   async (_, options) => {
-    const moment = fc.record({ lines: fc.integer({ min: 1, max: 30 }), ms: fc.nat(12) });
-    const moments = fc.sample(fc.noBias(moment), seeded(KILLS));
+    const moments = sampleMoments();
     while (moments.length > 0) {
       const file = inOwnFolder(newFile);
       let count = 0;
@@ -77,6 +81,41 @@ test.each([
       if (options.rotate?.compress)
         expect(siblings(file).filter((name) => !/\.zst$|\.torn-/.test(name))).toHaveLength(1);
     }
+  },
+  KILLS * 30_000,
+);
+
+test.each([false, true])(
+  'kill -9 deletes no segment before onRotate has had it, with compress: %s',
+  async (compress) => {
+    const moments = sampleMoments();
+    let deleted = 0;
+    while (moments.length > 0) {
+      const [file, uploads] = [inOwnFolder(newFile), newFile()];
+      const rotate = { items: 20, keep: 1, compress };
+      writeFileSync(uploads, '');
+      const uploadedUpTo = () => {
+        const lines = readFileSync(uploads, 'utf8').split('\n').slice(0, -1);
+        const ends = new Map(lines.map((line) => line.split(' ').map(Number)));
+        let position = 0;
+        while (ends.get(position)) position = ends.get(position);
+        return position;
+      };
+
+      for (const next of moments.splice(0, KILLS_PER_LOG)) {
+        await kill(file, { rotate, uploads }, next);
+        const oldest = readSegments(file)[0]?.start ?? 0;
+        expect(uploadedUpTo()).toBeGreaterThanOrEqual(oldest);
+        deleted += oldest;
+      }
+
+      const onRotate = ({ start, end }) => appendFileSync(uploads, `${start} ${end}\n`);
+      await createWriter(file, { mode: 'append', rotate: { ...rotate, onRotate } }).closeAsync();
+      const segments = readSegments(file);
+      expect(uploadedUpTo()).toBe(segments.at(-1).start);
+      expect(segments.length).toBeLessThanOrEqual(2);
+    }
+    expect(deleted).toBeGreaterThan(0);
   },
   KILLS * 30_000,
 );

@@ -1,30 +1,24 @@
 import { copyFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename } from 'node:path';
 import { compress, createWriter, createWriteStream, encode } from 'cborseek';
 import { coded, scratch } from '../support/index.mjs';
 import {
   inOwnFolder,
+  name,
   readLog,
   readSegments,
   record,
   records,
+  segment,
   siblings,
+  starts,
   until,
+  valuesOf,
+  writeAndWait,
   writeLog,
 } from './support.mjs';
 
 const newFile = scratch();
 const newLog = () => inOwnFolder(newFile);
-const name = (start, suffix = '') => `log.${String(start).padStart(16, '0')}.cbor${suffix}`;
-const segment = (log, start, suffix) => log.replace(basename(log), name(start, suffix));
-const starts = (log) => readSegments(log).map(({ start }) => start);
-const valuesOf = (log) => readSegments(log).flatMap(({ values }) => values);
-
-async function writeAndWait(log, values, options) {
-  const writer = createWriter(log, options);
-  for (const value of values) writer.write(value);
-  await writer.closeAsync();
-}
 
 test.each([{}, { dictionary: true }])('segments are sealed and stand alone, with %j', (options) => {
   const log = newLog();
@@ -86,6 +80,26 @@ describe('`ms`', () => {
     expect(readSegments(log).map(({ sealed }) => sealed)).toEqual([true, true, false]);
     expect(starts(log)).toEqual([0, 1, 2]);
   });
+
+  test.each(['a free', 'a blocked'])(
+    'goes on if the clock is set back, with %s event loop',
+    async (loop) => {
+      const log = newLog();
+      const writer = createWriter(log, { rotate: { ms: 200 } });
+      writer.write(record(0));
+      const { now } = Date;
+      Date.now = () => now() - 3_600_000;
+      try {
+        if (loop === 'a free') await until(() => starts(log).length > 1);
+        else Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 210);
+        writer.write(record(1));
+      } finally {
+        Date.now = now;
+      }
+      writer.close();
+      expect(starts(log).slice(0, 2)).toEqual([0, 1]);
+    },
+  );
 
   test('holds while the event loop is blocked', () => {
     const log = newLog();

@@ -13,6 +13,12 @@ export function writeLog(file, values, options) {
   return file;
 }
 
+export async function writeAndWait(log, values, options) {
+  const writer = createWriter(log, options);
+  for (const value of values) writer.write(value);
+  await writer.closeAsync();
+}
+
 /** The records and `info()` of a file, with its index checked against its data. */
 export function readLog(file, options) {
   const log = openSequence(file, { index: 'verify', ...options });
@@ -43,6 +49,11 @@ export function readSegments(log) {
       ...readLog(log.replace(basename(log), name)),
     }));
 }
+
+export const name = (start, suffix = '') => `log.${String(start).padStart(16, '0')}.cbor${suffix}`;
+export const segment = (log, start, suffix) => log.replace(basename(log), name(start, suffix));
+export const starts = (log) => readSegments(log).map(({ start }) => start);
+export const valuesOf = (log) => readSegments(log).flatMap(({ values }) => values);
 
 export const systemError = (code) => Object.assign(new Error(`${code}: injected`), { code });
 

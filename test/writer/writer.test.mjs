@@ -10,11 +10,21 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { once } from 'node:events';
+import { setImmediate } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { Worker } from 'node:worker_threads';
 import { Arena, createWriter, openSequence } from 'cborseek';
-import { coded, root, runScript, scratch } from '../support/index.mjs';
-import { inOwnFolder, readLog, record, records, siblings, until, writeLog } from './support.mjs';
+import { coded, range, root, runScript, scratch } from '../support/index.mjs';
+import {
+  inOwnFolder,
+  readLog,
+  record,
+  records,
+  siblings,
+  until,
+  withDisk,
+  writeLog,
+} from './support.mjs';
 
 const newFile = scratch();
 
@@ -68,6 +78,20 @@ describe('a writer', () => {
     writer.close();
   });
 
+  test('flushes before the event loop next waits, and until then only full buffers', async () => {
+    const file = newFile();
+    const writer = createWriter(file);
+    let writes = 0;
+    const counting = { writeSync: (original, ...rest) => (writes++, original(...rest)) };
+    await withDisk(counting, async () => {
+      for (const value of records(0, 30_000)) writer.write(value);
+      await setImmediate();
+    });
+    expect(readLog(file).items).toBe(30_000);
+    expect(writes).toBe(Math.ceil(statSync(file).size / 2 ** 18));
+    writer.close();
+  });
+
   test('flushes each record with flushMs: 0, and later ones by its timer', async () => {
     const [eager, timed] = [newFile(), newFile()];
     const arena = new Arena();
@@ -103,6 +127,11 @@ describe('a writer', () => {
     { onError: 'log' },
     { dictionary: 1 },
     { stringref: true },
+    { mkdir: 'yes' },
+    { fileMode: 600 },
+    { fileMode: '600' },
+    { onDamage: 'ignore' },
+    { rotate: { ms: 5, keepMs: '1d' } },
     { rotate: {} },
     { rotate: null },
     { rotate: { bytes: '10MB' } },
@@ -218,6 +247,52 @@ describe('without close()', () => {
     expect(readLog(writeLog(file, [2], { mode: 'append' })).values).toEqual([1, 2]);
   });
 
+  test.each(['SIGTERM', 'SIGKILL'])(
+    '%s loses nothing that came before the loop waited',
+    (signal) => {
+      const file = newFile();
+      const source = `
+      import { createWriter } from 'cborseek';
+      const writer = createWriter(process.argv[1]);
+      for (let n = 0; n < 1000; n++) writer.write(n);
+      setImmediate(() => process.kill(process.pid, '${signal}'));
+      setInterval(() => {}, 1000);`;
+      expect(runScript(source, { args: [file] }).signal).toBe(signal);
+      expect(readLog(file).values).toEqual(range(1000));
+    },
+  );
+
+  test('an earlier exit listener that exits loses nothing', () => {
+    const file = newFile();
+    const source = `
+      import { createWriter } from 'cborseek';
+      process.on('exit', () => process.exit(3));
+      createWriter(process.argv[1]).write(1);
+      process.exit();`;
+    expect(runScript(source, { args: [file] }).status).toBe(3);
+    expect(readLog(file).values).toEqual([1]);
+  });
+
+  test.each([{}, { rotate: { items: 1000 } }])(
+    'a terminated worker loses nothing that came before its loop waited, and leaves no lock, with %j',
+    async (options) => {
+      const file = inOwnFolder(newFile);
+      const source = `
+        const { createWriter } = require(${JSON.stringify(root)});
+        const writer = createWriter(${JSON.stringify(file)}, ${JSON.stringify(options)});
+        for (let n = 0; n < 100; n++) writer.write(n);
+        setInterval(() => require('node:worker_threads').parentPort.postMessage(0), 1_000);
+        setImmediate(() => require('node:worker_threads').parentPort.postMessage(0));`;
+      // As pino starts its worker: Node then closes none of its descriptors.
+      const worker = new Worker(source, { eval: true, trackUnmanagedFds: false });
+      await once(worker, 'message');
+      await worker.terminate();
+      const next = createWriter(file, { ...options, mode: 'append' });
+      expect(next.length).toBe(100);
+      next.close();
+    },
+  );
+
   test('a flush that fails at exit is reported', () => {
     const ending = `
       (await import('node:fs')).default.writeSync = () => { throw new Error('ENOSPC'); };
@@ -244,4 +319,25 @@ test('ten times the records need no more heap', () => {
   );
   expect(stderr).toBe('');
   expect(Number.parseInt(stdout)).toBeLessThan(500_000);
+});
+
+test('close frees the index, with no turn of the event loop', () => {
+  const { stdout, stderr } = runScript(
+    `import { createWriter } from 'cborseek';
+     const open = () => createWriter(process.argv[1], { mode: 'append', stride: 1 });
+     const first = open();
+     while (first.length < 500_000) first.write([0]);
+     first.close();
+     const rssAfter = (rounds) => {
+       for (let i = 0; i < rounds; i++) open().close();
+       gc();
+       return process.memoryUsage.rss();
+     };
+     const before = rssAfter(5);
+     console.log(rssAfter(50) - before);`,
+    { flags: ['--expose-gc'], args: [newFile()] },
+  );
+  expect(stderr).toBe('');
+  // Each index that stayed would hold 4 MB.
+  expect(Number.parseInt(stdout)).toBeLessThan(100e6);
 });
