@@ -1,5 +1,5 @@
 // Which closed segments of a log go, and their deletion. Writers and `prune` share it.
-import { statSync } from 'node:fs';
+import { statSync, type Stats } from 'node:fs';
 import { isBusy, temporaryPath } from '../common/atomic-file';
 import { removeIfPresent } from '../common/files';
 import { syncFolderOf } from '../common/folder';
@@ -102,7 +102,7 @@ function measureClosed(log: string): Measured[] {
   const now = Date.now();
   return segments.slice(0, -1).map((segment, i) => {
     const plain = segmentPath(log, segment.first);
-    const look = (file: string) => statSync(file, { throwIfNoEntry: false });
+    const look = (file: string): Stats | undefined => statSync(file, { throwIfNoEntry: false });
     // A plain file that has gone since the listing was compressed.
     const whilePlain = segment.compressed === undefined ? look(plain) : undefined;
     const file = whilePlain ? plain : plain + COMPRESSED_SUFFIX;
