@@ -1,20 +1,11 @@
 // Runs clang-tidy, with the compiler's -Wall -Wextra, on the given C++ files or on all of them.
-import { dirname, join } from 'node:path';
 import { runAll } from './jobs.mjs';
-import {
-  coreFlags,
-  cppFiles,
-  nativeSources,
-  packageFolder,
-  writeUnits,
-} from './native-sources.mjs';
+import { bindingFlags, coreFlags, cppFiles, nativeSources, writeUnits } from './native-sources.mjs';
 
 const flags = [
-  ...[...coreFlags(), '-Wall', '-Wextra', '-DNAPI_VERSION=8', '-DNAPI_CPP_EXCEPTIONS'],
+  ...[...coreFlags(), ...bindingFlags(), '-Wall', '-Wextra'],
   // clang blames us for what `std::stable_sort` of libstdc++ 12 calls.
   '-Wno-deprecated-declarations',
-  ...['-isystem', packageFolder('node-addon-api')],
-  ...['-isystem', join(dirname(process.execPath), '../include/node')],
 ];
 
 const given = process.argv.slice(2);

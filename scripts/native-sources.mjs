@@ -29,6 +29,15 @@ export function coreFlags() {
   return ['-std=c++20', '-Inative', '-isystem', zstd, '-DXXH_NAMESPACE=ZSTD_'];
 }
 
+/** What it needs for the binding besides. */
+export function bindingFlags() {
+  return [
+    ...['-DNAPI_VERSION=8', '-DNAPI_CPP_EXCEPTIONS', '-DNODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS'],
+    ...['-isystem', packageFolder('node-addon-api')],
+    ...['-isystem', join(dirname(process.execPath), '../include/node')],
+  ];
+}
+
 /** Names that each of several files in a folder defines for itself. */
 const PER_FILE_NAMES = ['kFeature', 'LLVMFuzzerTestOneInput'];
 
