@@ -15,7 +15,7 @@ export type { FileKind, FileName, Source } from './common/files';
 export type { Progress, TaskOptions } from './common/task-options';
 export { CborseekError, type ErrorCode, type ErrorPlace } from './errors';
 export type { Collection } from './reader/collection';
-export { Cursor, type CursorType } from './reader/cursor';
+export { Cursor, type CursorType, type ViewOptions } from './reader/cursor';
 export { Document } from './reader/document';
 export type { FollowOptions } from './reader/follow';
 export type { OpenOptions } from './reader/handle';

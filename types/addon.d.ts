@@ -17,7 +17,7 @@ declare namespace Native {
     words: Uint8Array;
     makeError(code: string, cause: string, file?: string, offset?: number, item?: number): Error;
     /** Throws unless the JavaScript heap has room for this many more bytes. */
-    requireHeap(bytes: number): void;
+    requireHeap(bytes: number, what: string, remedy: string): void;
   }
 
   /** Numbers cross in `Host.registers`, at a fraction of the cost of arguments and results. */
@@ -32,6 +32,8 @@ declare namespace Native {
     B,
     TapeState,
     TapeBytes,
+    /** About the most of the heap that the tape's value can take. */
+    TapeCost,
     /** With the limits, the settings. */
     Flags,
     MaxDepth,

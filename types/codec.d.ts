@@ -69,6 +69,8 @@ declare namespace Native {
     numberStrings(bytes: Uint8Array, nextIndex: number): number;
     describeKeySet(id: number): { parent: number; name: string; keyword: boolean };
     forgetKeySets(): void;
+    /** Makes V8 collect garbage at once, if `bytes` is as much as its heap may hold. */
+    pressForCollection(bytes: number): void;
 
     /** Takes the settings in the registers. */
     createStream(): Stream;

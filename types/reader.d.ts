@@ -58,6 +58,6 @@ declare namespace Native {
      */
     nextChild(handle: Handle): Parts;
     raw(handle: Handle): ArrayBuffer;
-    view(handle: Handle): ArrayBuffer;
+    view(handle: Handle, mapped: boolean): ArrayBuffer;
   }
 }

@@ -10,7 +10,15 @@ type Build = (source: ValueSource) => Record<string, unknown>;
 /** Compiling costs about as much as building this many objects by a loop. */
 const USES_BEFORE_COMPILING = 64;
 
+/** V8 makes an object a hash table, of many times the size, once a loop gives it more keys. */
+const FEW_KEYS = 16;
+
 let mayCompile = true;
+
+/** While this lives, V8 has a compact layout for any object that gets these keys in this order. */
+function exemplarOf(names: readonly string[]): object {
+  return Object.fromEntries(names.map((name) => [name, null]));
+}
 
 /** The keys that the core has numbered as one set. None is `__proto__`, and no two are the same. */
 export class KeySet {
@@ -37,6 +45,7 @@ export class KeySet {
   /** Makes an object of these keys. It becomes an object literal once the set has proved common. */
   build: Build = (source) => this.buildByLoop(source);
   private uses = 0;
+  private exemplar: object | undefined;
 
   private constructor(
     readonly names: readonly string[],
@@ -45,6 +54,7 @@ export class KeySet {
 
   private buildByLoop(source: ValueSource): Record<string, unknown> {
     if (++this.uses === USES_BEFORE_COMPILING && mayCompile) this.compile();
+    if (this.names.length > FEW_KEYS) this.exemplar ??= exemplarOf(this.names);
     const object: Record<string, unknown> = {};
     for (const name of this.names) object[name] = source.value();
     return object;

@@ -1,4 +1,5 @@
 import { CborseekError, type ErrorCode } from '../errors';
+import { Heap } from './heap';
 import { loadNative } from './load';
 
 /** Room for the tape of any ordinary record. */
@@ -20,23 +21,13 @@ function makeError(
   return Object.assign(new Error(message), { code }, file === undefined ? {} : { path: file });
 }
 
-function requireHeap(bytes: number): void {
-  // Loaded only now, since few programs get here.
-  const heap = process.getBuiltinModule('node:v8').getHeapStatistics();
-  // Garbage counts as used, so a value that is small for the heap gets the benefit of the doubt.
-  if (bytes <= Math.max(heap.total_available_size, heap.heap_size_limit / 2)) return;
-  throw new CborseekError(
-    'ERR_LIMIT',
-    `the value needs about ${Math.ceil(bytes / 2 ** 20)} MiB, more than is left of the JavaScript heap; ` +
-      'read it through a cursor, or raise --max-old-space-size',
-  );
-}
+export const heap: Heap = new Heap((bytes) => core.pressForCollection(bytes));
 
 export const core = loadNative().connect({
   registers,
   words: new Uint8Array(tapeBuffer),
   makeError,
-  requireHeap,
+  requireHeap: (bytes, what, remedy) => heap.require(bytes, what, remedy),
 });
 
 export function register(name: Native.Register): number {

@@ -166,6 +166,6 @@ export class Printer {
   private *take(): Chunks {
     const output = Buffer.from(core.takePrinted(this.native));
     if (output.length === 0) return;
-    yield this.table ? unpooled(Buffer.from(this.table.align(output.toString()))) : output;
+    yield this.table ? unpooled(Buffer.from(this.table.align(output))) : output;
   }
 }

@@ -1,3 +1,5 @@
+import { heap } from '../native/core';
+
 /** A longer cell is cut short, unless it is in the last column. */
 const WIDEST_CELL = 60;
 const LONGEST_BAR = 40;
@@ -6,6 +8,14 @@ const GAP = '  ';
 
 const ASCII = /^[ -~]*$/;
 const NUMBER_OR_NOTHING = /^(-?\d+(\.\d+)?(e[+-]\d+)?|null|)$/;
+
+/** The heap that a cell takes beside its text, and that a character takes with its copies. */
+const CELL_BYTES = 48;
+const CHARACTER_BYTES = 4;
+
+function requireHeap(bytes: number): void {
+  heap.require(bytes, 'the table', 'print fewer columns or another format');
+}
 
 interface Column {
   width: number;
@@ -21,11 +31,8 @@ export class Table {
   constructor(private readonly bars: string | undefined) {}
 
   /** The first lines set the scale of the bars. Later ones may widen a column. */
-  align(lines: string): string {
-    const rows = lines
-      .slice(0, -1)
-      .split('\n')
-      .map((line) => line.split('\t'));
+  align(lines: Buffer): string {
+    const rows = cellsOf(lines);
     const header = this.columns ? undefined : rows[0];
     const columns = (this.columns ??= this.survey(rows));
     const last = this.barColumn < 0 ? columns.length - 1 : -1;
@@ -36,6 +43,8 @@ export class Table {
       });
     }
 
+    const lineWidth = columns.reduce((sum, { width }) => sum + width + GAP.length, LONGEST_BAR);
+    requireHeap(CHARACTER_BYTES * (rows.length * lineWidth + lines.length));
     const line = (cells: string[]): string => {
       const padded = columns.map(({ width, numeric }, i) => {
         const padding = ' '.repeat(Math.max(width - widthOf(cells[i]!), 0));
@@ -64,6 +73,15 @@ export class Table {
     const eighths = Math.max(Math.round(Math.min(value / this.fullBar, 1) * LONGEST_BAR * 8), 1);
     return '█'.repeat(eighths >> 3) + EIGHTHS[eighths & 7];
   }
+}
+
+function cellsOf(lines: Buffer): string[][] {
+  let cells = 0;
+  // Other control characters are escaped, so these are the tabs and the ends of lines.
+  for (let i = 0; i < lines.length; i++) if (lines[i]! < 0x20) cells++;
+  requireHeap(CELL_BYTES * cells + CHARACTER_BYTES * lines.length);
+  const text = lines.toString('utf8', 0, lines.length - 1);
+  return text.split('\n').map((line) => line.split('\t'));
 }
 
 let stringWidth: ((text: string) => number) | undefined;

@@ -1,4 +1,6 @@
 import { decode, decodeWith } from '../codec/decode';
+import { heap, register } from '../native/core';
+import { Hoard } from '../native/heap';
 import type { Records } from '../reader/records';
 import { lowerAggregate, type AggregateSpec } from './aggregate';
 import type { GroupRow } from './row-types';
@@ -34,6 +36,8 @@ export interface Explanation {
 
 const BATCH_ROWS = 1000;
 const BATCH_BYTES = 256 * 1024;
+/** A byte of a row can take hundreds once it is built. */
+const BATCH_HEAP_BYTES = 2 * 1024 * 1024;
 
 /** Turns the rows of one step into what a loop yields. */
 type Expand<T> = (rows: Native.Rows, run: Run) => Iterable<T>;
@@ -81,9 +85,11 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
   ): Promise<GroupRow<T, Spec, Missing>[]> {
     const { rows, run } = await this.collect(spec);
     const groups: unknown[] = [];
+    const hoard = new Hoard(heap, 'the groups', 'set `limit`, use `aggregateEncoded`');
     const pacer = new Pacer();
     for (let i = 0; rows && i < rows.ends.length; i++) {
       groups.push(decodeRow(rows, i, run));
+      hoard.add(register(Native.Register.TapeCost));
       if (pacer.due) await pacer.rest();
     }
     return groups as GroupRow<T, Spec, Missing>[];
@@ -219,8 +225,11 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
     for (let i = 0; i < ends.length;) {
       const batch: Row[] = [];
       const fullAt = ends[i]! + BATCH_BYTES;
-      do batch.push(this.decode(rows, i++, run));
-      while (i < ends.length && batch.length < BATCH_ROWS && ends[i]! <= fullAt);
+      let room = BATCH_HEAP_BYTES;
+      do {
+        batch.push(this.decode(rows, i++, run));
+        room -= register(Native.Register.TapeCost);
+      } while (i < ends.length && batch.length < BATCH_ROWS && ends[i]! <= fullAt && room > 0);
       yield batch;
     }
   }

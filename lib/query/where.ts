@@ -2,7 +2,7 @@
 import { types } from 'node:util';
 import { isPlainObject } from '../codec/shapes';
 import { invalidArgument } from '../common/arguments';
-import { CborseekError } from '../errors';
+import { CborseekError, typedIfOverflow } from '../errors';
 import { storedForms, type Comparable, type TimeUnit } from './operands';
 
 /** What a field can equal. `null` also stands for a field that is absent. */
@@ -174,5 +174,9 @@ function deeper(depth: number): number {
 
 /** @internal Linear in the filter. Throws for an unknown operator or a bad operand. */
 export function lowerWhere(where: unknown, unit: TimeUnit): Node {
-  return new Lowering(unit).filter('where', where === undefined ? {} : where, 0);
+  try {
+    return new Lowering(unit).filter('where', where === undefined ? {} : where, 0);
+  } catch (error) {
+    throw typedIfOverflow(error);
+  }
 }

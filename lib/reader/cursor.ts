@@ -1,8 +1,10 @@
 import { readTape } from '../codec/tape-reader';
 import { ENCODED, Keyword, tagNumber } from '../codec/values';
-import { invalidArgument } from '../common/arguments';
+import { flag, invalidArgument } from '../common/arguments';
+import { checkOptionNames } from '../common/option-names';
 import { CborseekError } from '../errors';
-import { core, register, registers } from '../native/core';
+import { core, heap, register, registers } from '../native/core';
+import { Hoard } from '../native/heap';
 import type { Handle } from './handle';
 import { loadPlace } from './place';
 import { Sequence } from './sequence';
@@ -40,6 +42,15 @@ export type CursorType =
   | 'undefined'
   | 'simple'
   | 'tag';
+
+/** For {@link Cursor.view}. */
+export interface ViewOptions {
+  /**
+   * Maps 64 KiB or more from the file instead of copying it. The view then shows what is later written
+   * over those bytes, and zeros where they are cut off.
+   */
+  mapped?: boolean;
+}
 
 /** The most keys that a `Set` holds. Later ones are not remembered. */
 const MAX_REMEMBERED_KEYS = 2 ** 24 - 1;
@@ -153,11 +164,13 @@ export class Cursor implements Iterable<Cursor> {
   }
 
   /**
-   * The content of a byte string or a typed array. From 64 KiB up it is mapped from the file, not
-   * copied. It stays valid after `close()`, and writing to it changes nothing on disk.
+   * A copy of the content of a byte string or a typed array. It stays valid after `close()`, and
+   * writing to it changes nothing on disk.
    */
-  view(): Uint8Array {
-    return new Uint8Array(core.view(this.load()));
+  view(options?: ViewOptions): Uint8Array {
+    checkOptionNames('view', options, { mapped: true });
+    const mapped = flag('mapped', options?.mapped);
+    return new Uint8Array(core.view(this.load(), mapped));
   }
 
   /** An array with the reading calls of a log. Closing it leaves its source open. */
@@ -179,6 +192,7 @@ export class Cursor implements Iterable<Cursor> {
 
   private *children<T>(pick: (key: unknown, child: Cursor) => T): Generator<T, void> {
     const seen = this.type === 'map' ? new Set<unknown>() : undefined;
+    const hoard = seen && new Hoard(heap, 'the keys of the map', 'look them up with `get`');
     let position = -1;
     let child: Cursor | undefined;
     for (;;) {
@@ -188,11 +202,12 @@ export class Cursor implements Iterable<Cursor> {
       position = register(Native.Register.A);
       child = Cursor.found(this.handle);
       if (!child) return;
-      if (!seen) {
+      if (!seen || !hoard) {
         yield pick(position, child);
         continue;
       }
 
+      hoard.add(register(Native.Register.TapeCost));
       const key = readTape(parts, this.handle);
       if (seen.has(key)) continue;
       if (seen.size < MAX_REMEMBERED_KEYS) seen.add(key);

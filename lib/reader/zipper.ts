@@ -1,9 +1,15 @@
+import { heap } from '../native/core';
+import { Hoard } from '../native/heap';
 import type { Cursor } from './cursor';
 import type { Step } from './steps';
+
+/** The heap that a pair of a key and a cursor takes. The key is weighed as it is read. */
+const ENTRY_BYTES = 200;
 
 /** The children of one container, read only as far as someone has gone. */
 class Siblings {
   private readonly read: [Step, Cursor][] = [];
+  private readonly hoard = new Hoard(heap, 'the siblings', "use a cursor's `entries`");
   private readonly rest: Iterator<[Step, Cursor], void>;
 
   constructor(readonly parent: Zipper) {
@@ -14,6 +20,7 @@ class Siblings {
     while (this.read.length <= position) {
       const next = this.rest.next();
       if (next.done) return undefined;
+      this.hoard.add(ENTRY_BYTES);
       this.read.push(next.value);
     }
     const entry = this.read[position];

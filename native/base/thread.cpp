@@ -1,5 +1,6 @@
 #include "base/thread.hpp"
 
+#include <system_error>
 #include <utility>
 
 namespace cborseek {
@@ -15,6 +16,16 @@ void Thread::run() noexcept {
 void Thread::join() {
   wait();
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+bool addHelper(std::deque<Thread>& helpers, std::function<void()> body) {
+  if (helpers.size() >= Thread::mostHelpers()) return false;
+  try {
+    helpers.emplace_back(std::move(body));
+    return true;
+  } catch (const std::system_error&) {
+    return false;
+  }
 }
 
 }  // namespace cborseek

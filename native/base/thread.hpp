@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <exception>
 #include <functional>
 
@@ -22,6 +23,10 @@ class Thread {
   // Waits for the body to end, and throws what it threw. The destructor only waits.
   void join();
 
+  // How many one operation may start. Under a limit on address space, their stacks and allocators'
+  // arenas could take all of it, and Node ends the process when an allocation of its own fails.
+  static size_t mostHelpers();
+
  private:
   void* start();
   void wait() noexcept;
@@ -31,5 +36,9 @@ class Thread {
   std::exception_ptr failure_;
   void* handle_;
 };
+
+// Starts `body` on one more thread, unless the system cannot spare it. So the caller must be able
+// to do all of the work itself.
+bool addHelper(std::deque<Thread>& helpers, std::function<void()> body);
 
 }  // namespace cborseek

@@ -1,12 +1,22 @@
 #include <pthread.h>
+#include <sys/resource.h>
 
+#include <algorithm>
 #include <bit>
+#include <cstdint>
 #include <system_error>
 #include <utility>
 
 #include "base/thread.hpp"
 
 namespace cborseek {
+
+size_t Thread::mostHelpers() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_AS, &limit) != 0) return SIZE_MAX;
+  // Node reserves most of a gibibyte. A helper takes about a tenth of each further one.
+  return std::max<rlim_t>(limit.rlim_cur >> 30, 1) - 1;
+}
 
 void* Thread::start() {
   const auto entry = [](void* self) -> void* {

@@ -1,12 +1,15 @@
 #include <process.h>
 #include <windows.h>
 
+#include <cstdint>
 #include <system_error>
 #include <utility>
 
 #include "base/thread.hpp"
 
 namespace cborseek {
+
+size_t Thread::mostHelpers() { return SIZE_MAX; }
 
 void* Thread::start() {
   const auto entry = [](void* self) -> unsigned {

@@ -11,6 +11,9 @@ namespace {
 enum Flag : uint8_t { ReplaceInvalidUtf8 = 1, Strict = 2, PreserveKeywords = 4 };
 enum TapeState : uint8_t { Oversized = 1, KeySetsFull = 2 };
 
+// Less than this is not worth a call to JavaScript, to look at its heap or to allocate.
+constexpr uint64_t kWorthWeighing = uint64_t{1} << 20;
+
 Napi::Value optionalNumber(Napi::Env env, std::optional<uint64_t> value) {
   return value ? toNumber(env, *value) : env.Undefined();
 }
@@ -31,25 +34,35 @@ Napi::Value toPart(Napi::Env env, const Tape& tape, const Tape::Part& part, Read
 
 }  // namespace
 
-Napi::Value Connection::toError(const std::exception_ptr& thrown, const std::string& file) const {
+// It allocates nothing in C++, since nobody would catch a second `std::bad_alloc`.
+Napi::Value Connection::toError(const std::exception_ptr& thrown, std::string_view file) const {
   const Napi::Env env = makeError.Env();
-  const auto make = [&](const Error& error) {
-    return makeError.Call({Napi::String::New(env, error.code.name),
-                           Napi::String::New(env, error.what()),
-                           file.empty() ? env.Undefined() : Napi::String::New(env, file),
-                           optionalNumber(env, error.offset), optionalNumber(env, error.item)});
+  const auto make = [&](const char* code, const char* cause, std::optional<uint64_t> offset = {},
+                        std::optional<uint64_t> item = {}) {
+    return makeError.Call(
+        {Napi::String::New(env, code), Napi::String::New(env, cause),
+         file.empty() ? env.Undefined() : Napi::String::New(env, file.data(), file.size()),
+         optionalNumber(env, offset), optionalNumber(env, item)});
   };
   try {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {
-    return make(error);
+    return make(error.code.name, error.what(), error.offset, error.item);
   } catch (const std::system_error& error) {
-    return make(Error({uv_err_name(uv_translate_sys_error(error.code().value()))}, error.what()));
+    return make(uv_err_name(uv_translate_sys_error(error.code().value())), error.what());
   } catch (const std::bad_alloc&) {
-    return make(Error({"ENOMEM"}, "out of memory"));
+    return make("ENOMEM", "out of memory");
   } catch (const std::exception& error) {
-    return make(Error({"ERR_INTERNAL"}, error.what()));
+    return make("ERR_INTERNAL", error.what());
   }
+}
+
+void Connection::requireHeap(uint64_t bytes, const char* what, const char* remedy) const {
+  if (bytes < kWorthWeighing) return;
+  const Napi::Env env = host.Env();
+  host.Get("requireHeap")
+      .As<Napi::Function>()
+      .Call({toNumber(env, bytes), Napi::String::New(env, what), Napi::String::New(env, remedy)});
 }
 
 std::shared_ptr<const File> Call::file(size_t argument) const {
@@ -76,6 +89,18 @@ std::span<uint8_t> Call::toBytes(Napi::Value typedArray) {
   return {static_cast<uint8_t*>(data), length};
 }
 
+Napi::Uint8Array allocate(Napi::Env env, size_t size) {
+  if (size < kWorthWeighing) return Napi::Buffer<uint8_t>::New(env, size);
+  // Node-API ends the process where JavaScript throws.
+  const auto buffer = env.Global().Get("Buffer").As<Napi::Object>();
+  try {
+    const auto make = buffer.Get("allocUnsafeSlow").As<Napi::Function>();
+    return make.Call(buffer, {toNumber(env, size)}).As<Napi::Uint8Array>();
+  } catch (const Napi::Error&) {
+    throw std::bad_alloc();
+  }
+}
+
 Napi::ArrayBuffer toArrayBuffer(Napi::Env env, ByteView bytes) {
   const MemorySource source(bytes);
   Reader in(source);
@@ -87,7 +112,9 @@ Napi::ArrayBuffer toArrayBuffer(Napi::Env env, Reader& in, Span span) {
   constexpr uint64_t kLargest = uint64_t{1} << 32;
   if (span.size() > kLargest)
     failLimit("the size of a buffer", "JavaScript's own", kLargest, span.begin);
-  Napi::ArrayBuffer buffer = Napi::ArrayBuffer::New(env, span.size());
+  Napi::ArrayBuffer buffer = span.size() < kWorthWeighing
+                                 ? Napi::ArrayBuffer::New(env, span.size())
+                                 : allocate(env, span.size()).ArrayBuffer();
   auto* to = static_cast<uint8_t*>(buffer.Data());
   in.stream(span, [&](ByteView piece) { to = std::ranges::copy(piece, to).out; });
   return buffer;
@@ -97,6 +124,9 @@ Napi::Value deliverTape(const Call& call, Reader& in) {
   Connection& connection = call.connection();
   const Tape& tape = connection.tapeWriter.tape();
   const std::vector<Tape::Part>& parts = tape.parts();
+  const uint64_t cost = connection.tapeWriter.heapCost();
+  connection.requireHeap(cost, "the value", "read it through a cursor");
+  call.set(Register::TapeCost, cost);
   const bool oversized = tape.words().size() > connection.words.size();
   call.set(Register::TapeState, (oversized ? Oversized : 0) |
                                     (connection.tapeWriter.keySets().full() ? KeySetsFull : 0));
@@ -109,11 +139,6 @@ Napi::Value deliverTape(const Call& call, Reader& in) {
       return toPart(call.env(), tape, parts[0], in);
   }
 
-  // Checked before the text is made, since running out of heap ends the process.
-  constexpr uint64_t kWorthChecking = uint64_t{16} << 20;
-  if (const uint64_t cost = connection.tapeWriter.heapCost(); cost > kWorthChecking) {
-    connection.host.Get("requireHeap").As<Napi::Function>().Call({toNumber(call.env(), cost)});
-  }
   Napi::Array list = Napi::Array::New(call.env(), parts.size());
   uint32_t count = 0;
   for (const Tape::Part& part : parts) list.Set(count++, toPart(call.env(), tape, part, in));

@@ -21,6 +21,7 @@ enum class Register : uint8_t {
   B,
   TapeState,
   TapeBytes,
+  TapeCost,
   Flags,
   MaxDepth,
   MaxItemBytes,
@@ -42,7 +43,9 @@ struct Connection {
   TapeWriter tapeWriter;
 
   // Errors are made by the facade, so that they are instances of its class in its realm.
-  Napi::Value toError(const std::exception_ptr& thrown, const std::string& file) const;
+  Napi::Value toError(const std::exception_ptr& thrown, std::string_view file) const;
+  // Throws `ERR_LIMIT` unless the JavaScript heap has room for this many more bytes.
+  void requireHeap(uint64_t bytes, const char* what, const char* remedy) const;
 };
 
 // The arguments, the registers and the connection of one call from JavaScript. The facade has
@@ -84,7 +87,7 @@ class Call {
   // The file to name in an error from this call. A view spares the calls that must be quick a copy.
   void blame(std::string file) { blamed_ = ownedName_ = std::move(file); }
   void blameWhileAlive(std::string_view file) { blamed_ = file; }
-  std::string blamed() const { return std::string(blamed_); }
+  std::string_view blamed() const { return blamed_; }
 
   static uint64_t toInteger(Napi::Value value) {
     return static_cast<uint64_t>(value.As<Napi::Number>().Int64Value());
@@ -109,6 +112,9 @@ Napi::Value wrap(Napi::Env env, std::unique_ptr<T> object) {
 inline Napi::Number toNumber(Napi::Env env, uint64_t value) {
   return Napi::Number::New(env, static_cast<double>(value));
 }
+
+// Memory of its own, which the caller must fill. Throws `std::bad_alloc` if there is none.
+Napi::Uint8Array allocate(Napi::Env env, size_t size);
 
 // A copy, as an `ArrayBuffer`.
 Napi::ArrayBuffer toArrayBuffer(Napi::Env env, ByteView bytes);

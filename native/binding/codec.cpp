@@ -55,6 +55,15 @@ Napi::Value forgetKeySets(Call& call) {
   return {};
 }
 
+// Node-API has no call that collects garbage, but V8 does so at once when told of enough memory
+// outside its heap.
+Napi::Value pressForCollection(Call& call) {
+  const auto bytes = static_cast<int64_t>(call.integer(0));
+  Napi::MemoryManagement::AdjustExternalMemory(call.env(), bytes);
+  Napi::MemoryManagement::AdjustExternalMemory(call.env(), -bytes);
+  return {};
+}
+
 Napi::Value createStream(Call& call) {
   return wrap(call.env(), std::make_unique<Stream>(call.limits(), call.decodeOptions()));
 }
@@ -87,6 +96,7 @@ const Feature kFeature([](Exports& exports) {
   exports.define<numberStrings>("numberStrings");
   exports.define<describeKeySet>("describeKeySet");
   exports.define<forgetKeySets>("forgetKeySets");
+  exports.define<pressForCollection>("pressForCollection");
   exports.define<createStream>("createStream");
   exports.define<pushToStream>("pushToStream");
   exports.define<readFromStream>("readFromStream");

@@ -73,13 +73,13 @@ Napi::Value patchBytes(Call& call) {
   constexpr uint64_t kLargestBuffer = uint64_t{1} << 32;
   if (size.value_or(packed.size()) > kLargestBuffer)
     throw Error(code::kLimit, "the result is over 4 GiB; `patchFile` has no such limit");
-  if (!size) return Napi::Buffer<uint8_t>::Copy(call.env(), packed.data(), packed.size());
 
-  // Unlike an `ArrayBuffer` it is not zeroed first, so each byte is written once.
-  const auto result = Napi::Buffer<uint8_t>::New(call.env(), *size);
+  Napi::Uint8Array result = allocate(call.env(), size.value_or(packed.size()));
   uint8_t* to = result.Data();
-  preferHugePages({to, *size});
-  rewrite.write([&](ByteView bytes) { to = std::ranges::copy(bytes, to).out; });
+  preferHugePages({to, result.ByteLength()});
+  const auto append = [&](ByteView bytes) { to = std::ranges::copy(bytes, to).out; };
+  if (size) rewrite.write(append);
+  else append(packed.view());
   return result;
 }
 
@@ -128,8 +128,8 @@ Napi::Value foldJournal(Call& call) {
   result.Set("patches", toNumber(call.env(), journal->patches()));
   result.Set("end", toNumber(call.env(), journal->end()));
   result.Set("sealed", file.frame().has_value() && journal->end() == file.data().end);
-  result.Set("native", wrap(call.env(), std::make_unique<JournalHandle>(
-                                            JournalHandle{call.blamed(), std::move(journal)})));
+  result.Set("native", wrap(call.env(), std::make_unique<JournalHandle>(JournalHandle{
+                                            std::string(call.blamed()), std::move(journal)})));
   return result;
 }
 

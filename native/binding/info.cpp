@@ -59,6 +59,9 @@ Napi::Value info(const Reading& reading) {
   info.Set("size", toNumber(env, snapshot.source().size()));
   info.Set("dataEnd", toNumber(env, snapshot.data().end));
   info.Set("sealed", snapshot.frame().has_value());
+  uint64_t names = 0;
+  for (const auto& [name, entry] : snapshot.extensions()) names += heap::kObject + 2 * name.size();
+  reading.call.connection().requireHeap(names, "the names of the extensions", "seal the file anew");
   describeIndex(info, snapshot);
   if (const auto* compressed = zstd::CompressedSource::of(snapshot.source()))
     info.Set("compression", describeCompression(env, *compressed));

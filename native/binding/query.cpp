@@ -23,7 +23,8 @@ const Query& openQuery(Call& call) {
 }
 
 Napi::Value toNumbers(Napi::Env env, std::span<const uint64_t> values, uint64_t base) {
-  Napi::Float64Array numbers = Napi::Float64Array::New(env, values.size());
+  Napi::Float64Array numbers = Napi::Float64Array::New(
+      env, values.size(), allocate(env, values.size() * sizeof(double)).ArrayBuffer(), 0);
   std::ranges::transform(values, numbers.Data(),
                          [&](uint64_t value) { return static_cast<double>(base + value); });
   return numbers;

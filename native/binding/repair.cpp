@@ -20,7 +20,12 @@ void setIfKnown(Napi::Object object, const char* name, std::optional<uint64_t> v
 }
 
 template <class T, class Describe>
-Napi::Array listOf(Napi::Env env, const std::vector<T>& entries, Describe describe) {
+Napi::Array listOf(const Connection& connection, const std::vector<T>& entries, Describe describe) {
+  // With its message, and the copy that the facade makes.
+  constexpr uint64_t kEntryBytes = 512;
+  connection.requireHeap(kEntryBytes * entries.size(), "the list of damage",
+                         "use `verify` with a lower `maxProblems`");
+  const Napi::Env env = connection.host.Env();
   Napi::Array list = Napi::Array::New(env);
   for (const T& entry : entries) {
     const Napi::Object object = Napi::Object::New(env);
@@ -53,9 +58,10 @@ void describeGuess(Napi::Object object, const repair::Guess& guess) {
   setIfKnown(object, "bytes", guess.bytes.size());
 }
 
-Napi::Value deliverVerdict(Napi::Env env, const repair::Verdict& verdict) {
+Napi::Value deliverVerdict(const Connection& connection, const repair::Verdict& verdict) {
+  const Napi::Env env = connection.host.Env();
   Napi::Object report = Napi::Object::New(env);
-  report.Set("problems", listOf(env, verdict.problems, describeProblem));
+  report.Set("problems", listOf(connection, verdict.problems, describeProblem));
   report.Set("problemCount", toNumber(env, verdict.problemCount));
   report.Set("items", toNumber(env, verdict.items));
   report.Set("sealed", verdict.sealed);
@@ -63,22 +69,25 @@ Napi::Value deliverVerdict(Napi::Env env, const repair::Verdict& verdict) {
   return report;
 }
 
-Napi::Value deliverRecovery(Napi::Env env, const repair::Recovery& recovery) {
+Napi::Value deliverRecovery(const Connection& connection, const repair::Recovery& recovery) {
+  const Napi::Env env = connection.host.Env();
   Napi::Object report = Napi::Object::New(env);
   report.Set("items", toNumber(env, recovery.items));
-  report.Set("lost", listOf(env, recovery.lost, describeLoss));
-  report.Set("uncertain", listOf(env, recovery.uncertain, describeGuess));
+  report.Set("lost", listOf(connection, recovery.lost, describeLoss));
+  report.Set("uncertain", listOf(connection, recovery.uncertain, describeGuess));
   report.Set("droppedFrames", toNumber(env, recovery.droppedFrames));
   return report;
 }
 
 Napi::Value verifyFile(Call& call) {
   const auto request = call[1].As<Napi::Object>();
-  auto work = [file = call.file(0), options = takeRepairRequest(call, request),
+  auto work = [&connection = call.connection(), file = call.file(0),
+               options = takeRepairRequest(call, request),
                most = Call::toInteger(request.Get("maxProblems"))](Progress& progress) -> Finish {
-    return
-        [verdict = repair::verify(std::make_shared<MappedSource>(file), options, most, progress)](
-            Napi::Env env) { return deliverVerdict(env, verdict); };
+    return [&connection, verdict = repair::verify(std::make_shared<MappedSource>(file), options,
+                                                  most, progress)](Napi::Env /*env*/) {
+      return deliverVerdict(connection, verdict);
+    };
   };
   return startTask(call, 2, std::move(work));
 }
@@ -88,16 +97,17 @@ Napi::Value recoverFile(Call& call) {
   repair::RecoverOptions options{takeRepairRequest(call, request),
                                  request.Get("salvage").As<Napi::Boolean>(),
                                  toIndexPlan(request.Get("index"))};
-  auto work = [input = call.file(0), output = call.file(1),
+  auto work = [&connection = call.connection(), input = call.file(0), output = call.file(1),
                options = std::move(options)](Progress& progress) -> Finish {
     uint64_t written = 0;
     const auto write = [&](ByteView bytes) {
       output->write(written, bytes);
       written += bytes.size();
     };
-    return [recovery =
-                repair::recover(std::make_shared<MappedSource>(input), options, write, progress)](
-               Napi::Env env) { return deliverRecovery(env, recovery); };
+    return [&connection, recovery = repair::recover(std::make_shared<MappedSource>(input), options,
+                                                    write, progress)](Napi::Env /*env*/) {
+      return deliverRecovery(connection, recovery);
+    };
   };
   return startTask(call, 3, std::move(work));
 }

@@ -1,5 +1,6 @@
 // `cursor.view()`. The source's own mapping never reaches JavaScript, since `close` could not take
-// it back safely. A view is a private mapping that lasts until it is collected.
+// it back safely. A view is a copy, or on request a private mapping that lasts until it is
+// collected.
 #include "binding/handle.hpp"
 #include "io/mapping.hpp"
 
@@ -50,7 +51,8 @@ Napi::Value view(const Reading& reading) {
   if (bytes.argument > most) failLimit("the size of a value", "maxItemBytes", most, bytes.head);
   const Span span{bytes.body, bytes.body + bytes.argument};
   const File* file = resolver.reader().source().plainFile();
-  const bool mappable = file != nullptr && span.size() >= kLeastMapped && View::live < kMostMapped;
+  const bool mappable = reading.call[1].ToBoolean() && file != nullptr &&
+                        span.size() >= kLeastMapped && View::live < kMostMapped;
   const Napi::Value mapped = mappable ? mapView(env, *file, span) : Napi::Value();
   return mapped.IsEmpty() ? toArrayBuffer(env, resolver.reader(), span) : mapped;
 }

@@ -1,5 +1,6 @@
 #include "cbson/to_cbor.hpp"
 
+#include "base/stack.hpp"
 #include "cbson/lookup.hpp"
 #include "wire/head.hpp"
 #include "wire/tags.hpp"
@@ -56,6 +57,7 @@ class CborWriter {
   void container(const Element& element) {
     const uint32_t maxDepth = conversion_.limits.maxDepth;
     if (++depth_ > maxDepth) failLimit("nesting", "maxDepth", maxDepth, element.span.begin);
+    guardStack(depth_, element.span.begin);
     if (element.type == Type::Document) document(element);
     else if (keepsTypes() && isCoordinates(element)) coordinates(element);
     else array(element);

@@ -1,6 +1,7 @@
 #include "compress/compress.hpp"
 
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <condition_variable>
 #include <deque>
@@ -23,23 +24,22 @@ void inParallel(const Source& content, uint64_t threads, const std::function<voi
     // Threads that spread beyond the cache would each start a large frame again.
     if (!compressed->seekable()) threads = std::min<uint64_t>(threads, 4);
   }
-  std::deque<Thread> running;
-  try {
-    while (running.size() < std::min(threads, divideUp(content.size(), kBatchSize))) {
-      running.emplace_back([&] {
-        try {
-          work();
-        } catch (...) {
-          stop();
-          throw;
-        }
-      });
+  threads = std::min(threads, divideUp(content.size(), kBatchSize));
+  const auto orStop = [&](const auto& step) {
+    try {
+      step();
+    } catch (...) {
+      stop();
+      throw;
     }
-  } catch (...) {
-    stop();
-    throw;
-  }
-  for (Thread& thread : running) thread.join();
+  };
+  std::deque<Thread> helpers;
+  orStop([&] {
+    while (helpers.size() + 1 < threads && addHelper(helpers, [&] { orStop(work); })) {
+    }
+    work();
+  });
+  for (Thread& helper : helpers) helper.join();
   content.check();
 }
 
@@ -63,6 +63,7 @@ class Encoder {
 
  private:
   static size_t checked(size_t result) {
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation) throw std::bad_alloc();
     if (ZSTD_isError(result) != 0) throw std::runtime_error(ZSTD_getErrorName(result));
     return result;
   }

@@ -1,5 +1,6 @@
 #include "edit/flatten.hpp"
 
+#include "base/stack.hpp"
 #include "edit/numbers.hpp"
 #include "resolve/children.hpp"
 #include "resolve/transcoder.hpp"
@@ -29,6 +30,7 @@ class Flattener {
   void writeEdited(const Part& part) {
     if (++depth_ > limits_.maxDepth)
       failLimit("nesting", "maxDepth", limits_.maxDepth, part.place.offset);
+    guardStack(depth_, part.place.offset);
     const std::vector<Change> changes = part.edits->changes();
     writeTags(part);
     Value container = part.open();

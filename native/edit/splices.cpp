@@ -1,5 +1,6 @@
 #include "edit/splices.hpp"
 
+#include "base/stack.hpp"
 #include "edit/dependents.hpp"
 #include "edit/flatten.hpp"
 #include "wire/skipper.hpp"
@@ -94,6 +95,7 @@ class Splicer {
     const Part& part = change.part;
     if (depth > draft_.limits().maxDepth)
       failLimit("nesting", "maxDepth", draft_.limits().maxDepth, part.place.offset);
+    guardStack(depth, part.place.offset);
     const std::vector<Change> changes = part.edits->changes();
     const Value container = part.open();
     if (!keepsLayout(container.layout, changes))

@@ -1,5 +1,6 @@
 #include "index/check.hpp"
 
+#include "base/stack.hpp"
 #include "index/node_planner.hpp"
 
 namespace cborseek {
@@ -50,6 +51,7 @@ class NodeChecker {
   // Returns the offset after the container.
   uint64_t checkNext(uint32_t depth) {
     if (depth == kDepthCeiling) failLimit("nesting", "maxDepth", kDepthCeiling, container_);
+    guardStack(depth, container_);
     const Node node = nodes_[number_++];
     findNext();
     const Head head = readHead(in_, node.container);

@@ -1,5 +1,6 @@
 #include "index/node_planner.hpp"
 
+#include "base/stack.hpp"
 #include "wire/skipper.hpp"
 #include "wire/tags.hpp"
 
@@ -51,6 +52,7 @@ NodePlanner::Walked NodePlanner::walkOpaque(uint64_t offset) {
 
 NodePlanner::Walked NodePlanner::walkContainer(const Head& head, uint64_t offset, bool eligible,
                                                uint32_t depth) {
+  guardStack(depth, offset);
   const bool isMap = head.kind == Kind::Map;
   eligible &= head.argument >= indexMin_;
   // A map's stride depends on its order, which is known only at its end.

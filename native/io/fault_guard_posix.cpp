@@ -1,12 +1,12 @@
-#include <dlfcn.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <array>
-#include <csignal>
+#include <cerrno>
 #include <mutex>
 
 #include "base/error.hpp"
+#include "io/bus_error.hpp"
 #include "io/fault_guard.hpp"
 
 namespace cborseek {
@@ -34,33 +34,16 @@ bool absorb(const uint8_t* address) {
   return false;
 }
 
-void onBusError(int signal, siginfo_t* info, void* context) {
+void onBusError(int /*signal*/, siginfo_t* info, void* context) {
   const int savedErrno = errno;
-  const bool absorbed = info->si_code > 0 && absorb(static_cast<uint8_t*>(info->si_addr));
+  const bool absorbed = isFault(*info) && absorb(static_cast<uint8_t*>(info->si_addr));
   errno = savedErrno;
-  if (absorbed) return;
-
-  if (earlierAction.sa_handler == SIG_DFL || earlierAction.sa_handler == SIG_IGN) {
-    sigaction(signal, &earlierAction, nullptr);
-    (void)raise(signal);
-  } else if ((earlierAction.sa_flags & SA_SIGINFO) != 0) {
-    earlierAction.sa_sigaction(signal, info, context);
-  } else {
-    earlierAction.sa_handler(signal);
-  }
+  if (!absorbed) passBusError(earlierAction, info, context);
 }
 
 void install() {
-  // Node unloads an addon when the last worker that uses it exits. The handler must outlive that.
-  Dl_info self;
-  if (dladdr(&slots, &self) != 0) dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-
   pageSize = static_cast<size_t>(sysconf(_SC_PAGESIZE));
-  struct sigaction action{};
-  action.sa_sigaction = onBusError;
-  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  sigemptyset(&action.sa_mask);
-  sigaction(SIGBUS, &action, &earlierAction);
+  interceptBusErrors(onBusError, earlierAction);
 }
 
 }  // namespace

@@ -19,6 +19,7 @@ const Plan& Execution::explain() {
 
 Rows Execution::step(Progress& progress) {
   if (failure_) std::rethrow_exception(failure_);
+  if (!scan_) return {};
   RowRound round;
   if (!limitReached()) {
     scan_->plan(groups(), progress);

@@ -13,7 +13,7 @@ class Execution {
   // Moves on to the records of `range` in another list.
   void start(RecordList records, Span range);
   // Whether the event loop can wait for all the steps of this list.
-  bool isSmall() { return scan_->isSmall(groups()); }
+  bool isSmall() { return !scan_ || scan_->isSmall(groups()); }
   // The plan for this list, whose records it counts.
   const Plan& explain();
 

@@ -109,7 +109,7 @@ bool Scan::claim(ScanThread& thread) {
     records_.snapshot->source().advise(Access::Sequential);
   // Each chunk that leaves work behind brings in one more thread.
   if (isLong && !done() && round_->helpers.size() + 1 < options_.threads)
-    round_->helpers.emplace_back([this] { work(); });
+    addHelper(round_->helpers, [this] { work(); });
   return true;
 }
 

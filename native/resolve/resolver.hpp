@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "base/stack.hpp"
 #include "resolve/definitions.hpp"
 #include "resolve/value.hpp"
 
@@ -19,6 +20,7 @@ class Resolver {
       const uint32_t most = resolver.limits_.maxDepth;
       if (depth_ >= most) [[unlikely]]
         failLimit("nesting", "maxDepth", most, offset);
+      guardStack(depth_, offset);
       ++depth_;
     }
     Level(const Level&) = delete;

@@ -1,5 +1,6 @@
 #include "tape/key_sets.hpp"
 
+#include "tape/heap_cost.hpp"
 #include "wire/utf8.hpp"
 
 namespace cborseek {
@@ -34,6 +35,7 @@ void KeySets::learn(Id parent, Key key) {
                    static_cast<uint8_t>(sets_[parent].size + 1),
                    keyword,
                    keyword || sets_[parent].anyKeyword,
+                   heap::withKey(sets_[parent].indexedBytes, name),
                    std::string(name)});
 }
 

@@ -40,6 +40,8 @@ class KeySets {
     uint8_t size = 0;
     bool keyword = false;
     bool anyKeyword = false;
+    // What V8 takes for the keys that are array indexes.
+    uint32_t indexedBytes = 0;
     std::string name;
   };
 

@@ -20,16 +20,25 @@ constexpr uint64_t kLargestTape = uint64_t{1} << 31;
 }  // namespace
 
 CBORSEEK_INLINE void TapeWriter::text(ByteView bytes, uint64_t offset) {
+  built_ += heap::kText;
   if (utf8::isAscii(bytes)) [[likely]]
     return tape_.asciiText(bytes);
   if (!tape_.wideText(bytes) && !options_.replaceInvalidUtf8) utf8::failInvalid(offset);
+}
+
+CBORSEEK_INLINE void TapeWriter::simple(uint64_t value) {
+  tape_.op(Op::Simple, value);
+  constexpr uint64_t kFalse = 20;
+  constexpr uint64_t kUndefined = 23;
+  if (value < kFalse || value > kUndefined) [[unlikely]]
+    built_ += heap::kObject;
 }
 
 // Returns false, having written nothing, for a string, a container or a tag.
 CBORSEEK_INLINE bool TapeWriter::scalar(const Head& head) {
   if (head.kind <= Kind::Negative) tape_.integer(head.argument, head.kind == Kind::Negative);
   else if (head.kind == Kind::Float) tape_.number(head.number());
-  else if (head.kind == Kind::Simple) tape_.op(Op::Simple, head.argument);
+  else if (head.kind == Kind::Simple) simple(head.argument);
   else return false;
   return true;
 }
@@ -41,8 +50,10 @@ CBORSEEK_INLINE uint64_t TapeWriter::value(Resolver& resolver, Place place) {
     const Head head = parseHead(bytes.data(), place.offset);
     if (head.isDefinite(Kind::Text) && head.argument <= Tape::kShortText) [[likely]] {
       const bool written = tape_.shortAsciiText(&bytes[head.size], head.argument);
-      if (written) [[likely]]
+      if (written) [[likely]] {
+        built_ += heap::kText;
         return place.offset + head.size + head.argument;
+      }
     } else if (scalar(head)) {
       return place.offset + head.size;
     }
@@ -73,6 +84,10 @@ class TapeWriter::MapWriter {
     else if (!writeGuessed()) writeEntries();
     writer_.tape_.setOp(header, op_, set_);
     writer_.tape_.setWord(header + 1, spelled_);
+    const KeySets::Set& known = writer_.keySets_[set_];
+    writer_.built_ += heap::kObject + std::max(known.indexedBytes, indexedBytes_);
+    if (op_ != Op::Object) [[unlikely]]
+      writer_.built_ += heap::kTable + heap::kTableEntry * (known.size + spelled_);
     return entries_.offset();
   }
 
@@ -133,11 +148,13 @@ class TapeWriter::MapWriter {
     std::set<std::string, std::less<>> seen;
     if (writer_.options_.strict) noteKnownKeys(seen);
     if (op_ == Op::Object) op_ = writer_.keySets_[set_].anyKeyword ? Op::Entries : Op::OpenObject;
+    indexedBytes_ = writer_.keySets_[set_].indexedBytes;
 
     while (true) {
       if (op_ == Op::OpenObject && key.type() != Key::Type::Text) op_ = Op::Entries;
       if (isFirst(seen, key, offset)) {
         writer_.checkCount(resolver_, map_, ++spelled_);
+        if (key.isNamed()) indexedBytes_ = heap::withKey(indexedBytes_, key.name());
         writer_.key(resolver_, key, offset);
         entries_.pass(writer_.value(resolver_, {entries_.offset()}));
       } else {
@@ -176,6 +193,7 @@ class TapeWriter::MapWriter {
   Op op_;
   KeySets::Id set_ = KeySets::kEmpty;
   uint64_t spelled_ = 0;
+  uint32_t indexedBytes_ = 0;
 };
 
 void TapeWriter::start(Resolver& resolver, uint64_t offset, DecodeOptions options) {
@@ -183,7 +201,7 @@ void TapeWriter::start(Resolver& resolver, uint64_t offset, DecodeOptions option
   options_ = options;
   root_ = &resolver;
   start_ = offset;
-  objects_ = 0;
+  built_ = 0;
 }
 
 uint64_t TapeWriter::write(Resolver& resolver, Place place, DecodeOptions options) {
@@ -199,7 +217,6 @@ void TapeWriter::write(Resolver& resolver, Key key, uint64_t offset, DecodeOptio
 }
 
 uint64_t TapeWriter::composite(Resolver& resolver, const Value& value, bool asMap) {
-  ++objects_;
   if (value.isString()) return string(resolver, value);
   const Resolver::Level level(resolver, value.head);
   if (value.kind == Kind::Tag) return tagged(resolver, value);
@@ -213,6 +230,7 @@ uint64_t TapeWriter::composite(Resolver& resolver, const Value& value, bool asMa
 
 uint64_t TapeWriter::string(Resolver& resolver, const Value& string) {
   checkSize(resolver, string.end);
+  if (string.kind == Kind::Bytes) built_ += heap::kBytes;
   if (string.kind == Kind::Bytes && string.argument >= kLargeBytes && &resolver == root_) {
     tape_.sourceBytes({string.body, string.body + string.argument});
     return string.end;
@@ -223,7 +241,10 @@ uint64_t TapeWriter::string(Resolver& resolver, const Value& string) {
   if (content.bytes.size() > kLongestText) {
     failLimit("the length of a string", "JavaScript's own", kLongestText, string.head);
   }
-  if (string.keyword && options_.preserveKeywords) tape_.op(Op::Keyword);
+  if (string.keyword && options_.preserveKeywords) {
+    tape_.op(Op::Keyword);
+    built_ += heap::kObject;
+  }
   if (string.kind == Kind::Text) text(content.bytes, string.head);
   else tape_.bytes(content.bytes);
   return content.end;
@@ -237,6 +258,9 @@ uint64_t TapeWriter::array(Resolver& resolver, const Value& array) {
     elements.pass(value(resolver, elements.value()));
   }
   tape_.setOp(header, Op::Array, elements.position());
+  built_ += heap::kObject;
+  if (elements.position() > heap::kLongArray) [[unlikely]]
+    built_ += heap::kLongArrayElement * elements.position();
   return elements.offset();
 }
 
@@ -249,12 +273,28 @@ uint64_t TapeWriter::tagged(Resolver& resolver, const Value& tag) {
     const Value content = resolver.resolve({tag.body});
     if (content.kind == Kind::Map) return composite(resolver, content, true);
   }
-  return value(resolver, {tag.body});
+  const size_t before = tape_.words().size();
+  const uint64_t end = value(resolver, {tag.body});
+  built_ += tagCost(tag.argument, before);
+  return end;
+}
+
+// What a tag adds to the cost of its content, which is on the tape from byte `content` on.
+uint64_t TapeWriter::tagCost(uint64_t number, size_t content) const {
+  if (number != tag::kSet && number != tag::kBignum && number != tag::kNegativeBignum)
+    return heap::kTagged;
+  const auto word = load<uint32_t>(&tape_.words()[content]);
+  const auto op = static_cast<Op>(word % (1U << Tape::kOpBits));
+  if (op == Op::Array) return heap::kTable + heap::kSetElement * (word >> Tape::kOpBits);
+  // The words of a short byte string have paid for it.
+  return op == Op::Part ? heap::kBignumByte * tape_.parts().back().span.size() : 0;
 }
 
 void TapeWriter::key(Resolver& resolver, Key key, uint64_t offset) {
   if (key.isNamed() && key.name().size() <= kLongestText) {
     if (key.type() == Key::Type::Keyword) tape_.op(Op::Keyword);
+    // V8 keeps a copy of its own of each property's name.
+    built_ += 2 * key.name().size();
     return text(asBytes(key.name()), offset);
   }
   const auto own = std::make_unique<KeyResolver>(resolver, key);
@@ -285,13 +325,6 @@ void TapeWriter::checkSize(const Resolver& resolver, uint64_t end) const {
   if (tape_.words().size() > kLargestTape) {
     fail(code::kLimit, "the value is too large to build at once; read it through a cursor", start_);
   }
-}
-
-uint64_t TapeWriter::heapCost() const {
-  constexpr uint64_t kPerObject = 56;
-  constexpr uint64_t kPerWord = 12;
-  return objects_ * kPerObject + tape_.words().size() / sizeof(uint32_t) * kPerWord +
-         2 * tape_.narrow().size() + 2 * tape_.wide().size();
 }
 
 void TapeWriter::forgetKeySets() {

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "resolve/children.hpp"
+#include "tape/heap_cost.hpp"
 #include "tape/key_sets.hpp"
 #include "tape/tape.hpp"
 
@@ -25,8 +26,11 @@ class TapeWriter {
   void write(Resolver& resolver, Key key, uint64_t offset, DecodeOptions options);
 
   const Tape& tape() const { return tape_; }
-  // About how much of the JavaScript heap the value will take.
-  uint64_t heapCost() const;
+  // About the most of the JavaScript heap that the value can take.
+  uint64_t heapCost() const {
+    return built_ + tape_.words().size() / sizeof(uint32_t) * heap::kWord + tape_.narrow().size() +
+           tape_.wide().size();
+  }
 
   const KeySets& keySets() const { return keySets_; }
   void forgetKeySets();
@@ -43,11 +47,13 @@ class TapeWriter {
   void start(Resolver& resolver, uint64_t offset, DecodeOptions options);
   uint64_t value(Resolver& resolver, Place place);
   uint64_t resolved(Resolver& resolver, const Place& place);
+  void simple(uint64_t value);
   bool scalar(const Head& head);
   uint64_t composite(Resolver& resolver, const Value& value, bool asMap = false);
   uint64_t string(Resolver& resolver, const Value& string);
   uint64_t array(Resolver& resolver, const Value& array);
   uint64_t tagged(Resolver& resolver, const Value& tag);
+  uint64_t tagCost(uint64_t number, size_t content) const;
   void text(ByteView bytes, uint64_t offset);
   void key(Resolver& resolver, Key key, uint64_t offset);
   void checkCount(Resolver& resolver, const Value& container, uint64_t count) const;
@@ -60,7 +66,8 @@ class TapeWriter {
   // The resolver that reads the source, as against a key's bytes.
   const Resolver* root_ = nullptr;
   uint64_t start_ = 0;
-  uint64_t objects_ = 0;
+  // The part of `heapCost` that the size of the tape does not tell.
+  uint64_t built_ = 0;
 };
 
 }  // namespace cborseek

@@ -198,6 +198,19 @@ describe('closing', () => {
 });
 
 describe('damage', () => {
+  test('in a log that is read on the event loop gives the rows before it, every time', async () => {
+    const values = range(100, (n) => ({ n }));
+    const bytes = buildIndex(concat(values));
+    bytes[concat(values.slice(0, 50)).length] = 0xff;
+    const query = openSequence(bytes).query({ select: ['n'] });
+    for (let i = 0; i < 200; i++) {
+      expect(await untilError(query)).toEqual({
+        rows: values.slice(0, 50),
+        error: coded('ERR_MALFORMED', { item: 50 }),
+      });
+    }
+  });
+
   const good = concat(range(500, (n) => ({ n })));
 
   test.each([1, 7])('rows before it come first, at %d threads', async (threads) => {

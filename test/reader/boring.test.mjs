@@ -106,7 +106,8 @@ describe('the sparse 5 GiB sequence', () => {
   function expectItems(log) {
     expect(log.length).toBe(40);
     for (const i of range(39)) {
-      if ([1, 2, 3, 20, 21].includes(i)) expect(log.cursor(i).view()).toHaveLength(2 ** 30);
+      if ([1, 2, 3, 20, 21].includes(i))
+        expect(log.cursor(i).view({ mapped: true })).toHaveLength(2 ** 30);
       else expect(log.at(i)).toBe(i);
     }
     expect(log.at(-1)).toEqual(range(140));

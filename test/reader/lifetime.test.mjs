@@ -4,7 +4,8 @@ import { Worker } from 'node:worker_threads';
 import { Arena, buildIndex, encode, openDocument, openSequence, openShared } from 'cborseek';
 import { coded, range, root, runScript, scratch } from '../support/index.mjs';
 
-const file = scratch()();
+const newFile = scratch();
+const file = newFile();
 const blob = new Uint8Array(200_000).fill(7);
 const records = range(50, (n) => ({
   n,
@@ -21,7 +22,7 @@ test('after close, cursors and iterators throw, and values and views are intact'
   const cursor = log.cursor(0);
   const [value, view, small] = [
     cursor.value(),
-    cursor.get('blob').view(),
+    cursor.get('blob').view({ mapped: true }),
     log.cursor(9).get('blob').view(),
   ];
   const iterators = [log.values(), log.cursors(), cursor.entries()];
@@ -55,10 +56,21 @@ test('closing inside an iteration or a tag handler is safe', () => {
 test('writing to a view changes neither the file nor its readers', () => {
   const before = readFileSync(file);
   const log = openSequence(file);
-  log.cursor(0).get('blob').view().fill(0);
+  for (const mapped of [false, true]) log.cursor(0).get('blob').view({ mapped }).fill(0);
   expect(log.cursor(0).get('blob').view()[5]).toBe(7);
   expect(readFileSync(file).equals(before)).toBe(true);
   log.close();
+});
+
+test('a view keeps its content when the file is written over, unless it is mapped', () => {
+  const other = newFile();
+  writeFileSync(other, encode(blob));
+  const document = openDocument(other);
+  const [copy, mapped] = [document.root.view(), document.root.view({ mapped: true })];
+  expect(() => document.root.view({ map: true })).toThrow(coded('ERR_INVALID_ARGUMENT'));
+  document.close();
+  writeFileSync(other, encode(blob.map(() => 9)), { flag: 'r+' });
+  expect([copy.at(-1), mapped.at(-1)]).toEqual([7, 9]);
 });
 
 test('bytes are copied, so their buffer may go', () => {
@@ -108,7 +120,7 @@ onLinux('views are mapped up to a cap, and released when collected', () => {
      const file = process.argv[1];
      const mapped = () => readFileSync('/proc/self/maps', 'utf8').split(file).length - 1;
      const log = openSequence(file);
-     const views = Array.from({ length: 1100 }, () => log.cursor(0).get('blob').view());
+     const views = Array.from({ length: 1100 }, () => log.cursor(0).get('blob').view({ mapped: true }));
      log.close();
      const report = [mapped(), views.every((view) => view[199_999] === 7)];
      views.length = 0;

@@ -98,10 +98,59 @@ describeOnPosix('a truncated file is ERR_FILE_CHANGED', () => {
   });
 });
 
-describeOnPosix('the process lives', () => {
-  test('when a view is read after its bytes were cut off', () => {
+describeOnPosix("the program's own SIGBUS listener changes nothing for a truncated file", () => {
+  const listen = "const listener = () => {}; process.on('SIGBUS', listener);";
+  const cases = [
+    ['added', listen],
+    ['added and removed', `${listen} process.off('SIGBUS', listener);`],
+    [
+      'called',
+      "setTimeout(() => process.kill(process.pid, 'SIGBUS')); await once(process, 'SIGBUS');",
+    ],
+  ];
+
+  test.each(cases)('when it is %s', (_, meddle) => {
     const outcome = run(
-      `const view = openSequence(file).cursor(-1).get('blob').view();
+      `const log = openSequence(file);
+       const alive = setInterval(() => {}, 1000);
+       ${meddle}
+       clearInterval(alive);
+       truncateSync(file, 0);
+       await report(() => log.at(-1));`,
+    );
+    expect(outcome).toEqual(survived('ERR_FILE_CHANGED'));
+  });
+
+  test.each(cases)('when it is %s, and only a worker has loaded us', (_, meddle) => {
+    const file = newFile();
+    copyFileSync(original, file);
+    const { stdout, stderr } = runScript(
+      `import { once } from 'node:events';
+       import { truncateSync } from 'node:fs';
+       import { Worker } from 'node:worker_threads';
+       const worker = new Worker(
+         \`const { parentPort, workerData } = require('node:worker_threads');
+          const log = require('cborseek').openSequence(workerData);
+          parentPort.postMessage('open');
+          parentPort.once('message', () => {
+            try { log.at(-1); } catch (error) { console.log(error.code); }
+          });\`,
+         { eval: true, execArgv: [], workerData: process.argv[1] },
+       );
+       await once(worker, 'message');
+       ${meddle}
+       truncateSync(process.argv[1], 0);
+       worker.postMessage('read');`,
+      { args: [file] },
+    );
+    expect(stdout + stderr).toBe('ERR_FILE_CHANGED\n');
+  });
+});
+
+describeOnPosix('the process lives', () => {
+  test('when a mapped view is read after its bytes were cut off', () => {
+    const outcome = run(
+      `const view = openSequence(file).cursor(-1).get('blob').view({ mapped: true });
        truncateSync(file, 0);
        await report(() => view.at(-1));`,
     );
@@ -129,6 +178,16 @@ describeOnPosix('a SIGBUS that is not ours', () => {
       `await report(() => openSequence(file).at(-1).n);
        process.kill(process.pid, 'SIGBUS');
        setTimeout(() => console.log('alive'), 10_000);`,
+    );
+    expect(outcome).toEqual({ lines: ['511'], stderr: '', signal: 'SIGBUS' });
+  });
+
+  test('ends it again once the last listener is gone', () => {
+    const outcome = run(
+      `await report(() => openSequence(file).at(-1).n);
+       setTimeout(() => console.log('alive'), 10_000);
+       process.once('SIGBUS', () => process.kill(process.pid, 'SIGBUS'));
+       process.kill(process.pid, 'SIGBUS');`,
     );
     expect(outcome).toEqual({ lines: ['511'], stderr: '', signal: 'SIGBUS' });
   });

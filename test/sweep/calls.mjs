@@ -73,7 +73,7 @@ function readCursor(attempt, cursor) {
 async function readCborCursor(attempt, cursor) {
   await readCursor(attempt, cursor);
   await each(attempt, [
-    () => walk(cursor, (at) => at.type === 'bytes' && at.view()),
+    () => walk(cursor, (at) => at.type === 'bytes' && [at.view(), at.view({ mapped: true })]),
     () => cursor.zipper().down()?.right()?.left()?.up(),
     ...printing((printer) => printer.cursor(cursor)),
   ]);
