@@ -92,7 +92,8 @@ export class Encoder extends Output {
   }
 
   number(value: number): void {
-    if (Number.isSafeInteger(value) && (value !== 0 || 1 / value > 0)) this.integer(value);
+    if (value > 0 && (value | 0) === value) this.head(Major.Unsigned, value);
+    else if (Number.isSafeInteger(value) && (value !== 0 || 1 / value > 0)) this.integer(value);
     else if (this.settings.shortestFloats) this.shortestFloat(value);
     else this.float64(value);
   }
@@ -168,24 +169,33 @@ export class Encoder extends Output {
     if (depth >= this.settings.maxDepth) this.refuseDepth(value);
     ancestors[depth] = value;
 
-    if (typeof value.toJSON !== 'function') this.contents(value, under);
-    else this.converted(jsonForm(value, key, this.claims), under);
+    // Arrays have a lookup of `toJSON` to themselves, which stays quick since they have few shapes.
+    if (Array.isArray(value)) {
+      if (typeof (value as MaybeJson).toJSON === 'function') this.converted(value, key, under);
+      else this.array(value, under);
+    } else if (typeof value.toJSON === 'function') this.converted(value, key, under);
+    else if (value.constructor === Object) this.object(value as PlainObject, under);
+    else this.instance(value, under);
 
     ancestors[depth] = undefined;
     this.depth = depth;
   }
 
-  private converted(form: unknown, under: CachedKey): void {
-    if (typeof form === 'object' && form !== null) this.contents(form, under);
-    else this.value(form);
+  private converted(value: object, key: unknown, under: CachedKey): void {
+    const form = jsonForm(value, key, this.claims);
+    if (typeof form !== 'object' || form === null) this.value(form);
+    else if (Array.isArray(form)) this.array(form, under);
+    else this.instance(form, under);
   }
 
-  private contents(value: object, under: CachedKey): void {
-    const columns = this.settings.shapes && Array.isArray(value) ? planColumns(value) : undefined;
-    if (columns) this.shapedArray(value as PlainObject[], columns);
-    else if (Array.isArray(value)) this.elements(value, under);
-    else if (value.constructor === Object || isPlainObject(value))
-      this.object(value as PlainObject, under);
+  private array(array: readonly unknown[], under: CachedKey): void {
+    const columns = this.settings.shapes ? planColumns(array) : undefined;
+    if (columns) this.shapedArray(array as PlainObject[], columns);
+    else this.elements(array, under);
+  }
+
+  private instance(value: object, under: CachedKey): void {
+    if (isPlainObject(value)) this.object(value, under);
     else writeInstance(this, value);
   }
 

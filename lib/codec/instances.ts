@@ -22,7 +22,7 @@ export function writeInstance(out: Encoder, value: Instance): void {
   const handler = handlerOf(out.settings, value);
   if (handler) writeGivenTag(out, tagNumber('a tag', handler.tag), handler.encode(value));
   else if (ArrayBuffer.isView(value)) writeView(out, value);
-  else if (types.isDate(value)) writeDate(out, value);
+  else if (value instanceof Date || types.isDate(value)) writeDate(out, value);
   else if (value[ENCODED]) out.encoded(value[ENCODED]());
   else if (value instanceof Tagged) writeGivenTag(out, value.tag, value.value);
   else if (value instanceof Simple) out.head(Major.Simple, value.value);
@@ -82,7 +82,10 @@ function writeView(out: Encoder, view: ArrayBufferView): void {
 
 function writeDate(out: Encoder, date: Date): void {
   if (Number.isNaN(date.getTime())) throw new Refusal('it is an invalid Date');
-  if (!out.settings.textDates) return writeTagged(out, Tag.DateEpoch, date.getTime() / 1000);
+  if (!out.settings.textDates) {
+    out.head(Major.Tag, Tag.DateEpoch);
+    return out.number(date.getTime() / 1000);
+  }
   const text = dateToText(date);
   if (text === undefined) throw new Refusal("`dates: 'text'` holds only the years 0 to 9999");
   writeTagged(out, Tag.DateText, text);

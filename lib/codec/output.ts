@@ -4,6 +4,7 @@ import { Major } from './wire';
 
 /** Past this, a call into Node writes a string faster than a loop does. */
 const SHORT_TEXT = 48;
+const TWO_ASCII_UNITS = 0x007f_007f;
 const MAX_BYTES = 2 ** 31 - 1;
 const MAX_HEAD = 9;
 
@@ -103,10 +104,17 @@ export class Output {
     if (length > SHORT_TEXT) return this.anyText(text);
 
     this.ensure(2 + length);
-    const buffer = this.buffer;
+    const { buffer, view } = this;
     const start = this.at;
     let at = start + (length < 24 ? 1 : 2);
-    for (let i = 0; i < length; i++) {
+    let i = 0;
+    for (; i + 4 <= length; i += 4, at += 4) {
+      const even = text.charCodeAt(i) | (text.charCodeAt(i + 2) << 16);
+      const odd = text.charCodeAt(i + 1) | (text.charCodeAt(i + 3) << 16);
+      if (((even | odd) & ~TWO_ASCII_UNITS) !== 0) return this.shortText(text);
+      view.setInt32(at, even | (odd << 8), true);
+    }
+    for (; i < length; i++) {
       const unit = text.charCodeAt(i);
       if (unit > 0x7f) return this.shortText(text);
       buffer[at++] = unit;

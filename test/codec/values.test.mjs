@@ -372,3 +372,12 @@ test.each([
 ])('%s is %s, with its place', (hex, code) => {
   expect(() => read(hex)).toThrow(coded(code, { offset: expect.any(Number) }));
 });
+
+test('short text is right wherever its first character outside ASCII is', () => {
+  for (const odd of ['\x7f', '\x80', '\u0100', '\u8000', '😀']) {
+    for (const at of range(10)) {
+      const text = 'abcdefghi'.slice(0, at) + odd + 'abcdefghi'.slice(at);
+      expect(decode(encode(text))).toBe(text);
+    }
+  }
+});
