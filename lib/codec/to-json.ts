@@ -14,6 +14,8 @@ export interface MaybeJson {
   toJSON?: unknown;
 }
 
+const BUFFER_TO_JSON = (Buffer.prototype as MaybeJson).toJSON;
+
 export function hasToJson(value: unknown): value is { toJSON: (key: string) => unknown } {
   return (
     ((typeof value === 'object' && value !== null) || typeof value === 'function') &&
@@ -36,6 +38,7 @@ export function jsonForm(value: unknown, key: unknown, claims: Claim, called?: u
 /** Whether the method is that of `Date` or `Buffer` in any realm, and not a subclass's. */
 function isDateOrBuffer(value: MaybeJson): boolean {
   if (value instanceof Date && value.toJSON === Date.prototype.toJSON) return true;
+  if (value instanceof Uint8Array && value.toJSON === BUFFER_TO_JSON) return true;
   let owner: object | null = value;
   while (owner && !Object.hasOwn(owner, 'toJSON')) owner = Object.getPrototypeOf(owner) as object;
   if (!owner || !Object.hasOwn(owner, 'constructor')) return false;

@@ -1,7 +1,8 @@
 // `cborseek/pino`: the target of `pino.transport`, which runs it on a worker thread.
 import { flag } from '../common/arguments';
+import { pathOf } from '../common/files';
 import { refuseUnknownKeys } from '../common/option-names';
-import { createWarner } from '../writer/warnings';
+import { withoutRepeats } from '../writer/warnings';
 import { TEXT_OPTIONS, type WriteStream, type WriteStreamOptions } from '../stream/write-stream';
 import { WRITER_OPTIONS } from '../writer/options';
 import { LineStream } from './line-stream';
@@ -12,10 +13,11 @@ const ADDED_BY_PINO = /^(\$.*|pino[A-Z].*|levels|dedupe)$/;
 
 /** Opens the log, by default to append, so that a service goes on where it stopped. */
 function transport(options: transport.Options): WriteStream {
-  const given = Object.entries(options).filter(([name]) => !ADDED_BY_PINO.test(name));
+  const given = Object.entries({ ...options }).filter(([name]) => !ADDED_BY_PINO.test(name));
   refuseUnknownKeys('cborseek/pino', Object.fromEntries(given), OPTIONS);
-  const { file, sync, mode = 'append', onError = createWarner() } = options;
-  const keepText = options.keepText ?? !options.skipInvalid;
+  const file = pathOf(options?.file);
+  const { sync, skipInvalid, keepText = !skipInvalid } = options;
+  const { mode = 'append', onError = withoutRepeats() } = options;
   return new LineStream(file, { ...options, mode, keepText, onError }, flag('sync', sync));
 }
 

@@ -1,14 +1,14 @@
 import TransportStream from 'winston-transport';
 import { isError, loggable } from '../codec/loggable';
-import { encodeSettings, handlerOf } from '../codec/options';
+import { handlerOf, type EncodeSettings } from '../codec/options';
 import { pathOf, type FileName } from '../common/files';
 import { checkOptionNames } from '../common/option-names';
 import { absolutePath } from '../common/paths';
 import { codeOf } from '../errors';
 import { Bursts } from '../stream/bursts';
-import { createWarner } from '../writer/warnings';
+import { withoutRepeats } from '../writer/warnings';
 import { atExit } from '../writer/exit';
-import { WRITER_OPTIONS, type WriterOptions } from '../writer/options';
+import { WRITER_OPTIONS, writerSettings, type WriterOptions } from '../writer/options';
 import { openWriter, type Writer } from '../writer/writer';
 
 const SPLAT = Symbol.for('splat');
@@ -42,6 +42,8 @@ export class CborseekTransport extends TransportStream {
   private readonly options: WriterOptions & Required<Pick<WriterOptions, 'onError'>>;
   /** @internal */
   private readonly bursts = new Bursts();
+  /** @internal */
+  private readonly encoding: EncodeSettings;
   private writer: Writer;
   /** Absent while the writer is closed. */
   private cancelExit: (() => void) | undefined;
@@ -59,7 +61,9 @@ export class CborseekTransport extends TransportStream {
     });
     super(options);
     this.file = absolutePath(pathOf(options?.file));
-    this.options = { ...options, onError: options.onError ?? createWarner() };
+    // Checked as they were given, before `onError` is wrapped.
+    this.encoding = writerSettings(this.file, options).encode;
+    this.options = { ...options, onError: withoutRepeats(options.onError) };
     this.writer = this.open(options.mode ?? 'append');
   }
 
@@ -106,9 +110,8 @@ export class CborseekTransport extends TransportStream {
   }
 
   private storeCopy(entry: Entry): void {
-    const settings = encodeSettings(this.options);
-    const claims = (value: object): boolean => handlerOf(settings, value) !== undefined;
-    const copy = loggable(entry, claims, settings.maxDepth) as Entry;
+    const claims = (value: object): boolean => handlerOf(this.encoding, value) !== undefined;
+    const copy = loggable(entry, claims, this.encoding.maxDepth) as Entry;
     try {
       this.writer.write(copy);
     } catch (error) {

@@ -1,13 +1,18 @@
 const QUIET_MS = 60_000;
 
-/** An `onError` that lets a service go on. A full disk fails every line, so repeats are held back. */
-export function createWarner(): (error: Error) => void {
+type Report = (error: Error) => void;
+
+/**
+ * A logger's `onError`, by default a process warning. A full disk fails every line, even the one
+ * that reports it, so the same failure is passed on once a minute.
+ */
+export function withoutRepeats(report: Report = (error) => process.emitWarning(error)): Report {
   let last = { message: '', at: -Infinity };
   return (error) => {
     const at = performance.now();
     if (error.message === last.message && at - last.at < QUIET_MS) return;
     last = { message: error.message, at };
-    process.emitWarning(error);
+    report(error);
   };
 }
 
@@ -17,7 +22,7 @@ export function createWarner(): (error: Error) => void {
  */
 export class Setbacks {
   private first: Error | undefined;
-  private readonly warn = createWarner();
+  private readonly warn = withoutRepeats();
 
   readonly note = (error: Error): void => {
     this.first ??= error;

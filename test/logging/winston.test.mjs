@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { jest } from '@jest/globals';
 import { Tagged } from 'cborseek';
 import { CborseekTransport } from 'cborseek/winston';
 import winston from 'winston';
@@ -152,6 +153,19 @@ test('a full disk is reported, and its lines are written once there is room', as
   );
   expect(errors).toEqual([coded('ENOSPC')]);
   expect(records.map(({ message }) => message)).toEqual(['a', 'b']);
+});
+
+test('an onError that logs does not go round in circles', async () => {
+  const writeSync = () => {
+    throw systemError('ENOSPC');
+  };
+  let failing;
+  const onError = jest.fn((error) => failing.error(error));
+  await logged((logger) => withDisk({ writeSync }, () => void (failing = logger).info('a')), {
+    flushMs: 0,
+    onError,
+  });
+  expect(onError).toHaveBeenCalledTimes(1);
 });
 
 test('without onError, a failure that repeats is one warning', async () => {
