@@ -1,6 +1,6 @@
 // Parsers of arguments and option values, and the options that several verbs share.
 import { InvalidArgumentError, Option } from 'commander';
-import type { FileKind } from '..';
+import type { FileKind, RetentionOptions } from '..';
 
 /** Digits, which may be grouped as in `1,000,000` or `1_000_000`. */
 const DIGITS = String.raw`\d+|\d{1,3}(?:[,_]\d{3})+`;
@@ -73,7 +73,7 @@ export function parseDuration(text: string): number {
 /** Permission bits, in octal as for `chmod`. */
 export function parseFileMode(text: string): number {
   const [, digits] = /^(?:0o?)?([0-7]{3})$/.exec(text) ?? [];
-  return checked(parseInt(digits ?? '', 8), 0, 'an octal mode such as 600 or 0640');
+  return checked(parseInt(digits ?? '', 8), 0o600, 'an octal mode from 600 to 777, such as 640');
 }
 
 /** Names separated by commas. The option may repeat. */
@@ -113,4 +113,31 @@ export function indexOptions(): Option[] {
     ).argParser(parseList),
     new Option('--checksums', 'keep a checksum of each block, for verify'),
   ];
+}
+
+/** What {@link retentionOptions} parse to. */
+export interface RetentionFlags {
+  keep?: number;
+  keepFor?: number;
+  keepSize?: number;
+}
+
+/** The options of every verb that deletes old segments. */
+export function retentionOptions(): Option[] {
+  return [
+    new Option('--keep <n>', 'delete all but the newest n closed segments').argParser(parseCount),
+    new Option(
+      '--keep-for <duration>',
+      'delete the segments that were closed longer ago',
+    ).argParser(parseDuration),
+    new Option('--keep-size <size>', 'keep at most so many bytes of closed segments').argParser(
+      parseSize,
+    ),
+  ];
+}
+
+/** In the library's terms, or nothing if no limit was given. */
+export function retentionOf(flags: RetentionFlags): RetentionOptions | undefined {
+  const { keep, keepFor: keepMs, keepSize: keepBytes } = flags;
+  return (keep ?? keepMs ?? keepBytes) === undefined ? undefined : { keep, keepMs, keepBytes };
 }

@@ -24,6 +24,7 @@ export const VERBS: readonly string[] = [
   'seal',
   'verify',
   'recover',
+  'prune',
 
   // Compressing
   'compress',

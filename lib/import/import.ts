@@ -2,9 +2,10 @@ import { existsSync, rmSync, statSync, writeFile } from 'node:fs';
 import { promisify } from 'node:util';
 import { indexRequest } from '../codec/index-options';
 import type { EncodeOptions } from '../codec/options';
-import { invalidArgument, oneOf } from '../common/arguments';
+import { flag, invalidArgument, oneOf } from '../common/arguments';
 import { alreadyExists, temporaryPath, writeAtomically } from '../common/atomic-file';
 import { pathOf, type FileName } from '../common/files';
+import { makeFolderOf } from '../common/folder';
 import { COMPRESSED_SUFFIX } from '../common/segments';
 import { checkOptionNames, type OptionNames } from '../common/option-names';
 import { TASK_OPTIONS } from '../common/task-options';
@@ -13,7 +14,7 @@ import type { CompressionOptions } from '../compress/options';
 import { compressionSettings } from '../compress/options';
 import { CborseekError } from '../errors';
 import { core } from '../native/core';
-import { LOG_OPTIONS, writerSettings, type WriterOptions } from '../writer/options';
+import { fileModeOf, LOG_OPTIONS, writerSettings, type WriterOptions } from '../writer/options';
 import { Setbacks } from '../writer/warnings';
 import { openWriter, writeWholeLog, type Writer } from '../writer/writer';
 import { JsonConverter, type JsonOptions } from './converter';
@@ -105,7 +106,12 @@ export async function importWith(
     return { records, skipped, problems, ...(keptAsText !== undefined && { keptAsText }) };
   };
   if (options.mode === 'append' || options.rotate) return writeInPlace(input, path, options, pass);
-  return (path.endsWith(COMPRESSED_SUFFIX) ? writeCompressed : writeWhole)(path, options, pass);
+  return (path.endsWith(COMPRESSED_SUFFIX) ? writeCompressed : writeWhole)(
+    input,
+    path,
+    options,
+    pass,
+  );
 }
 
 function refuseConflicts(input: Input, path: string, options: Options): void {
@@ -138,21 +144,30 @@ async function writeInPlace(
     path,
     { ...options, flushMs: options.flushMs ?? 0 },
     options.onError ?? setbacks.note,
+    input.permissions,
   );
   const result = await pass(sinkOf(writer)).finally(() => writer.closeAsync());
   setbacks.throwFirst();
   return result;
 }
 
-function writeWhole(path: string, options: Options, pass: Pass): Promise<ImportResult> {
+function writeWhole(
+  input: Input,
+  path: string,
+  options: Options,
+  pass: Pass,
+): Promise<ImportResult> {
   const replace = options.mode === 'overwrite';
+  const within = input.permissions;
   if (!options.document) {
     const mode = replace ? 'overwrite' : 'create';
-    return writeWholeLog(path, { ...options, mode }, (writer) => pass(sinkOf(writer)));
+    return writeWholeLog(path, { ...options, mode }, (writer) => pass(sinkOf(writer)), within);
   }
 
   const request = indexRequest('document', options);
-  return writeAtomically(path, { replace }, async ({ descriptor }) => {
+  const fileMode = fileModeOf(options);
+  if (flag('mkdir', options.mkdir)) makeFolderOf(path);
+  return writeAtomically(path, { replace, within, fileMode }, async ({ descriptor }) => {
     let data: Uint8Array = new Uint8Array();
     const result = await pass((item) => (data = item));
     const { frame } = core.indexBytes(data, request, 0);
@@ -161,14 +176,19 @@ function writeWhole(path: string, options: Options, pass: Pass): Promise<ImportR
   });
 }
 
-async function writeCompressed(path: string, options: Options, pass: Pass): Promise<ImportResult> {
+async function writeCompressed(
+  input: Input,
+  path: string,
+  options: Options,
+  pass: Pass,
+): Promise<ImportResult> {
   const { signal, onProgress, compression = {} } = options;
   const overwrite = options.mode === 'overwrite';
   compressionSettings(compression);
   if (!overwrite && existsSync(path)) throw alreadyExists(path);
 
   const plain = temporaryPath(`${path}.plain`);
-  const result = await writeWhole(plain, { ...options, mode: 'overwrite' }, pass);
+  const result = await writeWhole(input, plain, { ...options, mode: 'overwrite' }, pass);
   try {
     await compress(plain, path, { ...compression, overwrite, signal, onProgress });
     return result;

@@ -1,9 +1,10 @@
 // What an import reads: a file, which may be gzipped, bytes, or chunks as they come.
-import { createReadStream, statSync } from 'node:fs';
+import { createReadStream, existsSync, fstatSync, ReadStream, statSync } from 'node:fs';
 import { pipeline, type Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { bytesOf, isBytes } from '../common/arguments';
 import { pathOf, type Source } from '../common/files';
+import { permissionsOf, type Permissions } from '../common/permissions';
 import { CborseekError, codeOf } from '../errors';
 
 /** Converting so much holds the event loop for about a millisecond. */
@@ -19,6 +20,8 @@ export interface Input {
   readonly name: string;
   /** Unknown for a pipe or a stream, which can also be read only once. */
   readonly size: number | undefined;
+  /** Those of the file that it comes from, if any. */
+  readonly permissions?: Permissions | undefined;
   open(): Reading;
 }
 
@@ -34,21 +37,33 @@ export interface Reading {
 /** @internal */
 export function resolveInput(input: ImportInput): Input {
   if (isBytes(input)) return { name: '', size: input.length, open: () => readChunks([input]) };
-  if (typeof input === 'object' && isIterable(input))
-    return { name: '', size: undefined, open: () => readChunks(input) };
+  if (typeof input === 'object' && isIterable(input)) {
+    const permissions = permissionsBehind(input);
+    return { name: '', size: undefined, permissions, open: () => readChunks(input) };
+  }
 
   const name = pathOf(input, 'input');
   const status = statSync(name);
   if (status.isDirectory())
     throw new CborseekError('ERR_UNSUPPORTED', 'this is a directory, not a file', { file: name });
   const size = status.isFile() ? status.size : undefined;
-  return { name, size, open: () => readFile(name, size) };
+  const permissions = status.isFile() ? permissionsOf(name) : undefined;
+  return { name, size, permissions, open: () => readFile(name, size) };
 }
 
 type Chunks = Exclude<ImportInput, Source>;
 
 function isIterable(input: object): input is Chunks {
   return Symbol.asyncIterator in Object(input) || Symbol.iterator in Object(input);
+}
+
+/** Standard input is such a stream too, when it is redirected from a file. */
+function permissionsBehind(source: Chunks): Permissions | undefined {
+  if (!(source instanceof ReadStream)) return undefined;
+  const { fd, path } = source as ReadStream & { fd: number | null };
+  if (fd !== null) return fstatSync(fd).isFile() ? permissionsOf(fd) : undefined;
+  // A stream that cannot open its file reports that itself.
+  return existsSync(path) && statSync(path).isFile() ? permissionsOf(String(path)) : undefined;
 }
 
 function readChunks(source: Chunks): Reading {

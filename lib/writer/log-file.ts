@@ -6,7 +6,9 @@ import { makeFolderOf, UnsyncedFolder } from '../common/folder';
 import { isNamed, lockFile, type LockedFile } from '../common/lock';
 import { absolutePath } from '../common/paths';
 import {
+  DEFAULT_MODE,
   givePermissions,
+  modeWithin,
   permissionsOf,
   PRIVATE_MODE,
   type Permissions,
@@ -224,7 +226,7 @@ export class LogFile implements Sink {
 function openLocked(
   path: string,
   mode: Mode,
-  { mkdir, fileMode }: FileSettings,
+  { mkdir, fileMode, within }: FileSettings,
   model: Permissions | undefined,
 ): LockedFile {
   if (mkdir) makeFolderOf(path);
@@ -232,7 +234,8 @@ function openLocked(
   const like = model && !existsSync(path) ? model : undefined;
   const isDefault = like === undefined && fileMode === undefined;
   const flags = mode === 'create' ? CREATE_NEW : constants.O_RDWR | constants.O_CREAT;
-  const file = lockFile(path, flags | APPEND, isDefault ? undefined : PRIVATE_MODE);
+  const byDefault = within && DEFAULT_MODE & modeWithin(within);
+  const file = lockFile(path, flags | APPEND, isDefault ? byDefault : PRIVATE_MODE);
   if (!isDefault) givePermissions(file.descriptor, like, fileMode);
   return file;
 }

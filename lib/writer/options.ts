@@ -7,7 +7,7 @@ import {
 } from '../codec/options';
 import type { Arena, ArenaOptions } from '../common/arena';
 import { flag, integerIn, invalidArgument, oneOf } from '../common/arguments';
-import { ANY_MODE, PRIVATE_MODE } from '../common/permissions';
+import { ANY_MODE, PRIVATE_MODE, type Permissions } from '../common/permissions';
 import { COMPRESSED_SUFFIX } from '../common/segments';
 import { checkOptionNames, type OptionNames } from '../common/option-names';
 import {
@@ -157,6 +157,8 @@ export interface FileSettings {
   readonly dictionary: boolean | undefined;
   readonly mkdir: boolean;
   readonly fileMode: number | undefined;
+  /** The file that the records come from. A log that is started for them is no more open. */
+  readonly within?: Permissions | undefined;
   readonly onDamage: NonNullable<WriterOptions['onDamage']>;
   readonly onSetAside: NonNullable<WriterOptions['onSetAside']>;
   readonly maxTornBytes: number;
@@ -247,8 +249,8 @@ export function isUnlimited({ keep, keepMs, keepBytes }: Retention): boolean {
   return Math.min(keep, keepMs, keepBytes) === Infinity;
 }
 
-/** A mode that shuts its owner out is mostly one that was meant in octal: 600 is 0o1130. */
-function fileModeOf({ fileMode }: WriterOptions): number | undefined {
+/** @internal A mode that shuts its owner out is mostly one that was meant in octal: 600 is 0o1130. */
+export function fileModeOf({ fileMode }: WriterOptions): number | undefined {
   if (fileMode === undefined) return undefined;
   if (Number.isInteger(fileMode) && fileMode >= PRIVATE_MODE && fileMode <= ANY_MODE)
     return fileMode;

@@ -3,6 +3,7 @@ import { isOutOfDescriptors } from '../common/files';
 import { makeFolderOf } from '../common/folder';
 import type { LockedFile } from '../common/lock';
 import { absolutePath } from '../common/paths';
+import { modeWithin, narrowed } from '../common/permissions';
 import { segmentPath } from '../common/segments';
 import { Archive } from './archive';
 import { Deadline, pauseAfter } from './clock';
@@ -42,7 +43,9 @@ export class RotatingLog implements Sink {
     this.lock = lockSeries(log, files.fileMode);
     this.archive = new Archive(log, settings, files.fileMode, (error) => owner.report(error));
     try {
-      const model = newestPermissions(log);
+      let model = newestPermissions(log);
+      if (model && files.within && mode === 'overwrite')
+        model = narrowed(model, modeWithin(files.within));
       const segments = segmentsToContinue(log, mode);
       this.files = inherit(files, segments);
       this.start = liveStart(segments);

@@ -4,7 +4,7 @@ import { PendingFile } from '../common/atomic-file';
 import { pathOf, type FileName } from '../common/files';
 import { makeFolderOf } from '../common/folder';
 import { checkOptionNames } from '../common/option-names';
-import type { Model } from '../common/permissions';
+import type { Model, Permissions } from '../common/permissions';
 import { CborseekError } from '../errors';
 import { core, register } from '../native/core';
 import { atExit, isExiting } from './exit';
@@ -298,10 +298,12 @@ export function openWriter<T>(
   file: FileName,
   options: WriterOptions,
   onSetback?: WriterSettings['onSetback'],
+  within?: Permissions,
 ): Writer<T> {
   const path = pathOf(file);
   const settings = { ...writerSettings(path, options), onSetback };
-  const { mode, files, rotate } = settings;
+  const { mode, rotate } = settings;
+  const files = { ...settings.files, within };
   if (!rotate) refuseToHideSegments(path);
   return new Writer(path, settings, (owner) =>
     rotate

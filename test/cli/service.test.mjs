@@ -1,10 +1,12 @@
 // `import` at the end of a service's pipe.
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { temporaryPath } from '../../dist/common/atomic-file.js';
 import { cborseek, startCborseek } from '../support/cli.mjs';
-import { scratch } from '../support/index.mjs';
+import { root, scratch } from '../support/index.mjs';
+import { segmentName } from '../support/logs.mjs';
 import { ended, records } from './support.mjs';
 
 const file = scratch();
@@ -61,3 +63,30 @@ test.each([
 ])('%s %s %s refuses M, which may be months', (...args) =>
   expect(cborseek(args)).toEqual(ended(2, /M is ambiguous/)),
 );
+
+test.each([
+  ['the help', () => cborseek(['import', '--help']).stdout],
+  ['the manual', () => readFileSync(join(root, 'docs/import.md'), 'utf8')],
+])('the example in %s outlives a banner, a crash and a damaged log', (_, text) => {
+  const [, example] = /service 2>&1 \| cborseek (.*)/.exec(text().replaceAll('\\\n', ''));
+  const args = example.split(/ +/);
+  const cwd = file();
+  mkdirSync(cwd);
+  const log = join(cwd, args[2]);
+  const input = '> app start\n{"n":1}\nError: x\n    at f (a.js:1)\n';
+  const kept = [
+    { text: '> app start' },
+    { n: 1 },
+    { text: 'Error: x' },
+    { text: '    at f (a.js:1)' },
+  ];
+  expect(cborseek(args, { cwd, input })).toEqual(ended(0, /kept 3 lines as text/));
+  expect(records(['cat', log])).toEqual(kept);
+
+  const damaged = Buffer.concat([Buffer.of(1), Buffer.alloc(64, 0xff), Buffer.of(2)]);
+  writeFileSync(segmentName(log, 0), damaged);
+  const { status, stderr } = cborseek(args, { cwd, input });
+  expect([status, records(['cat', log])]).toEqual([0, [1, ...kept]]);
+  const [, copy] = /the damaged file is kept as (.*)/.exec(stderr);
+  expect(readFileSync(copy)).toEqual(damaged);
+});

@@ -11,18 +11,21 @@ import {
 import { FieldDictionary, importDocuments } from '../../cbson';
 import {
   indexOptions,
-  parseCount,
   parseDuration,
+  parseFileMode,
   parsePositive,
   parseSize,
+  retentionOf,
+  retentionOptions,
   type IndexFlags,
+  type RetentionFlags,
 } from '../flags';
 import { counted, reportFailure, say, sayLost, sized, UsageError } from '../messages';
 import { withBar, withProgress } from '../progress';
 import { untilProducerEnds } from '../signals';
 import { examples } from '../verbs';
 
-interface Flags extends IndexFlags {
+interface Flags extends IndexFlags, RetentionFlags {
   from: 'json' | 'ndjson' | 'cbson';
   names?: string;
   items?: string;
@@ -33,11 +36,13 @@ interface Flags extends IndexFlags {
   maxItemBytes?: number;
   force?: boolean;
   append?: boolean;
+  mkdir?: boolean;
+  fileMode?: number;
+  onDamage?: ImportJsonOptions['onDamage'];
   dictionary?: boolean;
   rotateBytes?: number;
   rotateItems?: number;
   rotateEvery?: number;
-  keep?: number;
   compress?: boolean;
 }
 
@@ -66,13 +71,20 @@ export function define(command: Command): void {
     .option('--max-item-bytes <size>', 'of a record or a document (default: 512M)', parseSize)
     .addOption(new Option('-f, --force', 'replace the output if it exists').conflicts('append'))
     .option('--append', 'continue the log, or create it; records are flushed as they come')
+    .option('--mkdir', "create the output's folder if it is missing")
+    .option('--file-mode <octal>', 'the permissions of the files that it creates', parseFileMode)
+    .addOption(
+      new Option(
+        '--on-damage <action>',
+        'if the log to append to is damaged (default: throw)',
+      ).choices(['throw', 'set-aside']),
+    )
     .option('--rotate-bytes <size>', 'start a new segment at this size', parseSize)
     .option('--rotate-items <n>', 'start a new segment after so many records', parsePositive)
     .option('--rotate-every <duration>', 'start a new segment at this age', parseDuration)
-    .option('--keep <n>', 'delete all but the newest n closed segments', parseCount)
     .option('--compress', 'compress each closed segment')
     .option('--dictionary', 'store each set of keys once');
-  for (const option of indexOptions()) command.addOption(option);
+  for (const option of [...retentionOptions(), ...indexOptions()]) command.addOption(option);
   command
     .addHelpText(
       'after',
@@ -81,7 +93,8 @@ export function define(command: Command): void {
         'cborseek import events.ndjson.gz events.cbor.zst --skip-invalid',
         'cborseek import countries.geojson countries.cbor --items /features',
         'cborseek import orders.cbson orders.cbor --from cbson --names dictionary.json',
-        'service | cborseek import - events.cbor --append --rotate-bytes 1G --keep 30 --compress',
+        'service 2>&1 | cborseek import - events.cbor --append --from ndjson --keep-text \\',
+        '  --on-damage set-aside --rotate-bytes 1G --keep 30 --compress',
       ),
     )
     .action(run);
@@ -123,23 +136,27 @@ function importerFor({ from, names, items, document, keepText }: Flags): Importe
 
 function libraryOptions(output: string, flags: Flags): ImportJsonOptions {
   const { skipInvalid, maxDepth, maxItemBytes } = flags;
-  const { dictionary, stride, summarize, checksums } = flags;
+  const { dictionary, stride, summarize, checksums, mkdir, fileMode, onDamage } = flags;
   return {
     ...{ skipInvalid, maxDepth, maxItemBytes },
-    ...{ dictionary, stride, summarize, checksums },
+    ...{ dictionary, stride, summarize, checksums, mkdir, fileMode, onDamage },
     mode: flags.append ? 'append' : flags.force ? 'overwrite' : 'create',
     rotate: rotation(output, flags),
     onError: reportFailure,
+    onSetAside: ({ file, cause }) => say(`${cause.message}; the damaged file is kept as ${file}`),
     onTornTail: ({ file, bytes }) =>
       say(`${output} ended in part of a record; its ${sized(bytes)} are now in ${file}`),
   };
 }
 
 function rotation(output: string, flags: Flags): RotateOptions | undefined {
-  const { rotateBytes: bytes, rotateItems: items, rotateEvery: ms, keep, compress } = flags;
-  if ((bytes ?? items ?? ms) !== undefined) return { bytes, items, ms, keep, compress };
-  if (keep !== undefined)
-    throw new UsageError('--keep needs --rotate-bytes, --rotate-items or --rotate-every');
+  const { rotateBytes: bytes, rotateItems: items, rotateEvery: ms, compress } = flags;
+  const retention = retentionOf(flags);
+  if ((bytes ?? items ?? ms) !== undefined) return { bytes, items, ms, compress, ...retention };
+  if (retention)
+    throw new UsageError(
+      '--keep, --keep-for and --keep-size need --rotate-bytes, --rotate-items or --rotate-every',
+    );
   if (compress && !output.endsWith('.zst'))
     throw new UsageError(`--compress is for segments; to compress one file, name it ${output}.zst`);
   return undefined;
