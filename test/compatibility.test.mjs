@@ -78,7 +78,7 @@ test.each(linesOf('flags.txt').map((line) => line.split(/ (.*)/, 2)))(
   '`cborseek %s` has the flags that it had',
   (verb, flags) => {
     const offered = cborseek([verb, '--help']).stdout.match(/(?<=^ {2}(?:-\w, )?)--?[\w-]+/gm);
-    expect(offered.toSorted().join(' ')).toBe(flags);
+    expect(offered).toEqual(expect.arrayContaining(flags.split(' ')));
   },
 );
 
