@@ -1,7 +1,7 @@
 declare namespace Native {
   type JsonConverter = External<'JsonConverter'>;
 
-  /** Which values of the input are its records. See native/json/converter.hpp. */
+  /** Which values of the input are its records. See native/formats/json/converter.hpp. */
   const enum JsonLayout {
     Detect,
     Values,

@@ -1,4 +1,4 @@
-// What the core is asked, as one flat CBOR array that native/query/request.cpp reads in order:
+// What the core is asked, as one flat CBOR array that native/query/run/request.cpp reads in order:
 //
 //   request    reverse, threads, grain, limit, missing as null, node, output
 //   node       And | Or | Not, n, n × node; or another operator, path, n, n × operand

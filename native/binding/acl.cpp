@@ -1,4 +1,4 @@
-#include "io/acl.hpp"
+#include "storage/os/acl.hpp"
 
 #include "binding/call.hpp"
 

@@ -11,7 +11,7 @@
 #include <mutex>
 
 #include "binding/call.hpp"
-#include "io/bus_error.hpp"
+#include "storage/os/bus_error.hpp"
 
 namespace cborseek::binding {
 namespace {

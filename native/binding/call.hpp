@@ -6,8 +6,8 @@
 #include <exception>
 #include <optional>
 
-#include "io/file.hpp"
-#include "tape/tape_writer.hpp"
+#include "storage/os/file.hpp"
+#include "read/tape/tape_writer.hpp"
 
 namespace cborseek::binding {
 

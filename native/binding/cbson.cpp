@@ -1,9 +1,9 @@
 // C-BSON: dictionaries, decoding, cursors and importing.
 #include "binding/task.hpp"
-#include "cbson/documents.hpp"
-#include "cbson/importer.hpp"
-#include "cbson/lookup.hpp"
-#include "cursor/open_source.hpp"
+#include "formats/cbson/documents.hpp"
+#include "formats/cbson/importer.hpp"
+#include "formats/cbson/lookup.hpp"
+#include "read/open_source.hpp"
 
 namespace cborseek::binding {
 namespace {

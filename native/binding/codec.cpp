@@ -2,7 +2,7 @@
 #include "binding/codec.hpp"
 
 #include "index/frame.hpp"
-#include "resolve/transcoder.hpp"
+#include "cbor/resolve/transcoder.hpp"
 
 namespace cborseek::binding {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "binding/call.hpp"
-#include "cursor/splitter.hpp"
+#include "read/splitter.hpp"
 
 namespace cborseek::binding {
 

@@ -1,7 +1,7 @@
-#include "compress/compress.hpp"
+#include "tools/compress/compress.hpp"
 
 #include "binding/task.hpp"
-#include "cursor/open_source.hpp"
+#include "read/open_source.hpp"
 
 namespace cborseek::binding {
 namespace {

@@ -1,5 +1,5 @@
 #include "binding/index.hpp"
-#include "resolve/record_packer.hpp"
+#include "cbor/resolve/record_packer.hpp"
 
 namespace cborseek::binding {
 namespace {

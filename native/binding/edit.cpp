@@ -1,14 +1,14 @@
 // Pokes, patches and journals.
 #include "binding/task.hpp"
-#include "cursor/open_source.hpp"
-#include "edit/flatten.hpp"
-#include "edit/journal.hpp"
-#include "edit/poke.hpp"
-#include "edit/rewrite.hpp"
-#include "edit/sparse_writer.hpp"
-#include "io/huge_pages.hpp"
-#include "io/mapped_source.hpp"
-#include "zstd/frames.hpp"
+#include "read/open_source.hpp"
+#include "tools/edit/flatten.hpp"
+#include "tools/edit/journal.hpp"
+#include "tools/edit/poke.hpp"
+#include "tools/edit/rewrite.hpp"
+#include "tools/edit/sparse_writer.hpp"
+#include "storage/os/huge_pages.hpp"
+#include "storage/mapped_source.hpp"
+#include "storage/zstd/frames.hpp"
 
 namespace cborseek::binding {
 namespace {

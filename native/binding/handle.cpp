@@ -2,10 +2,10 @@
 #include "binding/handle.hpp"
 
 #include "binding/task.hpp"
-#include "cursor/log_start.hpp"
-#include "cursor/lost_items.hpp"
-#include "cursor/open_source.hpp"
-#include "summary/check.hpp"
+#include "read/log_start.hpp"
+#include "read/lost_items.hpp"
+#include "read/open_source.hpp"
+#include "write/summary_check.hpp"
 
 namespace cborseek::binding {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "binding/call.hpp"
-#include "cursor/navigator.hpp"
+#include "read/navigator.hpp"
 
 namespace cborseek::binding {
 

@@ -1,7 +1,7 @@
 // The index builder, for bytes that the caller holds.
 #include "binding/index.hpp"
 
-#include "cursor/mistaken_format.hpp"
+#include "read/mistaken_format.hpp"
 
 namespace cborseek::binding {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "binding/call.hpp"
-#include "seal/plan.hpp"
+#include "write/recipe.hpp"
 
 namespace cborseek::binding {
 

@@ -1,5 +1,5 @@
 #include "binding/handle.hpp"
-#include "zstd/compressed_source.hpp"
+#include "storage/zstd/compressed_source.hpp"
 
 namespace cborseek::binding {
 namespace {

@@ -1,7 +1,7 @@
 // The conversion of JSON text to CBOR items.
 #include "binding/call.hpp"
-#include "cursor/path.hpp"
-#include "json/converter.hpp"
+#include "read/follow.hpp"
+#include "formats/json/converter.hpp"
 
 namespace cborseek::binding {
 namespace {

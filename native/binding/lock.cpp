@@ -1,4 +1,4 @@
-#include "io/lock.hpp"
+#include "storage/os/lock.hpp"
 
 #include "binding/call.hpp"
 

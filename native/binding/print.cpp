@@ -1,8 +1,8 @@
 // Printing. Each call adds to a printer's output, which the facade then takes.
 #include "binding/codec.hpp"
 #include "binding/handle.hpp"
-#include "io/pipe.hpp"
-#include "print/printer.hpp"
+#include "storage/os/pipe.hpp"
+#include "formats/print/printer.hpp"
 
 namespace cborseek::binding {
 namespace {

@@ -2,7 +2,7 @@
 #include "binding/handle.hpp"
 #include "binding/task.hpp"
 #include "query/bisection.hpp"
-#include "query/execution.hpp"
+#include "query/run/execution.hpp"
 
 namespace cborseek::binding {
 namespace {

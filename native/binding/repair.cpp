@@ -1,8 +1,8 @@
 #include "binding/index.hpp"
 #include "binding/task.hpp"
-#include "io/mapped_source.hpp"
-#include "repair/recover.hpp"
-#include "repair/verify.hpp"
+#include "storage/mapped_source.hpp"
+#include "tools/repair/recover.hpp"
+#include "tools/repair/verify.hpp"
 
 namespace cborseek::binding {
 namespace {

@@ -1,5 +1,5 @@
 #include "binding/handle.hpp"
-#include "summary/overview.hpp"
+#include "read/overview.hpp"
 
 namespace cborseek::binding {
 namespace {

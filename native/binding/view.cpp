@@ -2,7 +2,7 @@
 // it back safely. A view is a copy, or on request a private mapping that lasts until it is
 // collected.
 #include "binding/handle.hpp"
-#include "io/mapping.hpp"
+#include "storage/os/mapping.hpp"
 
 namespace cborseek::binding {
 namespace {

@@ -1,8 +1,8 @@
 // What the writer and `seal` ask of the core. They do all their writing themselves.
 #include "binding/index.hpp"
 #include "binding/task.hpp"
-#include "seal/survey.hpp"
-#include "wire/skipper.hpp"
+#include "write/survey.hpp"
+#include "cbor/wire/skipper.hpp"
 
 namespace cborseek::binding {
 namespace {

@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "index/node_table.hpp"
-#include "wire/skipper.hpp"
+#include "cbor/wire/skipper.hpp"
 
 namespace cborseek {
 

@@ -1,6 +1,6 @@
 #include "index/frame.hpp"
 
-#include "wire/skipper.hpp"
+#include "cbor/wire/skipper.hpp"
 
 namespace cborseek {
 namespace {

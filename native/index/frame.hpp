@@ -8,8 +8,8 @@
 #include <optional>
 #include <string>
 
-#include "io/reader.hpp"
-#include "resolve/references.hpp"
+#include "storage/reader.hpp"
+#include "cbor/resolve/references.hpp"
 
 namespace cborseek {
 

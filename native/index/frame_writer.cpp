@@ -1,6 +1,6 @@
 #include "index/frame_writer.hpp"
 
-#include "wire/head.hpp"
+#include "cbor/wire/head.hpp"
 
 namespace cborseek {
 namespace {

@@ -1,7 +1,7 @@
 #include "index/holes.hpp"
 
 #include "index/frame.hpp"
-#include "wire/skipper.hpp"
+#include "cbor/wire/skipper.hpp"
 
 namespace cborseek {
 namespace {

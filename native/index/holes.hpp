@@ -2,7 +2,7 @@
 // In a log with no frame to vouch for them, what stands around the zeros tells which they are.
 #pragma once
 
-#include "wire/head.hpp"
+#include "cbor/wire/head.hpp"
 
 namespace cborseek {
 

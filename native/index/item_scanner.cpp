@@ -2,8 +2,8 @@
 
 #include "index/frame.hpp"
 #include "index/holes.hpp"
-#include "resolve/dictionary.hpp"
-#include "wire/tags.hpp"
+#include "cbor/resolve/dictionary.hpp"
+#include "cbor/wire/tags.hpp"
 
 namespace cborseek {
 namespace {

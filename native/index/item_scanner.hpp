@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "wire/skipper.hpp"
+#include "cbor/wire/skipper.hpp"
 
 namespace cborseek {
 

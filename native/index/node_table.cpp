@@ -1,6 +1,6 @@
 #include "index/node_table.hpp"
 
-#include "wire/skipper.hpp"
+#include "cbor/wire/skipper.hpp"
 
 namespace cborseek {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "cursor/navigator.hpp"
+#include "read/navigator.hpp"
 #include "query/plan.hpp"
 
 namespace cborseek {

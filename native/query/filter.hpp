@@ -1,6 +1,6 @@
 #pragma once
 
-#include "query/fields.hpp"
+#include "cbor/value/fields.hpp"
 
 namespace cborseek {
 

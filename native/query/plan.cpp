@@ -1,7 +1,7 @@
 #include "query/plan.hpp"
 
-#include "query/block_counter.hpp"
-#include "summary/estimate.hpp"
+#include "query/sinks/block_counter.hpp"
+#include "query/estimate.hpp"
 
 namespace cborseek {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "query/filter.hpp"
-#include "query/groups.hpp"
+#include "query/sinks/groups.hpp"
 #include "query/record_list.hpp"
 
 namespace cborseek {

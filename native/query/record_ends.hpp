@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cursor/items.hpp"
-#include "wire/lanes.hpp"
+#include "read/items.hpp"
+#include "cbor/wire/lanes.hpp"
 
 namespace cborseek {
 

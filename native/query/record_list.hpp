@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cursor/snapshot.hpp"
+#include "read/snapshot.hpp"
 
 namespace cborseek {
 

@@ -1,6 +1,6 @@
 #include "query/scan.hpp"
 
-#include "cursor/lost_items.hpp"
+#include "read/lost_items.hpp"
 
 namespace cborseek {
 namespace {

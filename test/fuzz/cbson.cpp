@@ -1,11 +1,11 @@
 // The walk over documents, look-ups, the conversion to CBOR and the importer, on C-BSON.
 #include <cstdlib>
 
-#include "cbson/documents.hpp"
-#include "cbson/importer.hpp"
-#include "cbson/lookup.hpp"
+#include "formats/cbson/documents.hpp"
+#include "formats/cbson/importer.hpp"
+#include "formats/cbson/lookup.hpp"
 #include "support.hpp"
-#include "tape/tape_writer.hpp"
+#include "read/tape/tape_writer.hpp"
 
 namespace cborseek::fuzz {
 namespace {

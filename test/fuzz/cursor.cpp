@@ -1,7 +1,7 @@
 // The frame's parsers, the index builder and navigation, on a whole file.
-#include "cursor/path.hpp"
-#include "resolve/children.hpp"
-#include "seal/plan.hpp"
+#include "read/follow.hpp"
+#include "cbor/resolve/children.hpp"
+#include "write/recipe.hpp"
 #include "support.hpp"
 
 namespace cborseek::fuzz {

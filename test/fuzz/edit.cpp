@@ -1,14 +1,14 @@
 // Patches, pokes and journals. The input is a patch, the steps and the value of a poke, and a file.
 #include <cstdlib>
 
-#include "edit/equality.hpp"
-#include "edit/flatten.hpp"
-#include "edit/journal.hpp"
-#include "edit/poke.hpp"
-#include "edit/rewrite.hpp"
-#include "resolve/transcoder.hpp"
+#include "tools/edit/equality.hpp"
+#include "tools/edit/flatten.hpp"
+#include "tools/edit/journal.hpp"
+#include "tools/edit/poke.hpp"
+#include "tools/edit/rewrite.hpp"
+#include "cbor/resolve/transcoder.hpp"
 #include "support.hpp"
-#include "wire/skipper.hpp"
+#include "cbor/wire/skipper.hpp"
 
 namespace cborseek::fuzz {
 namespace {

@@ -1,8 +1,8 @@
 // Any bytes, verified and recovered. What recovery writes must verify, and recover to itself.
 #include <cstdlib>
 
-#include "repair/recover.hpp"
-#include "repair/verify.hpp"
+#include "tools/repair/recover.hpp"
+#include "tools/repair/verify.hpp"
 #include "support.hpp"
 
 using namespace cborseek;

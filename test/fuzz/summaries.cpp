@@ -1,11 +1,11 @@
 // Summaries: any bytes as an extension, and the estimates of any records against the truth.
 #include <cstdlib>
 
-#include "seal/plan.hpp"
-#include "summary/check.hpp"
-#include "summary/estimate.hpp"
-#include "summary/overview.hpp"
-#include "summary/packing.hpp"
+#include "write/recipe.hpp"
+#include "write/summary_check.hpp"
+#include "query/estimate.hpp"
+#include "read/overview.hpp"
+#include "index/summary/packing.hpp"
 #include "support.hpp"
 
 namespace cborseek::fuzz {

@@ -1,9 +1,9 @@
 // A compressed file: its seek table, the walk over its frames, and reads that cross them.
 #include <cstdlib>
 
-#include "cursor/lost_items.hpp"
-#include "cursor/open_source.hpp"
-#include "zstd/compressed_source.hpp"
+#include "read/lost_items.hpp"
+#include "read/open_source.hpp"
+#include "storage/zstd/compressed_source.hpp"
 
 using namespace cborseek;
 

@@ -7,8 +7,8 @@
 #include <iostream>
 #include <thread>
 
-#include "cursor/open_source.hpp"
-#include "query/execution.hpp"
+#include "read/open_source.hpp"
+#include "query/run/execution.hpp"
 
 namespace cborseek::threads {
 namespace {

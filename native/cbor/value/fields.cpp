@@ -1,0 +1,187 @@
+#include "cbor/value/fields.hpp"
+
+#include "read/follow.hpp"
+#include "cbor/resolve/transcoder.hpp"
+#include "cbor/wire/tags.hpp"
+
+namespace cborseek {
+
+size_t WantedKeys::add(std::string_view spelling, bool named) {
+  const auto known = std::ranges::find_if(
+      keys_, [&](const Wanted& key) { return key.named == named && key.spelling == spelling; });
+  if (known != keys_.end()) return static_cast<size_t>(known - keys_.begin());
+  keys_.push_back({std::string(spelling), named});
+  lengths_ |= uint64_t{1} << (spelling.size() % 64);
+  return keys_.size() - 1;
+}
+
+size_t FieldSet::add(std::string_view text) {
+  const auto known = std::ranges::find(fields_, text, &Field::path);
+  if (known != fields_.end()) return static_cast<size_t>(known - fields_.begin());
+
+  const Path path(text);
+  if (path.size() > kMaxSegments) {
+    throw Error(code::kLimit,
+                "a field's path has more than " + std::to_string(kMaxSegments) + " segments");
+  }
+  Field field{std::string(text), std::vector<Step>(path.size()), {}};
+  for (size_t first = 0; first < path.size(); ++first) {
+    Step& step = field.steps[first];
+    const auto offer = [&](std::string_view spelling, bool named, size_t next) {
+      step.choices.push_back({step.keys.add(spelling, named), next});
+      if (first == 0) field.rootChoices.push_back({rootKeys_.add(spelling, named), next});
+    };
+    for (size_t last = path.dotted() ? path.size() : first + 1; last > first; --last)
+      offer(path.name(first, last), true, last);
+
+    step.position = path.number(first);
+    if (!step.position) continue;
+    Buffer key;
+    appendScalar(key, Scalar::signedInteger(*step.position));
+    offer(asText(key.view()), false, first + 1);
+  }
+  if (!field.rootChoices.empty() && field.rootChoices[0].next == path.size())
+    field.wholeSlot = field.rootChoices[0].slot;
+  fields_.push_back(std::move(field));
+  return fields_.size() - 1;
+}
+
+FieldReader::FieldReader(const FieldSet& fields, std::span<const uint64_t> structuralTags)
+    : fields_(fields), structuralTags_(structuralTags), hits_(fields.rootKeys_.size()) {}
+
+// Returns true as soon as no later key could matter, with `entries` at the last wanted value.
+CBORSEEK_INLINE bool FieldReader::noteKeys(Children& entries, const WantedKeys& keys, Hit* hits) {
+  for (size_t open = keys.size(); entries.next(); pass(entries)) {
+    const Key key = entries.key();
+    const size_t slot = keys.slotOf(key);
+    if (slot == WantedKeys::kNone) continue;
+    const Match match = key.type() == Key::Type::Keyword ? Match::Keyword : Match::Exact;
+    if (match <= hits[slot].match) continue;
+    hits[slot] = {entries.value(), match};
+    if (match == Match::Exact && --open == 0) return true;
+  }
+  return false;
+}
+
+CBORSEEK_INLINE FieldReader::Rest FieldReader::noteRoot(Resolver& resolver, Place record) {
+  resolver_ = &resolver;
+  record_ = record;
+  rootIsMap_ = false;
+  const Rest whole{record.offset, 1};
+  const size_t wanted = fields_.rootKeys_.size();
+  if (wanted == 0) return whole;
+
+  const Value map = resolver.resolve(record);
+  if (map.kind != Kind::Map) [[unlikely]]
+    return whole;
+  rootIsMap_ = true;
+  for (size_t slot = 0; slot < wanted; ++slot) hits_[slot].match = Match::None;
+
+  Children entries(resolver, map);
+  if (!noteKeys(entries, fields_.rootKeys_, hits_.data())) return {entries.offset(), 0};
+  // A count that no data could hold is left to the skipper, which says what is wrong.
+  if (map.indefinite || map.argument > resolver.reader().end()) [[unlikely]]
+    return whole;
+  const uint64_t later = map.argument - entries.position() - 1;
+  return {entries.offset(), 1 + (map.keys == nullptr ? 2 * later : later)};
+}
+
+uint64_t FieldReader::read(Resolver& resolver, Place record) {
+  const Rest rest = noteRoot(resolver, record);
+  if (record.cellTag != 0) [[unlikely]]
+    return skip(resolver.reader(), record);
+  return rest.items == 0 ? rest.offset : skip(resolver.reader(), rest.offset, rest.items);
+}
+
+uint64_t FieldReader::look(Resolver& resolver, Place record) {
+  return noteRoot(resolver, record).offset;
+}
+
+Found FieldReader::search(const FieldSet::Field& field) {
+  places_.clear();
+  spread_ = false;
+  if (rootIsMap_ && !field.steps.empty()) choose(field, field.rootChoices, 0);
+  else descend(field, 0, record_);
+  return {places_, spread_};
+}
+
+// Takes the first choice under which the rest of the path finds something.
+bool FieldReader::choose(const FieldSet::Field& field, std::span<const FieldSet::Choice> choices,
+                         size_t hits) {
+  return std::ranges::any_of(choices, [&](const FieldSet::Choice& choice) {
+    const Hit& hit = hits_[hits + choice.slot];
+    return hit.match != Match::None && descend(field, choice.next, hit.place);
+  });
+}
+
+bool FieldReader::descend(const FieldSet::Field& field, size_t segment, Place from) {
+  if (segment == field.steps.size()) {
+    places_.push_back(from);
+    return true;
+  }
+  const Value container = open(from);
+  if (container.kind == Kind::Map) return descendMap(field, segment, container);
+  if (container.kind != Kind::Array) return false;
+
+  if (const std::optional<int64_t> position = field.steps[segment].position) {
+    const std::optional<Place> place = element(container, *position);
+    return place && descend(field, segment + 1, *place);
+  }
+  bool found = false;
+  for (Children elements(*resolver_, container); elements.next(); pass(elements)) {
+    const Value map = open(elements.value());
+    if (map.kind == Kind::Map && descendMap(field, segment, map)) found = spread_ = true;
+  }
+  return found;
+}
+
+bool FieldReader::descendMap(const FieldSet::Field& field, size_t segment, const Value& map) {
+  const FieldSet::Step& step = field.steps[segment];
+  const size_t outer = hits_.size();
+  for (size_t slot = 0; slot < step.keys.size(); ++slot) hits_.emplace_back();
+  Children entries(*resolver_, map);
+  noteKeys(entries, step.keys, &hits_[outer]);
+  const bool found = choose(field, step.choices, outer);
+  hits_.resize(outer);
+  return found;
+}
+
+std::optional<Place> FieldReader::element(const Value& array, int64_t position) {
+  const uint64_t wanted =
+      static_cast<uint64_t>(position) + (position < 0 ? countChildren(*resolver_, array) : 0);
+  if (!array.indefinite && wanted >= array.argument) return {};
+  for (Children elements(*resolver_, array); elements.next(); pass(elements)) {
+    if (elements.position() == wanted) return elements.value();
+  }
+  return {};
+}
+
+void FieldReader::appendNormal(Place place, Buffer& out) {
+  const Value value = open(place);
+  if (!value.isContainer()) {
+    const Scalar scalar = readScalar(*resolver_, value);
+    if (scalar.type == Scalar::Type::Other) transcode(*resolver_, place, out);
+    else appendScalar(out, scalar);
+    return;
+  }
+  const Resolver::Level level(*resolver_, value.head);
+  appendHead(out, value.kind, countChildren(*resolver_, value));
+  for (Children entries(*resolver_, value); entries.next(); pass(entries)) {
+    if (value.kind == Kind::Map) {
+      const Key key = entries.key();
+      if (key.isNamed()) appendText(out, key.name());
+      else out.append(key.encoded());
+    }
+    appendNormal(entries.value(), out);
+  }
+}
+
+Value FieldReader::openTag(const Value& tag) {
+  if (tag.argument == kUint8ArrayTag) return tag;
+  const Value value = resolver_->open(tag, structuralTags_);
+  if (!value.isTag(tag::kSet)) return value;
+  const Value members = resolver_->resolve({value.body});
+  return members.kind == Kind::Array ? members : value;
+}
+
+}  // namespace cborseek

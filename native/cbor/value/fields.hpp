@@ -1,0 +1,205 @@
+#pragma once
+
+#include <string>
+
+#include "cbor/value/scalar.hpp"
+#include "cbor/resolve/children.hpp"
+
+namespace cborseek {
+
+// The keys to look for in one map, each with a slot number.
+class WantedKeys {
+ public:
+  static constexpr size_t kNone = SIZE_MAX;
+
+  // `spelling` is a name, which text and keywords match, or else a whole encoded key.
+  size_t add(std::string_view spelling, bool named);
+  size_t size() const { return keys_.size(); }
+
+  CBORSEEK_INLINE size_t slotOf(const Key& key) const {
+    const std::string_view spelling = key.isNamed() ? key.name() : asText(key.encoded());
+    if ((lengths_ >> (spelling.size() % 64) & 1) == 0) return kNone;
+    for (size_t slot = 0; slot < keys_.size(); ++slot) {
+      if (sameText(keys_[slot].spelling, spelling) && keys_[slot].named == key.isNamed())
+        return slot;
+    }
+    return kNone;
+  }
+
+ private:
+  struct Wanted {
+    std::string spelling;
+    bool named;
+  };
+
+  std::vector<Wanted> keys_;
+  // A bit for each length, modulo 64, which rules out most keys at once.
+  uint64_t lengths_ = 0;
+};
+
+// The paths that one pass over a record looks for. Once filled, it is shared between threads.
+class FieldSet {
+ public:
+  static constexpr size_t kMaxSegments = 64;
+
+  // Returns the field's number, which is the same for the same path. Throws for a bad path.
+  size_t add(std::string_view path);
+  size_t size() const { return fields_.size(); }
+  const std::string& path(size_t field) const { return fields_[field].path; }
+
+ private:
+  friend class FieldReader;
+
+  // A key that a map may have, and the segment at which the path then goes on.
+  struct Choice {
+    size_t slot;
+    size_t next;
+  };
+
+  // How to go on from one segment. The choices are in order of precedence.
+  struct Step {
+    WantedKeys keys;
+    std::vector<Choice> choices;
+    std::optional<int64_t> position;
+  };
+
+  struct Field {
+    std::string path;
+    std::vector<Step> steps;
+    // As the first step's, but with slots of `rootKeys_`.
+    std::vector<Choice> rootChoices;
+    // The slot of the top-level key that is all of the path, if it can be one key.
+    size_t wholeSlot = WantedKeys::kNone;
+  };
+
+  std::vector<Field> fields_;
+  WantedKeys rootKeys_;
+};
+
+// What a path leads to in one record.
+struct Found {
+  // Empty if the field is missing.
+  std::span<const Place> places;
+  // Whether the path went through the elements of an array. If not, there is at most one place.
+  bool spread = false;
+};
+
+// Finds the fields of a set in one record after another. One per thread.
+//
+// A path finds what a cursor's does. Besides, as in MongoDB, a segment that is not a number goes
+// through an array into each element that is a map.
+class FieldReader {
+ public:
+  // Both arguments must outlive the reader, and the set must not grow.
+  explicit FieldReader(const FieldSet& fields, std::span<const uint64_t> structuralTags = {});
+
+  // One pass over the record, which notes the wanted top-level keys and returns the record's end.
+  // The resolver has entered the record's item, and is used until the next `read`.
+  uint64_t read(Resolver& resolver, Place record);
+
+  // As `read`, for a caller who knows the end. It stops at the last wanted key, and returns how far
+  // it got.
+  uint64_t look(Resolver& resolver, Place record);
+
+  Resolver& resolver() const { return *resolver_; }
+
+  // A top-level field costs nothing more, and a nested one a search of the maps on its way. Valid
+  // until the next `find`.
+  CBORSEEK_INLINE Found find(size_t number) {
+    const FieldSet::Field& field = fields_.fields_[number];
+    if (rootIsMap_ && field.wholeSlot != WantedKeys::kNone) [[likely]] {
+      const Hit& whole = hits_[field.wholeSlot];
+      if (whole.match != Match::None) return {{&whole.place, 1}};
+    }
+    return search(field);
+  }
+
+  // The value at a place as queries see it: as a cursor does, but a set is an array.
+  CBORSEEK_INLINE Value open(Place place) {
+    Value value = resolver_->resolve(place);
+    if (value.kind == Kind::Tag) [[unlikely]]
+      value = openTag(value);
+    return value;
+  }
+
+  // Whether `test(Scalar)` holds for a value that was found. An array stands for its elements, but
+  // an array within it does not. It stops at the first that passes.
+  template <class Test>
+  CBORSEEK_INLINE bool some(Found found, Test test) {
+    for (const Place& place : found.places) {
+      const Value value = open(place);
+      if (value.kind != Kind::Array) [[likely]] {
+        if (test(readScalar(*resolver_, value))) return true;
+        continue;
+      }
+      for (Children elements(*resolver_, value); elements.next(); pass(elements)) {
+        if (test(readScalar(*resolver_, open(elements.value())))) return true;
+      }
+    }
+    return false;
+  }
+
+  // Calls `visit(Scalar)` for each value that `some` would test.
+  template <class Visit>
+  void forEach(Found found, Visit visit) {
+    some(found, [&](const Scalar& value) {
+      visit(value);
+      return false;
+    });
+  }
+
+  // Appends a value so that equal values give equal bytes: scalars as `appendScalar` writes them,
+  // containers with definite lengths, keywords as text. The order of a map's keys is kept.
+  void appendNormal(Place place, Buffer& out);
+
+ private:
+  // Items that remain to be skipped.
+  struct Rest {
+    uint64_t offset;
+    uint64_t items;
+  };
+
+  // Text takes precedence over a keyword of the same name, and the first duplicate over the rest.
+  enum class Match : uint8_t { None, Keyword, Exact };
+
+  struct Hit {
+    Place place;
+    Match match = Match::None;
+  };
+
+  // As `Children::skipValue`, with no call for a scalar.
+  CBORSEEK_INLINE void pass(Children& entries) {
+    Reader& in = resolver_->reader();
+    const Place place = entries.value();
+    if (place.cellTag == 0) [[likely]] {
+      const Head head = readHead(in, place.offset);
+      if (!head.isContainer() && head.kind != Kind::Tag && !head.indefinite) {
+        const uint64_t content = head.isString() ? head.argument : 0;
+        in.require(place.offset + head.size, content);
+        return entries.pass(place.offset + head.size + content);
+      }
+    }
+    entries.skipValue();
+  }
+
+  Rest noteRoot(Resolver& resolver, Place record);
+  bool noteKeys(Children& entries, const WantedKeys& keys, Hit* hits);
+  Found search(const FieldSet::Field& field);
+  bool choose(const FieldSet::Field& field, std::span<const FieldSet::Choice> choices, size_t hits);
+  bool descend(const FieldSet::Field& field, size_t segment, Place from);
+  bool descendMap(const FieldSet::Field& field, size_t segment, const Value& map);
+  std::optional<Place> element(const Value& array, int64_t position);
+  Value openTag(const Value& tag);
+
+  const FieldSet& fields_;
+  std::span<const uint64_t> structuralTags_;
+  Resolver* resolver_ = nullptr;
+  Place record_;
+  bool rootIsMap_ = false;
+  // The slots of the record's keys, then those of each map on the way down.
+  std::vector<Hit> hits_;
+  std::vector<Place> places_;
+  bool spread_ = false;
+};
+
+}  // namespace cborseek

@@ -1,0 +1,257 @@
+#include "formats/json/converter.hpp"
+
+#include "formats/json/text_record.hpp"
+
+namespace cborseek::json {
+namespace {
+
+// Values that follow one another with no line end are released in runs of this length.
+constexpr uint64_t kLongLine = uint64_t{64} << 10;
+
+// What two bytes show the input to be, if not JSON in UTF-8.
+std::optional<Error> otherFormat(std::string_view magic) {
+  if (magic == "\xff\xfe" || magic == "\xfe\xff" || (magic[0] == 0) != (magic[1] == 0)) {
+    const bool big = magic[0] == 0;
+    const std::string name = big ? "UTF-16BE" : magic[1] == 0 ? "UTF-16LE" : "UTF-16";
+    return Error(code::kInvalidUtf8, "the input looks like UTF-16, not UTF-8; `iconv -f " + name +
+                                         " -t UTF-8` converts it");
+  }
+  if (magic == "\x1f\x8b")
+    return Error(code::kBadJson,
+                 "this is gzip, not JSON; name it `.gz`, or pipe it through gunzip");
+  if (magic == "\x28\xb5")
+    return Error(code::kBadJson, "this is zstd, not JSON; pipe it through `zstd -dc`");
+  return {};
+}
+
+std::string lineAndColumn(const Position& position) {
+  return "line " + std::to_string(position.line) + ", column " + std::to_string(position.column());
+}
+
+}  // namespace
+
+Converter::Converter(Options options) : options_(std::move(options)), selector_(options_.steps) {
+  adopt(options_.layout);
+}
+
+void Converter::push(ByteView chunk) {
+  refuseOtherFormats(chunk);
+  lexer_.push(chunk, firstNeededByte());
+  if (magic_.size() == 2) run();
+}
+
+void Converter::end() {
+  lexer_.close();
+  run();
+}
+
+void Converter::cut() {
+  if (layout_ == Layout::Detect && options_.badLines == BadLines::KeepAsText) return end();
+  if (layout_ == Layout::Detect) adopt(probe_.settle(lexer_) ? Layout::Items : Layout::Values);
+  run();
+  if (layout_ == Layout::Document) return end();
+  if (passBadLines()) {
+    if (!record_ && !lexer_.peek()) return release();
+    const Error problem =
+        located({code::kBadJson, "the input was stopped inside a record", lexer_.received()});
+    if (keepsText() && pending_) lexer_.rewind(*pending_);
+    skip(problem);
+  }
+  if (keepsText()) end();
+}
+
+void Converter::refuseOtherFormats(ByteView chunk) {
+  if (magic_.size() == 2) return;
+  magic_ += asText(chunk).substr(0, 2 - magic_.size());
+  if (magic_.size() < 2) return;
+  if (const std::optional<Error> error = otherFormat(magic_)) throw Error(*error);
+  // As CBOR's arrays and maps start. Text does only if it was cut inside a character.
+  if ((static_cast<uint8_t>(magic_[0]) & 0xc0) == 0x80 && options_.badLines == BadLines::Refuse)
+    throw Error(code::kInvalidUtf8, "this is not UTF-8 text; it may be CBOR already");
+}
+
+uint64_t Converter::firstNeededByte() const {
+  if (text_) return *text_;
+  Position first = lexer_.position();
+  first.offset = lexer_.offset();
+  if (layout_ == Layout::Detect) return textStart(probe_.start().value_or(first));
+  if (passesBadLines() && pending_) first = *pending_;
+  return keepsText() ? textStart(first) : first.offset;
+}
+
+void Converter::adopt(Layout layout) {
+  layout_ = layout;
+  recordDepth_ = layout == Layout::Items ? options_.steps.size() + 1 : 0;
+}
+
+void Converter::run() {
+  if (layout_ == Layout::Detect) {
+    const std::optional<bool> oneArray =
+        probe_.run(lexer_, options_.badLines == BadLines::KeepAsText);
+    if (!oneArray) return;
+    adopt(*oneArray ? Layout::Items : Layout::Values);
+  }
+  while (passBadLines()) {
+    try {
+      return parse();
+    } catch (const Error& error) {
+      if (!passesBadLines()) throw located(error);
+      const Error problem = located(error);
+      lexer_.rewind(pending_.value_or(lexer_.position()));
+      skip(problem);
+    }
+  }
+}
+
+void Converter::parse() {
+  for (;;) {
+    const Token token = lexer_.next();
+    if (token >= Token::Newline) [[unlikely]] {
+      if (token == Token::Starved) return checkSize(lexer_.received());
+      if (token == Token::End) return endInput();
+      endLine();
+      continue;
+    }
+
+    const size_t depth = grammar_.depth();
+    if (depth == 0) beginValue(token);
+    const Role role = grammar_.accept(token, lexer_);
+    if (role == Role::Punctuation) continue;
+    if (role == Role::Open && depth >= recordDepth_ + options_.maxDepth)
+      failLimit("the nesting", "maxDepth", options_.maxDepth, lexer_.position().offset);
+
+    if (!record_) {
+      const size_t around = role == Role::Close ? depth - 1 : depth;
+      if (layout_ == Layout::Items && !selector_.startsElement(token, role, around, lexer_))
+        continue;
+      record_ = lexer_.position();
+      if (!pending_) pending_ = record_;
+    }
+    build(token, role);
+    if (grammar_.depth() == recordDepth_) endRecord();
+  }
+}
+
+void Converter::beginValue(Token token) {
+  const uint64_t offset = lexer_.position().offset;
+  if (std::exchange(sawValue_, true) && startsValue(token)) {
+    if (layout_ == Layout::Document)
+      fail(code::kTrailingData, "a document is one value, but another starts here", offset);
+    if (layout_ == Layout::Items && options_.layout == Layout::Detect) {
+      fail(code::kTrailingData,
+           "a value follows an array whose elements were taken as the records; --from ndjson "
+           "makes each line a record, and --items '' takes the elements of every array",
+           offset);
+    }
+  }
+  if (keepsText()) {
+    // `200 "OK"` and `[1] {}` are more likely prose than two records.
+    if (pending_ && !(pendingAreObjects_ && token == Token::OpenObject))
+      fail(code::kTrailingData, "a line has several values", offset);
+    pendingAreObjects_ = token == Token::OpenObject;
+  }
+  if (byValue() && pending_ && offset - pending_->offset > kLongLine) release();
+}
+
+CBORSEEK_INLINE void Converter::build(Token token, Role role) {
+  switch (token) {
+    case Token::String:
+      if (role == Role::Key) return builder_.key(lexer_.text());
+      return appendText(builder_.scalar(), asText(lexer_.text()));
+    case Token::Number:
+      if (appendNumber(builder_.scalar(), lexer_.number())) return;
+      fail(code::kLimit, "this number is too large for a 64-bit float", lexer_.position().offset);
+    case Token::OpenObject: return builder_.open(Kind::Map);
+    case Token::OpenArray: return builder_.open(Kind::Array);
+    case Token::True: return appendHead(builder_.scalar(), Kind::Simple, simple::kTrue);
+    case Token::False: return appendHead(builder_.scalar(), Kind::Simple, simple::kFalse);
+    case Token::Null: return appendHead(builder_.scalar(), Kind::Simple, simple::kNull);
+    default: return builder_.close();
+  }
+}
+
+void Converter::endRecord() {
+  checkSize(lexer_.offset());
+  const bool spansLines = record_->line != lexer_.position().line;
+  record_.reset();
+  builtEnd_ = lexer_.offset();
+  ++pendingCount_;
+  if (layout_ == Layout::Items || (spansLines && byValue())) release();
+}
+
+void Converter::endLine() {
+  if (!record_ && byValue()) release();
+  if (record_ && layout_ == Layout::Lines)
+    fail(code::kBadJson, "the line ends inside a value", lexer_.offset() - 1);
+}
+
+void Converter::endInput() {
+  if (grammar_.depth() != 0) grammar_.refuse(Token::End, lexer_);
+  if (!sawValue_ && layout_ == Layout::Document) grammar_.refuse(Token::End, lexer_);
+  release();
+}
+
+// Outside a record, the lexer may still hold one token.
+void Converter::checkSize(uint64_t end) const {
+  if (end - (record_ ? record_->offset : lexer_.offset()) > options_.maxItemBytes) {
+    failLimit(layout_ == Layout::Document ? "the document's size" : "the record's size",
+              "maxItemBytes", options_.maxItemBytes, lexer_.position().offset);
+  }
+}
+
+void Converter::release() {
+  if (!pending_) return;
+  builder_.moveTo(ready_);
+  readyCount_ += std::exchange(pendingCount_, 0);
+  releasedEnd_ = builtEnd_;
+  pending_.reset();
+}
+
+void Converter::skip(const Error& error) {
+  if (!keepsText() && problems_.size() < kMaxProblems) problems_.emplace_back(error.what());
+  grammar_.reset();
+  builder_.discard();
+  record_ = pending_ = std::nullopt;
+  pendingCount_ = 0;
+  dropper_.start(lexer_);
+}
+
+bool Converter::passBadLines() {
+  return dropper_.finish(lexer_, [this](bool lineEnded) {
+    if (keepsText()) keepText(lineEnded);
+  });
+}
+
+void Converter::keepText(bool lineEnded) {
+  ByteView rest = lexer_.since(text_.value_or(textStart(lexer_.position())));
+  while (rest.size() > (lineEnded ? 0 : kMaxTextBytes)) {
+    const ByteView text = firstText(rest);
+    appendTextRecord(ready_, text);
+    ++readyCount_;
+    rest = rest.subspan(text.size());
+  }
+  text_ = lineEnded ? std::nullopt : std::optional(lexer_.offset() - rest.size());
+}
+
+// A line's text has its indentation, within reason, but no record that was released.
+uint64_t Converter::textStart(const Position& token) const {
+  const uint64_t indented = token.offset - std::min(token.offset - token.lineStart, kLongLine);
+  return std::max(indented, releasedEnd_);
+}
+
+Error Converter::located(const Error& error) const {
+  Position at = lexer_.position();
+  at.offset = error.offset.value_or(at.offset);
+  std::string place = lineAndColumn(at);
+  // A line that was cut short is noticed only on a later one.
+  if (record_ && record_->line != at.line && byValue()) {
+    const std::string first = "line " + std::to_string(record_->line);
+    place = layout_ == Layout::Lines ? first : first + " starts a value that fails at " + place;
+  }
+  const char* note = options_.badLines != BadLines::Refuse && !byValue()
+                         ? "; only whole lines can be skipped, not parts of an array or a document"
+                         : "";
+  return {error.code, place + ": " + error.what() + note, at.offset};
+}
+
+}  // namespace cborseek::json

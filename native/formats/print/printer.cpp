@@ -1,0 +1,65 @@
+#include "formats/print/printer.hpp"
+
+#include "formats/print/diagnostic.hpp"
+#include "cbor/resolve/children.hpp"
+#include "cbor/resolve/transcoder.hpp"
+
+namespace cborseek::print {
+namespace {
+
+// Only a source that is larger than the limit can hold a record that is.
+void checkSize(Resolver& resolver, Place record) {
+  const uint64_t most = resolver.limits().maxItemBytes;
+  Reader& in = resolver.reader();
+  if (in.contains(record.offset, most) && skip(in, record) - record.offset > most)
+    failLimit("the size of a value", "maxItemBytes", most, record.offset);
+}
+
+}  // namespace
+
+Printer::Printer(Format format, bool replaceInvalidUtf8, const std::vector<std::string>& columns)
+    : format_(format), invalidText_{replaceInvalidUtf8}, json_(out_, invalidText_) {
+  if (format == Format::Csv) grid_.emplace(out_, invalidText_, Grid::Style::Csv, columns);
+  if (format == Format::Table) grid_.emplace(out_, invalidText_, Grid::Style::Tabs, columns);
+}
+
+uint64_t Printer::print(Resolver& resolver, Place record) {
+  const size_t before = out_.size();
+  try {
+    return write(resolver, record);
+  } catch (...) {
+    out_.truncate(before);
+    throw;
+  }
+}
+
+uint64_t Printer::write(Resolver& resolver, Place record) {
+  if (format_ == Format::Cbor) return transcode(resolver, record, out_);
+  uint64_t end = 0;
+  if (format_ == Format::Diagnostic) {
+    item_.clear();
+    end = transcode(resolver, record, item_);
+    appendDiagnostic(out_, item_.view(), resolver, record.offset);
+  } else {
+    checkSize(resolver, record);
+    if (grid_) return grid_->add(resolver, record);
+    end = json_.write(resolver, resolver.resolve(record));
+  }
+  out_.push('\n');
+  return end;
+}
+
+void Printer::flush() {
+  if (grid_) grid_->flush();
+}
+
+void Printer::discard() {
+  out_.clear();
+  if (grid_) grid_->discardHeld();
+}
+
+std::set<std::string> Printer::omittedFields() const {
+  return grid_ ? grid_->omitted() : std::set<std::string>();
+}
+
+}  // namespace cborseek::print

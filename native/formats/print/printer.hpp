@@ -1,0 +1,41 @@
+#pragma once
+
+#include "formats/print/grid.hpp"
+
+namespace cborseek::print {
+
+// Mirrors `FORMATS` in lib/print.
+enum class Format : uint8_t { Ndjson, Diagnostic, Cbor, Csv, Table };
+
+// Prints records from any source, one after another, into one buffer.
+class Printer {
+ public:
+  Printer(Format format, bool replaceInvalidUtf8, const std::vector<std::string>& columns = {});
+  Printer(const Printer&) = delete;
+  Printer& operator=(const Printer&) = delete;
+  ~Printer() = default;
+
+  // Returns the offset after the record. If it throws, nothing of the record is in the output.
+  uint64_t print(Resolver& resolver, Place record);
+  // Prints the rows that a grid has held back.
+  void flush();
+  // Forgets all that has not been taken, when its source proves to have changed.
+  void discard();
+
+  // The caller takes what is here, and clears it.
+  Buffer& output() { return out_; }
+  uint64_t replacedStrings() const { return invalidText_.replaced; }
+  std::set<std::string> omittedFields() const;
+
+ private:
+  uint64_t write(Resolver& resolver, Place record);
+
+  Format format_;
+  Buffer out_;
+  InvalidText invalidText_;
+  JsonWriter json_;
+  std::optional<Grid> grid_;
+  Buffer item_;
+};
+
+}  // namespace cborseek::print

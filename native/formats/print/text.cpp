@@ -1,0 +1,67 @@
+#include "formats/print/text.hpp"
+
+namespace cborseek::print {
+namespace {
+
+constexpr std::string_view kHexDigits = "0123456789abcdef";
+
+bool actsOnTerminal(char32_t c) {
+  return c < 0x20 || (c >= 0x7f && c <= 0x9f) || (c >= 0x2028 && c <= 0x202e) ||
+         (c >= 0x2066 && c <= 0x2069);
+}
+
+void appendEscape(Buffer& out, char32_t c) {
+  constexpr std::string_view kNamed = "\"\\\b\f\n\r\t";
+  constexpr std::string_view kNames = "\"\\bfnrt";
+  const size_t named = c < 0x80 ? kNamed.find(static_cast<char>(c)) : std::string_view::npos;
+  out.push('\\');
+  if (named != std::string_view::npos) return out.push(kNames[named]);
+  out.push('u');
+  for (int shift = 12; shift >= 0; shift -= 4) out.push(kHexDigits[c >> shift & 15]);
+}
+
+}  // namespace
+
+bool appendEscaped(Buffer& out, ByteView text, Escaping escaping) {
+  bool valid = true;
+  size_t copied = 0;
+  for (size_t at = 0; at < text.size();) {
+    if (text.size() - at >= 8 && (specialBits(load<uint64_t>(&text[at])) & utf8::kHighBits) == 0) {
+      at += 8;
+      continue;
+    }
+    const utf8::Character c = utf8::decode(text.subspan(at));
+    const bool syntax = escaping == Escaping::Json && (c.value == '"' || c.value == '\\');
+    if (syntax || !c.valid || actsOnTerminal(c.value)) {
+      out.append(text.subspan(copied, at - copied));
+      if (c.valid) appendEscape(out, c.value);
+      else utf8::append(out, c.value);
+      valid = valid && c.valid;
+      copied = at + c.size;
+    }
+    at += c.size;
+  }
+  out.append(text.subspan(copied));
+  return valid;
+}
+
+void appendHex(Buffer& out, ByteView bytes) {
+  uint8_t* to = out.extend(2 * bytes.size());
+  for (const uint8_t byte : bytes) {
+    *to++ = kHexDigits[byte >> 4];
+    *to++ = kHexDigits[byte & 15];
+  }
+}
+
+void appendBase64(Buffer& out, ByteView bytes) {
+  constexpr std::string_view kDigits =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  uint8_t* to = out.extend(4 * divideUp(bytes.size(), 3));
+  for (size_t at = 0; at < bytes.size(); at += 3) {
+    const size_t size = std::min<size_t>(bytes.size() - at, 3);
+    const uint64_t group = loadBig(&bytes[at], size) << 8 * (3 - size);
+    for (size_t i = 0; i < 4; ++i) *to++ = i <= size ? kDigits[group >> (18 - 6 * i) & 63] : '=';
+  }
+}
+
+}  // namespace cborseek::print

@@ -1,0 +1,46 @@
+// The runs of records that checksums and summaries describe.
+#pragma once
+
+#include "read/snapshot.hpp"
+
+namespace cborseek {
+
+inline constexpr ExtensionId kChecksumsExtension{"checksums", 1};
+
+struct Block {
+  // A trace id costs a probe of every block and a scan of one, which balance near this size.
+  static constexpr uint64_t kMostItems = 512;
+  // Large records end a block sooner.
+  static constexpr uint64_t kEnoughBytes = uint64_t{1} << 20;
+
+  // The positions of its records, and their bytes.
+  Span items;
+  Span bytes;
+  uint64_t checksum = 0;
+
+  bool full() const { return items.size() == kMostItems || bytes.size() >= kEnoughBytes; }
+  // The block after it, while still empty.
+  Block next() const { return {{items.end, items.end}, {bytes.end, bytes.end}}; }
+  // Whether its bytes in `in` have its checksum. Linear in them.
+  bool matches(Reader& in) const;
+};
+
+Buffer packBlocks(std::span<const Block> blocks);
+
+// Nothing if the bytes are damaged, or if their blocks do not cover exactly `data`.
+std::optional<std::vector<Block>> unpackBlocks(ByteView packed, Span data);
+
+// Whether the frame has checksums, and perhaps summaries, which any edit in place would leave
+// wrong. Like the next call, it looks in the frame even if the index was refused or ignored.
+bool hasChecksums(const Snapshot& file);
+
+// The blocks that the frame lists. Nothing if it has no checksums that `unpackBlocks` accepts.
+std::optional<std::vector<Block>> storedBlocks(const Snapshot& file);
+
+// The frame's extensions, even if the index was refused or ignored. Reads only a few heads.
+ExtensionDirectory storedExtensions(const Snapshot& file);
+
+// Copies one of them out of the frame. Nothing if it lacks that version.
+std::optional<Buffer> loadStored(const Snapshot& file, ExtensionId id);
+
+}  // namespace cborseek

@@ -1,0 +1,134 @@
+// One field's summary, as docs/format-summaries.md lays it out, and once loaded.
+#pragma once
+
+#include "index/summary/blocks.hpp"
+#include "index/summary/bloom.hpp"
+
+namespace cborseek {
+
+class Unpacker;
+
+// A field's extension is named by this and its path, so that a query loads only what it tests.
+inline constexpr std::string_view kSummaryPrefix = "summary:";
+inline constexpr uint64_t kSummaryVersion = 1;
+// Mirrored in lib/codec/index-options.ts.
+inline constexpr size_t kMostSummaries = 64;
+
+// A number of records within one block.
+using BlockCount = uint16_t;
+
+// Values that conditions can order among themselves. RFC 3339 text is both `Text` and `Time`.
+enum class Family : uint8_t { Null, NaN, Number, Text, Bytes, Boolean, Time };
+inline constexpr size_t kFamilies = 7;
+
+// The first family of a value that is not `Other`.
+inline Family familyOf(const Scalar& value) {
+  switch (value.type) {
+    case Scalar::Type::Number: return value.isNaN() ? Family::NaN : Family::Number;
+    case Scalar::Type::Text: return Family::Text;
+    case Scalar::Type::Bytes: return Family::Bytes;
+    case Scalar::Type::Boolean: return Family::Boolean;
+    case Scalar::Type::Instant: return Family::Time;
+    default: return Family::Null;
+  }
+}
+
+constexpr bool hasBounds(Family family) { return family >= Family::Number; }
+// Whether its values go into Bloom filters.
+constexpr bool isFiltered(Family family) {
+  return family >= Family::Number && family <= Family::Bytes;
+}
+
+// What a block's summary holds.
+enum class SummaryForm : uint8_t {
+  // Nothing, since a record could not be read.
+  Unknown,
+  // Each value, with the number of records that have it.
+  Tallies,
+  // Ranges, and perhaps a Bloom filter.
+  Ranges,
+};
+
+// Immutable, and shared between threads.
+class FieldSummary {
+ public:
+  // How many records have the value with this number in `values()`.
+  struct Tally {
+    uint32_t value;
+    BlockCount records;
+  };
+
+  // How many records have a value of a family, all of which lie within these bounds.
+  struct Range {
+    Family family;
+    BlockCount records;
+    OwnedScalar least;
+    OwnedScalar most;
+  };
+
+  // Small, since a look-up goes through one for every block.
+  struct Entry {
+    // Of its tallies or ranges, and of its filter's lines.
+    uint32_t first;
+    uint32_t firstLine;
+    uint16_t count;
+    uint16_t lines;
+    BlockCount missing;
+    SummaryForm form;
+    // Whether each record has one scalar, or lacks the field.
+    bool singles;
+  };
+
+  // Linear in the bytes. Nothing if they are damaged, or describe other blocks.
+  static std::optional<FieldSummary> unpack(ByteView packed, std::span<const Block> blocks);
+
+  const Entry& operator[](size_t block) const { return entries_[block]; }
+  // Every value that a tally names, in the order of first use.
+  std::span<const OwnedScalar> values() const { return values_; }
+
+  // Each is empty for an entry of another form.
+  std::span<const Tally> tallies(const Entry& entry) const {
+    if (entry.form == SummaryForm::Ranges) return {};
+    return std::span(tallies_).subspan(entry.first, entry.count);
+  }
+  std::span<const Range> ranges(const Entry& entry) const {
+    if (entry.form != SummaryForm::Ranges) return {};
+    return std::span(ranges_).subspan(entry.first, entry.count);
+  }
+  std::span<const BloomLine> filter(const Entry& entry) const {
+    return std::span(lines_).subspan(entry.firstLine, entry.lines);
+  }
+
+  // How many bytes and values come before a block, or before the end.
+  struct Mark {
+    size_t bytes = 0;
+    size_t values = 0;
+  };
+  Mark markBefore(size_t block) const { return marks_[block]; }
+
+ private:
+  Entry unpackEntry(Unpacker& in, uint64_t records);
+  void unpackTallies(Unpacker& in, uint64_t records, Entry& entry);
+  void unpackRanges(Unpacker& in, uint64_t records, Entry& entry);
+
+  std::vector<Entry> entries_;
+  std::vector<Mark> marks_;
+  std::vector<OwnedScalar> values_;
+  std::vector<Tally> tallies_;
+  std::vector<Range> ranges_;
+  std::vector<BloomLine> lines_;
+};
+
+// The paths that the frame has summaries of, sorted, even if the index was refused or ignored.
+std::vector<std::string> summarizedPaths(const Snapshot& file);
+
+inline std::string summaryName(std::string_view path) {
+  return std::string(kSummaryPrefix).append(path);
+}
+
+// As `loadStored`.
+inline std::optional<Buffer> loadSummary(const Snapshot& file, std::string_view path) {
+  return loadStored(file, {summaryName(path), kSummaryVersion});
+}
+
+}  // namespace cborseek

@@ -1,8 +1,0 @@
-#include "io/pipe.hpp"
-
-namespace cborseek {
-
-// Win32 tells the writing end of a pipe only by failing a write.
-bool hasLostReader(const File& /*output*/) { return false; }
-
-}  // namespace cborseek

@@ -1,0 +1,192 @@
+#include "query/estimate.hpp"
+
+#include "query/range_test.hpp"
+
+namespace cborseek {
+namespace {
+
+using Operator = Condition::Operator;
+using Estimates = std::vector<Estimate>;
+using Conditions = std::vector<const Condition*>;
+
+// The field that a condition tests, if it tests just one.
+std::optional<size_t> soleField(const Condition& condition) {
+  if (condition.testsField()) return condition.field;
+  std::optional<size_t> field;
+  for (const Condition& child : condition.children) {
+    const std::optional<size_t> tested = soleField(child);
+    if (!tested || (field && field != tested)) return {};
+    field = tested;
+  }
+  return field;
+}
+
+bool holdsFor(const Condition& condition, const std::optional<Scalar>& value);
+
+// For a record whose field is one scalar, or is missing.
+bool holdsFor(Operator join, const Conditions& parts, const std::optional<Scalar>& value) {
+  const auto holds = [&](const Condition* part) { return holdsFor(*part, value); };
+  return join == Operator::And ? std::ranges::all_of(parts, holds)
+                               : std::ranges::any_of(parts, holds);
+}
+
+bool holdsFor(const Condition& condition, const std::optional<Scalar>& value) {
+  const auto holds = [&](const Condition& child) { return holdsFor(child, value); };
+  switch (condition.op) {
+    case Operator::And: return std::ranges::all_of(condition.children, holds);
+    case Operator::Or: return std::ranges::any_of(condition.children, holds);
+    case Operator::Not: return !holds(condition.children[0]);
+    case Operator::Exists: return value.has_value();
+    case Operator::Same: return false;
+    default: return value && condition.accepts(*value);
+  }
+}
+
+// Whether `test(Scalar)` holds, for each value that a summary's tallies name.
+template <class Test>
+std::vector<uint8_t> testValues(const FieldSummary& summary, Test test) {
+  std::vector<uint8_t> passes;
+  passes.reserve(summary.values().size());
+  for (const OwnedScalar& value : summary.values()) passes.push_back(test(value.view()) ? 1 : 0);
+  return passes;
+}
+
+// Takes each condition through all the blocks in turn, which keeps the inner loops short.
+class Estimator {
+ public:
+  Estimator(const FieldSet& fields, Summaries& summaries, Span blocks)
+      : fields_(fields), summaries_(summaries), first_(blocks.begin), sizes_(blocks.size()) {
+    const std::span<const Block> all = summaries.blocks();
+    for (size_t i = 0; i < sizes_.size(); ++i)
+      sizes_[i] = static_cast<BlockCount>(all[first_ + i].items.size());
+  }
+
+  Estimates of(const Condition& condition) {
+    if (condition.testsField()) return ofTest(condition);
+    if (condition.op == Operator::Not) return negated(of(condition.children[0]));
+
+    // Tests of one field go together, since its tallies say how they overlap.
+    std::map<std::optional<size_t>, Conditions> byField;
+    for (const Condition& child : condition.children) byField[soleField(child)].push_back(&child);
+    Estimates joined = neutral(condition.op);
+    for (const auto& [field, parts] : byField) {
+      Estimates together = neutral(condition.op);
+      for (const Condition* part : parts) join(condition.op, together, of(*part));
+      if (field && parts.size() > 1) countSingles(condition.op, parts, *field, together);
+      join(condition.op, joined, together);
+    }
+    return joined;
+  }
+
+ private:
+  const FieldSummary* summaryOf(size_t field) { return summaries_.field(fields_.path(field)); }
+
+  Estimates ofTest(const Condition& test) {
+    Estimates estimates(sizes_.size());
+    for (size_t i = 0; i < sizes_.size(); ++i) estimates[i] = {0, sizes_[i]};
+    const FieldSummary* summary = summaryOf(test.field);
+    if (summary == nullptr) return estimates;
+    if (test.op < Operator::In) testPresence(test.op, *summary, estimates);
+    else testBlocks(test, *summary, estimates);
+    return estimates;
+  }
+
+  // For `Exists`, and for `Same`, which only an array or a map can pass.
+  void testPresence(Operator op, const FieldSummary& summary, Estimates& estimates) const {
+    for (size_t i = 0; i < sizes_.size(); ++i) {
+      const FieldSummary::Entry& entry = summary[first_ + i];
+      const auto present = static_cast<BlockCount>(sizes_[i] - entry.missing);
+      if (entry.form == SummaryForm::Unknown) continue;
+      if (op == Operator::Exists) estimates[i] = {present, present};
+      else estimates[i].most = entry.singles ? 0 : present;
+    }
+  }
+
+  void testBlocks(const Condition& test, const FieldSummary& summary, Estimates& estimates) const {
+    constexpr size_t kLookAhead = 16;
+    const RangeTest rangeTest(test);
+    const auto passes = testValues(summary, [&](const Scalar& one) { return test.accepts(one); });
+    for (size_t i = 0; i < sizes_.size(); ++i) {
+      if (i + kLookAhead < sizes_.size())
+        rangeTest.prepare(summary.filter(summary[first_ + i + kLookAhead]));
+      const FieldSummary::Entry& entry = summary[first_ + i];
+      if (entry.form == SummaryForm::Unknown) continue;
+
+      const auto present = static_cast<uint32_t>(sizes_[i] - entry.missing);
+      uint32_t least = 0;
+      uint32_t most = 0;
+      if (entry.form == SummaryForm::Ranges) {
+        const Estimate ranged = rangeTest.estimate(summary, entry);
+        least = ranged.least;
+        most = ranged.most;
+      } else {
+        for (const FieldSummary::Tally& tally : summary.tallies(entry)) {
+          const uint32_t passing = passes[tally.value] * uint32_t{tally.records};
+          least = std::max(least, passing);
+          most += passing;
+        }
+        if (entry.singles) least = most;
+      }
+      estimates[i] = {static_cast<BlockCount>(least),
+                      static_cast<BlockCount>(std::min(most, present))};
+    }
+  }
+
+  // Gives the exact count where each record has at most one value.
+  void countSingles(Operator op, const Conditions& parts, size_t field, Estimates& estimates) {
+    const FieldSummary* summary = summaryOf(field);
+    if (summary == nullptr) return;
+    const auto passes =
+        testValues(*summary, [&](const Scalar& value) { return holdsFor(op, parts, value); });
+    const bool missingPasses = holdsFor(op, parts, std::nullopt);
+    for (size_t i = 0; i < sizes_.size(); ++i) {
+      const FieldSummary::Entry& entry = (*summary)[first_ + i];
+      if (entry.form != SummaryForm::Tallies || !entry.singles) continue;
+      BlockCount count = missingPasses ? entry.missing : 0;
+      for (const FieldSummary::Tally& tally : summary->tallies(entry))
+        count += passes[tally.value] * tally.records;
+      estimates[i] = {count, count};
+    }
+  }
+
+  Estimates neutral(Operator op) const {
+    const Estimates none(sizes_.size(), {0, 0});
+    return op == Operator::Or ? none : negated(none);
+  }
+
+  Estimates negated(Estimates estimates) const {
+    for (size_t i = 0; i < sizes_.size(); ++i) {
+      estimates[i] = {static_cast<BlockCount>(sizes_[i] - estimates[i].most),
+                      static_cast<BlockCount>(sizes_[i] - estimates[i].least)};
+    }
+    return estimates;
+  }
+
+  // Two sets of records may overlap as much, or as little, as their sizes allow.
+  void join(Operator op, Estimates& into, const Estimates& other) const {
+    for (size_t i = 0; i < sizes_.size(); ++i) {
+      const Estimate a = into[i];
+      const Estimate b = other[i];
+      if (op == Operator::And) {
+        into[i] = {static_cast<BlockCount>(std::max(a.least + b.least - sizes_[i], 0)),
+                   std::min(a.most, b.most)};
+      } else {
+        into[i] = {std::max(a.least, b.least),
+                   static_cast<BlockCount>(std::min<int>(a.most + b.most, sizes_[i]))};
+      }
+    }
+  }
+
+  const FieldSet& fields_;
+  Summaries& summaries_;
+  size_t first_;
+  std::vector<BlockCount> sizes_;
+};
+
+}  // namespace
+
+std::vector<Estimate> estimate(const Filter& filter, Summaries& summaries, Span blocks) {
+  return Estimator(filter.fields, summaries, blocks).of(filter.root);
+}
+
+}  // namespace cborseek

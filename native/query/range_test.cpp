@@ -1,0 +1,60 @@
+#include "query/range_test.hpp"
+
+namespace cborseek {
+namespace {
+
+using Operator = Condition::Operator;
+
+// With more operands than this, some would pass most filters.
+constexpr size_t kMostProbes = 2048;
+
+// Which of the values between two bounds pass a test.
+enum class Passing : uint8_t { None, Some, All };
+
+Passing passingIn(std::span<const OwnedScalar> sorted, const Scalar& least, const Scalar& most) {
+  const auto next = std::ranges::partition_point(
+      sorted, [&](const OwnedScalar& operand) { return std::is_lt(order(operand.view(), least)); });
+  if (next == sorted.end() || std::is_gt(order(next->view(), most))) return Passing::None;
+  return std::is_eq(order(least, most)) ? Passing::All : Passing::Some;
+}
+
+Passing passing(const Condition& test, const FieldSummary::Range& range) {
+  const Scalar least = range.least.view();
+  const Scalar most = range.most.view();
+  if (test.op == Operator::In) return passingIn(test.operands, least, most);
+
+  const Scalar operand = test.operands[0].view();
+  if (familyOf(operand) != range.family) return Passing::None;
+  if (test.op == Operator::Contains) return Passing::Some;
+  // What any other operator accepts is one interval.
+  const bool acceptsLeast = test.accepts(least);
+  const bool acceptsMost = test.accepts(most);
+  if (acceptsLeast && acceptsMost) return Passing::All;
+  const bool within = test.op == Operator::StartsWith && std::is_lt(order(least, operand)) &&
+                      std::is_lt(order(operand, most));
+  return acceptsLeast || acceptsMost || within ? Passing::Some : Passing::None;
+}
+
+}  // namespace
+
+RangeTest::RangeTest(const Condition& test) : test_(test) {
+  if (test.op != Operator::In || test.operands.size() > kMostProbes) return;
+  Buffer scratch;
+  for (const OwnedScalar& operand : test.operands) {
+    if (isFiltered(familyOf(operand.view()))) probes_.emplace_back(hashOf(operand.view(), scratch));
+  }
+}
+
+Estimate RangeTest::estimateAll(std::span<const FieldSummary::Range> ranges,
+                                bool filteredOut) const {
+  Estimate total{0, 0};
+  for (const FieldSummary::Range& range : ranges) {
+    if (filteredOut && isFiltered(range.family)) continue;
+    const Passing values = passing(test_, range);
+    if (values != Passing::None) total.most += range.records;
+    if (values == Passing::All) total.least = std::max(total.least, range.records);
+  }
+  return total;
+}
+
+}  // namespace cborseek

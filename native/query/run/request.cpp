@@ -1,0 +1,99 @@
+#include "query/run/request.hpp"
+
+namespace cborseek {
+namespace {
+
+using Operator = Condition::Operator;
+
+class Parser {
+ public:
+  explicit Parser(ByteView encoded) : resolver_(encoded), values_(none_) {
+    offset_ = resolver_->resolve({}).body;
+  }
+
+  uint64_t integer() { return scalar().magnitude; }
+  bool flag() { return integer() != 0; }
+
+  Condition condition(FieldSet& fields) {
+    Condition node;
+    node.op = static_cast<Operator>(integer());
+    if (!node.testsField()) {
+      for (uint64_t left = integer(); left != 0; --left) node.children.push_back(condition(fields));
+      return node;
+    }
+    node.field = fields.add(text());
+    for (uint64_t left = integer(); left != 0; --left)
+      node.operands.push_back(node.op == Operator::Same ? normalForm() : OwnedScalar(scalar()));
+    std::ranges::sort(node.operands, [](const OwnedScalar& left, const OwnedScalar& right) {
+      return std::is_lt(order(left.view(), right.view()));
+    });
+    return node;
+  }
+
+  void columns(Selection& selection) {
+    std::vector<Selection::Column>& columns = selection.columns.emplace();
+    for (uint64_t left = integer(); left != 0; --left)
+      columns.push_back({text(), selection.fields.add(text())});
+  }
+
+  void aggregation(Aggregation& to) {
+    for (uint64_t left = integer(); left != 0; --left) {
+      Aggregation::GroupKey key{text(), to.fields.add(text()), {}};
+      if (flag()) key.bucket = Bucket{number(), number()};
+      to.keys.push_back(std::move(key));
+    }
+    for (uint64_t left = integer(); left != 0; --left) {
+      Metric metric{text(), static_cast<Metric::Measure>(integer())};
+      if (metric.measure != Metric::Measure::Records) metric.field = to.fields.add(text());
+      if (metric.measure == Metric::Measure::Quantile) metric.quantile = number();
+      to.metrics.push_back(std::move(metric));
+    }
+    for (uint64_t left = integer(); left != 0; --left) to.orderBy.push_back({integer(), flag()});
+    to.limit = integer();
+    to.maxGroups = integer();
+  }
+
+ private:
+  Place next() {
+    const Place place{offset_};
+    offset_ = values_.read(*resolver_, place);
+    return place;
+  }
+
+  Scalar scalar() { return readScalar(*resolver_, resolver_->resolve(next())); }
+  double number() { return scalar().toDouble(); }
+  std::string text() { return std::string(asText(scalar().bytes)); }
+
+  OwnedScalar normalForm() {
+    Buffer normal;
+    values_.appendNormal(next(), normal);
+    return OwnedScalar({.type = Scalar::Type::Bytes, .bytes = normal.view()});
+  }
+
+  BytesResolver resolver_;
+  FieldSet none_;
+  FieldReader values_;
+  uint64_t offset_;
+};
+
+// Mirrors `Native.Output`.
+enum class Output : uint8_t { Records, Columns, Groups };
+
+}  // namespace
+
+Request::Request(ByteView encoded) {
+  Parser parser(encoded);
+  options = {parser.flag(), parser.integer(), parser.integer()};
+  limit = parser.integer();
+  selection.missingAsNull = parser.flag();
+  filter.root = parser.condition(filter.fields);
+
+  const auto output = static_cast<Output>(parser.integer());
+  if (output == Output::Columns) parser.columns(selection);
+  if (output == Output::Groups) {
+    parser.aggregation(aggregation.emplace(Aggregation()));
+    aggregation->missingAsNull = selection.missingAsNull;
+  }
+}
+
+}  // namespace cborseek

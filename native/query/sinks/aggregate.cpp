@@ -1,0 +1,113 @@
+#include "query/sinks/aggregate.hpp"
+
+#include <numeric>
+
+namespace cborseek {
+namespace {
+
+// A thread hands in its groups at this size, so that memory does not grow with the threads.
+constexpr size_t kMostGroupsPerThread = 1 << 15;
+
+// The results of all groups, as encoded cells.
+class Table {
+ public:
+  explicit Table(const Groups& groups)
+      : width_(groups.aggregation().keys.size() + groups.aggregation().metrics.size()) {
+    for (size_t group = 0; group < groups.size(); ++group) groups.appendCells(group, bytes_);
+    Resolver& resolver = *resolver_.emplace(bytes_.view());
+    while (starts_.back() < bytes_.size())
+      starts_.push_back(skip(resolver.reader(), starts_.back()));
+  }
+
+  ByteView cell(size_t group, size_t column) const {
+    const size_t number = group * width_ + column;
+    return bytes_.view().subspan(starts_[number], starts_[number + 1] - starts_[number]);
+  }
+
+  // A missing key sorts just after null, and containers by their bytes.
+  std::weak_ordering orderCells(size_t left, size_t right, size_t column) {
+    const auto sortable = [&](size_t group) {
+      Resolver& resolver = **resolver_;
+      Scalar value = readScalar(resolver, resolver.resolve({starts_[group * width_ + column]}));
+      if (value.type == Scalar::Type::Null || value.type == Scalar::Type::Other)
+        value.bytes = cell(group, column);
+      return value;
+    };
+    return order(sortable(left), sortable(right));
+  }
+
+ private:
+  size_t width_;
+  Buffer bytes_;
+  std::vector<uint64_t> starts_{0};
+  std::optional<BytesResolver> resolver_;
+};
+
+void appendRow(const Aggregation& aggregation, const Table& table, size_t group, Buffer& out) {
+  const size_t keys = aggregation.keys.size();
+  const size_t columns = keys + aggregation.metrics.size();
+  const auto isPresent = [&](size_t column) {
+    return table.cell(group, column)[0] != Groups::kMissing;
+  };
+  uint64_t count = 0;
+  for (size_t column = 0; column < columns; ++column) count += isPresent(column) ? 1 : 0;
+  appendHead(out, Kind::Map, count);
+  for (size_t column = 0; column < columns; ++column) {
+    if (!isPresent(column)) continue;
+    appendText(out, column < keys ? aggregation.keys[column].name
+                                  : aggregation.metrics[column - keys].name);
+    out.append(table.cell(group, column));
+  }
+}
+
+}  // namespace
+
+void collectGroups(Scan& scan, Groups& groups, Progress& progress) {
+  const Aggregation& aggregation = groups.aggregation();
+  std::mutex mutex;
+  scan.run(aggregation.fields, progress, [&](ScanThread& thread) {
+    for (bool more = true; more;) {
+      Groups own(aggregation);
+      while (own.size() < kMostGroupsPerThread && (more = thread.next())) {
+        thread.forEachMatch([&](uint64_t /*position*/, Place /*place*/) {
+          own.add(thread.fields());
+          return true;
+        });
+      }
+      const std::scoped_lock lock(mutex);
+      groups.merge(own);
+    }
+  });
+}
+
+Rows groupRows(const Groups& groups) {
+  const Aggregation& aggregation = groups.aggregation();
+  Table table(groups);
+  std::vector<Aggregation::SortKey> sortKeys = aggregation.orderBy;
+  for (size_t key = 0; key < aggregation.keys.size(); ++key) sortKeys.push_back({key, false});
+  const auto before = [&](size_t left, size_t right) {
+    for (const auto [column, descending] : sortKeys) {
+      const std::weak_ordering rank = table.orderCells(left, right, column);
+      if (std::is_neq(rank)) return std::is_lt(rank) != descending;
+    }
+    return false;
+  };
+
+  std::vector<size_t> sorted(groups.size());
+  std::iota(sorted.begin(), sorted.end(), size_t{0});
+  if (aggregation.limit < sorted.size()) {
+    const auto cut = sorted.begin() + static_cast<ptrdiff_t>(aggregation.limit);
+    std::ranges::nth_element(sorted, cut, before);
+    sorted.erase(cut, sorted.end());
+  }
+  std::ranges::sort(sorted, before);
+
+  Rows rows;
+  for (const size_t group : sorted) {
+    appendRow(aggregation, table, group, rows.bytes);
+    rows.endRow(rows.size());
+  }
+  return rows;
+}
+
+}  // namespace cborseek

@@ -1,0 +1,86 @@
+#include "query/sinks/block_counter.hpp"
+
+namespace cborseek {
+
+BlockCounter::BlockCounter(Groups& groups, Summaries& summaries)
+    : groups_(groups), blocks_(summaries.blocks()), key_(groups.aggregation().keys.size()) {
+  const Aggregation& aggregation = groups.aggregation();
+  for (const Aggregation::GroupKey& key : aggregation.keys)
+    summaries_.push_back(summaries.field(aggregation.fields.path(key.field)));
+  if (key_.size() == 1 && summaries_[0] != nullptr) byValue_.resize(summaries_[0]->values().size());
+}
+
+bool BlockCounter::add(size_t block, uint64_t matches) {
+  std::optional<size_t> tallied;
+  for (size_t key = 0; key < key_.size(); ++key) {
+    if (summaries_[key] == nullptr) return false;
+    const FieldSummary::Entry& entry = (*summaries_[key])[block];
+    if (!entry.singles) return false;
+    if (findSharedKey(key, block)) continue;
+    if (tallied || entry.form != SummaryForm::Tallies || matches != blocks_[block].items.size())
+      return false;
+    tallied = key;
+  }
+
+  if (tallied) addTallies(*tallied, block);
+  else if (key_.empty()) total_ += matches;
+  else groups_.addCount(key_, matches);
+  return true;
+}
+
+// Sets one part of `key_`, if all the records of a block of singles have it.
+bool BlockCounter::findSharedKey(size_t key, size_t block) {
+  const FieldSummary& summary = *summaries_[key];
+  const FieldSummary::Entry& entry = summary[block];
+  const uint64_t records = blocks_[block].items.size();
+  key_[key].reset();
+  if (entry.missing != 0) return entry.missing == records;
+
+  const std::optional<Bucket>& bucket = groups_.aggregation().keys[key].bucket;
+  const auto shareBucket = [&](const OwnedScalar& one, const OwnedScalar& other) {
+    const std::optional<Scalar> first = bucket ? bucket->floor(one.view()) : std::nullopt;
+    const std::optional<Scalar> second = first ? bucket->floor(other.view()) : std::nullopt;
+    return second && std::is_eq(order(*first, *second));
+  };
+
+  if (const auto tallies = summary.tallies(entry); !tallies.empty()) {
+    const OwnedScalar& first = summary.values()[tallies[0].value];
+    const bool shared = std::ranges::all_of(tallies.subspan(1), [&](FieldSummary::Tally tally) {
+      return shareBucket(first, summary.values()[tally.value]);
+    });
+    if (shared) key_[key] = first.view();
+    return shared;
+  }
+  for (const FieldSummary::Range& range : summary.ranges(entry)) {
+    const bool ordered = range.family == Family::Number || range.family == Family::Time;
+    if (!ordered || range.records != records || !shareBucket(range.least, range.most)) continue;
+    key_[key] = range.least.view();
+    return true;
+  }
+  return false;
+}
+
+void BlockCounter::addTallies(size_t key, size_t block) {
+  const FieldSummary& summary = *summaries_[key];
+  const FieldSummary::Entry& entry = summary[block];
+  key_[key].reset();
+  groups_.addCount(key_, entry.missing);
+  for (const FieldSummary::Tally& tally : summary.tallies(entry)) {
+    if (key_.size() == 1) {
+      byValue_[tally.value] += tally.records;
+    } else {
+      key_[key] = summary.values()[tally.value].view();
+      groups_.addCount(key_, tally.records);
+    }
+  }
+}
+
+void BlockCounter::finish() {
+  if (key_.empty()) groups_.addCount({}, total_);
+  for (size_t value = 0; value < byValue_.size(); ++value) {
+    key_[0] = summaries_[0]->values()[value].view();
+    groups_.addCount(key_, byValue_[value]);
+  }
+}
+
+}  // namespace cborseek

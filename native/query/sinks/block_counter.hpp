@@ -1,0 +1,34 @@
+#pragma once
+
+#include "query/sinks/groups.hpp"
+#include "read/summaries.hpp"
+
+namespace cborseek {
+
+// Adds a block's matches to the groups of an aggregate that only counts, without reading them. It
+// can if every key is the same throughout the block, as the minute of a time often is. If all the
+// block's records match, one key may instead have tallies.
+class BlockCounter {
+ public:
+  BlockCounter(Groups& groups, Summaries& summaries);
+
+  // Returns false, and adds nothing, if the summaries do not say which groups the matches are in.
+  bool add(size_t block, uint64_t matches);
+  // Hands the groups what `add` has held back.
+  void finish();
+
+ private:
+  bool findSharedKey(size_t key, size_t block);
+  void addTallies(size_t key, size_t block);
+
+  Groups& groups_;
+  std::span<const Block> blocks_;
+  // For each key. Null if its field has no summary.
+  std::vector<const FieldSummary*> summaries_;
+  std::vector<std::optional<Scalar>> key_;
+  // Sums that spare a look-up for each block: with no key, and by value with just one.
+  uint64_t total_ = 0;
+  std::vector<uint64_t> byValue_;
+};
+
+}  // namespace cborseek

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "storage/reader.hpp"
+
+namespace cborseek {
+
+// Throws `ERR_NOT_CBOR` for JSON, plain text or gzip, which would otherwise pass for a torn or
+// damaged log. It refuses nothing that starts with a map, an array or a tag that we read.
+void refuseMistakenFormat(Reader& in, uint64_t begin);
+
+}  // namespace cborseek

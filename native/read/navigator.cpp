@@ -1,0 +1,178 @@
+#include "read/navigator.hpp"
+
+#include "cbor/resolve/children.hpp"
+
+namespace cborseek {
+namespace {
+
+// Stands for the log itself where a trail names its container.
+constexpr uint64_t kLog = UINT64_MAX;
+
+// A position below this is reached by skipping, which costs less than keeping anchors.
+constexpr uint64_t kNearPosition = 32;
+constexpr size_t kKeptArrays = 256;
+constexpr size_t kLongestTrail = 4096;
+
+// Each skipped head depends on the one before, so without this every cache miss waits its turn.
+void prefetchFrom(const Reader& in, uint64_t offset, uint64_t length) {
+  constexpr size_t kLine = 64;
+  constexpr size_t kMost = 4096;
+  const ByteView bytes = in.loaded(offset);
+  const size_t wanted = std::min<size_t>({bytes.size(), length, kMost});
+  for (size_t at = 0; at < wanted; at += kLine) prefetch(&bytes[at]);
+}
+
+}  // namespace
+
+Navigator::Navigator(std::shared_ptr<const Snapshot> snapshot, std::vector<uint64_t> structuralTags)
+    : snapshot_(std::move(snapshot)),
+      structuralTags_(std::move(structuralTags)),
+      resolver_(snapshot_->resolver()),
+      maps_(resolver_, snapshot_->nodes()),
+      indexedItems_(snapshot_->itemsIndexed() ? snapshot_->items().count() : 0) {}
+
+uint64_t Navigator::end(Place place) {
+  Reader& in = resolver_.reader();
+  return place.cellTag != 0 ? skip(in, place) : skip(in, snapshot_->nodes(), place.offset);
+}
+
+std::optional<uint64_t> Navigator::item(uint64_t position) {
+  adviseFor(position);
+  const uint64_t along = position - trail_.first;
+  // In an indexed log every item that is passed has a successor, but for the last.
+  if (trail_.container == kLog && along < std::min(trail_.offsets.size(), kLongestTrail) &&
+      position < indexedItems_) {
+    return trail_.offsets[along];
+  }
+  const std::optional<Items::Anchor> anchor = snapshot_->items().anchorFor(position);
+  if (!anchor) return {};
+  return walk(kLog, *anchor, position);
+}
+
+// Read-ahead makes a cold seek several times slower, and its absence a cold scan far slower still.
+// The advice follows what the last few calls did.
+void Navigator::adviseFor(uint64_t position) {
+  constexpr int kSettled = 8;
+  const bool jump = position - lastPosition_ + 1 > 2;
+  lastPosition_ = position;
+  if (jump && jumpiness_ < kSettled && ++jumpiness_ == kSettled)
+    snapshot_->source().advise(Access::Random);
+  if (!jump && jumpiness_ > 0 && --jumpiness_ == 0) snapshot_->source().advise(Access::Sequential);
+}
+
+uint64_t Navigator::walk(uint64_t container, Items::Anchor anchor, uint64_t position) {
+  Reader& in = resolver_.reader();
+  const NodeTable& nodes = snapshot_->nodes();
+  std::vector<uint64_t>& offsets = trail_.offsets;
+  const auto restart = [&](uint64_t first, uint64_t offset) {
+    trail_.container = container;
+    trail_.first = first;
+    offsets.assign(1, offset);
+  };
+
+  const uint64_t pastTrail = trail_.first + offsets.size();
+  const bool onTrail = trail_.container == container && !offsets.empty();
+  if (onTrail && position + 1 == trail_.first) {
+    // Someone is going backwards, and will want the entries in between.
+    const uint64_t first =
+        position - std::min<uint64_t>(position - anchor.position, kLongestTrail - 1);
+    restart(first, skip(in, nodes, anchor.offset, first - anchor.position));
+  } else if (!onTrail || position < trail_.first || position > pastTrail ||
+             anchor.position >= pastTrail) {
+    const uint64_t distance = position - anchor.position;
+    prefetchFrom(in, anchor.offset, (distance + 1) * anchor.itemSize);
+    restart(position, skip(in, nodes, anchor.offset, distance));
+  }
+
+  while (trail_.first + offsets.size() <= position)
+    offsets.push_back(skip(in, nodes, offsets.back()));
+  const uint64_t offset = offsets[position - trail_.first];
+  if (position - trail_.first >= kLongestTrail) restart(position, offset);
+  return offset;
+}
+
+std::optional<uint64_t> Navigator::positionAt(uint64_t offset) {
+  const uint64_t count = snapshot_->items().known();
+  if (count == 0) return {};
+  uint64_t low = 0;
+  uint64_t high = count;
+  // First among the anchors, which needs no data; then past each item that is whole.
+  while (high - low > 1) {
+    const uint64_t middle = low + (high - low) / 2;
+    const std::optional<Items::Anchor> anchor = snapshot_->items().anchorFor(middle);
+    (anchor && anchor->offset <= offset ? low : high) = middle;
+  }
+  const std::optional<Items::Anchor> anchor = snapshot_->items().anchorFor(low);
+  if (!anchor) return {};
+  uint64_t position = anchor->position;
+  try {
+    for (uint64_t at = anchor->offset; position < low && (at = end({at})) <= offset;) ++position;
+  } catch (const Error&) {
+    return position;
+  }
+  return position;
+}
+
+uint64_t Navigator::length(const Value& container) {
+  const bool worthKeeping = container.indefinite && container.kind == Kind::Array &&
+                            element(container, kNearPosition).has_value();
+  return worthKeeping ? positions(container).count : countChildren(resolver_, container);
+}
+
+std::optional<Place> Navigator::element(const Value& array, uint64_t position) {
+  if (!array.indefinite && position >= array.argument) return {};
+  if (const std::optional<CellType> cell = cellTypeOf(array.cellTag)) {
+    return Place{array.body + position * cell->width, 0, array.cellTag};
+  }
+
+  const std::optional<Node> node = snapshot_->nodes().find(array.head);
+  const bool indexed = node && node->count == array.argument && !array.indefinite;
+  if (!indexed && position < kNearPosition) {
+    Children elements(resolver_, array);
+    for (; elements.next(); elements.pass(end(elements.value()))) {
+      if (elements.position() == position) return elements.value();
+    }
+    return {};
+  }
+
+  const Positions known = indexed ? Positions(*node) : scanArray(array, position);
+  if (position >= known.count) return {};
+  const uint64_t k = position / known.stride;
+  const uint64_t itemSize = k == 0 ? 0 : known.anchors.delta(k) / known.stride;
+  return Place{walk(array.head, {k * known.stride, known.anchors[k], itemSize}, position),
+               array.rowKeys};
+}
+
+Positions Navigator::positions(const Value& array) {
+  const std::optional<Node> node = snapshot_->nodes().find(array.head);
+  if (node && node->count == array.argument && !array.indefinite)
+    return {node->anchors, node->count, node->stride};
+  return scanArray(array, UINT64_MAX);
+}
+
+// An element is skipped only when a later one is wanted, so an array that was never finished is
+// readable up to its cut.
+Positions Navigator::scanArray(const Value& array, uint64_t position) {
+  if (arrays_.size() >= kKeptArrays && !arrays_.contains(array.head)) {
+    // The longest scan is the one most worth keeping.
+    const auto count = [](const auto& entry) { return entry.second.positions.count(); };
+    auto longest = arrays_.extract(std::ranges::max_element(arrays_, {}, count));
+    arrays_.clear();
+    arrays_.insert(std::move(longest));
+  }
+  ScannedArray& scanned =
+      arrays_.try_emplace(array.head, ScannedArray{PositionList(kScanStride), array.body})
+          .first->second;
+
+  Children elements(resolver_, array);
+  for (uint64_t count = scanned.positions.count(); count <= position; ++count) {
+    if (!array.indefinite && count == array.argument) break;
+    elements.seek(count, count == 0 ? array.body : end({scanned.last}));
+    if (!elements.next()) break;
+    scanned.last = elements.offset();
+    scanned.positions.add(scanned.last);
+  }
+  return scanned.positions.view();
+}
+
+}  // namespace cborseek

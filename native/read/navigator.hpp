@@ -1,0 +1,85 @@
+#pragma once
+
+#include "read/map_search.hpp"
+#include "read/snapshot.hpp"
+
+namespace cborseek {
+
+// Moves through one snapshot, using its index where there is one and remembering what it had to
+// scan where there is none. One per thread. Call `enter` before working within a top-level item.
+//
+// Skipped values are checked to be well-formed and no further.
+class Navigator {
+ public:
+  explicit Navigator(std::shared_ptr<const Snapshot> snapshot,
+                     std::vector<uint64_t> structuralTags = {});
+  Navigator(const Navigator&) = delete;
+  Navigator& operator=(const Navigator&) = delete;
+  ~Navigator() = default;
+
+  const std::shared_ptr<const Snapshot>& snapshot() const { return snapshot_; }
+  const std::vector<uint64_t>& structuralTags() const { return structuralTags_; }
+  Resolver& resolver() { return resolver_; }
+  void enter(uint64_t item) { resolver_.enter(item); }
+
+  // The value at a place as navigation sees it; see `Resolver::open`.
+  CBORSEEK_INLINE Value open(Place place) {
+    const Value value = resolver_.resolve(place);
+    return value.kind == Kind::Tag ? resolver_.open(value, structuralTags_) : value;
+  }
+
+  // The offset after the value at a place.
+  uint64_t end(Place place);
+
+  // The offset of a log's item. It skips less than a stride, and nothing for the neighbour of the
+  // last item that was asked for.
+  std::optional<uint64_t> item(uint64_t position);
+  // The position of the item that holds an offset, if that is known without a scan.
+  std::optional<uint64_t> positionAt(uint64_t offset);
+
+  // The entries of an array or a map. Only an indefinite length or a shaped row is scanned for it.
+  uint64_t length(const Value& container);
+  // Costs as `item` does, once an array without a node has been scanned that far.
+  std::optional<Place> element(const Value& array, uint64_t position);
+  // Anchors for all of an array that is not `Cells`. Valid until the next call on this navigator.
+  Positions positions(const Value& array);
+
+  std::optional<Place> member(const Value& map, Key key) { return maps_.find(map, key); }
+
+  // Says where the value last found by position ends, which spares its successor a skip.
+  void passed(Span value) {
+    if (!trail_.offsets.empty() && trail_.offsets.back() == value.begin)
+      trail_.offsets.push_back(value.end);
+  }
+
+ private:
+  // Entries of the log or of one array, from `first` on, whose offsets are known.
+  struct Trail {
+    uint64_t container = 0;
+    uint64_t first = 0;
+    std::vector<uint64_t> offsets;
+  };
+
+  // The part of an array without a node that has been scanned.
+  struct ScannedArray {
+    PositionList positions;
+    // The offset of the last element in `positions`.
+    uint64_t last;
+  };
+
+  uint64_t walk(uint64_t container, Items::Anchor anchor, uint64_t position);
+  Positions scanArray(const Value& array, uint64_t position);
+  void adviseFor(uint64_t position);
+
+  std::shared_ptr<const Snapshot> snapshot_;
+  std::vector<uint64_t> structuralTags_;
+  Resolver resolver_;
+  MapSearch maps_;
+  uint64_t indexedItems_;
+  Trail trail_;
+  std::unordered_map<uint64_t, ScannedArray> arrays_;
+  uint64_t lastPosition_ = 0;
+  int jumpiness_ = 0;
+};
+
+}  // namespace cborseek

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "base/progress.hpp"
+#include "storage/os/file.hpp"
+#include "storage/source.hpp"
+
+namespace cborseek {
+
+// The CBOR bytes of a file, as long as it is now. Of a zstd file they are its content.
+std::shared_ptr<const Source> openSource(std::shared_ptr<const File> file);
+std::shared_ptr<const Source> openSource(Buffer bytes);
+
+// What can be had of a file whose compression may be damaged.
+struct Salvage {
+  std::shared_ptr<const Source> source;
+  // Reading in these spans of the source throws `ERR_BAD_COMPRESSION`. In order, and not adjacent.
+  std::vector<Span> lost;
+  // A damaged seek table, or a file that ends inside a frame.
+  std::optional<Error> fault;
+};
+
+// Decompresses every frame. A plain file is not read, and has no losses of this kind.
+Salvage salvageSource(const std::shared_ptr<const Source>& stored, Progress& progress);
+
+}  // namespace cborseek

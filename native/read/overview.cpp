@@ -1,0 +1,129 @@
+#include "read/overview.hpp"
+
+#include <numeric>
+
+#include "index/summary/packing.hpp"
+#include "read/summaries.hpp"
+
+namespace cborseek {
+namespace {
+
+class Overview {
+ public:
+  Overview(const FieldSummary& summary, std::span<const Block> blocks)
+      : values_(summary.values()), counts_(values_.size()) {
+    for (size_t number = 0; number < blocks.size(); ++number) {
+      const FieldSummary::Entry& entry = summary[number];
+      missing_ += entry.missing;
+      if (entry.form == SummaryForm::Unknown) unreadable_ += blocks[number].items.size();
+      if (entry.form != SummaryForm::Tallies) tallied_ = false;
+      for (const FieldSummary::Tally& tally : summary.tallies(entry))
+        counts_[tally.value] += tally.records;
+      for (const FieldSummary::Range& range : summary.ranges(entry))
+        include(range.family, range.records, range.least.view(), range.most.view());
+    }
+    for (size_t number = 0; number < values_.size(); ++number) {
+      const Scalar value = values_[number].view();
+      include(familyOf(value), counts_[number], value, value);
+      if (const std::optional<Instant> time = value.asInstant())
+        include(Family::Time, counts_[number], Scalar::time(*time), Scalar::time(*time));
+    }
+  }
+
+  void append(Buffer& out, std::string_view path) const {
+    const auto appendField = [&](std::string_view name, uint64_t count) {
+      appendText(out, name);
+      appendCount(out, count);
+    };
+    appendHead(out, Kind::Map, tallied_ ? 8 : 6);
+    appendText(out, "path");
+    appendText(out, path);
+    appendField("missing", missing_);
+    appendField("nulls", totals_[static_cast<size_t>(Family::Null)].records);
+    appendField("nans", totals_[static_cast<size_t>(Family::NaN)].records);
+    appendField("unreadable", unreadable_);
+    appendText(out, "ranges");
+    appendRanges(out);
+    if (!tallied_) return;
+    appendField("distinct", values_.size());
+    appendText(out, "commonest");
+    appendCommonest(out);
+  }
+
+ private:
+  struct Total {
+    uint64_t records = 0;
+    Scalar least;
+    Scalar most;
+  };
+
+  void include(Family family, uint64_t records, const Scalar& least, const Scalar& most) {
+    Total& total = totals_[static_cast<size_t>(family)];
+    if (total.records == 0 || std::is_lt(order(least, total.least))) total.least = least;
+    if (total.records == 0 || std::is_gt(order(most, total.most))) total.most = most;
+    total.records += records;
+  }
+
+  void appendRanges(Buffer& out) const {
+    constexpr std::array<std::string_view, kFamilies> kNames{"",      "",        "number", "text",
+                                                             "bytes", "boolean", "time"};
+    Buffer entries;
+    uint64_t count = 0;
+    for (size_t family = 0; family < kFamilies; ++family) {
+      if (!hasBounds(static_cast<Family>(family)) || totals_[family].records == 0) continue;
+      ++count;
+      appendText(entries, kNames[family]);
+      appendHead(entries, Kind::Map, 2);
+      appendText(entries, "min");
+      appendScalar(entries, totals_[family].least);
+      appendText(entries, "max");
+      appendScalar(entries, totals_[family].most);
+    }
+    appendHead(out, Kind::Map, count);
+    out.append(entries.view());
+  }
+
+  void appendCommonest(Buffer& out) const {
+    constexpr size_t kCommonest = 20;
+    std::vector<size_t> numbers(values_.size());
+    std::iota(numbers.begin(), numbers.end(), size_t{0});
+    std::ranges::stable_sort(numbers, std::greater(), [&](size_t one) { return counts_[one]; });
+    numbers.resize(std::min(numbers.size(), kCommonest));
+
+    appendHead(out, Kind::Array, numbers.size());
+    for (const size_t number : numbers) {
+      appendHead(out, Kind::Map, 2);
+      appendText(out, "value");
+      appendScalar(out, values_[number].view());
+      appendText(out, "count");
+      appendCount(out, counts_[number]);
+    }
+  }
+
+  std::span<const OwnedScalar> values_;
+  std::vector<uint64_t> counts_;
+  std::array<Total, kFamilies> totals_;
+  uint64_t missing_ = 0;
+  uint64_t unreadable_ = 0;
+  bool tallied_ = true;
+};
+
+}  // namespace
+
+Buffer overviewOf(const Snapshot& log) {
+  Summaries& summaries = Summaries::of(log);
+  Buffer fields;
+  uint64_t count = 0;
+  for (const std::string& path : summarizedPaths(log)) {
+    const FieldSummary* summary = summaries.field(path);
+    if (summary == nullptr) continue;
+    Overview(*summary, summaries.blocks()).append(fields, path);
+    ++count;
+  }
+  Buffer out;
+  appendHead(out, Kind::Array, count);
+  out.append(fields.view());
+  return out;
+}
+
+}  // namespace cborseek

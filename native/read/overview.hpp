@@ -1,0 +1,11 @@
+#pragma once
+
+#include "read/snapshot.hpp"
+
+namespace cborseek {
+
+// Each usable summary of a log, added up over its blocks, as a CBOR array of `FieldSummary` in
+// lib/reader/summaries.ts. Linear in the summaries, which it loads.
+Buffer overviewOf(const Snapshot& log);
+
+}  // namespace cborseek

@@ -1,0 +1,107 @@
+#pragma once
+
+#include "read/items.hpp"
+#include "write/builder.hpp"
+#include "index/extensions.hpp"
+
+namespace cborseek {
+
+// `Borrow` leaves the nodes in the frame (see `NodeTable::borrow`), and the items unindexed.
+// `Unchecked` is `Trust` without a look at the data, for repair, which expects damage there.
+enum class IndexMode : uint8_t { Trust, Verify, Ignore, Borrow, Unchecked };
+
+// Of the anchors that a scan keeps, where there is no index.
+inline constexpr uint64_t kScanStride = 16;
+
+class Snapshot;
+
+struct OpenOptions {
+  FileKind kind = FileKind::Sequence;
+  IndexMode index = IndexMode::Trust;
+  // Where the data starts, after a foreign header.
+  uint64_t begin = 0;
+  Limits limits;
+  // In `Verify` mode, checks the extensions of higher layers, and throws to refuse the index. The
+  // snapshot has no `items()` yet.
+  void (*verifyExtensions)(const Snapshot&) = nullptr;
+};
+
+// A log or a document as it was when opened: its bytes, and its index copied out of the frame.
+// Shared between threads, each of which reads through its own `Navigator` or `Resolver`.
+class Snapshot {
+ public:
+  // Reads the frame and no data, unless the mode is `Verify`. `earlier` is a snapshot of the same
+  // log before it grew, whose items need no second scan.
+  Snapshot(std::shared_ptr<const Source> source, const OpenOptions& options,
+           const Snapshot* earlier = nullptr);
+
+  const Source& source() const { return *source_; }
+  const OpenOptions& options() const { return options_; }
+  // Up to the frame, or to the end of the source. It includes a torn tail.
+  Span data() const { return data_; }
+
+  const std::optional<Frame>& frame() const { return frame_; }
+  // Whether the frame's index is in use. If not, `refusal` says why, unless it was ignored.
+  bool indexed() const { return indexed_; }
+  const std::optional<Error>& refusal() const { return refusal_; }
+  // Whether the frame has a sequence node in use, so that the items need no scan.
+  bool itemsIndexed() const { return itemsIndexed_; }
+
+  // Whether a new snapshot of the file would hold the same records. Constant time.
+  bool upToDate() const;
+
+  const NodeTable& nodes() const { return nodes_; }
+  // For a sequence.
+  Items& items() const { return *items_; }
+  Definitions& definitions() const { return definitions_; }
+
+  Resolver resolver() const { return {Reader(*source_, data_.end), definitions_, options_.limits}; }
+
+  const ExtensionDirectory& extensions() const { return extensions_; }
+  // Copies an extension out of the frame. Nothing if the index is not in use, if it lacks that
+  // version, or if an append has since replaced the frame.
+  std::optional<Buffer> loadExtension(ExtensionId id) const;
+  // Any bytes of the frame. Nothing if an append has since replaced it.
+  std::optional<Buffer> copyFromFrame(Span span) const;
+
+  // Throws `ERR_BAD_INDEX` unless the frame's dictionary and references are those of `data`, whose
+  // record definitions are all in `found`.
+  void checkDefinitions(Reader& data, Definitions& found) const;
+
+  // The one `T` in which a higher layer keeps what it has loaded. The first call makes it.
+  template <class T>
+  T& attachment() const {
+    static char key = 0;
+    const std::scoped_lock lock(attachmentsMutex_);
+    std::shared_ptr<void>& attached = attachments_[&key];
+    if (!attached) attached = std::make_shared<T>(*this);
+    return *static_cast<T*>(attached.get());
+  }
+
+ private:
+  void locateFrame(Reader& in);
+  std::optional<PositionList> loadIndex(const Frame& frame);
+  void checkLastSpan(Reader& in, const Positions& items, uint64_t itemsEnd) const;
+  std::optional<Buffer> statedDictionary() const;
+  void loadDefinitions(Reader& in, const Frame& frame);
+  Items::Extent knownItems(const Snapshot* earlier) const;
+  bool frameUnchanged(const Frame& frame) const;
+
+  std::shared_ptr<const Source> source_;
+  OpenOptions options_;
+  Span data_;
+  std::optional<Frame> frame_;
+  // The first and last bytes of the frame, by which to know it again.
+  Buffer frameIdentity_;
+  bool indexed_ = false;
+  bool itemsIndexed_ = false;
+  std::optional<Error> refusal_;
+  NodeTable nodes_;
+  ExtensionDirectory extensions_;
+  std::unique_ptr<Items> items_;
+  mutable Definitions definitions_;
+  mutable std::mutex attachmentsMutex_;
+  mutable std::map<const void*, std::shared_ptr<void>> attachments_;
+};
+
+}  // namespace cborseek

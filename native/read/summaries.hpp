@@ -1,0 +1,31 @@
+#pragma once
+
+#include "index/summary/field_summary.hpp"
+
+namespace cborseek {
+
+// The summaries of one snapshot of a log. Each is loaded when first asked for, and then kept. One
+// that is damaged, or that an append has since replaced, is absent. Thread-safe.
+class Summaries {
+ public:
+  static Summaries& of(const Snapshot& log) { return log.attachment<Summaries>(); }
+  explicit Summaries(const Snapshot& log) : log_(log) {}
+
+  // Whether the index is in use and lists a summary. It loads nothing.
+  static bool areIn(const Snapshot& log);
+
+  // Empty unless the index is in use, and has checksums.
+  std::span<const Block> blocks();
+  // Null if there is none. It has an entry for each of `blocks()`.
+  const FieldSummary* field(std::string_view path);
+  // How many bytes these two calls would have to load. It never waits for another thread's load.
+  uint64_t unloadedBytes(std::string_view path);
+
+ private:
+  const Snapshot& log_;
+  std::mutex mutex_;
+  std::optional<std::vector<Block>> blocks_;
+  std::map<std::string, std::optional<FieldSummary>> fields_;
+};
+
+}  // namespace cborseek

@@ -1,0 +1,23 @@
+#include "storage/reader.hpp"
+
+#include "base/error.hpp"
+
+namespace cborseek {
+
+ByteView Reader::slide(uint64_t offset, uint64_t length) {
+  require(offset, length);
+  window_ = source_->window({offset, offset + length});
+  window_.bytes =
+      window_.bytes.first(std::min<uint64_t>(window_.bytes.size(), end_ - window_.begin));
+  return window_.bytes.subspan(offset - window_.begin);
+}
+
+void Reader::failTruncated(uint64_t offset, uint64_t length) const {
+  const uint64_t start = std::min(offset, end_);
+  throw Error(code::kTruncated,
+              "the data ends inside an item, which needs " +
+                  std::to_string(length - (end_ - start)) + " or more further bytes",
+              start);
+}
+
+}  // namespace cborseek

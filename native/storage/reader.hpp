@@ -1,0 +1,77 @@
+#pragma once
+
+#include "base/compiler.hpp"
+#include "storage/source.hpp"
+
+namespace cborseek {
+
+// One thread's way into a source, and the one place where reads are bounds-checked. The check that
+// an offset is in the current window doubles as the check that it is in the source, so only a
+// change of window costs a virtual call.
+//
+// A returned view is valid until the next call on the same reader.
+class Reader {
+ public:
+  explicit Reader(const Source& source) : Reader(source, source.size()) {}
+  // Sees only the bytes before `end`.
+  Reader(const Source& source, uint64_t end)
+      : source_(&source), end_(std::min(end, source.size())) {}
+
+  const Source& source() const { return *source_; }
+  uint64_t end() const { return end_; }
+
+  bool contains(uint64_t offset, uint64_t length) const {
+    return offset <= end_ && length <= end_ - offset;
+  }
+
+  // Throws `ERR_TRUNCATED` unless the source has these bytes. Reads nothing.
+  void require(uint64_t offset, uint64_t length) const {
+    if (!contains(offset, length)) [[unlikely]]
+      failTruncated(offset, length);
+  }
+
+  // What the current window has from `offset` on, which may be nothing.
+  CBORSEEK_INLINE ByteView loaded(uint64_t offset) const {
+    const uint64_t within = offset - window_.begin;
+    return within < window_.bytes.size() ? window_.bytes.subspan(within) : ByteView();
+  }
+
+  // `length` bytes or more, from `offset` on.
+  CBORSEEK_INLINE ByteView atLeast(uint64_t offset, uint64_t length) {
+    const ByteView bytes = loaded(offset);
+    return length <= bytes.size() ? bytes : slide(offset, length);
+  }
+
+  CBORSEEK_INLINE ByteView read(uint64_t offset, uint64_t length) {
+    return atLeast(offset, length).first(length);
+  }
+  CBORSEEK_INLINE uint8_t byte(uint64_t offset) { return atLeast(offset, 1)[0]; }
+
+  // Calls `take(ByteView)` on consecutive pieces of `span`, which need not fit in one window.
+  template <class Take>
+  void stream(Span span, const Take& take) {
+    require(span.begin, span.size());
+    while (span.begin < span.end) {
+      const ByteView bytes = atLeast(span.begin, 1);
+      const ByteView piece = bytes.first(std::min<uint64_t>(bytes.size(), span.size()));
+      span.begin += piece.size();
+      take(piece);
+    }
+  }
+
+  void appendTo(Buffer& out, Span span) {
+    require(span.begin, span.size());
+    out.room(span.size());
+    stream(span, [&](ByteView piece) { out.append(piece); });
+  }
+
+ private:
+  ByteView slide(uint64_t offset, uint64_t length);
+  [[noreturn]] void failTruncated(uint64_t offset, uint64_t length) const;
+
+  const Source* source_;
+  uint64_t end_;
+  Window window_;
+};
+
+}  // namespace cborseek

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "base/progress.hpp"
+#include "storage/zstd/large_frames.hpp"
+
+namespace cborseek::zstd {
+
+// The content of a zstd file. A window is one frame, or a copy where a span crosses frames. Threads
+// decompress side by side, and share what they have decompressed through a bounded cache.
+class CompressedSource final : public Source {
+ public:
+  // A frame up to this size is decompressed and checked whole before any of it is given out.
+  static constexpr uint64_t kLargestWholeFrame = uint64_t{4} << 20;
+
+  CompressedSource(std::shared_ptr<const Source> file, Frames frames);
+
+  // Null for any other source.
+  static const CompressedSource* of(const Source& source) {
+    return dynamic_cast<const CompressedSource*>(&source);
+  }
+
+  uint64_t size() const override { return frames_.table.contentSize(); }
+  Window window(Span span) const override { return join(span, false); }
+  Window stableWindow(Span span, uint64_t /*ahead*/) const override { return join(span, true); }
+  void check() const override { file_->check(); }
+  void advise(Access access) const override { file_->advise(access); }
+
+  const Frames& frames() const { return frames_; }
+  uint64_t fileSize() const { return file_->size(); }
+  // Whether it opened without a walk, and reaches any byte by decompressing a small frame.
+  bool seekable() const {
+    return frames_.stored && frames_.table.largestFrame() <= kLargestWholeFrame;
+  }
+
+  // The content that is lost with the frame that failed at `offset`.
+  Span lostFrom(uint64_t offset) const {
+    return {offset, frames_.table.content(frames_.table.frameAt(offset)).end};
+  }
+  // Decompresses everything, and returns the spans that fail, merged and in order.
+  std::vector<Span> findLosses(Progress& progress) const;
+  // `ERR_TRUNCATED`, if the file ends inside a frame.
+  std::optional<Error> cut() const;
+
+ private:
+  Window join(Span span, bool stable) const;
+  Window pieceAt(uint64_t offset, bool stable) const;
+  Piece decodeWhole(size_t frame, bool stable) const;
+  Decoder takeDecoder() const;
+
+  std::shared_ptr<const Source> file_;
+  Frames frames_;
+  mutable PieceCache cache_;
+  mutable LargeFrames large_;
+  mutable std::mutex idleMutex_;
+  mutable std::vector<Decoder> idle_;
+};
+
+}  // namespace cborseek::zstd

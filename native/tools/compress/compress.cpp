@@ -1,0 +1,186 @@
+#include "tools/compress/compress.hpp"
+
+#include <zstd.h>
+#include <zstd_errors.h>
+
+#include <condition_variable>
+#include <deque>
+
+#include "base/thread.hpp"
+#include "tools/compress/frame_cutter.hpp"
+#include "storage/zstd/compressed_source.hpp"
+
+namespace cborseek {
+namespace {
+
+// The content that a thread takes at once.
+constexpr uint64_t kBatchSize = uint64_t{1} << 20;
+
+// Runs `work` on as many threads as can be kept busy. If one fails, `stop` ends the others.
+void inParallel(const Source& content, uint64_t threads, const std::function<void()>& work,
+                const std::function<void()>& stop) {
+  if (const zstd::CompressedSource* compressed = zstd::CompressedSource::of(content)) {
+    if (const std::optional<Error> cut = compressed->cut()) throw Error(*cut);
+    // Threads that spread beyond the cache would each start a large frame again.
+    if (!compressed->seekable()) threads = std::min<uint64_t>(threads, 4);
+  }
+  threads = std::min(threads, divideUp(content.size(), kBatchSize));
+  const auto orStop = [&](const auto& step) {
+    try {
+      step();
+    } catch (...) {
+      stop();
+      throw;
+    }
+  };
+  std::deque<Thread> helpers;
+  orStop([&] {
+    while (helpers.size() + 1 < threads && addHelper(helpers, [&] { orStop(work); })) {
+    }
+    work();
+  });
+  for (Thread& helper : helpers) helper.join();
+  content.check();
+}
+
+// Makes frames that state their size and carry a checksum.
+class Encoder {
+ public:
+  explicit Encoder(int level) : context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
+    if (!context_) throw std::bad_alloc();
+    checked(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, level));
+    checked(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1));
+  }
+
+  // Returns the frame's size.
+  size_t append(ByteView content, Buffer& out) {
+    const size_t most = ZSTD_compressBound(content.size());
+    const size_t size = checked(
+        ZSTD_compress2(context_.get(), out.room(most), most, content.data(), content.size()));
+    out.extend(size);
+    return size;
+  }
+
+ private:
+  static size_t checked(size_t result) {
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation) throw std::bad_alloc();
+    if (ZSTD_isError(result) != 0) throw std::runtime_error(ZSTD_getErrorName(result));
+    return result;
+  }
+
+  std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context_;
+};
+
+// Threads cut a batch of frames in turn, compress side by side, and claim their place in the file
+// in the order of the content.
+class Compression {
+ public:
+  Compression(const Snapshot& snapshot, const File& output, const CompressOptions& options,
+              Progress& progress)
+      : content_(snapshot.source()),
+        output_(output),
+        level_(options.level),
+        progress_(progress),
+        cutter_(snapshot, options.frameSize) {}
+
+  void work() {
+    const StableSource stable(content_, kBatchSize);
+    Reader in(stable);
+    Encoder encoder(level_);
+    Buffer bytes;
+    for (std::vector<Frame> batch = cutBatch(); !batch.empty(); batch = cutBatch()) {
+      bytes.clear();
+      for (Frame& frame : batch)
+        frame.storedSize =
+            encoder.append(in.read(frame.content.begin, frame.content.size()), bytes);
+      const std::optional<uint64_t> place = claimPlace(batch);
+      if (!place) return;
+      output_.write(*place, bytes.view());
+    }
+  }
+
+  void stop() {
+    const std::scoped_lock lock(tableMutex_);
+    stopped_ = true;
+    turn_.notify_all();
+  }
+
+  void finish() const { output_.write(table_.storedSize(), table_.write().view()); }
+
+ private:
+  struct Frame {
+    Span content;
+    uint64_t storedSize = 0;
+  };
+
+  std::vector<Frame> cutBatch() {
+    const std::scoped_lock lock(cutterMutex_);
+    std::vector<Frame> batch;
+    for (const uint64_t end = std::min(cut_ + kBatchSize, content_.size()); cut_ < end;) {
+      batch.push_back({{cut_, cutter_.cutAfter(cut_)}});
+      cut_ = batch.back().content.end;
+    }
+    return batch;
+  }
+
+  std::optional<uint64_t> claimPlace(const std::vector<Frame>& batch) {
+    std::unique_lock lock(tableMutex_);
+    turn_.wait(lock, [&] { return stopped_ || table_.contentSize() == batch[0].content.begin; });
+    if (stopped_) return {};
+    if (table_.frames() + batch.size() > zstd::SeekTable::kMostFrames)
+      throw Error(code::kLimit, "a seek table holds 134,217,728 frames; raise `frameSize`");
+    const uint64_t place = table_.storedSize();
+    for (const Frame& frame : batch) table_.add(frame.storedSize, frame.content.size());
+    turn_.notify_all();
+    progress_.report(table_.contentSize());
+    return place;
+  }
+
+  const Source& content_;
+  const File& output_;
+  int level_;
+  Progress& progress_;
+
+  std::mutex cutterMutex_;
+  FrameCutter cutter_;
+  uint64_t cut_ = 0;
+
+  std::mutex tableMutex_;
+  std::condition_variable turn_;
+  zstd::SeekTable table_;
+  bool stopped_ = false;
+};
+
+}  // namespace
+
+void compress(std::shared_ptr<const Source> content, const File& output,
+              const CompressOptions& options, Progress& progress) {
+  progress.setTotal(content->size());
+  const Snapshot snapshot(std::move(content), {});
+  Compression compression(snapshot, output, options, progress);
+  inParallel(
+      snapshot.source(), options.threads, [&] { compression.work(); }, [&] { compression.stop(); });
+  compression.finish();
+}
+
+void decompress(const Source& content, const File& output, uint64_t threads, Progress& progress) {
+  if (zstd::CompressedSource::of(content) == nullptr)
+    throw Error(code::kBadCompression, "this file is not compressed with zstd");
+  const uint64_t size = content.size();
+  progress.setTotal(size);
+  std::atomic<uint64_t> taken = 0;
+  const auto work = [&] {
+    const StableSource stable(content, 0);
+    Reader in(stable);
+    Buffer bytes;
+    for (uint64_t at = taken.fetch_add(kBatchSize); at < size; at = taken.fetch_add(kBatchSize)) {
+      progress.report(at);
+      bytes.clear();
+      in.appendTo(bytes, {at, std::min(at + kBatchSize, size)});
+      output.write(at, bytes.view());
+    }
+  };
+  inParallel(content, threads, work, [&] { taken = size; });
+}
+
+}  // namespace cborseek

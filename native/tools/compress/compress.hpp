@@ -1,0 +1,24 @@
+#pragma once
+
+#include "base/progress.hpp"
+#include "storage/os/file.hpp"
+#include "storage/source.hpp"
+
+namespace cborseek {
+
+struct CompressOptions {
+  int level = 3;
+  // The most content in a frame.
+  uint64_t frameSize = 0;
+  uint64_t threads = 1;
+};
+
+// Writes the bytes of a log or a document to an empty file, in zstd's seekable format. The output
+// does not depend on the number of threads, each of which holds a few MiB.
+void compress(std::shared_ptr<const Source> content, const File& output,
+              const CompressOptions& options, Progress& progress);
+
+// Writes the content of a compressed source to an empty file.
+void decompress(const Source& content, const File& output, uint64_t threads, Progress& progress);
+
+}  // namespace cborseek

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <deque>
+
+#include "tools/edit/operation.hpp"
+#include "tools/edit/part.hpp"
+
+namespace cborseek {
+
+struct EditOptions : OpenOptions {
+  // For new keys, in a map whose stored keys are in both orders.
+  KeySort preferredSort = KeySort::Bytewise;
+};
+
+// A document or a log with RFC 6902 patches laid over it. An operation reads only the containers on
+// its path, and copies nothing but its own value, so its cost does not grow with those before it.
+class Draft {
+ public:
+  // A document is the first item of `file`.
+  Draft(std::shared_ptr<const Snapshot> file, FileKind kind, KeySort preferredSort);
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() = default;
+
+  // Applies the array of operations at `patch`, wholly or not at all.
+  void apply(Resolver& resolver, Place patch);
+  // Takes back the last patch.
+  void revert();
+
+  // `steps` is a CBOR sequence of keys in normal form, as a cursor follows them.
+  std::optional<Part> find(ByteView steps) const;
+
+  const Snapshot& file() const { return *file_; }
+  const Limits& limits() const { return file_->options().limits; }
+  bool isLog() const { return isLog_; }
+  // Of a log, only the `edits` mean anything.
+  const Part& root() const { return root_; }
+  // The document as it is stored.
+  Part storedRoot() const { return {origin_, file_->data().begin, {file_->data().begin}}; }
+
+ private:
+  // Where a pointer that is not empty leads. There need be no entry.
+  struct Slot {
+    Part container;
+    Buffer encodedKey;
+
+    Edits* operator->() const { return container.edits; }
+    Key key() const { return Key(encodedKey.view()); }
+  };
+
+  void run(Operation& operation);
+  Part adopt(Buffer value);
+  Part copyOf(const Part& part);
+  Part valueAt(const Path& pointer);
+  Part takeFrom(const Path& pointer);
+  void putAt(const Path& pointer, const Part& part, bool replacing);
+  Slot slotAt(const Path& pointer);
+  Part opened(Part part, const Path& pointer, size_t segment);
+  static Part require(const Slot& slot, const Path& pointer, size_t segment);
+  void setRoot(const Part& part);
+
+  std::shared_ptr<const Snapshot> file_;
+  bool isLog_;
+  KeySort preferredSort_;
+  std::deque<Origin> origins_;
+  std::vector<std::unique_ptr<Edits>> edits_;
+  Origin* origin_;
+  Part root_;
+  uint64_t copiedBytes_ = 0;
+  Undo undo_;
+};
+
+}  // namespace cborseek

@@ -1,0 +1,149 @@
+#include "tools/edit/rewrite.hpp"
+
+#include "tools/edit/flatten.hpp"
+#include "write/node_planner.hpp"
+#include "cbor/resolve/record_packer.hpp"
+#include "cbor/resolve/transcoder.hpp"
+#include "write/summary_check.hpp"
+#include "storage/zstd/compressed_source.hpp"
+
+namespace cborseek {
+namespace {
+
+void addShifted(NodeList& nodes, const Node& node, const Splices& splices) {
+  const auto splicesBefore = [&](uint64_t offset) {
+    return std::ranges::upper_bound(splices.list, offset, {},
+                                    [](const Splices::Splice& one) { return one.removed.end; });
+  };
+  const uint64_t count = node.anchors.size();
+  if (count == 0 || splicesBefore(node.container) == splicesBefore(node.anchors[count - 1])) {
+    Node moved = node;
+    moved.container = splices.shifted(node.container);
+    return nodes.add(moved);
+  }
+
+  std::vector<uint64_t> anchors(count);
+  uint64_t anchor = node.container;
+  for (uint64_t k = 0; k < count; ++k)
+    anchors[k] = splices.shifted(anchor += node.anchors.delta(k));
+  nodes.add(splices.shifted(node.container), node.count, node.sorted, anchors);
+}
+
+}  // namespace
+
+std::unique_ptr<Draft> patchedDraft(std::shared_ptr<const Source> source,
+                                    const EditOptions& options, ByteView patch) {
+  if (const zstd::CompressedSource* compressed = zstd::CompressedSource::of(*source)) {
+    if (const std::optional<Error> cut = compressed->cut()) throw Error(*cut);
+  }
+  auto file = std::make_shared<const Snapshot>(std::move(source), options);
+  requireFreshBlocks(*file);
+  auto draft = std::make_unique<Draft>(file, options.kind, options.preferredSort);
+  if (!draft->isLog()) {
+    const uint64_t end = draft->root().enter().end(draft->root().place);
+    if (end != file->data().end) {
+      fail(code::kTrailingData, "more bytes follow the document; patch a log as a sequence", end);
+    }
+  }
+  BytesResolver operations(patch, {.maxDepth = kDepthCeiling});
+  draft->apply(*operations, {});
+  return draft;
+}
+
+Rewrite::Rewrite(const Draft& draft, uint64_t end, IndexPlan plan, Progress* progress)
+    : draft_(draft),
+      plan_(std::move(plan)),
+      progress_(progress),
+      splices_(draft),
+      data_(draft.file().source(), splices_, end, [this](uint64_t offset) { report(offset); }) {
+  if (progress_ != nullptr) progress_->setTotal(repacks() ? end : data_.size());
+  if (repacks() || plan_.index.stride == 0) return;
+  frame_ = canShiftIndex() ? shiftIndex() : rebuildIndex();
+}
+
+std::optional<uint64_t> Rewrite::size() const {
+  return repacks() ? std::nullopt : std::optional(data_.size() + frame_.size());
+}
+
+void Rewrite::write(const Sink& sink) {
+  if (repacks()) {
+    repack(sink);
+  } else {
+    writing_ = true;
+    Reader(data_).stream({0, data_.size()}, std::cref(sink));
+    sink(frame_.view());
+  }
+}
+
+// Indexing counts as the first half of the work, and writing as the second.
+void Rewrite::report(uint64_t offset) {
+  if (progress_ == nullptr) return;
+  progress_->report(std::max(progress_->done(), (offset + (writing_ ? data_.size() : 0)) / 2));
+}
+
+// String pointers and extensions depend on more than where the bytes are.
+bool Rewrite::canShiftIndex() const {
+  const Snapshot& file = draft_.file();
+  return !draft_.isLog() && file.indexed() && file.frame()->elements.size() == Frame::Pointers;
+}
+
+Buffer Rewrite::shiftIndex() const {
+  const NodeTable& stored = draft_.file().nodes();
+  NodeList nodes;
+  Reader in(data_);
+  NodePlanner planner(in, nodes, stored.stride(), plan_.index.indexMin, nullptr);
+  size_t number = 0;
+  const auto keepUpTo = [&](size_t end) {
+    for (; number < end; ++number) addShifted(nodes, stored[number], splices_);
+  };
+  for (const Splices::Stale& stale : splices_.stale) {
+    keepUpTo(stored.firstFrom(stale.stored.begin));
+    number = stored.firstFrom(stale.stored.end);
+    if (stale.item) planner.plan(*stale.item);
+  }
+  keepUpTo(stored.size());
+
+  if (nodes.entries().empty()) return {};
+  nodes.sort();
+  return writeFrame({stored.stride(), data_.size(), {}, nodes, {}, {}});
+}
+
+Buffer Rewrite::rebuildIndex() const {
+  const std::unique_ptr<IndexBuilder> builder = startBuilder(plan_, draft_.file().data().begin);
+  Reader in(data_);
+  const ItemScanner scanner = builder->addAll(in, {});
+  if (const std::optional<Error>& damage = scanner.damage()) throw Error(*damage);
+  return builder->frame();
+}
+
+void Rewrite::repack(const Sink& sink) const {
+  const Span data = draft_.file().data();
+  Navigator& navigator = draft_.root().enter();
+  navigator.resolver().reader().stream({0, data.begin}, std::cref(sink));
+
+  const std::unique_ptr<IndexBuilder> builder = startBuilder(plan_, data.begin);
+  const std::vector<Change> changes = draft_.root().edits->changes();
+  auto change = changes.begin();
+  Buffer batch;
+  for (uint64_t offset = data.begin; offset < data.end || change != changes.end();) {
+    if (change != changes.end() && change->at <= offset) {
+      if (change->type != Change::Type::Remove) flatten(change->part, draft_.limits(), batch);
+      if (change->type != Change::Type::Insert) offset = navigator.end({offset});
+      ++change;
+    } else {
+      navigator.enter(offset);
+      offset = transcode(navigator.resolver(), {offset}, batch);
+    }
+
+    if (batch.size() >= StableSource::kScan || (offset >= data.end && change == changes.end())) {
+      const Buffer packed = packRecords(batch.view(), builder->dictionary());
+      builder->add(packed.view());
+      sink(packed.view());
+      batch.clear();
+      if (progress_ != nullptr) progress_->report(offset);
+    }
+  }
+  sink(builder->frame().view());
+}
+
+}  // namespace cborseek

@@ -1,0 +1,273 @@
+#include "tools/repair/log_walk.hpp"
+
+#include "index/holes.hpp"
+#include "storage/zstd/compressed_source.hpp"
+
+namespace cborseek::repair {
+namespace {
+
+// Why the items that end at `to` are not those that the index lists.
+Error disagreement(const Stretch& stretch, Mark from, Mark to) {
+  if (stretch.damage && stretch.damage->code != code::kTruncated) return *stretch.damage;
+  return {code::kDamaged,
+          "the bytes before " + std::to_string(to.offset) + " are not items " +
+              std::to_string(from.position) + " to " + std::to_string(to.position - 1) +
+              ", as the index says they are",
+          stretch.doubt.value_or(stretch.damage ? stretch.end : from).offset};
+}
+
+// One damaged byte, or a few, leave a frame's first bytes recognizable.
+bool resemblesFrame(Reader& in, uint64_t offset) {
+  if (!in.contains(offset, kFramePrefix.size())) return false;
+  const std::string_view bytes = asText(in.read(offset, kFramePrefix.size()));
+  size_t same = 0;
+  for (size_t i = 0; i < bytes.size(); ++i) same += bytes[i] == kFramePrefix[i] ? 1 : 0;
+  return 2 * same >= bytes.size();
+}
+
+// The start of a frame that the last bytes of the file point at, and that could not be parsed.
+std::optional<uint64_t> findDamagedFrame(const Subject& log) {
+  if (log.snapshot().frame()) return {};
+  std::optional<uint64_t> found;
+  damageFrom([&] {
+    Reader in(log.source());
+    const std::optional<uint64_t> start = readTrailer(in, in.end());
+    if (!start || *start < log.options().begin || !resemblesFrame(in, *start)) return;
+    // Of two joined files of one size, the second points at the frame of the first.
+    uint64_t end = in.end();
+    damageFrom([&] { end = skip(in, *start); });
+    if (end == in.end() || readTrailer(in, end) != start) found = start;
+  });
+  return found;
+}
+
+}  // namespace
+
+LogWalk::LogWalk(const Subject& log, Findings& findings, bool salvage, Progress& progress)
+    : log_(log),
+      findings_(findings),
+      salvage_(salvage),
+      source_(log.source(), progress),
+      content_(log, source_),
+      prober_(log, source_, content_),
+      guesser_(log, progress) {
+  if (log.snapshot().itemsIndexed()) listed_ = log.snapshot().items().all().positions.view();
+}
+
+void LogWalk::run() {
+  const Span data = log_.snapshot().data();
+  const std::vector<Block>& blocks = log_.blocks();
+  if (listed_.count != 0 && listed_.anchors[0] != data.begin)
+    blameIndex("the first anchor is not at the first item", data.begin);
+
+  if (!blocks.empty()) {
+    if (log_.snapshot().itemsIndexed() && blocks.back().items.end != listed_.count)
+      blameIndex("the index and its checksums differ in the count of items", data.end);
+    for (const Block& block : blocks) walkBlock(block);
+  } else if (listed_.count != 0) {
+    walkAnchored({0, data.begin}, {listed_.count, data.end});
+  } else {
+    if (log_.snapshot().itemsIndexed() && data.size() != 0)
+      blameIndex("the index counts fewer items than there are", data.begin);
+    walkUnindexed(data);
+  }
+  log_.source().check();
+}
+
+void LogWalk::walkUnindexed(Span data) {
+  const std::optional<uint64_t> frame = findDamagedFrame(log_);
+  const Goal goal{frame.value_or(data.end), {}};
+  std::optional<Mark> start = Mark{0, data.begin};
+  Reader in(source_, std::min(data.end, log_.unreadableFrom(data.begin).begin));
+  if (!log_.snapshot().frame() && startsWithHole(in, data.begin)) {
+    Error cause = holeError({data.begin, endOfZeros(in, data.begin)});
+    cause.item = 0;
+    start = resume(*start, std::move(cause), goal, true);
+  }
+  if (start) walkFreely(*start, goal);
+  if (frame) blameIndex("the index frame is damaged", *frame);
+}
+
+void LogWalk::walkBlock(const Block& block) {
+  // What is left of a block that has lost a zstd frame has the checksums of its own frames.
+  const bool readable = log_.unreadableFrom(block.bytes.begin).begin >= block.bytes.end;
+  Reader in(source_);
+  checksumMatched_ = readable && block.matches(in);
+  checksumFailed_ = readable && !checksumMatched_;
+  if (checksumFailed_) {
+    Error cause(code::kDamaged,
+                "the block of items " + std::to_string(block.items.begin) + " to " +
+                    std::to_string(block.items.end - 1) + " does not match its checksum",
+                block.bytes.begin);
+    cause.item = block.items.begin;
+    if (!findings_.suspect({block.bytes, block.items.begin, block.items.size(), cause}))
+      return content_.bridge(block.bytes);
+  }
+  walkAnchored({block.items.begin, block.bytes.begin}, {block.items.end, block.bytes.end});
+  // Certain records must not take their names from uncertain ones.
+  if (checksumFailed_) content_.bridge(block.bytes);
+}
+
+void LogWalk::walkAnchored(Mark from, Mark to) {
+  if (from.position < listed_.count && from.position % listed_.stride == 0 &&
+      listed_.anchors[from.position / listed_.stride] != from.offset) {
+    blameIndex("an anchor is not at its item", from.offset);
+  }
+  while (from != to) {
+    const Mark next = anchorAfter(from, to);
+    const Stretch stretch = prober_.readTo(from, next);
+    if (checksumMatched_ ? stretch.end == next : stretch.reaches(next)) [[likely]] {
+      commit(stretch, from, next);
+      from = next;
+    } else {
+      from = getPast(from, next, to);
+    }
+  }
+}
+
+// `to`, if no anchor lies between.
+Mark LogWalk::anchorAfter(Mark from, Mark to) {
+  const uint64_t k = from.position / listed_.stride + 1;
+  if (k >= listed_.anchors.size() || k * listed_.stride >= to.position) return to;
+  const Mark anchor{k * listed_.stride, listed_.anchors[k]};
+  if (anchor.offset > from.offset && anchor.offset < to.offset) return anchor;
+  blameIndex("an anchor is not at its item", from.offset);
+  return to;
+}
+
+// The data and the index disagree before `next`. The first anchor that the data bears out says
+// which is wrong: if the items up to there are as many as listed, it is only the index.
+Mark LogWalk::getPast(Mark from, Mark next, Mark to) {
+  Mark anchor = next;
+  while (anchor != to) {
+    const Mark after = anchorAfter(anchor, to);
+    if (prober_.holds(anchor, after)) break;
+    anchor = after;
+  }
+  const Stretch stretch = prober_.readTo(from, anchor);
+
+  // Damage cannot cut maps into more maps, so then it is the count that is wrong.
+  const bool undercounted = anchor.offset == log_.snapshot().data().end && !stretch.doubt &&
+                            stretch.end.offset == anchor.offset &&
+                            stretch.end.position > anchor.position && prober_.types().onlyMaps();
+  if (stretch.reaches(anchor) || undercounted) {
+    blameIndex(undercounted ? "the index counts fewer items than there are"
+                            : "an anchor is not at its item",
+               stretch.end == anchor ? next.offset : from.offset);
+    commit(stretch, from, stretch.end);
+    return anchor;
+  }
+
+  const Goal goal{anchor.offset, anchor.position};
+  const Mark firm = leaveRoom(from, prober_.firmEnd(stretch, from), anchor);
+  commit(stretch, from, firm);
+  Error cause = disagreement(stretch, from, anchor);
+  cause.item = stretch.doubt || !stretch.damage ? firm.position : stretch.end.position;
+  if (const std::optional<Mark> start = resume(firm, std::move(cause), goal, false))
+    walkFreely(*start, goal);
+  positionKnown_ = true;
+  guessed_ = false;
+  return anchor;
+}
+
+// At least one record before `anchor` is damaged. If those that seem intact on both sides leave no
+// room for it, it is among the last ones before `firm`, cut short by a wrong length.
+Mark LogWalk::leaveRoom(Mark from, Mark firm, Mark anchor) {
+  if (firm == from) return from;
+  const std::optional<uint64_t> next = guesser_.find({firm.offset, anchor.offset}, prober_.types());
+  const uint64_t after = next ? prober_.countRecords({*next, anchor.offset}).value_or(0) : 0;
+  if (firm.position + after < anchor.position) return firm;
+  if (from.position + after >= anchor.position) return from;
+  return prober_.markAt(from, anchor.position - after - 1);
+}
+
+void LogWalk::walkFreely(Mark from, Goal goal) {
+  while (from.offset < goal.offset) {
+    const Stretch stretch = prober_.readSome(from, goal.offset, guessed_);
+    Mark firm = stretch.end;
+    if (!stretch.damage) {
+      // The last items wait for what follows them.
+      if (firm.offset != goal.offset) firm = stretch.doubt.value_or(stretch.last);
+      commit(stretch, from, firm);
+      from = firm;
+      continue;
+    }
+
+    // A cut is no reason to doubt the items before it, unless they are strange.
+    if (stretch.doubt || stretch.damage->code != code::kTruncated)
+      firm = prober_.firmEnd(stretch, from);
+    commit(stretch, from, firm);
+    Error cause = *stretch.damage;
+    if (positionKnown_) cause.item = firm.position;
+    const std::optional<Mark> start = resume(firm, std::move(cause), goal, firm == from);
+    if (!start) return;
+    from = *start;
+  }
+}
+
+// Reports the loss that starts at `from`, and returns where to go on before the goal, if anywhere.
+std::optional<Mark> LogWalk::resume(Mark from, Error cause, Goal goal, bool tried) {
+  std::optional<uint64_t> start = afterLostFrame(from.offset, goal.offset);
+  const bool certain = start.has_value();
+  if (!start && salvage_)
+    start = guesser_.find({from.offset + (tried ? 1 : 0), goal.offset}, prober_.types());
+
+  Loss loss{{from.offset, start.value_or(goal.offset)}, {}, {}, std::move(cause)};
+  Mark next{from.position, loss.bytes.end};
+  if (positionKnown_) loss.item = from.position;
+  if (positionKnown_ && goal.position) {
+    const std::optional<uint64_t> rest = prober_.countRecords({next.offset, goal.offset});
+    if (rest && from.position + *rest < *goal.position) {
+      next.position = *goal.position - *rest;
+      loss.items = next.position - from.position;
+    }
+  }
+  positionKnown_ = loss.items.has_value();
+  guessed_ = guessed_ || !certain;
+  content_.bridge(loss.bytes);
+  if (loss.bytes.size() != 0) findings_.lose(std::move(loss));
+  return start ? std::optional(next) : std::nullopt;
+}
+
+// A writer that cuts zstd frames between records, as ours does, has made each of them an anchor.
+// That shows in a loss that starts at a boundary, and in whole records that fill the next frame.
+std::optional<uint64_t> LogWalk::afterLostFrame(uint64_t offset, uint64_t end) {
+  const Span lost = log_.unreadableFrom(offset);
+  // One loss may reach over several blocks, and then is met at the start of each.
+  if (lost.begin == offset) lossAtBoundary_ = offset;
+  if (lost.begin != lossAtBoundary_ || lost.end >= end) return {};
+  const uint64_t frameEnd = zstd::CompressedSource::of(log_.source())->lostFrom(lost.end).end;
+  if (!prober_.countRecords({lost.end, std::min(frameEnd, end)})) return {};
+  return lost.end;
+}
+
+void LogWalk::commit(const Stretch& stretch, Mark from, Mark to) {
+  const auto keepUpTo = [&](Mark end) {
+    if (end.offset == from.offset) return;
+    const bool certain = !guessed_ && !checksumFailed_;
+    if (certain) guesser_.remember(from.offset);
+    findings_.keep({{from.offset, end.offset}, end.position - from.position, certain}, content_);
+  };
+  for (const Flaw& flaw : stretch.flaws) {
+    if (flaw.start.offset >= to.offset) break;
+    keepUpTo(flaw.start);
+    const Span bytes{flaw.start.offset, flaw.end};
+    if (flaw.cause) {
+      Loss loss{bytes, {}, 1, *flaw.cause};
+      if (positionKnown_) loss.item = loss.cause.item = flaw.start.position;
+      findings_.lose(std::move(loss));
+    } else {
+      findings_.dropFrame(bytes);
+    }
+    from = {flaw.start.position + 1, flaw.end};
+  }
+  keepUpTo(to);
+  content_.release(to.offset);
+}
+
+// One wrong delta shifts every later anchor, so only the first fault says anything.
+void LogWalk::blameIndex(const char* fault, uint64_t offset) {
+  if (!std::exchange(indexBlamed_, true)) findings_.fault(Error(code::kBadIndex, fault, offset));
+}
+
+}  // namespace cborseek::repair

@@ -1,0 +1,48 @@
+#include "tools/repair/subject.hpp"
+
+#include "read/mistaken_format.hpp"
+
+namespace cborseek::repair {
+
+Window PassSource::window(Span span) const {
+  if (span.begin < last_.begin || span.end > last_.begin + last_.bytes.size() || span.size() == 0) {
+    furthest_ = std::max(furthest_, span.begin);
+    progress_.report(furthest_);
+    // A step back is mostly to the start of an item, or to one string that a reference names.
+    const bool farBack = span.begin + 2 * StableSource::kScan < furthest_;
+    last_ = source_.stableWindow(span, farBack ? 4 * StableSource::kPeek : StableSource::kScan);
+  }
+  return last_;
+}
+
+Subject::Subject(const std::shared_ptr<const Source>& stored, const RepairOptions& options,
+                 Progress& progress)
+    : options_(options),
+      content_(salvageSource(stored, progress)),
+      snapshot_(content_.source, {FileKind::Sequence, IndexMode::Unchecked, options.begin, {}}) {
+  progress.setTotal(source().size());
+  if (hasReadableFrame()) {
+    blocks_ = storedBlocks(snapshot_).value_or(std::vector<Block>());
+  } else if (!snapshot_.frame()) {
+    Reader start(source(), std::max(options.begin, unreadableFrom(options.begin).begin));
+    refuseMistakenFormat(start, options.begin);
+  }
+}
+
+Span Subject::unreadableFrom(uint64_t offset) const {
+  const auto next = std::ranges::upper_bound(content_.lost, offset, {}, &Span::end);
+  return next == content_.lost.end() ? Span{source().size(), source().size()} : *next;
+}
+
+bool Subject::hasReadableFrame() const {
+  return snapshot_.frame() && unreadableFrom(snapshot_.data().end).size() == 0;
+}
+
+Error unreadable(Span lost) {
+  return {code::kBadCompression,
+          "a damaged zstd frame hides bytes " + std::to_string(lost.begin) + " to " +
+              std::to_string(lost.end - 1) + " of the content",
+          lost.begin};
+}
+
+}  // namespace cborseek::repair

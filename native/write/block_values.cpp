@@ -1,0 +1,183 @@
+#include "write/block_values.hpp"
+
+#include "index/summary/packing.hpp"
+
+namespace cborseek {
+namespace {
+
+// Long arrays would make a filter about as large as the data.
+constexpr size_t kMostHashes = 32 * Block::kMostItems;
+
+Scalar withBytes(Scalar string, ByteView bytes) {
+  string.bytes = bytes;
+  return string;
+}
+
+// `least` and `most`, cut a few bytes after they first differ. False if no cut `most` is above it.
+bool appendStringBounds(Buffer& out, const Scalar& least, const Scalar& most) {
+  constexpr size_t kTellingBytes = 8;
+  const auto shared =
+      static_cast<size_t>(std::ranges::mismatch(least.bytes, most.bytes).in1 - least.bytes.begin());
+  const size_t kept = std::min(shared + kTellingBytes, BlockValues::kMostBytes);
+  appendScalar(out, withBytes(least, least.bytes.first(std::min(kept, least.bytes.size()))));
+
+  for (size_t size = kept; size < most.bytes.size(); ++size) {
+    if (most.bytes[size - 1] == UINT8_MAX) continue;
+    appendScalar(out, withBytes(most, most.bytes.first(size)));
+    ++out.data()[out.size() - 1];
+    return true;
+  }
+  appendScalar(out, most);
+  return most.bytes.size() <= BlockValues::kMostBytes;
+}
+
+}  // namespace
+
+void BlockValues::Bound::moveTo(const Scalar& scalar) {
+  value = scalar;
+  bytes.clear();
+  bytes.append(scalar.bytes.first(std::min(scalar.bytes.size(), kMostBytes + 1)));
+  value.bytes = bytes.view();
+}
+
+CBORSEEK_INLINE void BlockValues::widen(Family family, const Scalar& value) {
+  Range& known = range(family);
+  if (known.records == 0) {
+    known.least.moveTo(value);
+    known.most.moveTo(value);
+  } else if (std::is_gt(order(value, known.most.value))) {
+    known.most.moveTo(value);
+    ++known.rises;
+  } else if (std::is_lt(order(value, known.least.value))) {
+    known.least.moveTo(value);
+    ++known.falls;
+  }
+  countRecord(known);
+}
+
+CBORSEEK_INLINE BlockValues::Tally* BlockValues::addFound(FieldReader& fields, Found found) {
+  if (!found.spread) [[likely]] {
+    const Value value = fields.open(found.places[0]);
+    if (value.kind != Kind::Array) return addValue(readScalar(fields.resolver(), value));
+  }
+  singles_ = false;
+  fields.forEach(found, [&](const Scalar& value) { addValue(value); });
+  return nullptr;
+}
+
+void BlockValues::add(FieldReader& fields, size_t field) {
+  ++record_;
+  const Found found = fields.find(field);
+  if (found.places.empty()) {
+    ++missing_;
+    return;
+  }
+  const Place& place = found.places[0];
+  const std::optional<Spelling> spelling =
+      tallied_ && !found.spread && place.isPlain()
+          ? Spelling::of(fields.resolver().reader().loaded(place.offset))
+          : std::nullopt;
+  Seen* seen = spelling ? &seen_[spelling->hash()] : nullptr;
+  if (seen != nullptr && seen->spelling == spelling) return addAgain(tallies_[seen->tally]);
+
+  const Tally* tally = addFound(fields, found);
+  if (spelling && tally != nullptr)
+    *seen = {*spelling, static_cast<size_t>(tally - tallies_.data())};
+}
+
+BlockValues::Tally* BlockValues::addValue(const Scalar& value) {
+  const Family family = familyOf(value);
+  const bool isHuge = family == Family::Number && value.bytes.size() > kMostBytes;
+  if (value.type == Scalar::Type::Other || isHuge) [[unlikely]] {
+    singles_ = false;
+    spoiled_ |= isHuge;
+    return nullptr;
+  }
+
+  const bool toFilter = filtered_ && isFiltered(family);
+  const uint64_t hash = tallied_ || toFilter ? hashOf(value, scratch_) : 0;
+  if (Tally* tally = tallied_ ? findTally(value, hash) : nullptr) {
+    addAgain(*tally);
+    return tally;
+  }
+
+  widen(family, value);
+  const std::optional<Instant> time = family == Family::Text ? value.asInstant() : std::nullopt;
+  if (time) widen(Family::Time, Scalar::time(*time));
+  Tally* tally = tallied_ ? addTally(value, hash, time.has_value()) : nullptr;
+  if (toFilter) hashes_.push_back(hash);
+  if (filtered_) filtered_ = hashes_.size() <= kMostHashes && !rangesSuffice();
+  return tally;
+}
+
+void BlockValues::addAgain(Tally& tally) {
+  countRecord(tally);
+  countRecord(range(tally.family));
+  if (tally.isTimeText) countRecord(range(Family::Time));
+}
+
+BlockValues::Tally* BlockValues::findTally(const Scalar& value, uint64_t hash) {
+  for (size_t slot = hash; slots_[slot % slots_.size()] != 0; ++slot) {
+    Tally& tally = tallies_[slots_[slot % slots_.size()] - 1];
+    if (tally.hash == hash && std::is_eq(order(tally.value.view(), value))) return &tally;
+  }
+  return nullptr;
+}
+
+BlockValues::Tally* BlockValues::addTally(const Scalar& value, uint64_t hash, bool isTimeText) {
+  tallied_ = tallies_.size() < kMostTallies && value.bytes.size() <= kMostBytes;
+  if (!tallied_) return nullptr;
+  tallies_.push_back({OwnedScalar(value), hash, familyOf(value), isTimeText, 1, record_});
+  size_t slot = hash;
+  while (slots_[slot % slots_.size()] != 0) ++slot;
+  slots_[slot % slots_.size()] = static_cast<uint8_t>(tallies_.size());
+  return &tallies_.back();
+}
+
+// Times and counters drift, so that the ranges of their blocks barely overlap and a filter would
+// add nothing. Shuffled values move a bound about seven times in a block.
+bool BlockValues::rangesSuffice() const {
+  constexpr uint32_t kDriftingMoves = 20;
+  const auto drifts = [&](Family family) {
+    return std::max(range(family).rises, range(family).falls) >= kDriftingMoves;
+  };
+  return (drifts(Family::Number) || drifts(Family::Time)) && range(Family::Bytes).records == 0 &&
+         range(Family::Text).records <= range(Family::Time).records;
+}
+
+bool BlockValues::packRanges(Buffer& out) const {
+  const auto isUsed = [](const Range& known) { return known.records != 0; };
+  appendCount(out, static_cast<uint64_t>(std::ranges::count_if(ranges_, isUsed)));
+  for (size_t number = 0; number < kFamilies; ++number) {
+    const auto family = static_cast<Family>(number);
+    const Range& known = range(family);
+    if (!isUsed(known)) continue;
+    appendCount(out, number);
+    appendCount(out, known.records);
+    if (family == Family::Text || family == Family::Bytes) {
+      if (!appendStringBounds(out, known.least.value, known.most.value)) return false;
+    } else if (hasBounds(family)) {
+      appendScalar(out, known.least.value);
+      appendScalar(out, known.most.value);
+    }
+  }
+
+  std::vector<BloomLine> filter;
+  if (filtered_) filter = buildBloom(hashes_);
+  appendHead(out, Kind::Bytes, filter.size() * sizeof(BloomLine));
+  for (const BloomLine& line : filter) store(out.extend(sizeof line), line.words);
+  return true;
+}
+
+void BlockValues::clear() {
+  record_ = missing_ = 0;
+  spoiled_ = false;
+  singles_ = tallied_ = filtered_ = true;
+  tallies_.clear();
+  slots_ = {};
+  seen_.fill({});
+  ranges_ = {};
+  hashes_.clear();
+}
+
+}  // namespace cborseek

@@ -1,0 +1,105 @@
+#pragma once
+
+#include "cbor/value/fields.hpp"
+#include "index/summary/field_summary.hpp"
+#include "write/spelling.hpp"
+
+namespace cborseek {
+
+// What one field has held in the records of one block so far. It keeps both tallies and ranges,
+// since only the whole block shows which it calls for.
+class BlockValues {
+ public:
+  static constexpr size_t kMostTallies = 128;
+  // Of a string that is tallied, and of a bound.
+  static constexpr size_t kMostBytes = 64;
+
+  struct Tally {
+    OwnedScalar value;
+    uint64_t hash;
+    Family family;
+    bool isTimeText;
+    BlockCount records;
+    BlockCount lastRecord;
+  };
+
+  // Takes the record that `fields` has last read. Linear in the field's values.
+  void add(FieldReader& fields, size_t field);
+  // Gives up on the block, which queries will then read.
+  void spoil() { spoiled_ = true; }
+  void clear();
+
+  bool spoiled() const { return spoiled_; }
+  BlockCount missing() const { return missing_; }
+  // Whether no record had anything but one scalar.
+  bool singles() const { return singles_; }
+  // Whether `tallies` has every value.
+  bool tallied() const { return tallied_; }
+  std::span<const Tally> tallies() const { return tallies_; }
+
+  // Appends the ranges and the filter, or returns false if a string has no short upper bound.
+  bool packRanges(Buffer& out) const;
+
+ private:
+  // Unlike an `OwnedScalar`, it is read in place and reuses its memory. Strings are clipped to one
+  // byte more than `kMostBytes`.
+  struct Bound {
+    Scalar value;
+    Buffer bytes;
+
+    void moveTo(const Scalar& scalar);
+  };
+
+  struct Range {
+    BlockCount records = 0;
+    BlockCount lastRecord = 0;
+    Bound least;
+    Bound most;
+    // How often each bound has moved.
+    uint32_t falls = 0;
+    uint32_t rises = 0;
+  };
+
+  // A spelling that has been seen, and its place in `tallies_`.
+  struct Seen {
+    Spelling spelling;
+    size_t tally = 0;
+  };
+
+  // Each returns the tally of a single value, if it has one.
+  Tally* addFound(FieldReader& fields, Found found);
+  Tally* addValue(const Scalar& value);
+  void addAgain(Tally& tally);
+  Tally* findTally(const Scalar& value, uint64_t hash);
+  Tally* addTally(const Scalar& value, uint64_t hash, bool isTimeText);
+  void widen(Family family, const Scalar& value);
+  bool rangesSuffice() const;
+
+  Range& range(Family family) { return ranges_[static_cast<size_t>(family)]; }
+  const Range& range(Family family) const { return ranges_[static_cast<size_t>(family)]; }
+
+  // A record counts once, however many of its values are alike.
+  template <class Counter>
+  void countRecord(Counter& counter) const {
+    if (std::exchange(counter.lastRecord, record_) != record_) ++counter.records;
+  }
+
+  // Counted from 1.
+  BlockCount record_ = 0;
+  BlockCount missing_ = 0;
+  bool spoiled_ = false;
+  bool singles_ = true;
+  bool tallied_ = true;
+  // Whether the block may yet get a filter.
+  bool filtered_ = true;
+  std::vector<Tally> tallies_;
+  // An open-addressed table of places in `tallies_`, counted from 1.
+  std::array<uint8_t, 4 * kMostTallies> slots_{};
+  // By their hashes. They spare most values from being read, hashed and compared.
+  std::array<Seen, 256> seen_;
+  std::array<Range, kFamilies> ranges_;
+  std::vector<uint64_t> hashes_;
+  Buffer scratch_;
+};
+
+}  // namespace cborseek

@@ -1,0 +1,91 @@
+#include "write/builder.hpp"
+
+#include "index/extensions.hpp"
+#include "write/node_planner.hpp"
+
+namespace cborseek {
+namespace {
+
+constexpr uint64_t kItemsPerReport = 1024;
+
+}  // namespace
+
+IndexBuilder::IndexBuilder(const IndexOptions& options, uint64_t begin)
+    : options_(options),
+      items_(options.stride == 0 ? UINT64_MAX : options.stride),
+      definitions_(Dictionary(begin)),
+      end_(begin) {}
+
+IndexBuilder::IndexBuilder(const IndexOptions& options, PositionList items, const NodeTable& nodes,
+                           Dictionary dictionary, uint64_t end)
+    : options_(options), items_(std::move(items)), definitions_(std::move(dictionary)), end_(end) {
+  if (options.stride != 0) options_.stride = items_.stride();
+  for (size_t number = 0; number < nodes.size(); ++number) nodes_.add(nodes[number]);
+  definitions_.dictionary().skipTo(end);
+}
+
+void IndexBuilder::add(ByteView items) {
+  const MemorySource source(items, end_);
+  Reader in(source);
+  const ItemScanner scanner = addAll(in, {});
+  if (const std::optional<Error>& damage = scanner.damage()) throw Error(*damage);
+}
+
+ItemScanner IndexBuilder::addAll(Reader& in, ItemScanner::Rules rules, Progress* progress) {
+  ItemScanner scanner(in, end_, rules);
+  Resolver resolver(in, definitions_, Limits{.maxDepth = kDepthCeiling});
+  while (options_.kind == FileKind::Sequence || count() == 0) {
+    const std::optional<Item> item = scanner.next();
+    if (!item) break;
+    addItem(resolver, *item, progress);
+    if (progress != nullptr && count() % kItemsPerReport == 0) progress->report(end_);
+  }
+  return scanner;
+}
+
+void IndexBuilder::addItem(Resolver& resolver, const Item& item, Progress* progress) {
+  Reader& in = resolver.reader();
+  const bool isDocument = options_.kind == FileKind::Document;
+  if (item.hasTags) {
+    dictionary().scanTo(in, item.span.end);
+    dictionary().forgetHistoryBefore(item.span.begin);
+    if (isDocument) references_.emplace(in, item.span.begin);
+  }
+  dictionary().skipTo(item.span.end);
+
+  if (options_.stride != 0 && (isDocument || item.span.size() >= options_.leastNodeItem)) {
+    NodePlanner(in, nodes_, options_.stride, options_.indexMin, progress).plan(item.span.begin);
+  }
+  for (const std::unique_ptr<ItemObserver>& observer : observers_) {
+    resolver.enter(item.span.begin);
+    observer->observe(resolver, item.span);
+  }
+  items_.add(item.span.begin);
+  end_ = item.span.end;
+}
+
+Buffer IndexBuilder::frame() {
+  if (options_.stride == 0) return {};
+  nodes_.sort();
+  FrameContent content{options_.stride, end_, {}, nodes_, {}, {}};
+  if (options_.kind == FileKind::Sequence) content.sequence = items_.view();
+
+  if (references_) {
+    if (const auto* pointers = references_->pointerTable())
+      content.pointerTable = packPointerTable(*pointers);
+    if (!references_->keySets().empty()) {
+      content.extensions.push_back(kShapedMapsExtension.with(packKeySets(references_->keySets())));
+    }
+  }
+  if (std::optional<Buffer> packed = dictionary().pack(); packed && !packed->empty()) {
+    content.extensions.push_back(kDictionaryExtension.with(std::move(*packed)));
+  }
+  for (const std::unique_ptr<ItemObserver>& observer : observers_)
+    observer->describe(content.extensions);
+
+  const bool worthwhile = nodeCount() != 0 || content.pointerTable || !content.extensions.empty() ||
+                          (content.sequence && count() >= options_.indexMin);
+  return worthwhile ? writeFrame(content) : Buffer();
+}
+
+}  // namespace cborseek

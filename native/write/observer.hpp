@@ -1,0 +1,31 @@
+#pragma once
+
+#include "index/summary/hash.hpp"
+#include "write/summarizer.hpp"
+
+namespace cborseek {
+
+// Cuts the items that an index builder is fed into blocks, and keeps a checksum of each, and a
+// summary of each field in `paths`.
+class BlockObserver final : public ItemObserver {
+ public:
+  // The first item will stand at `begin`.
+  BlockObserver(std::span<const std::string> paths, uint64_t begin)
+      : open_{{0, 0}, {begin, begin}}, summarizer_(paths) {}
+  // Goes on after a log's last item. It rereads only the last block, unless the frame lacks what
+  // is asked for.
+  BlockObserver(std::span<const std::string> paths, const Snapshot& log);
+
+  void observe(Resolver& resolver, Span item) override;
+  void describe(std::vector<Extension>& extensions) const override;
+
+ private:
+  void keep(const Snapshot& log, std::span<const Block> stored, Resolver& resolver);
+
+  std::vector<Block> blocks_;
+  Block open_;
+  Checksum checksum_;
+  Summarizer summarizer_;
+};
+
+}  // namespace cborseek

@@ -1,0 +1,162 @@
+#include "write/summarizer.hpp"
+
+#include "index/summary/packing.hpp"
+
+namespace cborseek {
+namespace {
+
+// What a field may spend on defining values. Tallies pay only where values recur between blocks.
+constexpr size_t kDefinedBytesAtFirst = size_t{8} << 10;
+constexpr size_t kDefinedBytesPerBlock = 32;
+
+FieldSet fieldsOf(std::span<const std::string> paths) {
+  FieldSet fields;
+  for (const std::string& path : paths) fields.add(path);
+  return fields;
+}
+
+std::string normalFormOf(const OwnedScalar& value) {
+  Buffer out;
+  appendScalar(out, value.view());
+  return std::string(asText(out.view()));
+}
+
+void startEntry(Buffer& out, SummaryForm form, const BlockValues& values) {
+  appendCount(out, static_cast<uint64_t>(form));
+  if (form == SummaryForm::Unknown) return;
+  appendCount(out, values.missing());
+  appendCount(out, values.singles() ? 1 : 0);
+}
+
+// A record that cannot be resolved is still well-formed, so it is for a query to report.
+template <class Read>
+bool succeeds(Read read) {
+  try {
+    read();
+    return true;
+  } catch (const Error& error) {
+    if (error.code == code::kFileChanged) throw;
+    return false;
+  }
+}
+
+}  // namespace
+
+Summarizer::Summarizer(std::span<const std::string> paths)
+    : paths_(fieldsOf(paths)), reader_(paths_), fields_(paths_.size()) {}
+
+bool Summarizer::adopt(const Snapshot& log, std::span<const Block> blocks, size_t kept) {
+  if (summarizedPaths(log).size() != fields_.size()) return fields_.empty();
+  std::vector<Field> adopted(fields_.size());
+  for (size_t number = 0; number < adopted.size(); ++number) {
+    std::optional<Buffer> packed = loadSummary(log, paths_.path(number));
+    if (!packed) return false;
+    const std::optional<FieldSummary> summary = FieldSummary::unpack(packed->view(), blocks);
+    if (!summary) return false;
+
+    const FieldSummary::Mark mark = summary->markBefore(kept);
+    Field& field = adopted[number];
+    field.packed = std::move(*packed);
+    field.packed.truncate(mark.bytes);
+    field.blocks = kept;
+    for (const OwnedScalar& value : summary->values().first(mark.values))
+      field.define(normalFormOf(value));
+    if (field.numbers.size() != mark.values) return false;
+  }
+  fields_ = std::move(adopted);
+  return true;
+}
+
+void Summarizer::add(Resolver& resolver, uint64_t record) {
+  if (fields_.empty()) return;
+  blockOpen_ = true;
+  const bool read = succeeds([&] { reader_.look(resolver, {record}); });
+  for (size_t number = 0; number < fields_.size(); ++number) {
+    BlockValues& values = fields_[number].open;
+    if (!read || !succeeds([&] { values.add(reader_, number); })) values.spoil();
+  }
+}
+
+void Summarizer::endBlock() {
+  for (Field& field : fields_) {
+    for (std::string& value : field.pack(field.packed)) field.define(std::move(value));
+    ++field.blocks;
+    field.open.clear();
+  }
+  blockOpen_ = false;
+}
+
+bool Summarizer::addBlock(Resolver& resolver, const Block& block) {
+  uint64_t offset = block.bytes.begin;
+  const bool whole = succeeds([&] {
+                       for (uint64_t left = block.items.size(); left != 0; --left) {
+                         const uint64_t record =
+                             std::exchange(offset, skip(resolver.reader(), offset));
+                         resolver.enter(record);
+                         add(resolver, record);
+                       }
+                     }) &&
+                     offset == block.bytes.end;
+  if (!whole) {
+    for (Field& field : fields_) field.open.spoil();
+  }
+  endBlock();
+  return whole;
+}
+
+void Summarizer::describe(std::vector<Extension>& extensions) const {
+  for (size_t number = 0; number < fields_.size(); ++number) {
+    const Field& field = fields_[number];
+    Buffer last;
+    if (blockOpen_) field.pack(last);
+    Buffer out;
+    out.room(field.packed.size() + last.size() + sizeof(uint64_t));
+    out.append(field.packed.view());
+    out.append(last.view());
+    appendOwnHash(out);
+    extensions.push_back({summaryName(paths_.path(number)), kSummaryVersion, std::move(out)});
+  }
+}
+
+void Summarizer::Field::define(std::string normalForm) {
+  definedBytes += normalForm.size();
+  numbers.try_emplace(std::move(normalForm), static_cast<uint32_t>(numbers.size()));
+}
+
+std::vector<std::string> Summarizer::Field::pack(Buffer& out) const {
+  const size_t start = out.size();
+  if (!open.spoiled()) {
+    if (auto defined = packTallies(out)) return std::move(*defined);
+    startEntry(out, SummaryForm::Ranges, open);
+    if (open.packRanges(out)) return {};
+  }
+  out.truncate(start);
+  startEntry(out, SummaryForm::Unknown, open);
+  return {};
+}
+
+std::optional<std::vector<std::string>> Summarizer::Field::packTallies(Buffer& out) const {
+  if (!open.tallied()) return {};
+  std::vector<std::string> defined;
+  size_t spent = definedBytes;
+  Buffer counts;
+  for (const BlockValues::Tally& tally : open.tallies()) {
+    std::string value = normalFormOf(tally.value);
+    const auto known = numbers.find(value);
+    appendCount(counts, known != numbers.end() ? known->second : numbers.size() + defined.size());
+    appendCount(counts, tally.records);
+    if (known != numbers.end()) continue;
+    spent += value.size();
+    defined.push_back(std::move(value));
+  }
+  if (spent > kDefinedBytesAtFirst + blocks * kDefinedBytesPerBlock) return {};
+
+  startEntry(out, SummaryForm::Tallies, open);
+  appendCount(out, defined.size());
+  for (const std::string& value : defined) out.append(value);
+  appendCount(out, open.tallies().size());
+  out.append(counts.view());
+  return defined;
+}
+
+}  // namespace cborseek

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "write/block_values.hpp"
+
+namespace cborseek {
+
+// Writes the summaries of some fields, block after block. The same records in the same blocks give
+// the same bytes, however they were appended, which is how a summary is verified.
+class Summarizer {
+ public:
+  // Throws for a bad path.
+  explicit Summarizer(std::span<const std::string> paths);
+
+  // Takes over the stored summaries of the first `kept` of a log's blocks. Returns false, and
+  // changes nothing, unless the log has intact summaries of just these fields.
+  bool adopt(const Snapshot& log, std::span<const Block> blocks, size_t kept);
+
+  // `resolver` has entered the record.
+  void add(Resolver& resolver, uint64_t record);
+  void endBlock();
+  // Adds and ends a block of stored records. Returns whether it has just as many as it says.
+  bool addBlock(Resolver& resolver, const Block& block);
+
+  // An extension for each field, in the order of the paths, with the block that has not ended.
+  void describe(std::vector<Extension>& extensions) const;
+
+ private:
+  struct Field {
+    // The blocks that have ended.
+    Buffer packed;
+    size_t blocks = 0;
+    // The number of each value that they have defined, by normal form, and the size of them all.
+    std::unordered_map<std::string, uint32_t> numbers;
+    size_t definedBytes = 0;
+    BlockValues open;
+
+    void define(std::string normalForm);
+    // Each appends the open block, and returns the values that this has defined.
+    std::vector<std::string> pack(Buffer& out) const;
+    std::optional<std::vector<std::string>> packTallies(Buffer& out) const;
+  };
+
+  FieldSet paths_;
+  FieldReader reader_;
+  std::vector<Field> fields_;
+  bool blockOpen_ = false;
+};
+
+// Reads a log's records as an index builder would have, and leaves none of them resident.
+class Rereader {
+ public:
+  explicit Rereader(const Snapshot& log)
+      : source_(log.source(), StableSource::kScan),
+        resolver_(Reader(source_, log.data().end), log.definitions(), {.maxDepth = kDepthCeiling}) {
+  }
+
+  Resolver& resolver() { return resolver_; }
+  Reader& reader() { return resolver_.reader(); }
+
+ private:
+  StableSource source_;
+  Resolver resolver_;
+};
+
+}  // namespace cborseek

@@ -1,0 +1,59 @@
+#include "write/summary_check.hpp"
+
+#include "write/summarizer.hpp"
+
+namespace cborseek {
+namespace {
+
+std::vector<std::string> staleAmong(const Snapshot& file, std::span<const std::string> paths,
+                                    const Summarizer& fresh) {
+  std::vector<Extension> expected;
+  fresh.describe(expected);
+  std::vector<std::string> stale;
+  for (size_t number = 0; number < paths.size(); ++number) {
+    const std::optional<Buffer> stored = loadSummary(file, paths[number]);
+    if (!stored || asText(stored->view()) != asText(expected[number].bytes.view()))
+      stale.push_back(paths[number]);
+  }
+  return stale;
+}
+
+}  // namespace
+
+BlockReport checkBlocks(const Snapshot& file, Progress* progress) {
+  BlockReport report;
+  const std::vector<std::string> paths = summarizedPaths(file);
+  const std::optional<std::vector<Block>> blocks = storedBlocks(file);
+  if (!blocks) {
+    report.unreadable = hasChecksums(file) || !paths.empty();
+    return report;
+  }
+
+  Rereader in(file);
+  Summarizer fresh(paths);
+  for (const Block& block : *blocks) {
+    if (!block.matches(in.reader())) report.mismatched.push_back(block);
+    else if (!fresh.addBlock(in.resolver(), block)) report.unreadable = true;
+    if (progress != nullptr) progress->report(block.bytes.end);
+  }
+  if (report.mismatched.empty()) report.staleFields = staleAmong(file, paths, fresh);
+  return report;
+}
+
+void requireFreshBlocks(const Snapshot& file) {
+  const BlockReport report = checkBlocks(file);
+  if (report.unreadable) throw Error(code::kBadIndex, "its checksums are damaged");
+  if (!report.mismatched.empty()) {
+    const Block& block = report.mismatched.front();
+    throw Error(code::kBadIndex,
+                "the block of records " + std::to_string(block.items.begin) + " to " +
+                    std::to_string(block.items.end - 1) + " does not match its checksum",
+                block.bytes.begin);
+  }
+  if (!report.staleFields.empty()) {
+    throw Error(code::kBadIndex,
+                "its summary of `" + report.staleFields.front() + "` differs from the records");
+  }
+}
+
+}  // namespace cborseek

@@ -1,0 +1,27 @@
+// What sealing and appending need to know of a file that exists. Nothing here changes it.
+#pragma once
+
+#include "write/recipe.hpp"
+
+namespace cborseek {
+
+// What follows the last whole item.
+enum class Tail : uint8_t { None, Frame, TornFrame, TornItem, Damage };
+
+struct Survey {
+  // Has taken every whole item, so the tail starts at its `end()`.
+  std::unique_ptr<IndexBuilder> builder;
+  Tail tail;
+  uint64_t fileSize;
+  // What is wrong, if the tail is `Damage`.
+  std::optional<Error> damage = {};
+};
+
+// Takes over the log's index if that can be used, and scans the log otherwise.
+Survey surveyToAppend(std::shared_ptr<const File> file, const IndexPlan& plan);
+
+// Scans the data from `begin` on, whatever index it has. Throws at damage.
+Survey surveyToSeal(std::shared_ptr<const File> file, const IndexPlan& plan, uint64_t begin,
+                    Progress& progress);
+
+}  // namespace cborseek
