@@ -10,24 +10,24 @@ export {
   type EncodeStreamOptions,
 } from './codec/streams';
 export { Fixed, Keyword, Raw, Simple, Tagged, type FixedType } from './codec/values';
-export { Arena, type ArenaOptions, type Resource } from './common/arena';
-export type { FileKind, FileName, Source } from './common/files';
-export type { Progress, TaskOptions } from './common/task-options';
-export { CborseekError, type ErrorCode, type ErrorPlace } from './errors';
-export type { Collection } from './reader/collection';
-export { Cursor, type CursorType, type ViewOptions } from './reader/cursor';
-export { Document } from './reader/document';
-export type { FollowOptions } from './reader/follow';
-export type { OpenOptions } from './reader/handle';
-export type { CompressionInfo, DocumentInfo, SequenceInfo } from './reader/info';
-export type { Offsets } from './reader/offsets';
-export { openDocument, openSequence, openShared, type SharedOptions } from './reader/open';
-export type { Range, Records } from './reader/records';
-export { Sequence } from './reader/sequence';
-export type { Shared } from './reader/shared';
-export type { Step } from './reader/steps';
-export type { FieldSummary, ValueRange } from './reader/summaries';
-export type { Zipper } from './reader/zipper';
+export { Arena, type ArenaOptions, type Resource } from './core/arena';
+export type { FileKind, FileName, Source } from './files/files';
+export type { Progress, TaskOptions } from './core/task-options';
+export { CborseekError, type ErrorCode, type ErrorPlace } from './core/errors';
+export type { Collection } from './sources/collection';
+export { Cursor, type CursorType, type ViewOptions } from './read/cursor';
+export { Document } from './read/document';
+export type { FollowOptions } from './read/follow';
+export type { OpenOptions } from './sources/handle';
+export type { CompressionInfo, DocumentInfo, SequenceInfo } from './read/info';
+export type { Offsets } from './read/offsets';
+export { openDocument, openSequence, openShared, type SharedOptions } from './read/open';
+export type { Range, Records } from './read/records';
+export { Sequence } from './read/sequence';
+export type { Shared } from './sources/shared';
+export type { Step } from './read/steps';
+export type { FieldSummary, ValueRange } from './read/summaries';
+export type { Zipper } from './read/zipper';
 
 export type {
   ClosedSegment,
@@ -37,12 +37,12 @@ export type {
   TailOptions,
   TornTail,
   WriterOptions,
-} from './writer/options';
-export { prune, type PruneOptions } from './writer/prune';
-export type { PrunedSegment, PruneResult } from './writer/retention';
-export { seal, type SealOptions, type SealResult } from './writer/seal';
-export { createWriter, Writer } from './writer/writer';
-export { createWriteStream, WriteStream, type WriteStreamOptions } from './stream/write-stream';
+} from './write/options';
+export { prune, type PruneOptions } from './write/prune';
+export type { PrunedSegment, PruneResult } from './write/retention';
+export { seal, type SealOptions, type SealResult } from './write/seal';
+export { createWriter, Writer } from './write/writer';
+export { createWriteStream, WriteStream, type WriteStreamOptions } from './adapters/stream/write-stream';
 
 export type { AggregateSpec, GroupBy, Metric, SortOrder } from './query/aggregate';
 export type { BisectOptions } from './query/bisect';
@@ -58,30 +58,30 @@ export {
   type DatasetInfo,
   type DatasetOptions,
   type Location,
-} from './dataset/dataset';
+} from './read/dataset/dataset';
 
-export type { JsonOptions } from './import/converter';
-export type { FeedOptions } from './import/feed';
+export type { JsonOptions } from './formats/json/converter';
+export type { FeedOptions } from './formats/json/feed';
 export {
   importJson,
   type ImportJsonOptions,
   type ImportOptions,
   type ImportResult,
-} from './import/import';
-export type { ImportInput } from './import/input';
+} from './formats/json/import';
+export type { ImportInput } from './formats/json/input';
 
-export { hasLostReader } from './print/pipe';
-export { Printer, type PrintFormat, type PrintLosses, type PrintOptions } from './print/printer';
+export { hasLostReader } from './formats/print/pipe';
+export { Printer, type PrintFormat, type PrintLosses, type PrintOptions } from './formats/print/printer';
 
-export type { RepairOptions } from './repair/options';
+export type { RepairOptions } from './tools/repair/options';
 export {
   recover,
   type Guess,
   type Loss,
   type RecoverOptions,
   type RecoverResult,
-} from './repair/recover';
-export { verify, type Problem, type VerifyOptions, type VerifyResult } from './repair/verify';
+} from './tools/repair/recover';
+export { verify, type Problem, type VerifyOptions, type VerifyResult } from './tools/repair/verify';
 
-export { compress, decompress, type CompressResult } from './compress/compress';
-export type { CompressionOptions, CompressOptions, DecompressOptions } from './compress/options';
+export { compress, decompress, type CompressResult } from './write/compress/compress';
+export type { CompressionOptions, CompressOptions, DecompressOptions } from './write/compress/options';

@@ -7,10 +7,10 @@ import { build } from 'esbuild';
 import { root } from './native-sources.mjs';
 
 const EXTRAS = {
-  edit: 'edit/index.js',
-  cbson: 'cbson/index.js',
-  pino: 'pino/index.js',
-  winston: 'winston/index.js',
+  edit: 'tools/edit/index.js',
+  cbson: 'formats/cbson/index.js',
+  pino: 'adapters/pino/index.js',
+  winston: 'adapters/winston/index.js',
 };
 const COMMAND = 'cli/main.js';
 const [DIST, OUTPUT] = [`${root}dist`, `${root}dist/bundle`];

@@ -78,5 +78,5 @@ test.each(pages)('the links of %s lead somewhere', (page, text) => {
 test('docs/errors.md lists exactly the codes that there are', () => {
   const codesIn = (file) =>
     [...new Set(readFileSync(join(root, file), 'utf8').match(/ERR_[A-Z_\d]+/g))].sort();
-  expect(codesIn('docs/errors.md')).toEqual(codesIn('dist/errors.d.ts'));
+  expect(codesIn('docs/errors.md')).toEqual(codesIn('dist/core/errors.d.ts'));
 });

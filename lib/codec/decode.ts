@@ -1,6 +1,6 @@
-import { bytesOf } from '../common/arguments';
-import { checkOptionNames } from '../common/option-names';
-import { core } from '../native/core';
+import { bytesOf } from '../core/arguments';
+import { checkOptionNames } from '../core/option-names';
+import { core } from '../core/addon';
 import { DECODE_OPTIONS, decodeSettings, type DecodeOptions } from './options';
 import { loadSettings, readTape, type TapeContext } from './tape-reader';
 

@@ -1,8 +1,8 @@
-import { bytesOf, integerIn } from '../common/arguments';
-import { unpooled } from '../common/bytes';
-import type { FileKind } from '../common/files';
-import { checkOptionNames } from '../common/option-names';
-import { core } from '../native/core';
+import { bytesOf, integerIn } from '../core/arguments';
+import { unpooled } from '../core/bytes';
+import type { FileKind } from '../files/files';
+import { checkOptionNames } from '../core/option-names';
+import { core } from '../core/addon';
 import { Encoder } from './encoder';
 import { INDEX_OPTIONS, indexRequest, type IndexOptions } from './index-options';
 import { ENCODE_OPTIONS, encodeSettings, type EncodeOptions, type EncodeSettings } from './options';

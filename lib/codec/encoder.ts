@@ -1,4 +1,4 @@
-import { typedIfOverflow } from '../errors';
+import { typedIfOverflow } from '../core/errors';
 import { KEY_SLOT_BYTES, KeyCache, type CachedKey } from './key-cache';
 import { writeInstance } from './instances';
 import { handlerOf, type EncodeSettings } from './options';

@@ -1,6 +1,6 @@
-import { flag, integerIn, invalidArgument, oneOf } from '../common/arguments';
-import type { FileKind } from '../common/files';
-import type { OptionNames } from '../common/option-names';
+import { flag, integerIn, invalidArgument, oneOf } from '../core/arguments';
+import type { FileKind } from '../files/files';
+import type { OptionNames } from '../core/option-names';
 
 /** What goes into an index frame. */
 export interface IndexOptions {

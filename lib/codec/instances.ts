@@ -1,6 +1,6 @@
 // How objects other than arrays and plain objects are written.
 import { types } from 'node:util';
-import { CborseekError } from '../errors';
+import { CborseekError } from '../core/errors';
 import { dateFromText, dateToText } from './dates';
 import { decode } from './decode';
 import type { Encoder } from './encoder';

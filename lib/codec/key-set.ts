@@ -1,4 +1,4 @@
-import { core } from '../native/core';
+import { core } from '../core/addon';
 
 /** Whatever gives the values of an object, one call for each. */
 export interface ValueSource {

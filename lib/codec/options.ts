@@ -1,6 +1,6 @@
-import { flag, integerIn, invalidArgument, oneOf } from '../common/arguments';
-import type { OptionNames } from '../common/option-names';
-import { CborseekError } from '../errors';
+import { flag, integerIn, invalidArgument, oneOf } from '../core/arguments';
+import type { OptionNames } from '../core/option-names';
+import { CborseekError } from '../core/errors';
 import { tagNumber } from './values';
 import { isStorageTag, Tag } from './wire';
 

@@ -1,4 +1,4 @@
-import { CborseekError } from '../errors';
+import { CborseekError } from '../core/errors';
 import { toFloat16 } from './float16';
 import { Major } from './wire';
 

@@ -1,4 +1,4 @@
-import { CborseekError, type ErrorCode } from '../errors';
+import { CborseekError, type ErrorCode } from '../core/errors';
 
 const SHOWN_STEPS = 24;
 

@@ -1,8 +1,8 @@
 // Sequences of items that are read or written from start to end.
-import { bytesOf, flag } from '../common/arguments';
-import { unpooled } from '../common/bytes';
-import { checkOptionNames } from '../common/option-names';
-import { core, register } from '../native/core';
+import { bytesOf, flag } from '../core/arguments';
+import { unpooled } from '../core/bytes';
+import { checkOptionNames } from '../core/option-names';
+import { core, register } from '../core/addon';
 import { Encoder } from './encoder';
 import { INDEX_OPTIONS, indexRequest, type IndexOptions } from './index-options';
 import {

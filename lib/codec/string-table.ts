@@ -1,4 +1,4 @@
-import { core } from '../native/core';
+import { core } from '../core/addon';
 
 /** The most entries that a `Map` holds. Later strings are numbered, and never referred to. */
 const MAX_REMEMBERED = 2 ** 24 - 1;

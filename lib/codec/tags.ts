@@ -1,5 +1,5 @@
 // The JavaScript values of the tags that need no handler.
-import { CborseekError, type ErrorPlace } from '../errors';
+import { CborseekError, type ErrorPlace } from '../core/errors';
 import { dateFromSeconds, dateFromText } from './dates';
 import { cellWidth, toTypedArray } from './typed-arrays';
 import { Tagged } from './values';

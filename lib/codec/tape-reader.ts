@@ -1,6 +1,6 @@
 // Builds JavaScript values from the tape that the core writes. `Native.Op` describes its words.
-import { typedIfOverflow } from '../errors';
-import { register, registers, tapeBuffer } from '../native/core';
+import { typedIfOverflow } from '../core/errors';
+import { register, registers, tapeBuffer } from '../core/addon';
 import { KeySet } from './key-set';
 import type { DecodeSettings } from './options';
 import { decodeTag } from './tags';

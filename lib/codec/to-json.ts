@@ -1,6 +1,6 @@
 // A `toJSON` often hides secrets, so every encoder calls it where `JSON.stringify` would.
 import { types } from 'node:util';
-import { isBytes } from '../common/arguments';
+import { isBytes } from '../core/arguments';
 
 /** Says which objects an encoder has a form for that comes before their `toJSON`. */
 export type Claim = (value: object) => boolean;

@@ -1,6 +1,6 @@
 // The values that CBOR has and JavaScript lacks.
-import { bytesOf, integerIn, invalidArgument } from '../common/arguments';
-import { core } from '../native/core';
+import { bytesOf, integerIn, invalidArgument } from '../core/arguments';
+import { core } from '../core/addon';
 
 /** @internal */
 export const MAX_UINT64 = 2n ** 64n - 1n;

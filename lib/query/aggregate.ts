@@ -1,6 +1,6 @@
 import { isPlainObject } from '../codec/shapes';
-import { integerIn, invalidArgument, oneOf } from '../common/arguments';
-import { CborseekError } from '../errors';
+import { integerIn, invalidArgument, oneOf } from '../core/arguments';
+import { CborseekError } from '../core/errors';
 import { pathOf, UNITS_PER_SECOND, withKeys, type TimeUnit } from './operands';
 import { limitOf } from './spec';
 

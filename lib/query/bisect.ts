@@ -1,8 +1,8 @@
 import { encode } from '../codec/encode';
-import { oneOf } from '../common/arguments';
-import { CborseekError } from '../errors';
-import { core, register } from '../native/core';
-import type { Records } from '../reader/records';
+import { oneOf } from '../core/arguments';
+import { CborseekError } from '../core/errors';
+import { core, register } from '../core/addon';
+import type { Records } from '../read/records';
 import { pathOf, storedForms, timeUnitOf, withKeys, type TimeUnit } from './operands';
 
 /** What `bisect` takes. */

@@ -3,8 +3,8 @@ import { dateFromText } from '../codec/dates';
 import { isPlainObject, type PlainObject } from '../codec/shapes';
 import { Keyword, Tagged } from '../codec/values';
 import { Tag } from '../codec/wire';
-import { invalidArgument, isBytes, oneOf } from '../common/arguments';
-import { refuseUnknownKeys } from '../common/option-names';
+import { invalidArgument, isBytes, oneOf } from '../core/arguments';
+import { refuseUnknownKeys } from '../core/option-names';
 
 /**
  * A value that has an order. A `Keyword` is its name, and `new Tagged(0, text)` is a date that keeps

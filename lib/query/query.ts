@@ -1,7 +1,7 @@
 import { decode, decodeWith } from '../codec/decode';
-import { heap, register } from '../native/core';
-import { Hoard } from '../native/heap';
-import type { Records } from '../reader/records';
+import { heap, register } from '../core/addon';
+import { Hoard } from '../core/heap';
+import type { Records } from '../read/records';
 import { lowerAggregate, type AggregateSpec } from './aggregate';
 import type { GroupRow } from './row-types';
 import { RowBuffers } from './row-buffers';

@@ -1,9 +1,9 @@
-import { runTask } from '../common/task';
-import type { Progress } from '../common/task-options';
-import { core, register, registers } from '../native/core';
-import type { Bounds } from '../reader/collection';
-import type { Handle } from '../reader/handle';
-import type { Part, Records } from '../reader/records';
+import { runTask } from '../core/task';
+import type { Progress } from '../core/task-options';
+import { core, register, registers } from '../core/addon';
+import type { Bounds } from '../sources/collection';
+import type { Handle } from '../sources/handle';
+import type { Part, Records } from '../read/records';
 import { encodeRequest } from './request';
 import type { Settings } from './spec';
 

@@ -1,7 +1,7 @@
 import { isPlainObject } from '../codec/shapes';
-import { flag, integerIn, invalidArgument } from '../common/arguments';
-import { checkTaskOptions, type TaskOptions } from '../common/task-options';
-import type { Range } from '../reader/records';
+import { flag, integerIn, invalidArgument } from '../core/arguments';
+import { checkTaskOptions, type TaskOptions } from '../core/task-options';
+import type { Range } from '../read/records';
 import { pathOf, timeUnitOf, withKeys, type TimeUnit } from './operands';
 import { lowerWhere, type Node, type Where } from './where';
 

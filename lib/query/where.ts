@@ -1,8 +1,8 @@
 // Lowers MongoDB's filters to the few nodes that the core and the summaries know.
 import { types } from 'node:util';
 import { isPlainObject } from '../codec/shapes';
-import { invalidArgument } from '../common/arguments';
-import { CborseekError, typedIfOverflow } from '../errors';
+import { invalidArgument } from '../core/arguments';
+import { CborseekError, typedIfOverflow } from '../core/errors';
 import { storedForms, type Comparable, type TimeUnit } from './operands';
 
 /** What a field can equal. `null` also stands for a field that is absent. */

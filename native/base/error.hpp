@@ -7,7 +7,7 @@
 
 namespace cborseek {
 
-// A stable error code. `ErrorCode` in lib/errors.ts says what each one means.
+// A stable error code. `ErrorCode` in lib/core/errors.ts says what each one means.
 struct Code {
   const char* name;
 

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { temporaryPath } from '../../dist/common/atomic-file.js';
+import { temporaryPath } from '../../dist/files/atomic-file.js';
 import { cborseek, startCborseek } from '../support/cli.mjs';
 import { root, scratch } from '../support/index.mjs';
 import { segmentName } from '../support/logs.mjs';

@@ -8,7 +8,7 @@ import {
   type ImportResult,
   type RotateOptions,
 } from '../..';
-import { FieldDictionary, importDocuments } from '../../cbson';
+import { FieldDictionary, importDocuments } from '../../formats/cbson';
 import {
   indexOptions,
   parseDuration,

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { Option, type Command } from 'commander';
-import { parsePatch, patchFile } from '../../edit';
+import { parsePatch, patchFile } from '../../tools/edit';
 import { documentOption, kindOf, parseCount } from '../flags';
 import { oneFile } from '../inputs';
 import { UsageError } from '../messages';

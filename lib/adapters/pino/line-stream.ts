@@ -1,0 +1,42 @@
+import { isMainThread } from 'node:worker_threads';
+import type { FileName } from '../../files/files';
+import { Bursts } from '../stream/bursts';
+import { WriteStream, type Callback, type WriteStreamOptions } from '../stream/write-stream';
+
+const WANTS_METADATA = Symbol.for('pino.metadata');
+const FATAL = 60;
+
+/**
+ * @internal pino takes a line for safe once `write` has returned, so this stream flushes within
+ * it. A lone target gets many lines in one chunk. One of several gets them singly, and gathers those
+ * that follow the first until the tick ends or one is fatal.
+ */
+export class LineStream extends WriteStream {
+  readonly [WANTS_METADATA] = true;
+  /** pino sets this before each line, for one of several targets. */
+  lastLevel = 0;
+  /** Absent unless lines are gathered. */
+  private readonly bursts: Bursts | undefined;
+
+  constructor(file: FileName, options: WriteStreamOptions, sync: boolean) {
+    super(file, { ...options, input: 'ndjson', flushMs: sync ? 0 : (options.flushMs ?? 0) });
+    // Among the service's own code, `process.exit` could come before the tick ends.
+    if (!sync && !isMainThread) this.bursts = new Bursts(() => this.uncork());
+  }
+
+  override write(lines: unknown, encoding?: BufferEncoding | Callback, done?: Callback): boolean {
+    const first = this.bursts?.begins();
+    const wantsMore = super.write(lines, encoding, done);
+    if (first) {
+      this.cork();
+    } else if (this.bursts && this.lastLevel >= FATAL) {
+      this.uncork();
+      this.cork();
+    }
+    return wantsMore;
+  }
+
+  override _writev(lines: { chunk: Buffer }[], done: Callback): void {
+    this._write(Buffer.concat(lines.map(({ chunk }) => chunk)), 'utf8', done);
+  }
+}

@@ -1,0 +1,226 @@
+// Files that appear whole or not at all: a temporary name, a sync, a rename and a sync of the folder.
+import {
+  constants,
+  existsSync,
+  fstatSync,
+  fsync,
+  fsyncSync,
+  linkSync,
+  lstatSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+} from 'node:fs';
+import { promisify } from 'node:util';
+import { CborseekError, codeOf } from '../core/errors';
+import { syncFolderOf } from './folder';
+import { isNamed, lockFile, lockIfPresent, lockToRemove, type LockedFile } from './lock';
+import { absolutePath, hiddenBeside } from './paths';
+import {
+  ANY_MODE,
+  DEFAULT_MODE,
+  givePermissions,
+  modeWithin,
+  narrowed,
+  permissionsOf,
+  PRIVATE_MODE,
+  type Model,
+} from './permissions';
+
+const WINDOWS = process.platform === 'win32';
+export const CREATE_NEW = constants.O_RDWR | constants.O_CREAT | constants.O_EXCL;
+
+export interface AtomicOptions {
+  /**
+   * What to do about a file of that name: by default, throw `EEXIST`. `true` replaces it unless a
+   * writer has it open. A caller who rewrites it passes its lock, and gets `ERR_FILE_CHANGED` if
+   * another program moves, deletes or writes it before the commit.
+   */
+  replace?: boolean | LockedFile;
+  /** The file whose owner, group, mode and ACL the new one gets; by default, the one it replaces. */
+  like?: Model;
+  /** A file that the data comes from. Nobody whom it shuts out can open the new one. */
+  within?: Model;
+  /** The new file's exact mode, whatever the umask and the other files say. */
+  fileMode?: number;
+}
+
+/** A file under a temporary name. The caller must `close` it, whether or not it was committed. */
+export class PendingFile {
+  /** The new file, open for reading and writing. Its `path` is the temporary name. */
+  readonly file: LockedFile;
+  private readonly target: string;
+  private readonly replaced: LockedFile | undefined;
+  /** The state of the file that is being rewritten, if one is. */
+  private readonly version: string | undefined;
+  private committed = false;
+
+  constructor(
+    private readonly path: string,
+    private readonly options: AtomicOptions = {},
+  ) {
+    const { replace } = options;
+    if (!replace) refuseExisting(path);
+    this.replaced = replace === true ? lockIfPresent(path) : replace || undefined;
+    try {
+      if (typeof replace === 'object') {
+        this.version = versionOf(replace);
+        this.requireUnchanged(replace, path);
+      }
+      // A symbolic link keeps pointing at the new file.
+      this.target = this.replaced ? realpathSync.native(path) : absolutePath(path);
+      this.file = this.create(temporaryPath(this.target));
+    } catch (error) {
+      this.releaseReplaced();
+      throw error;
+    }
+  }
+
+  /** Syncs the file and gives it its name. It stays open and locked. */
+  commit(): void {
+    fsyncSync(this.file.descriptor);
+    const { replaced, target } = this;
+    // Only a rewrite needs the old file to be there still.
+    if (replaced && (this.version !== undefined || existsSync(target))) {
+      this.requireUnchanged(replaced, target);
+      this.renameOver(replaced);
+    } else {
+      renameUnlessTaken(this.file.path, target);
+    }
+    this.committed = true;
+    this.releaseReplaced();
+    syncFolderOf(target);
+  }
+
+  /** Removes the file unless it was committed. */
+  close(): void {
+    try {
+      if (!this.committed) rmSync(this.file.path, { force: true });
+    } finally {
+      this.releaseReplaced();
+      this.file.close();
+    }
+  }
+
+  private create(path: string): LockedFile {
+    const { like = this.replaced?.descriptor, within, fileMode } = this.options;
+    const widest = within === undefined ? ANY_MODE : modeWithin(permissionsOf(within));
+    const model = like === undefined ? undefined : permissionsOf(like);
+    removeAbandoned(path, this.replaced);
+    if (!model && fileMode === undefined)
+      return createTemporary(path, DEFAULT_MODE & widest, this.path);
+
+    const file = createTemporary(path, PRIVATE_MODE, this.path);
+    givePermissions(file.descriptor, model && narrowed(model, widest), fileMode);
+    return file;
+  }
+
+  /** Our lock does not stop logrotate, `mv`, `rm` or `>>`. */
+  private requireUnchanged(replaced: LockedFile, name: string): void {
+    let change: string;
+    if (!isNamed(replaced.descriptor, name)) change = 'renamed, replaced or deleted';
+    else if (this.version !== undefined && this.version !== versionOf(replaced)) change = 'written';
+    else return;
+    const reason = `the file was ${change} by another program meanwhile, so nothing was replaced`;
+    throw new CborseekError('ERR_FILE_CHANGED', reason, { file: this.path });
+  }
+
+  private renameOver(replaced: LockedFile): void {
+    // Windows replaces no file that is open, even by us.
+    if (WINDOWS) replaced.close();
+    try {
+      renameSync(this.file.path, this.target);
+    } catch (error) {
+      throw explainBusy(error, this.target);
+    }
+  }
+
+  private releaseReplaced(): void {
+    if (this.options.replace === true) this.replaced?.close();
+  }
+}
+
+/** Makes `path` from what `fill` writes to the descriptor. If that throws, nothing has changed. */
+export async function writeAtomically<T>(
+  path: string,
+  options: AtomicOptions,
+  fill: (file: LockedFile) => T | Promise<T>,
+): Promise<T> {
+  const pending = new PendingFile(path, options);
+  try {
+    const result = await fill(pending.file);
+    // Off the event loop, which leaves `commit` little to wait for.
+    await promisify(fsync)(pending.file.descriptor);
+    pending.commit();
+    return result;
+  } finally {
+    pending.close();
+  }
+}
+
+/** Windows refuses to cut, replace or delete a file that a reader has mapped. */
+export function isBusy(error: unknown): boolean {
+  return WINDOWS && ['EPERM', 'EBUSY', 'UNKNOWN'].includes(codeOf(error) as string);
+}
+
+/** `ERR_BUSY` in place of such a refusal, and any other error as it is. */
+export function explainBusy(error: unknown, file: string): unknown {
+  if (!isBusy(error)) return error;
+  const reason = 'a reader has this file open; close it and try again';
+  return new CborseekError('ERR_BUSY', reason, { file }, { cause: error });
+}
+
+/** The error that Node gives for a file that is in the way. */
+export function alreadyExists(path: string): Error {
+  const message = `EEXIST: file already exists, open '${path}'`;
+  return Object.assign(new Error(message), { code: 'EEXIST', syscall: 'open', path });
+}
+
+/** Hidden from globs, and always the same, so that the next attempt clears what a crash left. */
+export function temporaryPath(path: string): string {
+  return hiddenBeside(path, '.tmp');
+}
+
+function refuseExisting(path: string): void {
+  if (lstatSync(path, { throwIfNoEntry: false })) throw alreadyExists(path);
+}
+
+function removeAbandoned(path: string, replaced: LockedFile | undefined): void {
+  // A crash within `renameUnlessTaken` leaves one file with both names, whose lock we hold.
+  if (replaced && isNamed(replaced.descriptor, path)) return rmSync(path);
+  const abandoned = lockToRemove(path);
+  try {
+    if (abandoned) rmSync(path);
+  } finally {
+    abandoned?.close();
+  }
+}
+
+/** A missing or read-only folder is reported by `name`, which the caller knows. */
+function createTemporary(path: string, mode: number, name: string): LockedFile {
+  try {
+    return lockFile(path, CREATE_NEW, mode);
+  } catch (error) {
+    const failure = error as NodeJS.ErrnoException;
+    if (failure.path !== path) throw error;
+    throw Object.assign(failure, { path: name, message: failure.message.replace(path, name) });
+  }
+}
+
+/** Differs once anything has written to the file. */
+function versionOf({ descriptor }: LockedFile): string {
+  const { size, mtimeNs } = fstatSync(descriptor, { bigint: true });
+  return `${size} ${mtimeNs}`;
+}
+
+/** Unlike `rename`, `link` refuses a name that was taken meanwhile. */
+function renameUnlessTaken(from: string, to: string): void {
+  try {
+    linkSync(from, to);
+  } catch {
+    // Either it was taken, or this file system has no hard links.
+    refuseExisting(to);
+    return renameSync(from, to);
+  }
+  rmSync(from);
+}

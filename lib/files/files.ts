@@ -1,0 +1,76 @@
+import { closeSync, constants, fstatSync, openSync, statSync, unlinkSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { CborseekError, codeOf } from '../core/errors';
+import { invalidArgument } from '../core/arguments';
+
+/** A path, or a `file:` URL. */
+export type FileName = string | URL;
+
+/** A file, or bytes in memory. */
+export type Source = FileName | Uint8Array;
+
+/** The bytes do not say whether a file is one value or a log of one item, so the caller does. */
+export type FileKind = 'sequence' | 'document';
+
+/** @internal */
+export function pathOf(file: FileName, name = 'file'): string {
+  if (typeof file === 'string') return file.startsWith('file://') ? fileURLToPath(file) : file;
+  if ((file as URL | undefined)?.protocol === 'file:') return fileURLToPath(file);
+  throw invalidArgument(name, 'a path or a file URL', file);
+}
+
+/** @internal Opens what can be mapped. It does not wait for the other end of a named pipe. */
+export function openRegularFile(
+  path: string,
+  flags: number = constants.O_RDONLY,
+  mode?: number,
+): number {
+  const descriptor = openSync(path, flags | constants.O_NONBLOCK, mode);
+  const status = fstatSync(descriptor);
+  if (status.isFile()) return descriptor;
+  closeSync(descriptor);
+  const reason = status.isDirectory()
+    ? 'this is a directory, not a file'
+    : 'this is a pipe or a device, which cannot seek; `decodeStream` reads one from start to end';
+  throw new CborseekError('ERR_NOT_CBOR', reason, { file: path });
+}
+
+/** @internal Refuses an output that is, under whatever name, the file open as `input`. */
+export function refuseSameFile(input: number, output: string): void {
+  const { dev, ino } = fstatSync(input, { bigint: true });
+  const existing = statSync(output, { bigint: true, throwIfNoEntry: false });
+  if (existing?.dev !== dev || existing.ino !== ino) return;
+  const reason = 'the output must be another file than the input';
+  throw new CborseekError('ERR_INVALID_ARGUMENT', reason, { file: output });
+}
+
+/** @internal Lends `use` a descriptor. The addon duplicates those that it keeps. */
+export function withFile<T>(path: string, use: (descriptor: number) => T, flags?: number): T {
+  const descriptor = openRegularFile(path, flags);
+  try {
+    return use(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** @internal `rmSync` deletes nothing at a path outside ASCII on Windows, in Node 24.2 to 24.13. */
+export function removeIfPresent(path: string): void {
+  try {
+    unlinkSync(path);
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT') throw error;
+  }
+}
+
+/** @internal Node names no file in the error of a call on a descriptor. This adds it, in Node's form. */
+export function namingFile(error: unknown, path: string): Error {
+  const failure = error as NodeJS.ErrnoException;
+  if (failure.syscall === undefined || failure.path !== undefined) return failure;
+  return Object.assign(failure, { path, message: `${failure.message} '${path}'` });
+}
+
+/** @internal A busy service runs out of them for moments, so what failed for this is tried again. */
+export function isOutOfDescriptors(error: unknown): boolean {
+  return codeOf(error) === 'EMFILE' || codeOf(error) === 'ENFILE';
+}

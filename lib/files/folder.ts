@@ -1,0 +1,60 @@
+// A file's name is durable only once its folder has been synced.
+import { closeSync, existsSync, fsyncSync, mkdirSync, openSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { codeOf } from '../core/errors';
+
+/**
+ * The folder of a file, held open until it is synced. By then it may have been renamed, or no
+ * descriptor may be free.
+ */
+export class UnsyncedFolder {
+  private descriptor: number | undefined;
+
+  constructor(file: string) {
+    // Windows has no such call.
+    if (process.platform === 'win32') return;
+    unlessUnsupported(() => (this.descriptor = openSync(dirname(file), 'r')));
+  }
+
+  /** Does nothing the second time. */
+  sync(): void {
+    const { descriptor } = this;
+    if (descriptor !== undefined) unlessUnsupported(() => fsyncSync(descriptor));
+    this.close();
+  }
+
+  close(): void {
+    const { descriptor } = this;
+    this.descriptor = undefined;
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+/** Makes the creation, renaming or removal of a file durable. */
+export function syncFolderOf(file: string): void {
+  const folder = new UnsyncedFolder(file);
+  try {
+    folder.sync();
+  } finally {
+    folder.close();
+  }
+}
+
+/** Makes the folders on the way to a file, durably. */
+export function makeFolderOf(file: string): void {
+  const folder = dirname(file);
+  if (folder === file || existsSync(folder)) return;
+  makeFolderOf(folder);
+  // With `recursive`, one that another process has just made is no error.
+  mkdirSync(folder, { recursive: true });
+  syncFolderOf(folder);
+}
+
+/** Some network file systems sync no folder, and a folder may be writable but not readable. */
+function unlessUnsupported(action: () => unknown): void {
+  try {
+    action();
+  } catch (error) {
+    if (!['EINVAL', 'ENOTSUP', 'EACCES'].includes(codeOf(error) as string)) throw error;
+  }
+}

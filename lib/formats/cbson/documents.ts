@@ -1,0 +1,89 @@
+import type { Source } from '../../files/files';
+import { checkOptionNames } from '../../core/option-names';
+import { runTask } from '../../core/task';
+import type { TaskOptions } from '../../core/task-options';
+import type { CborseekError } from '../../core/errors';
+import { core, register, registers } from '../../core/addon';
+import { ABSENT } from '../../sources/absent';
+import { Collection } from '../../sources/collection';
+import { DocumentCursor } from './cursor';
+import { DECODE_DOCUMENT_OPTIONS } from './decode';
+import { dictionaryOf, type FieldDictionary } from './dictionary';
+import { DocumentsHandle, type OpenDocumentsOptions } from './handle';
+
+/** How much of a source is whole documents. */
+export interface DocumentsInfo {
+  /** The documents before any damage. */
+  items: number;
+  /** The bytes that those take. */
+  dataBytes: number;
+  /** Why what follows them is no document. It is `ERR_TRUNCATED` for one that is cut off. */
+  damage?: CborseekError;
+}
+
+/**
+ * Concatenated C-BSON documents, read in place. They have no index, so their sizes are walked once,
+ * as far as a call needs. A call that needs to get past damage throws it.
+ */
+export class Documents<T = Record<string, unknown>> extends Collection<T, DocumentCursor> {
+  private readonly handle: DocumentsHandle;
+
+  /** @internal */
+  constructor(handle: DocumentsHandle) {
+    super();
+    this.handle = handle;
+  }
+
+  /** The number of documents. The first call walks all their sizes. */
+  get length(): number {
+    const damage = core.countCbson(this.handle.requireOpen());
+    if (damage) throw damage;
+    return register(Native.Register.A);
+  }
+
+  /** It costs as `length` does, but reports damage where that would throw. */
+  info(): DocumentsInfo {
+    const damage = core.countCbson(this.handle.requireOpen()) as CborseekError | undefined;
+    const whole = { items: register(Native.Register.A), dataBytes: register(Native.Register.B) };
+    return damage ? { ...whole, damage } : whole;
+  }
+
+  /** Walks the sizes off the event loop, after which `length` and `at` need no walk. */
+  async ready(options?: TaskOptions): Promise<void> {
+    const native = this.handle.requireOpen();
+    await runTask((job) => core.scanCbson(native, job), options);
+  }
+
+  /** Takes in the documents and names that have been appended since. Cursors stay valid. Linear in the count. */
+  refresh(): void {
+    core.refreshCbson(this.handle.requireOpen());
+    this.handle.dictionary.refresh();
+  }
+
+  /** Unmaps the file. The dictionary stays open. */
+  close(): void {
+    this.handle.close();
+  }
+
+  /** @internal */
+  read(position: number): T | typeof ABSENT {
+    return this.locateCursor(position)?.value<T>() ?? ABSENT;
+  }
+
+  /** @internal */
+  locateCursor(position: number): DocumentCursor | undefined {
+    registers[Native.Register.Item] = position;
+    core.locateCbson(this.handle.requireOpen());
+    return DocumentCursor.found(this.handle);
+  }
+}
+
+/** Opens concatenated documents. A file is mapped and nothing is read yet; bytes are copied. */
+export function openDocuments<T = Record<string, unknown>>(
+  source: Source,
+  dictionary: FieldDictionary,
+  options: OpenDocumentsOptions = {},
+): Documents<T> {
+  checkOptionNames('openDocuments', options, { arena: true, ...DECODE_DOCUMENT_OPTIONS });
+  return new Documents(new DocumentsHandle(source, dictionaryOf(dictionary), options));
+}

@@ -1,0 +1,54 @@
+import type { Arena, ArenaOptions } from '../../core/arena';
+import { isBytes } from '../../core/arguments';
+import { pathOf, withFile, type Source } from '../../files/files';
+import { CborseekError } from '../../core/errors';
+import { core } from '../../core/addon';
+import { Decoding, type DecodeDocumentOptions } from './decode';
+import type { FieldDictionary } from './dictionary';
+
+/** How the values of open documents are decoded, and who closes them. */
+export interface OpenDocumentsOptions extends DecodeDocumentOptions, ArenaOptions {}
+
+/** @internal One open source of documents, which all of its cursors share. */
+export class DocumentsHandle {
+  readonly file: string | undefined;
+  readonly decoding: Decoding;
+  private readonly arena: Arena | undefined;
+  private opened: Native.CbsonHandle | undefined;
+
+  constructor(
+    source: Source,
+    readonly dictionary: FieldDictionary,
+    options: OpenDocumentsOptions,
+  ) {
+    const file = isBytes(source) ? undefined : pathOf(source, 'source');
+    this.file = file;
+    this.decoding = new Decoding(options);
+    this.arena = options.arena;
+    this.arena?.requireOpen();
+    this.opened =
+      file === undefined
+        ? core.openCbson(source as Uint8Array, '')
+        : withFile(file, (descriptor) => core.openCbson(descriptor, file));
+    try {
+      // Names reach the disk before documents do, so in this order none can be missing.
+      dictionary.refresh();
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+    this.arena?.adopt(this);
+  }
+
+  /** Throws once it is closed. */
+  requireOpen(): Native.CbsonHandle {
+    if (this.opened) return this.opened;
+    throw new CborseekError('ERR_CLOSED', 'it has been closed', { file: this.file });
+  }
+
+  close(): void {
+    if (this.opened) core.closeCbson(this.opened);
+    this.opened = undefined;
+    this.arena?.release(this);
+  }
+}

@@ -1,0 +1,99 @@
+// Carries an input's chunks to a converter, until it ends, is aborted or is stopped.
+import { setImmediate } from 'node:timers/promises';
+import type { TaskOptions } from '../../core/task-options';
+import type { Input, Reading } from './input';
+
+const PROGRESS_MS = 100;
+/** Time to take in what was already on its way. */
+const GRACE_MS = 500;
+
+/** @internal Takes whole encoded items, which it may keep. */
+export type ItemSink = (items: Uint8Array, count: number) => void;
+
+/** @internal Turns the chunks of some format into CBOR items, and hands them to its sink. */
+export interface Converter {
+  /** How many lines or records were left out so far. */
+  readonly skipped: number;
+  /** What was wrong with the first few of them. */
+  readonly problems: string[];
+  /** How many lines became `{ text }`, if any may. */
+  readonly keptAsText?: number | undefined;
+  /** The records before a bad one reach the sink before the error is thrown. */
+  push(chunk: Uint8Array): void;
+  end(): void;
+  /** Ends input that was cut off on purpose. A partial record is skipped or kept as text. */
+  cut(): void;
+}
+
+/** What an import does about bad input, and how it reports. */
+export interface FeedOptions extends TaskOptions {
+  /**
+   * Ends the import early and, unlike `signal`, keeps its records. The input is read until it ends,
+   * for at most half a second more. A partial last record is skipped, or kept by `keepText`.
+   */
+  stop?: AbortSignal;
+  /** Puts off that half second until it aborts, so that a producer has time to shut down. */
+  stopWaiting?: AbortSignal;
+}
+
+/** @internal */
+export async function feed(
+  input: Input,
+  converter: Converter,
+  options: FeedOptions,
+): Promise<void> {
+  const { signal, stop, stopWaiting, onProgress } = options;
+  signal?.throwIfAborted();
+  const reading = input.open();
+  const report = (): void => onProgress?.({ bytes: reading.position(), total: input.size ?? 0 });
+  let reportedAt = Date.now();
+  try {
+    for await (const chunk of untilInterrupted(reading, options)) {
+      converter.push(chunk);
+      if (Date.now() - reportedAt < PROGRESS_MS) continue;
+      reportedAt = Date.now();
+      report();
+    }
+  } finally {
+    reading.close();
+  }
+
+  // A signal that killed the producer too may be seen just after the end of its pipe.
+  await setImmediate();
+  signal?.throwIfAborted();
+  if (stop?.aborted || stopWaiting?.aborted) converter.cut();
+  else converter.end();
+  report();
+}
+
+async function* untilInterrupted(
+  { chunks }: Reading,
+  { signal, stop, stopWaiting = stop }: FeedOptions,
+): AsyncGenerator<Uint8Array, void> {
+  const wait = { over: false, cancel: (): void => undefined };
+  const interrupt = (): void => {
+    wait.over = true;
+    wait.cancel();
+  };
+  let grace: NodeJS.Timeout | undefined;
+  const beginGrace = (): void => void (grace = setTimeout(interrupt, GRACE_MS));
+
+  signal?.addEventListener('abort', interrupt);
+  stopWaiting?.addEventListener('abort', beginGrace);
+  if (stopWaiting?.aborted) beginGrace();
+  try {
+    while (!wait.over) {
+      // `Promise.race` with one long-lived promise would keep every chunk alive.
+      const next = await new Promise<IteratorResult<Uint8Array, void>>((resolve, reject) => {
+        wait.cancel = () => resolve({ done: true, value: undefined });
+        chunks.next().then(resolve, reject);
+      });
+      if (next.done) return;
+      yield next.value;
+    }
+  } finally {
+    clearTimeout(grace);
+    signal?.removeEventListener('abort', interrupt);
+    stopWaiting?.removeEventListener('abort', beginGrace);
+  }
+}

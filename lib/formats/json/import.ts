@@ -1,0 +1,198 @@
+import { existsSync, rmSync, statSync, writeFile } from 'node:fs';
+import { promisify } from 'node:util';
+import { indexRequest } from '../../codec/index-options';
+import type { EncodeOptions } from '../../codec/options';
+import { flag, invalidArgument, oneOf } from '../../core/arguments';
+import { alreadyExists, temporaryPath, writeAtomically } from '../../files/atomic-file';
+import { pathOf, type FileName } from '../../files/files';
+import { makeFolderOf } from '../../files/folder';
+import { COMPRESSED_SUFFIX } from '../../files/segments';
+import { checkOptionNames, type OptionNames } from '../../core/option-names';
+import { TASK_OPTIONS } from '../../core/task-options';
+import { compress } from '../../write/compress/compress';
+import type { CompressionOptions } from '../../write/compress/options';
+import { compressionSettings } from '../../write/compress/options';
+import { CborseekError } from '../../core/errors';
+import { core } from '../../core/addon';
+import { fileModeOf, LOG_OPTIONS, writerSettings, type WriterOptions } from '../../write/options';
+import { Setbacks } from '../../write/warnings';
+import { openWriter, writeWholeLog, type Writer } from '../../write/writer';
+import { JsonConverter, type JsonOptions } from './converter';
+import { feed, type Converter, type FeedOptions, type ItemSink } from './feed';
+import { resolveInput, type ImportInput, type Input } from './input';
+
+/** The writer's options, but for those on how JavaScript values are encoded. */
+export interface ImportOptions
+  extends Omit<WriterOptions, keyof EncodeOptions | 'arena'>, FeedOptions {
+  /** For an output that is named `.zst`. */
+  compression?: CompressionOptions;
+}
+
+/** For {@link importJson}. */
+export interface ImportJsonOptions extends ImportOptions, JsonOptions {}
+
+/** What an import wrote and passed over. */
+export interface ImportResult {
+  /** The records that this import added. */
+  records: number;
+  /** The lines, or C-BSON documents, that it left out. */
+  skipped: number;
+  /** What was wrong with the first ten of those. */
+  problems: string[];
+  /** With `keepText`, the lines that became `{ text }`. They count as records, not as skipped. */
+  keptAsText?: number;
+}
+
+/** @internal */
+export const IMPORT_OPTIONS: OptionNames<
+  ImportOptions & Pick<JsonOptions, 'skipInvalid' | 'maxDepth' | 'maxItemBytes'>
+> = {
+  skipInvalid: true,
+  maxDepth: true,
+  maxItemBytes: true,
+  compression: true,
+  stop: true,
+  stopWaiting: true,
+  ...LOG_OPTIONS,
+  ...TASK_OPTIONS,
+};
+
+/**
+ * Converts NDJSON, a JSON array or concatenated JSON values to a sealed log, in linear time and the
+ * memory of one record. A new output appears whole or not at all. When appending or rotating, a file
+ * is checked before any of it is written, and a stream's records are written as they come.
+ */
+export async function importJson(
+  input: ImportInput,
+  output: FileName,
+  options: ImportJsonOptions = {},
+): Promise<ImportResult> {
+  checkOptionNames('importJson', options, {
+    from: true,
+    items: true,
+    document: true,
+    keepText: true,
+    ...IMPORT_OPTIONS,
+  });
+  return importWith(input, output, options, (sink, file) => new JsonConverter(options, sink, file));
+}
+
+type Options = ImportOptions & Pick<JsonOptions, 'document'>;
+/** Converts the whole input into a sink. */
+type Pass = (sink: ItemSink) => Promise<ImportResult>;
+
+/** @internal An import from any format that has a converter. */
+export async function importWith(
+  source: ImportInput,
+  output: FileName,
+  options: Options,
+  createConverter: (sink: ItemSink, file: string) => Converter,
+): Promise<ImportResult> {
+  const path = pathOf(output, 'output');
+  const input = resolveInput(source);
+  // Its options are checked before any file is touched.
+  createConverter(() => undefined, input.name);
+  refuseConflicts(input, path, options);
+  options.signal?.throwIfAborted();
+
+  const pass: Pass = async (sink) => {
+    let records = 0;
+    const converter = createConverter((items, count) => {
+      sink(items, count);
+      records += count;
+    }, input.name);
+    await feed(input, converter, options);
+    const { skipped, problems, keptAsText } = converter;
+    return { records, skipped, problems, ...(keptAsText !== undefined && { keptAsText }) };
+  };
+  if (options.mode === 'append' || options.rotate) return writeInPlace(input, path, options, pass);
+  return (path.endsWith(COMPRESSED_SUFFIX) ? writeCompressed : writeWhole)(
+    input,
+    path,
+    options,
+    pass,
+  );
+}
+
+function refuseConflicts(input: Input, path: string, options: Options): void {
+  oneOf('mode', options.mode ?? 'create', ['create', 'append', 'overwrite']);
+  if (options.document && (options.mode === 'append' || options.rotate || options.dictionary)) {
+    const reason = 'appending, rotation and a dictionary are for logs, not for a document';
+    throw new CborseekError('ERR_INVALID_ARGUMENT', reason);
+  }
+  if (input.name === '' || !existsSync(path)) return;
+  const [from, to] = [statSync(input.name, { bigint: true }), statSync(path, { bigint: true })];
+  if (from.dev === to.dev && from.ino === to.ino)
+    throw invalidArgument('output', 'another file than the input', path);
+}
+
+function sinkOf(writer: Writer): ItemSink {
+  return (items, count) => writer.writeEncoded(items, count);
+}
+
+async function writeInPlace(
+  input: Input,
+  path: string,
+  options: Options,
+  pass: Pass,
+): Promise<ImportResult> {
+  writerSettings(path, options);
+  // Appended records cannot be taken back, so what can be read twice is checked first.
+  if (input.size !== undefined) await pass(() => undefined);
+  const setbacks = new Setbacks();
+  const writer = openWriter(
+    path,
+    { ...options, flushMs: options.flushMs ?? 0 },
+    options.onError ?? setbacks.note,
+    input.permissions,
+  );
+  const result = await pass(sinkOf(writer)).finally(() => writer.closeAsync());
+  setbacks.throwFirst();
+  return result;
+}
+
+function writeWhole(
+  input: Input,
+  path: string,
+  options: Options,
+  pass: Pass,
+): Promise<ImportResult> {
+  const replace = options.mode === 'overwrite';
+  const within = input.permissions;
+  if (!options.document) {
+    const mode = replace ? 'overwrite' : 'create';
+    return writeWholeLog(path, { ...options, mode }, (writer) => pass(sinkOf(writer)), within);
+  }
+
+  const request = indexRequest('document', options);
+  const fileMode = fileModeOf(options);
+  if (flag('mkdir', options.mkdir)) makeFolderOf(path);
+  return writeAtomically(path, { replace, within, fileMode }, async ({ descriptor }) => {
+    let data: Uint8Array = new Uint8Array();
+    const result = await pass((item) => (data = item));
+    const { frame } = core.indexBytes(data, request, 0);
+    for (const part of [data, new Uint8Array(frame)]) await promisify(writeFile)(descriptor, part);
+    return result;
+  });
+}
+
+async function writeCompressed(
+  input: Input,
+  path: string,
+  options: Options,
+  pass: Pass,
+): Promise<ImportResult> {
+  const { signal, onProgress, compression = {} } = options;
+  const overwrite = options.mode === 'overwrite';
+  compressionSettings(compression);
+  if (!overwrite && existsSync(path)) throw alreadyExists(path);
+
+  const plain = temporaryPath(`${path}.plain`);
+  const result = await writeWhole(input, plain, { ...options, mode: 'overwrite' }, pass);
+  try {
+    await compress(plain, path, { ...compression, overwrite, signal, onProgress });
+    return result;
+  } finally {
+    rmSync(plain, { force: true });
+  }
+}

@@ -1,0 +1,171 @@
+import { decodeSettings, LIMIT_OPTIONS, type DecodeOptions, type Limits } from '../../codec/options';
+import { loadSettings } from '../../codec/tape-reader';
+import { bytesOf, integerIn, invalidArgument, oneOf } from '../../core/arguments';
+import { unpooled } from '../../core/bytes';
+import { checkOptionNames } from '../../core/option-names';
+import { core, register, registers } from '../../core/addon';
+import { Cursor } from '../../read/cursor';
+import { Records, type Part, type Range } from '../../read/records';
+import { Table } from './table';
+
+/** In the core's order. */
+const FORMATS = ['ndjson', 'diag', 'cbor', 'csv', 'table'] as const satisfies PrintFormat[];
+
+/** The core copies what it holds of a stream, so it gets a piece at a time. */
+const PIECE_BYTES = 64 * 1024;
+
+/** `'diag'` and `'cbor'` lose nothing. docs/printing.md describes each. */
+export type PrintFormat = 'ndjson' | 'diag' | 'cbor' | 'csv' | 'table';
+
+/** The limits are for {@link Printer.bytes}. A log keeps those that it was opened with. */
+export interface PrintOptions extends Limits, Pick<DecodeOptions, 'invalidUtf8'> {
+  /** `'ndjson'` by default. */
+  format?: PrintFormat;
+  /** For `'csv'` and `'table'`: dotted paths. By default, those of the first 10,000 records. */
+  columns?: readonly string[];
+  /** For `'table'`: a column of numbers to draw as bars. */
+  bars?: string;
+  /** Prints no more records than this, from all sources together. */
+  limit?: number;
+}
+
+/** What a printer could not show as it is stored. */
+export interface PrintLosses {
+  /** Strings in which `invalidUtf8: 'replace'` put U+FFFD. */
+  replacedStrings: number;
+  /** Up to 20 paths whose values found no cell in `'csv'` or `'table'`. */
+  omittedFields: string[];
+}
+
+/** Chunks of output, each of whole records. Nothing is printed until they are asked for. */
+type Chunks = Generator<Uint8Array, void>;
+
+/**
+ * Prints records straight from their encoded bytes, so nothing is built in JavaScript and no digit is
+ * lost. Any mix of its calls makes one output, which {@link end} completes. Each is linear in the
+ * bytes printed, and gives the records before a bad one before it throws.
+ */
+export class Printer {
+  private readonly native: Native.Printer;
+  private readonly stream: Native.Stream;
+  private readonly table: Table | undefined;
+  private readonly limit: number;
+  private printed = 0;
+
+  constructor(options: PrintOptions = {}) {
+    checkOptionNames('Printer', options, {
+      format: true,
+      columns: true,
+      bars: true,
+      limit: true,
+      invalidUtf8: true,
+      ...LIMIT_OPTIONS,
+    });
+    const { columns = [], bars, limit = Number.MAX_SAFE_INTEGER } = options;
+    const format = oneOf('format', options.format ?? 'ndjson', FORMATS);
+    if (!Array.isArray(columns) || columns.some((name) => typeof name !== 'string'))
+      throw invalidArgument('columns', 'an array of paths', columns);
+    this.limit = integerIn('limit', limit, 0);
+
+    loadSettings(decodeSettings(options));
+    this.stream = core.createStream();
+    const replace = options.invalidUtf8 === 'replace';
+    this.native = core.createPrinter(FORMATS.indexOf(format), columns, replace);
+    this.table = format === 'table' ? new Table(bars) : undefined;
+  }
+
+  /** The records printed so far. */
+  get count(): number {
+    return this.printed;
+  }
+
+  /** Constant time. */
+  get losses(): PrintLosses {
+    return core.printerLosses(this.native);
+  }
+
+  /** Prints a log, an array or a dataset, or a range of one. */
+  *records(records: Records, range?: Range): Chunks {
+    if (!(records instanceof Records))
+      throw invalidArgument('records', 'a sequence or a dataset', records);
+    const bounds = records.bounds(range);
+    for (const part of records.parts(bounds)) {
+      yield* this.part(part, bounds.reverse);
+      if (this.left === 0) return;
+    }
+  }
+
+  /** Prints one value as a record. */
+  *cursor(cursor: Cursor): Chunks {
+    if (!(cursor instanceof Cursor)) throw invalidArgument('cursor', 'a cursor', cursor);
+    if (this.left === 0) return;
+    core.printPlace(cursor.load(), this.native);
+    this.printed++;
+    yield* this.take();
+  }
+
+  /** Prints the items that this chunk of a CBOR sequence completes. An index frame is left out. */
+  *bytes(chunk: Uint8Array): Chunks {
+    const { length } = bytesOf('chunk', chunk);
+    for (let at = 0; at < length && this.left > 0; at += PIECE_BYTES)
+      yield* this.feed(chunk.subarray(at, at + PIECE_BYTES));
+  }
+
+  /** Prints the rows that `'csv'` and `'table'` hold back to find their columns, which are then set. */
+  *flush(): Chunks {
+    core.flushPrinter(this.native);
+    yield* this.take();
+  }
+
+  /** As {@link flush}. It throws `ERR_TRUNCATED` if the chunks of {@link bytes} end inside an item. */
+  *end(): Chunks {
+    yield* this.flush();
+    yield* this.feed(undefined);
+    yield* this.flush();
+  }
+
+  private get left(): number {
+    return this.limit - this.printed;
+  }
+
+  private *part({ handle, array, start, end }: Part, reverse: boolean): Chunks {
+    const load = (): Native.Handle => {
+      registers[Native.Register.Context] = Native.Context.Log;
+      return array ? array.load() : handle.native;
+    };
+    if (reverse) {
+      core.length(load());
+      end = Math.min(end, register(Native.Register.A));
+    }
+    const before = this.printed;
+    yield* this.batches(() => {
+      const done = this.printed - before;
+      const count = Math.max(Math.min(end - start - done, this.left), 0);
+      core.printRange(load(), this.native, reverse ? end - 1 - done : start + done, count, reverse);
+    });
+  }
+
+  private feed(piece: Uint8Array | undefined): Chunks {
+    core.pushToStream(this.stream, piece);
+    return this.batches(() => core.printStream(this.stream, this.native, this.left));
+  }
+
+  /** Repeats a call that counts the records that it prints in a register, until it prints none. */
+  private *batches(printBatch: () => void): Chunks {
+    for (let count = -1; count !== 0;) {
+      registers[Native.Register.B] = 0;
+      try {
+        printBatch();
+      } finally {
+        this.printed += count = register(Native.Register.B);
+        yield* this.take();
+      }
+    }
+  }
+
+  private *take(): Chunks {
+    const output = Buffer.from(core.takePrinted(this.native));
+    if (output.length === 0) return;
+    yield this.table ? unpooled(Buffer.from(this.table.align(output))) : output;
+  }
+}

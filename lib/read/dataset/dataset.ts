@@ -1,0 +1,306 @@
+import { existsSync } from 'node:fs';
+import type { Arena } from '../../core/arena';
+import { integerIn } from '../../core/arguments';
+import type { FileName } from '../../files/files';
+import type { TaskOptions } from '../../core/task-options';
+import { checkOptionNames } from '../../core/option-names';
+import { CborseekError, codeOf } from '../../core/errors';
+import { ABSENT } from '../../sources/absent';
+import type { Bounds } from '../../sources/collection';
+import type { Cursor } from '../cursor';
+import { OPEN_OPTIONS, type OpenOptions } from '../../sources/handle';
+import type { SequenceInfo } from '../info';
+import { Records, type Part } from '../records';
+import { hasSegment, listerFor, type Lister } from './listing';
+import { Member, OpenMembers, type Listed } from './member';
+
+/** For {@link openDataset}. Each file is opened with them. */
+export interface DatasetOptions extends OpenOptions {
+  /** How many files stay open at once, apart from those that queries are reading. 32 by default. */
+  maxOpen?: number;
+}
+
+/** Where a record of a dataset is kept. */
+export interface Location {
+  file: string;
+  /** Its position within that file. */
+  item: number;
+  /** In bytes from the start of the file, or of the content if that is compressed. */
+  offset: number;
+}
+
+/** What a dataset holds. */
+export interface DatasetInfo {
+  start: number;
+  end: number;
+  /** In order, each with the position of its first record. */
+  files: (SequenceInfo & { file: string; start: number })[];
+}
+
+/** The segments of a rotated log, or any files, read as one sequence. */
+export class Dataset<T = unknown> extends Records<T> {
+  private readonly list: Lister;
+  private readonly open: OpenMembers;
+  private readonly arena: Arena | undefined;
+  private members: Member[] = [];
+  /**
+   * The position of each member's first record. Segments say it in their names. Other files have to
+   * be counted, so for them it is filled in as reads get that far.
+   */
+  private firsts: number[] = [];
+  /** The member that the last position was in. */
+  private recent = 0;
+
+  /** @internal */
+  constructor(source: FileName | readonly FileName[], options: DatasetOptions = {}) {
+    super();
+    const { arena, maxOpen = 32, ...openOptions } = options;
+    arena?.requireOpen();
+    this.open = new OpenMembers(integerIn('maxOpen', maxOpen, 2), openOptions);
+    this.list = listerFor(source);
+    this.refresh();
+    this.arena = arena;
+    arena?.adopt(this);
+  }
+
+  /** The position of the oldest record. It is above 0 once old segments have been deleted. */
+  override get start(): number {
+    this.requireOpen();
+    return this.firsts[0]!;
+  }
+
+  /** For a rotated log only the live segment is counted. Other files are each counted once. */
+  override get end(): number {
+    this.requireOpen();
+    while (this.firsts.length < this.members.length) this.countNext();
+    return this.firsts.at(-1)! + this.members.at(-1)!.sequence.length;
+  }
+
+  /** The number of records from `start` to `end`. */
+  get length(): number {
+    return this.end - this.start;
+  }
+
+  /** The names of its files, in order. None is opened. */
+  get files(): string[] {
+    this.requireOpen();
+    return this.members.map(({ file }) => file);
+  }
+
+  /** The file that holds a record, and its place there. It costs as {@link cursor} does. */
+  locate(position: number): Location | undefined {
+    const cursor = this.cursor(position);
+    if (!cursor) return undefined;
+    const absolute = position < 0 ? this.end + position : position;
+    const index = this.indexOf(absolute);
+    const item = absolute - this.firsts[index]!;
+    return { file: this.members[index]!.file, item, offset: cursor.offset };
+  }
+
+  /** Scans the files that have to be counted off the event loop. Progress is that of each in turn. */
+  async ready(options?: TaskOptions): Promise<void> {
+    for (;;) {
+      const member = this.members[this.firsts.length - 1]!;
+      member.pins++;
+      await member.sequence.ready(options).finally(() => member.pins--);
+      if (this.firsts.length === this.members.length) return;
+      this.countNext();
+    }
+  }
+
+  /**
+   * Takes in new records and new files, and moves `start` past deleted segments. Positions keep
+   * their meaning and cursors stay valid. It costs a listing and a refresh of the last file.
+   */
+  refresh(): void {
+    this.expireBefore(this.relist());
+  }
+
+  /** Describes every file, which opens each of them. */
+  info(): DatasetInfo {
+    const { start, end } = this;
+    const files = this.members.map((member, index) => ({
+      ...member.sequence.info(),
+      file: member.file,
+      start: this.firsts[index]!,
+    }));
+    return { start, end, files };
+  }
+
+  close(): void {
+    this.arena?.release(this);
+    this.open.close();
+  }
+
+  /** @internal The next segment's name is known, so waiting for it needs no listing. */
+  override poll(): void {
+    const last = this.members.at(-1)!;
+    const { log, first } = last.listed;
+    if (log !== undefined && hasSegment(log, first!)) {
+      last.refresh();
+      if (this.end === first || !hasSegment(log, this.end)) return;
+    }
+    // The follower has yet to read the end of that segment, which is still open even if deleted.
+    this.expireBefore(Math.min(this.relist(), first ?? 0));
+  }
+
+  /** @internal */
+  requireSameFile(position: number): void {
+    this.members[this.indexOf(position)]!.sequence.requireSameFile();
+  }
+
+  /** @internal */
+  unlinkedFile(): string | undefined {
+    this.requireOpen();
+    const last = this.members.at(-1)!;
+    const [plain, compressed] = last.listed.names;
+    const unlinked = last.sequence.unlinkedFile() !== undefined;
+    return unlinked && !(compressed !== undefined && existsSync(compressed)) ? plain : undefined;
+  }
+
+  /** @internal */
+  read(position: number): T | typeof ABSENT {
+    const index = this.indexOf(position);
+    const record = this.members[index]!.sequence.read(position - this.firsts[index]!);
+    if (record === ABSENT) this.requireLast(index, position);
+    return record as T | typeof ABSENT;
+  }
+
+  /** @internal */
+  locateCursor(position: number): Cursor | undefined {
+    const index = this.indexOf(position);
+    const cursor = this.members[index]!.sequence.locateCursor(position - this.firsts[index]!);
+    if (!cursor) this.requireLast(index, position);
+    return cursor;
+  }
+
+  /** @internal */
+  *parts({ start, end, reverse }: Bounds): Iterable<Part> {
+    if (reverse) end = Math.min(end, this.end);
+    while (start < end) {
+      const index = this.indexOf(reverse ? end - 1 : start);
+      const member = this.members[index]!;
+      const first = this.firsts[index]!;
+      const next = this.firsts[index + 1];
+      const isLast = index === this.members.length - 1;
+      const [from, to] = [Math.max(start, first), Math.min(end, next ?? Infinity)];
+      // A query would take a segment that ends early for one with no more matches.
+      if (next !== undefined) this.locateCursor(to - 1);
+
+      member.pins++;
+      try {
+        const { handle } = member.sequence;
+        yield { handle, array: undefined, first, start: from - first, end: to - first };
+        if (reverse) end = from;
+        else if (next !== undefined) start = to;
+        else if (isLast || (end !== Infinity && holds(member, end - 1 - first))) return;
+        else start = first + member.sequence.length;
+      } finally {
+        member.pins--;
+      }
+    }
+  }
+
+  /** Takes in what is new, and returns the first position that is still on disk. */
+  private relist(): number {
+    this.requireOpen();
+    for (let attempts = 8; ; attempts--) {
+      try {
+        const listing = this.list();
+        this.takeIn(listing);
+        return listing[0]?.first ?? 0;
+      } catch (error) {
+        // The writer has rotated past the newest segment of that listing, and deleted it.
+        if (codeOf(error) !== 'ERR_EXPIRED' || attempts === 0) throw error;
+      }
+    }
+  }
+
+  private takeIn(listing: Listed[]): void {
+    const last = this.members.at(-1);
+    const known = new Set(this.members.map(({ listed }) => listed.names[0]));
+    const after = listing.findLastIndex(({ names }) => known.has(names[0])) + 1;
+    const added = listing.slice(after).map((listed) => new Member(listed, this.open));
+
+    // The listing came first, so a segment that has a successor is complete by now.
+    last?.refresh();
+    // The last file stays open, since it alone could hold more when opened again.
+    const newest = added.at(-1);
+    if (newest) {
+      newest.acquire();
+      newest.pins++;
+      if (last) last.pins--;
+    }
+    for (const member of added) {
+      const { first } = member.listed;
+      if (first !== undefined || this.members.length === 0) this.firsts.push(first ?? 0);
+      this.members.push(member);
+    }
+  }
+
+  private expireBefore(position: number): void {
+    const count = this.firsts.findIndex((first) => first >= position);
+    if (count <= 0) return;
+    for (const member of this.members.splice(0, count)) if (member.pins === 0) member.park();
+    this.firsts.splice(0, count);
+    this.recent = 0;
+  }
+
+  /** The member that holds a position, or the last one for a position past the end. */
+  private indexOf(position: number): number {
+    const { firsts, members, recent } = this;
+    if (position >= firsts[recent]! && position < (firsts[recent + 1] ?? -1)) return recent;
+    if (position < this.start) {
+      throw new CborseekError(
+        'ERR_EXPIRED',
+        `position ${position} has expired; the oldest record that is left is at ${this.start}`,
+      );
+    }
+    while (firsts.length < members.length && position >= firsts.at(-1)!) {
+      if (holds(members[firsts.length - 1]!, position - firsts.at(-1)!)) break;
+      this.countNext();
+    }
+
+    let [low, high] = [0, firsts.length];
+    while (high - low > 1) {
+      const middle = (low + high) >>> 1;
+      if (firsts[middle]! <= position) low = middle;
+      else high = middle;
+    }
+    return (this.recent = low);
+  }
+
+  private countNext(): void {
+    this.firsts.push(this.firsts.at(-1)! + this.members[this.firsts.length - 1]!.sequence.length);
+  }
+
+  private requireLast(index: number, position: number): void {
+    if (index === this.members.length - 1) return;
+    throw new CborseekError(
+      'ERR_EXPIRED',
+      `position ${position} is gone: this file ends before it, and the next starts at ${this.firsts[index + 1]}`,
+      { file: this.members[index]!.file },
+    );
+  }
+
+  private requireOpen(): void {
+    if (this.open.closed) throw new CborseekError('ERR_CLOSED', 'it has been closed');
+  }
+}
+
+/** Scans a file with no index only that far. */
+function holds(member: Member, item: number): boolean {
+  return member.sequence.locateCursor(item) !== undefined;
+}
+
+/**
+ * Opens a rotated log by the path that its writer was given, or else a file, a glob or a list of any
+ * of these. It lists them and opens the last; the others are opened as they are read.
+ */
+export function openDataset<T = unknown>(
+  files: FileName | readonly FileName[],
+  options?: DatasetOptions,
+): Dataset<T> {
+  checkOptionNames('openDataset', options, { maxOpen: true, ...OPEN_OPTIONS });
+  return new Dataset(files, options);
+}

@@ -1,0 +1,77 @@
+import { bisect, type BisectOptions } from '../query/bisect';
+import type { Comparable } from '../query/operands';
+import { Query } from '../query/query';
+import type { Row } from '../query/row-types';
+import { settingsOf, type QuerySpec, type Select } from '../query/spec';
+import { Collection, type Bounds, type Range } from '../sources/collection';
+import type { Cursor } from './cursor';
+import { followRanges, followValues, type FollowOptions } from './follow';
+import type { Handle } from '../sources/handle';
+
+export type { Range };
+
+/** @internal A stretch of records that one native handle holds. */
+export interface Part {
+  readonly handle: Handle;
+  /** The array whose elements they are; absent for the items of a log. */
+  readonly array: Cursor | undefined;
+  /** The position, among all the records, of the handle's own record 0. */
+  readonly first: number;
+  /** The wanted records, counted within the handle. `end` may be past its last, or `Infinity`. */
+  readonly start: number;
+  readonly end: number;
+}
+
+/** The reading calls that a log, an array and a dataset share. */
+export abstract class Records<T = unknown> extends Collection<T, Cursor> {
+  /**
+   * Filters, projects and aggregates in the core, on all cores. Only the rows are built. It is linear
+   * in the bytes of the range, less the blocks that summaries answer for.
+   */
+  query<R, const S extends Select | undefined = undefined, M extends null | undefined = undefined>(
+    // Through `this`, so that a `Sequence<Event>` is still a `Sequence<unknown>`.
+    this: Records<R>,
+    spec?: QuerySpec<S, M>,
+  ): Query<Row<R, S, M>, R, M> {
+    return new Query(this, settingsOf(spec));
+  }
+
+  /**
+   * The first position whose field is at or past a value, or `end`, where the records are in order of
+   * that field. It probes a logarithm of them, passes over those without the field, and throws
+   * `ERR_NOT_SORTED` if the probes show disorder.
+   */
+  bisect(path: string, value: Comparable, options?: BisectOptions): number {
+    return bisect(this, path, value, options);
+  }
+
+  /**
+   * Gives the records from `start` on, and then each new one as another process appends it, until
+   * `signal` aborts. It calls {@link refresh} while it waits.
+   */
+  follow(options?: FollowOptions): AsyncGenerator<T, never> {
+    return followValues(this, options);
+  }
+
+  /** As {@link follow}, but gives the positions of each batch of new records, and decodes nothing. */
+  followRanges(options?: FollowOptions): AsyncGenerator<{ start: number; end: number }, never> {
+    return followRanges(this, options);
+  }
+
+  /** @internal The name of the file that new records would go to, if that has been deleted or replaced. */
+  abstract unlinkedFile(): string | undefined;
+
+  /** @internal Throws if the live file that holds a position has been emptied. One system call. */
+  abstract requireSameFile(position: number): void;
+
+  /** @internal As `refresh`, for a follower who has read all that there was. */
+  poll(): void {
+    this.refresh();
+  }
+
+  /**
+   * @internal The handles that hold a range, in its direction. A part stays open until the iterator
+   * moves on.
+   */
+  abstract parts(bounds: Bounds): Iterable<Part>;
+}

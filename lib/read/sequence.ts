@@ -1,0 +1,118 @@
+import { readTape } from '../codec/tape-reader';
+import { runTask } from '../core/task';
+import type { TaskOptions } from '../core/task-options';
+import { CborseekError } from '../core/errors';
+import { core, register, registers } from '../core/addon';
+import { ABSENT } from '../sources/absent';
+import type { Bounds } from '../sources/collection';
+import { Cursor } from './cursor';
+import type { Handle } from '../sources/handle';
+import type { SequenceInfo } from './info';
+import { Records, type Part } from './records';
+import { share, type Shared } from '../sources/shared';
+import { readSummaries, type FieldSummary } from './summaries';
+
+/** A log, or an array within a value, read in place. It holds the records that were complete when it was opened. */
+export class Sequence<T = unknown> extends Records<T> {
+  /** @internal */
+  readonly handle: Handle;
+  /** The array whose elements are the records, if they are not a log's items. */
+  private readonly array: Cursor | undefined;
+  private detached = false;
+
+  /** @internal */
+  constructor(handle: Handle, array?: Cursor) {
+    super();
+    this.handle = handle;
+    this.array = array;
+  }
+
+  get length(): number {
+    core.length(this.load());
+    return register(Native.Register.A);
+  }
+
+  /** Scans a file with no index off the event loop, after which `length` and `at` need no scan. */
+  async ready(options?: TaskOptions): Promise<void> {
+    const native = this.load();
+    if (!this.array) await runTask((job) => core.scan(native, job), options);
+  }
+
+  /** Takes in the records that have been appended since. Cursors stay valid. Linear in the index. */
+  refresh(): void {
+    const native = this.load();
+    if (!this.array) core.refresh(native);
+  }
+
+  /** Describes the file. It costs as `length` does, but reports damage where that would throw. */
+  info(): SequenceInfo {
+    this.load();
+    const info = this.handle.info<SequenceInfo>();
+    return this.array ? { ...info, items: this.length, tornBytes: 0, strayFrames: 0 } : info;
+  }
+
+  /**
+   * The range and the commonest values of each summarized field, in the order of their paths. It
+   * loads the summaries and reads no record.
+   */
+  summaries(): FieldSummary[] {
+    const native = this.load();
+    return this.array ? [] : readSummaries(native);
+  }
+
+  /** A handle for `openShared` in a worker. Constant time. */
+  share(): Shared<'sequence'> {
+    this.load();
+    if (!this.array) return share(this.handle, 'sequence');
+    throw new CborseekError(
+      'ERR_UNSUPPORTED',
+      'an array cannot be shared alone; share its document',
+    );
+  }
+
+  /** Unmaps the file, unless another thread still has it open. An array leaves its source open. */
+  close(): void {
+    if (this.array) this.detached = true;
+    else this.handle.close();
+  }
+
+  /** @internal */
+  requireSameFile(): void {
+    core.requireSameLog(this.handle.native);
+  }
+
+  /** @internal */
+  unlinkedFile(): string | undefined {
+    return core.isUnlinked(this.handle.native) ? this.handle.file : undefined;
+  }
+
+  /** @internal */
+  read(position: number): T | typeof ABSENT {
+    registers[Native.Register.A] = position;
+    const parts = core.readAt(this.load());
+    return register(Native.Register.Offset) < 0 ? ABSENT : (readTape(parts, this.handle) as T);
+  }
+
+  /** @internal */
+  locateCursor(position: number): Cursor | undefined {
+    registers[Native.Register.A] = position;
+    core.locate(this.load());
+    return Cursor.found(this.handle);
+  }
+
+  /** @internal */
+  parts({ start, end }: Bounds): Iterable<Part> {
+    this.load();
+    return [{ handle: this.handle, array: this.array, first: 0, start, end }];
+  }
+
+  private load(): Native.Handle {
+    if (this.array === undefined) {
+      registers[Native.Register.Context] = Native.Context.Log;
+      return this.handle.native;
+    }
+    if (this.detached)
+      throw new CborseekError('ERR_CLOSED', 'it has been closed', { file: this.handle.file });
+    return this.array.load();
+  }
+}

@@ -1,0 +1,97 @@
+import {
+  DECODE_OPTIONS,
+  decodeSettings,
+  type DecodeOptions,
+  type DecodeSettings,
+} from '../codec/options';
+import { nativeKind } from '../codec/index-options';
+import { loadSettings, type TapeContext } from '../codec/tape-reader';
+import type { Arena, ArenaOptions } from '../core/arena';
+import { integerIn, isBytes, oneOf } from '../core/arguments';
+import { pathOf, withFile, type FileKind, type Source } from '../files/files';
+import type { OptionNames } from '../core/option-names';
+import { CborseekError } from '../core/errors';
+import { core, register } from '../core/addon';
+
+/** How a log or a document is read. */
+export interface OpenOptions extends DecodeOptions, ArenaOptions {
+  /**
+   * `'trust'`, the default, checks the index against itself. `'verify'` checks it against the data
+   * while opening, which reads the whole file. `'ignore'` never uses it. A refused index costs a scan.
+   */
+  index?: 'trust' | 'verify' | 'ignore';
+  /** Where the CBOR starts, after a header of your own. */
+  offset?: number;
+}
+
+/** @internal */
+export const OPEN_OPTIONS: OptionNames<OpenOptions> = {
+  index: true,
+  offset: true,
+  arena: true,
+  ...DECODE_OPTIONS,
+};
+
+const INDEX_MODES = ['trust', 'verify', 'ignore'] as const;
+
+/** @internal One open source, which all of its cursors share. */
+export class Handle implements TapeContext {
+  closed = false;
+  /** The offset of the first value. */
+  readonly root = register(Native.Register.Offset);
+
+  /** Must directly follow the call that made `opened`, which leaves the root in a register. */
+  constructor(
+    protected opened: Native.Handle,
+    readonly kind: FileKind,
+    readonly file: string | undefined,
+    readonly options: OpenOptions,
+    readonly settings: DecodeSettings,
+  ) {
+    this.arena?.adopt(this);
+  }
+
+  static open(source: Source, kind: FileKind, options: OpenOptions = {}): Handle {
+    options.arena?.requireOpen();
+    const settings = decodeSettings(options);
+    const file = isBytes(source) ? undefined : pathOf(source, 'source');
+    const request: Native.OpenRequest = {
+      name: file ?? '',
+      kind: nativeKind(kind),
+      index: INDEX_MODES.indexOf(oneOf('index', options.index ?? 'trust', INDEX_MODES)),
+      offset: integerIn('offset', options.offset ?? 0, 0),
+      structuralTags: settings.structuralTags,
+    };
+    const open = (from: number | Uint8Array): Handle => {
+      loadSettings(settings);
+      return new Handle(core.open(from, request), kind, file, options, settings);
+    };
+    return file === undefined ? open(source as Uint8Array) : withFile(file, open);
+  }
+
+  /** A dataset's handles override this, to open their file again when it is needed. */
+  get native(): Native.Handle {
+    return this.opened;
+  }
+
+  private get arena(): Arena | undefined {
+    return this.options.arena;
+  }
+
+  /** For answers that the facade has cached, and so would give without the core's own check. */
+  requireOpen(): void {
+    if (this.closed)
+      throw new CborseekError('ERR_CLOSED', 'it has been closed', { file: this.file });
+  }
+
+  info<Info>(): Info {
+    const info = core.info(this.native) as Info;
+    return this.file === undefined ? info : { file: this.file, ...info };
+  }
+
+  close(): void {
+    this.closed = true;
+    this.arena?.release(this);
+    core.close(this.opened);
+  }
+}

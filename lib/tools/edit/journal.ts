@@ -1,0 +1,213 @@
+import { existsSync, fdatasyncSync, fstatSync, ftruncateSync, writeFileSync } from 'node:fs';
+import { decodeWith } from '../../codec/decode';
+import { DECODE_OPTIONS, decodeSettings, type DecodeOptions } from '../../codec/options';
+import type { TapeContext } from '../../codec/tape-reader';
+import type { ArenaOptions, Resource } from '../../core/arena';
+import { flag } from '../../core/arguments';
+import { PendingFile, writeAtomically } from '../../files/atomic-file';
+import { pathOf, withFile, type FileName } from '../../files/files';
+import { lockFile, type LockedFile } from '../../files/lock';
+import { checkOptionNames } from '../../core/option-names';
+import { runTask } from '../../core/task';
+import type { TaskOptions } from '../../core/task-options';
+import { CborseekError } from '../../core/errors';
+import { core } from '../../core/addon';
+import { encodeSteps, type Step } from '../../read/steps';
+import { maxTornBytesOf, type TailOptions } from '../../write/options';
+import { cutTail, writeSome } from '../../write/tail';
+import type { Patch } from './operations';
+import { editRequest, encodeValue, VALUE_OPTIONS, type ValueOptions } from './options';
+
+/** For {@link openJournal}. */
+export interface JournalOptions extends ValueOptions, DecodeOptions, TailOptions, ArenaOptions {
+  /** The document to start with if the file does not exist. Without it, that is `ENOENT`. */
+  initial?: unknown;
+  /** Whether `append` waits for the disk, as it does by default. */
+  sync?: boolean;
+}
+
+/**
+ * A document, followed in its file by the patches made to it. Until its first `append` it takes no
+ * lock, and reads the file as it was when opened. From then until `compact` or `close`, it is the
+ * file's one writer.
+ */
+export class Journal<T = unknown> implements Resource {
+  private readonly request: () => Native.EditRequest;
+  private readonly context: TapeContext;
+  private readonly syncs: boolean;
+  private readonly maxTornBytes: number;
+  private folded: Native.FoldedJournal | undefined;
+  private lock: LockedFile | undefined;
+  private compacting = false;
+  private closed = false;
+
+  /** @internal */
+  constructor(
+    private readonly path: string,
+    private readonly options: JournalOptions,
+  ) {
+    options.arena?.requireOpen();
+    this.request = editRequest({ ...options, kind: 'sequence', offset: 0 }, path);
+    this.context = { settings: decodeSettings(options), file: path };
+    this.syncs = flag('sync', options.sync, true);
+    this.maxTornBytes = maxTornBytesOf(options);
+    if (options.initial !== undefined && !existsSync(path))
+      create(path, encodeValue(options.initial, options));
+    this.fold();
+    options.arena?.adopt(this);
+  }
+
+  /** How many patches follow the document. Constant time. */
+  get patches(): number {
+    return this.fold().patches;
+  }
+
+  /** The document with every patch applied. Linear in it. */
+  value(): T {
+    return this.get() as T;
+  }
+
+  /** The value at these steps, or `undefined`. Costs a look-up, and decodes only that value. */
+  get<V = unknown>(...steps: Step[]): V | undefined {
+    const bytes = core.readJournal(this.fold().native, encodeSteps(steps));
+    return bytes && (decodeWith(new Uint8Array(bytes), this.context) as V);
+  }
+
+  /**
+   * Checks that a patch applies to the current value, and appends it. If it throws, the value is as
+   * it was. Costs a look-up for each operation and one write; the first call also reads the file anew.
+   */
+  append(operations: Patch): void {
+    const patch = encodeValue(operations, this.options);
+    const file = this.acquire();
+    const folded = this.dropTail(file);
+    core.applyToJournal(folded.native, patch);
+    try {
+      for (let done = 0; done < patch.length;)
+        done += writeSome(file, patch, done, folded.end + done);
+      if (this.syncs) fdatasyncSync(file.descriptor);
+    } catch (error) {
+      core.revertJournal(folded.native);
+      try {
+        ftruncateSync(file.descriptor, folded.end);
+      } catch {
+        // The next `append` cuts what stays.
+      }
+      throw error;
+    }
+    folded.end += patch.length;
+    folded.patches++;
+  }
+
+  /**
+   * Replaces the file with the current value as its one item. A failure or a crash leaves the old
+   * file or the new one, whole. Meanwhile reads go on, and `append` throws `ERR_BUSY`. Linear in the file.
+   */
+  async compact(options?: TaskOptions): Promise<void> {
+    const file = this.acquire();
+    if (this.fold().patches === 0) return;
+    this.dropTail(file);
+    this.compacting = true;
+    try {
+      await writeAtomically(this.path, { replace: file }, async ({ descriptor }) => {
+        await runTask(
+          (job) => core.compactInto(file.descriptor, this.request(), descriptor, job),
+          options,
+        );
+        // Windows replaces no file that is mapped.
+        this.unfold();
+      });
+    } finally {
+      // The lock is on the old file. The next `append` takes that of the new one.
+      this.compacting = false;
+      this.release();
+    }
+  }
+
+  /** Unmaps the file and gives up its lock. A compaction that has begun goes on. */
+  close(): void {
+    this.closed = true;
+    this.options.arena?.release(this);
+    if (!this.compacting) this.release();
+  }
+
+  [Symbol.dispose](): void {
+    this.close();
+  }
+
+  private requireOpen(): void {
+    if (this.closed)
+      throw new CborseekError('ERR_CLOSED', 'it has been closed', { file: this.path });
+  }
+
+  private fold(): Native.FoldedJournal {
+    this.requireOpen();
+    const read = (descriptor: number): Native.FoldedJournal =>
+      core.foldJournal(descriptor, this.request());
+    return (this.folded ??=
+      this.lock && !this.compacting ? read(this.lock.descriptor) : withFile(this.path, read));
+  }
+
+  private unfold(): void {
+    if (this.folded) core.closeJournal(this.folded.native);
+    this.folded = undefined;
+  }
+
+  private acquire(): LockedFile {
+    this.requireOpen();
+    if (this.compacting)
+      throw new CborseekError('ERR_BUSY', 'it is being compacted', { file: this.path });
+    if (!this.lock) {
+      this.lock = lockFile(this.path);
+      // Another writer may have come and gone since it was read.
+      this.unfold();
+    }
+    return this.lock;
+  }
+
+  private release(): void {
+    this.unfold();
+    this.lock?.close();
+    this.lock = undefined;
+  }
+
+  /** Cuts off an index frame or a torn patch, so that the next patch follows a whole item. */
+  private dropTail(file: LockedFile): Native.FoldedJournal {
+    const { end, patches, sealed } = this.fold();
+    const fileSize = fstatSync(file.descriptor).size;
+    if (fileSize !== end) {
+      // Windows cuts no file that is mapped.
+      this.unfold();
+      if (fileSize < end) {
+        const reason = 'the file was truncated while it was open';
+        throw new CborseekError('ERR_FILE_CHANGED', reason, { file: this.path });
+      }
+      const tail = sealed ? Native.Tail.Frame : Native.Tail.TornItem;
+      cutTail(file, { tail, items: 1 + patches, dataEnd: end, fileSize }, this.maxTornBytes);
+    }
+    return this.fold();
+  }
+}
+
+function create(path: string, document: Uint8Array): void {
+  const pending = new PendingFile(path);
+  try {
+    writeFileSync(pending.file.descriptor, document);
+    pending.commit();
+  } finally {
+    pending.close();
+  }
+}
+
+/** Opens a journal. It skips the document without decoding it, and folds the patches in memory. */
+export function openJournal<T = unknown>(file: FileName, options: JournalOptions = {}): Journal<T> {
+  checkOptionNames('openJournal', options, {
+    initial: true,
+    sync: true,
+    maxTornBytes: true,
+    arena: true,
+    ...VALUE_OPTIONS,
+    ...DECODE_OPTIONS,
+  });
+  return new Journal(pathOf(file), options);
+}

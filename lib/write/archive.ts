@@ -1,0 +1,185 @@
+import { existsSync, fstatSync, utimesSync } from 'node:fs';
+import { isBusy } from '../files/atomic-file';
+import { isOutOfDescriptors, removeIfPresent } from '../files/files';
+import { lockToRemove } from '../files/lock';
+import { COMPRESSED_SUFFIX, type Segment } from '../files/segments';
+import { compress } from './compress/compress';
+import type { CompressionOptions } from './compress/options';
+import { codeOf } from '../core/errors';
+import { Deadline, pauseAfter } from './clock';
+import { isOwed, markerOf, markOwed } from './debt';
+import { Handover } from './handover';
+import { isUnlimited, type ClosedSegment, type RotateSettings } from './options';
+import { applyRetention } from './retention';
+
+const FIRST_PAUSE_MS = 1000;
+
+/**
+ * The closed segments of a log: it compresses them, hands them to `onRotate` and deletes the oldest.
+ * No failure here stops the writer.
+ */
+export class Archive {
+  private readonly handover: Handover | undefined;
+  /** Compression goes one segment at a time, in order. */
+  private queue = Promise.resolve();
+  /** The first positions of the segments that wait to be compressed. */
+  private readonly shrinking = new Set<number>();
+  /** What an earlier writer left undone. */
+  private inherited: ClosedSegment[] = [];
+  private retries: (() => void)[] = [];
+  private retryTimer: Deadline | undefined;
+  private failures = 0;
+  private expiryTimer: Deadline | undefined;
+  private stopped = false;
+  private hasWarned = false;
+
+  constructor(
+    private readonly log: string,
+    private readonly settings: RotateSettings,
+    private readonly fileMode: number | undefined,
+    private readonly report: (error: unknown) => void,
+  ) {
+    this.handover =
+      settings.onRotate &&
+      new Handover(log, settings.onRotate, {
+        done: () => this.expire(),
+        failed: (segment, error) => this.retry(error, () => this.handover?.add(segment)),
+      });
+  }
+
+  /** Finds what is left to do for the segments before position `end`, and makes room on the disk. */
+  prepare(segments: readonly Segment[], end: number): void {
+    segments.forEach((segment, i) => {
+      const { first: start, plain, compressed } = segment;
+      if (start === end) return;
+      const closed = { file: (plain ?? compressed)!, start, end: segments[i + 1]?.first ?? end };
+      const isOwedAlready = isOwed(this.log, segment);
+      const toCompress = plain !== undefined && this.settings.compress !== undefined;
+      if (toCompress) this.shrinking.add(start);
+      // The compressed file is new to `onRotate`.
+      if (toCompress && !isOwedAlready) this.expect(closed);
+      if (toCompress || isOwedAlready) this.inherited.push(closed);
+    });
+    this.expire();
+  }
+
+  /** Goes on with that, but not before whoever is making the writer has it. */
+  resume(): void {
+    for (const segment of this.inherited.splice(0)) this.finishInTurn(segment);
+    this.expire();
+  }
+
+  /** Comes before the next segment exists. */
+  expect({ start }: ClosedSegment): void {
+    if (this.handover) markOwed(this.log, start, this.fileMode);
+  }
+
+  add(segment: ClosedSegment): void {
+    if (this.settings.compress) {
+      this.shrinking.add(segment.start);
+      this.finishInTurn(segment);
+    } else {
+      this.handover?.add(segment);
+    }
+    this.expire();
+  }
+
+  /** Work that is under way goes on. What has failed is left to the next writer. */
+  stop(): void {
+    this.stopped = true;
+    this.retryTimer?.cancel();
+    this.expiryTimer?.cancel();
+  }
+
+  async idle(): Promise<void> {
+    await this.queue;
+    await this.handover?.idle();
+  }
+
+  private finishInTurn(segment: ClosedSegment): void {
+    this.queue = this.queue.then(() => this.finish(segment));
+  }
+
+  private async finish(segment: ClosedSegment): Promise<void> {
+    let { file } = segment;
+    try {
+      if (this.shrinking.has(segment.start))
+        file = await replaceWithCompressed(file, this.settings.compress!);
+    } catch (error) {
+      if (passes(error)) return this.retry(error, () => this.finishInTurn(segment));
+      this.report(error);
+    }
+    this.shrinking.delete(segment.start);
+    if (existsSync(file)) this.handover?.add({ ...segment, file });
+    this.expire();
+  }
+
+  private expire(): void {
+    if (isUnlimited(this.settings)) return;
+    try {
+      const { shrinking } = this;
+      const { held, heldBy, msToNext } = applyRetention(this.log, this.settings, { shrinking });
+      if (heldBy === 'onRotate' && !this.handover) this.warnOfDebt(held[0]!);
+      this.expireIn(heldBy === 'lock' ? FIRST_PAUSE_MS : msToNext);
+    } catch (error) {
+      if (passes(error)) this.expireIn(FIRST_PAUSE_MS);
+      else this.report(error);
+    }
+  }
+
+  private expireIn(ms: number): void {
+    this.expiryTimer?.cancel();
+    if (ms !== Infinity && !this.stopped) this.expiryTimer = new Deadline(ms, () => this.expire());
+  }
+
+  /** All that fail in one pause are tried together after it. Pauses grow until a round has no failure. */
+  private retry(error: unknown, action: () => void): void {
+    if (this.retries.push(action) === 1 && !this.stopped) {
+      this.retryTimer = new Deadline(pauseAfter(++this.failures, FIRST_PAUSE_MS), () => {
+        for (const again of this.retries.splice(0)) again();
+        void this.idle().then(() => this.retries.length === 0 && (this.failures = 0));
+      });
+    }
+    if (!passes(error)) this.report(error);
+  }
+
+  private warnOfDebt({ file, start }: ClosedSegment): void {
+    if (this.hasWarned) return;
+    this.hasWarned = true;
+    process.emitWarning(
+      `${file}: an earlier writer owes this segment to \`onRotate\`, so neither it nor later ones ` +
+        `are deleted; give \`onRotate\` again, or delete ${markerOf(this.log, start)}`,
+    );
+  }
+}
+
+/** Whether a failure ends by itself: a lock is a closed writer's that is still at work, or `prune`'s. */
+function passes(error: unknown): boolean {
+  return codeOf(error) === 'ERR_LOCKED' || isOutOfDescriptors(error);
+}
+
+/** Returns the new name. If the plain file is gone, another writer has compressed or deleted it. */
+async function replaceWithCompressed(plain: string, options: CompressionOptions): Promise<string> {
+  const compressed = plain + COMPRESSED_SUFFIX;
+  const lock = lockToRemove(plain);
+  if (!lock) return compressed;
+  try {
+    await compress(plain, compressed, { ...options, overwrite: true });
+    // `keepMs` counts from when the segment was closed.
+    const { atime, mtime } = fstatSync(lock.descriptor);
+    utimesSync(compressed, atime, mtime);
+    removeUnlessBusy(plain);
+    return compressed;
+  } finally {
+    lock.close();
+  }
+}
+
+/** A segment that a reader holds keeps both its forms until it expires, or until the next writer. */
+function removeUnlessBusy(plain: string): void {
+  try {
+    removeIfPresent(plain);
+  } catch (error) {
+    if (!isBusy(error)) throw error;
+  }
+}

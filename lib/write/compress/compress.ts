@@ -1,0 +1,85 @@
+import { closeSync, fstatSync } from 'node:fs';
+import { flag, invalidArgument } from '../../core/arguments';
+import { writeAtomically } from '../../files/atomic-file';
+import { openRegularFile, pathOf, refuseSameFile, type FileName } from '../../files/files';
+import { checkOptionNames } from '../../core/option-names';
+import { runTask } from '../../core/task';
+import { core } from '../../core/addon';
+import {
+  COMPRESSION_OPTIONS,
+  compressionSettings,
+  DECOMPRESS_OPTIONS,
+  threadsOf,
+  type CompressOptions,
+  type DecompressOptions,
+} from './options';
+
+const EXTENSION = /(?<=[^/\\])\.zst$/i;
+
+/** What {@link compress} or {@link decompress} wrote. */
+export interface CompressResult {
+  /** The path of the new file. */
+  output: string;
+  inputBytes: number;
+  outputBytes: number;
+}
+
+/**
+ * Writes a log or a document in zstd's seekable format, by default to its name plus `.zst`. The
+ * input stays, and may itself be compressed. The output appears whole and synced, or not at all.
+ * It is one pass on every core, in a few MiB of memory for each.
+ */
+export async function compress(
+  file: FileName,
+  output?: FileName,
+  options: CompressOptions = {},
+): Promise<CompressResult> {
+  const name = pathOf(file);
+  checkOptionNames('compress', options, { ...COMPRESSION_OPTIONS, ...DECOMPRESS_OPTIONS });
+  if (output === undefined && EXTENSION.test(name))
+    throw invalidArgument('output', 'given when the input is named .zst already', output);
+  const request = { name, threads: threadsOf(options), ...compressionSettings(options) };
+  return convert(name, output ?? `${name}.zst`, options, (from, to, job) =>
+    core.compress(from, to, request, job),
+  );
+}
+
+/**
+ * Writes the content of any zstd file, by default to its name without `.zst`. The input stays. The
+ * output appears whole and synced, or not at all. It is one pass, on every core if the file seeks.
+ */
+export async function decompress(
+  file: FileName,
+  output?: FileName,
+  options: DecompressOptions = {},
+): Promise<CompressResult> {
+  const name = pathOf(file);
+  checkOptionNames('decompress', options, DECOMPRESS_OPTIONS);
+  if (output === undefined && !EXTENSION.test(name))
+    throw invalidArgument('output', 'given unless the input is named .zst', output);
+  const request = { name, threads: threadsOf(options) };
+  return convert(name, output ?? name.replace(EXTENSION, ''), options, (from, to, job) =>
+    core.decompress(from, to, request, job),
+  );
+}
+
+async function convert(
+  name: string,
+  destination: FileName,
+  options: DecompressOptions,
+  start: (from: number, to: number, job: Native.Job) => Promise<void>,
+): Promise<CompressResult> {
+  const output = pathOf(destination, 'output');
+  const replace = flag('overwrite', options.overwrite);
+  const input = openRegularFile(name);
+  try {
+    refuseSameFile(input, output);
+    const inputBytes = fstatSync(input).size;
+    return await writeAtomically(output, { replace, like: input }, async ({ descriptor }) => {
+      await runTask((job) => start(input, descriptor, job), options);
+      return { output, inputBytes, outputBytes: fstatSync(descriptor).size };
+    });
+  } finally {
+    closeSync(input);
+  }
+}

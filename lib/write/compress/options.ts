@@ -1,0 +1,52 @@
+import { availableParallelism } from 'node:os';
+import { integerIn } from '../../core/arguments';
+import type { OptionNames } from '../../core/option-names';
+import { TASK_OPTIONS, type TaskOptions } from '../../core/task-options';
+
+/** What decides the bytes of a compressed file. */
+export interface CompressionOptions {
+  /** zstd's level, up to 22; the default is 3. Those below 1 trade size for speed, down to -7. */
+  level?: number;
+  /**
+   * The most content in one frame, up to 4 MiB; the default is 32 KiB. A look-up decompresses a
+   * frame, so smaller ones are quicker to seek in, and larger ones compress better.
+   */
+  frameSize?: number;
+}
+
+/** What compressing and decompressing a file have in common. */
+export interface DecompressOptions extends TaskOptions {
+  /** The default is every core. */
+  threads?: number;
+  /** Replaces an existing output, which is otherwise `EEXIST`. */
+  overwrite?: boolean;
+}
+
+/** For {@link compress}. */
+export interface CompressOptions extends CompressionOptions, DecompressOptions {}
+
+/** @internal */
+export const COMPRESSION_OPTIONS: OptionNames<CompressionOptions> = {
+  level: true,
+  frameSize: true,
+};
+
+/** @internal */
+export const DECOMPRESS_OPTIONS: OptionNames<DecompressOptions> = {
+  threads: true,
+  overwrite: true,
+  ...TASK_OPTIONS,
+};
+
+/** @internal */
+export function compressionSettings(options: CompressionOptions): Required<CompressionOptions> {
+  return {
+    level: integerIn('level', options.level ?? 3, -7, 22),
+    frameSize: integerIn('frameSize', options.frameSize ?? 32 * 1024, 1, 4 * 1024 * 1024),
+  };
+}
+
+/** @internal */
+export function threadsOf({ threads }: DecompressOptions): number {
+  return threads === undefined ? availableParallelism() : integerIn('threads', threads, 1, 1024);
+}

@@ -1,0 +1,251 @@
+import { constants, existsSync, fstatSync, fsync, fsyncSync } from 'node:fs';
+import { promisify } from 'node:util';
+import { CREATE_NEW, PendingFile } from '../files/atomic-file';
+import { namingFile, removeIfPresent } from '../files/files';
+import { makeFolderOf, UnsyncedFolder } from '../files/folder';
+import { isNamed, lockFile, type LockedFile } from '../files/lock';
+import { absolutePath } from '../files/paths';
+import {
+  DEFAULT_MODE,
+  givePermissions,
+  modeWithin,
+  permissionsOf,
+  PRIVATE_MODE,
+  type Permissions,
+} from '../files/permissions';
+import { CborseekError } from '../core/errors';
+import { core } from '../core/addon';
+import type { FileSettings, Mode } from './options';
+import type { Sink, SinkOwner } from './sink';
+import { cut, cutTail, damageOf, setAside, writeFrame, writeSome } from './tail';
+
+// If another program truncates the file just before a write, `O_APPEND` leaves no hole. Windows does
+// not let such a descriptor cut the file.
+const APPEND = process.platform === 'win32' ? 0 : constants.O_APPEND;
+
+/** Tells the user of a side file. The callback may use the writer, so it comes when all is in order. */
+type Notice = () => void;
+
+/** One locked file, and the index of what it holds. */
+export class LogFile implements Sink {
+  readonly bytesLeft = Infinity;
+  readonly itemsLeft = Infinity;
+  length = 0;
+  /** The end of the records that the builder has taken. */
+  dataEnd = 0;
+  private readonly name: string;
+  private file!: LockedFile;
+  private folder!: UnsyncedFolder;
+  private builder!: Native.Builder;
+  /** Whether maps are written as records of the builder's dictionary. */
+  private packs = false;
+  /** How much of a batch whose writing failed is in the file. Followers may have read it, so it stays. */
+  private partial = 0;
+  private sealed = false;
+  /** A failure after which the file's content is in doubt. Every later call throws it. */
+  private fatal: Error | undefined;
+
+  /**
+   * Takes over `file`, whatever it holds, and closes it if that fails. One that has no owner to tell
+   * is not made again when it is deleted.
+   */
+  constructor(
+    file: LockedFile,
+    private readonly settings: FileSettings,
+    private readonly owner?: SinkOwner,
+  ) {
+    this.name = absolutePath(file.path);
+    const tell = this.takeOver(file);
+    try {
+      tell?.();
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+  }
+
+  /** A file that has to be made gets the permissions of `model`. */
+  static open(
+    path: string,
+    mode: Mode,
+    settings: FileSettings,
+    owner: SinkOwner,
+    model?: Permissions,
+  ): LogFile {
+    const file = openLocked(path, mode, settings, model);
+    try {
+      return new LogFile(file, settings, owner);
+    } catch (error) {
+      if (mode === 'create') removeIfPresent(path);
+      throw error;
+    }
+  }
+
+  permissions(): Permissions {
+    return permissionsOf(this.file.descriptor);
+  }
+
+  /** logrotate's `copytruncate`, a shell's `>` and `rm` take no lock. The log goes on from what they leave. */
+  catchUp(): void {
+    if (this.fatal) throw this.fatal;
+    const { descriptor } = this.file;
+    const { size, nlink } = fstatSync(descriptor);
+    // Some file systems count no links at all.
+    if (nlink === 0 && this.owner && !isNamed(descriptor, this.name)) this.startAgain(this.owner);
+    else if (!this.sealed && size !== this.dataEnd + this.partial) this.takeStock(this.file)?.();
+  }
+
+  write(plain: Uint8Array): void {
+    const items = this.packs ? new Uint8Array(core.packRecords(this.builder, plain)) : plain;
+    while (this.partial < items.length)
+      this.partial += writeSome(this.file, items, this.partial, this.dataEnd + this.partial);
+    this.orNeverAgain(() => (this.length = core.addItems(this.builder, items)));
+    this.dataEnd += items.length;
+    this.partial = 0;
+  }
+
+  retract(): void {
+    if (this.partial === 0) return;
+    this.partial = 0;
+    try {
+      cut(this.file, this.dataEnd);
+    } catch {
+      // The next write finds a torn tail.
+    }
+  }
+
+  sync(): void {
+    this.orNeverAgain(() => {
+      fsyncSync(this.file.descriptor);
+      this.folder.sync();
+    });
+  }
+
+  async syncAsync(): Promise<void> {
+    try {
+      await promisify(fsync)(this.file.descriptor);
+    } catch (error) {
+      throw (this.fatal ??= namingFile(error, this.file.path));
+    }
+  }
+
+  seal(): void {
+    if (this.sealed) return;
+    this.sync();
+    const frame = new Uint8Array(core.writeFrame(this.builder));
+    if (frame.length > 0) {
+      writeFrame(this.file, this.dataEnd, frame);
+      this.sync();
+    }
+    this.sealed = true;
+  }
+
+  /** Takes the frame off again, so that records may follow. */
+  unseal(): void {
+    this.sealed = false;
+    cut(this.file, this.dataEnd);
+  }
+
+  close(): void {
+    core.freeBuilder(this.builder);
+    this.folder.close();
+    this.file.close();
+  }
+
+  private takeOver(file: LockedFile): Notice | undefined {
+    let folder: UnsyncedFolder | undefined;
+    try {
+      folder = new UnsyncedFolder(this.name);
+      const notice = this.takeStock(file);
+      this.file = file;
+      this.folder = folder;
+      return notice;
+    } catch (error) {
+      folder?.close();
+      file.close();
+      throw error;
+    }
+  }
+
+  private takeStock(file: LockedFile): Notice | undefined {
+    const { settings, builder: stale } = this;
+    const survey = core.surveyLog(file.descriptor, file.path, settings.index);
+    const damage = damageOf(file, survey, settings.maxTornBytes);
+    let tell: Notice | undefined;
+    try {
+      if (damage && settings.onDamage === 'set-aside') {
+        const copy = setAside(file, survey.dataEnd);
+        tell = () => settings.onSetAside({ file: copy, cause: damage });
+      } else {
+        const torn = cutTail(file, survey, settings.maxTornBytes);
+        tell = torn && (() => settings.onTornTail?.(torn));
+      }
+    } catch (error) {
+      core.freeBuilder(survey.builder);
+      throw error;
+    }
+    this.builder = survey.builder;
+    this.packs ||= settings.dictionary ?? survey.hasDictionary;
+    this.length = survey.items;
+    this.dataEnd = survey.dataEnd;
+    this.partial = 0;
+    this.sealed = false;
+    if (stale) core.freeBuilder(stale);
+    return tell;
+  }
+
+  /** Whoever deleted the file wanted it gone, so what it held is not copied back. */
+  private startAgain(owner: SinkOwner): void {
+    const { file, folder, name } = this;
+    const what = `the file was deleted or replaced under its writer, with ${this.length} records in it`;
+    let tell: Notice | undefined;
+    try {
+      tell = this.takeOver(openLocked(name, 'append', this.settings, this.permissions()));
+    } catch (cause) {
+      const reason = `${what}, and no new one can be made: ${(cause as Error).message}`;
+      throw new CborseekError('ERR_FILE_CHANGED', reason, { file: name }, { cause });
+    }
+    folder.close();
+    file.close();
+    const reason = `${what}; later records go to a new file of that name`;
+    owner.report(new CborseekError('ERR_FILE_CHANGED', reason, { file: name }));
+    tell?.();
+  }
+
+  /** The OS may drop the pages that it failed to sync, so a second try would succeed and mean nothing. */
+  private orNeverAgain(action: () => unknown): void {
+    if (this.fatal) throw this.fatal;
+    try {
+      action();
+    } catch (error) {
+      throw (this.fatal = namingFile(error, this.file.path));
+    }
+  }
+}
+
+function openLocked(
+  path: string,
+  mode: Mode,
+  { mkdir, fileMode, within }: FileSettings,
+  model: Permissions | undefined,
+): LockedFile {
+  if (mkdir) makeFolderOf(path);
+  if (mode === 'overwrite') replaceWithEmpty(path, fileMode);
+  const like = model && !existsSync(path) ? model : undefined;
+  const isDefault = like === undefined && fileMode === undefined;
+  const flags = mode === 'create' ? CREATE_NEW : constants.O_RDWR | constants.O_CREAT;
+  const byDefault = within && DEFAULT_MODE & modeWithin(within);
+  const file = lockFile(path, flags | APPEND, isDefault ? byDefault : PRIVATE_MODE);
+  if (!isDefault) givePermissions(file.descriptor, like, fileMode);
+  return file;
+}
+
+/** Truncating would pull the records from under the old file's readers. */
+function replaceWithEmpty(path: string, fileMode: number | undefined): void {
+  const empty = new PendingFile(path, { replace: true, fileMode });
+  try {
+    empty.commit();
+  } finally {
+    empty.close();
+  }
+}

@@ -1,0 +1,41 @@
+import { existsSync } from 'node:fs';
+import { flag, invalidArgument } from '../core/arguments';
+import { pathOf, type FileName } from '../files/files';
+import { checkOptionNames } from '../core/option-names';
+import { isRotated } from '../files/segments';
+import { CborseekError } from '../core/errors';
+import { isUnlimited, RETENTION_OPTIONS, retentionOf, type RetentionOptions } from './options';
+import { applyRetention, type PruneResult } from './retention';
+
+/** For {@link prune}. */
+export interface PruneOptions extends RetentionOptions {
+  /** Deletes nothing, and tells what would go. */
+  dryRun?: boolean;
+}
+
+/**
+ * Deletes the oldest closed segments of a rotated log, as a writer with these limits would. The log's
+ * own writer may go on meanwhile. The last segment always stays.
+ */
+// eslint-disable-next-line @typescript-eslint/require-await -- it rejects, as the other tools do
+export async function prune(log: FileName, options: PruneOptions): Promise<PruneResult> {
+  const path = pathOf(log, 'log');
+  checkOptionNames('prune', options, { ...RETENTION_OPTIONS, dryRun: true });
+  const retention = retentionOf('', Object(options) as PruneOptions);
+  if (isUnlimited(retention))
+    throw invalidArgument('options', 'an object with `keep`, `keepMs` or `keepBytes`', options);
+  const dryRun = flag('dryRun', options.dryRun);
+  requireRotated(path);
+  const { removed, held, heldBy } = applyRetention(path, retention, { dryRun });
+  return { removed, held, ...(heldBy && { heldBy }) };
+}
+
+function requireRotated(path: string): void {
+  if (isRotated(path)) return;
+  if (existsSync(path)) {
+    const reason = 'this is not a rotated log; give the name that its writer was given';
+    throw new CborseekError('ERR_UNSUPPORTED', reason, { file: path });
+  }
+  const message = `ENOENT: no segments of a log of that name, '${path}'`;
+  throw Object.assign(new Error(message), { code: 'ENOENT', path });
+}

@@ -1,0 +1,126 @@
+// The two changes that are made at the end of a file's data: cutting what follows, and adding a frame.
+import { fsyncSync, ftruncateSync, lstatSync, readSync, writeFileSync, writeSync } from 'node:fs';
+import { explainBusy, PendingFile } from '../files/atomic-file';
+import { namingFile } from '../files/files';
+import type { LockedFile } from '../files/lock';
+import { CborseekError } from '../core/errors';
+import type { TornTail } from './options';
+
+const TORN = '.torn-';
+const COPY_BYTES = 2 ** 20;
+/** Node writes less than 2 GiB at once. */
+const MOST_AT_ONCE = 2 ** 30;
+
+/** One system call, which may take only some of the bytes from `from` on. Returns how many. */
+export function writeSome(
+  file: LockedFile,
+  bytes: Uint8Array,
+  from: number,
+  position: number,
+): number {
+  const length = Math.min(bytes.length - from, MOST_AT_ONCE);
+  try {
+    const count = writeSync(file.descriptor, bytes, from, length, position);
+    if (count > 0) return count;
+  } catch (error) {
+    throw namingFile(error, file.path);
+  }
+  throw Object.assign(new Error(`EIO: nothing could be written, write '${file.path}'`), {
+    code: 'EIO',
+  });
+}
+
+type Tail = Pick<Native.Survey, 'tail' | 'items' | 'dataEnd' | 'fileSize' | 'damage'>;
+
+/** Why what follows the file's whole items cannot be taken for a frame or a torn write, if it cannot. */
+export function damageOf(
+  file: LockedFile,
+  { tail, items, dataEnd, fileSize, damage }: Tail,
+  maxTornBytes: number,
+): Error | undefined {
+  const bytes = fileSize - dataEnd;
+  if (tail !== Native.Tail.TornItem || bytes <= maxTornBytes) return damage;
+  return new CborseekError(
+    'ERR_DAMAGED',
+    `the last ${bytes} bytes are not a whole record, and are too many to be taken for a torn write ` +
+      '(maxTornBytes); `cborseek recover` copies out what can be saved',
+    { file: file.path, offset: dataEnd, item: items },
+  );
+}
+
+/** Leaves the file with its whole items and nothing else. What was torn goes to a side file first. */
+export function cutTail(
+  file: LockedFile,
+  survey: Tail,
+  maxTornBytes: number,
+): TornTail | undefined {
+  const { tail, dataEnd, fileSize } = survey;
+  if (tail === Native.Tail.None) return undefined;
+  const damage = damageOf(file, survey, maxTornBytes);
+  if (damage) throw damage;
+  const saved =
+    tail === Native.Tail.Frame ? undefined : saveCopy(file, dataEnd, `${TORN}${dataEnd}`);
+  cut(file, dataEnd);
+  return saved === undefined
+    ? undefined
+    : { file: saved, offset: dataEnd, bytes: fileSize - dataEnd };
+}
+
+/**
+ * Leaves a damaged file with the items before the damage, and returns the name of a copy. That is of
+ * the whole file, since `recover` needs its start to make sense of its end.
+ */
+export function setAside(file: LockedFile, dataEnd: number): string {
+  const copy = saveCopy(file, 0, `.damaged-${dataEnd}`);
+  cut(file, dataEnd);
+  return copy;
+}
+
+export function isTornTailOf(log: string, file: string): boolean {
+  return file.startsWith(log + TORN) && /^\d+(-\d+)?$/.test(file.slice((log + TORN).length));
+}
+
+/** The data must be durable already, or a power loss could leave a frame that vouches for a hole. */
+export function writeFrame(file: LockedFile, dataEnd: number, frame: Uint8Array): void {
+  try {
+    for (let done = 0; done < frame.length;) done += writeSome(file, frame, done, dataEnd + done);
+  } catch (error) {
+    try {
+      cut(file, dataEnd);
+    } catch {
+      // Readers take what stays for a torn tail.
+    }
+    throw error;
+  }
+}
+
+/** Synced, or a power loss could leave new records mixed with the bytes that they replace. */
+export function cut(file: LockedFile, size: number): void {
+  try {
+    ftruncateSync(file.descriptor, size);
+    fsyncSync(file.descriptor);
+  } catch (error) {
+    throw explainBusy(namingFile(error, file.path), file.path);
+  }
+}
+
+function saveCopy(file: LockedFile, offset: number, suffix: string): string {
+  const name = file.path + suffix;
+  let path = name;
+  for (let n = 2; lstatSync(path, { throwIfNoEntry: false }); n++) path = `${name}-${n}`;
+
+  const side = new PendingFile(path, { like: file.descriptor });
+  try {
+    const buffer = Buffer.allocUnsafe(COPY_BYTES);
+    for (let at = offset, count; (count = readSync(file.descriptor, buffer, { position: at }));) {
+      writeFileSync(side.file.descriptor, buffer.subarray(0, count));
+      at += count;
+    }
+    side.commit();
+  } catch (error) {
+    throw namingFile(error, path);
+  } finally {
+    side.close();
+  }
+  return path;
+}
