@@ -5,7 +5,7 @@ import { createWriter } from 'cborseek';
 import { cborseek } from '../support/cli.mjs';
 import { range, scratch } from '../support/index.mjs';
 import { segmentName } from '../support/logs.mjs';
-import { inOwnFolder } from '../writer/support.mjs';
+import { inOwnFolder } from '../write/support.mjs';
 import { ended, records, writeLog } from './support.mjs';
 
 const file = scratch();

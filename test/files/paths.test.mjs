@@ -4,7 +4,7 @@ import { compress, openDataset, recover } from 'cborseek';
 import { FieldDictionary } from 'cborseek/cbson';
 import { patchFile } from 'cborseek/edit';
 import { runScript, scratch } from '../support/index.mjs';
-import { readLog, writeLog } from '../writer/support.mjs';
+import { readLog, writeLog } from '../write/support.mjs';
 
 const newFile = scratch();
 

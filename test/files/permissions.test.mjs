@@ -6,7 +6,7 @@ import { compress, decompress, recover } from 'cborseek';
 import { FieldDictionary } from 'cborseek/cbson';
 import { openJournal, patchFile } from 'cborseek/edit';
 import { runScript, scratch } from '../support/index.mjs';
-import { inOwnFolder, records, withDisk, writeLog } from '../writer/support.mjs';
+import { inOwnFolder, records, withDisk, writeLog } from '../write/support.mjs';
 
 const newFile = scratch();
 const [OWNER, MEMBER, GUEST, TEAM] = [61001, 61002, 61003, 61010];

@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { compress, encode } from 'cborseek';
 import { openJournal, patchFile } from 'cborseek/edit';
 import { coded, scratch } from '../support/index.mjs';
-import { inOwnFolder, readLog, records, siblings, writeLog } from '../writer/support.mjs';
+import { inOwnFolder, readLog, records, siblings, writeLog } from '../write/support.mjs';
 
 const newFile = scratch();
 const PATCH = [{ op: 'remove', path: '/0' }];

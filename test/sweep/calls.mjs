@@ -3,7 +3,7 @@ import { copyFileSync, rmSync } from 'node:fs';
 import * as cborseek from 'cborseek';
 import * as cbson from 'cborseek/cbson';
 import { applyPatch, openJournal, patchFile, poke } from 'cborseek/edit';
-import { names } from '../cbson/support.mjs';
+import { names } from '../formats/cbson/support.mjs';
 
 const FORMATS = ['ndjson', 'diag', 'cbor', 'csv', 'table'];
 const QUERIES = [

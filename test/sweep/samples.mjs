@@ -1,7 +1,7 @@
 // A sound file of each kind, and the calls that read that kind.
 import { readFileSync } from 'node:fs';
 import { compress, createWriter, encode, encodeIndexed, Keyword, Tagged } from 'cborseek';
-import { allSamples } from '../cbson/support.mjs';
+import { allSamples } from '../formats/cbson/support.mjs';
 import { range } from '../support/index.mjs';
 import { segmentName, unsealed } from '../support/logs.mjs';
 import {
