@@ -23,21 +23,4 @@ export default typescript.config(
       '@typescript-eslint/no-unsafe-enum-comparison': 'off',
     },
   },
-  {
-    files: ['lib/cli/**/*.ts'],
-    rules: {
-      'no-restricted-imports': [
-        'error',
-        {
-          patterns: [
-            {
-              regex:
-                '^(\\.\\./)+(codec|common|compress|dataset|errors|import|native|print|reader|repair|stream|writer)(/|$)',
-              message: 'The command uses only the public API.',
-            },
-          ],
-        },
-      ],
-    },
-  },
 );

@@ -12,6 +12,7 @@ import { toMarkdown } from './harness/report.mjs';
 const SUITES = [
   'records',
   'queries',
+  'pool',
   'command',
   'logging',
   'documents',

@@ -14,7 +14,7 @@ export { Arena, type ArenaOptions, type Resource } from './core/arena';
 export type { FileKind, FileName, Source } from './files/files';
 export type { Progress, TaskOptions } from './core/task-options';
 export { CborseekError, type ErrorCode, type ErrorPlace } from './core/errors';
-export type { Collection } from './sources/collection';
+export type { Collection, Range } from './sources/collection';
 export { Cursor, type CursorType, type ViewOptions } from './read/cursor';
 export { Document } from './read/document';
 export type { FollowOptions } from './read/follow';
@@ -22,9 +22,10 @@ export type { OpenOptions } from './sources/handle';
 export type { CompressionInfo, DocumentInfo, SequenceInfo } from './read/info';
 export type { Offsets } from './read/offsets';
 export { openDocument, openSequence, openShared, type SharedOptions } from './read/open';
-export type { Range, Records } from './read/records';
+export type { Field, FieldsOptions, FieldSurvey } from './read/fields';
+export type { Records } from './read/records';
 export { Sequence } from './read/sequence';
-export type { Shared } from './sources/shared';
+export type { Shared, SharedDataset } from './sources/shared';
 export type { Step } from './read/steps';
 export type { FieldSummary, ValueRange } from './read/summaries';
 export type { Zipper } from './read/zipper';
@@ -42,7 +43,11 @@ export { prune, type PruneOptions } from './write/prune';
 export type { PrunedSegment, PruneResult } from './write/retention';
 export { seal, type SealOptions, type SealResult } from './write/seal';
 export { createWriter, Writer } from './write/writer';
-export { createWriteStream, WriteStream, type WriteStreamOptions } from './adapters/stream/write-stream';
+export {
+  createWriteStream,
+  WriteStream,
+  type WriteStreamOptions,
+} from './adapters/stream/write-stream';
 
 export type { AggregateSpec, GroupBy, Metric, SortOrder } from './query/aggregate';
 export type { BisectOptions } from './query/bisect';
@@ -59,6 +64,7 @@ export {
   type DatasetOptions,
   type Location,
 } from './read/dataset/dataset';
+export type { Omission } from './read/dataset/listing';
 
 export type { JsonOptions } from './formats/json/converter';
 export type { FeedOptions } from './formats/json/feed';
@@ -71,7 +77,12 @@ export {
 export type { ImportInput } from './formats/json/input';
 
 export { hasLostReader } from './formats/print/pipe';
-export { Printer, type PrintFormat, type PrintLosses, type PrintOptions } from './formats/print/printer';
+export {
+  Printer,
+  type PrintFormat,
+  type PrintLosses,
+  type PrintOptions,
+} from './formats/print/printer';
 
 export type { RepairOptions } from './tools/repair/options';
 export {
@@ -84,4 +95,8 @@ export {
 export { verify, type Problem, type VerifyOptions, type VerifyResult } from './tools/repair/verify';
 
 export { compress, decompress, type CompressResult } from './write/compress/compress';
-export type { CompressionOptions, CompressOptions, DecompressOptions } from './write/compress/options';
+export type {
+  CompressionOptions,
+  CompressOptions,
+  DecompressOptions,
+} from './write/compress/options';

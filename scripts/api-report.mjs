@@ -1,34 +1,39 @@
 // Writes docs/api.md from the built declarations, or with --check fails if it is out of date. The page
 // is both the reference and the record of what a release promises.
 import { readFileSync, writeFileSync } from 'node:fs';
-import { relative, sep } from 'node:path';
+import { dirname, relative, sep } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import ts from 'typescript';
 import { root } from './native-sources.mjs';
 
 const PAGE = `${root}docs/api.md`;
-const ENTRIES = ['index', 'edit/index', 'cbson/index', 'pino/index', 'winston/index'].map(
-  (name) => `${root}dist/${name}.d.ts`,
-);
+const ENTRIES = [
+  'index',
+  'tools/edit/index',
+  'formats/cbson/index',
+  'adapters/pino/index',
+  'adapters/winston/index',
+].map((name) => `${root}dist/${name}.d.ts`);
 
-/** By the folder or file of lib/ that declares a name. */
+/** By the folder of lib/ that declares a name. */
 const SECTIONS = {
-  reader: 'Reading',
-  writer: 'Writing',
-  stream: 'Writing',
+  read: 'Reading',
+  sources: 'Reading',
+  write: 'Writing',
+  'adapters/stream': 'Writing',
   query: 'Queries',
-  dataset: 'Datasets',
+  'read/dataset': 'Datasets',
   codec: 'Values',
-  import: 'Importing JSON',
-  print: 'Printing',
-  repair: 'Verifying and recovering',
-  compress: 'Compression',
-  common: 'Resources and errors',
-  'errors.d.ts': 'Resources and errors',
-  edit: '`cborseek/edit`',
-  cbson: '`cborseek/cbson`',
-  pino: '`cborseek/pino`',
-  winston: '`cborseek/winston`',
+  'formats/json': 'Importing JSON',
+  'formats/print': 'Printing',
+  'tools/repair': 'Verifying and recovering',
+  'write/compress': 'Compression',
+  core: 'Resources and errors',
+  files: 'Resources and errors',
+  'tools/edit': '`cborseek/edit`',
+  'formats/cbson': '`cborseek/cbson`',
+  'adapters/pino': '`cborseek/pino`',
+  'adapters/winston': '`cborseek/winston`',
 };
 
 const program = ts.createProgram(ENTRIES, { module: ts.ModuleKind.Node16, types: ['node'] });
@@ -65,7 +70,7 @@ function describe(node) {
 }
 
 function sectionOf(node) {
-  const [folder] = relative(`${root}dist`, node.getSourceFile().fileName).split(sep);
+  const folder = dirname(relative(`${root}dist`, node.getSourceFile().fileName)).replace(sep, '/');
   if (!(folder in SECTIONS)) throw new Error(`lib/${folder} has public names, and no section`);
   return SECTIONS[folder];
 }

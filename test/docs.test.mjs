@@ -1,4 +1,5 @@
-// Runs each ```js block of the README and the manual, and checks their links.
+// Runs each ```js block of the README and the manual against the output that it shows, and checks
+// their links.
 import { spawnSync } from 'node:child_process';
 import {
   existsSync,
@@ -44,16 +45,27 @@ const examples = pages.flatMap(([page, text]) =>
   Array.from(text.matchAll(/^```js\n(.*?)^```/gms), ([, source], n) => [page, n + 1, source]),
 );
 
-test.each(examples)('%s, example %i, runs', (_page, _n, source) => {
+test.each(examples)('%s, example %i, prints what it shows', (_page, _n, source) => {
   const cwd = newProject();
   writeFileSync(join(cwd, 'example.mjs'), source);
-  const { status, stderr } = spawnSync(process.execPath, ['example.mjs'], {
+  const { status, stdout, stderr } = spawnSync(process.execPath, ['example.mjs'], {
     cwd,
     encoding: 'utf8',
     timeout: 60_000,
   });
   expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
+  expect(squeezed(stdout)).toMatch(shownBy(source));
 });
+
+const squeezed = (text) => text.replace(/\s+/g, ' ');
+
+/** A comment after `console.log` is what it prints, with `…` for anything. */
+function shownBy(source) {
+  const shown = Array.from(source.matchAll(/console\.log\(.*; \/\/ (.*)/g), ([, line]) =>
+    line.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&').replaceAll('…', '.*'),
+  );
+  return new RegExp(shown.map((line) => `(?<!\\S)${line} `).join('.*'));
+}
 
 const anchorsOf = (file) =>
   Array.from(readFileSync(file, 'utf8').matchAll(/^#+ (.*)/gm), ([, heading]) =>

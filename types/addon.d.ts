@@ -64,6 +64,8 @@ declare namespace Native {
   type Job = External<'Job'>;
 
   interface Core {
+    /** For the whole process. */
+    sizePool(threads: number): void;
     createJob(): Job;
     /** Sets `A` to the bytes done and `B` to their total. */
     pollJob(job: Job): void;

@@ -1,5 +1,5 @@
 declare namespace Native {
-  /** One run of a query. While a step is on the thread pool, it may only be closed. */
+  /** One run of a query. During a round on the pool, it may only be closed or given staged parts. */
   type Query = External<'Query'>;
   type Bisection = External<'Bisection'>;
 
@@ -37,8 +37,8 @@ declare namespace Native {
 
   const enum QueryState {
     Reading,
-    PartDone,
-    LimitReached,
+    PartsDone,
+    Satisfied,
   }
 
   const enum Side {
@@ -64,20 +64,25 @@ declare namespace Native {
 
   interface Core {
     /** lib/query/request.ts describes the bytes. */
-    createQuery(request: Uint8Array): Query;
-    /** Moves on to records of the log or the array in the registers. `first` is added to positions. */
-    startQueryPart(handle: Handle, query: Query, first: number, start: number, end: number): void;
-    /** Whether the event loop can wait for all the steps of this part. */
-    isQueryPartSmall(query: Query): boolean;
-    /** Reads on in a part that is not done. An aggregate reads all of it, and gives no rows. */
-    stepQuery(query: Query): Rows | undefined;
-    stepQuery(query: Query, job: Job): Promise<Rows | undefined>;
-    /** Sets `A` to the `QueryState`, and `B` to the number of groups. */
+    createQuery(request: Uint8Array, job: Job): Query;
+    /**
+     * Keeps records of the log or the array in the registers for a later round. `first` is added to
+     * positions. Returns whether the log's length is known without a scan.
+     */
+    stagePart(handle: Handle, query: Query, first: number, start: number, end: number): boolean;
+    explainPart(handle: Handle, query: Query, first: number, start: number, end: number): PartPlan;
+    takeStagedParts(query: Query): void;
+    /** Whether the event loop can wait for all the parts that it has taken. */
+    isQuerySmall(query: Query): boolean;
+    /** Reads on, until the parts run out or there are rows to give. */
+    runRound(query: Query): Rows | undefined;
+    startRound(query: Query): Promise<Rows | undefined>;
+    /** Sets `A` to the `QueryState`, and `B` to the number of rows that `finishQuery` will sort. */
     pollQuery(query: Query): void;
-    groupRows(query: Query): Rows | undefined;
-    groupRows(query: Query, job: Job): Promise<Rows | undefined>;
-    explainQueryPart(query: Query): PartPlan;
-    /** Cancels any step, and lets go of the file. */
+    /** The rows that come only after the last part. */
+    finishQuery(query: Query): Rows | undefined;
+    finishQuery(query: Query, job: Job): Promise<Rows | undefined>;
+    /** Cancels any round, and lets go of the files. */
     closeQuery(query: Query): void;
 
     /** `targets` is a CBOR array of the forms that the value may be stored in. */

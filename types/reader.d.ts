@@ -2,6 +2,8 @@ declare namespace Native {
   /** An open log or document. */
   type Handle = External<'Handle'>;
 
+  type Fingerprint = External<'Fingerprint'>;
+
   const enum IndexMode {
     Trust,
     Verify,
@@ -26,6 +28,9 @@ declare namespace Native {
     requireSameLog(handle: Handle): void;
     /** Whether its file has been deleted or replaced. */
     isUnlinked(handle: Handle): boolean;
+    /** What a log is known by once it has been closed. Constant time. */
+    fingerprint(handle: Handle): Fingerprint;
+    hasFingerprint(handle: Handle, fingerprint: Fingerprint): boolean;
     /** Finds all the items of a log. */
     scan(handle: Handle, job: Job): Promise<void>;
     info(handle: Handle): unknown;

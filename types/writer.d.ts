@@ -28,6 +28,10 @@ declare namespace Native {
     /** Nothing if another holds the lock. It never waits. */
     lockFile(descriptor: number, name: string): Lock | undefined;
     unlockFile(lock: Lock): void;
+    /** Names a file to delete if the lock's thread ends without unlocking it. Empty for none. */
+    removeIfAbandoned(lock: Lock, path: string): void;
+    /** What a request leaves unset, as a sealed log has it. */
+    inheritIndex(handle: Handle, request: IndexRequest): Partial<IndexRequest>;
 
     /** Scans the log only if it has no index to go on from. */
     surveyLog(descriptor: number, name: string, request: IndexRequest): Survey;

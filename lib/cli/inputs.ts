@@ -27,10 +27,8 @@ import { endWithReader } from './output';
 
 export type InputFlags = Pick<OpenOptions, 'index' | 'offset'>;
 
-export const FILES_HELP = 'files, globs or rotated logs, or - for standard input';
+export const FILES_HELP = 'files, folders, globs or rotated logs, or - for standard input';
 
-/** The documented name of a segment: the command knows the library only as its users do. */
-const SEGMENT_NAME = /^(.*)\.(\d{16})(\.[^./\\]*|)(?:\.zst)?$/;
 const ZSTD_MAGIC = Buffer.from('28b52ffd', 'hex');
 
 export function offsetOption(): Option {
@@ -88,7 +86,21 @@ export async function seekable(name: string): Promise<string> {
 export async function openLog(names: string[], flags: InputFlags): Promise<Dataset> {
   const files: string[] = [];
   for (const name of names) files.push(await seekable(name));
-  return openDataset(files, openOptions(flags));
+  return withOmissionsSaid(openDataset(files, openOptions(flags)));
+}
+
+function withOmissionsSaid(log: Dataset): Dataset {
+  const omissions = log.omissions();
+  const compressed = omissions.filter(({ reason }) => reason === 'compressed');
+  if (compressed.length > 0) {
+    const range = new Set([compressed[0]!.path, compressed.at(-1)!.path]);
+    say(
+      `left out ${counted(compressed.length, 'compressed segment')}, ${[...range].join(' to ')}; name the log or its folder to read them`,
+    );
+  }
+  for (const { path, reason } of omissions)
+    if (reason === 'unreadable') sayLost(`left out ${path}, a folder that cannot be read`);
+  return log;
 }
 
 /** As {@link openLog}, but a lone pipe of plain CBOR is left to be read as it comes. */
@@ -101,18 +113,27 @@ export async function openLogOrPipe(
 
   endWithReader();
   const rest = readPipe(name)[Symbol.asyncIterator]();
-  const first = await rest.next();
+  let first = Buffer.alloc(0);
+  for (let next; first.length < ZSTD_MAGIC.length && startsAsZstd(first);) {
+    if ((next = await rest.next()).done) break;
+    first = Buffer.concat([first, next.value]);
+  }
   async function* chunks(): AsyncGenerator<Buffer, void> {
     try {
-      if (!first.done) yield first.value;
+      yield first;
       yield* { [Symbol.asyncIterator]: () => rest };
     } finally {
       // An open pipe would keep the process waiting.
       await rest.return?.();
     }
   }
-  const compressed = !first.done && first.value.subarray(0, ZSTD_MAGIC.length).equals(ZSTD_MAGIC);
+  const compressed = first.length >= ZSTD_MAGIC.length && startsAsZstd(first);
   return compressed ? openLog([await spool(name, chunks())], flags) : chunks();
+}
+
+/** As far as the bytes go. */
+function startsAsZstd(bytes: Buffer): boolean {
+  return ZSTD_MAGIC.subarray(0, bytes.length).equals(bytes.subarray(0, ZSTD_MAGIC.length));
 }
 
 /** For verbs that take each file on its own. One that fails is reported, and the rest go on. */
@@ -123,7 +144,7 @@ export async function forEachFile(
   const attempt = (work: () => Promise<void>): Promise<void> => work().catch(reportFailure);
   for (const name of names) {
     await attempt(async () => {
-      const files = isPipe(name) || existsSync(name) ? [await seekable(name)] : filesOf(name);
+      const files = isOneFile(name) ? [await seekable(name)] : filesOf(name);
       for (const file of files) await attempt(() => use(file));
     });
   }
@@ -131,15 +152,19 @@ export async function forEachFile(
 
 /** For verbs that take one file, of which "no such file" would be puzzling for a rotated log. */
 export function oneFile(name: string): string {
-  if (isPipe(name) || existsSync(name)) return name;
+  if (isOneFile(name)) return name;
   const files = filesOf(name);
   throw new UsageError(
     `${name} stands for ${counted(files.length, 'file')}; name one, such as ${files[0]}`,
   );
 }
 
+function isOneFile(name: string): boolean {
+  return isPipe(name) || (existsSync(name) && !statSync(name).isDirectory());
+}
+
 function filesOf(name: string): readonly string[] {
-  const log = openDataset(name);
+  const log = withOmissionsSaid(openDataset(name));
   const { files } = log;
   log.close();
   return files;
@@ -148,19 +173,20 @@ function filesOf(name: string): readonly string[] {
 /** Segments among other inputs are read as any files are, so only their names show that one is missing. */
 function reportGaps(files: DatasetInfo['files']): void {
   const ends = new Map<string, number>();
-  for (const { file, items } of files) {
-    const [, stem, digits, extension] = SEGMENT_NAME.exec(file) ?? [];
-    if (stem === undefined) continue;
-    const [log, first] = [stem + extension!, Number(digits)];
+  for (const { file, items, segment, start } of files) {
+    if (!segment) continue;
+    const { log, first } = segment;
     const missing = first - (ends.get(log) ?? first);
-    if (missing > 0) say(`${file}: no input has the ${counted(missing, 'record')} before it`);
+    // Where the names give the positions, a read that meets a gap fails.
+    if (missing > 0 && start !== first)
+      say(`${file}: no input has the ${counted(missing, 'record')} before it`);
     ends.set(log, first + items);
   }
 }
 
 /** Says what a verb that has read to the end could not show, or should not have. */
 export function reportFlaws(log: Dataset): void {
-  const { files } = log.info();
+  const { files } = log.info({ opened: true });
   reportGaps(files);
   for (const { file, tornBytes, strayFrames, refusal, compression } of files) {
     if (compression?.truncated) sayLost(`${file}: ${compression.advice}`);

@@ -214,6 +214,8 @@ export class Encoder extends Output {
 
   private elements(array: readonly unknown[], under?: CachedKey): void {
     const { length } = array;
+    // A sparse array takes a byte for each element that it lacks.
+    this.requireRoom(length);
     this.head(Major.Array, length);
     let i = 0;
     try {

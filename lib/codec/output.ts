@@ -215,13 +215,17 @@ export class Output {
     return at + 9;
   }
 
+  /** Throws if this many more bytes could never fit. */
+  protected requireRoom(length: number): void {
+    if (this.at + length <= MAX_BYTES) return;
+    throw new CborseekError(
+      'ERR_LIMIT',
+      'one value may encode to at most 2 GiB; write its parts as a sequence',
+    );
+  }
+
   private grow(length: number): void {
-    if (this.at + length > MAX_BYTES) {
-      throw new CborseekError(
-        'ERR_LIMIT',
-        'one value may encode to at most 2 GiB; write its parts as a sequence',
-      );
-    }
+    this.requireRoom(length);
     this.resize(Math.min(Math.max(this.at + length, 2 * this.capacity), MAX_BYTES));
   }
 

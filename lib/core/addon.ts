@@ -17,8 +17,17 @@ function makeError(
 ): Error {
   if (code.startsWith('ERR_'))
     return new CborseekError(code as ErrorCode, reason, { file, offset, item });
+  code = systemCode(code);
   const message = `${code}: ${reason}` + (file === undefined ? '' : `, '${file}'`);
   return Object.assign(new Error(message), { code }, file === undefined ? {} : { path: file });
+}
+
+/** libuv has no name for some errors, such as ENOLCK. */
+function systemCode(code: string): string {
+  const [, number] = /^Unknown system error -(\d+)/.exec(code) ?? [];
+  if (number === undefined) return code;
+  const { errno } = process.getBuiltinModule('node:os').constants;
+  return Object.entries(errno).find(([, value]) => value === Number(number))?.[0] ?? 'UNKNOWN';
 }
 
 export const heap: Heap = new Heap((bytes) => core.pressForCollection(bytes));

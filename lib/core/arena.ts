@@ -1,4 +1,5 @@
 import { CborseekError } from './errors';
+import { checkOptionNames } from './option-names';
 
 /** What every `open…` and `create…` call returns. Closing twice is harmless. */
 export interface Resource extends Disposable {
@@ -18,6 +19,7 @@ export class Arena implements Resource {
 
   /** An arena may itself belong to one. */
   constructor(private readonly options: ArenaOptions = {}) {
+    checkOptionNames('Arena', options, { arena: true });
     options.arena?.adopt(this);
   }
 

@@ -1,16 +1,49 @@
 import { core, register } from './addon';
-import { checkTaskOptions, type TaskOptions } from './task-options';
+import { coreCount } from './cores';
+import { codeOf } from './errors';
+import { closedError, type Lifetime } from './lifetime';
+import { checkOptionNames } from './option-names';
+import { checkTaskOptions, TASK_OPTIONS, type TaskOptions } from './task-options';
 
 const POLL_MS = 100;
 
-/** Runs a native task off the event loop. An abort rejects with the signal's reason. */
+/** What a task reads, whose closing stops it. */
+export interface Owner {
+  readonly lifetime: Lifetime;
+  readonly file: string | undefined;
+}
+
+let poolIsSized = false;
+
+export function createJob(): Native.Job {
+  if (!poolIsSized) core.sizePool(coreCount());
+  poolIsSized = true;
+  return core.createJob();
+}
+
+/** For `ready`, which has nothing left to do once its records are closed. */
+export async function prepare(
+  start: (job: Native.Job) => Promise<void>,
+  options: TaskOptions | undefined,
+  owner: Owner,
+): Promise<void> {
+  checkOptionNames('ready', options, TASK_OPTIONS);
+  try {
+    await runTask(start, options, owner);
+  } catch (error) {
+    if (codeOf(error) !== 'ERR_CLOSED' || !owner.lifetime.ended) throw error;
+  }
+}
+
+/** Runs a native task on the pool. An abort rejects with the signal's reason. */
 export async function runTask<T>(
   start: (job: Native.Job) => Promise<T>,
   { signal, onProgress }: TaskOptions = {},
+  owner?: Owner,
+  job = createJob(),
 ): Promise<T> {
   checkTaskOptions({ signal, onProgress });
   signal?.throwIfAborted();
-  const job = core.createJob();
   const task = start(job);
 
   let interruption: { reason: unknown } | undefined;
@@ -30,15 +63,18 @@ export async function runTask<T>(
   };
 
   signal?.addEventListener('abort', abort);
+  const unwatch = owner?.lifetime.watch(() => interrupt(closedError(owner.file)));
   const timer = onProgress && setInterval(report, POLL_MS, false);
   try {
     const result = await task;
-    report(true);
-    return result;
+    if (!interruption) report(true);
+    if (!interruption) return result;
   } catch (error) {
-    throw interruption ? interruption.reason : error;
+    if (!interruption) throw error;
   } finally {
     clearInterval(timer);
+    unwatch?.();
     signal?.removeEventListener('abort', abort);
   }
+  throw interruption.reason;
 }

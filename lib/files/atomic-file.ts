@@ -9,10 +9,11 @@ import {
   lstatSync,
   realpathSync,
   renameSync,
-  rmSync,
 } from 'node:fs';
 import { promisify } from 'node:util';
 import { CborseekError, codeOf } from '../core/errors';
+import { atExit } from '../core/exit';
+import { blamingOutput, removeIfPresent } from './files';
 import { syncFolderOf } from './folder';
 import { isNamed, lockFile, lockIfPresent, lockToRemove, type LockedFile } from './lock';
 import { absolutePath, hiddenBeside } from './paths';
@@ -53,6 +54,7 @@ export class PendingFile {
   private readonly replaced: LockedFile | undefined;
   /** The state of the file that is being rewritten, if one is. */
   private readonly version: string | undefined;
+  private readonly cancelExit: () => void;
   private committed = false;
 
   constructor(
@@ -74,6 +76,8 @@ export class PendingFile {
       this.releaseReplaced();
       throw error;
     }
+    this.cancelExit = atExit(() => removeIfPresent(this.file.path));
+    this.file.removeIfAbandoned(true);
   }
 
   /** Syncs the file and gives it its name. It stays open and locked. */
@@ -88,14 +92,17 @@ export class PendingFile {
       renameUnlessTaken(this.file.path, target);
     }
     this.committed = true;
+    this.cancelExit();
+    this.file.removeIfAbandoned(false);
     this.releaseReplaced();
     syncFolderOf(target);
   }
 
   /** Removes the file unless it was committed. */
   close(): void {
+    this.cancelExit();
     try {
-      if (!this.committed) rmSync(this.file.path, { force: true });
+      if (!this.committed) removeIfPresent(this.file.path);
     } finally {
       this.releaseReplaced();
       this.file.close();
@@ -131,7 +138,10 @@ export class PendingFile {
     try {
       renameSync(this.file.path, this.target);
     } catch (error) {
-      throw explainBusy(error, this.target);
+      if (WINDOWS || codeOf(error) !== 'EBUSY') throw explainBusy(error, this.target);
+      const reason =
+        'this file is a mount point, so it cannot be replaced; mount its folder, or choose another name';
+      throw new CborseekError('ERR_BUSY', reason, { file: this.path }, { cause: error });
     }
   }
 
@@ -153,6 +163,8 @@ export async function writeAtomically<T>(
     await promisify(fsync)(pending.file.descriptor);
     pending.commit();
     return result;
+  } catch (error) {
+    throw blamingOutput(error, path);
   } finally {
     pending.close();
   }
@@ -187,10 +199,10 @@ function refuseExisting(path: string): void {
 
 function removeAbandoned(path: string, replaced: LockedFile | undefined): void {
   // A crash within `renameUnlessTaken` leaves one file with both names, whose lock we hold.
-  if (replaced && isNamed(replaced.descriptor, path)) return rmSync(path);
+  if (replaced && isNamed(replaced.descriptor, path)) return removeIfPresent(path);
   const abandoned = lockToRemove(path);
   try {
-    if (abandoned) rmSync(path);
+    if (abandoned) removeIfPresent(path);
   } finally {
     abandoned?.close();
   }
@@ -222,5 +234,5 @@ function renameUnlessTaken(from: string, to: string): void {
     refuseExisting(to);
     return renameSync(from, to);
   }
-  rmSync(from);
+  removeIfPresent(from);
 }

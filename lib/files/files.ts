@@ -25,7 +25,14 @@ export function openRegularFile(
   flags: number = constants.O_RDONLY,
   mode?: number,
 ): number {
-  const descriptor = openSync(path, flags | constants.O_NONBLOCK, mode);
+  let descriptor: number;
+  try {
+    descriptor = openSync(path, flags | constants.O_NONBLOCK, mode);
+  } catch (error) {
+    // Another process has a lease on it, which only a regular file can have, and must give it up.
+    if (codeOf(error) !== 'EAGAIN') throw error;
+    descriptor = openSync(path, flags, mode);
+  }
   const status = fstatSync(descriptor);
   if (status.isFile()) return descriptor;
   closeSync(descriptor);
@@ -68,6 +75,14 @@ export function namingFile(error: unknown, path: string): Error {
   const failure = error as NodeJS.ErrnoException;
   if (failure.syscall === undefined || failure.path !== undefined) return failure;
   return Object.assign(failure, { path, message: `${failure.message} '${path}'` });
+}
+
+/** @internal Only a write finds the disk full, so such an error is about the file being written. */
+export function blamingOutput(error: unknown, output: string): unknown {
+  if (!['ENOSPC', 'EDQUOT', 'EFBIG'].includes(codeOf(error) as string)) return error;
+  const failure = error as NodeJS.ErrnoException;
+  const cause = failure.path ? failure.message.replace(` '${failure.path}'`, '') : failure.message;
+  return Object.assign(failure, { path: output, message: `${cause} '${output}'` });
 }
 
 /** @internal A busy service runs out of them for moments, so what failed for this is tried again. */

@@ -1,5 +1,5 @@
 // Whatever changes a file holds its lock. Readers take none. A lock ends with its process or worker.
-import { closeSync, constants, fstatSync, statSync } from 'node:fs';
+import { closeSync, constants, fstatSync, fsyncSync, statSync } from 'node:fs';
 import { CborseekError, codeOf } from '../core/errors';
 import { core } from '../core/addon';
 import { openRegularFile, removeIfPresent } from './files';
@@ -8,6 +8,8 @@ import { openRegularFile, removeIfPresent } from './files';
 export interface LockedFile {
   readonly path: string;
   readonly descriptor: number;
+  /** Whether the file is to be deleted if this thread is terminated before it is closed. */
+  removeIfAbandoned(remove: boolean): void;
   close(): void;
 }
 
@@ -17,6 +19,7 @@ export function lockFile(
   flags: number = constants.O_RDWR,
   mode?: number,
 ): LockedFile {
+  requireSyncing(path);
   for (;;) {
     const descriptor = openRegularFile(path, flags, mode);
     let lock: Native.Lock | undefined;
@@ -63,6 +66,18 @@ export function isNamed(descriptor: number, path: string): boolean {
   return named?.ino === opened.ino && named.dev === opened.dev;
 }
 
+/** Node's permission model forbids `fsync`, which is better known before anything is written. */
+function requireSyncing(file: string): void {
+  if (process.permission === undefined) return;
+  try {
+    fsyncSync(2 ** 31 - 1);
+  } catch (cause) {
+    if (codeOf(cause) !== 'ERR_ACCESS_DENIED') return;
+    const reason = "Node's permission model forbids fsync, so no file can be written safely";
+    throw new CborseekError('ERR_UNSUPPORTED', reason, { file }, { cause });
+  }
+}
+
 function unlockingOnClose(path: string, descriptor: number, lock: Native.Lock): LockedFile {
   let isOpen = true;
   const close = (): void => {
@@ -70,7 +85,9 @@ function unlockingOnClose(path: string, descriptor: number, lock: Native.Lock): 
     isOpen = false;
     release(descriptor, lock);
   };
-  return { path, descriptor, close };
+  const removeIfAbandoned = (remove: boolean): void =>
+    core.removeIfAbandoned(lock, remove ? path : '');
+  return { path, descriptor, removeIfAbandoned, close };
 }
 
 function release(descriptor: number, lock: Native.Lock | undefined): void {

@@ -6,6 +6,7 @@ import { beside } from './paths';
 
 /** Enough for any safe integer, so names sort as positions do. */
 const DIGITS = 16;
+const SEGMENT_PATH = new RegExp(String.raw`^(.*)\.(\d{${DIGITS}})(\.[^./\\]*|)$`, 's');
 export const COMPRESSED_SUFFIX = '.zst';
 
 export interface Segment {
@@ -21,6 +22,19 @@ export interface Segment {
 export function segmentPath(log: string, first: number): string {
   const { name, ext } = parse(log);
   return beside(log, `${name}.${String(first).padStart(DIGITS, '0')}${ext}`);
+}
+
+/** The reverse of {@link segmentPath}, for either form of a segment. */
+export function parseSegmentPath(file: string): { log: string; first: number } | undefined {
+  const plain = file.endsWith(COMPRESSED_SUFFIX) ? file.slice(0, -COMPRESSED_SUFFIX.length) : file;
+  const [, stem, digits, extension] = SEGMENT_PATH.exec(plain) ?? [];
+  return stem === undefined ? undefined : { log: stem + extension!, first: Number(digits) };
+}
+
+/** The names that a segment may have: plain, then compressed. */
+export function segmentForms(log: string, first: number): [string, string] {
+  const plain = segmentPath(log, first);
+  return [plain, plain + COMPRESSED_SUFFIX];
 }
 
 /** Whether this names segments and no file. */

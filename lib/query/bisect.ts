@@ -2,7 +2,7 @@ import { encode } from '../codec/encode';
 import { oneOf } from '../core/arguments';
 import { CborseekError } from '../core/errors';
 import { core, register } from '../core/addon';
-import type { Records } from '../read/records';
+import type { Parts } from '../sources/part';
 import { pathOf, storedForms, timeUnitOf, withKeys, type TimeUnit } from './operands';
 
 /** What `bisect` takes. */
@@ -18,7 +18,7 @@ export interface BisectOptions {
 
 /** @internal */
 export function bisect(
-  records: Records,
+  records: Parts,
   path: string,
   value: unknown,
   options: BisectOptions = {},

@@ -1,7 +1,7 @@
 import { decode, decodeWith } from '../codec/decode';
 import { heap, register } from '../core/addon';
 import { Hoard } from '../core/heap';
-import type { Records } from '../read/records';
+import type { Parts } from '../sources/part';
 import { lowerAggregate, type AggregateSpec } from './aggregate';
 import type { GroupRow } from './row-types';
 import { RowBuffers } from './row-buffers';
@@ -39,14 +39,14 @@ const BATCH_BYTES = 256 * 1024;
 /** A byte of a row can take hundreds once it is built. */
 const BATCH_HEAP_BYTES = 2 * 1024 * 1024;
 
-/** Turns the rows of one step into what a loop yields. */
+/** Turns the rows of one round into what a loop yields. */
 type Expand<T> = (rows: Native.Rows, run: Run) => Iterable<T>;
 
 /** The records that match a filter, or fields of them, in file order. Nothing is read until it is used. */
 export class Query<Row = unknown, T = Row, Missing = undefined> implements Results<Row> {
   /** @internal */
   constructor(
-    private readonly records: Records,
+    private readonly records: Parts,
     private readonly settings: Settings,
   ) {}
 
@@ -108,9 +108,9 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
     const spec = aggregate === 'count' ? {} : aggregate;
     const lowered = spec && lowerAggregate(spec, this.settings.timeUnit);
     const run = new Run(this.records, { ...this.settings, limit: NO_LIMIT }, lowered);
-    const plans: Native.PartPlan[] = [];
+    let plans: Native.PartPlan[];
     try {
-      while (run.nextPart()) plans.push(run.explainPart());
+      plans = run.explain();
     } finally {
       run.close();
     }
@@ -137,11 +137,9 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
   private *iterate<U>(expand: Expand<U>): Generator<U, void> {
     const run = new Run(this.records, this.settings);
     try {
-      while (run.nextPart()) {
-        while (!run.partDone) {
-          const rows = run.step();
-          if (rows) yield* expand(rows, run);
-        }
+      while (run.advance()) {
+        const rows = run.round();
+        if (rows) yield* expand(rows, run);
       }
     } finally {
       run.close();
@@ -154,30 +152,29 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
     const run = new Run(records, settings);
     const pacer = new Pacer();
     const buffers = keepsBytes ? undefined : new RowBuffers();
-    const step = async (): Promise<Native.Rows | undefined> => {
-      const rows = await run.stepAsync();
+    /** Gives `null` after the last round. */
+    const round = async (): Promise<Native.Rows | undefined | null> => {
+      if (!run.advance()) return null;
+      const rows = await run.roundAsync();
       if (rows) buffers?.adopt(rows);
       return rows;
     };
-    let ahead: Promise<Native.Rows | undefined> | undefined;
+    let ahead = round();
     try {
-      while (run.nextPart()) {
-        for (ahead = step(); ahead;) {
-          const rows = await ahead;
-          ahead = run.partDone ? undefined : step();
-          // Its error is met in its turn, and not while the consumer has the floor.
-          ahead?.catch(() => {});
-          for (const value of rows ? expand(rows, run) : []) {
-            yield value;
-            if (pacer.due) await pacer.rest();
-          }
+      for (let rows; (rows = await ahead) !== null;) {
+        ahead = round();
+        // Its error is met in its turn, and not while the consumer has the floor.
+        ahead.catch(() => {});
+        for (const value of rows ? expand(rows, run) : []) {
+          yield value;
+          if (pacer.due) await pacer.rest();
         }
         if (pacer.due) await pacer.rest();
       }
     } finally {
       run.close();
       // When the loop is left, no thread is still reading.
-      await ahead?.catch(() => {});
+      await ahead.catch(() => {});
     }
   }
 
@@ -189,11 +186,11 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
     const run = new Run(records, unlimited, aggregate);
     const pacer = new Pacer();
     try {
-      while (run.nextPart()) {
-        await run.stepAsync();
+      while (run.advance()) {
+        await run.roundAsync();
         if (pacer.due) await pacer.rest();
       }
-      return { rows: await run.groupRows(), run };
+      return { rows: await run.finish(), run };
     } finally {
       run.close();
     }

@@ -1,15 +1,16 @@
-import { runTask } from '../core/task';
-import type { Progress } from '../core/task-options';
-import { core, register, registers } from '../core/addon';
+import { createJob, runTask } from '../core/task';
+import type { TaskOptions } from '../core/task-options';
+import { core, register } from '../core/addon';
 import type { Bounds } from '../sources/collection';
 import type { Handle } from '../sources/handle';
-import type { Part, Records } from '../read/records';
+import { loadPart, partsOf, type Part, type Parts } from '../sources/part';
 import { encodeRequest } from './request';
 import type { Settings } from './spec';
 
 /** Up to this many groups are sorted on the event loop. */
 const FEW_GROUPS = 500;
 const TURN_MS = 2;
+const OPEN_END = 2 ** 53;
 
 /** @internal Gives the event loop a turn now and then, which awaiting alone does not. */
 export class Pacer {
@@ -30,7 +31,7 @@ export function needsCount({ range: { start = 0, end, reverse }, shard }: Settin
   return shard !== undefined || start < 0 || (end === undefined ? reverse === true : end < 0);
 }
 
-function boundsOf(records: Records, { range, shard }: Settings): Bounds {
+function boundsOf(records: Parts, { range, shard }: Settings): Bounds {
   const bounds = records.bounds(range);
   if (!shard) return bounds;
   const [part, parts] = shard;
@@ -40,42 +41,41 @@ function boundsOf(records: Records, { range, shard }: Settings): Bounds {
   return { ...bounds, start: edge(part), end: edge(part + 1) };
 }
 
-/** @internal One run of a query, over one part of the records after another. It must be closed. */
+/** @internal One run of a query. It hands the core its parts in batches. It must be closed. */
 export class Run {
-  /** That of the current part, which stays open until the next. */
+  /** That of the first part. All have the same settings, and are closed together. */
   handle: Handle | undefined;
+  private readonly job = createJob();
   private readonly native: Native.Query;
-  private readonly parts: Iterator<Part>;
-  /** The bytes of the parts before this one, and up to its end. */
-  private passed = 0;
-  private total = 0;
+  /** What is left to stage. It may have to scan the last part, unless that is counted. */
+  private rest: () => Bounds | undefined;
+  private lastIsCounted = true;
+  private staged = 0;
+  /** It starts at one part and doubles, so that a query that ends early opens little. */
+  private batch = 1;
 
   constructor(
-    records: Records,
+    private readonly records: Parts,
     private readonly settings: Settings,
     aggregate?: unknown[],
   ) {
     settings.signal?.throwIfAborted();
-    this.parts = records.parts(boundsOf(records, settings))[Symbol.iterator]();
-    this.native = core.createQuery(encodeRequest(settings, aggregate));
+    const bounds = boundsOf(records, settings);
+    this.rest = () => bounds;
+    this.native = core.createQuery(encodeRequest(settings, aggregate), this.job);
   }
 
-  /** Moves to the next part, if there is one and the limit has not been reached. */
-  nextPart(): boolean {
-    if (this.state() === Native.QueryState.LimitReached) return false;
-    const next = this.parts.next();
-    if (next.done) return false;
-    const { handle, array, first, start, end } = next.value;
-    if (array) array.load();
-    else registers[Native.Register.Context] = Native.Context.Log;
-    core.startQueryPart(handle.native, this.native, first, start, Math.min(end, 2 ** 53));
-    this.handle = handle;
-    this.passed = this.total;
+  /** Whether another round is due. It moves on to the next parts if need be. */
+  advance(): boolean {
+    core.pollQuery(this.native);
+    const state: Native.QueryState = register(Native.Register.A);
+    if (state !== Native.QueryState.PartsDone) return state === Native.QueryState.Reading;
+    if (this.staged === 0 && !this.stageOne()) return false;
+    this.stageAhead();
+    core.takeStagedParts(this.native);
+    this.staged = 0;
+    this.batch = Math.min(2 * this.batch, this.records.partsAtOnce);
     return true;
-  }
-
-  get partDone(): boolean {
-    return this.state() !== Native.QueryState.Reading;
   }
 
   /** Throws if the query has been aborted or its records closed. */
@@ -84,49 +84,78 @@ export class Run {
     this.handle?.requireOpen();
   }
 
-  step(): Native.Rows | undefined {
+  round(): Native.Rows | undefined {
     this.check();
-    return core.stepQuery(this.native);
+    return core.runRound(this.native);
   }
 
-  /** As `step`, but off the event loop unless the trip would take longer than the work. */
-  async stepAsync(): Promise<Native.Rows | undefined> {
+  /** As `round`, but on the pool unless the trip would take longer than the work. */
+  async roundAsync(): Promise<Native.Rows | undefined> {
     this.check();
     const { signal, onProgress } = this.settings;
-    if (!onProgress && core.isQueryPartSmall(this.native)) return core.stepQuery(this.native);
-    const rows = await runTask((job) => core.stepQuery(this.native, job), {
-      signal,
-      onProgress: onProgress && ((progress) => this.report(progress)),
-    });
+    if (!onProgress && core.isQuerySmall(this.native)) return core.runRound(this.native);
+    const start = (): Promise<Native.Rows | undefined> => {
+      const round = core.startRound(this.native);
+      if (this.batch > 2) this.stageAhead();
+      return round;
+    };
+    // The end of a round is reported as the end of the parts, which it need not be.
+    const during: TaskOptions['onProgress'] =
+      onProgress && ((progress) => progress.bytes < progress.total && onProgress(progress));
+    const rows = await runTask(start, { signal, onProgress: during }, this.handle, this.job);
     this.check();
-    if (onProgress && this.partDone) onProgress({ bytes: this.total, total: this.total });
+    if (onProgress) this.reportIfDone(onProgress);
     return rows;
   }
 
-  explainPart(): Native.PartPlan {
-    return core.explainQueryPart(this.native);
+  /** The rows that come only after the last round. */
+  async finish(): Promise<Native.Rows | undefined> {
+    core.pollQuery(this.native);
+    if (register(Native.Register.B) <= FEW_GROUPS) return core.finishQuery(this.native);
+    const { signal } = this.settings;
+    return runTask((job) => core.finishQuery(this.native, job), { signal }, this.handle);
   }
 
-  async groupRows(): Promise<Native.Rows | undefined> {
-    core.pollQuery(this.native);
-    if (register(Native.Register.B) <= FEW_GROUPS) return core.groupRows(this.native);
-    return runTask((job) => core.groupRows(this.native, job), { signal: this.settings.signal });
+  /** In place of any round. */
+  explain(): Native.PartPlan[] {
+    return Array.from(partsOf(this.records, this.rest()), (part) =>
+      core.explainPart(loadPart(part), this.native, ...positionsOf(part)),
+    );
   }
 
   close(): void {
     core.closeQuery(this.native);
-    this.parts.return?.();
   }
 
-  private report({ bytes, total }: Progress): void {
-    this.total = this.passed + total;
-    // The end of a step is reported as the end of the file, which it need not be.
-    if (bytes < total)
-      this.settings.onProgress?.({ bytes: this.passed + bytes, total: this.total });
+  private stageOne(): boolean {
+    const bounds = this.rest();
+    const part = bounds && this.records.firstPart(bounds);
+    if (!part) return false;
+    this.lastIsCounted = core.stagePart(loadPart(part), this.native, ...positionsOf(part));
+    this.rest = () => part.rest();
+    this.handle ??= part.handle;
+    this.staged++;
+    return true;
   }
 
-  private state(): Native.QueryState {
+  private stageAhead(): void {
+    const pacer = new Pacer();
+    try {
+      while (this.staged < this.batch && this.lastIsCounted && !pacer.due && this.stageOne());
+    } catch {
+      // A part that does not open is tried again in its turn, after the rows before it.
+    }
+  }
+
+  private reportIfDone(onProgress: NonNullable<TaskOptions['onProgress']>): void {
     core.pollQuery(this.native);
-    return register(Native.Register.A);
+    if (register(Native.Register.A) === Native.QueryState.Reading) return;
+    core.pollJob(this.job);
+    const total = register(Native.Register.B);
+    onProgress({ bytes: total, total });
   }
+}
+
+function positionsOf({ first, start, end }: Part): [number, number, number] {
+  return [first, start, Math.min(end, OPEN_END)];
 }

@@ -1,7 +1,8 @@
 import { isPlainObject } from '../codec/shapes';
 import { flag, integerIn, invalidArgument } from '../core/arguments';
 import { checkTaskOptions, type TaskOptions } from '../core/task-options';
-import type { Range } from '../read/records';
+import { coreCount, MAX_THREADS } from '../core/cores';
+import type { Range } from '../sources/collection';
 import { pathOf, timeUnitOf, withKeys, type TimeUnit } from './operands';
 import { lowerWhere, type Node, type Where } from './where';
 
@@ -50,9 +51,6 @@ const OPTIONS = [
   ...['where', 'select', 'missing', 'timeUnit', 'start', 'end', 'limit', 'reverse', 'shard'],
   ...['threads', 'signal', 'onProgress'],
 ];
-const MAX_THREADS = 1024;
-
-let cores: number | undefined;
 
 /** @internal */
 export function settingsOf(options: QuerySpec = {}): Settings {
@@ -66,7 +64,6 @@ export function settingsOf(options: QuerySpec = {}): Settings {
   if (end !== undefined && end !== Infinity) integerIn('end', end, Number.MIN_SAFE_INTEGER);
   if (missing !== undefined && missing !== null) throw invalidArgument('missing', 'null', missing);
   const timeUnit = timeUnitOf(spec.timeUnit);
-  cores ??= Math.min(process.getBuiltinModule('node:os').availableParallelism(), MAX_THREADS);
   return {
     range: { start, end, reverse: flag('reverse', spec.reverse) },
     shard: shardOf(spec.shard),
@@ -75,7 +72,7 @@ export function settingsOf(options: QuerySpec = {}): Settings {
     missingAsNull: missing === null,
     timeUnit,
     limit: limitOf(spec.limit),
-    threads: integerIn('threads', spec.threads ?? cores, 1, MAX_THREADS),
+    threads: integerIn('threads', spec.threads ?? coreCount(), 1, MAX_THREADS),
     grain,
     signal: spec.signal,
     onProgress: spec.onProgress,

@@ -63,6 +63,11 @@ export function keyAsRead(key: unknown, { settings }: Handle): unknown {
     : key;
 }
 
+/** @internal The records of a log, or of an array in it. */
+export function sequenceOf<T>(handle: Handle, array?: Cursor): Sequence<T> {
+  return new Sequence(handle, (found) => Cursor.found(found), array);
+}
+
 /**
  * A place in an open log or document. It is a few numbers, and costs nothing until it is read. Values
  * that a look-up skips are checked to be well-formed, and no further.
@@ -175,7 +180,7 @@ export class Cursor implements Iterable<Cursor> {
 
   /** An array with the reading calls of a log. Closing it leaves its source open. */
   asSequence<T = unknown>(): Sequence<T> {
-    if (this.type === 'array') return new Sequence(this.handle, this);
+    if (this.type === 'array') return sequenceOf(this.handle, this);
     const place = { file: this.handle.file, offset: this.start };
     throw new CborseekError(
       'ERR_WRONG_TYPE',

@@ -1,6 +1,9 @@
 import type { Resource } from '../core/arena';
 import type { Cursor } from './cursor';
 import type { Handle } from '../sources/handle';
+import { flag } from '../core/arguments';
+import { checkOptionNames } from '../core/option-names';
+import { surveyFields, type FieldsOptions, type FieldSurvey } from './fields';
 import type { DocumentInfo } from './info';
 import { Offsets } from './offsets';
 import { share, type Shared } from '../sources/shared';
@@ -32,6 +35,12 @@ export class Document implements Resource {
   }
 
   /** Unmaps the file, unless another thread still has it open. */
+  /** The paths in the value, with their types. */
+  fields(options?: Pick<FieldsOptions, 'raw'>): FieldSurvey {
+    checkOptionNames('fields', options, { raw: true });
+    return surveyFields([this.root], flag('raw', options?.raw));
+  }
+
   close(): void {
     this.handle.close();
   }

@@ -5,14 +5,16 @@ import { checkOptionNames } from '../core/option-names';
 import { isRotated } from '../files/segments';
 import { Document } from './document';
 import { Handle, OPEN_OPTIONS, type OpenOptions } from '../sources/handle';
-import { Sequence } from './sequence';
-import { openSharedHandle, type Shared } from '../sources/shared';
+import { sequenceOf } from './cursor';
+import { Dataset } from './dataset/dataset';
+import type { Sequence } from './sequence';
+import { openSharedHandle, type Shared, type SharedDataset } from '../sources/shared';
 
 /** Opens a log. A file is mapped and only its index is read; bytes are copied. */
 export function openSequence<T = unknown>(source: Source, options?: OpenOptions): Sequence<T> {
   checkOptionNames('openSequence', options, OPEN_OPTIONS);
   try {
-    return new Sequence(Handle.open(source, 'sequence', options));
+    return sequenceOf(Handle.open(source, 'sequence', options));
   } catch (error) {
     const failure = error as NodeJS.ErrnoException;
     if (failure.code === 'ENOENT' && failure.path !== undefined && isRotated(failure.path))
@@ -39,12 +41,17 @@ export function openShared<T = unknown>(
   options?: SharedOptions,
 ): Sequence<T>;
 export function openShared(handle: Shared<'document'>, options?: SharedOptions): Document;
+export function openShared<T = unknown>(handle: SharedDataset, options?: SharedOptions): Dataset<T>;
 export function openShared<T = unknown>(
   handle: Shared,
   options?: SharedOptions,
 ): Sequence<T> | Document;
-export function openShared(shared: Shared, options: SharedOptions = {}): Sequence | Document {
+export function openShared(
+  shared: Shared | SharedDataset,
+  options: SharedOptions = {},
+): Sequence | Document | Dataset {
   checkOptionNames('openShared', options, { tags: true, arena: true });
+  if (shared?.kind === 'dataset') return Dataset.restore(shared, options);
   const handle = openSharedHandle(shared, options);
-  return handle.kind === 'sequence' ? new Sequence(handle) : new Document(handle);
+  return handle.kind === 'sequence' ? sequenceOf(handle) : new Document(handle);
 }

@@ -3,24 +3,11 @@ import type { Comparable } from '../query/operands';
 import { Query } from '../query/query';
 import type { Row } from '../query/row-types';
 import { settingsOf, type QuerySpec, type Select } from '../query/spec';
-import { Collection, type Bounds, type Range } from '../sources/collection';
+import { Collection, type Bounds } from '../sources/collection';
 import type { Cursor } from './cursor';
 import { followRanges, followValues, type FollowOptions } from './follow';
-import type { Handle } from '../sources/handle';
-
-export type { Range };
-
-/** @internal A stretch of records that one native handle holds. */
-export interface Part {
-  readonly handle: Handle;
-  /** The array whose elements they are; absent for the items of a log. */
-  readonly array: Cursor | undefined;
-  /** The position, among all the records, of the handle's own record 0. */
-  readonly first: number;
-  /** The wanted records, counted within the handle. `end` may be past its last, or `Infinity`. */
-  readonly start: number;
-  readonly end: number;
-}
+import type { Part } from '../sources/part';
+import { surveyRecords, type FieldsOptions, type FieldSurvey } from './fields';
 
 /** The reading calls that a log, an array and a dataset share. */
 export abstract class Records<T = unknown> extends Collection<T, Cursor> {
@@ -43,6 +30,11 @@ export abstract class Records<T = unknown> extends Collection<T, Cursor> {
    */
   bisect(path: string, value: Comparable, options?: BisectOptions): number {
     return bisect(this, path, value, options);
+  }
+
+  /** The paths that records have, with their types, from up to 1,000 across the whole range. */
+  fields(options?: FieldsOptions): FieldSurvey {
+    return surveyRecords(this, options);
   }
 
   /**
@@ -69,9 +61,9 @@ export abstract class Records<T = unknown> extends Collection<T, Cursor> {
     this.refresh();
   }
 
-  /**
-   * @internal The handles that hold a range, in its direction. A part stays open until the iterator
-   * moves on.
-   */
-  abstract parts(bounds: Bounds): Iterable<Part>;
+  /** @internal */
+  abstract get partsAtOnce(): number;
+
+  /** @internal */
+  abstract firstPart(bounds: Bounds): Part | undefined;
 }

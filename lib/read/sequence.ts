@@ -1,16 +1,18 @@
 import { readTape } from '../codec/tape-reader';
-import { runTask } from '../core/task';
+import { prepare } from '../core/task';
+import { closedError } from '../core/lifetime';
 import type { TaskOptions } from '../core/task-options';
 import { CborseekError } from '../core/errors';
 import { core, register, registers } from '../core/addon';
 import { ABSENT } from '../sources/absent';
 import type { Bounds } from '../sources/collection';
-import { Cursor } from './cursor';
+import type { Cursor } from './cursor';
 import type { Handle } from '../sources/handle';
 import type { SequenceInfo } from './info';
-import { Records, type Part } from './records';
+import type { Part } from '../sources/part';
+import { Records } from './records';
 import { share, type Shared } from '../sources/shared';
-import { readSummaries, type FieldSummary } from './summaries';
+import { SummaryTotals, type FieldSummary } from './summaries';
 
 /** A log, or an array within a value, read in place. It holds the records that were complete when it was opened. */
 export class Sequence<T = unknown> extends Records<T> {
@@ -21,7 +23,11 @@ export class Sequence<T = unknown> extends Records<T> {
   private detached = false;
 
   /** @internal */
-  constructor(handle: Handle, array?: Cursor) {
+  constructor(
+    handle: Handle,
+    private readonly found: (handle: Handle) => Cursor | undefined,
+    array?: Cursor,
+  ) {
     super();
     this.handle = handle;
     this.array = array;
@@ -35,7 +41,7 @@ export class Sequence<T = unknown> extends Records<T> {
   /** Scans a file with no index off the event loop, after which `length` and `at` need no scan. */
   async ready(options?: TaskOptions): Promise<void> {
     const native = this.load();
-    if (!this.array) await runTask((job) => core.scan(native, job), options);
+    if (!this.array) await prepare((job) => core.scan(native, job), options, this.handle);
   }
 
   /** Takes in the records that have been appended since. Cursors stay valid. Linear in the index. */
@@ -57,7 +63,7 @@ export class Sequence<T = unknown> extends Records<T> {
    */
   summaries(): FieldSummary[] {
     const native = this.load();
-    return this.array ? [] : readSummaries(native);
+    return this.array ? [] : new SummaryTotals().add(native, 0).result();
   }
 
   /** A handle for `openShared` in a worker. Constant time. */
@@ -97,13 +103,18 @@ export class Sequence<T = unknown> extends Records<T> {
   locateCursor(position: number): Cursor | undefined {
     registers[Native.Register.A] = position;
     core.locate(this.load());
-    return Cursor.found(this.handle);
+    return this.found(this.handle);
   }
 
   /** @internal */
-  parts({ start, end }: Bounds): Iterable<Part> {
+  get partsAtOnce(): number {
+    return 1;
+  }
+
+  /** @internal */
+  firstPart({ start, end }: Bounds): Part {
     this.load();
-    return [{ handle: this.handle, array: this.array, first: 0, start, end }];
+    return { handle: this.handle, array: this.array, first: 0, start, end, rest: () => undefined };
   }
 
   private load(): Native.Handle {
@@ -111,8 +122,7 @@ export class Sequence<T = unknown> extends Records<T> {
       registers[Native.Register.Context] = Native.Context.Log;
       return this.handle.native;
     }
-    if (this.detached)
-      throw new CborseekError('ERR_CLOSED', 'it has been closed', { file: this.handle.file });
+    if (this.detached) throw closedError(this.handle.file);
     return this.array.load();
   }
 }

@@ -1,4 +1,5 @@
 import { decode } from '../codec/decode';
+import { encode } from '../codec/encode';
 import { core } from '../core/addon';
 
 /** No value of a type is below `min` or above `max`. */
@@ -15,7 +16,7 @@ export interface FieldSummary {
   /** How many have `null` or `undefined` in it. */
   nulls: number;
   nans: number;
-  /** How many are left out of all this, since a record in their block could not be summarized. */
+  /** How many are left out of all this, since their block or their file has no summary of it. */
   unreadable: number;
   /**
    * One for each type that the field has. Those of text and bytes may be cut short, and so be a
@@ -34,8 +35,75 @@ export interface FieldSummary {
   commonest?: { value: unknown; count: number }[];
 }
 
-/** @internal */
-export function readSummaries(handle: Native.Handle): FieldSummary[] {
-  // A bound may be cut in the middle of a character.
-  return decode<FieldSummary[]>(new Uint8Array(core.summaries(handle)), { invalidUtf8: 'replace' });
+const COMMONEST = 20;
+
+type Tally = NonNullable<FieldSummary['commonest']>[number];
+
+/** @internal The summaries of files as those of one log. */
+export class SummaryTotals {
+  private readonly totals = new Map<string, Total>();
+  private records = 0;
+
+  /** `records` is the file's length. */
+  add(handle: Native.Handle, records: number): this {
+    // A bound may be cut in the middle of a character.
+    const fields = decode<FieldSummary[]>(new Uint8Array(core.summaries(handle)), {
+      invalidUtf8: 'replace',
+    });
+    this.records += records;
+    for (const field of fields) {
+      const total = this.totals.get(field.path) ?? new Total(field.path);
+      this.totals.set(field.path, total);
+      total.add(field, records);
+    }
+    return this;
+  }
+
+  result(): FieldSummary[] {
+    return [...this.totals.values()]
+      .map((total) => total.among(this.records))
+      .sort((a, b) => compare(a.path, b.path));
+  }
+}
+
+class Total {
+  private readonly sum: FieldSummary;
+  /** By encoded value, for as long as every file has had all of its values counted. */
+  private tallies: Map<string, Tally> | undefined = new Map();
+  private covered = 0;
+
+  constructor(path: string) {
+    this.sum = { path, missing: 0, nulls: 0, nans: 0, unreadable: 0, ranges: {} };
+  }
+
+  add(field: FieldSummary, records: number): void {
+    this.covered += records;
+    for (const count of ['missing', 'nulls', 'nans', 'unreadable'] as const)
+      this.sum[count] += field[count];
+    const ranges: Record<string, ValueRange<unknown>> = this.sum.ranges;
+    for (const [type, range] of Object.entries<ValueRange<unknown>>(field.ranges)) {
+      const total = (ranges[type] ??= range);
+      if (compare(range.min, total.min) < 0) total.min = range.min;
+      if (compare(range.max, total.max) > 0) total.max = range.max;
+    }
+    if (!field.commonest) this.tallies = undefined;
+    for (const { value, count } of field.commonest ?? []) {
+      const key = Buffer.from(encode(value)).toString('latin1');
+      this.tallies?.set(key, { value, count: count + (this.tallies.get(key)?.count ?? 0) });
+    }
+  }
+
+  among(records: number): FieldSummary {
+    const sum = { ...this.sum, unreadable: this.sum.unreadable + records - this.covered };
+    if (!this.tallies || this.covered !== records) return sum;
+    const commonest = [...this.tallies.values()].sort((a, b) => b.count - a.count);
+    return { ...sum, distinct: commonest.length, commonest: commonest.slice(0, COMMONEST) };
+  }
+}
+
+/** Two values of one type, in the core's order. */
+function compare(a: unknown, b: unknown): number {
+  if (typeof a === 'string' || ArrayBuffer.isView(a))
+    return Buffer.compare(Buffer.from(a as string), Buffer.from(b as string));
+  return Number((a as number) > (b as number)) - Number((a as number) < (b as number));
 }

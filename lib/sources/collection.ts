@@ -1,6 +1,6 @@
 import type { Resource } from '../core/arena';
 import { flag, integerIn } from '../core/arguments';
-import { checkOptionNames } from '../core/option-names';
+import { checkOptionNames, type OptionNames } from '../core/option-names';
 import type { TaskOptions } from '../core/task-options';
 import { ABSENT } from './absent';
 
@@ -11,6 +11,9 @@ export interface Range {
   /** From the last to the first. */
   reverse?: boolean;
 }
+
+/** @internal */
+export const RANGE_OPTIONS: OptionNames<Range> = { start: true, end: true, reverse: true };
 
 /** @internal A checked range, with no negative positions. */
 export interface Bounds {
@@ -94,7 +97,7 @@ export abstract class Collection<T, C> implements Iterable<T>, Resource {
   }
 
   private walkBounds(range?: Range): Bounds {
-    checkOptionNames('a range', range, { start: true, end: true, reverse: true });
+    checkOptionNames('a range', range, RANGE_OPTIONS);
     const bounds = this.bounds(range);
     return bounds.reverse ? { ...bounds, end: Math.min(bounds.end, this.end) } : bounds;
   }

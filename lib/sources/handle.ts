@@ -10,7 +10,7 @@ import type { Arena, ArenaOptions } from '../core/arena';
 import { integerIn, isBytes, oneOf } from '../core/arguments';
 import { pathOf, withFile, type FileKind, type Source } from '../files/files';
 import type { OptionNames } from '../core/option-names';
-import { CborseekError } from '../core/errors';
+import { Lifetime } from '../core/lifetime';
 import { core, register } from '../core/addon';
 
 /** How a log or a document is read. */
@@ -36,7 +36,6 @@ const INDEX_MODES = ['trust', 'verify', 'ignore'] as const;
 
 /** @internal One open source, which all of its cursors share. */
 export class Handle implements TapeContext {
-  closed = false;
   /** The offset of the first value. */
   readonly root = register(Native.Register.Offset);
 
@@ -47,6 +46,7 @@ export class Handle implements TapeContext {
     readonly file: string | undefined,
     readonly options: OpenOptions,
     readonly settings: DecodeSettings,
+    readonly lifetime = new Lifetime(),
   ) {
     this.arena?.adopt(this);
   }
@@ -80,8 +80,7 @@ export class Handle implements TapeContext {
 
   /** For answers that the facade has cached, and so would give without the core's own check. */
   requireOpen(): void {
-    if (this.closed)
-      throw new CborseekError('ERR_CLOSED', 'it has been closed', { file: this.file });
+    this.lifetime.require(this.file);
   }
 
   info<Info>(): Info {
@@ -90,7 +89,7 @@ export class Handle implements TapeContext {
   }
 
   close(): void {
-    this.closed = true;
+    this.lifetime.end();
     this.arena?.release(this);
     core.close(this.opened);
   }

@@ -21,6 +21,11 @@ export interface Shared<Kind extends FileKind = FileKind> {
   readonly options: OpenOptions;
 }
 
+/** What a dataset's `share()` gives: plain data for `workerData` or `postMessage`. */
+export interface SharedDataset {
+  readonly kind: 'dataset';
+}
+
 /** @internal */
 export function share<Kind extends FileKind>(handle: Handle, kind: Kind): Shared<Kind> {
   const options = { ...handle.options, arena: undefined, tags: undefined };

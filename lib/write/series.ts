@@ -7,6 +7,7 @@ import { isNamed, lockFile, lockToRemove, type LockedFile } from '../files/lock'
 import { hiddenBeside } from '../files/paths';
 import { permissionsOf, PRIVATE_MODE, type Permissions } from '../files/permissions';
 import { isRotated, listSegments, segmentPath, type Segment } from '../files/segments';
+import { core } from '../core/addon';
 import { CborseekError, codeOf } from '../core/errors';
 import { openSequence } from '../read/open';
 import type { Sequence } from '../read/sequence';
@@ -88,30 +89,24 @@ export function liveStart(segments: readonly Segment[]): number {
 
 /** What the options leave unsaid, new segments take from the last that was sealed. */
 export function inherit(files: FileSettings, segments: Segment[]): FileSettings {
-  const { index, dictionary } = files;
+  if (files.index.stride === 0) return files;
   // Only the live segment can be unsealed.
-  const extensions = extensionsOf(segments.at(-1)) ?? extensionsOf(segments.at(-2));
-  if (extensions === undefined || index.stride === 0) return files;
-  const summarized = extensions.flatMap((name) => /^summary:(.*)/s.exec(name)?.[1] ?? []);
-  return {
-    ...files,
-    dictionary: dictionary ?? (extensions.includes('dictionary') || undefined),
-    index: {
-      ...index,
-      summarize: index.summarize ?? (index.checksums === false ? undefined : summarized),
-      checksums: index.checksums ?? (extensions.includes('checksums') || undefined),
-    },
-  };
+  return inheritFrom(segments.at(-1), files) ?? inheritFrom(segments.at(-2), files) ?? files;
 }
 
-function extensionsOf(segment: Segment | undefined): readonly string[] | undefined {
+function inheritFrom(segment: Segment | undefined, files: FileSettings): FileSettings | undefined {
   const file = segment?.plain ?? segment?.compressed;
   if (file === undefined) return undefined;
   let log: Sequence | undefined;
   try {
     log = openSequence(file);
     const { sealed, extensions } = log.info();
-    return sealed ? extensions : undefined;
+    if (!sealed) return undefined;
+    return {
+      ...files,
+      dictionary: files.dictionary ?? (extensions.includes('dictionary') || undefined),
+      index: { ...files.index, ...core.inheritIndex(log.handle.native, files.index) },
+    };
   } catch (error) {
     // Damage in an old segment must not stop the writing of new ones.
     if (error instanceof CborseekError) return undefined;

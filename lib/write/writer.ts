@@ -7,7 +7,7 @@ import { checkOptionNames } from '../core/option-names';
 import type { Model, Permissions } from '../files/permissions';
 import { CborseekError } from '../core/errors';
 import { core, register } from '../core/addon';
-import { atExit, isExiting } from './exit';
+import { atExit, isExiting } from '../core/exit';
 import { FlushTimer } from './flush-timer';
 import { LogFile } from './log-file';
 import { WRITER_OPTIONS, writerSettings, type WriterOptions, type WriterSettings } from './options';
@@ -332,7 +332,7 @@ export async function writeWholeLog<R>(
   let writer: Writer | undefined;
   try {
     // The file stays open and locked after the writer has closed, until it has its name.
-    const lent = { path, descriptor: pending.file.descriptor, close: () => undefined };
+    const lent = { ...pending.file, path, close: () => undefined };
     writer = new Writer(path, settings, () => new LogFile(lent, settings.files));
     const result = await fill(writer);
     await writer.closeAsync();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -51,6 +52,15 @@ class Error : public std::runtime_error {
   Code code;
   std::optional<uint64_t> offset;
   std::optional<uint64_t> item;
+};
+
+// A failure in one of the several files that a call reads.
+struct FailureInFile : std::exception {
+  FailureInFile(std::string name, std::exception_ptr thrown)
+      : file(std::move(name)), cause(std::move(thrown)) {}
+
+  std::string file;
+  std::exception_ptr cause;
 };
 
 // Out of line, so that a check costs a hot loop one branch and no string code.

@@ -6,6 +6,9 @@
 
 namespace cborseek {
 
+// On a thread of the pool, lets other jobs have their turn first. The caller holds no lock.
+void giveWay();
+
 // Shared by a long operation and the thread that watches or cancels it.
 class Progress {
  public:
@@ -19,8 +22,14 @@ class Progress {
                      : share * (1 - static_cast<double>(done()) / static_cast<double>(total()));
   }
 
-  // Throws `ABORT_ERR` once the operation has been cancelled.
+  // Ends a step of a pass, so the caller holds no lock. Throws `ABORT_ERR` once it is cancelled.
   void report(uint64_t bytes) {
+    giveWay();
+    mark(bytes);
+  }
+
+  // As `report`, within a step that others may be waiting for.
+  void mark(uint64_t bytes) {
     done_.store(passBegin_ + static_cast<uint64_t>(static_cast<double>(bytes) * passScale_),
                 std::memory_order_relaxed);
     if (cancelled()) throw Error(code::kAborted, "the operation was aborted");

@@ -2,7 +2,6 @@
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <bit>
 #include <cstdint>
 #include <system_error>
 #include <utility>
@@ -11,16 +10,16 @@
 
 namespace cborseek {
 
-size_t Thread::mostHelpers() {
+size_t Thread::mostAtOnce() {
   rlimit limit{};
   if (getrlimit(RLIMIT_AS, &limit) != 0) return SIZE_MAX;
-  // Node reserves most of a gibibyte. A helper takes about a tenth of each further one.
-  return std::max<rlim_t>(limit.rlim_cur >> 30, 1) - 1;
+  // Node reserves most of a gibibyte. A thread takes about a tenth of each further one.
+  return std::max<rlim_t>(limit.rlim_cur >> 30, 1);
 }
 
-void* Thread::start() {
+Thread::Thread(std::function<void()> body) : body_(std::move(body)) {
   const auto entry = [](void* self) -> void* {
-    static_cast<Thread*>(self)->run();
+    static_cast<Thread*>(self)->body_();
     return nullptr;
   };
   pthread_attr_t attributes;
@@ -32,12 +31,7 @@ void* Thread::start() {
     pthread_attr_destroy(&attributes);
   }
   if (error != 0) throw std::system_error(error, std::system_category(), "pthread_create");
-  return std::bit_cast<void*>(thread);
-}
-
-void Thread::wait() noexcept {
-  if (handle_ != nullptr)
-    pthread_join(std::bit_cast<pthread_t>(std::exchange(handle_, nullptr)), nullptr);
+  pthread_detach(thread);
 }
 
 }  // namespace cborseek

@@ -46,10 +46,14 @@ Napi::Value Connection::toError(const std::exception_ptr& thrown, std::string_vi
   };
   try {
     std::rethrow_exception(thrown);
+  } catch (const FailureInFile& failure) {
+    return toError(failure.cause, failure.file);
   } catch (const Error& error) {
     return make(error.code.name, error.what(), error.offset, error.item);
   } catch (const std::system_error& error) {
-    return make(uv_err_name(uv_translate_sys_error(error.code().value())), error.what());
+    std::array<char, 64> name{};
+    const int number = uv_translate_sys_error(error.code().value());
+    return make(uv_err_name_r(number, name.data(), name.size()), error.what());
   } catch (const std::bad_alloc&) {
     return make("ENOMEM", "out of memory");
   } catch (const std::exception& error) {

@@ -6,8 +6,8 @@
 #include <exception>
 #include <optional>
 
-#include "storage/os/file.hpp"
 #include "read/tape/tape_writer.hpp"
+#include "storage/os/file.hpp"
 
 namespace cborseek::binding {
 
@@ -30,6 +30,8 @@ enum class Register : uint8_t {
   Count,
 };
 
+class Tasks;
+
 // One copy of the facade's view of the addon. Workers, and copies of the package, have one each.
 struct Connection {
   Napi::FunctionReference makeError;
@@ -41,6 +43,8 @@ struct Connection {
   Napi::ObjectReference host;
   Napi::ObjectReference stepsOwner;
   TapeWriter tapeWriter;
+  // Made by the first task.
+  std::shared_ptr<Tasks> tasks;
 
   // Errors are made by the facade, so that they are instances of its class in its realm.
   Napi::Value toError(const std::exception_ptr& thrown, std::string_view file) const;

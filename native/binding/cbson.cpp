@@ -113,6 +113,10 @@ CbsonReading cbsonReadingOf(Call& call) {
   auto& handle = call.object<CbsonHandle>(0);
   call.blameWhileAlive(handle.name);
   if (!handle.documents) throw Error(code::kClosed, "it has been closed");
+  if (handle.documents->reader().source().mappingFailed()) [[unlikely]] {
+    handle.documents =
+        std::make_shared<cbson::Documents>(openSource(handle.file, FileSource::Mode::Read));
+  }
   return {call, handle};
 }
 
@@ -121,11 +125,10 @@ template <Napi::Value (*Run)(const CbsonReading&)>
 Napi::Value onDocuments(Call& call) {
   const CbsonReading reading = cbsonReadingOf(call);
   try {
-    const Napi::Value result = Run(reading);
-    reading.in().source().check();
-    return result;
+    // Held, since `refresh` replaces the handle's.
+    const std::shared_ptr<cbson::Documents> documents = reading.handle.documents;
+    return whileWhole(documents->reader().source(), [&] { return Run(reading); });
   } catch (Error& error) {
-    reading.in().source().check();
     if (error.offset && !error.item) error.item = call.get(Register::Item);
     throw;
   }
@@ -175,13 +178,14 @@ Napi::Value cbsonField(const CbsonReading& reading) {
 
 Napi::Value cbsonElement(const CbsonReading& reading) {
   const auto position = static_cast<int64_t>(reading.call[Register::A]);
-  return reading.found(cbson::elementOf(reading.in(), reading.value(), position));
+  return reading.found(
+      reading.handle.documents->arrays().element(reading.in(), reading.value(), position));
 }
 
 Napi::Value cbsonPath(const CbsonReading& reading) {
   const cbson::Names& names = reading.call.object<CbsonDictionary>(1).codec.names;
-  return reading.found(
-      cbson::follow(reading.in(), names, reading.value(), Path(reading.call.text(2))));
+  return reading.found(cbson::follow(reading.in(), reading.handle.documents->arrays(), names,
+                                     reading.value(), Path(reading.call.text(2))));
 }
 
 Napi::Value cbsonChild(const CbsonReading& reading) {
@@ -193,8 +197,9 @@ Napi::Value cbsonChild(const CbsonReading& reading) {
 }
 
 Napi::Value cbsonLength(const CbsonReading& reading) {
-  reading.call.set(Register::A,
-                   cbson::lengthOf(reading.in(), reading.value()).value_or(UINT64_MAX));
+  reading.call.set(Register::A, cbson::lengthOf(reading.in(), reading.handle.documents->arrays(),
+                                                reading.value())
+                                    .value_or(UINT64_MAX));
   return {};
 }
 

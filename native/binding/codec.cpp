@@ -1,8 +1,8 @@
 // The calls that work on bytes which the caller holds.
 #include "binding/codec.hpp"
 
-#include "index/frame.hpp"
 #include "cbor/resolve/transcoder.hpp"
+#include "index/frame.hpp"
 
 namespace cborseek::binding {
 namespace {

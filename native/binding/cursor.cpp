@@ -1,8 +1,8 @@
 // The calls behind cursors and sequences. Each reads a place from the registers.
 #include "binding/handle.hpp"
-#include "read/follow.hpp"
 #include "cbor/resolve/transcoder.hpp"
 #include "cbor/wire/tags.hpp"
+#include "read/follow.hpp"
 
 namespace cborseek::binding {
 namespace {

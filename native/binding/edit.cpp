@@ -1,14 +1,14 @@
 // Pokes, patches and journals.
 #include "binding/task.hpp"
 #include "read/open_source.hpp"
+#include "storage/file_source.hpp"
+#include "storage/os/huge_pages.hpp"
+#include "storage/zstd/frames.hpp"
 #include "tools/edit/flatten.hpp"
 #include "tools/edit/journal.hpp"
 #include "tools/edit/poke.hpp"
 #include "tools/edit/rewrite.hpp"
 #include "tools/edit/sparse_writer.hpp"
-#include "storage/os/huge_pages.hpp"
-#include "storage/mapped_source.hpp"
-#include "storage/zstd/frames.hpp"
 
 namespace cborseek::binding {
 namespace {
@@ -26,21 +26,8 @@ EditOptions toEditOptions(Call& call, size_t argument) {
 
 // Bytes are borrowed, and so serve only until the call returns.
 std::shared_ptr<const Source> editedSource(const Call& call) {
-  if (call[0].IsNumber()) return std::make_shared<MappedSource>(call.file(0));
+  if (call[0].IsNumber()) return std::make_shared<FileSource>(call.file(0));
   return std::make_shared<MemorySource>(call.bytes(0));
-}
-
-// A file that was cut under its mapping reads as zeros, which is then the cause of any other error.
-template <class Use>
-auto whileWhole(const Source& source, Use use) {
-  try {
-    auto result = use();
-    source.check();
-    return result;
-  } catch (const Error&) {
-    source.check();
-    throw;
-  }
 }
 
 Finish rewriteInto(const File& output, Rewrite& rewrite) {
@@ -64,7 +51,7 @@ Napi::Value patchBytes(Call& call) {
   const std::shared_ptr<const Source> source = editedSource(call);
   zstd::refuseCompressed(*source, "patched in memory");
   const std::unique_ptr<Draft> draft = patchedDraft(source, options, call.bytes(2));
-  Rewrite rewrite(*draft, draft->file().data().end, planOf(draft->file()));
+  Rewrite rewrite(*draft, draft->file().data().end, recipeOf(draft->file()));
   const std::optional<uint64_t> size = rewrite.size();
   Buffer packed;
   if (!size) rewrite.write([&](ByteView bytes) { packed.append(bytes); });
@@ -84,7 +71,7 @@ Napi::Value patchBytes(Call& call) {
 }
 
 Napi::Value isCompressedFile(Call& call) {
-  const MappedSource stored(call.file(0));
+  const FileSource stored(call.file(0));
   return Napi::Boolean::New(call.env(), zstd::isCompressed(stored));
 }
 
@@ -99,7 +86,7 @@ Napi::Value patchInto(Call& call) {
                      return whileWhole(*source, [&] {
                        const auto draft = patchedDraft(source, options, patch.view());
                        const Snapshot& file = draft->file();
-                       Rewrite rewrite(*draft, file.data().end, planOf(file), &progress);
+                       Rewrite rewrite(*draft, file.data().end, recipeOf(file), &progress);
                        return rewriteInto(*output, rewrite);
                      });
                    });
@@ -150,10 +137,10 @@ Napi::Value revertJournal(Call& call) {
 Napi::Value readJournal(Call& call) {
   const Draft& draft = draftOf(call);
   return whileWhole(draft.file().source(), [&]() -> Napi::Value {
-    const std::optional<Part> part = draft.find(call.bytes(1));
-    if (!part) return {};
+    const std::optional<Piece> piece = draft.find(call.bytes(1));
+    if (!piece) return {};
     Buffer value;
-    flatten(*part, draft.limits(), value);
+    flatten(*piece, draft.limits(), value);
     return toArrayBuffer(call.env(), value.view());
   });
 }
@@ -169,7 +156,7 @@ Napi::Value compactInto(Call& call) {
       call, 3, [source = editedSource(call), options, output = call.file(2)](Progress& progress) {
         return whileWhole(*source, [&] {
           Journal journal(source, options);
-          IndexPlan unindexed;
+          Recipe unindexed;
           unindexed.index.stride = 0;
           Rewrite rewrite(journal.draft(), journal.documentEnd(), unindexed, &progress);
           return rewriteInto(*output, rewrite);

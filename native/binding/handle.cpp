@@ -2,6 +2,7 @@
 #include "binding/handle.hpp"
 
 #include "binding/task.hpp"
+#include "read/fingerprint.hpp"
 #include "read/log_start.hpp"
 #include "read/lost_items.hpp"
 #include "read/open_source.hpp"
@@ -10,19 +11,14 @@
 namespace cborseek::binding {
 namespace {
 
-Navigator& requireOpen(Call& call, const Handle& handle) {
-  call.blameWhileAlive(handle.name);
-  if (!handle.navigator) throw Error(code::kClosed, "it has been closed");
-  return *handle.navigator;
-}
-
 // An appender replaces the frame while readers open the file, so a change is worth another try.
 std::shared_ptr<const Snapshot> snapshotOf(const std::shared_ptr<const File>& file,
-                                           const OpenOptions& options, const Snapshot* earlier) {
+                                           const OpenOptions& options, const Snapshot* earlier,
+                                           FileSource::Mode mode = FileSource::Mode::Mapped) {
   constexpr int kAttempts = 8;
   for (int attempt = 1;; ++attempt) {
     try {
-      auto snapshot = std::make_shared<const Snapshot>(openSource(file), options, earlier);
+      auto snapshot = std::make_shared<const Snapshot>(openSource(file, mode), options, earlier);
       // In this order, so that no change falls between the two copies.
       snapshot->attachment<LogStart>();
       if (earlier != nullptr) earlier->attachment<LogStart>().requireSame();
@@ -31,6 +27,22 @@ std::shared_ptr<const Snapshot> snapshotOf(const std::shared_ptr<const File>& fi
       if (error.code != code::kFileChanged || attempt == kAttempts) throw;
     }
   }
+}
+
+// A mapping cannot tell which reads a failed page has spoilt. Plain reads fail each for itself.
+CBORSEEK_COLD void stopMapping(Handle& handle) {
+  const Navigator& navigator = *handle.navigator;
+  handle.navigator = std::make_unique<Navigator>(
+      snapshotOf(handle.file, navigator.snapshot()->options(), nullptr, FileSource::Mode::Read),
+      navigator.structuralTags());
+}
+
+Navigator& requireOpen(Call& call, Handle& handle) {
+  call.blameWhileAlive(handle.name);
+  if (!handle.navigator) throw Error(code::kClosed, "it has been closed");
+  if (handle.navigator->resolver().reader().source().mappingFailed()) [[unlikely]]
+    stopMapping(handle);
+  return *handle.navigator;
 }
 
 Napi::Value finishOpening(const Call& call, std::unique_ptr<Handle> handle,
@@ -97,6 +109,16 @@ Napi::Value refresh(Call& call) {
   handle.navigator = std::make_unique<Navigator>(
       snapshotOf(handle.file, earlier.options(), &earlier), navigator.structuralTags());
   return {};
+}
+
+Napi::Value fingerprint(const Reading& reading) {
+  const Fingerprint print(*reading.navigator.snapshot());
+  return wrap(reading.call.env(), std::make_unique<Fingerprint>(print));
+}
+
+Napi::Value hasFingerprint(const Reading& reading) {
+  const bool same = reading.call.object<Fingerprint>(1).matches(*reading.navigator.snapshot());
+  return Napi::Boolean::New(reading.call.env(), same);
 }
 
 Napi::Value isUnlinked(Call& call) {
@@ -173,6 +195,8 @@ const Feature kFeature([](Exports& exports) {
   exports.define<requireSameLog>("requireSameLog");
   exports.define<refresh>("refresh");
   exports.define<isUnlinked>("isUnlinked");
+  exports.define<onHandle<fingerprint>>("fingerprint");
+  exports.define<onHandle<hasFingerprint>>("hasFingerprint");
   exports.define<scan>("scan");
   exports.define<onHandle<share>>("share");
   exports.define<openShared>("openShared");
@@ -183,18 +207,11 @@ const Feature kFeature([](Exports& exports) {
 Reading::Reading(Call& from)
     : call(from), handle(from.object<Handle>(0)), navigator(requireOpen(from, handle)) {}
 
-void Reading::rethrow() const {
+void Reading::locate(Error& error) const {
   const Snapshot& snapshot = *navigator.snapshot();
-  snapshot.source().check();
-  try {
-    throw;
-  } catch (Error& error) {
-    nameLostItems(error, snapshot);
-    if (error.offset && !error.item && snapshot.options().kind == FileKind::Sequence) {
-      error.item = navigator.positionAt(*error.offset);
-    }
-    throw;
-  }
+  nameLostItems(error, snapshot);
+  if (error.offset && !error.item && snapshot.options().kind == FileKind::Sequence)
+    error.item = navigator.positionAt(*error.offset);
 }
 
 }  // namespace cborseek::binding

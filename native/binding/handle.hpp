@@ -45,8 +45,10 @@ class Reading {
     if (place) call.set(Register::Context, place->rowKeys - place->cellTag);
   }
 
-  // Adds the item's position to the error in flight, or replaces it if the file has changed.
-  [[noreturn]] void rethrow() const;
+  const Source& source() const { return navigator.resolver().reader().source(); }
+
+  // Adds the item's position.
+  void locate(Error& error) const;
 
   Call& call;
   Handle& handle;
@@ -58,11 +60,10 @@ template <Napi::Value (*Run)(const Reading&)>
 Napi::Value onHandle(Call& call) {
   const Reading reading(call);
   try {
-    const Napi::Value result = Run(reading);
-    reading.navigator.resolver().reader().source().check();
-    return result;
-  } catch (const Error&) {
-    reading.rethrow();
+    return whileWhole(reading.source(), [&] { return Run(reading); });
+  } catch (Error& error) {
+    reading.locate(error);
+    throw;
   }
 }
 

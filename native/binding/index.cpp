@@ -1,6 +1,7 @@
 // The index builder, for bytes that the caller holds.
 #include "binding/index.hpp"
 
+#include "binding/handle.hpp"
 #include "read/mistaken_format.hpp"
 
 namespace cborseek::binding {
@@ -10,7 +11,21 @@ namespace {
 using BuilderSlot = std::unique_ptr<IndexBuilder>;
 
 Napi::Value createBuilder(Call& call) {
-  return wrapBuilder(call.env(), startBuilder(toIndexPlan(call[0]), 0));
+  return wrapBuilder(call.env(), startBuilder(toRecipe(call[0]), 0));
+}
+
+// What `inherit` takes from a sealed file, as fields of a `Native.IndexRequest`.
+Napi::Value inheritFrom(const Reading& reading) {
+  const Napi::Env env = reading.call.env();
+  const Recipe recipe = inherit(toRecipe(reading.call[1]), *reading.navigator.snapshot());
+  Napi::Object result = Napi::Object::New(env);
+  if (recipe.checksums.value_or(false)) result.Set("checksums", true);
+  if (recipe.summarize) {
+    Napi::Array paths = Napi::Array::New(env);
+    for (const std::string& path : *recipe.summarize) paths.Set(paths.Length(), path);
+    result.Set("summarize", paths);
+  }
+  return result;
 }
 
 Napi::Value freeBuilder(Call& call) {
@@ -37,12 +52,12 @@ Napi::Value indexBytes(Call& call) {
   Reader data(source, old ? old->span.begin : whole.end());
   refuseMistakenFormat(data, begin);
 
-  const IndexPlan plan = toIndexPlan(call[1]);
-  const std::unique_ptr<IndexBuilder> owned = startBuilder(plan, begin);
+  const Recipe recipe = toRecipe(call[1]);
+  const std::unique_ptr<IndexBuilder> owned = startBuilder(recipe, begin);
   IndexBuilder& builder = *owned;
   const ItemScanner scanner = builder.addAll(data, {});
   if (const std::optional<Error>& damage = scanner.damage()) throw Error(*damage);
-  if (plan.index.kind == FileKind::Document && builder.count() == 0)
+  if (recipe.index.kind == FileKind::Document && builder.count() == 0)
     fail(code::kTruncated, "there is no value", begin);
   if (builder.end() != data.end())
     fail(code::kTrailingData, "more bytes follow the document", builder.end());
@@ -56,6 +71,7 @@ Napi::Value indexBytes(Call& call) {
 
 const Feature kFeature([](Exports& exports) {
   exports.define<createBuilder>("createBuilder");
+  exports.define<onHandle<inheritFrom>>("inheritIndex");
   exports.define<freeBuilder>("freeBuilder");
   exports.define<addItems>("addItems");
   exports.define<writeFrame>("writeFrame");
@@ -74,22 +90,22 @@ IndexBuilder& builderOf(const Call& call, size_t argument) {
   return *slot;
 }
 
-IndexPlan toIndexPlan(Napi::Value request) {
+Recipe toRecipe(Napi::Value request) {
   const auto field = [&](const char* name) {
     return Call::toInteger(request.As<Napi::Object>().Get(name));
   };
-  IndexPlan plan;
-  plan.index = {static_cast<FileKind>(field("kind")), field("stride"), field("indexMin"),
-                field("leastNodeItem")};
+  Recipe recipe;
+  recipe.index = {static_cast<FileKind>(field("kind")), field("stride"), field("indexMin"),
+                  field("leastNodeItem")};
   if (const Napi::Value wanted = request.As<Napi::Object>().Get("checksums"); wanted.IsBoolean())
-    plan.checksums = wanted.As<Napi::Boolean>().Value();
+    recipe.checksums = wanted.As<Napi::Boolean>().Value();
   if (const Napi::Value paths = request.As<Napi::Object>().Get("summarize"); paths.IsArray()) {
     const auto list = paths.As<Napi::Array>();
-    std::vector<std::string>& summarize = plan.summarize.emplace();
+    std::vector<std::string>& summarize = recipe.summarize.emplace();
     for (uint32_t i = 0; i < list.Length(); ++i)
       summarize.push_back(list.Get(i).As<Napi::String>());
   }
-  return plan;
+  return recipe;
 }
 
 }  // namespace cborseek::binding

@@ -6,7 +6,7 @@
 namespace cborseek::binding {
 
 // Reads a `Native.IndexRequest`.
-IndexPlan toIndexPlan(Napi::Value request);
+Recipe toRecipe(Napi::Value request);
 
 // Makes a `Native.Builder`. The collector does not see its size, so the facade frees it.
 Napi::Value wrapBuilder(Napi::Env env, std::unique_ptr<IndexBuilder> builder);

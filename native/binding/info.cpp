@@ -16,7 +16,10 @@ void describeIndex(Napi::Object info, const Snapshot& snapshot) {
   info.Set("stride", toNumber(env, snapshot.nodes().stride()));
   info.Set("nodes", toNumber(env, snapshot.nodes().size()));
   Napi::Array extensions = Napi::Array::New(env);
-  for (const auto& [name, entry] : snapshot.extensions()) extensions.Set(extensions.Length(), name);
+  if (snapshot.indexed()) {
+    for (const auto& [name, entry] : snapshot.extensions())
+      extensions.Set(extensions.Length(), name);
+  }
   info.Set("extensions", extensions);
 }
 

@@ -1,6 +1,6 @@
 // The conversion of JSON text to CBOR items.
 #include "binding/call.hpp"
-#include "read/follow.hpp"
+#include "cbor/value/path.hpp"
 #include "formats/json/converter.hpp"
 
 namespace cborseek::binding {

@@ -1,5 +1,7 @@
 #include "storage/os/lock.hpp"
 
+#include <filesystem>
+
 #include "binding/call.hpp"
 
 namespace cborseek::binding {
@@ -12,7 +14,14 @@ class HeldLock {
   explicit HeldLock(std::shared_ptr<const File> file) : file_(std::move(file)) {}
   HeldLock(const HeldLock&) = delete;
   HeldLock& operator=(const HeldLock&) = delete;
-  ~HeldLock() { release(); }
+  ~HeldLock() {
+    std::error_code ignored;
+    if (file_ && !unfinished_.empty()) std::filesystem::remove(unfinished_, ignored);
+    release();
+  }
+
+  // Names a file to delete if the lock is never released. Empty for none.
+  void guard(const std::string& path) { unfinished_ = std::u8string(path.begin(), path.end()); }
 
   // Closing is not enough: any other descriptor or mapping made from this file would keep the lock.
   void release() noexcept {
@@ -22,6 +31,7 @@ class HeldLock {
 
  private:
   std::shared_ptr<const File> file_;
+  std::filesystem::path unfinished_;
 };
 
 Napi::Value lockFile(Call& call) {
@@ -36,9 +46,15 @@ Napi::Value unlockFile(Call& call) {
   return {};
 }
 
+Napi::Value removeIfAbandoned(Call& call) {
+  call.object<HeldLock>(0).guard(call.text(1));
+  return {};
+}
+
 const Feature kFeature([](Exports& exports) {
   exports.define<lockFile>("lockFile");
   exports.define<unlockFile>("unlockFile");
+  exports.define<removeIfAbandoned>("removeIfAbandoned");
 });
 
 }  // namespace

@@ -1,8 +1,10 @@
 // Printing. Each call adds to a printer's output, which the facade then takes.
+#include <system_error>
+
 #include "binding/codec.hpp"
 #include "binding/handle.hpp"
-#include "storage/os/pipe.hpp"
 #include "formats/print/printer.hpp"
+#include "storage/os/pipe.hpp"
 
 namespace cborseek::binding {
 namespace {
@@ -50,25 +52,19 @@ void printPlace(const Reading& reading, Printer& printer) {
   printer.print(reading.navigator.resolver(), reading.place());
 }
 
-// A file that was cut under its mapping reads as zeros, which must not pass for records.
+// What was printed from a file that has changed must not pass for records.
 template <void (*Print)(const Reading&, Printer&)>
-Napi::Value whileWhole(const Reading& reading) {
+Napi::Value printing(const Reading& reading) {
   auto& printer = reading.call.object<Printer>(1);
-  const auto check = [&] {
-    try {
-      reading.navigator.snapshot()->source().check();
-    } catch (const Error&) {
-      printer.discard();
-      throw;
-    }
-  };
   try {
-    Print(reading, printer);
-  } catch (const Error&) {
-    check();
+    whileWhole(reading.source(), [&] { Print(reading, printer); });
+  } catch (const Error& error) {
+    if (error.code == code::kFileChanged) printer.discard();
+    throw;
+  } catch (const std::system_error&) {
+    printer.discard();
     throw;
   }
-  check();
   return {};
 }
 
@@ -121,8 +117,8 @@ Napi::Value readerIsLost(Call& call) {
 const Feature kFeature([](Exports& exports) {
   exports.define<readerIsLost>("hasLostReader");
   exports.define<createPrinter>("createPrinter");
-  exports.define<onHandle<whileWhole<printRange>>>("printRange");
-  exports.define<onHandle<whileWhole<printPlace>>>("printPlace");
+  exports.define<onHandle<printing<printRange>>>("printRange");
+  exports.define<onHandle<printing<printPlace>>>("printPlace");
   exports.define<printStream>("printStream");
   exports.define<flushPrinter>("flushPrinter");
   exports.define<takePrinted>("takePrinted");

@@ -7,117 +7,139 @@
 namespace cborseek::binding {
 namespace {
 
-// A `Native.Query`. A task shares the execution, so closing never waits for its threads.
+// A `Native.Query`. A round shares the execution, so closing never waits for its threads.
 struct Query {
+  std::shared_ptr<Job> job;
   std::shared_ptr<Execution> execution;
-  // Of the current part.
-  std::string file{};
-  uint64_t first = 0;
+  // Parts for a later round, which the facade opens while one is running.
+  std::vector<Part> staged{};
 };
 
-const Query& openQuery(Call& call) {
-  const auto& query = call.object<Query>(0);
-  call.blameWhileAlive(query.file);
+Query& openQuery(Call& call, size_t argument = 0) {
+  auto& query = call.object<Query>(argument);
   if (!query.execution) throw Error(code::kClosed, "the query has ended");
   return query;
 }
 
-Napi::Value toNumbers(Napi::Env env, std::span<const uint64_t> values, uint64_t base) {
+Napi::Value toNumbers(Napi::Env env, std::span<const uint64_t> values) {
   Napi::Float64Array numbers = Napi::Float64Array::New(
       env, values.size(), allocate(env, values.size() * sizeof(double)).ArrayBuffer(), 0);
   std::ranges::transform(values, numbers.Data(),
-                         [&](uint64_t value) { return static_cast<double>(base + value); });
+                         [](uint64_t value) { return static_cast<double>(value); });
   return numbers;
 }
 
-Napi::Value toRows(Napi::Env env, const Rows& rows, uint64_t first) {
+Napi::Value toRows(Napi::Env env, const Rows& rows) {
   if (rows.size() == 0) return env.Undefined();
   Napi::Object result = Napi::Object::New(env);
   result.Set("bytes", Napi::Uint8Array::New(env, rows.bytes.size(),
                                             toArrayBuffer(env, rows.bytes.view()), 0));
-  result.Set("positions", toNumbers(env, rows.positions, first));
-  result.Set("ends", toNumbers(env, rows.ends, 0));
+  result.Set("positions", toNumbers(env, rows.positions));
+  result.Set("ends", toNumbers(env, rows.ends));
   return result;
 }
 
-// On the thread pool if there is a job, and otherwise at once.
-template <class Produce>
-Napi::Value deliverRows(Call& call, Produce produce) {
-  const Query& query = openQuery(call);
-  if (call[1].IsUndefined()) {
-    Progress unwatched;
-    return toRows(call.env(), produce(*query.execution, unwatched), query.first);
-  }
-  return startTask(call, 1, [query, produce](Progress& progress) -> Finish {
-    const auto rows = std::make_shared<const Rows>(produce(*query.execution, progress));
-    return [rows, first = query.first](Napi::Env env) { return toRows(env, *rows, first); };
-  });
+Finish finishWith(Rows rows) {
+  return [rows = std::make_shared<const Rows>(std::move(rows))](Napi::Env env) {
+    return toRows(env, *rows);
+  };
 }
 
 Napi::Value createQuery(Call& call) {
+  const std::shared_ptr<Job>& job = jobOf(call, 1);
   return wrap(call.env(),
-              std::make_unique<Query>(Query{std::make_shared<Execution>(call.bytes(0))}));
+              std::make_unique<Query>(Query{job, std::make_shared<Execution>(call.bytes(0), job)}));
 }
 
-Napi::Value startQueryPart(const Reading& reading) {
+// From the place in the registers, and the arguments after the query.
+Part partOf(const Reading& reading) {
   const Call& call = reading.call;
-  RecordList records{reading.navigator.snapshot(), reading.navigator.structuralTags(), {}};
+  Part part{reading.navigator.snapshot(),
+            {call.integer(3), call.integer(4)},
+            call.integer(2),
+            reading.handle.name,
+            reading.navigator.structuralTags()};
   if (!reading.atLog()) {
-    records.array = reading.place();
-    records.item = call.get(Register::Item);
+    part.array = reading.place();
+    part.item = call.get(Register::Item);
   }
-  auto& query = call.object<Query>(1);
-  query.file = reading.handle.name;
-  query.first = call.integer(2);
-  if (query.execution)
-    query.execution->start(std::move(records), {call.integer(3), call.integer(4)});
-  return {};
+  return part;
 }
 
-Napi::Value isQueryPartSmall(Call& call) {
-  return Napi::Boolean::New(call.env(), openQuery(call).execution->isSmall());
+Napi::Value stagePart(const Reading& reading) {
+  const Part& part = openQuery(reading.call, 1).staged.emplace_back(partOf(reading));
+  return Napi::Boolean::New(reading.call.env(), part.snapshot->items().complete());
 }
 
-Napi::Value stepQuery(Call& call) {
-  return deliverRows(
-      call, [](Execution& execution, Progress& progress) { return execution.step(progress); });
-}
-
-Napi::Value pollQuery(Call& call) {
-  const Execution& execution = *openQuery(call).execution;
-  // Mirrors `Native.QueryState`.
-  call.set(Register::A, execution.limitReached() ? 2 : execution.listDone() ? 1 : 0);
-  call.set(Register::B, execution.groupCount());
-  return {};
-}
-
-Napi::Value groupRows(Call& call) {
-  return deliverRows(
-      call, [](Execution& execution, Progress& /*progress*/) { return execution.groupRows(); });
-}
-
-Napi::Value explainQueryPart(Call& call) {
+Napi::Value explainPart(const Reading& reading) {
   uint64_t blocks = 0;
   uint64_t blocksRead = 0;
   uint64_t records = 0;
   uint64_t recordsRead = 0;
-  for (const Stretch& stretch : openQuery(call).execution->explain()) {
+  for (const Stretch& stretch :
+       openQuery(reading.call, 1).execution->scan.explain(partOf(reading))) {
     blocks += stretch.blocks;
     records += stretch.positions.size();
     if (!stretch.needsReading()) continue;
     blocksRead += stretch.blocks;
     recordsRead += stretch.positions.size();
   }
-  Napi::Object result = Napi::Object::New(call.env());
-  result.Set("blocks", toNumber(call.env(), blocks));
-  result.Set("blocksRead", toNumber(call.env(), blocksRead));
-  result.Set("records", toNumber(call.env(), records));
-  result.Set("recordsRead", toNumber(call.env(), recordsRead));
+  const Napi::Env env = reading.call.env();
+  Napi::Object result = Napi::Object::New(env);
+  result.Set("blocks", toNumber(env, blocks));
+  result.Set("blocksRead", toNumber(env, blocksRead));
+  result.Set("records", toNumber(env, records));
+  result.Set("recordsRead", toNumber(env, recordsRead));
   return result;
 }
 
+Napi::Value takeStagedParts(Call& call) {
+  Query& query = openQuery(call);
+  for (Part& part : std::exchange(query.staged, {})) query.execution->scan.add(std::move(part));
+  return {};
+}
+
+Napi::Value isQuerySmall(Call& call) {
+  return Napi::Boolean::New(call.env(), openQuery(call).execution->scan.isSmall());
+}
+
+Napi::Value runRound(Call& call) {
+  return toRows(call.env(), openQuery(call).execution->scan.run());
+}
+
+Napi::Value startRound(Call& call) {
+  const Query& query = openQuery(call);
+  return startSteps(call, query.job, [&](Settle settle) {
+    query.execution->scan.start(
+        [execution = query.execution, settle = std::move(settle)]() mutable {
+          settle([execution = std::move(execution)](Progress& /*progress*/) {
+            return finishWith(execution->scan.endRound());
+          });
+        });
+  });
+}
+
+Napi::Value pollQuery(Call& call) {
+  const Execution& execution = *openQuery(call).execution;
+  // Mirrors `Native.QueryState`.
+  call.set(Register::A, execution.sink->satisfied() ? 2 : execution.scan.done() ? 1 : 0);
+  call.set(Register::B, execution.sink->held());
+  return {};
+}
+
+Napi::Value finishQuery(Call& call) {
+  const std::shared_ptr<Execution>& execution = openQuery(call).execution;
+  if (call[1].IsUndefined()) return toRows(call.env(), execution->sink->finish());
+  return startTask(call, 1, [execution](Progress& /*progress*/) {
+    return finishWith(execution->sink->finish());
+  });
+}
+
 Napi::Value closeQuery(Call& call) {
-  if (const auto execution = std::move(call.object<Query>(0).execution)) execution->cancel();
+  auto& query = call.object<Query>(0);
+  query.job->cancel();
+  query.execution.reset();
+  query.staged.clear();
   return {};
 }
 
@@ -136,12 +158,14 @@ Napi::Value probe(const Reading& reading) {
 
 const Feature kFeature([](Exports& exports) {
   exports.define<createQuery>("createQuery");
-  exports.define<onHandle<startQueryPart>>("startQueryPart");
-  exports.define<isQueryPartSmall>("isQueryPartSmall");
-  exports.define<stepQuery>("stepQuery");
+  exports.define<onHandle<stagePart>>("stagePart");
+  exports.define<onHandle<explainPart>>("explainPart");
+  exports.define<takeStagedParts>("takeStagedParts");
+  exports.define<isQuerySmall>("isQuerySmall");
+  exports.define<runRound>("runRound");
+  exports.define<startRound>("startRound");
   exports.define<pollQuery>("pollQuery");
-  exports.define<groupRows>("groupRows");
-  exports.define<explainQueryPart>("explainQueryPart");
+  exports.define<finishQuery>("finishQuery");
   exports.define<closeQuery>("closeQuery");
   exports.define<createBisection>("createBisection");
   exports.define<onHandle<probe>>("probe");

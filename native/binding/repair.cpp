@@ -1,6 +1,6 @@
 #include "binding/index.hpp"
 #include "binding/task.hpp"
-#include "storage/mapped_source.hpp"
+#include "storage/file_source.hpp"
 #include "tools/repair/recover.hpp"
 #include "tools/repair/verify.hpp"
 
@@ -84,10 +84,9 @@ Napi::Value verifyFile(Call& call) {
   auto work = [&connection = call.connection(), file = call.file(0),
                options = takeRepairRequest(call, request),
                most = Call::toInteger(request.Get("maxProblems"))](Progress& progress) -> Finish {
-    return [&connection, verdict = repair::verify(std::make_shared<MappedSource>(file), options,
-                                                  most, progress)](Napi::Env /*env*/) {
-      return deliverVerdict(connection, verdict);
-    };
+    return [&connection,
+            verdict = repair::verify(std::make_shared<FileSource>(file), options, most, progress)](
+               Napi::Env /*env*/) { return deliverVerdict(connection, verdict); };
   };
   return startTask(call, 2, std::move(work));
 }
@@ -96,7 +95,7 @@ Napi::Value recoverFile(Call& call) {
   const auto request = call[2].As<Napi::Object>();
   repair::RecoverOptions options{takeRepairRequest(call, request),
                                  request.Get("salvage").As<Napi::Boolean>(),
-                                 toIndexPlan(request.Get("index"))};
+                                 toRecipe(request.Get("index"))};
   auto work = [&connection = call.connection(), input = call.file(0), output = call.file(1),
                options = std::move(options)](Progress& progress) -> Finish {
     uint64_t written = 0;
@@ -104,7 +103,7 @@ Napi::Value recoverFile(Call& call) {
       output->write(written, bytes);
       written += bytes.size();
     };
-    return [&connection, recovery = repair::recover(std::make_shared<MappedSource>(input), options,
+    return [&connection, recovery = repair::recover(std::make_shared<FileSource>(input), options,
                                                     write, progress)](Napi::Env /*env*/) {
       return deliverRecovery(connection, recovery);
     };

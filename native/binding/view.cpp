@@ -13,24 +13,25 @@ constexpr uint64_t kLeastMapped = uint64_t{64} << 10;
 constexpr int kMostMapped = 1024;
 
 struct View {
-  View(const File& file, Span span) : mapping(file, span, Mapping::Mode::Private) { ++live; }
+  explicit View(std::unique_ptr<Mapping> mapped) : mapping(std::move(mapped)) { ++live; }
   View(const View&) = delete;
   View& operator=(const View&) = delete;
   ~View() { --live; }
 
   static inline std::atomic<int> live = 0;
-  Mapping mapping;
+  std::unique_ptr<Mapping> mapping;
 };
 
-// Empty where the runtime forbids external buffers, as Electron does.
+// Empty where the runtime forbids external buffers, as Electron does, or the file system mappings.
 Napi::Value mapView(Napi::Env env, const File& file, Span span) {
-  auto view = std::make_unique<View>(file, span);
+  auto view = std::make_unique<View>(Mapping::of(file, span, Mapping::Mode::Private));
+  if (!view->mapping) return {};
   const auto release = [](auto /*env*/, void* /*bytes*/, void* owned) {
     std::unique_ptr<View>{static_cast<View*>(owned)};
   };
   napi_value buffer = nullptr;
   const napi_status status = napi_create_external_arraybuffer(
-      env, view->mapping.bytes().data(), span.size(), release, view.get(), &buffer);
+      env, view->mapping->bytes().data(), span.size(), release, view.get(), &buffer);
   if (status == napi_no_external_buffers_allowed) return {};
   // Node owns the view from here, even if it then failed.
   (void)view.release();

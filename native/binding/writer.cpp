@@ -1,8 +1,8 @@
 // What the writer and `seal` ask of the core. They do all their writing themselves.
 #include "binding/index.hpp"
 #include "binding/task.hpp"
-#include "write/survey.hpp"
 #include "cbor/wire/skipper.hpp"
+#include "write/survey.hpp"
 
 namespace cborseek::binding {
 namespace {
@@ -21,7 +21,7 @@ Napi::Object deliver(Napi::Env env, Survey survey) {
 
 Napi::Value surveyLog(Call& call) {
   call.blame(call.text(1));
-  Survey survey = surveyToAppend(call.file(0), toIndexPlan(call[2]));
+  Survey survey = surveyToAppend(call.file(0), toRecipe(call[2]));
   const std::optional<Error> damage = survey.damage;
   Napi::Object result = deliver(call.env(), std::move(survey));
   if (damage)
@@ -32,9 +32,9 @@ Napi::Value surveyLog(Call& call) {
 
 Napi::Value surveyFile(Call& call) {
   call.blame(call.text(1));
-  auto work = [file = call.file(0), plan = toIndexPlan(call[2]),
+  auto work = [file = call.file(0), recipe = toRecipe(call[2]),
                begin = call.integer(3)](Progress& progress) -> Finish {
-    auto survey = std::make_shared<Survey>(surveyToSeal(file, plan, begin, progress));
+    auto survey = std::make_shared<Survey>(surveyToSeal(file, recipe, begin, progress));
     return [survey](Napi::Env env) { return deliver(env, std::move(*survey)); };
   };
   return startTask(call, 4, std::move(work));

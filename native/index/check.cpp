@@ -1,7 +1,7 @@
 #include "index/check.hpp"
 
 #include "base/stack.hpp"
-#include "write/node_planner.hpp"
+#include "index/node_planner.hpp"
 
 namespace cborseek {
 namespace {

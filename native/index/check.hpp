@@ -4,8 +4,8 @@
 
 #include <functional>
 
-#include "index/node_table.hpp"
 #include "cbor/wire/skipper.hpp"
+#include "index/node_table.hpp"
 
 namespace cborseek {
 

@@ -8,8 +8,8 @@
 #include <optional>
 #include <string>
 
-#include "storage/reader.hpp"
 #include "cbor/resolve/references.hpp"
+#include "storage/reader.hpp"
 
 namespace cborseek {
 
@@ -18,6 +18,9 @@ inline constexpr std::string_view kFramePrefix =
     "boring/index";
 inline constexpr uint64_t kTrailerSize = 9;
 inline constexpr std::string_view kExtensionsName = "cborseek";
+
+// The bytes do not say whether they are one value or a log of one item.
+enum class FileKind : uint8_t { Sequence, Document };
 
 // Where a file's frame and its elements are. Nothing in them has been checked.
 struct Frame {

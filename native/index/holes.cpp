@@ -1,7 +1,7 @@
 #include "index/holes.hpp"
 
-#include "index/frame.hpp"
 #include "cbor/wire/skipper.hpp"
+#include "index/frame.hpp"
 
 namespace cborseek {
 namespace {

@@ -1,9 +1,9 @@
 #include "index/item_scanner.hpp"
 
-#include "index/frame.hpp"
-#include "index/holes.hpp"
 #include "cbor/resolve/dictionary.hpp"
 #include "cbor/wire/tags.hpp"
+#include "index/frame.hpp"
+#include "index/holes.hpp"
 
 namespace cborseek {
 namespace {

@@ -1,5 +1,7 @@
 #include "query/filter.hpp"
 
+#include "base/search.hpp"
+
 namespace cborseek {
 namespace {
 
@@ -50,19 +52,25 @@ bool holdsSame(FieldReader& fields, Place place, std::span<const OwnedScalar> so
 }  // namespace
 
 bool Condition::accepts(const Scalar& value) const {
-  if (op == Operator::In) return isIn(operands, value);
-  const Scalar operand = operands[0].view();
+  const auto rank = [&] { return compareWith(value, operands[0].view()); };
+  const auto text = [&] { return asText(operands[0].view().bytes); };
   switch (op) {
-    case Operator::Less: return std::is_lt(compareWith(value, operand));
-    case Operator::LessOrEqual: return std::is_lteq(compareWith(value, operand));
-    case Operator::Greater: return std::is_gt(compareWith(value, operand));
-    case Operator::GreaterOrEqual: return std::is_gteq(compareWith(value, operand));
+    case Operator::In: return isIn(operands, value);
+    case Operator::Less: return std::is_lt(rank());
+    case Operator::LessOrEqual: return std::is_lteq(rank());
+    case Operator::Greater: return std::is_gt(rank());
+    case Operator::GreaterOrEqual: return std::is_gteq(rank());
     case Operator::StartsWith:
-      return value.type == Type::Text && asText(value.bytes).starts_with(asText(operand.bytes));
-    default:
-      return value.type == Type::Text &&
-             asText(value.bytes).find(asText(operand.bytes)) != std::string_view::npos;
+      return value.type == Type::Text && asText(value.bytes).starts_with(text());
+    case Operator::Contains:
+      return value.type == Type::Text && containsText(asText(value.bytes), text());
+    case Operator::And:
+    case Operator::Or:
+    case Operator::Not:
+    case Operator::Exists:
+    case Operator::Same: break;
   }
+  throw std::logic_error("this operator does not test one value");
 }
 
 bool Condition::holds(FieldReader& fields) const {

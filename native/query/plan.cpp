@@ -1,99 +1,133 @@
 #include "query/plan.hpp"
 
-#include "query/sinks/block_counter.hpp"
-#include "query/estimate.hpp"
-
 namespace cborseek {
 namespace {
 
-// Summaries describe a log's items, as paths find them when no tag is seen through.
-bool isSummarized(const RecordList& records) {
-  return !records.array && records.structuralTags.empty() && Summaries::areIn(*records.snapshot);
-}
+// Bounds the time between two looks for a cancellation, and the matches that wait to be reversed.
+constexpr uint64_t kMostRecords = 1 << 16;
 
-// The numbers of the blocks that have any of these records.
-Span blocksOf(std::span<const Block> blocks, Span range) {
-  const auto countWhile = [&](auto holds) {
-    return static_cast<uint64_t>(std::ranges::partition_point(blocks, holds) - blocks.begin());
-  };
-  return {countWhile([&](const Block& block) { return block.items.end <= range.begin; }),
-          countWhile([&](const Block& block) { return block.items.begin < range.end; })};
-}
-
-Verdict verdictOnAll(const Filter& filter, Span range, bool exact, Groups* groups) {
-  if (!filter.matchesAll()) return Verdict::Maybe;
-  if (!exact || groups == nullptr || !groups->aggregation().isPlainCount()) return Verdict::All;
-  groups->addCount({}, range.size());
-  return Verdict::Counted;
-}
-
-Plan planBlocks(Summaries& summaries, Span numbers, const Filter& filter, Span range,
-                Groups* groups) {
-  const std::span<const Block> blocks = summaries.blocks();
-  const std::vector<Estimate> estimates = estimate(filter, summaries, numbers);
-  std::optional<BlockCounter> counter;
-  if (groups != nullptr && groups->aggregation().countsOnly()) counter.emplace(*groups, summaries);
-
-  Plan plan;
-  for (uint64_t number = numbers.begin; number < numbers.end; ++number) {
-    const Span whole = blocks[number].items;
-    const Span wanted{std::max(whole.begin, range.begin), std::min(whole.end, range.end)};
-    const auto [least, most] = estimates[number - numbers.begin];
-    const bool all = least == whole.size();
-    Verdict verdict = most == 0 ? Verdict::None : all ? Verdict::All : Verdict::Maybe;
-
-    const bool countIsKnown = all || (least == most && wanted.size() == whole.size());
-    if (counter && most != 0 && countIsKnown && counter->add(number, all ? wanted.size() : least))
-      verdict = Verdict::Counted;
-
-    if (plan.empty() || plan.back().verdict != verdict) plan.push_back({wanted, verdict, 0});
-    plan.back().positions.end = wanted.end;
-    ++plan.back().blocks;
-  }
-  if (counter) counter->finish();
-  return plan;
-}
-
-// About how many comparisons a condition costs for each block.
-uint64_t weightOf(const Condition& condition) {
-  uint64_t weight = 1 + condition.operands.size();
-  for (const Condition& child : condition.children) weight += weightOf(child);
-  return weight;
+uint64_t recordsIn(uint64_t bytes, uint64_t recordBytes) {
+  return std::clamp<uint64_t>(bytes / std::max<uint64_t>(recordBytes, 1), 1, kMostRecords);
 }
 
 }  // namespace
 
-Plan planScan(const RecordList& records, const Filter& filter, Span range, bool exact,
-              Groups* groups) {
-  if (!isSummarized(records) || Summaries::of(*records.snapshot).blocks().empty())
-    return {{range, verdictOnAll(filter, range, exact, groups)}};
-
-  Summaries& summaries = Summaries::of(*records.snapshot);
-  const Span numbers = blocksOf(summaries.blocks(), range);
-  if (filter.matchesAll() && (groups == nullptr || groups->aggregation().keys.empty()))
-    return {{range, verdictOnAll(filter, range, exact, groups), numbers.size()}};
-  return planBlocks(summaries, numbers, filter, range, groups);
+Plan::Plan(const Part& part, bool reverse)
+    : part_(part), items_(part.snapshot->items()), reverse_(reverse) {
+  if (!part.array) return;
+  navigator_ = std::make_unique<Navigator>(part.snapshot, part.structuralTags);
+  navigator_->enter(part.item);
+  array_ = navigator_->open(*part.array);
+  if (array_->kind != Kind::Array)
+    fail(code::kWrongType, "only an array reads as a sequence", array_->head);
 }
 
-bool plansQuickly(const RecordList& records, const Filter& filter, const Groups* groups) {
-  // Either is about a millisecond's work.
-  constexpr uint64_t kQuickLoadBytes = uint64_t{256} << 10;
-  constexpr uint64_t kQuickComparisons = 200'000;
-  if (!isSummarized(records)) return true;
+std::optional<uint64_t> Plan::knownCount() const {
+  if (array_) {
+    // A count that the data cannot hold is found out by reading.
+    const bool credible = navigator_->resolver().reader().contains(array_->body, array_->argument);
+    return credible && !array_->indefinite ? std::optional(array_->argument) : std::nullopt;
+  }
+  if (!items_.complete() || items_.all().damage) return {};
+  return items_.count();
+}
 
-  Summaries& summaries = Summaries::of(*records.snapshot);
-  uint64_t unloaded = summaries.unloadedBytes({});
-  const auto need = [&](const FieldSet& fields) {
-    for (size_t field = 0; field < fields.size(); ++field)
-      unloaded += summaries.unloadedBytes(fields.path(field));
-  };
-  need(filter.fields);
-  if (groups != nullptr) need(groups->aggregation().fields);
+// The lesser of `end` and the number of records. It scans that far, and throws damage on the way.
+uint64_t Plan::countUpTo(uint64_t end, Progress* progress) {
+  if (array_) return navigator_->element(*array_, end - 1) ? end : navigator_->length(*array_);
+  uint64_t known = items_.known();
+  for (; known < end && items_.anchorFor(known); known = items_.known()) {
+    if (progress != nullptr) progress->report(progress->done());
+  }
+  return std::min(known, end);
+}
 
-  constexpr uint64_t kGroupingWeight = 16;
-  const bool grouped = groups != nullptr && !groups->aggregation().keys.empty();
-  const uint64_t weight = weightOf(filter.root) + (grouped ? kGroupingWeight : 0);
-  return unloaded <= kQuickLoadBytes && summaries.blocks().size() * weight <= kQuickComparisons;
+void Plan::prepare(const Filter& filter, Counter* counter, Progress& progress, bool exact) {
+  Span range = part_.range;
+  if (range.begin >= range.end) return;
+  std::optional<uint64_t> count = knownCount();
+  if (!count && (exact || reverse_)) count = countUpTo(range.end, &progress);
+  if (!count && !array_) countUpTo(range.begin, &progress);
+  range.end = std::min(range.end, count.value_or(kOpenEnd));
+  if (range.begin >= range.end) return;
+
+  stretches_ = prune(part_, filter, range, count.has_value(), counter);
+  if (counter != nullptr) counter->finish();
+  std::ranges::copy_if(stretches_, std::back_inserter(wanted_), &Stretch::needsReading);
+  restart();
+}
+
+uint64_t Plan::cost() const {
+  // Below this size the number of records sets the time.
+  constexpr uint64_t kLeastRecordBytes = 64;
+  uint64_t records = 0;
+  for (const Stretch& stretch : wanted_) records += stretch.positions.size();
+  return records == 0 ? 0 : records * std::max(items_.anchorFor(0)->itemSize, kLeastRecordBytes);
+}
+
+const Stretch* Plan::current() const {
+  const auto after = std::ranges::partition_point(wanted_, [&](const Stretch& stretch) {
+    return reverse_ ? stretch.positions.begin < boundary_ : stretch.positions.end <= boundary_;
+  });
+  if (reverse_) return after == wanted_.begin() ? nullptr : &*std::prev(after);
+  return after == wanted_.end() ? nullptr : &*after;
+}
+
+std::optional<Chunk> Plan::next(uint64_t bytes) {
+  const Stretch* stretch = current();
+  if (stretch == nullptr) return {};
+  Span left = stretch->positions;
+  if (reverse_) left.end = std::min(left.end, boundary_);
+  else left.begin = std::max(left.begin, boundary_);
+
+  std::optional<Chunk> chunk = array_ ? cutElements(left, bytes) : cutItems(left, bytes);
+  if (chunk) chunk->verdict = stretch->verdict;
+  if (reverse_) boundary_ = chunk ? chunk->positions.begin : 0;
+  else boundary_ = chunk ? chunk->positions.end : kOpenEnd;
+  return chunk;
+}
+
+// Chunks meet at anchors, so that no thread skips what another reads.
+std::optional<Chunk> Plan::cutItems(Span left, uint64_t bytes) {
+  const uint64_t first = reverse_ ? left.end - 1 : left.begin;
+  if (countUpTo(first + 1) <= first) return {};
+  Items::Anchor anchor = *items_.anchorFor(first);
+  uint64_t records = recordsIn(bytes, anchor.itemSize);
+
+  if (reverse_) {
+    anchor = *items_.anchorFor(left.end - std::min(records, left.size()));
+    left.begin = std::max(left.begin, anchor.position);
+  } else {
+    for (;; records *= 2) {
+      const uint64_t wanted = std::min(left.end, first + records);
+      uint64_t reached = 0;
+      try {
+        reached = countUpTo(wanted + 1);
+      } catch (const Error&) {
+        // The records before the damage come first. The next chunk meets it again.
+        reached = std::min(wanted + 1, items_.known());
+      }
+      const bool last = wanted == left.end || reached <= wanted;
+      const uint64_t end = last ? std::min(wanted, reached) : items_.anchorFor(wanted)->position;
+      if (end <= first) continue;
+      left.end = end;
+      break;
+    }
+  }
+  return Chunk{left, {}, {anchor.offset}, anchor.position, left.size() * anchor.itemSize};
+}
+
+std::optional<Chunk> Plan::cutElements(Span left, uint64_t bytes) {
+  if (!array_->indefinite) left.end = std::min(left.end, array_->argument);
+  if (left.begin >= left.end) return {};
+  const uint64_t records = std::min(recordsIn(bytes, elementBytes_), left.size());
+  if (reverse_) left.begin = left.end - records;
+  else left.end = left.begin + records;
+
+  const std::optional<Place> first = navigator_->element(*array_, left.begin);
+  if (!first) return {};
+  if (left.begin != 0) elementBytes_ = (first->offset - array_->body) / left.begin;
+  return Chunk{left, {}, *first, left.begin, records * elementBytes_, array_->indefinite};
 }
 
 }  // namespace cborseek

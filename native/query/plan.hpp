@@ -1,40 +1,65 @@
 #pragma once
 
-#include "query/filter.hpp"
-#include "query/sinks/groups.hpp"
-#include "query/record_list.hpp"
+#include "query/prune.hpp"
+#include "read/navigator.hpp"
 
 namespace cborseek {
 
-// The end of a range that goes on to the last record, where their number is not yet known.
-inline constexpr uint64_t kOpenEnd = uint64_t{1} << 53;
-
-// What is known of some records without reading them.
-enum class Verdict : uint8_t {
-  None,     // No record matches.
-  Maybe,    // Each must be tested.
-  All,      // Each matches, and is read for its fields alone.
-  Counted,  // The matches have been added to the groups.
-};
-
-struct Stretch {
+// Consecutive records that one thread reads.
+struct Chunk {
+  // An array that `endsAtBreak` may end before they do.
   Span positions;
   Verdict verdict;
-  // For `explain`. A file with no summaries is one block.
-  uint64_t blocks = 1;
-
-  bool needsReading() const { return verdict == Verdict::Maybe || verdict == Verdict::All; }
+  // A record at or before the first, and its position.
+  Place anchor;
+  uint64_t anchorPosition;
+  // A guess at the encoded size.
+  uint64_t bytes;
+  bool endsAtBreak = false;
 };
 
-// Disjoint stretches, in ascending order.
-using Plan = std::vector<Stretch>;
+// The chunks of a part that must be read, one after another. They are cut as they are asked for, so
+// a log with no index is scanned only as far as they go. Not thread-safe.
+class Plan {
+ public:
+  // `part` must outlive the plan.
+  Plan(const Part& part, bool reverse);
 
-// Covers `range`, which is not empty. If `exact` it lies within the records; if not, it may go past
-// the last. `groups` is given for counts and aggregates, and takes the counts that need no reading.
-Plan planScan(const RecordList& records, const Filter& filter, Span range, bool exact,
-              Groups* groups);
+  // The number of records, if that is known without a scan.
+  std::optional<uint64_t> knownCount() const;
 
-// Whether `planScan` would take so little time that the event loop can wait for it.
-bool plansQuickly(const RecordList& records, const Filter& filter, const Groups* groups);
+  // Does all that may take long before the first chunk: it asks the summaries, and scans up to the
+  // range. With `exact` the records are counted first. `counter` may be null.
+  void prepare(const Filter& filter, Counter* counter, Progress& progress, bool exact);
+  const std::vector<Stretch>& stretches() const { return stretches_; }
+  // A guess at the work of reading them, in bytes.
+  uint64_t cost() const;
+
+  bool done() const { return current() == nullptr; }
+  // The next chunk, of about `bytes`.
+  std::optional<Chunk> next(uint64_t bytes);
+  // Goes back, so that the next chunk starts at this boundary between records, or at the start.
+  void resumeAt(uint64_t boundary) { boundary_ = boundary; }
+  void restart() { boundary_ = reverse_ ? kOpenEnd : 0; }
+
+ private:
+  uint64_t countUpTo(uint64_t end, Progress* progress = nullptr);
+  const Stretch* current() const;
+  std::optional<Chunk> cutItems(Span left, uint64_t bytes);
+  std::optional<Chunk> cutElements(Span left, uint64_t bytes);
+
+  const Part& part_;
+  Items& items_;
+  bool reverse_;
+  // For the elements of an array.
+  std::unique_ptr<Navigator> navigator_;
+  std::optional<Value> array_;
+  uint64_t elementBytes_ = 1024;
+  std::vector<Stretch> stretches_;
+  // Those of them that need reading.
+  std::vector<Stretch> wanted_;
+  // Between the records that have been handed out and those that have not.
+  uint64_t boundary_ = 0;
+};
 
 }  // namespace cborseek

@@ -18,21 +18,37 @@ Passing passingIn(std::span<const OwnedScalar> sorted, const Scalar& least, cons
   return std::is_eq(order(least, most)) ? Passing::All : Passing::Some;
 }
 
-Passing passing(const Condition& test, const FieldSummary::Range& range) {
-  const Scalar least = range.least.view();
-  const Scalar most = range.most.view();
-  if (test.op == Operator::In) return passingIn(test.operands, least, most);
-
-  const Scalar operand = test.operands[0].view();
-  if (familyOf(operand) != range.family) return Passing::None;
-  if (test.op == Operator::Contains) return Passing::Some;
-  // What any other operator accepts is one interval.
+// For a test that accepts one interval of one family.
+Passing passingInterval(const Condition& test, const Scalar& least, const Scalar& most) {
   const bool acceptsLeast = test.accepts(least);
   const bool acceptsMost = test.accepts(most);
   if (acceptsLeast && acceptsMost) return Passing::All;
+  const Scalar operand = test.operands[0].view();
   const bool within = test.op == Operator::StartsWith && std::is_lt(order(least, operand)) &&
                       std::is_lt(order(operand, most));
   return acceptsLeast || acceptsMost || within ? Passing::Some : Passing::None;
+}
+
+Passing passing(const Condition& test, const FieldSummary::Range& range) {
+  const Scalar least = range.least.view();
+  const Scalar most = range.most.view();
+  switch (test.op) {
+    case Operator::In: return passingIn(test.operands, least, most);
+    case Operator::Less:
+    case Operator::LessOrEqual:
+    case Operator::Greater:
+    case Operator::GreaterOrEqual:
+    case Operator::StartsWith:
+      if (familyOf(test.operands[0].view()) != range.family) return Passing::None;
+      return passingInterval(test, least, most);
+    case Operator::Contains: return range.family == Family::Text ? Passing::Some : Passing::None;
+    case Operator::And:
+    case Operator::Or:
+    case Operator::Not:
+    case Operator::Exists:
+    case Operator::Same: break;
+  }
+  return Passing::Some;
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "read/items.hpp"
 #include "cbor/wire/lanes.hpp"
+#include "read/items.hpp"
 
 namespace cborseek {
 

@@ -5,142 +5,209 @@
 namespace cborseek {
 namespace {
 
+using Outcome = Crew::Outcome;
+
 // The first chunk, as a fraction of the grain.
 constexpr uint64_t kFirstChunkDivisor = 16;
 // Reading this much takes about as long as a trip to another thread and back.
 constexpr uint64_t kSmallScanBytes = uint64_t{512} << 10;
 
-}  // namespace
-
-Scan::Scan(RecordList records, const Filter& filter, Span range, ScanOptions options,
-           const std::atomic<bool>& cancelled)
-    : records_(std::move(records)),
-      filter_(filter),
-      range_(range),
-      options_(options),
-      cancelled_(cancelled),
-      chunker_(records_, options.reverse, [this] { checkpoint(); }) {}
-
-void Scan::checkpoint() const {
-  if (cancelled_.load(std::memory_order_relaxed)) progress_->cancel();
-  progress_->report(std::min(bytes(), progress_->total()));
-}
-
-const Plan& Scan::plan(Groups* groups, Progress& progress, bool exact) {
-  progress_ = &progress;
-  progress.setTotal(records_.snapshot->data().size());
-  if (plan_) return *plan_;
-
-  std::optional<uint64_t> count = chunker_.knownCount();
-  if (!count && (exact || options_.reverse) && range_.begin < range_.end)
-    count = chunker_.countUpTo(range_.end);
-  range_.end = std::min(range_.end, count.value_or(kOpenEnd));
-  plan_ = range_.begin < range_.end ? planScan(records_, filter_, range_, count.has_value(), groups)
-                                    : Plan();
-  chunker_.follow(*plan_);
-  return *plan_;
-}
-
-bool Scan::isSmall(Groups* groups) {
-  if (records_.array || !chunker_.knownCount() || !plansQuickly(records_, filter_, groups))
-    return false;
-  Progress unwatched;
-  uint64_t records = 0;
-  for (const Stretch& stretch : plan(groups, unwatched))
-    records += stretch.needsReading() ? stretch.positions.size() : 0;
-  // Below this size the number of records sets the time.
-  constexpr uint64_t kLeastRecordBytes = 64;
-  return records <= kSmallScanBytes / std::max(chunker_.recordBytes(), kLeastRecordBytes);
-}
-
-void Scan::run(const FieldSet& wanted, Progress& progress,
-               const std::function<void(ScanThread&)>& body) {
-  if (done()) return;
-  progress_ = &progress;
-
-  Round round{wanted, body};
-  round_ = &round;
-  work();
-  // No helper is added from here on.
-  pause();
-  round.helpers.clear();
-  round_ = nullptr;
-
-  records_.snapshot->source().check();
-  if (round.failure) std::rethrow_exception(round.failure);
-}
-
-void Scan::pause() {
-  const std::scoped_lock lock(mutex_);
-  round_->paused = true;
-}
-
-void Scan::work() {
-  std::optional<ScanThread> thread;
-  try {
-    round_->body(thread.emplace(*this, round_->wanted));
-  } catch (...) {
-    const std::scoped_lock lock(mutex_);
-    round_->paused = true;
-    const size_t chunk = thread ? thread->number() : 0;
-    if (chunk >= round_->failedChunk) return;
-    round_->failedChunk = chunk;
-    round_->failure = thread ? thread->locatedError() : std::current_exception();
-  }
-}
-
-bool Scan::claim(ScanThread& thread) {
-  const std::scoped_lock lock(mutex_);
-  if (round_->paused) return false;
-  thread.number_ = round_->chunks++;
-  thread.position_ = kOpenEnd;
-  checkpoint();
-
-  const uint64_t grain = options_.grain;
-  const std::optional<Chunk> chunk =
-      chunker_.next(std::clamp(bytes(), grain / kFirstChunkDivisor, grain));
-  if (!chunk) return false;
-  thread.chunk_ = *chunk;
-  thread.ends_.clear();
-
-  const bool isLong = bytes_.fetch_add(chunk->bytes, std::memory_order_relaxed) >= grain / 4;
-  // Earlier seeks may have turned read-ahead off, which would make a cold scan very slow.
-  if (isLong && !std::exchange(advised_, true))
-    records_.snapshot->source().advise(Access::Sequential);
-  // Each chunk that leaves work behind brings in one more thread.
-  if (isLong && !done() && round_->helpers.size() + 1 < options_.threads)
-    addHelper(round_->helpers, [this] { work(); });
-  return true;
-}
-
-void ScanThread::findEnds(FieldReader& fields, Place record) {
-  if (scan_.records_.array) return;
-  // Lanes cost about half of a skip, so they pay only if they spare more than that.
-  const uint64_t looked = fields.look(resolver_, record) - record.offset;
-  if (looked > chunk_.bytes / chunk_.positions.size() * 3 / 5) return;
-  ends_.find(scan_.records_.snapshot->items(), resolver_.reader(),
-             {position_, chunk_.positions.end}, record.offset);
-}
-
-Place ScanThread::firstPlace() {
-  Place place = chunk_.anchor;
-  if (const uint64_t before = chunk_.positions.begin - chunk_.anchorPosition; before != 0)
-    place.offset = skip(resolver_.reader(), scan_.records_.snapshot->nodes(), place.offset, before);
-  return place;
-}
-
-std::exception_ptr ScanThread::locatedError() const {
+// The exception in flight, with its place.
+std::exception_ptr failureIn(const Part& part, const Matches* matches = nullptr) {
+  std::exception_ptr cause;
   try {
     throw;
-  } catch (const Error& error) {
-    Error located = error;
-    if (error.offset && !error.item && !scan_.records_.array && position_ != kOpenEnd)
-      located.item = position_;
-    nameLostItems(located, *scan_.records_.snapshot);
-    return std::make_exception_ptr(located);
+  } catch (Error& error) {
+    if (matches != nullptr) matches->locate(error);
+    nameLostItems(error, *part.snapshot);
+    cause = std::make_exception_ptr(error);
   } catch (...) {
-    return std::current_exception();
+    cause = std::current_exception();
   }
+  return std::make_exception_ptr(FailureInFile(part.file, cause));
+}
+
+}  // namespace
+
+void Scan::add(Part part) {
+  const Leg& leg = legs_.emplace_back(std::move(part), options_.reverse);
+  job_->progress.setTotal(job_->progress.total() + leg.size());
+}
+
+void Scan::prepare(const Part& part, Plan& plan, Sink::Intake& intake, bool exact) {
+  whileWhole(part.snapshot->source(), [&] {
+    plan.prepare(filter_, intake.counter(summariesOf(part)).get(), job_->progress, exact);
+  });
+}
+
+std::vector<Stretch> Scan::explain(const Part& part) {
+  Plan plan(part, options_.reverse);
+  prepare(part, plan, *sink_.intake(), true);
+  return plan.stretches();
+}
+
+bool Scan::isSmall() {
+  if (legs_.size() != 1) return legs_.empty();
+  Leg& leg = legs_.front();
+  if (leg.part.array || !leg.plan.knownCount()) return false;
+  if (leg.state == Leg::State::Unplanned) {
+    if (!prunesQuickly(leg.part, filter_, sink_.counts() ? &sink_.fields() : nullptr)) return false;
+    Seat seat(sink_.intake());
+    std::unique_lock lock(mutex_);
+    planAhead(seat, lock);
+    seat.intake->merge();
+  }
+  return leg.plan.cost() <= kSmallScanBytes;
+}
+
+void Scan::beginRound() {
+  seats_.resize(options_.threads);
+  crew_ = std::make_shared<Crew>(job_, options_.threads, [this](size_t number) {
+    std::unique_ptr<Seat>& seat = seats_[number];
+    if (!seat) seat = std::make_unique<Seat>(sink_.intake());
+    return step(*seat);
+  });
+}
+
+Rows Scan::run() {
+  beginRound();
+  try {
+    crew_->run();
+  } catch (...) {
+    cut_ = {.failure = std::current_exception()};
+  }
+  return endRound();
+}
+
+void Scan::start(std::function<void()> done) {
+  beginRound();
+  const std::shared_ptr<Crew> crew = crew_;
+  crew->start([this, done = std::move(done)](const std::exception_ptr& failure) {
+    if (failure) cut_ = {.failure = failure};
+    done();
+  });
+}
+
+Outcome Scan::step(Seat& seat) {
+  std::unique_lock lock(mutex_);
+  for (; current_ < legs_.size() && legs_[current_].isSpent(); ++current_)
+    passed_ += legs_[current_].size();
+  if (cut_ || current_ == legs_.size() || sink_.satisfied()) return Outcome::Done;
+
+  Leg& leg = legs_[current_];
+  job_->progress.mark(passed_ + std::min(leg.handedOut, leg.size()));
+  if (leg.state != Leg::State::Planned) return planAhead(seat, lock);
+  std::optional<Chunk> chunk;
+  try {
+    const uint64_t grain = options_.grain;
+    if (!leg.failure)
+      chunk = leg.plan.next(std::clamp(scanned_, grain / kFirstChunkDivisor, grain));
+  } catch (...) {
+    leg.failure = failureIn(leg.part);
+  }
+  if (leg.failure) cutAt({.chunk = chunks_, .failure = leg.failure});
+  if (!chunk) return Outcome::More;
+
+  const size_t number = current_;
+  const Matches::Turn turn = handOut(leg, *chunk);
+  lock.unlock();
+  return read(seat, number, *chunk, turn);
+}
+
+// Chunks go out in order, so a thread that finds the current part being planned plans a later one.
+Outcome Scan::planAhead(Seat& seat, std::unique_lock<std::mutex>& lock) {
+  const auto leg = std::ranges::find(legs_, Leg::State::Unplanned, &Leg::state);
+  if (leg == legs_.end()) return Outcome::Wait;
+  leg->state = Leg::State::Planning;
+  if (std::next(leg) != legs_.end()) crew_->recruit();
+  lock.unlock();
+  std::exception_ptr failure;
+  try {
+    prepare(leg->part, leg->plan, *seat.intake, false);
+  } catch (...) {
+    failure = failureIn(leg->part);
+  }
+  lock.lock();
+  leg->failure = std::move(failure);
+  leg->state = Leg::State::Planned;
+  return Outcome::More;
+}
+
+Matches::Turn Scan::handOut(Leg& leg, const Chunk& chunk) {
+  const bool isLong = scanned_ >= options_.grain / 4;
+  scanned_ += chunk.bytes;
+  leg.handedOut += chunk.bytes;
+  if (isLong) {
+    // Earlier seeks may have turned read-ahead off, which would make a cold scan very slow.
+    leg.part.snapshot->source().advise(Access::Sequential);
+    // Each chunk that leaves work behind brings in one more thread.
+    if (!leg.plan.done() || &leg != &legs_.back()) crew_->recruit();
+  }
+  return {chunks_++, scanned_};
+}
+
+Outcome Scan::read(Seat& seat, size_t leg, const Chunk& chunk, Matches::Turn turn) {
+  const Part& part = legs_[leg].part;
+  if (!seat.matches || &seat.matches->part() != &part)
+    seat.matches.emplace(part, filter_, sink_.fields(), options_.reverse);
+  Matches& matches = *seat.matches;
+  matches.start(chunk, turn);
+
+  Cut cut{.chunk = turn.number, .keepsChunk = true, .leg = leg};
+  bool goOn = false;
+  try {
+    goOn = seat.intake->take(matches);
+  } catch (...) {
+    cut.failure = failureIn(part, &matches);
+  }
+  try {
+    part.snapshot->source().check();
+  } catch (...) {
+    // Nothing that was read from a file that has changed can be trusted.
+    cut = {.chunk = turn.number, .failure = failureIn(part)};
+  }
+  if (!cut.failure && !matches.stoppedAt()) return goOn ? Outcome::More : Outcome::Done;
+
+  cut.boundary = matches.stoppedAt().value_or(0);
+  const std::scoped_lock lock(mutex_);
+  cutAt(std::move(cut));
+  return Outcome::Done;
+}
+
+void Scan::cutAt(Cut cut) {
+  if (!cut_ || cut.chunk < cut_->chunk) cut_ = std::move(cut);
+}
+
+Rows Scan::endRound() {
+  crew_.reset();
+  const std::vector<std::unique_ptr<Seat>> seats = std::move(seats_);
+  const std::optional<Cut> cut = std::exchange(cut_, {});
+  const size_t chunks = std::exchange(chunks_, 0);
+  if (cut && cut->failure) failure_ = cut->failure;
+  for (const std::unique_ptr<Seat>& seat : seats) {
+    if (!seat) continue;
+    seat->matches.reset();
+    if (!failure_) seat->intake->merge();
+  }
+  Rows rows = sink_.drain(cut ? cut->chunk + (cut->keepsChunk ? 1 : 0) : chunks);
+
+  for (; current_ != 0; --current_) passed_ -= legs_[current_ - 1].size();
+  if (cut && !cut->failure) {
+    legs_[cut->leg].plan.resumeAt(cut->boundary);
+    for (size_t later = cut->leg + 1; later < legs_.size(); ++later) legs_[later].plan.restart();
+  }
+  dropSpentLegs();
+  // What lies past a sink's limit was read only because threads run ahead.
+  if (sink_.satisfied()) failure_ = nullptr;
+  if (failure_ && rows.size() == 0) std::rethrow_exception(failure_);
+  return rows;
+}
+
+// Each lets go of its file.
+void Scan::dropSpentLegs() {
+  if (failure_ || sink_.satisfied()) legs_.clear();
+  for (; !legs_.empty() && legs_.front().isSpent(); legs_.pop_front())
+    passed_ += legs_.front().size();
 }
 
 }  // namespace cborseek

@@ -2,9 +2,8 @@
 
 #include <deque>
 
-#include "base/thread.hpp"
-#include "query/chunker.hpp"
-#include "query/record_ends.hpp"
+#include "base/crew.hpp"
+#include "query/sink.hpp"
 
 namespace cborseek {
 
@@ -15,143 +14,93 @@ struct ScanOptions {
   uint64_t grain = uint64_t{1} << 20;
 };
 
-class ScanThread;
-
-// Reads the records of one list that a filter matches, on as many threads as the work repays. It
-// goes in rounds, and between two rounds it has no thread.
+// Gives a sink the matches of one part after another, on as many threads as the work repays. Each
+// step plans a part or reads a chunk. It goes in rounds, which end when the parts run out or the
+// sink has rows to give, and between two rounds it has no thread. One round at a time.
 class Scan {
  public:
-  // `filter` and `cancelled` must outlive the scan.
-  Scan(RecordList records, const Filter& filter, Span range, ScanOptions options,
-       const std::atomic<bool>& cancelled);
+  // `filter` and `sink` must outlive the scan. Cancelling `job` fails it at its next step.
+  Scan(const Filter& filter, Sink& sink, ScanOptions options, std::shared_ptr<Job> job)
+      : filter_(filter), sink_(sink), options_(options), job_(std::move(job)) {}
 
-  // Plans the scan, unless that has been done. With `exact` the records are counted first.
-  const Plan& plan(Groups* groups, Progress& progress, bool exact = false);
-  // Whether all of the scan takes so little time that the event loop can wait for it.
-  bool isSmall(Groups* groups);
+  void add(Part part);
+  // Whether the parts so far have been read, and any failure has been thrown.
+  bool done() const { return legs_.empty() && !failure_; }
+  // Whether what is left takes so little time that the event loop can wait for it.
+  bool isSmall();
+  // What it would read of a part, whose records it counts.
+  std::vector<Stretch> explain(const Part& part);
 
-  // One round of a planned scan: runs `body` on this thread and on helpers, until the chunks run
-  // out or a thread calls `pause`. Chunks are handed out in order, and each is finished. It throws
-  // the error of the earliest chunk that has one.
-  void run(const FieldSet& wanted, Progress& progress,
-           const std::function<void(ScanThread&)>& body);
-  void pause();
-  void resumeAt(uint64_t boundary) { chunker_.resumeAt(boundary); }
-
-  bool done() const { return chunker_.done(); }
-  bool reverse() const { return options_.reverse; }
-  // The bytes that have been handed out.
-  uint64_t bytes() const { return bytes_.load(std::memory_order_relaxed); }
+  // Runs a round on this thread and on helpers, and gives the sink's rows.
+  Rows run();
+  // Runs a round on the pool, and calls `done` there, after which `endRound` gives the rows.
+  void start(std::function<void()> done);
+  // A failure is thrown as a `FailureInFile`, but by the next round if rows came before it.
+  Rows endRound();
 
  private:
-  friend class ScanThread;
+  // A part, and how far it has got.
+  struct Leg {
+    enum class State : uint8_t { Unplanned, Planning, Planned };
 
-  // What the threads of a round share, under `mutex_`.
-  struct Round {
-    const FieldSet& wanted;
-    const std::function<void(ScanThread&)>& body;
-    std::deque<Thread> helpers{};
-    size_t chunks = 0;
-    bool paused = false;
-    std::exception_ptr failure{};
-    size_t failedChunk = SIZE_MAX;
+    Leg(Part added, bool reverse) : part(std::move(added)), plan(part, reverse) {}
+    uint64_t size() const { return part.snapshot->data().size(); }
+    bool isSpent() const { return state == State::Planned && !failure && plan.done(); }
+
+    const Part part;
+    Plan plan;
+    State state = State::Unplanned;
+    // Of planning, which may be ahead of its turn.
+    std::exception_ptr failure;
+    uint64_t handedOut = 0;
   };
 
-  void work();
-  bool claim(ScanThread& thread);
-  void checkpoint() const;
+  // What a thread uses during a step.
+  struct Seat {
+    explicit Seat(std::unique_ptr<Sink::Intake> own) : intake(std::move(own)) {}
 
-  RecordList records_;
+    std::unique_ptr<Sink::Intake> intake;
+    std::optional<Matches> matches;
+  };
+
+  // The first place in a round past which nothing that was read counts.
+  struct Cut {
+    size_t chunk = 0;
+    // Whether what was taken of that chunk counts.
+    bool keepsChunk = false;
+    // Where to go on, unless it is a failure.
+    size_t leg = 0;
+    uint64_t boundary = 0;
+    std::exception_ptr failure{};
+  };
+
+  void beginRound();
+  Crew::Outcome step(Seat& seat);
+  Crew::Outcome planAhead(Seat& seat, std::unique_lock<std::mutex>& lock);
+  Crew::Outcome read(Seat& seat, size_t leg, const Chunk& chunk, Matches::Turn turn);
+  void prepare(const Part& part, Plan& plan, Sink::Intake& intake, bool exact);
+  Matches::Turn handOut(Leg& leg, const Chunk& chunk);
+  void cutAt(Cut cut);
+  void dropSpentLegs();
+
   const Filter& filter_;
-  Span range_;
-  ScanOptions options_;
-  const std::atomic<bool>& cancelled_;
-  Chunker chunker_;
-  std::optional<Plan> plan_;
-  std::atomic<uint64_t> bytes_ = 0;
-  bool advised_ = false;
-  Progress* progress_ = nullptr;
+  Sink& sink_;
+  const ScanOptions options_;
+  const std::shared_ptr<Job> job_;
+  std::deque<Leg> legs_;
+  std::exception_ptr failure_;
+
+  std::shared_ptr<Crew> crew_;
+  std::vector<std::unique_ptr<Seat>> seats_;
+
+  // During a round, it guards the rest and the legs.
   std::mutex mutex_;
-  Round* round_ = nullptr;
-};
-
-// One thread's part in a round.
-class ScanThread {
- public:
-  ScanThread(Scan& scan, const FieldSet& wanted)
-      : scan_(scan),
-        resolver_(scan.records_.snapshot->resolver()),
-        tested_(scan.filter_.fields, scan.records_.structuralTags),
-        wanted_(wanted, scan.records_.structuralTags) {}
-
-  // Takes another chunk, if the round has one.
-  bool next() { return scan_.claim(*this); }
-  const Chunk& chunk() const { return chunk_; }
-  // Counts the chunks of a round.
-  size_t number() const { return number_; }
-
-  // The wanted fields of the record being visited.
-  FieldReader& fields() { return wanted_; }
-
-  // Calls `visit(position, place)` for each match of the chunk, in ascending order, for as long as
-  // it returns true.
-  template <class Visit>
-  void forEachMatch(Visit visit) {
-    Reader& in = resolver_.reader();
-    const Condition* test = chunk_.verdict == Verdict::Maybe ? &scan_.filter_.root : nullptr;
-    const bool endsAtBreak = scan_.chunker_.endsAtBreak();
-    Place place = firstPlace();
-    for (position_ = chunk_.positions.begin; position_ < chunk_.positions.end; ++position_) {
-      if (endsAtBreak && in.byte(place.offset) == kBreak) return;
-      enter(place);
-      const uint64_t end = read(test != nullptr ? tested_ : wanted_, place);
-      if (test == nullptr || test->holds(tested_)) {
-        if (test != nullptr) wanted_.look(resolver_, place);
-        if (!visit(position_, place)) return;
-      }
-      place.offset = end;
-    }
-  }
-
-  // Comes back to a match, for its `fields`.
-  void revisit(uint64_t position, Place place) {
-    position_ = position;
-    enter(place);
-    wanted_.look(resolver_, place);
-  }
-
-  // The error in flight, with the position of its record.
-  std::exception_ptr locatedError() const;
-
- private:
-  friend class Scan;
-
-  // How many records pass between two attempts to find ends ahead.
-  static constexpr uint64_t kRetryEvery = 16;
-
-  // Notes the record's fields, and returns its end.
-  CBORSEEK_INLINE uint64_t read(FieldReader& fields, Place record) {
-    if (ends_.empty() && position_ % kRetryEvery == 0) [[unlikely]]
-      findEnds(fields, record);
-    if (ends_.empty()) return fields.read(resolver_, record);
-    fields.look(resolver_, record);
-    return ends_.take();
-  }
-
-  void findEnds(FieldReader& fields, Place record);
-  Place firstPlace();
-  void enter(Place place) {
-    resolver_.enter(scan_.records_.array ? scan_.records_.item : place.offset);
-  }
-
-  Scan& scan_;
-  Resolver resolver_;
-  FieldReader tested_;
-  FieldReader wanted_;
-  RecordEnds ends_;
-  Chunk chunk_{};
-  size_t number_ = 0;
-  uint64_t position_ = 0;
+  size_t current_ = 0;
+  size_t chunks_ = 0;
+  std::optional<Cut> cut_;
+  // The bytes of all chunks so far, and those of the legs that have been dropped or passed.
+  uint64_t scanned_ = 0;
+  uint64_t passed_ = 0;
 };
 
 }  // namespace cborseek

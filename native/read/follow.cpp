@@ -1,7 +1,6 @@
 #include "read/follow.hpp"
 
-#include <charconv>
-
+#include "cbor/value/scalar.hpp"
 #include "cbor/wire/skipper.hpp"
 
 namespace cborseek {
@@ -35,53 +34,20 @@ std::optional<Place> followFrom(Navigator& navigator, Place from, const Path& pa
     return child ? followFrom(navigator, *child, path, next) : std::nullopt;
   };
 
-  if (container.kind == Kind::Map) {
-    for (size_t last = path.dotted() ? path.size() : first + 1; last > first; --last) {
-      appendText(key, path.name(first, last));
-      if (const std::optional<Place> found = tryKey(last)) return found;
-    }
-  }
-  const std::optional<int64_t> number = path.number(first);
-  if (!number) return {};
-  if (*number >= 0) appendHead(key, Kind::Unsigned, static_cast<uint64_t>(*number));
-  else appendHead(key, Kind::Negative, static_cast<uint64_t>(-1 - *number));
-  return tryKey(first + 1);
+  return path.tryKeys(
+      first,
+      [&](std::string_view name, size_t next) -> std::optional<Place> {
+        if (container.kind != Kind::Map) return {};
+        appendText(key, name);
+        return tryKey(next);
+      },
+      [&](int64_t number, size_t next) {
+        appendScalar(key, Scalar::signedInteger(number));
+        return tryKey(next);
+      });
 }
 
 }  // namespace
-
-Path::Path(std::string_view text) : dotted_(!text.starts_with('/')) {
-  if (text.empty()) return;
-  const char separator = dotted_ ? '.' : '/';
-  segments_.emplace_back();
-  for (size_t at = dotted_ ? 0 : 1; at < text.size(); ++at) {
-    char character = text[at];
-    if (character == separator) {
-      segments_.push_back({text_.size() + 1, text_.size() + 1});
-    } else {
-      ++segments_.back().end;
-    }
-    if (character == '~' && !dotted_) {
-      const std::string_view escape = text.substr(++at, 1);
-      if (escape != "0" && escape != "1") {
-        throw Error(code::kInvalidArgument, "in a JSON Pointer, `~` must be followed by 0 or 1");
-      }
-      character = escape == "0" ? '~' : '/';
-    }
-    text_ += character;
-  }
-  if (size() > kDepthCeiling) {
-    throw Error(code::kLimit,
-                "a path has more than " + std::to_string(kDepthCeiling) + " segments");
-  }
-}
-
-std::optional<int64_t> Path::number(size_t segment) const {
-  const std::string_view digits = name(segment, segment + 1);
-  int64_t value = 0;
-  std::from_chars(digits.data(), digits.data() + digits.size(), value);
-  return std::to_string(value) == digits ? std::optional(value) : std::nullopt;
-}
 
 std::optional<Place> step(Navigator& navigator, Place from, Key key) {
   return stepInto(navigator, navigator.open(from), key);

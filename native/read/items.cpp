@@ -1,8 +1,8 @@
 #include "read/items.hpp"
 
+#include "cbor/wire/skipper.hpp"
 #include "index/frame.hpp"
 #include "storage/os/file.hpp"
-#include "cbor/wire/skipper.hpp"
 
 namespace cborseek {
 namespace {
@@ -75,9 +75,8 @@ std::optional<Items::Anchor> Items::scanFor(uint64_t position) {
 
 const Items::Extent& Items::all(Progress* progress) {
   while (!complete()) {
-    const std::scoped_lock lock(mutex_);
-    if (!complete()) scanMore();
-    if (progress != nullptr) progress->report(extent_.end);
+    if (const std::scoped_lock lock(mutex_); !complete()) scanMore();
+    if (progress != nullptr) progress->report(knownEnd());
   }
   return extent_;
 }

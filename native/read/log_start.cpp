@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "storage/os/file.hpp"
 #include "cbor/wire/skipper.hpp"
+#include "storage/os/file.hpp"
 
 namespace cborseek {
 

@@ -15,15 +15,6 @@ constexpr size_t kKeptHashes = size_t{1} << 24;
 // Keys that sort before this byte are integers and definite strings, whose spellings can be listed.
 constexpr uint8_t kFirstIrregularKey = initialByte(Kind::Text, 31);
 
-enum class Match : uint8_t { None, Keyword, Exact };
-
-Match match(Key stored, Key wanted) {
-  if (stored == wanted) return Match::Exact;
-  const bool sameName = stored.type() == Key::Type::Keyword && wanted.type() == Key::Type::Text &&
-                        stored.name() == wanted.name();
-  return sameName ? Match::Keyword : Match::None;
-}
-
 // Text and the keyword of that name hash alike, so one probe meets both.
 uint64_t hashOf(Key key) {
   return std::hash<std::string_view>()(key.isNamed() ? key.name() : asText(key.encoded()));
@@ -45,11 +36,8 @@ std::optional<Place> MapSearch::find(const Value& map, Key key) {
 
 uint64_t MapSearch::skipValue(uint64_t offset) {
   Reader& in = resolver_.reader();
-  const Head head = readHead(in, offset);
-  if (head.indefinite || head.isContainer() || head.kind == Kind::Tag)
-    return skip(in, nodes_, offset);
-  if (head.isString()) in.require(offset + head.size, head.argument);
-  return offset + head.size + (head.isString() ? head.argument : 0);
+  const uint64_t end = skipScalar(in, offset);
+  return end != 0 ? end : skip(in, nodes_, offset);
 }
 
 std::optional<Place> MapSearch::scan(const Value& map, Key key, const std::optional<Node>& node) {
@@ -57,9 +45,9 @@ std::optional<Place> MapSearch::scan(const Value& map, Key key, const std::optio
   std::optional<Place> keyword;
   for (Children entries(resolver_, map); entries.next();) {
     const uint64_t start = entries.offset();
-    const Match found = match(entries.key(), key);
-    if (found == Match::Exact) return entries.value();
-    if (found == Match::Keyword && !keyword) keyword = entries.value();
+    const KeyMatch found = matchOf(entries.key(), key);
+    if (found == KeyMatch::Exact) return entries.value();
+    if (found == KeyMatch::Keyword && !keyword) keyword = entries.value();
 
     // The last value is never skipped: it may be most of the file, or unfinished.
     const uint64_t next = entries.position() + 1;
@@ -153,9 +141,9 @@ std::optional<Place> MapSearch::searchHashes(const Memo& memo, Key key) {
   for (const HashedKey& candidate :
        std::ranges::equal_range(memo.hashes, hashOf(key), {}, &HashedKey::hash)) {
     uint64_t offset = candidate.offset;
-    const Match found = match(resolver_.key(offset), key);
-    if (found == Match::Exact) return Place{offset};
-    if (found == Match::Keyword && !keyword) keyword = Place{offset};
+    const KeyMatch found = matchOf(resolver_.key(offset), key);
+    if (found == KeyMatch::Exact) return Place{offset};
+    if (found == KeyMatch::Keyword && !keyword) keyword = Place{offset};
   }
   return keyword;
 }

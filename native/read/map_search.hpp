@@ -1,7 +1,7 @@
 #pragma once
 
-#include "index/node_table.hpp"
 #include "cbor/resolve/resolver.hpp"
+#include "index/node_table.hpp"
 
 namespace cborseek {
 

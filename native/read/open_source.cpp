@@ -1,6 +1,6 @@
 #include "read/open_source.hpp"
 
-#include "storage/mapped_source.hpp"
+#include "storage/file_source.hpp"
 #include "storage/zstd/compressed_source.hpp"
 
 namespace cborseek {
@@ -33,8 +33,8 @@ uint64_t soundBytes(const Salvage& found) {
 
 }  // namespace
 
-std::shared_ptr<const Source> openSource(std::shared_ptr<const File> file) {
-  return contentOf(std::make_shared<MappedSource>(std::move(file)));
+std::shared_ptr<const Source> openSource(std::shared_ptr<const File> file, FileSource::Mode mode) {
+  return contentOf(std::make_shared<FileSource>(std::move(file), mode));
 }
 
 std::shared_ptr<const Source> openSource(Buffer bytes) {

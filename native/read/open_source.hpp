@@ -3,13 +3,14 @@
 #include <vector>
 
 #include "base/progress.hpp"
+#include "storage/file_source.hpp"
 #include "storage/os/file.hpp"
-#include "storage/source.hpp"
 
 namespace cborseek {
 
 // The CBOR bytes of a file, as long as it is now. Of a zstd file they are its content.
-std::shared_ptr<const Source> openSource(std::shared_ptr<const File> file);
+std::shared_ptr<const Source> openSource(std::shared_ptr<const File> file,
+                                         FileSource::Mode mode = FileSource::Mode::Mapped);
 std::shared_ptr<const Source> openSource(Buffer bytes);
 
 // What can be had of a file whose compression may be damaged.

@@ -1,7 +1,5 @@
 #include "read/overview.hpp"
 
-#include <numeric>
-
 #include "index/summary/packing.hpp"
 #include "read/summaries.hpp"
 
@@ -35,7 +33,7 @@ class Overview {
       appendText(out, name);
       appendCount(out, count);
     };
-    appendHead(out, Kind::Map, tallied_ ? 8 : 6);
+    appendHead(out, Kind::Map, tallied_ ? 7 : 6);
     appendText(out, "path");
     appendText(out, path);
     appendField("missing", missing_);
@@ -45,7 +43,6 @@ class Overview {
     appendText(out, "ranges");
     appendRanges(out);
     if (!tallied_) return;
-    appendField("distinct", values_.size());
     appendText(out, "commonest");
     appendCommonest(out);
   }
@@ -84,14 +81,8 @@ class Overview {
   }
 
   void appendCommonest(Buffer& out) const {
-    constexpr size_t kCommonest = 20;
-    std::vector<size_t> numbers(values_.size());
-    std::iota(numbers.begin(), numbers.end(), size_t{0});
-    std::ranges::stable_sort(numbers, std::greater(), [&](size_t one) { return counts_[one]; });
-    numbers.resize(std::min(numbers.size(), kCommonest));
-
-    appendHead(out, Kind::Array, numbers.size());
-    for (const size_t number : numbers) {
+    appendHead(out, Kind::Array, values_.size());
+    for (size_t number = 0; number < values_.size(); ++number) {
       appendHead(out, Kind::Map, 2);
       appendText(out, "value");
       appendScalar(out, values_[number].view());

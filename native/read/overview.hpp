@@ -5,7 +5,7 @@
 namespace cborseek {
 
 // Each usable summary of a log, added up over its blocks, as a CBOR array of `FieldSummary` in
-// lib/read/summaries.ts. Linear in the summaries, which it loads.
+// lib/read/summaries.ts. It lists all tallied values. Linear in the summaries, which it loads.
 Buffer overviewOf(const Snapshot& log);
 
 }  // namespace cborseek

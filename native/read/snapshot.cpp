@@ -1,7 +1,7 @@
 #include "read/snapshot.hpp"
 
-#include "read/mistaken_format.hpp"
 #include "index/check.hpp"
+#include "read/mistaken_format.hpp"
 #include "storage/os/file.hpp"
 
 namespace cborseek {
@@ -77,7 +77,9 @@ bool Snapshot::upToDate() const {
 void Snapshot::locateFrame(Reader& in) {
   try {
     frame_ = findFrame(in, data_.begin);
-    if (frame_) frameIdentity_ = identityOf(in, frame_->span);
+    if (!frame_) return;
+    frameIdentity_ = identityOf(in, frame_->span);
+    extensions_ = readExtensionDirectory(in, *frame_);
   } catch (const Error& error) {
     if (error.code != code::kBadCompression) throw;
     // What comes before a damaged end can still be scanned.
@@ -91,10 +93,14 @@ std::optional<PositionList> Snapshot::loadIndex(const Frame& frame) {
   Reader in(stable);
   std::optional<PositionList> items;
   try {
-    Reader whole(*source_);
-    nodes_ = options_.index == IndexMode::Borrow ? NodeTable::borrow(whole, frame)
-                                                 : NodeTable(in, frame, items);
-    extensions_ = readExtensionDirectory(in, frame);
+    if (options_.index == IndexMode::Borrow) {
+      borrowed_ = source_->window(frame.span);
+      const MemorySource held(borrowed_.bytes, borrowed_.begin);
+      Reader whole(held);
+      nodes_ = NodeTable::borrow(whole, frame);
+    } else {
+      nodes_ = NodeTable(in, frame, items);
+    }
     indexed_ = true;
 
     Reader data(stable, data_.end);
@@ -112,7 +118,6 @@ std::optional<PositionList> Snapshot::loadIndex(const Frame& frame) {
     refusal_ = error;
     indexed_ = false;
     nodes_ = NodeTable();
-    extensions_.clear();
     items.reset();
   }
   // What was copied is one frame only if no append came in between.
@@ -208,20 +213,17 @@ bool Snapshot::frameUnchanged(const Frame& frame) const {
 std::optional<Buffer> Snapshot::loadExtension(ExtensionId id) const {
   const auto entry = extensions_.find(id.name);
   if (entry == extensions_.end() || entry->second.version != id.version) return {};
-  return copyFromFrame(entry->second.bytes);
-}
-
-std::optional<Buffer> Snapshot::copyFromFrame(Span span) const {
-  if (!frame_) return {};
   const StableSource stable(*source_, StableSource::kScan);
   Buffer bytes;
   try {
-    Reader(stable).appendTo(bytes, span);
+    Reader(stable).appendTo(bytes, entry->second.bytes);
   } catch (const Error& error) {
-    if (error.code != code::kFileChanged && error.code != code::kBadCompression) throw;
+    if (error.code != code::kBadCompression) throw;
     return {};
   }
-  return frameUnchanged(*frame_) ? std::optional(std::move(bytes)) : std::nullopt;
+  if (!frame_ || !frameUnchanged(*frame_))
+    throw Error(code::kFileChanged, "the file changed while its index was being read");
+  return bytes;
 }
 
 }  // namespace cborseek

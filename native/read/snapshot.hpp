@@ -1,8 +1,8 @@
 #pragma once
 
-#include "read/items.hpp"
-#include "write/builder.hpp"
+#include "cbor/resolve/resolver.hpp"
 #include "index/extensions.hpp"
+#include "read/items.hpp"
 
 namespace cborseek {
 
@@ -57,12 +57,11 @@ class Snapshot {
 
   Resolver resolver() const { return {Reader(*source_, data_.end), definitions_, options_.limits}; }
 
+  // What the frame lists, even if its index is not in use.
   const ExtensionDirectory& extensions() const { return extensions_; }
-  // Copies an extension out of the frame. Nothing if the index is not in use, if it lacks that
-  // version, or if an append has since replaced the frame.
+  // Copies an extension out of the frame. Nothing if it lacks that version, or if its compression
+  // is damaged. Throws `ERR_FILE_CHANGED` if an append has since replaced the frame.
   std::optional<Buffer> loadExtension(ExtensionId id) const;
-  // Any bytes of the frame. Nothing if an append has since replaced it.
-  std::optional<Buffer> copyFromFrame(Span span) const;
 
   // Throws `ERR_BAD_INDEX` unless the frame's dictionary and references are those of `data`, whose
   // record definitions are all in `found`.
@@ -96,6 +95,8 @@ class Snapshot {
   bool indexed_ = false;
   bool itemsIndexed_ = false;
   std::optional<Error> refusal_;
+  // The frame, if the nodes are views of it.
+  Window borrowed_;
   NodeTable nodes_;
   ExtensionDirectory extensions_;
   std::unique_ptr<Items> items_;

@@ -1,7 +1,7 @@
 #include "read/splitter.hpp"
 
-#include "read/mistaken_format.hpp"
 #include "index/frame.hpp"
+#include "read/mistaken_format.hpp"
 
 namespace cborseek {
 

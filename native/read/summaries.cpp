@@ -1,22 +1,67 @@
 #include "read/summaries.hpp"
 
+#include "cbor/value/fields.hpp"
+
 namespace cborseek {
 namespace {
 
+bool isPath(std::string_view text) {
+  try {
+    FieldSet().add(text);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+// A query can do without what an append has replaced.
+template <class Load>
+auto unlessReplaced(Load load) -> decltype(load()) {
+  try {
+    return load();
+  } catch (const Error& error) {
+    if (error.code != code::kFileChanged) throw;
+    return {};
+  }
+}
+
 std::vector<Block> loadBlocks(const Snapshot& log) {
   if (!log.itemsIndexed()) return {};
-  const std::optional<Buffer> packed = log.loadExtension(kChecksumsExtension);
-  if (!packed) return {};
-  std::optional<std::vector<Block>> blocks = unpackBlocks(packed->view(), log.data());
+  std::optional<std::vector<Block>> blocks = unlessReplaced([&] { return storedBlocks(log); });
   if (!blocks || blocks->empty() || blocks->back().items.end != log.items().count()) return {};
   return std::move(*blocks);
 }
 
 }  // namespace
 
+bool hasChecksums(const Snapshot& file) {
+  return file.extensions().contains(kChecksumsExtension.name);
+}
+
+std::optional<std::vector<Block>> storedBlocks(const Snapshot& file) {
+  const std::optional<Buffer> packed = file.loadExtension(kChecksumsExtension);
+  return packed ? unpackBlocks(packed->view(), file.data()) : std::nullopt;
+}
+
+std::vector<std::string> summarizedPaths(const Snapshot& file) {
+  std::vector<std::string> paths;
+  if (file.options().kind != FileKind::Sequence) return paths;
+  for (const auto& [name, entry] : file.extensions()) {
+    if (!name.starts_with(kSummaryPrefix) || entry.version != kSummaryVersion) continue;
+    std::string path = name.substr(kSummaryPrefix.size());
+    if (paths.size() < kMostSummaries && isPath(path)) paths.push_back(std::move(path));
+  }
+  return paths;
+}
+
+std::optional<Buffer> loadSummary(const Snapshot& file, std::string_view path) {
+  return file.loadExtension({summaryName(path), kSummaryVersion});
+}
+
 bool Summaries::areIn(const Snapshot& log) {
   const auto first = log.extensions().lower_bound(kSummaryPrefix);
-  return first != log.extensions().end() && first->first.starts_with(kSummaryPrefix);
+  return log.indexed() && first != log.extensions().end() &&
+         first->first.starts_with(kSummaryPrefix);
 }
 
 uint64_t Summaries::unloadedBytes(std::string_view path) {
@@ -45,7 +90,7 @@ const FieldSummary* Summaries::field(std::string_view path) {
   const std::scoped_lock lock(mutex_);
   auto known = fields_.find(name);
   if (known == fields_.end()) {
-    const std::optional<Buffer> packed = log_.loadExtension({name, kSummaryVersion});
+    const std::optional<Buffer> packed = unlessReplaced([&] { return loadSummary(log_, path); });
     known =
         fields_
             .emplace(name, packed ? FieldSummary::unpack(packed->view(), described) : std::nullopt)

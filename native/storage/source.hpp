@@ -3,10 +3,11 @@
 #include <memory>
 
 #include "base/buffer.hpp"
+#include "base/compiler.hpp"
+#include "base/error.hpp"
+#include "storage/os/file.hpp"
 
 namespace cborseek {
-
-class File;
 
 // Contiguous bytes of a source, starting at offset `begin`.
 struct Window {
@@ -15,8 +16,6 @@ struct Window {
   // Keeps `bytes` alive. Empty where they live as long as the source.
   std::shared_ptr<const void> owner;
 };
-
-enum class Access : uint8_t { Sequential, Random };
 
 // The byte-source seam: memory, a mapped file or a compressed file. Safe to share between threads.
 class Source {
@@ -35,8 +34,11 @@ class Source {
   // not stay resident. A file is read, not mapped, and about `ahead` bytes are taken at once.
   virtual Window stableWindow(Span span, uint64_t /*ahead*/) const { return window(span); }
 
-  // Throws `ERR_FILE_CHANGED` if what was read since the last check cannot be trusted. Cheap.
+  // Throws if what was read since the last check cannot be trusted. Cheap.
   virtual void check() const {}
+
+  // Whether `check` throws for a page of a mapping that the device failed to read.
+  virtual bool mappingFailed() const { return false; }
 
   // Tells `check` that the bytes before `end` are data, and must not go away.
   virtual void watch(uint64_t /*end*/) const {}
@@ -46,6 +48,28 @@ class Source {
   // The file whose bytes these are, offset for offset, if there is one.
   virtual const File* plainFile() const { return nullptr; }
 };
+
+// Runs `read`, whose result counts only if the source stayed whole. A file that was cut under its
+// mapping reads as zeros, which is then the cause of any other error.
+template <class Read>
+CBORSEEK_INLINE auto whileWhole(const Source& source, Read read) {
+  const auto attempt = [&] {
+    try {
+      return read();
+    } catch (const Error&) {
+      source.check();
+      throw;
+    }
+  };
+  if constexpr (std::is_void_v<decltype(read())>) {
+    attempt();
+    source.check();
+  } else {
+    auto result = attempt();
+    source.check();
+    return result;
+  }
+}
 
 // Bytes in memory, which stand at `origin` in a longer stream.
 class MemorySource final : public Source {

@@ -1,7 +1,7 @@
 #include "write/builder.hpp"
 
 #include "index/extensions.hpp"
-#include "write/node_planner.hpp"
+#include "index/node_planner.hpp"
 
 namespace cborseek {
 namespace {

@@ -1,14 +1,11 @@
 #pragma once
 
 #include "base/progress.hpp"
+#include "cbor/resolve/resolver.hpp"
 #include "index/frame_writer.hpp"
 #include "index/item_scanner.hpp"
-#include "cbor/resolve/resolver.hpp"
 
 namespace cborseek {
-
-// The bytes do not say whether they are one value or a log of one item.
-enum class FileKind : uint8_t { Sequence, Document };
 
 struct IndexOptions {
   FileKind kind = FileKind::Sequence;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "index/summary/hash.hpp"
+#include "write/builder.hpp"
 #include "write/summarizer.hpp"
 
 namespace cborseek {

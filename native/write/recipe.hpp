@@ -3,11 +3,12 @@
 #pragma once
 
 #include "read/snapshot.hpp"
+#include "write/builder.hpp"
 
 namespace cborseek {
 
 // All that a frame is to hold.
-struct IndexPlan {
+struct Recipe {
   IndexOptions index;
   // The paths of the fields to summarize, and whether to keep checksums, which summaries imply.
   // Where one is unset, a file keeps what it has and new data gets none.
@@ -16,17 +17,17 @@ struct IndexPlan {
 };
 
 // For data whose first item will stand at `begin`.
-std::unique_ptr<IndexBuilder> startBuilder(const IndexPlan& plan, uint64_t begin);
+std::unique_ptr<IndexBuilder> startBuilder(const Recipe& recipe, uint64_t begin);
 
 // Goes on after the last item of a log whose `itemsIndexed()`, keeping what its frame holds. The
 // frame must still be in the file.
-std::unique_ptr<IndexBuilder> resumeBuilder(const IndexPlan& plan, const Snapshot& log);
+std::unique_ptr<IndexBuilder> resumeBuilder(const Recipe& recipe, const Snapshot& log);
 
-// The plan that indexes rewritten data as this file was indexed. Its stride is 0 if it has no
+// The recipe that indexes rewritten data as this file was indexed. Its stride is 0 if it has no
 // frame.
-IndexPlan planOf(const Snapshot& file);
+Recipe recipeOf(const Snapshot& file);
 
-// `plan`, with what it leaves unset as the file's frame has it, even if its index was refused.
-IndexPlan inherit(IndexPlan plan, const Snapshot& file);
+// `recipe`, with what it leaves unset as the file's frame has it, even if its index was refused.
+Recipe inherit(Recipe recipe, const Snapshot& file);
 
 }  // namespace cborseek

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "read/summaries.hpp"
 #include "write/block_values.hpp"
 
 namespace cborseek {

@@ -1,7 +1,7 @@
 // Compares checksums and summaries with the data that they describe.
 #pragma once
 
-#include "index/summary/blocks.hpp"
+#include "read/summaries.hpp"
 
 namespace cborseek {
 

@@ -1,6 +1,6 @@
 #include "write/survey.hpp"
 
-#include "storage/mapped_source.hpp"
+#include "storage/file_source.hpp"
 #include "storage/zstd/frames.hpp"
 
 namespace cborseek {
@@ -8,7 +8,7 @@ namespace {
 
 Snapshot openPlain(std::shared_ptr<const File> file, const OpenOptions& options,
                    std::string_view change) {
-  auto source = std::make_shared<const MappedSource>(std::move(file));
+  auto source = std::make_shared<const FileSource>(std::move(file));
   zstd::refuseCompressed(*source, change);
   return {std::move(source), options};
 }
@@ -27,15 +27,15 @@ Error withAdvice(const Error& damage, uint64_t item) {
   return error;
 }
 
-Survey scan(const Snapshot& file, const IndexPlan& plan, Progress* progress) {
+Survey scan(const Snapshot& file, const Recipe& recipe, Progress* progress) {
   const Span data = file.data();
   const bool framed = file.frame().has_value();
-  const bool isLog = plan.index.kind == FileKind::Sequence;
+  const bool isLog = recipe.index.kind == FileKind::Sequence;
   // Read and not mapped, so that a file of any size leaves nothing resident.
   const StableSource stable(file.source(), StableSource::kScan);
   Reader in(stable, data.end);
 
-  std::unique_ptr<IndexBuilder> builder = startBuilder(inherit(plan, file), data.begin);
+  std::unique_ptr<IndexBuilder> builder = startBuilder(inherit(recipe, file), data.begin);
   const ItemScanner scanner =
       builder->addAll(in, {.unsealed = isLog && !framed, .refuseFrames = isLog}, progress);
   if (const std::optional<Error>& damage = scanner.damage()) {
@@ -56,18 +56,18 @@ Survey scan(const Snapshot& file, const IndexPlan& plan, Progress* progress) {
 
 }  // namespace
 
-Survey surveyToAppend(std::shared_ptr<const File> file, const IndexPlan& plan) {
+Survey surveyToAppend(std::shared_ptr<const File> file, const Recipe& recipe) {
   const Snapshot log = openPlain(std::move(file), {}, "appended to");
-  if (!log.itemsIndexed()) return scan(log, plan, nullptr);
-  return {resumeBuilder(plan, log), Tail::Frame, log.source().size()};
+  if (!log.itemsIndexed()) return scan(log, recipe, nullptr);
+  return {resumeBuilder(recipe, log), Tail::Frame, log.source().size()};
 }
 
-Survey surveyToSeal(std::shared_ptr<const File> file, const IndexPlan& plan, uint64_t begin,
+Survey surveyToSeal(std::shared_ptr<const File> file, const Recipe& recipe, uint64_t begin,
                     Progress& progress) {
   const Snapshot snapshot =
-      openPlain(std::move(file), {plan.index.kind, IndexMode::Ignore, begin, {}}, "sealed");
+      openPlain(std::move(file), {recipe.index.kind, IndexMode::Ignore, begin, {}}, "sealed");
   progress.setTotal(snapshot.data().end);
-  Survey survey = scan(snapshot, plan, &progress);
+  Survey survey = scan(snapshot, recipe, &progress);
   if (survey.damage) throw Error(*survey.damage);
   return survey;
 }

@@ -18,10 +18,10 @@ struct Survey {
 };
 
 // Takes over the log's index if that can be used, and scans the log otherwise.
-Survey surveyToAppend(std::shared_ptr<const File> file, const IndexPlan& plan);
+Survey surveyToAppend(std::shared_ptr<const File> file, const Recipe& recipe);
 
 // Scans the data from `begin` on, whatever index it has. Throws at damage.
-Survey surveyToSeal(std::shared_ptr<const File> file, const IndexPlan& plan, uint64_t begin,
+Survey surveyToSeal(std::shared_ptr<const File> file, const Recipe& recipe, uint64_t begin,
                     Progress& progress);
 
 }  // namespace cborseek

@@ -4,8 +4,8 @@
 #include "formats/cbson/documents.hpp"
 #include "formats/cbson/importer.hpp"
 #include "formats/cbson/lookup.hpp"
-#include "support.hpp"
 #include "read/tape/tape_writer.hpp"
+#include "support.hpp"
 
 namespace cborseek::fuzz {
 namespace {
@@ -44,7 +44,9 @@ void lookUpFields(Reader& in, const cbson::Element& document, bool sound) {
       if (!found) return;
       Buffer cbor;
       convertCbson(in, *found, cbson::Form::StoredTypes, cbor);
-      cbson::follow(in, cbsonCodec().names, document, Path(std::to_string(field->key) + ".-1.110"));
+      cbson::Arrays arrays;
+      cbson::follow(in, arrays, cbsonCodec().names, document,
+                    Path(std::to_string(field->key) + ".-1.110"));
     });
     if (sound && (!found || found->span.begin != field->span.begin)) std::abort();
   }

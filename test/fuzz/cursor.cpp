@@ -1,8 +1,9 @@
 // The frame's parsers, the index builder and navigation, on a whole file.
-#include "read/follow.hpp"
 #include "cbor/resolve/children.hpp"
-#include "write/recipe.hpp"
+#include "plain.hpp"
+#include "read/follow.hpp"
 #include "support.hpp"
+#include "write/recipe.hpp"
 
 namespace cborseek::fuzz {
 namespace {
@@ -25,8 +26,32 @@ void explore(Navigator& navigator, Place place, unsigned depth) {
   }
 }
 
+// Each look-up must find what a decode of the whole value has there.
+void compare(Navigator& navigator, Place place, const Plain& expected, unsigned depth) {
+  require(decodePlain(navigator.resolver(), place).encoded == expected.encoded);
+  if (depth == 0 || (expected.kind != Kind::Array && expected.kind != Kind::Map)) return;
+  const size_t width = expected.kind == Kind::Map ? 2 : 1;
+  const size_t count = expected.children.size() / width;
+  require(navigator.length(navigator.open(place)) == count);
+  for (const size_t n : {count - 1, count / 2, size_t{0}}) {
+    if (n >= count) continue;
+    const Plain& entry = expected.children[n * width];
+    if (width == 2 && entry.kind != Kind::Text) continue;
+    Buffer key;
+    if (width == 2) appendText(key, entry.content);
+    else appendHead(key, Kind::Unsigned, n);
+    const std::optional<Place> child = step(navigator, place, Key(key.view()));
+    require(child.has_value());
+    if (child)
+      compare(navigator, *child, width == 2 ? *expected.member(entry.content) : entry, depth - 1);
+  }
+}
+
+// Only an index that has been verified is bound to tell the truth.
 void exploreItem(Navigator& navigator, uint64_t item) {
   navigator.enter(item);
+  if (navigator.snapshot()->options().index == IndexMode::Verify)
+    attempt([&] { compare(navigator, {item}, decodePlain(navigator.resolver(), {item}), 3); });
   attempt([&] { explore(navigator, {item}, 3); });
   attempt([&] { follow(navigator, {item}, Path("rows.70.name")); });
   attempt([&] { follow(navigator, {item}, Path("/byName/k170")); });
@@ -46,9 +71,9 @@ void exploreFile(ByteView bytes, FileKind kind, IndexMode index) {
 void reindex(ByteView bytes, FileKind kind) {
   const MemorySource source(bytes);
   Reader in(source);
-  IndexPlan plan;
-  plan.index = {kind, 3, 2, 0};
-  const std::unique_ptr<IndexBuilder> builder = startBuilder(plan, 0);
+  Recipe recipe;
+  recipe.index = {kind, 3, 2, 0};
+  const std::unique_ptr<IndexBuilder> builder = startBuilder(recipe, 0);
   builder->addAll(in, {.unsealed = true, .refuseFrames = true});
   builder->frame();
 }

@@ -1,11 +1,11 @@
 // The splitter, the resolver, the tape, the transcoder and the record packer, on a stream of items.
 #include <cstdlib>
 
-#include "read/splitter.hpp"
 #include "cbor/resolve/record_packer.hpp"
 #include "cbor/resolve/transcoder.hpp"
-#include "support.hpp"
+#include "read/splitter.hpp"
 #include "read/tape/tape_writer.hpp"
+#include "support.hpp"
 
 namespace cborseek::fuzz {
 namespace {

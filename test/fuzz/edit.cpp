@@ -1,14 +1,14 @@
 // Patches, pokes and journals. The input is a patch, the steps and the value of a poke, and a file.
 #include <cstdlib>
 
+#include "cbor/resolve/transcoder.hpp"
+#include "cbor/wire/skipper.hpp"
+#include "support.hpp"
 #include "tools/edit/equality.hpp"
 #include "tools/edit/flatten.hpp"
 #include "tools/edit/journal.hpp"
 #include "tools/edit/poke.hpp"
 #include "tools/edit/rewrite.hpp"
-#include "cbor/resolve/transcoder.hpp"
-#include "support.hpp"
-#include "cbor/wire/skipper.hpp"
 
 namespace cborseek::fuzz {
 namespace {
@@ -43,7 +43,7 @@ void compare(const Draft& draft, ByteView result, const EditOptions& options) {
 
 void applyPatch(ByteView bytes, ByteView patch, const EditOptions& options) {
   const auto draft = patchedDraft(std::make_shared<MemorySource>(bytes), options, patch);
-  Rewrite rewrite(*draft, draft->file().data().end, planOf(draft->file()));
+  Rewrite rewrite(*draft, draft->file().data().end, recipeOf(draft->file()));
   Buffer result;
   rewrite.write([&](ByteView piece) { result.append(piece); });
   if (rewrite.size().value_or(result.size()) != result.size()) std::abort();

@@ -1,9 +1,9 @@
 // The JSON converter: its output is well-formed, and the same however the input is cut into chunks.
 #include <cstdlib>
 
+#include "cbor/wire/skipper.hpp"
 #include "formats/json/converter.hpp"
 #include "support.hpp"
-#include "cbor/wire/skipper.hpp"
 
 namespace cborseek::fuzz {
 namespace {

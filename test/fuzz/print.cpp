@@ -1,8 +1,8 @@
 // Prints a CBOR sequence in every format. What is meant for a terminal must be safe to send to one.
 #include <cstdlib>
 
-#include "read/splitter.hpp"
 #include "formats/print/printer.hpp"
+#include "read/splitter.hpp"
 
 namespace {
 

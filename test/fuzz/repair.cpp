@@ -1,9 +1,9 @@
 // Any bytes, verified and recovered. What recovery writes must verify, and recover to itself.
 #include <cstdlib>
 
+#include "support.hpp"
 #include "tools/repair/recover.hpp"
 #include "tools/repair/verify.hpp"
-#include "support.hpp"
 
 using namespace cborseek;
 

@@ -1,22 +1,22 @@
 // Summaries: any bytes as an extension, and the estimates of any records against the truth.
 #include <cstdlib>
 
-#include "write/recipe.hpp"
-#include "write/summary_check.hpp"
+#include "index/summary/packing.hpp"
 #include "query/estimate.hpp"
 #include "read/overview.hpp"
-#include "index/summary/packing.hpp"
 #include "support.hpp"
+#include "write/recipe.hpp"
+#include "write/summary_check.hpp"
 
 namespace cborseek::fuzz {
 namespace {
 
 using Operator = Condition::Operator;
 
-IndexPlan summarizing() {
-  IndexPlan plan;
-  plan.summarize = {"a", "b.c"};
-  return plan;
+Recipe summarizing() {
+  Recipe recipe;
+  recipe.summarize = {"a", "b.c"};
+  return recipe;
 }
 
 std::unique_ptr<Snapshot> openLog(Buffer bytes) {
@@ -91,7 +91,7 @@ void summarizeRecords(ByteView bytes) {
 // The input is a whole file. Its extensions get the hashes that they need to be parsed at all.
 void loadFile(ByteView bytes) {
   Buffer file(bytes);
-  const ExtensionDirectory extensions = storedExtensions(*openLog(file));
+  const ExtensionDirectory extensions = openLog(file)->extensions();
   for (const auto& [name, entry] : extensions) {
     if (entry.bytes.size() < sizeof(uint64_t)) continue;
     Buffer fitted(bytes.subspan(entry.bytes.begin, entry.bytes.size() - sizeof(uint64_t)));

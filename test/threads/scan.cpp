@@ -4,17 +4,19 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <future>
 #include <iostream>
 #include <thread>
 
-#include "read/open_source.hpp"
 #include "query/run/execution.hpp"
+#include "read/open_source.hpp"
+#include "tools/compress/compress.hpp"
 
 namespace cborseek::threads {
 namespace {
 
-std::shared_ptr<const File> openFile(const char* path) {
-  const int descriptor = open(path, O_RDONLY);
+std::shared_ptr<const File> openFile(const char* path, int flags = O_RDONLY) {
+  const int descriptor = open(path, flags);
   auto file = std::make_shared<const File>(descriptor);
   close(descriptor);
   return file;
@@ -28,22 +30,32 @@ Buffer readFile(const char* path) {
 }
 
 // A new snapshot has yet to scan its items, load its summaries and decompress its frames.
-RecordList openLog(const char* path) {
-  return {std::make_shared<const Snapshot>(openSource(openFile(path)), OpenOptions()), {}, {}};
+std::shared_ptr<const Snapshot> openLog(const char* path) {
+  return std::make_shared<const Snapshot>(openSource(openFile(path)), OpenOptions());
 }
 
+// Over a log in `parts` parts, with its rounds on the pool alone or also on the caller's thread.
 class Query {
  public:
-  Query(RecordList records, const Buffer& request) : execution_(request.view()) {
-    execution_.start(std::move(records), {0, kOpenEnd});
+  Query(const std::shared_ptr<const Snapshot>& log, const Buffer& request, uint64_t parts,
+        bool async)
+      : execution_(request.view(), job_), async_(async) {
+    constexpr uint64_t kPartRecords = 1500;
+    for (uint64_t n = 0; n < parts; ++n)
+      execution_.scan.add(
+          {log, {n * kPartRecords, n + 1 < parts ? (n + 1) * kPartRecords : kOpenEnd}});
   }
 
   // The bytes of its rows, and then the code of the error that ended them.
   std::string answer() {
     std::string rows;
     try {
-      while (!execution_.listDone()) rows += asText(execution_.step(progress_).bytes.view());
-      if (execution_.groupCount() != 0) rows += asText(execution_.groupRows().bytes.view());
+      try {
+        while (!execution_.scan.done()) rows += asText(round().bytes.view());
+        rows += asText(execution_.sink->finish().bytes.view());
+      } catch (const FailureInFile& failure) {
+        std::rethrow_exception(failure.cause);
+      }
     } catch (const Error& error) {
       rows += error.code.name;
     }
@@ -51,45 +63,78 @@ class Query {
     return rows;
   }
 
-  // As a loop that is left does.
-  void close() {
-    stopMidway([this] { execution_.cancel(); });
-  }
-  // As a signal does.
-  void abort() {
-    stopMidway([this] { progress_.cancel(); });
+  void stopMidway() {
+    const Progress& progress = job_->progress;
+    while (progress.done() < progress.total() / 64 + 1 && !ended_.load(std::memory_order_relaxed))
+      std::this_thread::yield();
+    job_->cancel();
   }
 
  private:
-  void stopMidway(const std::function<void()>& stop) {
-    while (progress_.done() < progress_.total() / 8 + 1 && !ended_.load(std::memory_order_relaxed))
-      std::this_thread::yield();
-    stop();
+  Rows round() {
+    if (!async_) return execution_.scan.run();
+    const auto ended = std::make_shared<std::promise<void>>();
+    std::future<void> end = ended->get_future();
+    execution_.scan.start([ended] { ended->set_value(); });
+    end.wait();
+    return execution_.scan.endRound();
   }
 
+  std::shared_ptr<Job> job_ = std::make_shared<Job>();
   Execution execution_;
-  Progress progress_;
+  bool async_;
   // Relaxed, since an order that the test added could hide a race.
   std::atomic<bool> ended_ = false;
 };
 
+// More passes than the pool lets run, which pause for the queries and each other.
+class Passes {
+ public:
+  explicit Passes(const char* log) {
+    for (int n = 0; n < 20; ++n) {
+      const auto ended = std::make_shared<std::promise<void>>();
+      ends_.push_back(ended->get_future());
+      const auto job = std::make_shared<Job>();
+      job->postPass([log, ended, &progress = job->progress] {
+        try {
+          compress(openSource(openFile(log)), *openFile("/dev/null", O_WRONLY), {1, 1 << 16, 3},
+                   progress);
+          ended->set_value();
+        } catch (const Error& error) {
+          if (error.code == code::kAborted) ended->set_value();
+          else ended->set_exception(std::current_exception());
+        }
+      });
+      if (n % 2 == 1) job->cancel();
+    }
+  }
+
+  void finish() {
+    for (std::future<void>& end : ends_) end.get();
+  }
+
+ private:
+  std::vector<std::future<void>> ends_;
+};
+
 // Four queries share a snapshot, and two are stopped. Returns how many of those ended early.
 int race(const char* log, const char* serialRequest, const char* parallelRequest) {
-  const std::string expected = Query(openLog(log), readFile(serialRequest)).answer();
+  const std::string expected = Query(openLog(log), readFile(serialRequest), 1, false).answer();
 
   std::deque<Query> queries;
   std::array<std::string, 4> answers;
   {
-    const RecordList records = openLog(log);
+    const auto snapshot = openLog(log);
     while (queries.size() < answers.size())
-      queries.emplace_back(records, readFile(parallelRequest));
+      queries.emplace_back(snapshot, readFile(parallelRequest), queries.size() % 3 == 0 ? 1 : 8,
+                           queries.size() % 2 == 0);
   }
   {
-    std::deque<Thread> threads;
+    std::deque<std::jthread> threads;
     for (size_t n = 0; n < answers.size(); ++n)
       threads.emplace_back([&, n] { answers.at(n) = queries[n].answer(); });
-    threads.emplace_back([&] { queries[2].close(); });
-    threads.emplace_back([&] { queries[3].abort(); });
+    threads.emplace_back([&] { queries[2].stopMidway(); });
+    threads.emplace_back([&] { queries[3].stopMidway(); });
   }
 
   const std::string_view aborted = code::kAborted.name;
@@ -110,9 +155,12 @@ int race(const char* log, const char* serialRequest, const char* parallelRequest
 }  // namespace cborseek::threads
 
 int main(int count, char** arguments) try {
+  cborseek::sizePool(4);
+  cborseek::threads::Passes passes(arguments[1]);
   int stopped = 0;
   for (int n = 2; n + 1 < count; n += 2)
     stopped += cborseek::threads::race(arguments[1], arguments[n], arguments[n + 1]);
+  passes.finish();
   std::cerr << (count - 2) / 2 << " queries agree, and " << stopped << " runs were stopped midway";
   return stopped == 0 ? 1 : 0;
 } catch (const std::exception& error) {

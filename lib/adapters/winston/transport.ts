@@ -7,7 +7,7 @@ import { absolutePath } from '../../files/paths';
 import { codeOf } from '../../core/errors';
 import { Bursts } from '../stream/bursts';
 import { withoutRepeats } from '../../write/warnings';
-import { atExit } from '../../write/exit';
+import { atExit } from '../../core/exit';
 import { WRITER_OPTIONS, writerSettings, type WriterOptions } from '../../write/options';
 import { openWriter, type Writer } from '../../write/writer';
 

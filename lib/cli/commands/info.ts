@@ -6,10 +6,10 @@ import {
   Printer,
   type DocumentInfo,
   type FieldSummary,
+  type FieldSurvey,
   type PrintOptions,
   type SequenceInfo,
 } from '../..';
-import { sampleOf, surveyFields, type FieldSurvey } from '../fields';
 import { documentOption } from '../flags';
 import {
   FILES_HELP,
@@ -62,7 +62,7 @@ export function define(command: Command): void {
 function inspectDocument(file: string, flags: Flags): Report {
   const document = openDocument(file, openOptions(flags));
   try {
-    return { ...document.info(), ...(flags.fields && surveyFields([document.root])) };
+    return { ...document.info(), ...(flags.fields && document.fields({ raw: true })) };
   } finally {
     document.close();
   }
@@ -76,7 +76,7 @@ async function inspectLog(file: string, flags: Flags): Promise<Report> {
     return {
       ...info,
       summaries: log.summaries(),
-      ...(flags.fields && surveyFields(sampleOf(log, info.items))),
+      ...(flags.fields && log.fields({ end: info.items, raw: true })),
     };
   } finally {
     log.close();

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
+import { openDataset, type Dataset } from '../..';
 import { parseCount } from '../flags';
-import { isPipe, openLog, reportFlaws } from '../inputs';
+import { isPipe, openLog, openOptions, reportFlaws } from '../inputs';
 import { UsageError } from '../messages';
 import { endWithReader } from '../output';
 import { withOutput } from '../printing';
@@ -36,12 +37,24 @@ function parseLast(text: string): number {
   return parseCount(text);
 }
 
+/** Positions among files that are not one log's segments would take a count of them all. */
+function lastFilesOf(log: Dataset, flags: Flags): Dataset {
+  const { files } = log;
+  for (let count = 1; count < files.length; count *= 2) {
+    const last = openDataset(files.slice(-count), openOptions(flags));
+    if (last.length >= flags.records) return last;
+    last.close();
+  }
+  return log;
+}
+
 function tail(files: string[], flags: Flags): Promise<void> {
   if (flags.follow && files.some(isPipe))
     throw new UsageError('--follow needs a file; `cborseek cat -` prints a pipe as it comes');
 
   return withOutput({ format: flags.format }, async (output) => {
-    const log = await openLog(files, flags);
+    const all = await openLog(files, flags);
+    const log = flags.follow ? all : lastFilesOf(all, flags);
     const start = Math.max(log.end - flags.records, log.start);
     if (!flags.follow) {
       await output.send(output.printer.records(log, { start }));

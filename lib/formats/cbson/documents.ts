@@ -1,6 +1,6 @@
 import type { Source } from '../../files/files';
 import { checkOptionNames } from '../../core/option-names';
-import { runTask } from '../../core/task';
+import { prepare } from '../../core/task';
 import type { TaskOptions } from '../../core/task-options';
 import type { CborseekError } from '../../core/errors';
 import { core, register, registers } from '../../core/addon';
@@ -51,7 +51,7 @@ export class Documents<T = Record<string, unknown>> extends Collection<T, Docume
   /** Walks the sizes off the event loop, after which `length` and `at` need no walk. */
   async ready(options?: TaskOptions): Promise<void> {
     const native = this.handle.requireOpen();
-    await runTask((job) => core.scanCbson(native, job), options);
+    await prepare((job) => core.scanCbson(native, job), options, this.handle);
   }
 
   /** Takes in the documents and names that have been appended since. Cursors stay valid. Linear in the count. */

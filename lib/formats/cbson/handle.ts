@@ -1,7 +1,7 @@
 import type { Arena, ArenaOptions } from '../../core/arena';
 import { isBytes } from '../../core/arguments';
 import { pathOf, withFile, type Source } from '../../files/files';
-import { CborseekError } from '../../core/errors';
+import { Lifetime } from '../../core/lifetime';
 import { core } from '../../core/addon';
 import { Decoding, type DecodeDocumentOptions } from './decode';
 import type { FieldDictionary } from './dictionary';
@@ -13,8 +13,9 @@ export interface OpenDocumentsOptions extends DecodeDocumentOptions, ArenaOption
 export class DocumentsHandle {
   readonly file: string | undefined;
   readonly decoding: Decoding;
+  readonly lifetime = new Lifetime();
   private readonly arena: Arena | undefined;
-  private opened: Native.CbsonHandle | undefined;
+  private readonly opened: Native.CbsonHandle;
 
   constructor(
     source: Source,
@@ -42,13 +43,13 @@ export class DocumentsHandle {
 
   /** Throws once it is closed. */
   requireOpen(): Native.CbsonHandle {
-    if (this.opened) return this.opened;
-    throw new CborseekError('ERR_CLOSED', 'it has been closed', { file: this.file });
+    this.lifetime.require(this.file);
+    return this.opened;
   }
 
   close(): void {
-    if (this.opened) core.closeCbson(this.opened);
-    this.opened = undefined;
+    this.lifetime.end();
+    core.closeCbson(this.opened);
     this.arena?.release(this);
   }
 }

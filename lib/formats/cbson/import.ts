@@ -5,12 +5,7 @@ import type { FileName } from '../../files/files';
 import { checkOptionNames } from '../../core/option-names';
 import { DEFAULT_ITEM_BYTES } from '../json/converter';
 import type { Converter, ItemSink } from '../json/feed';
-import {
-  IMPORT_OPTIONS,
-  importWith,
-  type ImportOptions,
-  type ImportResult,
-} from '../json/import';
+import { IMPORT_OPTIONS, importWith, type ImportOptions, type ImportResult } from '../json/import';
 import type { ImportInput } from '../json/input';
 import { core, register } from '../../core/addon';
 import { dictionaryOf, type FieldDictionary } from './dictionary';

@@ -1,10 +1,11 @@
-import { existsSync, rmSync, statSync, writeFile } from 'node:fs';
+import { existsSync, statSync, writeFile } from 'node:fs';
 import { promisify } from 'node:util';
 import { indexRequest } from '../../codec/index-options';
 import type { EncodeOptions } from '../../codec/options';
 import { flag, invalidArgument, oneOf } from '../../core/arguments';
 import { alreadyExists, temporaryPath, writeAtomically } from '../../files/atomic-file';
-import { pathOf, type FileName } from '../../files/files';
+import { pathOf, removeIfPresent, type FileName } from '../../files/files';
+import { atExit } from '../../core/exit';
 import { makeFolderOf } from '../../files/folder';
 import { COMPRESSED_SUFFIX } from '../../files/segments';
 import { checkOptionNames, type OptionNames } from '../../core/option-names';
@@ -189,10 +190,12 @@ async function writeCompressed(
 
   const plain = temporaryPath(`${path}.plain`);
   const result = await writeWhole(input, plain, { ...options, mode: 'overwrite' }, pass);
+  const cancelExit = atExit(() => removeIfPresent(plain));
   try {
     await compress(plain, path, { ...compression, overwrite, signal, onProgress });
     return result;
   } finally {
-    rmSync(plain, { force: true });
+    cancelExit();
+    removeIfPresent(plain);
   }
 }

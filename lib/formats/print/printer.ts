@@ -1,11 +1,18 @@
-import { decodeSettings, LIMIT_OPTIONS, type DecodeOptions, type Limits } from '../../codec/options';
+import {
+  decodeSettings,
+  LIMIT_OPTIONS,
+  type DecodeOptions,
+  type Limits,
+} from '../../codec/options';
 import { loadSettings } from '../../codec/tape-reader';
 import { bytesOf, integerIn, invalidArgument, oneOf } from '../../core/arguments';
 import { unpooled } from '../../core/bytes';
 import { checkOptionNames } from '../../core/option-names';
 import { core, register, registers } from '../../core/addon';
 import { Cursor } from '../../read/cursor';
-import { Records, type Part, type Range } from '../../read/records';
+import { Records } from '../../read/records';
+import { RANGE_OPTIONS, type Range } from '../../sources/collection';
+import { loadPart, partsOf, type Part } from '../../sources/part';
 import { Table } from './table';
 
 /** In the core's order. */
@@ -21,7 +28,7 @@ export type PrintFormat = 'ndjson' | 'diag' | 'cbor' | 'csv' | 'table';
 export interface PrintOptions extends Limits, Pick<DecodeOptions, 'invalidUtf8'> {
   /** `'ndjson'` by default. */
   format?: PrintFormat;
-  /** For `'csv'` and `'table'`: dotted paths. By default, those of the first 10,000 records. */
+  /** For `'csv'` and `'table'`: paths, as a query's. By default, those of the first 10,000 records. */
   columns?: readonly string[];
   /** For `'table'`: a column of numbers to draw as bars. */
   bars?: string;
@@ -88,8 +95,9 @@ export class Printer {
   *records(records: Records, range?: Range): Chunks {
     if (!(records instanceof Records))
       throw invalidArgument('records', 'a sequence or a dataset', records);
+    checkOptionNames('a range', range, RANGE_OPTIONS);
     const bounds = records.bounds(range);
-    for (const part of records.parts(bounds)) {
+    for (const part of partsOf(records, bounds)) {
       yield* this.part(part, bounds.reverse);
       if (this.left === 0) return;
     }
@@ -128,20 +136,24 @@ export class Printer {
     return this.limit - this.printed;
   }
 
-  private *part({ handle, array, start, end }: Part, reverse: boolean): Chunks {
-    const load = (): Native.Handle => {
-      registers[Native.Register.Context] = Native.Context.Log;
-      return array ? array.load() : handle.native;
-    };
+  private *part(part: Part, reverse: boolean): Chunks {
+    const { start } = part;
+    let { end } = part;
     if (reverse) {
-      core.length(load());
+      core.length(loadPart(part));
       end = Math.min(end, register(Native.Register.A));
     }
     const before = this.printed;
     yield* this.batches(() => {
       const done = this.printed - before;
       const count = Math.max(Math.min(end - start - done, this.left), 0);
-      core.printRange(load(), this.native, reverse ? end - 1 - done : start + done, count, reverse);
+      core.printRange(
+        loadPart(part),
+        this.native,
+        reverse ? end - 1 - done : start + done,
+        count,
+        reverse,
+      );
     });
   }
 

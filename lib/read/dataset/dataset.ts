@@ -1,18 +1,25 @@
 import { existsSync } from 'node:fs';
 import type { Arena } from '../../core/arena';
-import { integerIn } from '../../core/arguments';
-import type { FileName } from '../../files/files';
-import type { TaskOptions } from '../../core/task-options';
-import { checkOptionNames } from '../../core/option-names';
+import { flag, integerIn } from '../../core/arguments';
 import { CborseekError, codeOf } from '../../core/errors';
+import { checkOptionNames } from '../../core/option-names';
+import type { TaskOptions } from '../../core/task-options';
+import type { FileName } from '../../files/files';
+import { parseSegmentPath } from '../../files/segments';
 import { ABSENT } from '../../sources/absent';
 import type { Bounds } from '../../sources/collection';
-import type { Cursor } from '../cursor';
 import { OPEN_OPTIONS, type OpenOptions } from '../../sources/handle';
+import type { Part } from '../../sources/part';
+import { openSharedHandle, type Shared, type SharedDataset } from '../../sources/shared';
+import type { Cursor } from '../cursor';
 import type { SequenceInfo } from '../info';
-import { Records, type Part } from '../records';
-import { hasSegment, listerFor, type Lister } from './listing';
-import { Member, OpenMembers, type Listed } from './member';
+import { Records } from '../records';
+import { SummaryTotals, type FieldSummary } from '../summaries';
+import { Listing, type Listed, type Omission } from './listing';
+import { Member, OpenMembers } from './member';
+
+/** More would save a query little, and hold more descriptors. */
+const MOST_PARTS_AT_ONCE = 16;
 
 /** For {@link openDataset}. Each file is opened with them. */
 export interface DatasetOptions extends OpenOptions {
@@ -33,13 +40,27 @@ export interface Location {
 export interface DatasetInfo {
   start: number;
   end: number;
-  /** In order, each with the position of its first record. */
-  files: (SequenceInfo & { file: string; start: number })[];
+  /** In order, each with the position of its first record, and what a segment's name says. */
+  files: (SequenceInfo & {
+    file: string;
+    start: number;
+    segment?: { log: string; first: number };
+  })[];
+}
+
+/** A dataset as it was when it was shared. */
+interface State extends SharedDataset {
+  readonly paths: readonly string[];
+  readonly cwd: string;
+  readonly maxOpen: number;
+  readonly listed: readonly Listed[];
+  readonly firsts: readonly number[];
+  readonly last: Shared<'sequence'>;
 }
 
 /** The segments of a rotated log, or any files, read as one sequence. */
 export class Dataset<T = unknown> extends Records<T> {
-  private readonly list: Lister;
+  private readonly listing: Listing;
   private readonly open: OpenMembers;
   private readonly arena: Arena | undefined;
   private members: Member[] = [];
@@ -52,15 +73,30 @@ export class Dataset<T = unknown> extends Records<T> {
   private recent = 0;
 
   /** @internal */
-  constructor(source: FileName | readonly FileName[], options: DatasetOptions = {}) {
+  constructor(listing: Listing, options: DatasetOptions = {}, state?: State) {
     super();
     const { arena, maxOpen = 32, ...openOptions } = options;
     arena?.requireOpen();
-    this.open = new OpenMembers(integerIn('maxOpen', maxOpen, 2), openOptions);
-    this.list = listerFor(source);
-    this.refresh();
+    this.open = new OpenMembers(integerIn('maxOpen', maxOpen, 2), openOptions, listing.reach);
+    this.listing = listing;
+    if (state) {
+      const last = openSharedHandle(state.last, { tags: options.tags });
+      this.members = state.listed.slice(0, -1).map((listed) => new Member(listed, this.open));
+      this.members.push((this.open.last = new Member(state.listed.at(-1)!, this.open, last)));
+      this.open.last.acquire();
+      this.firsts = [...state.firsts];
+    } else {
+      this.refresh();
+    }
     this.arena = arena;
     arena?.adopt(this);
+  }
+
+  /** @internal */
+  static restore(shared: SharedDataset, own: DatasetOptions): Dataset {
+    const state = shared as State;
+    const options = { ...state.last.options, maxOpen: state.maxOpen, ...own };
+    return new Dataset(new Listing(state.paths, state.cwd), options, state);
   }
 
   /** The position of the oldest record. It is above 0 once old segments have been deleted. */
@@ -85,6 +121,13 @@ export class Dataset<T = unknown> extends Records<T> {
   get files(): string[] {
     this.requireOpen();
     return this.members.map(({ file }) => file);
+  }
+
+  /** What its globs passed over. It costs a listing. */
+  omissions(): Omission[] {
+    this.requireOpen();
+    const known = new Set(this.members.flatMap(({ listed }) => listed.names));
+    return this.listing.omissions().filter(({ path }) => !known.has(path));
   }
 
   /** The file that holds a record, and its place there. It costs as {@link cursor} does. */
@@ -116,15 +159,46 @@ export class Dataset<T = unknown> extends Records<T> {
     this.expireBefore(this.relist());
   }
 
-  /** Describes every file, which opens each of them. */
-  info(): DatasetInfo {
+  /** Describes every file, which opens each of them; or with `opened`, only those that were. */
+  info(options?: { opened?: boolean }): DatasetInfo {
+    checkOptionNames('info', options, { opened: true });
+    const opened = flag('opened', options?.opened);
     const { start, end } = this;
-    const files = this.members.map((member, index) => ({
-      ...member.sequence.info(),
-      file: member.file,
-      start: this.firsts[index]!,
-    }));
+    const files = this.members.flatMap((member, index) => {
+      if (opened && !member.wasOpened) return [];
+      const { file } = member;
+      const segment = parseSegmentPath(file);
+      const info = { ...member.sequence.info(), file, start: this.firsts[index]! };
+      return [segment ? { ...info, segment } : info];
+    });
     return { start, end, files };
+  }
+
+  /** As a sequence's, for all the files together. It opens each, and counts those with no index. */
+  summaries(): FieldSummary[] {
+    this.requireOpen();
+    const totals = new SummaryTotals();
+    for (const { sequence } of this.members) {
+      const { length } = sequence;
+      totals.add(sequence.handle.native, length);
+    }
+    return totals.result();
+  }
+
+  /** A handle for `openShared` in a worker, which sees the same files, positions and end. */
+  share(): SharedDataset {
+    this.requireOpen();
+    const { paths, cwd } = this.listing;
+    const state: State = {
+      kind: 'dataset',
+      paths,
+      cwd,
+      maxOpen: this.open.most,
+      listed: this.members.map(({ listed }) => listed),
+      firsts: [...this.firsts],
+      last: this.members.at(-1)!.sequence.share(),
+    };
+    return state;
   }
 
   close(): void {
@@ -136,10 +210,11 @@ export class Dataset<T = unknown> extends Records<T> {
   override poll(): void {
     const last = this.members.at(-1)!;
     const { log, first } = last.listed;
-    if (log !== undefined && hasSegment(log, first!)) {
+    if (log !== undefined && this.listing.hasSegment(log, first!)) {
       last.refresh();
-      if (this.end === first || !hasSegment(log, this.end)) return;
+      if (this.end === first || !this.listing.hasSegment(log, this.end)) return;
     }
+    if (this.listing.isCurrent()) return last.refresh();
     // The follower has yet to read the end of that segment, which is still open even if deleted.
     this.expireBefore(Math.min(this.relist(), first ?? 0));
   }
@@ -153,7 +228,7 @@ export class Dataset<T = unknown> extends Records<T> {
   unlinkedFile(): string | undefined {
     this.requireOpen();
     const last = this.members.at(-1)!;
-    const [plain, compressed] = last.listed.names;
+    const [plain, compressed] = last.listed.names.map(this.listing.reach);
     const unlinked = last.sequence.unlinkedFile() !== undefined;
     return unlinked && !(compressed !== undefined && existsSync(compressed)) ? plain : undefined;
   }
@@ -174,31 +249,32 @@ export class Dataset<T = unknown> extends Records<T> {
     return cursor;
   }
 
-  /** @internal */
-  *parts({ start, end, reverse }: Bounds): Iterable<Part> {
-    if (reverse) end = Math.min(end, this.end);
-    while (start < end) {
-      const index = this.indexOf(reverse ? end - 1 : start);
-      const member = this.members[index]!;
-      const first = this.firsts[index]!;
-      const next = this.firsts[index + 1];
-      const isLast = index === this.members.length - 1;
-      const [from, to] = [Math.max(start, first), Math.min(end, next ?? Infinity)];
-      // A query would take a segment that ends early for one with no more matches.
-      if (next !== undefined) this.locateCursor(to - 1);
+  /** @internal A query reads one batch while it opens the next, and the last file stays open. */
+  get partsAtOnce(): number {
+    return Math.max(Math.min(MOST_PARTS_AT_ONCE, (this.open.most - 1) >> 1), 1);
+  }
 
-      member.pins++;
-      try {
-        const { handle } = member.sequence;
-        yield { handle, array: undefined, first, start: from - first, end: to - first };
-        if (reverse) end = from;
-        else if (next !== undefined) start = to;
-        else if (isLast || (end !== Infinity && holds(member, end - 1 - first))) return;
-        else start = first + member.sequence.length;
-      } finally {
-        member.pins--;
-      }
-    }
+  /** @internal */
+  firstPart({ start, end, reverse }: Bounds): Part | undefined {
+    if (reverse) end = Math.min(end, this.end);
+    if (start >= end) return undefined;
+    const index = this.indexOf(reverse ? end - 1 : start);
+    const member = this.members[index]!;
+    const first = this.firsts[index]!;
+    const next = this.firsts[index + 1];
+    const isLast = index === this.members.length - 1;
+    const [from, to] = [Math.max(start, first), Math.min(end, next ?? Infinity)];
+    // A query would take a segment that ends early for one with no more matches.
+    if (next !== undefined) this.locateCursor(to - 1);
+
+    const rest = (): Bounds | undefined => {
+      if (reverse) return { start, end: from, reverse };
+      if (next !== undefined) return { start: to, end, reverse };
+      if (isLast || (end !== Infinity && holds(member, end - 1 - first))) return undefined;
+      return { start: first + member.sequence.length, end, reverse };
+    };
+    const { handle } = member.sequence;
+    return { handle, array: undefined, first, start: from - first, end: to - first, rest };
   }
 
   /** Takes in what is new, and returns the first position that is still on disk. */
@@ -206,7 +282,7 @@ export class Dataset<T = unknown> extends Records<T> {
     this.requireOpen();
     for (let attempts = 8; ; attempts--) {
       try {
-        const listing = this.list();
+        const listing = this.listing.list();
         this.takeIn(listing);
         return listing[0]?.first ?? 0;
       } catch (error) {
@@ -224,12 +300,11 @@ export class Dataset<T = unknown> extends Records<T> {
 
     // The listing came first, so a segment that has a successor is complete by now.
     last?.refresh();
-    // The last file stays open, since it alone could hold more when opened again.
     const newest = added.at(-1);
     if (newest) {
       newest.acquire();
-      newest.pins++;
-      if (last) last.pins--;
+      last?.settle();
+      this.open.last = newest;
     }
     for (const member of added) {
       const { first } = member.listed;
@@ -284,7 +359,7 @@ export class Dataset<T = unknown> extends Records<T> {
   }
 
   private requireOpen(): void {
-    if (this.open.closed) throw new CborseekError('ERR_CLOSED', 'it has been closed');
+    this.open.lifetime.require();
   }
 }
 
@@ -294,13 +369,13 @@ function holds(member: Member, item: number): boolean {
 }
 
 /**
- * Opens a rotated log by the path that its writer was given, or else a file, a glob or a list of any
- * of these. It lists them and opens the last; the others are opened as they are read.
+ * Opens a rotated log by the path that its writer was given, or else a file, a folder, a glob or a list of
+ * any of these. It lists them and opens the last; the others are opened as they are read.
  */
 export function openDataset<T = unknown>(
   files: FileName | readonly FileName[],
   options?: DatasetOptions,
 ): Dataset<T> {
   checkOptionNames('openDataset', options, { maxOpen: true, ...OPEN_OPTIONS });
-  return new Dataset(files, options);
+  return new Dataset(new Listing(files), options);
 }

@@ -1,87 +1,162 @@
 // Finds the files that a dataset's argument names.
-import { existsSync, realpathSync } from 'node:fs';
-import { isAbsolute } from 'node:path';
-import type * as Tinyglobby from 'tinyglobby';
+import { existsSync, statSync } from 'node:fs';
+import { isAbsolute, resolve } from 'node:path';
 import { invalidArgument } from '../../core/arguments';
 import { pathOf, type FileName } from '../../files/files';
 import { inFolder } from '../../files/paths';
-import { COMPRESSED_SUFFIX, isRotated, listSegments, segmentPath } from '../../files/segments';
-import type { Listed } from './member';
+import {
+  COMPRESSED_SUFFIX,
+  isRotated,
+  listSegments,
+  parseSegmentPath,
+  segmentForms,
+} from '../../files/segments';
+import { isPattern, Matches } from './glob';
 
-/** @internal Gives the files that exist at the time of each call, in the order of their records. */
-export type Lister = () => Listed[];
+const LOGS_IN_FOLDER = '*.{cbor,cbor.zst}';
 
-const SEGMENT_NUMBER = /\.\d{16}(\.[^./\\]*)?$/;
-const PATTERN_CHARACTER = /[*?[{(]/;
-const LAST_STEP_UP = /^(.*\/\.\.)\/+(.+)$/s;
-
-/** @internal */
-export function listerFor(source: FileName | readonly FileName[]): Lister {
-  const inputs = (Array.isArray(source) ? source : [source]) as readonly FileName[];
-  if (inputs.length === 0) throw invalidArgument('files', 'at least one file', source);
-  const paths = inputs.map((input) => pathOf(input, 'files'));
-
-  const [only] = paths;
-  if (paths.length === 1 && isRotated(only!)) return () => segmentsOf(only!);
-  const listers = paths.map(filesNamedBy);
-  return () => withoutTwins(listers.flatMap((list) => list()));
+/** @internal Where a member's bytes are. */
+export interface Listed {
+  /** The names to try in turn: a segment's plain form, then its compressed one. */
+  readonly names: readonly string[];
+  /** For a segment of a rotated log, the position of its first record. */
+  readonly first?: number;
+  /** For such a segment, the path of its log. */
+  readonly log?: string;
 }
 
-function segmentsOf(log: string): Listed[] {
-  // A listing is not atomic, and can miss both forms of a segment that is being compressed.
-  const seen = listSegments(log).map(({ first }) => first);
-  const last = seen.at(-1) ?? -1;
-  const again = listSegments(log).map(({ first }) => first);
-  return [...new Set([...seen, ...again.filter((first) => first < last)])]
-    .sort((a, b) => a - b)
-    .map((first) => ({ names: formsOf(segmentPath(log, first)), first, log }));
+/** What a glob passed over, and may have been meant to match. */
+export interface Omission {
+  path: string;
+  /** A segment that would match but for its `.zst`, or a folder that cannot be listed. */
+  reason: 'compressed' | 'unreadable';
 }
 
-/** @internal Whether a rotated log has a segment that starts at this position. */
-export function hasSegment(log: string, first: number): boolean {
-  return formsOf(segmentPath(log, first)).some((name) => existsSync(name));
+/** One of the paths that a dataset was given. */
+interface Input {
+  files(): string[];
+  /** Whether `files` would give what it last gave, as far as that is quick to tell. */
+  isCurrent(): boolean;
+  omissions(): Omission[];
 }
 
-function formsOf(plain: string): string[] {
-  return [plain, plain + COMPRESSED_SUFFIX];
-}
+/** @internal The files of a dataset, under the names that it was given them by. */
+export class Listing {
+  readonly paths: readonly string[];
+  /** Set if the dataset is just this rotated log. */
+  private readonly log: string | undefined;
+  private readonly inputs: Input[];
 
-function filesNamedBy(path: string): () => string[] {
-  if (existsSync(path)) return () => [path];
-  if (isRotated(path)) return () => segmentsOf(path).map(({ names }) => names[0]!);
-  const isPattern = PATTERN_CHARACTER.test(path);
-  if (isPattern && matches(path).length > 0) return () => matches(path);
-  const reason = isPattern ? 'no file matches' : 'no such file, nor segments of a log of that name';
-  throw Object.assign(new Error(`ENOENT: ${reason}, '${path}'`), { code: 'ENOENT', path });
-}
-
-/** In the order in which people number files: `9.cbor` before `10.cbor`. */
-function matches(pattern: string): string[] {
-  const portable = process.platform === 'win32' ? pattern.replaceAll('\\', '/') : pattern;
-  return glob(portable).sort(new Intl.Collator('en', { numeric: true }).compare);
-}
-
-function glob(pattern: string, cwd?: string): string[] {
-  // tinyglobby would drop `link/..`, so the kernel finds that folder.
-  const [, folder, rest] = LAST_STEP_UP.exec(pattern) ?? [];
-  if (folder !== undefined && !PATTERN_CHARACTER.test(folder)) {
-    if (!existsSync(folder)) return [];
-    return glob(rest!, realpathSync.native(folder)).map((file) => inFolder(folder, file));
+  constructor(
+    source: FileName | readonly FileName[],
+    readonly cwd = process.cwd(),
+  ) {
+    const given = (Array.isArray(source) ? source : [source]) as readonly FileName[];
+    if (given.length === 0) throw invalidArgument('files', 'at least one file', source);
+    this.paths = given.map((input) => pathOf(input, 'files'));
+    const [only] = this.paths;
+    this.log = this.paths.length === 1 && isRotated(this.reach(only!)) ? only : undefined;
+    this.inputs = this.log === undefined ? this.paths.map((path) => this.inputFor(path)) : [];
   }
-  const { globSync } = require('tinyglobby') as typeof Tinyglobby;
-  return globSync(pattern, { cwd, absolute: isAbsolute(pattern), expandDirectories: false });
+
+  /** The path by which to open a name, also after `process.chdir`. */
+  readonly reach = (name: string): string => {
+    if (isAbsolute(name) || process.cwd() === this.cwd) return name;
+    return process.platform === 'win32' ? resolve(this.cwd, name) : inFolder(this.cwd, name);
+  };
+
+  /** The files that exist now, in the order of their records. */
+  list(): Listed[] {
+    if (this.log !== undefined) return this.segmentsOf(this.log);
+    return withoutTwins(this.inputs.flatMap((input) => input.files()));
+  }
+
+  /** Whether a new list would be no different. If not, it still may be. */
+  isCurrent(): boolean {
+    return this.log === undefined && this.inputs.every((input) => input.isCurrent());
+  }
+
+  omissions(): Omission[] {
+    return this.inputs.flatMap((input) => input.omissions());
+  }
+
+  /** Whether a rotated log has a segment that starts at this position. */
+  hasSegment(log: string, first: number): boolean {
+    return segmentForms(log, first).some((name) => existsSync(this.reach(name)));
+  }
+
+  private segmentsOf(log: string): Listed[] {
+    const firsts = (): number[] => listSegments(this.reach(log)).map(({ first }) => first);
+    // A listing is not atomic, and can miss both forms of a segment that is being compressed.
+    const seen = firsts();
+    const last = seen.at(-1) ?? -1;
+    return [...new Set([...seen, ...firsts().filter((first) => first < last)])]
+      .sort((a, b) => a - b)
+      .map((first) => ({ names: segmentForms(log, first), first, log }));
+  }
+
+  private inputFor(path: string): Input {
+    const omissions = (): Omission[] => [];
+    if (existsSync(this.reach(path))) {
+      if (statSync(this.reach(path)).isDirectory()) return this.search(path, path, LOGS_IN_FOLDER);
+      return { files: () => [path], isCurrent: () => true, omissions };
+    }
+    if (isRotated(this.reach(path))) {
+      const files = (): string[] => this.segmentsOf(path).map(({ names }) => names[0]!);
+      return { files, isCurrent: () => false, omissions };
+    }
+    if (isPattern(path)) return this.search(path, ...Matches.split(path, this.reach));
+    throw notFound('no such file, nor segments of a log of that name', path);
+  }
+
+  private search(path: string, folder: string, pattern: string): Input {
+    const find = (suffix = ''): Matches => new Matches(folder, pattern + suffix, this.reach);
+    let matches = find();
+    const omissions = (): Omission[] => {
+      const known = new Set(matches.files);
+      const compressed = find(COMPRESSED_SUFFIX).files.filter(
+        (file) =>
+          parseSegmentPath(file) &&
+          !known.has(file) &&
+          !known.has(file.slice(0, -COMPRESSED_SUFFIX.length)),
+      );
+      return [
+        ...compressed.map((path): Omission => ({ path, reason: 'compressed' })),
+        ...matches.unreadable.map((path): Omission => ({ path, reason: 'unreadable' })),
+      ];
+    };
+    if (matches.files.length === 0) {
+      const [omitted] = omissions();
+      const hint = omitted ? ` (${omitted.path} is ${omitted.reason})` : '';
+      const reason =
+        folder === path ? 'this is a directory with no .cbor or .cbor.zst file' : 'no file matches';
+      throw notFound(reason + hint, path);
+    }
+
+    let fresh = true;
+    const files = (): string[] => {
+      if (!fresh) matches = find();
+      fresh = false;
+      return matches.files;
+    };
+    return { files, isCurrent: () => matches.isCurrent(), omissions };
+  }
+}
+
+function notFound(reason: string, path: string): Error {
+  return Object.assign(new Error(`ENOENT: ${reason}, '${path}'`), { code: 'ENOENT', path });
 }
 
 /** A segment that is named in both its forms is one file. */
 function withoutTwins(files: string[]): Listed[] {
   const segments = new Set<string>();
   return files.flatMap((file) => {
+    if (!parseSegmentPath(file)) return [{ names: [file] }];
     const plain = file.endsWith(COMPRESSED_SUFFIX)
       ? file.slice(0, -COMPRESSED_SUFFIX.length)
       : file;
-    if (!SEGMENT_NUMBER.test(plain)) return [{ names: [file] }];
     if (segments.has(plain)) return [];
     segments.add(plain);
-    return [{ names: formsOf(plain) }];
+    return [{ names: [plain, plain + COMPRESSED_SUFFIX] }];
   });
 }

@@ -1,6 +1,11 @@
 import { encode } from '../../codec/encode';
 import { nativeKind } from '../../codec/index-options';
-import { decodeSettings, LIMIT_OPTIONS, type EncodeOptions, type Limits } from '../../codec/options';
+import {
+  decodeSettings,
+  LIMIT_OPTIONS,
+  type EncodeOptions,
+  type Limits,
+} from '../../codec/options';
 import { loadSettings } from '../../codec/tape-reader';
 import { integerIn, oneOf } from '../../core/arguments';
 import type { FileKind } from '../../files/files';

@@ -1,5 +1,5 @@
-import { availableParallelism } from 'node:os';
 import { integerIn } from '../../core/arguments';
+import { coreCount, MAX_THREADS } from '../../core/cores';
 import type { OptionNames } from '../../core/option-names';
 import { TASK_OPTIONS, type TaskOptions } from '../../core/task-options';
 
@@ -48,5 +48,5 @@ export function compressionSettings(options: CompressionOptions): Required<Compr
 
 /** @internal */
 export function threadsOf({ threads }: DecompressOptions): number {
-  return threads === undefined ? availableParallelism() : integerIn('threads', threads, 1, 1024);
+  return integerIn('threads', threads ?? coreCount(), 1, MAX_THREADS);
 }

@@ -32,6 +32,17 @@ class Key {
   uint64_t packed_;
 };
 
+// Of the stored keys that answer to a wanted one, the best match wins, and of equals the first.
+enum class KeyMatch : uint8_t { None, Keyword, Exact };
+
+// Text also finds the keyword of its name.
+inline KeyMatch matchOf(Key stored, Key wanted) {
+  if (stored == wanted) return KeyMatch::Exact;
+  const bool sameName = stored.type() == Key::Type::Keyword && wanted.type() == Key::Type::Text &&
+                        stored.name() == wanted.name();
+  return sameName ? KeyMatch::Keyword : KeyMatch::None;
+}
+
 void appendKeyword(Buffer& out, std::string_view name);
 
 // The keys that shaped rows, shaped maps or records share. It owns them, so using them never moves

@@ -1,23 +1,26 @@
 #include "cbor/value/fields.hpp"
 
-#include "read/follow.hpp"
 #include "cbor/resolve/transcoder.hpp"
+#include "cbor/value/path.hpp"
 #include "cbor/wire/tags.hpp"
 
 namespace cborseek {
 
+size_t WantedKeys::lookUp(std::string_view spelling, bool named) const {
+  const auto known = slots_[named].find(spelling);
+  return known != slots_[named].end() ? known->second : kNone;
+}
+
 size_t WantedKeys::add(std::string_view spelling, bool named) {
-  const auto known = std::ranges::find_if(
-      keys_, [&](const Wanted& key) { return key.named == named && key.spelling == spelling; });
-  if (known != keys_.end()) return static_cast<size_t>(known - keys_.begin());
+  if (const size_t known = lookUp(spelling, named); known != kNone) return known;
+  slots_[named].emplace(spelling, keys_.size());
   keys_.push_back({std::string(spelling), named});
   lengths_ |= uint64_t{1} << (spelling.size() % 64);
   return keys_.size() - 1;
 }
 
 size_t FieldSet::add(std::string_view text) {
-  const auto known = std::ranges::find(fields_, text, &Field::path);
-  if (known != fields_.end()) return static_cast<size_t>(known - fields_.begin());
+  if (const auto known = numbers_.find(text); known != numbers_.end()) return known->second;
 
   const Path path(text);
   if (path.size() > kMaxSegments) {
@@ -30,18 +33,20 @@ size_t FieldSet::add(std::string_view text) {
     const auto offer = [&](std::string_view spelling, bool named, size_t next) {
       step.choices.push_back({step.keys.add(spelling, named), next});
       if (first == 0) field.rootChoices.push_back({rootKeys_.add(spelling, named), next});
+      return false;
     };
-    for (size_t last = path.dotted() ? path.size() : first + 1; last > first; --last)
-      offer(path.name(first, last), true, last);
-
-    step.position = path.number(first);
-    if (!step.position) continue;
-    Buffer key;
-    appendScalar(key, Scalar::signedInteger(*step.position));
-    offer(asText(key.view()), false, first + 1);
+    path.tryKeys(
+        first, [&](std::string_view name, size_t next) { return offer(name, true, next); },
+        [&](int64_t number, size_t next) {
+          step.position = number;
+          Buffer key;
+          appendScalar(key, Scalar::signedInteger(number));
+          return offer(asText(key.view()), false, next);
+        });
   }
   if (!field.rootChoices.empty() && field.rootChoices[0].next == path.size())
     field.wholeSlot = field.rootChoices[0].slot;
+  numbers_.emplace(text, fields_.size());
   fields_.push_back(std::move(field));
   return fields_.size() - 1;
 }
@@ -55,10 +60,10 @@ CBORSEEK_INLINE bool FieldReader::noteKeys(Children& entries, const WantedKeys& 
     const Key key = entries.key();
     const size_t slot = keys.slotOf(key);
     if (slot == WantedKeys::kNone) continue;
-    const Match match = key.type() == Key::Type::Keyword ? Match::Keyword : Match::Exact;
+    const KeyMatch match = key.type() == Key::Type::Keyword ? KeyMatch::Keyword : KeyMatch::Exact;
     if (match <= hits[slot].match) continue;
     hits[slot] = {entries.value(), match};
-    if (match == Match::Exact && --open == 0) return true;
+    if (match == KeyMatch::Exact && --open == 0) return true;
   }
   return false;
 }
@@ -75,7 +80,7 @@ CBORSEEK_INLINE FieldReader::Rest FieldReader::noteRoot(Resolver& resolver, Plac
   if (map.kind != Kind::Map) [[unlikely]]
     return whole;
   rootIsMap_ = true;
-  for (size_t slot = 0; slot < wanted; ++slot) hits_[slot].match = Match::None;
+  for (size_t slot = 0; slot < wanted; ++slot) hits_[slot].match = KeyMatch::None;
 
   Children entries(resolver, map);
   if (!noteKeys(entries, fields_.rootKeys_, hits_.data())) return {entries.offset(), 0};
@@ -110,7 +115,7 @@ bool FieldReader::choose(const FieldSet::Field& field, std::span<const FieldSet:
                          size_t hits) {
   return std::ranges::any_of(choices, [&](const FieldSet::Choice& choice) {
     const Hit& hit = hits_[hits + choice.slot];
-    return hit.match != Match::None && descend(field, choice.next, hit.place);
+    return hit.match != KeyMatch::None && descend(field, choice.next, hit.place);
   });
 }
 
@@ -124,6 +129,8 @@ bool FieldReader::descend(const FieldSet::Field& field, size_t segment, Place fr
   if (container.kind != Kind::Array) return false;
 
   if (const std::optional<int64_t> position = field.steps[segment].position) {
+    // A set has no positions, as for a cursor.
+    if (!resolver_->open(resolver_->resolve(from), structuralTags_).isContainer()) return false;
     const std::optional<Place> place = element(container, *position);
     return place && descend(field, segment + 1, *place);
   }

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <map>
 #include <string>
 
-#include "cbor/value/scalar.hpp"
 #include "cbor/resolve/children.hpp"
+#include "cbor/value/scalar.hpp"
 
 namespace cborseek {
 
@@ -19,6 +20,8 @@ class WantedKeys {
   CBORSEEK_INLINE size_t slotOf(const Key& key) const {
     const std::string_view spelling = key.isNamed() ? key.name() : asText(key.encoded());
     if ((lengths_ >> (spelling.size() % 64) & 1) == 0) return kNone;
+    if (keys_.size() > kFewKeys) [[unlikely]]
+      return lookUp(spelling, key.isNamed());
     for (size_t slot = 0; slot < keys_.size(); ++slot) {
       if (sameText(keys_[slot].spelling, spelling) && keys_[slot].named == key.isNamed())
         return slot;
@@ -32,7 +35,13 @@ class WantedKeys {
     bool named;
   };
 
+  static constexpr size_t kFewKeys = 16;
+
+  size_t lookUp(std::string_view spelling, bool named) const;
+
   std::vector<Wanted> keys_;
+  // By spelling: those that are not named, and those that are.
+  std::array<std::map<std::string, size_t, std::less<>>, 2> slots_;
   // A bit for each length, modulo 64, which rules out most keys at once.
   uint64_t lengths_ = 0;
 };
@@ -73,6 +82,7 @@ class FieldSet {
   };
 
   std::vector<Field> fields_;
+  std::map<std::string, size_t, std::less<>> numbers_;
   WantedKeys rootKeys_;
 };
 
@@ -109,7 +119,7 @@ class FieldReader {
     const FieldSet::Field& field = fields_.fields_[number];
     if (rootIsMap_ && field.wholeSlot != WantedKeys::kNone) [[likely]] {
       const Hit& whole = hits_[field.wholeSlot];
-      if (whole.match != Match::None) return {{&whole.place, 1}};
+      if (whole.match != KeyMatch::None) return {{&whole.place, 1}};
     }
     return search(field);
   }
@@ -159,27 +169,17 @@ class FieldReader {
     uint64_t items;
   };
 
-  // Text takes precedence over a keyword of the same name, and the first duplicate over the rest.
-  enum class Match : uint8_t { None, Keyword, Exact };
-
   struct Hit {
     Place place;
-    Match match = Match::None;
+    KeyMatch match = KeyMatch::None;
   };
 
   // As `Children::skipValue`, with no call for a scalar.
   CBORSEEK_INLINE void pass(Children& entries) {
-    Reader& in = resolver_->reader();
     const Place place = entries.value();
-    if (place.cellTag == 0) [[likely]] {
-      const Head head = readHead(in, place.offset);
-      if (!head.isContainer() && head.kind != Kind::Tag && !head.indefinite) {
-        const uint64_t content = head.isString() ? head.argument : 0;
-        in.require(place.offset + head.size, content);
-        return entries.pass(place.offset + head.size + content);
-      }
-    }
-    entries.skipValue();
+    const uint64_t end = place.cellTag == 0 ? skipScalar(resolver_->reader(), place.offset) : 0;
+    if (end != 0) entries.pass(end);
+    else entries.skipValue();
   }
 
   Rest noteRoot(Resolver& resolver, Place record);

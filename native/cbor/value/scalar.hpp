@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "cbor/value/instant.hpp"
 #include "cbor/resolve/resolver.hpp"
+#include "cbor/value/instant.hpp"
 
 namespace cborseek {
 

@@ -80,6 +80,15 @@ inline uint64_t skip(Reader& in, uint64_t offset, uint64_t items = 1) {
   return Skipper(offset, items).finish(in);
 }
 
+// The offset after a number, a simple value or a definite string, with no call. 0 for other items.
+CBORSEEK_INLINE uint64_t skipScalar(Reader& in, uint64_t offset) {
+  const Head head = readHead(in, offset);
+  if (head.isContainer() || head.kind == Kind::Tag || head.indefinite) return 0;
+  const uint64_t content = head.isString() ? head.argument : 0;
+  in.require(offset + head.size, content);
+  return offset + head.size + content;
+}
+
 // Calls `visit(offset, head)` for each head that starts in `span`, whatever it is nested in, and
 // returns where the next one starts.
 template <class Visit>

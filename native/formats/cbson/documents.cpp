@@ -1,6 +1,6 @@
 #include "formats/cbson/documents.hpp"
 
-#include "storage/mapped_source.hpp"
+#include "storage/file_source.hpp"
 
 namespace cborseek::cbson {
 

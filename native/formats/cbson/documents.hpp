@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "base/progress.hpp"
-#include "formats/cbson/elements.hpp"
+#include "formats/cbson/arrays.hpp"
 
 namespace cborseek::cbson {
 
@@ -16,6 +16,7 @@ class Documents {
   Documents continuedIn(std::shared_ptr<const Source> source) const;
 
   Reader& reader() { return in_; }
+  Arrays& arrays() { return arrays_; }
 
   // Nothing past the last document. Past damage it throws that.
   std::optional<Element> at(uint64_t position);
@@ -34,6 +35,7 @@ class Documents {
 
   std::shared_ptr<const Source> source_;
   Reader in_;
+  Arrays arrays_;
   // The offset of every `kStride`th document.
   std::vector<uint64_t> anchors_;
   uint64_t count_ = 0;

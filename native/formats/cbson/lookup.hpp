@@ -1,21 +1,22 @@
 // Finding a value within another. A step into the wrong type finds nothing.
 #pragma once
 
+#include "cbor/value/path.hpp"
+#include "formats/cbson/arrays.hpp"
 #include "formats/cbson/names.hpp"
-#include "read/follow.hpp"
 
 namespace cborseek::cbson {
 
+// Of a container, by a walk.
+uint64_t countOf(Reader& in, const Element& container);
+
 // The entries of a document or an array, or the bytes of a string or a binary value.
-std::optional<uint64_t> lengthOf(Reader& in, const Element& value);
+std::optional<uint64_t> lengthOf(Reader& in, Arrays& arrays, const Element& value);
 
 std::optional<Element> fieldOf(Reader& in, const Element& document, uint16_t id);
 
-// A negative position counts from the end.
-std::optional<Element> elementOf(Reader& in, const Element& array, int64_t position);
-
 // `path` is lower-cased, as the names are.
-std::optional<Element> follow(Reader& in, const Names& names, const Element& from,
+std::optional<Element> follow(Reader& in, Arrays& arrays, const Names& names, const Element& from,
                               const Path& path);
 
 }  // namespace cborseek::cbson

@@ -1,10 +1,10 @@
 #include "formats/cbson/to_cbor.hpp"
 
 #include "base/stack.hpp"
-#include "formats/cbson/lookup.hpp"
 #include "cbor/wire/head.hpp"
 #include "cbor/wire/tags.hpp"
 #include "cbor/wire/utf8.hpp"
+#include "formats/cbson/lookup.hpp"
 
 namespace cborseek::cbson {
 namespace {
@@ -100,7 +100,7 @@ class CborWriter {
   }
 
   void array(const Element& array) {
-    startContainer(Kind::Array, *lengthOf(in_, array), array);
+    startContainer(Kind::Array, countOf(in_, array), array);
     Elements elements(in_, array);
     while (const std::optional<Element> element = elements.next()) value(*element);
   }

@@ -7,7 +7,8 @@
 
 namespace cborseek::cbson {
 
-// What CBOR lacks is written as tag 27 around `[name, parts...]`. lib/formats/cbson/decode.ts reads those.
+// What CBOR lacks is written as tag 27 around `[name, parts...]`. lib/formats/cbson/decode.ts reads
+// those.
 enum class Form : uint8_t {
   // Only an ObjectId and a binary subtype are named. A decimal is tag 4.
   Log,

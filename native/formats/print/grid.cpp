@@ -1,8 +1,9 @@
 #include "formats/print/grid.hpp"
 
-#include "formats/print/diagnostic.hpp"
 #include "cbor/resolve/children.hpp"
+#include "cbor/resolve/transcoder.hpp"
 #include "cbor/wire/tags.hpp"
+#include "formats/print/diagnostic.hpp"
 
 namespace cborseek::print {
 namespace {
@@ -10,6 +11,9 @@ namespace {
 constexpr size_t kMostHeldRows = 10'000;
 constexpr size_t kMostHeldBytes = size_t{16} << 20;
 constexpr size_t kMostColumns = 4096;
+// A table is for a person, so later records add columns only up to the first of these.
+constexpr size_t kMostTableColumns = 32;
+constexpr size_t kMostInFirstRow = 256;
 constexpr size_t kMostOmitted = 20;
 // A map at a longer path is one cell, so that paths do not repeat a long key without bound.
 constexpr size_t kLongestPrefix = 256;
@@ -45,6 +49,12 @@ bool appendCsvText(Buffer& out, ByteView text) {
   return valid;
 }
 
+std::string pointerTo(std::string_view key) {
+  std::string pointer = "/";
+  for (const char c : key) pointer += c == '~' ? "~0" : c == '/' ? "~1" : std::string(1, c);
+  return pointer;
+}
+
 // Sees through the tags that only say which class a value had.
 Value bare(Resolver& resolver, const Value& value) {
   if (!value.isTag(tag::kMap) && !value.isTag(tag::kDateText)) return value;
@@ -59,17 +69,26 @@ Grid::Grid(Buffer& out, InvalidText& invalidText, Style style,
     : out_(out),
       invalidText_(invalidText),
       style_(style),
-      columnsGiven_(!columns.empty()),
+      mostColumns_(style == Style::Csv ? kMostColumns : kMostInFirstRow),
       jsonWriter_(json_, invalidText) {
-  for (const std::string& name : columns) addColumn(name);
+  for (const std::string& name : columns) {
+    if (addColumn(name) != fields_.size()) continue;
+    const size_t key = paths_.add(pointerTo(name));
+    try {
+      fields_.push_back({key, paths_.add(name)});
+    } catch (const Error&) {
+      // It is no path, but may be a key.
+      fields_.push_back({key, key});
+    }
+  }
+  if (!columns.empty()) reader_.emplace(paths_);
 }
 
 uint64_t Grid::add(Resolver& resolver, Place record) {
   row_.cells.clear();
   row_.text.clear();
-  const Value value = bare(resolver, resolver.resolve(record));
-  path_ = value.kind == Kind::Map ? "" : "value";
-  const uint64_t end = value.kind == Kind::Map ? members(resolver, value) : field(resolver, value);
+  const uint64_t end = reader_ ? pick(resolver, record) : flatten(resolver, record);
+  if (style_ == Style::Tabs) mostColumns_ = kMostTableColumns;
 
   if (settled_) {
     write(row_);
@@ -95,6 +114,33 @@ void Grid::flush() {
   for (Row& row : std::exchange(held_, {})) write(row);
 }
 
+uint64_t Grid::pick(Resolver& resolver, Place record) {
+  const uint64_t end = reader_->read(resolver, record);
+  for (size_t column = 0; column < fields_.size(); ++column) {
+    Found found = reader_->find(fields_[column][0]);
+    if (found.places.empty()) found = reader_->find(fields_[column][1]);
+    if (found.spread) {
+      Buffer array;
+      appendHead(array, Kind::Array, found.places.size());
+      for (const Place place : found.places) transcode(resolver, place, array);
+      BytesResolver own(array.view(), resolver.limits());
+      cell(*own, own->resolve({}), column);
+    } else if (!found.places.empty()) {
+      cell(resolver, bare(resolver, resolver.resolve(found.places[0])), column);
+    } else if (names_[column] == "value") {
+      const Value whole = bare(resolver, resolver.resolve(record));
+      if (whole.kind != Kind::Map) cell(resolver, whole, column);
+    }
+  }
+  return end;
+}
+
+uint64_t Grid::flatten(Resolver& resolver, Place record) {
+  const Value value = bare(resolver, resolver.resolve(record));
+  path_ = value.kind == Kind::Map ? "" : "value";
+  return value.kind == Kind::Map ? members(resolver, value) : field(resolver, value);
+}
+
 uint64_t Grid::members(Resolver& resolver, const Value& map) {
   const Resolver::Level level(resolver, map.head);
   const size_t prefix = path_.size();
@@ -116,9 +162,8 @@ uint64_t Grid::members(Resolver& resolver, const Value& map) {
 }
 
 uint64_t Grid::field(Resolver& resolver, const Value& value) {
-  const bool whole = value.kind != Kind::Map || path_.size() > kLongestPrefix ||
-                     !Children(resolver, value).next() ||
-                     (columnsGiven_ && columns_.contains(path_));
+  const bool whole =
+      value.kind != Kind::Map || path_.size() > kLongestPrefix || !Children(resolver, value).next();
   if (!whole) {
     path_ += '.';
     return members(resolver, value);
@@ -152,8 +197,7 @@ std::optional<size_t> Grid::findColumn() {
   const size_t likeliest = row_.cells.empty() ? 0 : row_.cells.back().column + 1;
   if (likeliest < names_.size() && names_[likeliest] == path_) return likeliest;
   if (const auto known = columns_.find(path_); known != columns_.end()) return known->second;
-  if (columnsGiven_) return {};
-  if (!settled_ && names_.size() < kMostColumns) return addColumn(path_);
+  if (!settled_ && names_.size() < mostColumns_) return addColumn(path_);
   omit(path_);
   return {};
 }

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "cbor/value/fields.hpp"
 #include "formats/print/json.hpp"
 
 namespace cborseek::print {
@@ -41,6 +42,8 @@ class Grid {
     Buffer text;
   };
 
+  uint64_t pick(Resolver& resolver, Place record);
+  uint64_t flatten(Resolver& resolver, Place record);
   uint64_t members(Resolver& resolver, const Value& map);
   uint64_t field(Resolver& resolver, const Value& value);
   uint64_t cell(Resolver& resolver, const Value& value, size_t column);
@@ -53,7 +56,12 @@ class Grid {
   Buffer& out_;
   InvalidText& invalidText_;
   Style style_;
-  bool columnsGiven_;
+  // For columns that were given: each as one key, which is how a query's rows have it, and as a
+  // path.
+  FieldSet paths_;
+  std::vector<std::array<size_t, 2>> fields_;
+  std::optional<FieldReader> reader_;
+  size_t mostColumns_;
   bool settled_ = false;
   std::vector<std::string> names_;
   std::map<std::string, size_t> columns_;

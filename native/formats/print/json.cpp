@@ -3,10 +3,10 @@
 #include <cmath>
 #include <set>
 
-#include "formats/print/diagnostic.hpp"
-#include "formats/print/numbers.hpp"
 #include "cbor/resolve/children.hpp"
 #include "cbor/wire/tags.hpp"
+#include "formats/print/diagnostic.hpp"
+#include "formats/print/numbers.hpp"
 
 namespace cborseek::print {
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "formats/print/text.hpp"
 #include "cbor/resolve/resolver.hpp"
+#include "formats/print/text.hpp"
 
 namespace cborseek::print {
 

@@ -1,8 +1,8 @@
 #include "formats/print/printer.hpp"
 
-#include "formats/print/diagnostic.hpp"
 #include "cbor/resolve/children.hpp"
 #include "cbor/resolve/transcoder.hpp"
+#include "formats/print/diagnostic.hpp"
 
 namespace cborseek::print {
 namespace {

@@ -43,36 +43,4 @@ std::optional<std::vector<Block>> unpackBlocks(ByteView packed, Span data) {
   }
 }
 
-ExtensionDirectory storedExtensions(const Snapshot& file) {
-  if (file.indexed()) return file.extensions();
-  const std::optional<Frame>& frame = file.frame();
-  if (!frame) return {};
-  const StableSource stable(file.source(), StableSource::kPeek);
-  Reader in(stable);
-  try {
-    return readExtensionDirectory(in, *frame);
-  } catch (const Error& error) {
-    if (error.code == code::kFileChanged) throw;
-    return {};
-  }
-}
-
-std::optional<Buffer> loadStored(const Snapshot& file, ExtensionId id) {
-  const ExtensionDirectory directory = storedExtensions(file);
-  const auto entry = directory.find(id.name);
-  if (entry == directory.end() || entry->second.version != id.version) return {};
-  std::optional<Buffer> bytes = file.copyFromFrame(entry->second.bytes);
-  if (!bytes) throw Error(code::kFileChanged, "the file changed while its index was being read");
-  return bytes;
-}
-
-bool hasChecksums(const Snapshot& file) {
-  return storedExtensions(file).contains(kChecksumsExtension.name);
-}
-
-std::optional<std::vector<Block>> storedBlocks(const Snapshot& file) {
-  const std::optional<Buffer> packed = loadStored(file, kChecksumsExtension);
-  return packed ? unpackBlocks(packed->view(), file.data()) : std::nullopt;
-}
-
 }  // namespace cborseek

@@ -1,7 +1,7 @@
 // The runs of records that checksums and summaries describe.
 #pragma once
 
-#include "read/snapshot.hpp"
+#include "index/extensions.hpp"
 
 namespace cborseek {
 
@@ -29,18 +29,5 @@ Buffer packBlocks(std::span<const Block> blocks);
 
 // Nothing if the bytes are damaged, or if their blocks do not cover exactly `data`.
 std::optional<std::vector<Block>> unpackBlocks(ByteView packed, Span data);
-
-// Whether the frame has checksums, and perhaps summaries, which any edit in place would leave
-// wrong. Like the next call, it looks in the frame even if the index was refused or ignored.
-bool hasChecksums(const Snapshot& file);
-
-// The blocks that the frame lists. Nothing if it has no checksums that `unpackBlocks` accepts.
-std::optional<std::vector<Block>> storedBlocks(const Snapshot& file);
-
-// The frame's extensions, even if the index was refused or ignored. Reads only a few heads.
-ExtensionDirectory storedExtensions(const Snapshot& file);
-
-// Copies one of them out of the frame. Nothing if it lacks that version.
-std::optional<Buffer> loadStored(const Snapshot& file, ExtensionId id);
 
 }  // namespace cborseek

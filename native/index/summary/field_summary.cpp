@@ -2,7 +2,6 @@
 
 #include <limits>
 
-#include "cbor/value/fields.hpp"
 #include "index/summary/packing.hpp"
 
 namespace cborseek {
@@ -21,15 +20,6 @@ OwnedScalar unpackBound(Unpacker& in, Family family) {
   OwnedScalar bound = in.scalar();
   Unpacker::require(familyOf(bound.view()) == family);
   return bound;
-}
-
-bool isPath(std::string_view text) {
-  try {
-    FieldSet().add(text);
-    return true;
-  } catch (const Error&) {
-    return false;
-  }
 }
 
 }  // namespace
@@ -93,17 +83,6 @@ void FieldSummary::unpackRanges(Unpacker& in, uint64_t records, Entry& entry) {
   entry.lines = narrowed<uint16_t>(filter.size() / sizeof(BloomLine));
   for (size_t at = 0; at < filter.size(); at += sizeof(BloomLine))
     lines_.push_back({load<decltype(BloomLine::words)>(&filter[at])});
-}
-
-std::vector<std::string> summarizedPaths(const Snapshot& file) {
-  std::vector<std::string> paths;
-  if (file.options().kind != FileKind::Sequence) return paths;
-  for (const auto& [name, entry] : storedExtensions(file)) {
-    if (!name.starts_with(kSummaryPrefix) || entry.version != kSummaryVersion) continue;
-    std::string path = name.substr(kSummaryPrefix.size());
-    if (paths.size() < kMostSummaries && isPath(path)) paths.push_back(std::move(path));
-  }
-  return paths;
 }
 
 }  // namespace cborseek

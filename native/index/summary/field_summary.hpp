@@ -119,16 +119,8 @@ class FieldSummary {
   std::vector<BloomLine> lines_;
 };
 
-// The paths that the frame has summaries of, sorted, even if the index was refused or ignored.
-std::vector<std::string> summarizedPaths(const Snapshot& file);
-
 inline std::string summaryName(std::string_view path) {
   return std::string(kSummaryPrefix).append(path);
-}
-
-// As `loadStored`.
-inline std::optional<Buffer> loadSummary(const Snapshot& file, std::string_view path) {
-  return loadStored(file, {summaryName(path), kSummaryVersion});
 }
 
 }  // namespace cborseek

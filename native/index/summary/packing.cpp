@@ -1,7 +1,7 @@
 #include "index/summary/packing.hpp"
 
-#include "index/summary/hash.hpp"
 #include "cbor/wire/tags.hpp"
+#include "index/summary/hash.hpp"
 
 namespace cborseek {
 namespace {

@@ -1,5 +1,7 @@
 #include "query/run/request.hpp"
 
+#include "query/sinks/group_sink.hpp"
+
 namespace cborseek {
 namespace {
 
@@ -94,6 +96,11 @@ Request::Request(ByteView encoded) {
     parser.aggregation(aggregation.emplace(Aggregation()));
     aggregation->missingAsNull = selection.missingAsNull;
   }
+}
+
+std::unique_ptr<Sink> Request::makeSink() const {
+  if (aggregation) return std::make_unique<GroupSink>(*aggregation);
+  return std::make_unique<RowSink>(selection, limit);
 }
 
 }  // namespace cborseek

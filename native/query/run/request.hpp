@@ -1,6 +1,8 @@
 #pragma once
 
-#include "query/sinks/rows.hpp"
+#include "query/scan.hpp"
+#include "query/sinks/aggregation.hpp"
+#include "query/sinks/row_sink.hpp"
 
 namespace cborseek {
 
@@ -9,6 +11,9 @@ struct Request {
   // From the flat CBOR array that lib/query/request.ts writes and describes. The facade has checked
   // all but the paths.
   explicit Request(ByteView encoded);
+
+  // The request must outlive it.
+  std::unique_ptr<Sink> makeSink() const;
 
   ScanOptions options;
   uint64_t limit = UINT64_MAX;

@@ -42,7 +42,6 @@ struct Aggregation {
     return std::ranges::all_of(
         metrics, [](const Metric& metric) { return metric.measure == Metric::Measure::Records; });
   }
-  bool isPlainCount() const { return keys.empty() && countsOnly(); }
 };
 
 }  // namespace cborseek

@@ -2,15 +2,22 @@
 
 namespace cborseek {
 
-BlockCounter::BlockCounter(Groups& groups, Summaries& summaries)
-    : groups_(groups), blocks_(summaries.blocks()), key_(groups.aggregation().keys.size()) {
+BlockCounter::BlockCounter(Groups& groups, Summaries* summaries)
+    : groups_(groups), key_(groups.aggregation().keys.size()) {
+  if (summaries == nullptr) return;
+  blocks_ = summaries->blocks();
   const Aggregation& aggregation = groups.aggregation();
   for (const Aggregation::GroupKey& key : aggregation.keys)
-    summaries_.push_back(summaries.field(aggregation.fields.path(key.field)));
+    summaries_.push_back(summaries->field(aggregation.fields.path(key.field)));
   if (key_.size() == 1 && summaries_[0] != nullptr) byValue_.resize(summaries_[0]->values().size());
 }
 
-bool BlockCounter::add(size_t block, uint64_t matches) {
+bool BlockCounter::addAny(uint64_t matches) {
+  if (key_.empty()) total_ += matches;
+  return key_.empty();
+}
+
+bool BlockCounter::addInBlock(size_t block, uint64_t matches) {
   std::optional<size_t> tallied;
   for (size_t key = 0; key < key_.size(); ++key) {
     if (summaries_[key] == nullptr) return false;

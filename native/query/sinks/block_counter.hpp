@@ -1,21 +1,21 @@
 #pragma once
 
+#include "query/prune.hpp"
 #include "query/sinks/groups.hpp"
-#include "read/summaries.hpp"
 
 namespace cborseek {
 
 // Adds a block's matches to the groups of an aggregate that only counts, without reading them. It
 // can if every key is the same throughout the block, as the minute of a time often is. If all the
 // block's records match, one key may instead have tallies.
-class BlockCounter {
+class BlockCounter final : public Counter {
  public:
-  BlockCounter(Groups& groups, Summaries& summaries);
+  // `summaries` is null if the part has none.
+  BlockCounter(Groups& groups, Summaries* summaries);
 
-  // Returns false, and adds nothing, if the summaries do not say which groups the matches are in.
-  bool add(size_t block, uint64_t matches);
-  // Hands the groups what `add` has held back.
-  void finish();
+  bool addAny(uint64_t matches) override;
+  bool addInBlock(size_t block, uint64_t matches) override;
+  void finish() override;
 
  private:
   bool findSharedKey(size_t key, size_t block);

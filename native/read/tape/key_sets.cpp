@@ -1,7 +1,7 @@
 #include "read/tape/key_sets.hpp"
 
-#include "read/tape/heap_cost.hpp"
 #include "cbor/wire/utf8.hpp"
+#include "read/tape/heap_cost.hpp"
 
 namespace cborseek {
 namespace {

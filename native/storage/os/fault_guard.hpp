@@ -6,23 +6,27 @@
 
 namespace cborseek {
 
-// Turns the SIGBUS of a truncated mapping into a flag, on whichever thread it strikes. Windows
+enum class Fault : uint8_t { None, Truncated, Unreadable };
+
+// Turns the SIGBUS of a mapping into a flag, on whichever thread it strikes. Windows
 // refuses to truncate a mapped file, so there the guard is never armed.
 class FaultGuard {
  public:
   struct Slot {
     std::atomic<bool> taken = false;
-    std::atomic<bool> faulted = false;
+    std::atomic<Fault> fault = Fault::None;
+    std::atomic<int> descriptor = -1;
     std::atomic<uint8_t*> begin = nullptr;
     std::atomic<size_t> size = 0;
   };
 
-  void arm(std::span<uint8_t> region);
+  // `descriptor` is that of a file that is mapped from its start, or else -1.
+  void arm(std::span<uint8_t> region, int descriptor);
   // Must come before the region is unmapped, since its addresses are then anyone's.
   void disarm();
 
-  bool faulted() const {
-    return slot_ != nullptr && slot_->faulted.load(std::memory_order_relaxed);
+  Fault fault() const {
+    return slot_ != nullptr ? slot_->fault.load(std::memory_order_relaxed) : Fault::None;
   }
 
  private:

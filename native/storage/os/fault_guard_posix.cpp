@@ -1,4 +1,5 @@
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -25,9 +26,14 @@ bool absorb(const uint8_t* address) {
     const size_t within = reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(begin);
     if (begin == nullptr || within >= size || slot.begin.load() != begin) continue;
 
-    // All later pages are gone too, so one call spares each of them a signal.
-    slot.faulted.store(true);
+    // Linux reports an I/O error by the same signal.
     const size_t page = within - within % pageSize;
+    struct stat status{};
+    const bool inFile =
+        fstat(slot.descriptor.load(), &status) == 0 && page < static_cast<size_t>(status.st_size);
+    Fault none = Fault::None;
+    slot.fault.compare_exchange_strong(none, inFile ? Fault::Unreadable : Fault::Truncated);
+    // The mapping is of no more use, so one call spares each later page a signal.
     return mmap(begin + page, size - page, PROT_READ | PROT_WRITE,
                 MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) != MAP_FAILED;
   }
@@ -48,13 +54,14 @@ void install() {
 
 }  // namespace
 
-void FaultGuard::arm(std::span<uint8_t> region) {
+void FaultGuard::arm(std::span<uint8_t> region, int descriptor) {
   static std::once_flag installed;
   std::call_once(installed, install);
 
   for (Slot& slot : slots) {
     if (slot.taken.load(std::memory_order_relaxed) || slot.taken.exchange(true)) continue;
-    slot.faulted.store(false);
+    slot.fault.store(Fault::None);
+    slot.descriptor.store(descriptor);
     slot.size.store(region.size());
     slot.begin.store(region.data());
     slot_ = &slot;

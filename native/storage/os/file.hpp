@@ -4,6 +4,8 @@
 
 namespace cborseek {
 
+enum class Access : uint8_t { Sequential, Random };
+
 // An open file of our own, duplicated from one that Node opened, so that paths and their errors
 // stay Node's. Failures are `std::system_error`.
 class File {
@@ -27,8 +29,9 @@ class File {
   // Whether it has lost its last name, by being deleted or replaced.
   bool unlinked() const;
 
-  // Fills `into` from `offset`, and returns the count, which is short only at the end of the file.
-  size_t read(uint64_t offset, std::span<uint8_t> into) const;
+  // Fills `into` from `offset`, and returns the count, which is short at the end of the file, or at
+  // a failure that comes after the first `needed` bytes.
+  size_t read(uint64_t offset, std::span<uint8_t> into, size_t needed = SIZE_MAX) const;
 
   // Writes all of `bytes` at `offset`.
   void write(uint64_t offset, ByteView bytes) const;

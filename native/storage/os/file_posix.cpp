@@ -36,12 +36,12 @@ bool File::unlinked() const {
   return fstat(handle_, &status) == 0 && status.st_nlink == 0;
 }
 
-size_t File::read(uint64_t offset, std::span<uint8_t> into) const {
+size_t File::read(uint64_t offset, std::span<uint8_t> into, size_t needed) const {
   size_t done = 0;
   while (done < into.size()) {
     const ssize_t count = pread(handle_, &into[done], std::min(into.size() - done, kMostAtOnce),
                                 static_cast<off_t>(offset + done));
-    if (count == 0) break;
+    if (count == 0 || (count < 0 && done >= needed)) break;
     if (count < 0 && errno != EINTR) failCall("read");
     if (count > 0) done += static_cast<size_t>(count);
   }
@@ -67,7 +67,7 @@ Mapping::Mapping(const File& file, Span span, Mode mode)
   if (address == MAP_FAILED) failCall("mmap");
   region_ = {static_cast<uint8_t*>(address), size};
   try {
-    guard_.arm(region_);
+    guard_.arm(region_, writable ? -1 : file.handle());
   } catch (...) {
     munmap(address, size);
     throw;

@@ -39,7 +39,7 @@ bool File::unlinked() const {
          (info.DeletePending != 0 || info.NumberOfLinks == 0);
 }
 
-size_t File::read(uint64_t offset, std::span<uint8_t> into) const {
+size_t File::read(uint64_t offset, std::span<uint8_t> into, size_t /*needed*/) const {
   size_t done = 0;
   while (done < into.size()) {
     OVERLAPPED position{};

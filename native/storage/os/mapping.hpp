@@ -1,17 +1,21 @@
 #pragma once
 
+#include <memory>
+
 #include "storage/os/fault_guard.hpp"
 #include "storage/os/file.hpp"
-#include "storage/source.hpp"
 
 namespace cborseek {
 
-// A non-empty span of a file in memory. Reading a part that was truncated away gives zeros and sets
-// `faulted()`.
+// A non-empty span of a file in memory. Reading a part that was truncated away, or that the device
+// fails to give, gives zeros and sets `fault()`.
 class Mapping {
  public:
   // Writes to a `Private` mapping never reach the file.
   enum class Mode : uint8_t { ReadOnly, Private };
+
+  // Null where the file system cannot map files. Only while `file` is open is a `Fault` told apart.
+  static std::unique_ptr<Mapping> of(const File& file, Span span, Mode mode);
 
   Mapping(const File& file, Span span, Mode mode);
   Mapping(const Mapping&) = delete;
@@ -19,7 +23,7 @@ class Mapping {
   ~Mapping();
 
   std::span<uint8_t> bytes() const { return region_.subspan(slack_); }
-  bool faulted() const { return guard_.faulted(); }
+  Fault fault() const { return guard_.fault(); }
   void advise(Access access) const;
 
  private:

@@ -4,11 +4,10 @@
 #include <zstd_errors.h>
 
 #include <condition_variable>
-#include <deque>
 
-#include "base/thread.hpp"
-#include "tools/compress/frame_cutter.hpp"
+#include "base/crew.hpp"
 #include "storage/zstd/compressed_source.hpp"
+#include "tools/compress/frame_cutter.hpp"
 
 namespace cborseek {
 namespace {
@@ -16,32 +15,33 @@ namespace {
 // The content that a thread takes at once.
 constexpr uint64_t kBatchSize = uint64_t{1} << 20;
 
-// Runs `work` on as many threads as can be kept busy. If one fails, `stop` ends the others.
-void inParallel(const Source& content, uint64_t threads, const std::function<void()>& work,
-                const std::function<void()>& stop) {
+// Repeats `step(worker)` until it returns false, on as many threads as can be kept busy. Each has a
+// worker of its own, made from `arguments`.
+template <class Worker, class Step, class... Arguments>
+void inParallel(const Source& content, uint64_t threads, Step step, const Arguments&... arguments) {
   if (const zstd::CompressedSource* compressed = zstd::CompressedSource::of(content)) {
     if (const std::optional<Error> cut = compressed->cut()) throw Error(*cut);
     // Threads that spread beyond the cache would each start a large frame again.
     if (!compressed->seekable()) threads = std::min<uint64_t>(threads, 4);
   }
-  threads = std::min(threads, divideUp(content.size(), kBatchSize));
-  const auto orStop = [&](const auto& step) {
-    try {
-      step();
-    } catch (...) {
-      stop();
-      throw;
-    }
-  };
-  std::deque<Thread> helpers;
-  orStop([&] {
-    while (helpers.size() + 1 < threads && addHelper(helpers, [&] { orStop(work); })) {
-    }
-    work();
+  threads = std::clamp<uint64_t>(divideUp(content.size(), kBatchSize), 1, threads);
+  std::vector<std::unique_ptr<Worker>> workers(threads);
+  const auto crew = std::make_shared<Crew>(Job::current(), threads, [&](size_t seat) {
+    if (!workers[seat]) workers[seat] = std::make_unique<Worker>(content, arguments...);
+    return step(*workers[seat]) ? Crew::Outcome::More : Crew::Outcome::Done;
   });
-  for (Thread& helper : helpers) helper.join();
-  content.check();
+  for (uint64_t helpers = 1; helpers < threads; ++helpers) crew->recruit();
+  whileWhole(content, [&] { crew->run(); });
 }
+
+// What one thread reads and writes a batch with.
+struct Copier {
+  explicit Copier(const Source& content, uint64_t ahead) : stable(content, ahead), in(stable) {}
+
+  StableSource stable;
+  Reader in;
+  Buffer bytes;
+};
 
 // Makes frames that state their size and carry a checksum.
 class Encoder {
@@ -71,6 +71,12 @@ class Encoder {
   std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context_;
 };
 
+struct Compressor : Copier {
+  Compressor(const Source& content, int level) : Copier(content, kBatchSize), encoder(level) {}
+
+  Encoder encoder;
+};
+
 // Threads cut a batch of frames in turn, compress side by side, and claim their place in the file
 // in the order of the content.
 class Compression {
@@ -79,30 +85,27 @@ class Compression {
               Progress& progress)
       : content_(snapshot.source()),
         output_(output),
-        level_(options.level),
         progress_(progress),
         cutter_(snapshot, options.frameSize) {}
 
-  void work() {
-    const StableSource stable(content_, kBatchSize);
-    Reader in(stable);
-    Encoder encoder(level_);
-    Buffer bytes;
-    for (std::vector<Frame> batch = cutBatch(); !batch.empty(); batch = cutBatch()) {
-      bytes.clear();
-      for (Frame& frame : batch)
-        frame.storedSize =
-            encoder.append(in.read(frame.content.begin, frame.content.size()), bytes);
-      const std::optional<uint64_t> place = claimPlace(batch);
-      if (!place) return;
-      output_.write(*place, bytes.view());
+  // Returns whether there was a batch.
+  bool step(Compressor& own) {
+    try {
+      std::vector<Frame> batch = cutBatch();
+      own.bytes.clear();
+      for (Frame& frame : batch) {
+        const ByteView content = own.in.read(frame.content.begin, frame.content.size());
+        frame.storedSize = own.encoder.append(content, own.bytes);
+      }
+      const std::optional<uint64_t> place = batch.empty() ? std::nullopt : claimPlace(batch);
+      if (place) output_.write(*place, own.bytes.view());
+      return place.has_value();
+    } catch (...) {
+      const std::scoped_lock lock(tableMutex_);
+      stopped_ = true;
+      turn_.notify_all();
+      throw;
     }
-  }
-
-  void stop() {
-    const std::scoped_lock lock(tableMutex_);
-    stopped_ = true;
-    turn_.notify_all();
   }
 
   void finish() const { output_.write(table_.storedSize(), table_.write().view()); }
@@ -132,13 +135,12 @@ class Compression {
     const uint64_t place = table_.storedSize();
     for (const Frame& frame : batch) table_.add(frame.storedSize, frame.content.size());
     turn_.notify_all();
-    progress_.report(table_.contentSize());
+    progress_.mark(table_.contentSize());
     return place;
   }
 
   const Source& content_;
   const File& output_;
-  int level_;
   Progress& progress_;
 
   std::mutex cutterMutex_;
@@ -158,8 +160,9 @@ void compress(std::shared_ptr<const Source> content, const File& output,
   progress.setTotal(content->size());
   const Snapshot snapshot(std::move(content), {});
   Compression compression(snapshot, output, options, progress);
-  inParallel(
-      snapshot.source(), options.threads, [&] { compression.work(); }, [&] { compression.stop(); });
+  inParallel<Compressor>(
+      snapshot.source(), options.threads, [&](Compressor& own) { return compression.step(own); },
+      options.level);
   compression.finish();
 }
 
@@ -169,18 +172,16 @@ void decompress(const Source& content, const File& output, uint64_t threads, Pro
   const uint64_t size = content.size();
   progress.setTotal(size);
   std::atomic<uint64_t> taken = 0;
-  const auto work = [&] {
-    const StableSource stable(content, 0);
-    Reader in(stable);
-    Buffer bytes;
-    for (uint64_t at = taken.fetch_add(kBatchSize); at < size; at = taken.fetch_add(kBatchSize)) {
-      progress.report(at);
-      bytes.clear();
-      in.appendTo(bytes, {at, std::min(at + kBatchSize, size)});
-      output.write(at, bytes.view());
-    }
+  const auto step = [&](Copier& own) {
+    const uint64_t at = taken.fetch_add(kBatchSize);
+    if (at >= size) return false;
+    progress.mark(at);
+    own.bytes.clear();
+    own.in.appendTo(own.bytes, {at, std::min(at + kBatchSize, size)});
+    output.write(at, own.bytes.view());
+    return true;
   };
-  inParallel(content, threads, work, [&] { taken = size; });
+  inParallel<Copier>(content, threads, step, uint64_t{0});
 }
 
 }  // namespace cborseek

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "read/snapshot.hpp"
 #include "cbor/wire/skipper.hpp"
+#include "read/snapshot.hpp"
 
 namespace cborseek {
 

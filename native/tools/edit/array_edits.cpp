@@ -9,7 +9,7 @@ Head headOfKey(Key key) {
   return readHead(in, 0);
 }
 
-uint64_t countElements(const Part& array) {
+uint64_t countElements(const Piece& array) {
   const Value value = array.open();
   Navigator& navigator = array.origin->navigator();
   navigator.resolver().reader().require(value.body, value.argument);
@@ -27,7 +27,7 @@ uint64_t countWholeLog(const Snapshot& log) {
 
 }  // namespace
 
-ArrayEdits::ArrayEdits(const Part& array)
+ArrayEdits::ArrayEdits(const Piece& array)
     : self_(array), storedCount_(countElements(array)), elements_(storedCount_) {}
 
 ArrayEdits::ArrayEdits(Origin& log)
@@ -49,29 +49,29 @@ Buffer ArrayEdits::keyFor(const Path& pointer, size_t segment) {
   return key;
 }
 
-std::optional<Part> ArrayEdits::find(Key key) {
+std::optional<Piece> ArrayEdits::find(Key key) {
   const Head head = headOfKey(key);
   if (head.kind > Kind::Negative || head.argument >= elements_.size()) return {};
   const Run element = elements_.at(
       head.kind == Kind::Unsigned ? head.argument : elements_.size() - 1 - head.argument);
-  return element.part ? *element.part : stored(element.first);
+  return element.piece ? *element.piece : stored(element.first);
 }
 
-void ArrayEdits::set(Key key, const Part& part, Undo& undo) {
+void ArrayEdits::set(Key key, const Piece& piece, Undo& undo) {
   const uint64_t position = headOfKey(key).argument;
-  insert(position, {take(position, undo).first, 1, part}, undo);
+  insert(position, {take(position, undo).first, 1, piece}, undo);
 }
 
 void ArrayEdits::remove(Key key, Undo& undo) { take(headOfKey(key).argument, undo); }
 
-void ArrayEdits::add(Key key, const Part& part, Undo& undo) {
+void ArrayEdits::add(Key key, const Piece& piece, Undo& undo) {
   const uint64_t position = headOfKey(key).argument;
   if (position > elements_.size()) {
     throw Error(code::kPathAbsent, "position " + std::to_string(position) +
                                        " is past the end, which is " +
                                        std::to_string(elements_.size()));
   }
-  insert(position, {Run::kAdded, 1, part}, undo);
+  insert(position, {Run::kAdded, 1, piece}, undo);
 }
 
 Run ArrayEdits::take(uint64_t position, Undo& undo) {
@@ -101,19 +101,19 @@ std::vector<Change> ArrayEdits::changes() {
     if (run.first == Run::kAdded) {
       if (!adding) gap = offsetOf(next);
       adding = true;
-      changes.push_back({Change::Type::Insert, gap, {}, *run.part, {}});
+      changes.push_back({Change::Type::Insert, gap, {}, *run.piece, {}});
       continue;
     }
     adding = false;
     removeUpTo(run.first);
-    if (run.part) noteValue(changes, self_, stored(run.first).place, *run.part);
+    if (run.piece) noteValue(changes, self_, stored(run.first).place, *run.piece);
     next += run.count;
   }
   removeUpTo(storedCount_);
   return changes;
 }
 
-Part ArrayEdits::stored(uint64_t position) const {
+Piece ArrayEdits::stored(uint64_t position) const {
   Navigator& navigator = self_.origin->navigator();
   if (!isLog_) {
     if (const std::optional<Place> place = navigator.element(self_.open(), position))

@@ -1,10 +1,10 @@
 #include "tools/edit/draft.hpp"
 
+#include "cbor/resolve/children.hpp"
 #include "tools/edit/array_edits.hpp"
 #include "tools/edit/equality.hpp"
 #include "tools/edit/flatten.hpp"
 #include "tools/edit/map_edits.hpp"
-#include "cbor/resolve/children.hpp"
 
 namespace cborseek {
 namespace {
@@ -26,6 +26,7 @@ Draft::Draft(std::shared_ptr<const Snapshot> file, FileKind kind, KeySort prefer
 
 void Draft::apply(Resolver& resolver, Place patch) {
   undo_.clear();
+  if (!isLog_ && adoptedBytes_ > mostAdopted_) dropGarbage();
   undo_.emplace_back(
       [this, origins = origins_.size(), edits = edits_.size(), copied = copiedBytes_] {
         edits_.resize(edits);
@@ -53,6 +54,34 @@ void Draft::apply(Resolver& resolver, Place patch) {
       throw;
     }
   }
+}
+
+// Values that later patches have replaced stay in memory until the document is copied anew. That is
+// done once they could outweigh it, so its cost is linear in the patches.
+void Draft::dropGarbage() {
+  const Piece stored = storedRoot();
+  const uint64_t storedBytes = stored.enter().end(stored.place) - stored.item;
+  const auto allowanceFor = [&](uint64_t bytes) {
+    return std::min(kLeastGarbage + 2 * bytes, limits().maxExpansion / 2);
+  };
+  mostAdopted_ = std::max(mostAdopted_, allowanceFor(storedBytes));
+  if (adoptedBytes_ <= mostAdopted_) return;
+
+  Buffer whole;
+  try {
+    flatten(root_, limits(), whole);
+  } catch (const Error& error) {
+    if (error.code != code::kLimit) throw;
+    mostAdopted_ = UINT64_MAX;
+    return;
+  }
+  mostAdopted_ = allowanceFor(whole.size());
+  copiedBytes_ =
+      std::min(copiedBytes_, whole.size() - std::min<uint64_t>(whole.size(), storedBytes));
+  edits_.clear();
+  while (origins_.size() > 1) origins_.pop_back();
+  root_ = adopt(std::move(whole));
+  adoptedBytes_ = 0;
 }
 
 void Draft::revert() {
@@ -85,52 +114,53 @@ void Draft::run(Operation& operation) {
   }
 }
 
-Part Draft::adopt(Buffer value) {
+Piece Draft::adopt(Buffer value) {
+  adoptedBytes_ += value.size();
   return {&origins_.emplace_back(std::move(value), limits()), 0, {}};
 }
 
 // Each copy of a value into itself doubles it, so a short patch could ask for any size.
-Part Draft::copyOf(const Part& part) {
+Piece Draft::copyOf(const Piece& piece) {
   Buffer value;
-  flatten(part, limits(), value);
+  flatten(piece, limits(), value);
   copiedBytes_ += value.size();
   if (copiedBytes_ > limits().maxExpansion)
-    failLimit("the size of all copies", "maxExpansion", limits().maxExpansion, part.item);
+    failLimit("the size of all copies", "maxExpansion", limits().maxExpansion, piece.item);
   return adopt(std::move(value));
 }
 
-Part Draft::valueAt(const Path& pointer) {
+Piece Draft::valueAt(const Path& pointer) {
   if (pointer.size() == 0) return root_;
   const Slot slot = slotAt(pointer);
-  const Part part = require(slot, pointer, pointer.size() - 1);
+  const Piece piece = require(slot, pointer, pointer.size() - 1);
   // Spares the next operation the search for it.
-  slot->set(slot.key(), part, undo_);
-  return part;
+  slot->set(slot.key(), piece, undo_);
+  return piece;
 }
 
-Part Draft::takeFrom(const Path& pointer) {
+Piece Draft::takeFrom(const Path& pointer) {
   if (pointer.size() == 0)
     throw Error(code::kBadPatch, "a document cannot be left without a value");
   const Slot slot = slotAt(pointer);
-  const Part part = require(slot, pointer, pointer.size() - 1);
+  const Piece piece = require(slot, pointer, pointer.size() - 1);
   slot->remove(slot.key(), undo_);
-  return part;
+  return piece;
 }
 
-void Draft::putAt(const Path& pointer, const Part& part, bool replacing) {
-  if (pointer.size() == 0) return setRoot(part);
+void Draft::putAt(const Path& pointer, const Piece& piece, bool replacing) {
+  if (pointer.size() == 0) return setRoot(piece);
   const Slot slot = slotAt(pointer);
   if (replacing) {
     require(slot, pointer, pointer.size() - 1);
-    slot->set(slot.key(), part, undo_);
+    slot->set(slot.key(), piece, undo_);
   } else {
-    slot->add(slot.key(), part, undo_);
+    slot->add(slot.key(), piece, undo_);
   }
 
   if (isLog_ && pointer.size() == 1) return;
   if (const std::optional<CellType> cell = cellTypeOf(slot.container.open().cellTag)) {
     Buffer trial;
-    flattenCell(part, *cell, trial);
+    flattenCell(piece, *cell, trial);
   }
 }
 
@@ -138,7 +168,7 @@ Draft::Slot Draft::slotAt(const Path& pointer) {
   if (root_.edits == nullptr) setRoot(opened(root_, pointer, 0));
   Slot slot{root_, root_.edits->keyFor(pointer, 0)};
   for (size_t segment = 1; segment < pointer.size(); ++segment) {
-    Part inner = require(slot, pointer, segment - 1);
+    Piece inner = require(slot, pointer, segment - 1);
     if (inner.edits == nullptr) {
       inner = opened(inner, pointer, segment);
       slot->set(slot.key(), inner, undo_);
@@ -148,44 +178,44 @@ Draft::Slot Draft::slotAt(const Path& pointer) {
   return slot;
 }
 
-Part Draft::opened(Part part, const Path& pointer, size_t segment) {
-  const Kind kind = part.open().kind;
+Piece Draft::opened(Piece piece, const Path& pointer, size_t segment) {
+  const Kind kind = piece.open().kind;
   if (kind == Kind::Map) {
-    edits_.push_back(std::make_unique<MapEdits>(part, preferredSort_));
+    edits_.push_back(std::make_unique<MapEdits>(piece, preferredSort_));
   } else if (kind == Kind::Array) {
-    edits_.push_back(std::make_unique<ArrayEdits>(part));
+    edits_.push_back(std::make_unique<ArrayEdits>(piece));
   } else {
     throw Error(code::kPathAbsent,
                 (segment == 0 ? "the document" : quotedSegment(pointer, segment - 1)) +
                     " is not an array or a map");
   }
-  part.edits = edits_.back().get();
-  return part;
+  piece.edits = edits_.back().get();
+  return piece;
 }
 
-Part Draft::require(const Slot& slot, const Path& pointer, size_t segment) {
-  if (const std::optional<Part> part = slot->find(slot.key())) return *part;
+Piece Draft::require(const Slot& slot, const Path& pointer, size_t segment) {
+  if (const std::optional<Piece> piece = slot->find(slot.key())) return *piece;
   throw Error(code::kPathAbsent, "there is no " + quotedSegment(pointer, segment));
 }
 
-void Draft::setRoot(const Part& part) {
+void Draft::setRoot(const Piece& piece) {
   undo_.emplace_back([this, before = root_] { root_ = before; });
-  root_ = part;
+  root_ = piece;
 }
 
-std::optional<Part> Draft::find(ByteView steps) const {
+std::optional<Piece> Draft::find(ByteView steps) const {
   const MemorySource source(steps);
   Reader in(source);
-  std::optional<Part> part = root_;
+  std::optional<Piece> piece = root_;
   uint64_t at = 0;
-  while (part && part->edits != nullptr && at < steps.size()) {
+  while (piece && piece->edits != nullptr && at < steps.size()) {
     const uint64_t end = skip(in, at);
-    part = part->edits->find(Key(in.read(at, end - at)));
+    piece = piece->edits->find(Key(in.read(at, end - at)));
     at = end;
   }
-  if (!part || at == steps.size()) return part;
-  const std::optional<Place> place = follow(part->enter(), part->place, steps.subspan(at));
-  return place ? std::optional(part->child(*place)) : std::nullopt;
+  if (!piece || at == steps.size()) return piece;
+  const std::optional<Place> place = follow(piece->enter(), piece->place, steps.subspan(at));
+  return place ? std::optional(piece->child(*place)) : std::nullopt;
 }
 
 }  // namespace cborseek

@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "tools/edit/operation.hpp"
-#include "tools/edit/part.hpp"
+#include "tools/edit/piece.hpp"
 
 namespace cborseek {
 
@@ -28,36 +28,39 @@ class Draft {
   void revert();
 
   // `steps` is a CBOR sequence of keys in normal form, as a cursor follows them.
-  std::optional<Part> find(ByteView steps) const;
+  std::optional<Piece> find(ByteView steps) const;
 
   const Snapshot& file() const { return *file_; }
   const Limits& limits() const { return file_->options().limits; }
   bool isLog() const { return isLog_; }
   // Of a log, only the `edits` mean anything.
-  const Part& root() const { return root_; }
+  const Piece& root() const { return root_; }
   // The document as it is stored.
-  Part storedRoot() const { return {origin_, file_->data().begin, {file_->data().begin}}; }
+  Piece storedRoot() const { return {origin_, file_->data().begin, {file_->data().begin}}; }
 
  private:
+  static constexpr uint64_t kLeastGarbage = uint64_t{8} << 20;
+
   // Where a pointer that is not empty leads. There need be no entry.
   struct Slot {
-    Part container;
+    Piece container;
     Buffer encodedKey;
 
     Edits* operator->() const { return container.edits; }
     Key key() const { return Key(encodedKey.view()); }
   };
 
+  void dropGarbage();
   void run(Operation& operation);
-  Part adopt(Buffer value);
-  Part copyOf(const Part& part);
-  Part valueAt(const Path& pointer);
-  Part takeFrom(const Path& pointer);
-  void putAt(const Path& pointer, const Part& part, bool replacing);
+  Piece adopt(Buffer value);
+  Piece copyOf(const Piece& piece);
+  Piece valueAt(const Path& pointer);
+  Piece takeFrom(const Path& pointer);
+  void putAt(const Path& pointer, const Piece& piece, bool replacing);
   Slot slotAt(const Path& pointer);
-  Part opened(Part part, const Path& pointer, size_t segment);
-  static Part require(const Slot& slot, const Path& pointer, size_t segment);
-  void setRoot(const Part& part);
+  Piece opened(Piece piece, const Path& pointer, size_t segment);
+  static Piece require(const Slot& slot, const Path& pointer, size_t segment);
+  void setRoot(const Piece& piece);
 
   std::shared_ptr<const Snapshot> file_;
   bool isLog_;
@@ -65,8 +68,12 @@ class Draft {
   std::deque<Origin> origins_;
   std::vector<std::unique_ptr<Edits>> edits_;
   Origin* origin_;
-  Part root_;
+  Piece root_;
+  // What copies have added to the document, or may have.
   uint64_t copiedBytes_ = 0;
+  // What patches have brought or copied since the garbage was last dropped, and how much may be.
+  uint64_t adoptedBytes_ = 0;
+  uint64_t mostAdopted_ = kLeastGarbage;
   Undo undo_;
 };
 

@@ -1,17 +1,13 @@
 #include "tools/edit/equality.hpp"
 
-#include <cmath>
-#include <limits>
 #include <map>
 
-#include "tools/edit/numbers.hpp"
 #include "cbor/resolve/children.hpp"
+#include "cbor/value/scalar.hpp"
 #include "cbor/wire/tags.hpp"
 
 namespace cborseek {
 namespace {
-
-constexpr uint64_t kUint8ArrayTag = 64;
 
 // Writes an item in a form that all items equal to it share. It is compared, and never parsed.
 class Comparable {
@@ -24,6 +20,10 @@ class Comparable {
   // Each returns the offset after the value.
   uint64_t write(Place place, Buffer& out) {
     const Value value = resolver_->resolve(place);
+    if (const Scalar scalar = readScalar(*resolver_, value); scalar.type == Scalar::Type::Number) {
+      appendScalar(out, scalar);
+      return skip(resolver_->reader(), place);
+    }
     if (value.kind == Kind::Tag) return writeTagged(value, out);
     if (value.kind == Kind::Map) return writeUnordered(value, out);
     if (value.kind == Kind::Array) return writeArray(value, out);
@@ -33,16 +33,7 @@ class Comparable {
       out.append(content.bytes);
       return content.end;
     }
-
-    if (const std::optional<Head> integer = exactInteger(value)) {
-      appendHead(out, integer->kind, integer->argument);
-    } else if (value.kind != Kind::Float) {
-      appendHead(out, value.kind, value.argument);
-    } else if (const double number = value.number(); number == 0) {
-      appendHead(out, Kind::Unsigned, 0);
-    } else {
-      appendDouble(out, std::isnan(number) ? std::numeric_limits<double>::quiet_NaN() : number);
-    }
+    appendHead(out, value.kind, value.argument);
     return value.end;
   }
 
@@ -56,25 +47,9 @@ class Comparable {
     }
 
     const Value content = resolver_->resolve({tagged.body});
-    if ((number == tag::kBignum || number == tag::kNegativeBignum) && content.kind == Kind::Bytes)
-      return writeBignum(number, content, out);
     appendHead(out, Kind::Tag, number);
     return number == tag::kSet && content.kind == Kind::Array ? writeUnordered(content, out)
                                                               : write({tagged.body}, out);
-  }
-
-  uint64_t writeBignum(uint64_t number, const Value& string, Buffer& out) {
-    const Resolver::Content content = resolver_->content(string);
-    ByteView digits = content.bytes;
-    while (!digits.empty() && digits[0] == 0) digits = digits.subspan(1);
-    if (digits.size() > sizeof(uint64_t)) {
-      appendHead(out, Kind::Tag, number);
-      appendBytes(out, digits);
-    } else {
-      appendHead(out, number == tag::kBignum ? Kind::Unsigned : Kind::Negative,
-                 digits.empty() ? 0 : loadBig(digits.data(), digits.size()));
-    }
-    return content.end;
   }
 
   uint64_t writeArray(const Value& array, Buffer& out) {

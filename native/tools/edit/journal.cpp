@@ -1,7 +1,7 @@
 #include "tools/edit/journal.hpp"
 
-#include "write/summary_check.hpp"
 #include "storage/zstd/frames.hpp"
+#include "write/summary_check.hpp"
 
 namespace cborseek {
 namespace {

@@ -114,19 +114,19 @@ uint8_t MapEdits::firstKeyInitial() {
   return initialByte(Kind::Text, 0);
 }
 
-std::optional<Part> MapEdits::find(Key key) {
+std::optional<Piece> MapEdits::find(Key key) {
   const std::optional<Found> found = locate(key);
-  return found ? std::optional(found->part) : std::nullopt;
+  return found ? std::optional(found->piece) : std::nullopt;
 }
 
-void MapEdits::set(Key key, const Part& part, Undo& undo) { add(key, part, undo); }
+void MapEdits::set(Key key, const Piece& piece, Undo& undo) { add(key, piece, undo); }
 
-void MapEdits::add(Key key, const Part& part, Undo& undo) {
+void MapEdits::add(Key key, const Piece& piece, Undo& undo) {
   const std::optional<Found> found = locate(key);
-  if (!found) assignEntry(added_, bytesOfKey(key), Added{part, additions_++}, &undo);
+  if (!found) assignEntry(added_, bytesOfKey(key), Added{piece, additions_++}, &undo);
   else if (!found->stored)
-    assignEntry(added_, found->key, Added{part, added_[found->key].order}, &undo);
-  else assignEntry(touched_, found->stored->offset, Touched{*found->stored, part}, &undo);
+    assignEntry(added_, found->key, Added{piece, added_[found->key].order}, &undo);
+  else assignEntry(touched_, found->stored->offset, Touched{*found->stored, piece}, &undo);
 }
 
 void MapEdits::remove(Key key, Undo& undo) {
@@ -145,13 +145,13 @@ std::optional<MapEdits::Found> MapEdits::locate(Key key) {
 
 std::optional<MapEdits::Found> MapEdits::locateExact(Key key) {
   if (const auto added = added_.find(bytesOfKey(key)); added != added_.end())
-    return Found{added->second.part, {}, added->first};
+    return Found{added->second.piece, {}, added->first};
   const std::optional<Place> stored = findStored(key);
   if (!stored) return {};
   const auto touched = touched_.find(stored->offset);
   if (touched == touched_.end()) return Found{self_.child(*stored), stored, {}};
-  if (!touched->second.part) return {};
-  return Found{*touched->second.part, stored, {}};
+  if (!touched->second.piece) return {};
+  return Found{*touched->second.piece, stored, {}};
 }
 
 std::optional<Place> MapEdits::findStored(Key key) {
@@ -182,7 +182,7 @@ std::vector<Change> MapEdits::changes() {
   std::vector<Change> changes;
   bool removals = false;
   for (const auto& [offset, touched] : touched_) {
-    if (touched.part) noteValue(changes, self_, touched.stored, *touched.part);
+    if (touched.piece) noteValue(changes, self_, touched.stored, *touched.piece);
     else removals = true;
   }
 
@@ -204,7 +204,8 @@ std::vector<Change> MapEdits::compareWithStored() {
     const uint64_t end = navigator.end({map.head}) - (map.indefinite ? 1 : 0);
     std::map<uint64_t, Change> inOrder;
     for (const auto& [key, added] : added_)
-      inOrder.emplace(added.order, Change{Change::Type::Insert, end, {}, added.part, asBytes(key)});
+      inOrder.emplace(added.order,
+                      Change{Change::Type::Insert, end, {}, added.piece, asBytes(key)});
     for (const auto& entry : inOrder) inserts.push_back(entry.second);
   }
   SortedPlaces preferred(bytewiseBefore, inserts);
@@ -218,10 +219,10 @@ std::vector<Change> MapEdits::compareWithStored() {
     std::string_view bytes = asText(key.encoded());
     const Change removal{Change::Type::Remove, start, value, {}, {}};
     if (touched != touched_.end() && touched->first == value.offset) {
-      const std::optional<Part>& part = (touched++)->second.part;
-      if (part) noteValue(changes, self_, value, *part);
+      const std::optional<Piece>& piece = (touched++)->second.piece;
+      if (piece) noteValue(changes, self_, value, *piece);
       else changes.push_back(removal);
-      if (!part || !part->isStoredAt(self_, value)) overwritten.emplace(bytes);
+      if (!piece || !piece->isStoredAt(self_, value)) overwritten.emplace(bytes);
     } else if (overwritten.contains(bytes)) {
       changes.push_back(removal);
     }

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "tools/edit/part.hpp"
+#include "tools/edit/piece.hpp"
 
 namespace cborseek {
 
@@ -10,14 +10,14 @@ namespace cborseek {
 // cursor.
 class MapEdits final : public Edits {
  public:
-  MapEdits(const Part& map, KeySort preferredSort) : self_(map), preferredSort_(preferredSort) {}
+  MapEdits(const Piece& map, KeySort preferredSort) : self_(map), preferredSort_(preferredSort) {}
 
   // A new key is a keyword or an integer where the map's first key is one.
   Buffer keyFor(const Path& pointer, size_t segment) override;
-  std::optional<Part> find(Key key) override;
-  void set(Key key, const Part& part, Undo& undo) override;
+  std::optional<Piece> find(Key key) override;
+  void set(Key key, const Piece& piece, Undo& undo) override;
   void remove(Key key, Undo& undo) override;
-  void add(Key key, const Part& part, Undo& undo) override;
+  void add(Key key, const Piece& piece, Undo& undo) override;
   // New keys go last, or into their places if the stored keys are sorted. Later duplicates of a key
   // that was replaced or removed go with it, so that they neither resurface nor stay hidden.
   std::vector<Change> changes() override;
@@ -26,17 +26,17 @@ class MapEdits final : public Edits {
   struct Touched {
     Place stored;
     // Nothing once it is removed.
-    std::optional<Part> part;
+    std::optional<Piece> piece;
   };
 
   struct Added {
-    Part part;
+    Piece piece;
     uint64_t order;
   };
 
   // An entry that exists: a stored one, or else the added one with this key.
   struct Found {
-    Part part;
+    Piece piece;
     std::optional<Place> stored;
     std::string key;
   };
@@ -48,7 +48,7 @@ class MapEdits final : public Edits {
   uint8_t firstKeyInitial();
   std::vector<Change> compareWithStored();
 
-  Part self_;
+  Piece self_;
   KeySort preferredSort_;
   // By the offset of the stored value.
   std::map<uint64_t, Touched> touched_;

@@ -1,12 +1,12 @@
 #include "tools/edit/poke.hpp"
 
-#include "read/follow.hpp"
-#include "tools/edit/dependents.hpp"
-#include "tools/edit/numbers.hpp"
-#include "index/summary/blocks.hpp"
 #include "cbor/wire/skipper.hpp"
 #include "cbor/wire/tags.hpp"
+#include "read/follow.hpp"
+#include "read/summaries.hpp"
 #include "storage/zstd/frames.hpp"
+#include "tools/edit/dependents.hpp"
+#include "tools/edit/numbers.hpp"
 
 namespace cborseek {
 namespace {

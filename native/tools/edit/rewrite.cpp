@@ -1,11 +1,11 @@
 #include "tools/edit/rewrite.hpp"
 
-#include "tools/edit/flatten.hpp"
-#include "write/node_planner.hpp"
 #include "cbor/resolve/record_packer.hpp"
 #include "cbor/resolve/transcoder.hpp"
-#include "write/summary_check.hpp"
+#include "index/node_planner.hpp"
 #include "storage/zstd/compressed_source.hpp"
+#include "tools/edit/flatten.hpp"
+#include "write/summary_check.hpp"
 
 namespace cborseek {
 namespace {
@@ -50,14 +50,14 @@ std::unique_ptr<Draft> patchedDraft(std::shared_ptr<const Source> source,
   return draft;
 }
 
-Rewrite::Rewrite(const Draft& draft, uint64_t end, IndexPlan plan, Progress* progress)
+Rewrite::Rewrite(const Draft& draft, uint64_t end, Recipe recipe, Progress* progress)
     : draft_(draft),
-      plan_(std::move(plan)),
+      recipe_(std::move(recipe)),
       progress_(progress),
       splices_(draft),
       data_(draft.file().source(), splices_, end, [this](uint64_t offset) { report(offset); }) {
   if (progress_ != nullptr) progress_->setTotal(repacks() ? end : data_.size());
-  if (repacks() || plan_.index.stride == 0) return;
+  if (repacks() || recipe_.index.stride == 0) return;
   frame_ = canShiftIndex() ? shiftIndex() : rebuildIndex();
 }
 
@@ -91,7 +91,7 @@ Buffer Rewrite::shiftIndex() const {
   const NodeTable& stored = draft_.file().nodes();
   NodeList nodes;
   Reader in(data_);
-  NodePlanner planner(in, nodes, stored.stride(), plan_.index.indexMin, nullptr);
+  NodePlanner planner(in, nodes, stored.stride(), recipe_.index.indexMin, nullptr);
   size_t number = 0;
   const auto keepUpTo = [&](size_t end) {
     for (; number < end; ++number) addShifted(nodes, stored[number], splices_);
@@ -109,7 +109,7 @@ Buffer Rewrite::shiftIndex() const {
 }
 
 Buffer Rewrite::rebuildIndex() const {
-  const std::unique_ptr<IndexBuilder> builder = startBuilder(plan_, draft_.file().data().begin);
+  const std::unique_ptr<IndexBuilder> builder = startBuilder(recipe_, draft_.file().data().begin);
   Reader in(data_);
   const ItemScanner scanner = builder->addAll(in, {});
   if (const std::optional<Error>& damage = scanner.damage()) throw Error(*damage);
@@ -121,13 +121,13 @@ void Rewrite::repack(const Sink& sink) const {
   Navigator& navigator = draft_.root().enter();
   navigator.resolver().reader().stream({0, data.begin}, std::cref(sink));
 
-  const std::unique_ptr<IndexBuilder> builder = startBuilder(plan_, data.begin);
+  const std::unique_ptr<IndexBuilder> builder = startBuilder(recipe_, data.begin);
   const std::vector<Change> changes = draft_.root().edits->changes();
   auto change = changes.begin();
   Buffer batch;
   for (uint64_t offset = data.begin; offset < data.end || change != changes.end();) {
     if (change != changes.end() && change->at <= offset) {
-      if (change->type != Change::Type::Remove) flatten(change->part, draft_.limits(), batch);
+      if (change->type != Change::Type::Remove) flatten(change->piece, draft_.limits(), batch);
       if (change->type != Change::Type::Insert) offset = navigator.end({offset});
       ++change;
     } else {

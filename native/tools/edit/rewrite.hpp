@@ -5,14 +5,14 @@
 
 namespace cborseek {
 
-// The bytes of a patched file: its data, and a frame by the given plan.
+// The bytes of a patched file: its data, and a frame by the given recipe.
 //
 // A document's nodes are shifted, and planned anew only within what was restructured. Every other
 // frame is rebuilt. A log that loses a record definition is transcoded and packed again.
 class Rewrite {
  public:
   // The stored data ends at `end`. The draft must outlive this, unchanged.
-  Rewrite(const Draft& draft, uint64_t end, IndexPlan plan, Progress* progress = nullptr);
+  Rewrite(const Draft& draft, uint64_t end, Recipe recipe, Progress* progress = nullptr);
 
   // Nothing for a log that is packed again, whose size is known only by writing it.
   std::optional<uint64_t> size() const;
@@ -29,7 +29,7 @@ class Rewrite {
   void report(uint64_t offset);
 
   const Draft& draft_;
-  IndexPlan plan_;
+  Recipe recipe_;
   Progress* progress_;
   Splices splices_;
   SplicedSource data_;

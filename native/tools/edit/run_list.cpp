@@ -9,7 +9,7 @@ Run RunList::at(uint64_t position) const {
     if (position < before) {
       tree = node.left;
     } else if (position - before < node.run.count) {
-      return {node.run.first + (position - before), 1, node.run.part};
+      return {node.run.first + (position - before), 1, node.run.piece};
     } else {
       position -= before + node.run.count;
       tree = node.right;

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "tools/edit/part.hpp"
+#include "tools/edit/piece.hpp"
 
 namespace cborseek {
 
@@ -14,7 +14,7 @@ struct Run {
   uint64_t first = 0;
   uint64_t count = 0;
   // The value of a single element that has been touched.
-  std::optional<Part> part;
+  std::optional<Piece> piece;
 };
 
 // The elements of an edited array, as a treap of runs. A call is logarithmic in the edits so far.

@@ -1,9 +1,9 @@
 #include "tools/edit/splices.hpp"
 
 #include "base/stack.hpp"
+#include "cbor/wire/skipper.hpp"
 #include "tools/edit/dependents.hpp"
 #include "tools/edit/flatten.hpp"
-#include "cbor/wire/skipper.hpp"
 
 namespace cborseek {
 namespace {
@@ -11,8 +11,8 @@ namespace {
 // A container this short gains little from a node, so a new entry is no reason to scan it.
 constexpr uint64_t kFewEntries = 16;
 
-bool isUndefined(const Part& part) {
-  const Value value = part.open();
+bool isUndefined(const Piece& piece) {
+  const Value value = piece.open();
   return value.kind == Kind::Simple && value.argument == simple::kUndefined;
 }
 
@@ -24,8 +24,8 @@ bool keepsLayout(Layout layout, const std::vector<Change>& changes) {
       case Layout::Rows:
         return change.type == Change::Type::Remove ||
                (change.type == Change::Type::Edit &&
-                keepsLayout(Layout::Row, change.part.edits->changes()));
-      case Layout::Row: return !change.restructures() && !isUndefined(change.part);
+                keepsLayout(Layout::Row, change.piece.edits->changes()));
+      case Layout::Row: return !change.restructures() && !isUndefined(change.piece);
       default: return !change.restructures();
     }
   });
@@ -81,7 +81,7 @@ class Splicer {
     else markStale(removed, result_.shifted(removed.begin) + change.key.size());
     const std::optional<Span> moved = verbatim(change);
     if (change.type != Change::Type::Remove && !moved)
-      flatten(change.part, draft_.limits(), result_.bytes);
+      flatten(change.piece, draft_.limits(), result_.bytes);
     if (inNamespace) {
       const MemorySource fresh(result_.bytes.view());
       Reader in(fresh);
@@ -92,16 +92,16 @@ class Splicer {
   }
 
   void edit(const Change& change, bool inNamespace, uint32_t depth) {
-    const Part& part = change.part;
+    const Piece& piece = change.piece;
     if (depth > draft_.limits().maxDepth)
-      failLimit("nesting", "maxDepth", draft_.limits().maxDepth, part.place.offset);
-    guardStack(depth, part.place.offset);
-    const std::vector<Change> changes = part.edits->changes();
-    const Value container = part.open();
+      failLimit("nesting", "maxDepth", draft_.limits().maxDepth, piece.place.offset);
+    guardStack(depth, piece.place.offset);
+    const std::vector<Change> changes = piece.edits->changes();
+    const Value container = piece.open();
     if (!keepsLayout(container.layout, changes))
-      return splice({Change::Type::Replace, change.at, part.place, part, {}}, inNamespace, depth);
+      return splice({Change::Type::Replace, change.at, piece.place, piece, {}}, inNamespace, depth);
 
-    inNamespace |= opensNamespace(in_, part.place, container);
+    inNamespace |= opensNamespace(in_, piece.place, container);
     if (const std::optional<CellType> cell = cellTypeOf(container.cellTag)) {
       // A reference may name its byte string.
       if (inNamespace) renumbers_ |= !changes.empty();
@@ -118,7 +118,7 @@ class Splicer {
   void spliceCells(const std::vector<Change>& changes, CellType cell) {
     for (const Change& change : changes) {
       const size_t start = result_.bytes.size();
-      flattenCell(change.part, cell, result_.bytes);
+      flattenCell(change.piece, cell, result_.bytes);
       add({change.at, change.at + cell.width}, start);
     }
   }
@@ -140,10 +140,10 @@ class Splicer {
 
   // The bytes of a value that has moved within the file and needs no transcoding.
   std::optional<Span> verbatim(const Change& change) {
-    const Part& part = change.part;
-    if (part.origin != file_.origin || part.edits != nullptr || !part.place.isPlain()) return {};
-    Skipper skipper(part.place.offset);
-    const Span span{part.place.offset, skipper.finish(in_)};
+    const Piece& piece = change.piece;
+    if (piece.origin != file_.origin || piece.edits != nullptr || !piece.place.isPlain()) return {};
+    Skipper skipper(piece.place.offset);
+    const Span span{piece.place.offset, skipper.finish(in_)};
     return skipper.sawTag() ? std::nullopt : std::optional(span);
   }
 
@@ -170,7 +170,7 @@ class Splicer {
   }
 
   const Draft& draft_;
-  Part file_;
+  Piece file_;
   Navigator& navigator_;
   Reader& in_;
   Splices& result_;

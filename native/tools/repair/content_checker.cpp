@@ -1,7 +1,7 @@
 #include "tools/repair/content_checker.hpp"
 
-#include "cbor/value/instant.hpp"
 #include "cbor/resolve/children.hpp"
+#include "cbor/value/instant.hpp"
 #include "cbor/wire/utf8.hpp"
 
 namespace cborseek::repair {

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "tools/repair/subject.hpp"
 #include "cbor/wire/tags.hpp"
+#include "tools/repair/subject.hpp"
 
 namespace cborseek::repair {
 

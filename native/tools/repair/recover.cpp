@@ -8,20 +8,20 @@ namespace {
 
 constexpr size_t kBatchBytes = size_t{256} << 10;
 
-std::unique_ptr<IndexBuilder> builderLike(const Subject& log, IndexPlan plan) {
-  if (log.snapshot().indexed()) plan.index.stride = log.snapshot().nodes().stride();
+std::unique_ptr<IndexBuilder> builderLike(const Subject& log, Recipe recipe) {
+  if (log.snapshot().indexed()) recipe.index.stride = log.snapshot().nodes().stride();
   std::unique_ptr<IndexBuilder> builder;
   // A damaged frame may name a field that is no path.
   if (log.hasReadableFrame())
-    damageFrom([&] { builder = startBuilder(inherit(plan, log.snapshot()), 0); });
-  return builder ? std::move(builder) : startBuilder(plan, 0);
+    damageFrom([&] { builder = startBuilder(inherit(recipe, log.snapshot()), 0); });
+  return builder ? std::move(builder) : startBuilder(recipe, 0);
 }
 
 class Copier final : public Findings {
  public:
   Copier(const Subject& log, const RecoverOptions& options,
          const std::function<void(ByteView)>& write)
-      : salvage_(options.salvage), write_(write), builder_(builderLike(log, options.plan)) {}
+      : salvage_(options.salvage), write_(write), builder_(builderLike(log, options.recipe)) {}
 
   Recovery finish() && {
     flush();

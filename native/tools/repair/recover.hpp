@@ -24,7 +24,7 @@ struct Recovery {
 struct RecoverOptions : RepairOptions {
   bool salvage = false;
   // What it leaves unset is as the input has it. So is the stride.
-  IndexPlan plan;
+  Recipe recipe;
 };
 
 // Gives `write` a sealed log of the records that can be saved, piece by piece. It holds the index,

@@ -2,7 +2,7 @@
 
 #include "read/open_source.hpp"
 #include "read/snapshot.hpp"
-#include "index/summary/blocks.hpp"
+#include "read/summaries.hpp"
 
 namespace cborseek::repair {
 

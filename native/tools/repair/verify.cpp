@@ -1,9 +1,9 @@
 #include "tools/repair/verify.hpp"
 
 #include "index/check.hpp"
+#include "read/summaries.hpp"
 #include "tools/repair/log_walk.hpp"
 #include "write/summary_check.hpp"
-#include "index/summary/field_summary.hpp"
 
 namespace cborseek::repair {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/progress.hpp"
-#include "index/frame_writer.hpp"
 #include "cbor/wire/head.hpp"
+#include "index/frame_writer.hpp"
 
 namespace cborseek {
 

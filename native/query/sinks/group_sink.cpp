@@ -1,6 +1,8 @@
-#include "query/sinks/aggregate.hpp"
+#include "query/sinks/group_sink.hpp"
 
 #include <numeric>
+
+#include "query/sinks/block_counter.hpp"
 
 namespace cborseek {
 namespace {
@@ -62,27 +64,35 @@ void appendRow(const Aggregation& aggregation, const Table& table, size_t group,
 
 }  // namespace
 
-void collectGroups(Scan& scan, Groups& groups, Progress& progress) {
-  const Aggregation& aggregation = groups.aggregation();
-  std::mutex mutex;
-  scan.run(aggregation.fields, progress, [&](ScanThread& thread) {
-    for (bool more = true; more;) {
-      Groups own(aggregation);
-      while (own.size() < kMostGroupsPerThread && (more = thread.next())) {
-        thread.forEachMatch([&](uint64_t /*position*/, Place /*place*/) {
-          own.add(thread.fields());
-          return true;
-        });
-      }
-      const std::scoped_lock lock(mutex);
-      groups.merge(own);
-    }
-  });
-}
+class GroupSink::GroupIntake final : public Intake {
+ public:
+  explicit GroupIntake(GroupSink& sink) : sink_(sink), own_(sink.groups_.aggregation()) {}
 
-Rows groupRows(const Groups& groups) {
-  const Aggregation& aggregation = groups.aggregation();
-  Table table(groups);
+  bool take(Matches& matches) override {
+    matches.forAll([&] { own_.add(matches.fields()); });
+    if (own_.size() >= kMostGroupsPerThread) merge();
+    return true;
+  }
+
+  std::unique_ptr<Counter> counter(Summaries* summaries) override {
+    return sink_.counts() ? std::make_unique<BlockCounter>(own_, summaries) : nullptr;
+  }
+
+  void merge() override {
+    const std::scoped_lock lock(sink_.mutex_);
+    sink_.groups_.merge(std::exchange(own_, Groups(own_.aggregation())));
+  }
+
+ private:
+  GroupSink& sink_;
+  Groups own_;
+};
+
+std::unique_ptr<Sink::Intake> GroupSink::intake() { return std::make_unique<GroupIntake>(*this); }
+
+Rows GroupSink::finish() {
+  const Aggregation& aggregation = groups_.aggregation();
+  Table table(groups_);
   std::vector<Aggregation::SortKey> sortKeys = aggregation.orderBy;
   for (size_t key = 0; key < aggregation.keys.size(); ++key) sortKeys.push_back({key, false});
   const auto before = [&](size_t left, size_t right) {
@@ -93,7 +103,7 @@ Rows groupRows(const Groups& groups) {
     return false;
   };
 
-  std::vector<size_t> sorted(groups.size());
+  std::vector<size_t> sorted(groups_.size());
   std::iota(sorted.begin(), sorted.end(), size_t{0});
   if (aggregation.limit < sorted.size()) {
     const auto cut = sorted.begin() + static_cast<ptrdiff_t>(aggregation.limit);

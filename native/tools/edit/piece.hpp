@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "read/navigator.hpp"
 #include "read/follow.hpp"
+#include "read/navigator.hpp"
 
 namespace cborseek {
 
@@ -41,7 +41,7 @@ enum class KeySort : uint8_t { Bytewise, ShorterFirst };
 class Edits;
 
 // A value of a draft, which owns all that it points to.
-struct Part {
+struct Piece {
   Origin* origin = nullptr;
   // The top-level item that holds it.
   uint64_t item = 0;
@@ -56,9 +56,9 @@ struct Part {
   }
   // As it is stored. Its `keys` are valid until the next `enter`.
   Value open() const { return enter().open(place); }
-  Part child(Place at) const { return {origin, item, at}; }
+  Piece child(Place at) const { return {origin, item, at}; }
   // Whether this is the value that `container` stores at `at`, edited or not.
-  bool isStoredAt(const Part& container, Place at) const {
+  bool isStoredAt(const Piece& container, Place at) const {
     return origin == container.origin && place.offset == at.offset && place.cellTag == at.cellTag;
   }
 };
@@ -78,7 +78,7 @@ struct Change {
   // The old value, for all but `Insert`.
   Place stored;
   // The new value, for all but `Remove`.
-  Part part;
+  Piece piece;
   // For `Insert` in a map.
   ByteView key;
 
@@ -100,24 +100,24 @@ class Edits {
   // The key of the entry that a segment of a JSON Pointer names, or that it would add.
   virtual Buffer keyFor(const Path& pointer, size_t segment) = 0;
 
-  virtual std::optional<Part> find(Key key) = 0;
+  virtual std::optional<Piece> find(Key key) = 0;
   // The entry exists.
-  virtual void set(Key key, const Part& part, Undo& undo) = 0;
+  virtual void set(Key key, const Piece& piece, Undo& undo) = 0;
   virtual void remove(Key key, Undo& undo) = 0;
   // As RFC 6902's `add`: it goes before an element, and in place of a map's value.
-  virtual void add(Key key, const Part& part, Undo& undo) = 0;
+  virtual void add(Key key, const Piece& piece, Undo& undo) = 0;
 
   // In the order of the result.
   virtual std::vector<Change> changes() = 0;
 };
 
-// Appends what it means that `container` now has `part` where it stores `stored`, if anything.
-inline void noteValue(std::vector<Change>& changes, const Part& container, Place stored,
-                      const Part& part) {
-  const bool same = part.isStoredAt(container, stored);
-  if (same && part.edits == nullptr) return;
+// Appends what it means that `container` now has `piece` where it stores `stored`, if anything.
+inline void noteValue(std::vector<Change>& changes, const Piece& container, Place stored,
+                      const Piece& piece) {
+  const bool same = piece.isStoredAt(container, stored);
+  if (same && piece.edits == nullptr) return;
   changes.push_back(
-      {same ? Change::Type::Edit : Change::Type::Replace, stored.offset, stored, part, {}});
+      {same ? Change::Type::Edit : Change::Type::Replace, stored.offset, stored, piece, {}});
 }
 
 // The number of entries, given the number that is stored.

@@ -1,4 +1,4 @@
-#include "write/node_planner.hpp"
+#include "index/node_planner.hpp"
 
 #include "base/stack.hpp"
 #include "cbor/wire/skipper.hpp"

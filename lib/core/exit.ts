@@ -1,4 +1,4 @@
-// The last chance of the writers that are still open when their process or worker ends.
+// The last chance of the writers and the unfinished files that are still open when their process or worker ends.
 const pending = new Set<() => void>();
 let exiting = false;
 let listening = false;

@@ -1,0 +1,52 @@
+// What a query or a printer needs of the records that it reads.
+import { registers } from '../core/addon';
+import type { TaskOptions } from '../core/task-options';
+import type { Bounds, Range } from './collection';
+import type { Handle } from './handle';
+
+/** @internal A value in an open file. */
+export interface Located {
+  readonly handle: Handle;
+  readonly offset: number;
+  /** Puts its place in the registers, and returns the handle to call the core with. */
+  load(): Native.Handle;
+}
+
+/** @internal A stretch of records that one file holds. */
+export interface Part {
+  readonly handle: Handle;
+  /** The array whose elements they are; absent for the items of a log. */
+  readonly array: Located | undefined;
+  /** The position, among all the records, of the handle's own record 0. */
+  readonly first: number;
+  /** The wanted records, counted within the handle. `end` may be past its last, or `Infinity`. */
+  readonly start: number;
+  readonly end: number;
+  /** What is left of the range after this part. A file with no index is scanned for it. */
+  rest(): Bounds | undefined;
+}
+
+/** @internal Records in parts. A sequence is a dataset of one. */
+export interface Parts {
+  readonly start: number;
+  readonly end: number;
+  /** How many a reader may hold open at a time. */
+  readonly partsAtOnce: number;
+  /** The first part of a range, in its direction. */
+  firstPart(bounds: Bounds): Part | undefined;
+  bounds(range?: Range): Bounds;
+  ready(options?: TaskOptions): Promise<void>;
+  read(position: number): unknown;
+  locateCursor(position: number): Located | undefined;
+}
+
+/** @internal Opens each only when the last has been read. */
+export function* partsOf(records: Parts, bounds: Bounds | undefined): Generator<Part, void> {
+  for (let part; bounds && (part = records.firstPart(bounds)); bounds = part.rest()) yield part;
+}
+
+/** @internal Puts the parent of the part's records in the registers. */
+export function loadPart({ handle, array }: Part): Native.Handle {
+  registers[Native.Register.Context] = Native.Context.Log;
+  return array ? array.load() : handle.native;
+}

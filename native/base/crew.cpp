@@ -1,0 +1,85 @@
+#include "base/crew.hpp"
+
+#include <system_error>
+#include <utility>
+
+namespace cborseek {
+
+void Crew::run() {
+  for (;;) {
+    const Outcome outcome = takeStep();
+    if (outcome == Outcome::More) {
+      giveWay();
+      continue;
+    }
+    std::unique_lock lock(mutex_);
+    if (busy_ != 0) stepEnded_.wait(lock);
+    if (ending_ && busy_ == 0) break;
+  }
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+void Crew::start(std::function<void(const std::exception_ptr&)> done) {
+  done_ = std::move(done);
+  try {
+    post();
+  } catch (...) {
+    done_ = nullptr;
+    throw;
+  }
+}
+
+void Crew::recruit() {
+  {
+    const std::scoped_lock lock(mutex_);
+    if (!job_ || ending_ || hands_ == size_) return;
+    ++hands_;
+  }
+  try {
+    post();
+  } catch (const std::system_error&) {
+    // The system has no thread to give, and the caller can do without.
+    return;
+  }
+}
+
+void Crew::post() {
+  job_->post([crew = shared_from_this()] {
+    if (crew->takeStep() == Outcome::More) return true;
+    const std::scoped_lock lock(crew->mutex_);
+    --crew->hands_;
+    return false;
+  });
+}
+
+Crew::Outcome Crew::takeStep() {
+  std::unique_lock lock(mutex_);
+  if (ending_) return Outcome::Done;
+  const size_t seat = freeSeats_.empty() ? busy_ : freeSeats_.back();
+  if (!freeSeats_.empty()) freeSeats_.pop_back();
+  ++busy_;
+  lock.unlock();
+
+  Outcome outcome = Outcome::Done;
+  std::exception_ptr thrown;
+  try {
+    outcome = step_(seat);
+  } catch (...) {
+    thrown = std::current_exception();
+  }
+
+  lock.lock();
+  if (!failure_) failure_ = std::exchange(thrown, nullptr);
+  freeSeats_.push_back(seat);
+  --busy_;
+  ending_ = ending_ || outcome == Outcome::Done;
+  stepEnded_.notify_all();
+  if (!ending_) return outcome;
+  if (busy_ == 0 && done_) {
+    lock.unlock();
+    std::exchange(done_, nullptr)(std::exchange(failure_, nullptr));
+  }
+  return Outcome::Done;
+}
+
+}  // namespace cborseek

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <vector>
+
+#include "base/pool.hpp"
+
+namespace cborseek {
+
+// Threads of the pool that repeat one step side by side. None is ever waited for unless it is in a
+// step, so a busy pool only makes the crew smaller. Always owned by a `shared_ptr`.
+class Crew : public std::enable_shared_from_this<Crew> {
+ public:
+  enum class Outcome : uint8_t {
+    More,
+    // There is nothing to do until a step on another thread ends.
+    Wait,
+    // No further step is to start.
+    Done,
+  };
+
+  // `seat` is below the crew's size, and no other step has it meanwhile. A throw is `Done`.
+  using Step = std::function<Outcome(size_t seat)>;
+
+  // With no job, only the caller of `run` works.
+  Crew(std::shared_ptr<Job> job, size_t size, Step step)
+      : job_(std::move(job)), size_(size), step_(std::move(step)) {}
+
+  // Works on this thread until the last step has ended, and throws what the first to fail threw.
+  void run();
+  // As `run`, but on the pool, where `done` then gets that failure or null.
+  void start(std::function<void(const std::exception_ptr&)> done);
+  // Brings in one more thread, if there is room.
+  void recruit();
+
+ private:
+  Outcome takeStep();
+  void post();
+
+  const std::shared_ptr<Job> job_;
+  const size_t size_;
+  const Step step_;
+  std::function<void(const std::exception_ptr&)> done_;
+
+  std::mutex mutex_;
+  std::condition_variable stepEnded_;
+  std::vector<size_t> freeSeats_;
+  size_t hands_ = 1;
+  size_t busy_ = 0;
+  bool ending_ = false;
+  std::exception_ptr failure_;
+};
+
+}  // namespace cborseek

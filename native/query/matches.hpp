@@ -1,0 +1,122 @@
+#pragma once
+
+#include "query/plan.hpp"
+#include "query/record_ends.hpp"
+
+namespace cborseek {
+
+// The records of one chunk that a filter matches, as a sink sees them. One thread keeps it for all
+// the chunks that it reads of a part.
+class Matches {
+ public:
+  // Where a chunk stands in its scan.
+  struct Turn {
+    // Counts the chunks of a round.
+    size_t number;
+    // The bytes that the scan has handed out, up to its end.
+    uint64_t scanned;
+  };
+
+  // The arguments must outlive it.
+  Matches(const Part& part, const Filter& filter, const FieldSet& wanted, bool reverse)
+      : part_(part),
+        filter_(filter),
+        reverse_(reverse),
+        resolver_(part.snapshot->resolver()),
+        tested_(filter.fields, part.structuralTags),
+        wanted_(wanted, part.structuralTags) {}
+
+  void start(const Chunk& chunk, Turn turn);
+  const Part& part() const { return part_; }
+  Turn turn() const { return turn_; }
+
+  // The wanted fields of the match being visited.
+  FieldReader& fields() { return wanted_; }
+
+  // Calls `visit(position, place)` for each match, in the scan's order. If that returns false, the
+  // scan's next round starts after that match.
+  template <class Visit>
+  void forEach(Visit visit) {
+    const auto visitOrStop = [&](Place place) {
+      if (visit(part_.first + position_, place)) return true;
+      stoppedAt_ = reverse_ ? position_ : position_ + 1;
+      return false;
+    };
+    if (!reverse_) return ascend(visitOrStop);
+
+    std::vector<std::pair<uint64_t, Place>> found;
+    ascend([&](Place place) {
+      found.emplace_back(position_, place);
+      return true;
+    });
+    for (; !found.empty(); found.pop_back()) {
+      const Place place = found.back().second;
+      position_ = found.back().first;
+      enter(place);
+      wanted_.look(resolver_, place);
+      if (!visitOrStop(place)) return;
+    }
+  }
+
+  // Calls `visit()` for each match, in any order.
+  template <class Visit>
+  void forAll(Visit visit) {
+    ascend([&](Place /*place*/) {
+      visit();
+      return true;
+    });
+  }
+
+  // The boundary between records at which a visit stopped, if one did.
+  std::optional<uint64_t> stoppedAt() const { return stoppedAt_; }
+  // Adds the position of the record that was being read.
+  void locate(Error& error) const;
+
+ private:
+  // How many records pass between two attempts to find ends ahead.
+  static constexpr uint64_t kRetryEvery = 16;
+
+  template <class Visit>
+  void ascend(Visit visit) {
+    Reader& in = resolver_.reader();
+    const Condition* test = chunk_.verdict == Verdict::Maybe ? &filter_.root : nullptr;
+    Place place = firstPlace();
+    for (position_ = chunk_.positions.begin; position_ < chunk_.positions.end; ++position_) {
+      if (chunk_.endsAtBreak && in.byte(place.offset) == kBreak) return;
+      enter(place);
+      const uint64_t end = read(test != nullptr ? tested_ : wanted_, place);
+      if (test == nullptr || test->holds(tested_)) {
+        if (test != nullptr) wanted_.look(resolver_, place);
+        if (!visit(place)) return;
+      }
+      place.offset = end;
+    }
+  }
+
+  // Notes the record's fields, and returns its end.
+  CBORSEEK_INLINE uint64_t read(FieldReader& fields, Place record) {
+    if (ends_.empty() && position_ % kRetryEvery == 0) [[unlikely]]
+      findEnds(fields, record);
+    if (ends_.empty()) return fields.read(resolver_, record);
+    fields.look(resolver_, record);
+    return ends_.take();
+  }
+
+  void findEnds(FieldReader& fields, Place record);
+  Place firstPlace();
+  void enter(Place place) { resolver_.enter(part_.array ? part_.item : place.offset); }
+
+  const Part& part_;
+  const Filter& filter_;
+  bool reverse_;
+  Resolver resolver_;
+  FieldReader tested_;
+  FieldReader wanted_;
+  RecordEnds ends_;
+  Chunk chunk_{};
+  Turn turn_{};
+  uint64_t position_ = kOpenEnd;
+  std::optional<uint64_t> stoppedAt_;
+};
+
+}  // namespace cborseek

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "read/snapshot.hpp"
+
+namespace cborseek {
+
+// The end of a range that goes on to the last record, where their number is not yet known.
+inline constexpr uint64_t kOpenEnd = uint64_t{1} << 53;
+
+// What a query reads of one file: items of a log, or elements of an array.
+struct Part {
+  std::shared_ptr<const Snapshot> snapshot;
+  // Counted within the part. It may go past the last record.
+  Span range{0, kOpenEnd};
+  // The position of the part's record 0 among all the records.
+  uint64_t first = 0;
+  // For errors.
+  std::string file{};
+  std::vector<uint64_t> structuralTags{};
+  std::optional<Place> array{};
+  // The offset of the top-level item that holds `array`.
+  uint64_t item = 0;
+};
+
+}  // namespace cborseek
