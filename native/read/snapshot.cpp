@@ -7,8 +7,10 @@
 namespace cborseek {
 namespace {
 
+constexpr uint64_t kIdentityBytes = 64;
+
 Buffer identityOf(Reader& in, Span frame) {
-  const uint64_t length = std::min<uint64_t>(frame.size(), 64);
+  const uint64_t length = std::min(frame.size(), kIdentityBytes);
   Buffer identity;
   in.appendTo(identity, {frame.begin, frame.begin + length});
   in.appendTo(identity, {frame.end - length, frame.end});
@@ -200,7 +202,7 @@ Items::Extent Snapshot::knownItems(const Snapshot* earlier) const {
 }
 
 bool Snapshot::frameUnchanged(const Frame& frame) const {
-  const StableSource stable(*source_, 0);
+  const StableSource stable(*source_, kIdentityBytes);
   Reader in(stable);
   try {
     return asText(identityOf(in, frame.span).view()) == asText(frameIdentity_.view());

@@ -23,7 +23,10 @@ test('$contains with a needle and a text that repeat themselves', async () => {
 
 test('a C-BSON array that is read by position', () => {
   const names = cbson.FieldDictionary.open(file());
-  const list = cbson.openDocuments(cbson.encode({ list: range(300_000) }, names), names);
+  const list = cbson.openDocuments(
+    cbson.encode({ list: range(300_000) }, names, { addNames: true }),
+    names,
+  );
   const array = list.cursor(0).get('list');
   expect(range(300_000).findIndex((i) => array.get(i).value() !== i)).toBe(-1);
   expect([array.get(-2).value(), array.get(300_000), array.length]).toEqual([

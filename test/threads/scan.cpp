@@ -41,9 +41,11 @@ class Query {
         bool async)
       : execution_(request.view(), job_), async_(async) {
     constexpr uint64_t kPartRecords = 1500;
-    for (uint64_t n = 0; n < parts; ++n)
-      execution_.scan.add(
-          {log, {n * kPartRecords, n + 1 < parts ? (n + 1) * kPartRecords : kOpenEnd}});
+    for (uint64_t k = 0; k < parts; ++k) {
+      const uint64_t n = execution_.request.options.reverse ? parts - 1 - k : k;
+      const uint64_t end = n + 1 < parts ? (n + 1) * kPartRecords : kOpenEnd;
+      execution_.scan.add({log, {n * kPartRecords, end}});
+    }
   }
 
   // The bytes of its rows, and then the code of the error that ended them.
