@@ -56,8 +56,9 @@ class Error : public std::runtime_error {
 
 // A failure in one of the several files that a call reads.
 struct FailureInFile : std::exception {
-  FailureInFile(std::string name, std::exception_ptr thrown)
-      : file(std::move(name)), cause(std::move(thrown)) {}
+  FailureInFile(std::string name, std::exception_ptr thrown) : file(std::move(name)) {
+    cause = std::move(thrown);
+  }
 
   std::string file;
   std::exception_ptr cause;

@@ -13,7 +13,7 @@ uint32_t withKey(uint32_t indexedBytes, std::string_view name) {
 
   uint32_t index = 0;
   const char* end = name.data() + name.size();
-  const auto [stop, error] = std::from_chars(name.data(), end, index);
+  const auto [stop, error] = std::from_chars(end - name.size(), end, index);
   const uint32_t slots = indexedBytes / kSlot;
   if (error != std::errc() || stop != end || index < slots) return indexedBytes;
   if (index - slots >= kLongestGap || index >= kMostSparseSlots)

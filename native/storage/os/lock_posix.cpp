@@ -25,7 +25,9 @@ int setLock(const File& file, int operation) {
   if (type == kCifs || type == kSmb2) {
     const bool writable = (fcntl(file.handle(), F_GETFL) & O_ACCMODE) != O_RDONLY;
     struct flock range{};
-    range.l_type = operation == LOCK_UN ? F_UNLCK : writable ? F_WRLCK : F_RDLCK;
+    range.l_type = static_cast<short>(operation == LOCK_UN ? F_UNLCK
+                                      : writable           ? F_WRLCK
+                                                           : F_RDLCK);
     range.l_start = off_t{1} << 62;
     range.l_len = 1;
     const int result = fcntl(file.handle(), F_OFD_SETLK, &range);
