@@ -2,12 +2,13 @@
   'variables': {
     # Resolved by Node, since a package manager may hoist them.
     'zstd': '<!(node -p "path.relative(\'.\', path.dirname(require.resolve(\'zstd-napi/package.json\'))).split(path.sep).join(\'/\')")',
+    'xxhash': '<!(node -p "path.relative(\'.\', path.dirname(require.resolve(\'xxhash-addon\'))).split(path.sep).join(\'/\')")',
   },
   'targets': [
     {
       'target_name': 'cborseek',
       'sources': ['<!@(node scripts/native-sources.mjs <(OS))'],
-      'include_dirs': ['native', '<!(node -p "require(\'node-addon-api\').include_dir")'],
+      'include_dirs': ['native', '<!(node -p "require(\'node-addon-api\').include_dir")', '<(xxhash)'],
       'dependencies': ['<(zstd)/deps/zstd.gyp:libzstd'],
       'defines': [
         'NAPI_VERSION=8',

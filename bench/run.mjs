@@ -13,6 +13,7 @@ const SUITES = [
   'records',
   'queries',
   'pool',
+  'checksums',
   'command',
   'logging',
   'documents',

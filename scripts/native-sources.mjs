@@ -26,7 +26,8 @@ export function packageFolder(name) {
 /** What clang needs to compile the core outside gyp. */
 export function coreFlags() {
   const zstd = join(packageFolder('zstd-napi'), 'deps/zstd/lib');
-  return ['-std=c++20', '-Inative', '-isystem', zstd, '-DXXH_NAMESPACE=ZSTD_'];
+  const xxhash = dirname(createRequire(import.meta.url).resolve('xxhash-addon'));
+  return ['-std=c++20', '-Inative', '-isystem', zstd, '-isystem', xxhash, '-DXXH_NAMESPACE=ZSTD_'];
 }
 
 /** What it needs for the binding besides. */

@@ -154,8 +154,8 @@ describe("a rotated log's name", () => {
 });
 
 test.each([
-  [{}, ['checksums', 'dictionary', 'summary:n']],
-  [{ summarize: [] }, ['checksums', 'dictionary']],
+  [{}, ['checksums', 'dictionary', 'summary:n', 'sums']],
+  [{ summarize: [] }, ['dictionary', 'sums']],
   [{ dictionary: false, checksums: false }, []],
 ])('a rotated log that is continued with %j has %j in new segments', (options, extensions) => {
   const rotate = { items: 10 };

@@ -79,6 +79,8 @@ declare namespace Native {
     /** Writes the tape of the next whole item, or sets `Offset` to -1. */
     readFromStream(stream: Stream): Parts;
 
+    /** Throws if the bytes end with a frame whose checksums they fail. */
+    checkBytes(bytes: Uint8Array): void;
     createBuilder(request: IndexRequest): Builder;
     /** Freeing twice is harmless. Any other use then throws `ERR_CLOSED`. */
     freeBuilder(builder: Builder): void;

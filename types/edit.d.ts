@@ -22,13 +22,13 @@ declare namespace Native {
 
   /** `steps` is a CBOR sequence of keys, and `patch` one array of operations. */
   interface Core {
-    /** Returns the bytes to write, and sets `Offset` to their place. It changes nothing. */
+    /** Returns the writes in order, and makes none. None, if the log must be sealed first. */
     findPoke(
       source: number | Uint8Array,
       request: EditRequest,
       steps: Uint8Array,
       value: Uint8Array,
-    ): ArrayBuffer;
+    ): { offset: number; bytes: ArrayBuffer; syncs: boolean }[];
     patchBytes(bytes: Uint8Array, request: EditRequest, patch: Uint8Array): Uint8Array;
     isCompressed(descriptor: number): boolean;
     /** The output is plain, even if the input is compressed. */
@@ -48,6 +48,12 @@ declare namespace Native {
     /** The value as it now is, standing alone. */
     readJournal(journal: Journal, steps: Uint8Array): ArrayBuffer | undefined;
     closeJournal(journal: Journal): void;
-    compactInto(descriptor: number, request: EditRequest, output: number, job: Job): Promise<void>;
+    compactInto(
+      descriptor: number,
+      request: EditRequest,
+      output: number,
+      index: IndexRequest,
+      job: Job,
+    ): Promise<void>;
   }
 }

@@ -16,6 +16,7 @@ declare namespace Native {
     kind: Kind;
     index: IndexMode;
     offset: number;
+    checked: boolean;
     structuralTags: bigint[];
   }
 

@@ -36,6 +36,7 @@ declare namespace Native {
     }[];
     uncertain: { start: number; end: number; offset: number; bytes: number }[];
     droppedFrames: number;
+    unchecked: number;
   }
 
   interface Core {

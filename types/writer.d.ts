@@ -24,6 +24,9 @@ declare namespace Native {
   /** Held until it is unlocked or collected, or its thread ends. */
   type Lock = External<'Lock'>;
 
+  /** Knows how much of a builder one checkpoint file holds. */
+  type Checkpoint = External<'Checkpoint'>;
+
   interface Core {
     /** Nothing if another holds the lock. It never waits. */
     lockFile(descriptor: number, name: string): Lock | undefined;
@@ -43,6 +46,15 @@ declare namespace Native {
       offset: number,
       job: Job,
     ): Promise<Survey>;
+    /** Nothing if the builder keeps no checksums. */
+    createCheckpoint(builder: Builder): Checkpoint | undefined;
+    /** The bytes to write after the last lasting entry. `log` has the builder's data. */
+    nextCheckpointEntry(
+      checkpoint: Checkpoint,
+      builder: Builder,
+      log: number,
+      lasting: boolean,
+    ): ArrayBuffer;
     /** Takes items until it has `bytes` or `count`. Sets `A` to their size and `B` to their count. */
     measureItems(items: Uint8Array, bytes: number, count: number): void;
   }

@@ -111,7 +111,8 @@ export function indexOptions(): Option[] {
       '--summarize <paths>',
       'keep block summaries of these fields, so that queries skip blocks',
     ).argParser(parseList),
-    new Option('--checksums', 'keep a checksum of each block, for verify'),
+    new Option('--checksums', 'keep a checksum of each 4 KiB, as by default'),
+    new Option('--no-checksums', "keep none, and so write boring's bytes"),
   ];
 }
 

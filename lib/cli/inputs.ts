@@ -194,7 +194,7 @@ export function reportFlaws(log: Dataset): void {
       say(`${file}: its index was not used, since ${refusal}; \`cborseek seal\` makes a new one`);
     if (strayFrames > 0)
       say(
-        `${file}: ${counted(strayFrames, 'item')} came from the indexes of joined files; \`cborseek recover\` drops them`,
+        `${file}: it is several joined files, and so was read with no index; \`cborseek recover\` makes it one`,
       );
     if (tornBytes > 0)
       sayLost(`${file}: skipped an unfinished last record of ${counted(tornBytes, 'byte')}`);

@@ -6,7 +6,7 @@ import type { OptionNames } from '../core/option-names';
 export interface IndexOptions {
   /** Entries between anchors: a seek skips fewer than this many. 16 by default; 0 writes no index. */
   stride?: number;
-  /** A log or a container with fewer entries gets no index. 4 by default. */
+  /** A container with fewer entries gets no index, nor does such a log without checksums. 4 by default. */
   indexMin?: number;
   /**
    * Which items of a log are indexed inside: by default `'large'`, those of 16 KiB or more. `'all'`
@@ -20,8 +20,8 @@ export interface IndexOptions {
    */
   summarize?: readonly string[];
   /**
-   * Keeps a checksum of each block of records, with which `verify` finds any changed byte. Summaries
-   * always come with checksums. By default a file keeps those that it has.
+   * Keeps a checksum of each 4 KiB, which every read checks. `true` by default. `false` gives boring's
+   * bytes, with no summaries and no checkpoint.
    */
   checksums?: boolean;
 }

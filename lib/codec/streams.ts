@@ -57,11 +57,13 @@ export function* decodeSequence<T = unknown>(
 ): Generator<T, void> {
   checkOptionNames('decodeSequence', options, DECODE_OPTIONS);
   const decoder = new ChunkDecoder<T>({ settings: decodeSettings(options) });
-  yield* decoder.push(bytesOf('bytes', bytes));
+  core.checkBytes(bytesOf('bytes', bytes));
+  yield* decoder.push(bytes);
   yield* decoder.end();
 }
 
-/** As {@link decodeSequence}, for chunks of any size. It holds one item's bytes at a time. */
+/** As {@link decodeSequence}, for chunks of any size. It holds one item's bytes at a time, so it
+ * can check checksums only when it comes to the frame, after the items. */
 export async function* decodeStream<T = unknown>(
   chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
   options?: DecodeOptions & { signal?: AbortSignal },

@@ -16,7 +16,7 @@ import { atExit } from '../core/exit';
 import { blamingOutput, removeIfPresent } from './files';
 import { syncFolderOf } from './folder';
 import { isNamed, lockFile, lockIfPresent, lockToRemove, type LockedFile } from './lock';
-import { absolutePath, hiddenBeside } from './paths';
+import { absolutePath, checkpointPath, hiddenBeside } from './paths';
 import {
   ANY_MODE,
   DEFAULT_MODE,
@@ -87,6 +87,8 @@ export class PendingFile {
     // Only a rewrite needs the old file to be there still.
     if (replaced && (this.version !== undefined || existsSync(target))) {
       this.requireUnchanged(replaced, target);
+      // First, since it could pass for that of the new file.
+      removeIfPresent(checkpointPath(target));
       this.renameOver(replaced);
     } else {
       renameUnlessTaken(this.file.path, target);

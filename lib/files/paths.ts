@@ -19,6 +19,11 @@ export function hiddenBeside(file: string, suffix: string): string {
   return beside(file, `.${basename(file)}${suffix}`);
 }
 
+/** Where the writer of a log that is not sealed notes its index. `log` has no symbolic link at its end. */
+export function checkpointPath(log: string): string {
+  return hiddenBeside(log, '.checkpoint');
+}
+
 /** The path of `name` in `folder`. */
 export function inFolder(folder: string, name: string): string {
   return folder.endsWith(sep) ? folder + name : folder + sep + name;

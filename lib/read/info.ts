@@ -27,6 +27,8 @@ export interface DocumentInfo {
   dataEnd: number;
   /** Whether the file ends with an index frame. */
   sealed: boolean;
+  /** How many bytes of the data have checksums, in the frame or in the checkpoint of a live log. */
+  summedBytes: number;
   index: 'used' | 'none' | 'ignored' | 'refused';
   /** Why the index was refused. */
   refusal?: string;

@@ -7,7 +7,7 @@ import {
 import { nativeKind } from '../codec/index-options';
 import { loadSettings, type TapeContext } from '../codec/tape-reader';
 import type { Arena, ArenaOptions } from '../core/arena';
-import { integerIn, isBytes, oneOf } from '../core/arguments';
+import { flag, integerIn, isBytes, oneOf } from '../core/arguments';
 import { pathOf, withFile, type FileKind, type Source } from '../files/files';
 import type { OptionNames } from '../core/option-names';
 import { Lifetime } from '../core/lifetime';
@@ -20,6 +20,8 @@ export interface OpenOptions extends DecodeOptions, ArenaOptions {
    * while opening, which reads the whole file. `'ignore'` never uses it. A refused index costs a scan.
    */
   index?: 'trust' | 'verify' | 'ignore';
+  /** `false` reads bytes without checking them against their checksums. */
+  checksums?: boolean;
   /** Where the CBOR starts, after a header of your own. */
   offset?: number;
 }
@@ -27,6 +29,7 @@ export interface OpenOptions extends DecodeOptions, ArenaOptions {
 /** @internal */
 export const OPEN_OPTIONS: OptionNames<OpenOptions> = {
   index: true,
+  checksums: true,
   offset: true,
   arena: true,
   ...DECODE_OPTIONS,
@@ -60,6 +63,7 @@ export class Handle implements TapeContext {
       kind: nativeKind(kind),
       index: INDEX_MODES.indexOf(oneOf('index', options.index ?? 'trust', INDEX_MODES)),
       offset: integerIn('offset', options.offset ?? 0, 0),
+      checked: flag('checksums', options.checksums, true),
       structuralTags: settings.structuralTags,
     };
     const open = (from: number | Uint8Array): Handle => {

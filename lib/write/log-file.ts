@@ -15,6 +15,7 @@ import {
 } from '../files/permissions';
 import { CborseekError } from '../core/errors';
 import { core } from '../core/addon';
+import { Checkpoint } from './checkpoint';
 import type { FileSettings, Mode } from './options';
 import type { Sink, SinkOwner } from './sink';
 import { cut, cutTail, damageOf, setAside, writeFrame, writeSome } from './tail';
@@ -37,6 +38,8 @@ export class LogFile implements Sink {
   private file!: LockedFile;
   private folder!: UnsyncedFolder;
   private builder!: Native.Builder;
+  /** Absent for a file that nobody can read before it is sealed. */
+  private checkpoint: Checkpoint | undefined;
   /** Whether maps are written as records of the builder's dictionary. */
   private packs = false;
   /** How much of a batch whose writing failed is in the file. Followers may have read it, so it stays. */
@@ -102,6 +105,7 @@ export class LogFile implements Sink {
     this.orNeverAgain(() => (this.length = core.addItems(this.builder, items)));
     this.dataEnd += items.length;
     this.partial = 0;
+    this.checkpoint?.reach(this.dataEnd);
   }
 
   retract(): void {
@@ -115,10 +119,8 @@ export class LogFile implements Sink {
   }
 
   sync(): void {
-    this.orNeverAgain(() => {
-      fsyncSync(this.file.descriptor);
-      this.folder.sync();
-    });
+    this.syncData();
+    this.checkpoint?.save();
   }
 
   async syncAsync(): Promise<void> {
@@ -131,25 +133,41 @@ export class LogFile implements Sink {
 
   seal(): void {
     if (this.sealed) return;
-    this.sync();
+    this.syncData();
     const frame = new Uint8Array(core.writeFrame(this.builder));
     if (frame.length > 0) {
       writeFrame(this.file, this.dataEnd, frame);
-      this.sync();
+      this.syncData();
     }
+    this.checkpoint?.remove();
     this.sealed = true;
   }
 
   /** Takes the frame off again, so that records may follow. */
   unseal(): void {
     this.sealed = false;
+    this.startCheckpoint(this.file, this.builder, this.dataEnd);
     cut(this.file, this.dataEnd);
   }
 
   close(): void {
+    this.checkpoint?.close();
     core.freeBuilder(this.builder);
     this.folder.close();
     this.file.close();
+  }
+
+  private syncData(): void {
+    this.orNeverAgain(() => {
+      fsyncSync(this.file.descriptor);
+      this.folder.sync();
+    });
+  }
+
+  private startCheckpoint(file: LockedFile, builder: Native.Builder, dataEnd: number): void {
+    this.checkpoint?.close();
+    if (this.owner)
+      this.checkpoint = new Checkpoint({ ...file, path: this.name }, builder, dataEnd);
   }
 
   private takeOver(file: LockedFile): Notice | undefined {
@@ -175,12 +193,16 @@ export class LogFile implements Sink {
     try {
       if (damage && settings.onDamage === 'set-aside') {
         const copy = setAside(file, survey.dataEnd);
+        this.startCheckpoint(file, survey.builder, survey.dataEnd);
         tell = () => settings.onSetAside({ file: copy, cause: damage });
       } else {
+        if (!damage) this.startCheckpoint(file, survey.builder, survey.dataEnd);
         const torn = cutTail(file, survey, settings.maxTornBytes);
         tell = torn && (() => settings.onTornTail?.(torn));
       }
     } catch (error) {
+      this.checkpoint?.close();
+      this.checkpoint = undefined;
       core.freeBuilder(survey.builder);
       throw error;
     }

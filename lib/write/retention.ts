@@ -4,6 +4,7 @@ import { isBusy, temporaryPath } from '../files/atomic-file';
 import { removeIfPresent } from '../files/files';
 import { syncFolderOf } from '../files/folder';
 import { lockToRemove } from '../files/lock';
+import { checkpointPath } from '../files/paths';
 import { COMPRESSED_SUFFIX, listSegments, segmentPath, type Segment } from '../files/segments';
 import { codeOf } from '../core/errors';
 import { isOwed, markerOf } from './debt';
@@ -75,7 +76,7 @@ export function applyRetention(
 export function removeSegment(log: string, { first, companions }: Segment): void {
   const plain = segmentPath(log, first);
   const compressed = plain + COMPRESSED_SUFFIX;
-  const hidden = [markerOf(log, first), temporaryPath(compressed)];
+  const hidden = [markerOf(log, first), temporaryPath(compressed), checkpointPath(plain)];
   const sideFiles = companions.filter((file) => hidden.includes(file) || isTornTailOf(plain, file));
   const lock = lockToRemove(plain);
   try {

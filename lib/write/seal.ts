@@ -10,6 +10,7 @@ import { TASK_OPTIONS, type TaskOptions } from '../core/task-options';
 import { checkOptionNames } from '../core/option-names';
 import { CborseekError } from '../core/errors';
 import { core } from '../core/addon';
+import { discardCheckpoint } from './checkpoint';
 import { maxTornBytesOf, type TailOptions, type TornTail } from './options';
 import { cutTail, writeFrame } from './tail';
 
@@ -55,7 +56,10 @@ export async function seal(file: FileName, options: SealOptions = {}): Promise<S
     const frame = Buffer.from(core.writeFrame(survey.builder));
     core.freeBuilder(survey.builder);
     const result = { items: survey.items, dataBytes: survey.dataEnd, indexBytes: frame.length };
-    if (endsWith(locked, survey, frame)) return result;
+    if (endsWith(locked, survey, frame)) {
+      discardCheckpoint(locked);
+      return result;
+    }
 
     await sync();
     options.signal?.throwIfAborted();
@@ -63,6 +67,7 @@ export async function seal(file: FileName, options: SealOptions = {}): Promise<S
     const torn = cutTail(locked, survey, maxTornBytes);
     writeFrame(locked, survey.dataEnd, frame);
     await sync();
+    discardCheckpoint(locked);
     return torn ? { ...result, torn } : result;
   } catch (error) {
     throw namingFile(error, path);

@@ -4,7 +4,7 @@ import { basename, dirname } from 'node:path';
 import { alreadyExists } from '../files/atomic-file';
 import { removeIfPresent } from '../files/files';
 import { isNamed, lockFile, lockToRemove, type LockedFile } from '../files/lock';
-import { hiddenBeside } from '../files/paths';
+import { checkpointPath, hiddenBeside } from '../files/paths';
 import { permissionsOf, PRIVATE_MODE, type Permissions } from '../files/permissions';
 import { isRotated, listSegments, segmentPath, type Segment } from '../files/segments';
 import { core } from '../core/addon';
@@ -119,7 +119,7 @@ function inheritFrom(segment: Segment | undefined, files: FileSettings): FileSet
 function removeUnrotated(log: string): void {
   const lock = lockToRemove(log);
   try {
-    removeIfPresent(log);
+    for (const file of [checkpointPath(log), log]) removeIfPresent(file);
   } finally {
     lock?.close();
   }

@@ -49,6 +49,9 @@ class Error : public std::runtime_error {
   Error(Code kind, const std::string& cause, std::optional<uint64_t> at = {})
       : std::runtime_error(cause), code(kind), offset(at) {}
 
+  // Whether a source withheld some bytes as damaged. Those around them may be sound.
+  bool hidesBytes() const { return code == code::kBadCompression || code == code::kDamaged; }
+
   Code code;
   std::optional<uint64_t> offset;
   std::optional<uint64_t> item;

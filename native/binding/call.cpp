@@ -61,6 +61,14 @@ Napi::Value Connection::toError(const std::exception_ptr& thrown, std::string_vi
   }
 }
 
+std::string absolutePath(const std::string& name) {
+  if (name.empty() || name[0] == '/') return name;
+  std::error_code failed;
+  const std::u8string path =
+      std::filesystem::absolute(std::u8string(name.begin(), name.end()), failed).u8string();
+  return {path.begin(), path.end()};
+}
+
 void Connection::requireHeap(uint64_t bytes, const char* what, const char* remedy) const {
   if (bytes < kWorthWeighing) return;
   const Napi::Env env = host.Env();

@@ -104,6 +104,9 @@ class Call {
   std::string_view blamed_;
 };
 
+// A name by which to find a file's checkpoint, also after `process.chdir`. Empty stays empty.
+std::string absolutePath(const std::string& name);
+
 // Gives a C++ object to the garbage collector.
 template <class T>
 Napi::Value wrap(Napi::Env env, std::unique_ptr<T> object) {

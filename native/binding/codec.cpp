@@ -3,6 +3,7 @@
 
 #include "cbor/resolve/transcoder.hpp"
 #include "index/frame.hpp"
+#include "read/whole_check.hpp"
 
 namespace cborseek::binding {
 namespace {
@@ -15,7 +16,13 @@ void requireOnlyFrameAfter(Reader& in, uint64_t end) {
   }
 }
 
+Napi::Value checkBytes(Call& call) {
+  requireSound(call.bytes(0));
+  return {};
+}
+
 Napi::Value decode(Call& call) {
+  requireSound(call.bytes(0));
   BytesResolver resolver(call.bytes(0), call.limits());
   requireOnlyFrameAfter(resolver->reader(), call.connection().tapeWriter.write(
                                                 *resolver, Place{}, call.decodeOptions()));
@@ -23,6 +30,7 @@ Napi::Value decode(Call& call) {
 }
 
 Napi::Value standAlone(Call& call) {
+  requireSound(call.bytes(0));
   BytesResolver resolver(call.bytes(0), {.maxDepth = kDepthCeiling});
   Buffer bytes;
   requireOnlyFrameAfter(resolver->reader(), transcode(*resolver, {}, bytes));
@@ -91,6 +99,7 @@ Napi::Value readFromStream(Call& call) {
 }
 
 const Feature kFeature([](Exports& exports) {
+  exports.define<checkBytes>("checkBytes");
   exports.define<decode>("decode");
   exports.define<standAlone>("standAlone");
   exports.define<numberStrings>("numberStrings");

@@ -22,8 +22,10 @@ Napi::Value startConverting(Call& call, Convert convert) {
 }
 
 Napi::Value compressFile(Call& call) {
-  const CompressOptions options{call[2].As<Napi::Object>().Get("level").As<Napi::Number>(),
-                                field(call, "frameSize"), field(call, "threads")};
+  const CompressOptions options{
+      call[2].As<Napi::Object>().Get("level").As<Napi::Number>(), field(call, "frameSize"),
+      field(call, "threads"),
+      absolutePath(call[2].As<Napi::Object>().Get("name").As<Napi::String>())};
   return startConverting(call, [options](auto content, const File& output, Progress& progress) {
     compress(std::move(content), output, options, progress);
   });
@@ -33,7 +35,7 @@ Napi::Value decompressFile(Call& call) {
   const uint64_t threads = field(call, "threads");
   return startConverting(call,
                          [threads](const auto& content, const File& output, Progress& progress) {
-                           decompress(*content, output, threads, progress);
+                           decompress(content, output, threads, progress);
                          });
 }
 

@@ -1,4 +1,5 @@
 // Pokes, patches and journals.
+#include "binding/index.hpp"
 #include "binding/task.hpp"
 #include "read/open_source.hpp"
 #include "storage/file_source.hpp"
@@ -20,7 +21,8 @@ EditOptions toEditOptions(Call& call, size_t argument) {
   const bool shorterFirst = request.Get("shorterKeysFirst").As<Napi::Boolean>();
   return {{.kind = static_cast<FileKind>(Call::toInteger(request.Get("kind"))),
            .begin = Call::toInteger(request.Get("offset")),
-           .limits = call.limits()},
+           .limits = call.limits(),
+           .path = absolutePath(std::string(call.blamed()))},
           shorterFirst ? KeySort::ShorterFirst : KeySort::Bytewise};
 }
 
@@ -40,10 +42,17 @@ Finish rewriteInto(const File& output, Rewrite& rewrite) {
 Napi::Value findPoke(Call& call) {
   const EditOptions options = toEditOptions(call, 1);
   const std::shared_ptr<const Source> source = editedSource(call);
-  const Poke poke =
+  const std::vector<Poke> writes =
       whileWhole(*source, [&] { return planPoke(source, options, call.bytes(2), call.bytes(3)); });
-  call.set(Register::Offset, poke.offset);
-  return toArrayBuffer(call.env(), poke.bytes.view());
+  Napi::Array list = Napi::Array::New(call.env());
+  for (const Poke& poke : writes) {
+    Napi::Object write = Napi::Object::New(call.env());
+    write.Set("offset", toNumber(call.env(), poke.offset));
+    write.Set("bytes", toArrayBuffer(call.env(), poke.bytes.view()));
+    write.Set("syncs", poke.syncs);
+    list.Set(list.Length(), write);
+  }
+  return list;
 }
 
 Napi::Value patchBytes(Call& call) {
@@ -152,16 +161,15 @@ Napi::Value closeJournal(Call& call) {
 
 Napi::Value compactInto(Call& call) {
   const EditOptions options = toEditOptions(call, 1);
-  return startTask(
-      call, 3, [source = editedSource(call), options, output = call.file(2)](Progress& progress) {
-        return whileWhole(*source, [&] {
-          Journal journal(source, options);
-          Recipe unindexed;
-          unindexed.index.stride = 0;
-          Rewrite rewrite(journal.draft(), journal.documentEnd(), unindexed, &progress);
-          return rewriteInto(*output, rewrite);
-        });
-      });
+  return startTask(call, 4,
+                   [source = editedSource(call), options, output = call.file(2),
+                    recipe = toRecipe(call[3])](Progress& progress) {
+                     return whileWhole(*source, [&] {
+                       Journal journal(source, options);
+                       Rewrite rewrite(journal.draft(), journal.documentEnd(), recipe, &progress);
+                       return rewriteInto(*output, rewrite);
+                     });
+                   });
 }
 
 const Feature kFeature([](Exports& exports) {

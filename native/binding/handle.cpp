@@ -3,6 +3,7 @@
 
 #include "binding/task.hpp"
 #include "read/fingerprint.hpp"
+#include "read/journal_check.hpp"
 #include "read/log_start.hpp"
 #include "read/lost_items.hpp"
 #include "read/open_source.hpp"
@@ -59,13 +60,16 @@ Napi::Value finishOpening(const Call& call, std::unique_ptr<Handle> handle,
 
 Napi::Value open(Call& call) {
   const auto request = call[1].As<Napi::Object>();
-  const OpenOptions options{static_cast<FileKind>(Call::toInteger(request.Get("kind"))),
-                            static_cast<IndexMode>(Call::toInteger(request.Get("index"))),
-                            Call::toInteger(request.Get("offset")), call.limits(),
-                            requireFreshBlocks};
   auto handle = std::make_unique<Handle>();
   handle->name = request.Get("name").As<Napi::String>();
   call.blame(handle->name);
+  const OpenOptions options{static_cast<FileKind>(Call::toInteger(request.Get("kind"))),
+                            static_cast<IndexMode>(Call::toInteger(request.Get("index"))),
+                            Call::toInteger(request.Get("offset")),
+                            call.limits(),
+                            requireFreshBlocks,
+                            request.Get("checked").As<Napi::Boolean>(),
+                            absolutePath(handle->name)};
 
   std::shared_ptr<const Snapshot> snapshot;
   if (call[0].IsNumber()) {
@@ -75,6 +79,7 @@ Napi::Value open(Call& call) {
     // Copied, since the caller could detach or resize its buffer.
     snapshot = std::make_shared<const Snapshot>(openSource(Buffer(call.bytes(0))), options);
   }
+  if (options.kind == FileKind::Document) refuseJournal(*snapshot);
   return finishOpening(call, std::move(handle), std::move(snapshot),
                        request.Get("structuralTags").As<Napi::Array>());
 }

@@ -3,6 +3,7 @@
 
 #include "binding/handle.hpp"
 #include "read/mistaken_format.hpp"
+#include "read/whole_check.hpp"
 
 namespace cborseek::binding {
 namespace {
@@ -19,7 +20,6 @@ Napi::Value inheritFrom(const Reading& reading) {
   const Napi::Env env = reading.call.env();
   const Recipe recipe = inherit(toRecipe(reading.call[1]), *reading.navigator.snapshot());
   Napi::Object result = Napi::Object::New(env);
-  if (recipe.checksums.value_or(false)) result.Set("checksums", true);
   if (recipe.summarize) {
     Napi::Array paths = Napi::Array::New(env);
     for (const std::string& path : *recipe.summarize) paths.Set(paths.Length(), path);
@@ -48,6 +48,7 @@ Napi::Value indexBytes(Call& call) {
   const uint64_t begin = call.integer(2);
   Reader whole(source);
   if (begin > whole.end()) fail(code::kInvalidArgument, "`offset` lies past the end", begin);
+  requireSound(call.bytes(0), begin);
   const std::optional<Frame> old = findFrame(whole, begin);
   Reader data(source, old ? old->span.begin : whole.end());
   refuseMistakenFormat(data, begin);

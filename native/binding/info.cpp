@@ -1,4 +1,5 @@
 #include "binding/handle.hpp"
+#include "read/summaries.hpp"
 #include "storage/zstd/compressed_source.hpp"
 
 namespace cborseek::binding {
@@ -27,8 +28,9 @@ void describeItems(Napi::Object info, const Snapshot& snapshot) {
   const Napi::Env env = info.Env();
   const Items::Extent& items = snapshot.items().all();
   info.Set("items", toNumber(env, items.positions.count()));
-  info.Set("tornBytes", toNumber(env, items.damage ? 0 : snapshot.data().end - items.end));
-  info.Set("strayFrames", toNumber(env, items.strayFrames));
+  info.Set("tornBytes",
+           toNumber(env, items.damage ? 0 : snapshot.data().end - items.end - items.frameBytes));
+  info.Set("strayFrames", toNumber(env, items.joins.size() + (items.frameBytes != 0 ? 1 : 0)));
   if (const std::optional<Error>& error = items.damage) {
     Napi::Object damage = Napi::Object::New(env);
     damage.Set("code", error->code.name);
@@ -62,11 +64,15 @@ Napi::Value info(const Reading& reading) {
   info.Set("size", toNumber(env, snapshot.source().size()));
   info.Set("dataEnd", toNumber(env, snapshot.data().end));
   info.Set("sealed", snapshot.frame().has_value());
+  const PageSums* sums = snapshot.pageSums();
+  info.Set("summedBytes", toNumber(env, sums != nullptr       ? sums->data().size()
+                                        : hasBlocks(snapshot) ? snapshot.data().size()
+                                                              : 0));
   uint64_t names = 0;
   for (const auto& [name, entry] : snapshot.extensions()) names += heap::kObject + 2 * name.size();
   reading.call.connection().requireHeap(names, "the names of the extensions", "seal the file anew");
   describeIndex(info, snapshot);
-  if (const auto* compressed = zstd::CompressedSource::of(snapshot.source()))
+  if (const auto* compressed = zstd::CompressedSource::of(snapshot.content()))
     info.Set("compression", describeCompression(env, *compressed));
   if (snapshot.options().kind == FileKind::Sequence) describeItems(info, snapshot);
   return info;

@@ -12,7 +12,8 @@ repair::RepairOptions takeRepairRequest(Call& call, Napi::Object request) {
   call.blame(request.Get("name").As<Napi::String>());
   return {static_cast<FileKind>(Call::toInteger(request.Get("kind"))),
           Call::toInteger(request.Get("offset")),
-          request.Get("allowInvalidUtf8").As<Napi::Boolean>()};
+          request.Get("allowInvalidUtf8").As<Napi::Boolean>(),
+          absolutePath(std::string(call.blamed()))};
 }
 
 void setIfKnown(Napi::Object object, const char* name, std::optional<uint64_t> value) {
@@ -76,6 +77,7 @@ Napi::Value deliverRecovery(const Connection& connection, const repair::Recovery
   report.Set("lost", listOf(connection, recovery.lost, describeLoss));
   report.Set("uncertain", listOf(connection, recovery.uncertain, describeGuess));
   report.Set("droppedFrames", toNumber(env, recovery.droppedFrames));
+  report.Set("unchecked", toNumber(env, recovery.unchecked));
   return report;
 }
 

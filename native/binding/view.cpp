@@ -54,6 +54,8 @@ Napi::Value view(const Reading& reading) {
   const File* file = resolver.reader().source().plainFile();
   const bool mappable = reading.call[1].ToBoolean() && file != nullptr &&
                         span.size() >= kLeastMapped && View::live < kMostMapped;
+  // A mapping would go around the checksums.
+  if (mappable) resolver.reader().stream(span, [](ByteView /*passed*/) {});
   const Napi::Value mapped = mappable ? mapView(env, *file, span) : Napi::Value();
   return mapped.IsEmpty() ? toArrayBuffer(env, resolver.reader(), span) : mapped;
 }

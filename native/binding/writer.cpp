@@ -2,6 +2,8 @@
 #include "binding/index.hpp"
 #include "binding/task.hpp"
 #include "cbor/wire/skipper.hpp"
+#include "storage/file_source.hpp"
+#include "write/checkpoint_writer.hpp"
 #include "write/survey.hpp"
 
 namespace cborseek::binding {
@@ -21,7 +23,7 @@ Napi::Object deliver(Napi::Env env, Survey survey) {
 
 Napi::Value surveyLog(Call& call) {
   call.blame(call.text(1));
-  Survey survey = surveyToAppend(call.file(0), toRecipe(call[2]));
+  Survey survey = surveyToAppend(call.file(0), absolutePath(call.text(1)), toRecipe(call[2]));
   const std::optional<Error> damage = survey.damage;
   Napi::Object result = deliver(call.env(), std::move(survey));
   if (damage)
@@ -32,12 +34,24 @@ Napi::Value surveyLog(Call& call) {
 
 Napi::Value surveyFile(Call& call) {
   call.blame(call.text(1));
-  auto work = [file = call.file(0), recipe = toRecipe(call[2]),
+  auto work = [file = call.file(0), path = absolutePath(call.text(1)), recipe = toRecipe(call[2]),
                begin = call.integer(3)](Progress& progress) -> Finish {
-    auto survey = std::make_shared<Survey>(surveyToSeal(file, recipe, begin, progress));
+    auto survey = std::make_shared<Survey>(surveyToSeal(file, path, recipe, begin, progress));
     return [survey](Napi::Env env) { return deliver(env, std::move(*survey)); };
   };
   return startTask(call, 4, std::move(work));
+}
+
+Napi::Value createCheckpoint(Call& call) {
+  if (!CheckpointWriter::serves(builderOf(call, 0))) return {};
+  return wrap(call.env(), std::make_unique<CheckpointWriter>());
+}
+
+Napi::Value nextCheckpointEntry(Call& call) {
+  const FileSource log(call.file(2), FileSource::Mode::Read);
+  const Buffer entry =
+      call.object<CheckpointWriter>(0).next(builderOf(call, 1), log, call[3].As<Napi::Boolean>());
+  return toArrayBuffer(call.env(), entry.view());
 }
 
 Napi::Value measureItems(Call& call) {
@@ -56,6 +70,8 @@ Napi::Value measureItems(Call& call) {
 const Feature kFeature([](Exports& exports) {
   exports.define<surveyLog>("surveyLog");
   exports.define<surveyFile>("surveyFile");
+  exports.define<createCheckpoint>("createCheckpoint");
+  exports.define<nextCheckpointEntry>("nextCheckpointEntry");
   exports.define<measureItems>("measureItems");
 });
 

@@ -4,6 +4,16 @@
 
 namespace cborseek {
 
+uint64_t Anchors::countBefore(uint64_t offset) const {
+  uint64_t low = 0;
+  for (uint64_t high = size(); low < high;) {
+    const uint64_t middle = low + (high - low) / 2;
+    if ((*this)[middle] < offset) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
 std::vector<uint64_t> checkpointsOf(const Anchors& anchors, uint64_t end) {
   std::vector<uint64_t> checkpoints;
   checkpoints.reserve(divideUp(anchors.size(), Anchors::kCheckpointEvery));

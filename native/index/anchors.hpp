@@ -29,6 +29,9 @@ class Anchors {
     return checkpoints_[k / kCheckpointEvery] + sum({k - k % kCheckpointEvery + 1, k + 1});
   }
 
+  // How many lie before `offset`. Logarithmic.
+  uint64_t countBefore(uint64_t offset) const;
+
  private:
   template <class Delta>
   uint64_t sumOf(Span range) const {
@@ -82,6 +85,13 @@ class PositionList {
     }
     --untilAnchor_;
     ++count_;
+  }
+
+  // Takes entries up to number `count`, given the anchors among them.
+  void extend(std::span<const uint64_t> anchors, uint64_t count) {
+    for (const uint64_t anchor : anchors) addAnchor(anchor);
+    count_ = count;
+    untilAnchor_ = (stride_ - count % stride_) % stride_;
   }
 
   uint64_t count() const { return count_; }

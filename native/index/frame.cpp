@@ -9,23 +9,6 @@ constexpr uint8_t kFewestElements = 6;
 constexpr uint8_t kMostElements = 15;
 constexpr uint8_t kPointerTableVersion = 1;
 
-std::optional<Frame> frameAt(Reader& in, uint64_t start, uint64_t origin) {
-  if (start >= in.end() - kTrailerSize || !hasFramePrefix(in, start)) return {};
-  Frame frame{{start, in.end()}, origin, {}};
-  const uint64_t payload = start + kFramePrefix.size();
-  uint64_t offset = payload + 1;
-  try {
-    for (uint64_t left = readHead(in, payload).argument; left != 0; --left) {
-      if (left != 1) frame.elements.push_back(offset);
-      offset = skip(in, offset);
-    }
-  } catch (const Error& error) {
-    if (error.code == code::kFileChanged || error.code == code::kBadCompression) throw;
-    return {};
-  }
-  return offset == in.end() ? std::optional(frame) : std::nullopt;
-}
-
 // 0 to 3, for 1, 2, 4 or 8 bytes.
 unsigned widthCode(uint64_t largest) {
   return static_cast<unsigned>(std::countr_zero(std::max(argumentWidth(largest), 1U)));
@@ -42,11 +25,36 @@ bool hasFramePrefix(Reader& in, uint64_t offset) {
          bytes.back() <= initialByte(Kind::Array, kMostElements);
 }
 
+bool resemblesFrame(Reader& in, uint64_t offset, size_t wrong) {
+  if (!in.contains(offset, kFramePrefix.size())) return false;
+  const std::string_view bytes = asText(in.read(offset, kFramePrefix.size()));
+  size_t different = 0;
+  for (size_t i = 0; i < bytes.size(); ++i) different += bytes[i] != kFramePrefix[i] ? 1 : 0;
+  return different <= wrong;
+}
+
 std::optional<uint64_t> readTrailer(Reader& in, uint64_t end) {
   if (end < kTrailerSize) return {};
   const ByteView trailer = in.read(end - kTrailerSize, kTrailerSize);
   if (trailer[0] != initialByte(Kind::Bytes, 8)) return {};
   return loadBig(&trailer[1], 8);
+}
+
+std::optional<Frame> frameAt(Reader& in, uint64_t start, uint64_t origin) {
+  if (start >= in.end() - kTrailerSize || !hasFramePrefix(in, start)) return {};
+  Frame frame{{start, in.end()}, origin, {}};
+  const uint64_t payload = start + kFramePrefix.size();
+  uint64_t offset = payload + 1;
+  try {
+    for (uint64_t left = readHead(in, payload).argument; left != 0; --left) {
+      if (left != 1) frame.elements.push_back(offset);
+      offset = skip(in, offset);
+    }
+  } catch (const Error& error) {
+    if (error.code == code::kFileChanged || error.code == code::kBadCompression) throw;
+    return {};
+  }
+  return offset == in.end() ? std::optional(frame) : std::nullopt;
 }
 
 std::optional<Frame> findFrame(Reader& in, uint64_t begin) {

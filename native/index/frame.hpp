@@ -38,8 +38,14 @@ struct Frame {
 // Whether the bytes at `offset` start as a frame does.
 bool hasFramePrefix(Reader& in, uint64_t offset);
 
+// Whether they did before at most `wrong` of those bytes were damaged.
+bool resemblesFrame(Reader& in, uint64_t offset, size_t wrong = kFramePrefix.size() / 2);
+
 // The data-end that the last bytes before `end` claim, if they are a trailer.
 std::optional<uint64_t> readTrailer(Reader& in, uint64_t end);
+
+// The frame from `start` to the end of `in`, if that is one. Its offsets count from `origin`.
+std::optional<Frame> frameAt(Reader& in, uint64_t start, uint64_t origin);
 
 // Section 5.1 of boring's rules, for data that starts at `begin`. Reads only a few heads.
 std::optional<Frame> findFrame(Reader& in, uint64_t begin);

@@ -34,8 +34,8 @@ bool mayBeHole(Reader& in, uint64_t offset) {
     return in.contains(offset, kLeastHole) && in.byte(offset) == 0 &&
            std::ranges::all_of(in.read(offset, kLeastHole), isZero);
   } catch (const Error& error) {
-    // A damaged compressed frame or a cut is the loss of the item that is there.
-    if (error.code != code::kBadCompression && error.code != code::kFileChanged) throw;
+    // That is the loss of the item that is there.
+    if (!error.hidesBytes() && error.code != code::kFileChanged) throw;
     return false;
   }
 }

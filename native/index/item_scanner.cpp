@@ -15,12 +15,14 @@ void refuseBundle(Reader& in, Span item) {
   });
 }
 
+[[noreturn]] void failDamagedFrame(uint64_t offset) {
+  fail(code::kBadIndex, "the index frame is damaged", offset);
+}
+
 }  // namespace
 
 ItemScanner::ItemScanner(Reader& in, uint64_t offset, Rules rules)
-    : in_(in), start_(offset), offset_(offset), rules_(rules) {
-  if (rules.unsealed && rules.refuseFrames) claimedDataEnd_ = readTrailer(in, in.end());
-}
+    : in_(in), start_(offset), offset_(offset), rules_(rules) {}
 
 std::optional<Item> ItemScanner::next() {
   if (stopped_ || offset_ >= in_.end()) return {};
@@ -45,10 +47,10 @@ std::optional<Item> ItemScanner::scan() {
     return {};
   }
   const bool isFrame = initial == asBytes(kFramePrefix)[0] && hasFramePrefix(in_, offset_);
-  // A record may end as a trailer does, but does not also point at its own start.
-  if (claimedDataEnd_ == offset_ && (offset_ != 0 || isFrame) &&
-      offset_ + kFramePrefix.size() < in_.end()) {
-    fail(code::kBadIndex, "the index frame is damaged", offset_);
+  if (rules_.claimedDataEnd == offset_ && startsDamagedFrame(isFrame)) [[unlikely]] {
+    // To a reader it is a torn tail, since no record is lost with it.
+    if (rules_.refuseFrames) failDamagedFrame(offset_);
+    return {};
   }
 
   Skipper skipper(offset_);
@@ -70,9 +72,20 @@ std::optional<Item> ItemScanner::scan() {
       fail(code::kBadIndex,
            "an index frame stands among the records, as after joining sealed files", offset_);
     }
-    ++strayFrames_;
+    if (rules_.unsealed && !readTrailer(in_, span.end)) failDamagedFrame(offset_);
   }
-  return Item{span, skipper.sawTag(), kind};
+  return Item{span, skipper.sawTag(), kind, isFrame};
+}
+
+// At the offset that the file's last bytes point at.
+bool ItemScanner::startsDamagedFrame(bool isFrame) {
+  if (offset_ + kFramePrefix.size() >= in_.end()) return false;
+  // A record may end as a trailer does, but does not also point at its own start.
+  if (rules_.refuseFrames) return offset_ != 0 || isFrame;
+  if (!isFrame) return resemblesFrame(in_, offset_);
+  // Of two joined files of one size, the second points at the frame of the first.
+  Skipper frame(offset_);
+  return !frame.advance(in_) || readTrailer(in_, frame.offset()) != offset_;
 }
 
 bool ItemScanner::startsAtHole() {

@@ -13,6 +13,8 @@ struct Item {
   bool hasTags;
   // As its major type says.
   Kind kind;
+  // The frame of a sealed file that more was joined to.
+  bool isFrame;
 };
 
 // Finds the top-level items of data that has no usable index, and tells a torn tail from damage.
@@ -26,6 +28,8 @@ class ItemScanner {
     std::optional<Kind> before = std::nullopt;
     // A frame among the items, or the remains of one, is damage.
     bool refuseFrames = false;
+    // What the trailer says of a file in which no frame was found.
+    std::optional<uint64_t> claimedDataEnd = std::nullopt;
     // If set, each item is inspected, and adds to these.
     Suspects* suspects = nullptr;
   };
@@ -41,11 +45,10 @@ class ItemScanner {
   bool stopped() const { return stopped_; }
   // Why the scan stopped early, unless at a torn tail.
   const std::optional<Error>& damage() const { return damage_; }
-  // How many items were frames, which joining sealed files leaves among the records.
-  uint64_t strayFrames() const { return strayFrames_; }
 
  private:
   std::optional<Item> scan();
+  bool startsDamagedFrame(bool isFrame);
   bool startsAtHole();
   void stopAtHole(uint64_t start);
 
@@ -53,11 +56,9 @@ class ItemScanner {
   uint64_t start_;
   uint64_t offset_;
   Rules rules_;
-  std::optional<uint64_t> claimedDataEnd_;
   std::optional<Error> damage_;
   // The item before, if it has tags.
   Span lastTagged_{};
-  uint64_t strayFrames_ = 0;
   bool stopped_ = false;
 };
 

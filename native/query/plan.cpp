@@ -45,6 +45,12 @@ uint64_t Plan::countUpTo(uint64_t end, Progress* progress) {
 void Plan::prepare(const Filter& filter, Counter* counter, Progress& progress, bool exact) {
   Span range = part_.range;
   if (range.begin >= range.end) return;
+  // A checkpoint leaves little to scan, and a known count lets a counter take any records.
+  const Checkpoint* checkpoint = part_.snapshot->checkpoint();
+  constexpr uint64_t kShortTail = uint64_t{4} << 20;
+  if (checkpoint != nullptr && !array_ &&
+      part_.snapshot->data().end - items_.knownEnd() < kShortTail)
+    items_.all();
   std::optional<uint64_t> count = knownCount();
   if (!count && (exact || reverse_)) count = countUpTo(range.end, &progress);
   if (!count && !array_) countUpTo(range.begin, &progress);
@@ -96,6 +102,8 @@ std::optional<Chunk> Plan::cutItems(Span left, uint64_t bytes) {
 
   if (reverse_) {
     anchor = *items_.anchorFor(left.end - std::min(records, left.size()));
+    if (const uint64_t join = items_.runAround(first).begin; anchor.position < join)
+      anchor = *items_.anchorFor(join);
     left.begin = std::max(left.begin, anchor.position);
   } else {
     for (;; records *= 2) {
@@ -110,7 +118,7 @@ std::optional<Chunk> Plan::cutItems(Span left, uint64_t bytes) {
       const bool last = wanted == left.end || reached <= wanted;
       const uint64_t end = last ? std::min(wanted, reached) : items_.anchorFor(wanted)->position;
       if (end <= first) continue;
-      left.end = end;
+      left.end = std::min(end, items_.runAround(first).end);
       break;
     }
   }

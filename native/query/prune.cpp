@@ -36,6 +36,9 @@ std::vector<Stretch> pruneBlocks(Summaries& summaries, Span numbers, const Filte
     stretches.back().positions.end = wanted.end;
     ++stretches.back().blocks;
   }
+  // The last records of a live log are in no block yet.
+  if (const uint64_t rest = std::max(blocks.back().items.end, range.begin); rest < range.end)
+    stretches.push_back({{rest, range.end}, filter.matchesAll() ? Verdict::All : Verdict::Maybe});
   return stretches;
 }
 
@@ -58,11 +61,12 @@ std::vector<Stretch> prune(const Part& part, const Filter& filter, Span range, b
                            Counter* counter) {
   Summaries* summaries = summariesOf(part);
   const bool summarized = summaries != nullptr && !summaries->blocks().empty();
-  const Span numbers = summarized ? blocksOf(summaries->blocks(), range) : Span{0, 1};
+  const Span numbers = summarized ? blocksOf(summaries->blocks(), range) : Span();
+  const uint64_t blocks = std::max<uint64_t>(numbers.size(), 1);
   if (filter.matchesAll()) {
     if (exact && counter != nullptr && counter->addAny(range.size()))
-      return {{range, Verdict::Counted, numbers.size()}};
-    if (counter == nullptr || !summarized) return {{range, Verdict::All, numbers.size()}};
+      return {{range, Verdict::Counted, blocks}};
+    if (counter == nullptr || !summarized) return {{range, Verdict::All, blocks}};
   }
   if (!summarized) return {{range, Verdict::Maybe}};
   return pruneBlocks(*summaries, numbers, filter, range, counter);

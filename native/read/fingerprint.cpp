@@ -10,7 +10,7 @@ uint64_t hashOfEdges(const Snapshot& log, uint64_t end) {
   constexpr uint64_t kEdge = 1024;
   const uint64_t begin = log.data().begin;
   const uint64_t length = std::min(end - begin, kEdge);
-  const StableSource stable(log.source(), 0);
+  const StableSource stable(log.content(), 0);
   Reader in(stable);
   uint64_t hash = 0;
   try {

@@ -12,6 +12,58 @@ constexpr uint64_t kScanStep = 4 * StableSource::kScan;
 
 }  // namespace
 
+Items::Anchor Items::Extent::afterJoins(Anchor anchor, uint64_t position) const {
+  const auto after = std::ranges::upper_bound(joins, position, {}, &Anchor::position);
+  if (after == joins.begin() || after[-1].position <= anchor.position) return anchor;
+  return {after[-1].position, after[-1].offset, anchor.itemSize};
+}
+
+bool Items::Extent::findLastItem(Reader& in, const NodeTable& nodes) {
+  frameBytes = 0;
+  if (positions.count() == 0) return true;
+  const Anchor anchor = anchorFor(positions.count() - 1);
+  try {
+    const uint64_t last = skip(in, nodes, anchor.offset, positions.count() - 1 - anchor.position);
+    lastKind = static_cast<Kind>(in.byte(last) >> 5);
+    return skip(in, nodes, last) == end;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+Span Items::runAround(uint64_t position) {
+  const std::scoped_lock lock(mutex_);
+  const std::vector<Anchor>& joins = extent_.joins;
+  const auto after = std::ranges::upper_bound(joins, position, {}, &Anchor::position);
+  return {after == joins.begin() ? 0 : after[-1].position,
+          after == joins.end() ? UINT64_MAX : after->position};
+}
+
+// A length that has grown makes one unfinished item of all that follows. That shows in a long run
+// of items within it, to the very end, that all start as it and the records before it do.
+bool Items::swallowsRecords(Reader& in) const {
+  constexpr uint64_t kStart = 3;
+  constexpr uint64_t kLongRun = 16;
+  constexpr uint64_t kReach = uint64_t{64} << 10;
+  const uint64_t tail = extent_.end + extent_.frameBytes;
+  if (extent_.positions.count() == 0 || dataEnd_ - tail < kStart * kLongRun) return false;
+  try {
+    const std::string start(
+        asText(in.read(extent_.anchorFor(extent_.positions.count() - 1).offset, kStart)));
+    const size_t found = asText(in.read(tail, std::min(dataEnd_ - tail, kReach))).find(start, 1);
+    if (found == std::string_view::npos) return false;
+    uint64_t count = 0;
+    for (uint64_t at = tail + found; at != dataEnd_; at = skip(in, at), ++count) {
+      // Only the first byte of a map counts its entries.
+      if (asText(in.read(at + 1, kStart - 1)) != std::string_view(start).substr(1)) return false;
+    }
+    return count >= kLongRun &&
+           asText(in.read(tail + 1, kStart - 1)) == std::string_view(start).substr(1);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 void Items::scanMore() {
   const StableSource stable(source_, StableSource::kScan);
   Reader in(stable, dataEnd_);
@@ -29,6 +81,14 @@ void Items::scanMore() {
   }
 
   extent_.damage = scanner.damage();
+  if (finished && !extent_.damage) extent_.damage = source_.cut();
+  if (finished && !extent_.damage && rules_.unsealed && swallowsRecords(in)) {
+    extent_.damage =
+        Error(code::kDamaged,
+              "a record's length reaches past the end of the file, over whole records; "
+              "`cborseek recover --salvage` copies them out",
+              extent_.end);
+  }
   if (extent_.damage) extent_.damage->item = extent_.positions.count();
   source_.watch(extent_.end);
   complete_.store(finished, std::memory_order_release);
@@ -37,12 +97,17 @@ void Items::scanMore() {
 // Returns whether no item is left.
 bool Items::scanStep(ItemScanner& scanner) {
   for (const uint64_t pause = extent_.end + kScanStep; extent_.end < pause || scanner.stopped();) {
-    const uint64_t framesBefore = scanner.strayFrames();
     const std::optional<Item> item = scanner.next();
     if (!item) return true;
-    if (scanner.strayFrames() != framesBefore) [[unlikely]] {
+    // A frame vouches for all before it, and may list another as a record.
+    if (item->isFrame && rules_.unsealed) [[unlikely]] {
       if (!isStray(item->span)) return true;
-      ++extent_.strayFrames;
+      extent_.frameBytes = item->span.end - extent_.end;
+      continue;
+    }
+    if (item->span.begin != extent_.end) [[unlikely]] {
+      extent_.joins.push_back({extent_.positions.count(), item->span.begin, 0});
+      extent_.frameBytes = 0;
     }
     extent_.positions.add(item->span.begin);
     extent_.end = item->span.end;
@@ -55,7 +120,7 @@ bool Items::scanStep(ItemScanner& scanner) {
 // is last in the file and points at itself, or by now has been replaced with records.
 bool Items::isStray(Span frame) const {
   const File* file = source_.plainFile();
-  if (!rules_.unsealed || file == nullptr) return true;
+  if (file == nullptr) return true;
   const bool last = file->size() <= frame.end;
   const StableSource fresh(source_, StableSource::kPeek);
   Reader in(fresh, frame.end);

@@ -6,6 +6,7 @@
 #include "base/progress.hpp"
 #include "index/anchors.hpp"
 #include "index/item_scanner.hpp"
+#include "index/node_table.hpp"
 
 namespace cborseek {
 
@@ -26,10 +27,24 @@ class Items {
     // The end of the last good item. Anything between here and data-end is a torn tail, unless
     // there is `damage`.
     uint64_t end;
-    std::optional<Error> damage;
-    uint64_t strayFrames = 0;
+    std::optional<Error> damage = std::nullopt;
+    // The items that follow the frame of a joined file. No skip may cross from before one.
+    std::vector<Anchor> joins{};
+    // The bytes of the frames that follow the last item.
+    uint64_t frameBytes = 0;
     // Of the last good item, if a scan is to go on after it.
     std::optional<Kind> lastKind = std::nullopt;
+
+    // Of an item that there is.
+    Anchor anchorFor(uint64_t position) const {
+      const Positions view = positions.view();
+      const uint64_t k = position / view.stride;
+      const Anchor anchor{k * view.stride, view.anchors[k], end / view.count};
+      return joins.empty() ? anchor : afterJoins(anchor, position);
+    }
+    Anchor afterJoins(Anchor anchor, uint64_t position) const;
+    // Sets `lastKind`, and returns whether the last items in `in` end where they should.
+    bool findLastItem(Reader& in, const NodeTable& nodes);
   };
 
   // `known` is what needs no scan. If it is `complete`, nothing does.
@@ -46,6 +61,9 @@ class Items {
     return complete() ? find(position) : scanFor(position);
   }
 
+  // The positions around a known one that have no frame among them.
+  Span runAround(uint64_t position);
+
   // Scans what is left. It does not throw the damage that it finds.
   const Extent& all(Progress* progress = nullptr);
   // Throws if damage hides the count.
@@ -59,19 +77,18 @@ class Items {
 
  private:
   std::optional<Anchor> find(uint64_t position) const {
-    const Positions positions = extent_.positions.view();
-    if (position >= positions.count) [[unlikely]] {
+    if (position >= extent_.positions.count()) [[unlikely]] {
       throwDamage();
       return {};
     }
-    const uint64_t k = position / positions.stride;
-    return Anchor{k * positions.stride, positions.anchors[k], extent_.end / positions.count};
+    return extent_.anchorFor(position);
   }
 
   std::optional<Anchor> scanFor(uint64_t position);
   void scanMore();
   bool scanStep(ItemScanner& scanner);
   bool isStray(Span frame) const;
+  bool swallowsRecords(Reader& in) const;
   void throwDamage() const;
 
   const Source& source_;

@@ -6,25 +6,11 @@
 namespace cborseek {
 namespace {
 
-// How many anchors lie before `offset`.
-uint64_t anchorsBefore(const Anchors& anchors, uint64_t offset) {
-  uint64_t low = 0;
-  for (uint64_t high = anchors.size(); low < high;) {
-    const uint64_t middle = low + (high - low) / 2;
-    if (anchors[middle] < offset) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low;
-}
-
 // From the item that reaches into the lost bytes up to the next anchor, where reading can resume.
 Span positionsIn(Span lost, const Positions& items, const Source& source) {
-  const uint64_t anchor = std::max<uint64_t>(anchorsBefore(items.anchors, lost.begin + 1), 1) - 1;
+  const uint64_t anchor = std::max<uint64_t>(items.anchors.countBefore(lost.begin + 1), 1) - 1;
   Span positions{anchor * items.stride,
-                 std::min(anchorsBefore(items.anchors, lost.end) * items.stride, items.count)};
+                 std::min(items.anchors.countBefore(lost.end) * items.stride, items.count)};
   Reader in(source, lost.begin);
   try {
     for (Skipper item(items.anchors[anchor]); item.advance(in); item = Skipper(item.offset()))
@@ -39,7 +25,7 @@ Span positionsIn(Span lost, const Positions& items, const Source& source) {
 }  // namespace
 
 void nameLostItems(Error& error, const Snapshot& snapshot) {
-  const zstd::CompressedSource* source = zstd::CompressedSource::of(snapshot.source());
+  const zstd::CompressedSource* source = zstd::CompressedSource::of(snapshot.content());
   if (error.code != code::kBadCompression || !error.offset || source == nullptr ||
       snapshot.options().kind != FileKind::Sequence) {
     return;

@@ -14,10 +14,10 @@ constexpr size_t kKeptArrays = 256;
 constexpr size_t kLongestTrail = 4096;
 
 // Each skipped head depends on the one before, so without this every cache miss waits its turn.
-void prefetchFrom(const Reader& in, uint64_t offset, uint64_t length) {
+void prefetchFrom(Reader& in, uint64_t offset, uint64_t length) {
   constexpr size_t kLine = 64;
   constexpr size_t kMost = 4096;
-  const ByteView bytes = in.loaded(offset);
+  const ByteView bytes = in.contains(offset, 1) ? in.atLeast(offset, 1) : ByteView();
   const size_t wanted = std::min<size_t>({bytes.size(), length, kMost});
   for (size_t at = 0; at < wanted; at += kLine) prefetch(&bytes[at]);
 }
@@ -71,7 +71,10 @@ uint64_t Navigator::walk(uint64_t container, Items::Anchor anchor, uint64_t posi
   };
 
   const uint64_t pastTrail = trail_.first + offsets.size();
-  const bool onTrail = trail_.container == container && !offsets.empty();
+  // A trail that has run into the frame of a joined file misses the next anchor.
+  const uint64_t anchored = anchor.position - trail_.first;
+  const bool onTrail = trail_.container == container && !offsets.empty() &&
+                       (anchored >= offsets.size() || offsets[anchored] == anchor.offset);
   if (onTrail && position + 1 == trail_.first) {
     // Someone is going backwards, and will want the entries in between.
     const uint64_t first =

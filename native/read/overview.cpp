@@ -8,8 +8,10 @@ namespace {
 
 class Overview {
  public:
-  Overview(const FieldSummary& summary, std::span<const Block> blocks)
-      : values_(summary.values()), counts_(values_.size()) {
+  Overview(const FieldSummary& summary, std::span<const Block> blocks, uint64_t records)
+      : values_(summary.values()),
+        counts_(values_.size()),
+        unreadable_(records - blocks.back().items.end) {
     for (size_t number = 0; number < blocks.size(); ++number) {
       const FieldSummary::Entry& entry = summary[number];
       missing_ += entry.missing;
@@ -94,8 +96,8 @@ class Overview {
   std::span<const OwnedScalar> values_;
   std::vector<uint64_t> counts_;
   std::array<Total, kFamilies> totals_;
+  uint64_t unreadable_;
   uint64_t missing_ = 0;
-  uint64_t unreadable_ = 0;
   bool tallied_ = true;
 };
 
@@ -108,7 +110,7 @@ Buffer overviewOf(const Snapshot& log) {
   for (const std::string& path : summarizedPaths(log)) {
     const FieldSummary* summary = summaries.field(path);
     if (summary == nullptr) continue;
-    Overview(*summary, summaries.blocks()).append(fields, path);
+    Overview(*summary, summaries.blocks(), log.items().count()).append(fields, path);
     ++count;
   }
   Buffer out;

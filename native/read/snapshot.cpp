@@ -2,7 +2,8 @@
 
 #include "index/check.hpp"
 #include "read/mistaken_format.hpp"
-#include "storage/os/file.hpp"
+#include "storage/file_source.hpp"
+#include "storage/zstd/compressed_source.hpp"
 
 namespace cborseek {
 namespace {
@@ -17,58 +18,57 @@ Buffer identityOf(Reader& in, Span frame) {
   return identity;
 }
 
-std::optional<Kind> kindOfLast(Reader& in, const Positions& items) {
-  if (items.count == 0) return {};
-  const uint64_t last = items.count - 1;
-  const uint64_t offset = skip(in, items.anchors[last / items.stride], last % items.stride);
-  return static_cast<Kind>(in.byte(offset) >> 5);
+[[noreturn]] void failChangedWhileOpening() {
+  throw Error(code::kFileChanged, "the file changed while it was being opened");
 }
 
 }  // namespace
 
 Snapshot::Snapshot(std::shared_ptr<const Source> source, const OpenOptions& options,
                    const Snapshot* earlier)
-    : source_(std::move(source)),
+    : content_(std::move(source)),
       options_(options),
-      data_{options.begin, source_->size()},
+      data_{options.begin, content_->size()},
       definitions_(earlier != nullptr ? earlier->definitions_.copyDictionary()
                                       : Dictionary(options.begin)) {
   if (data_.begin > data_.end)
     fail(code::kInvalidArgument, "`offset` lies past the end", data_.begin);
 
-  const StableSource stable(*source_, StableSource::kPeek);
+  const StableSource stable(*content_, StableSource::kPeek);
   Reader in(stable);
   locateFrame(in);
   std::optional<PositionList> stored;
-  if (frame_) {
-    data_.end = frame_->span.begin;
-    if (options.index != IndexMode::Ignore) stored = loadIndex(*frame_);
-  } else if (options.index != IndexMode::Unchecked) {
+  if (frame_) data_.end = frame_->span.begin;
+  else locateCheckpoint(earlier);
+  startChecking();
+  if (frame_ && options.index != IndexMode::Ignore && !refusal_) stored = loadIndex(*frame_);
+  if (!frame_ && !checkpoint_ && options.index != IndexMode::Unchecked)
     refuseMistakenFormat(in, data_.begin);
-  }
 
   const bool isSequence = options.kind == FileKind::Sequence;
   if (!isSequence && data_.size() == 0)
     fail(code::kTruncated, "there is no value to read", data_.begin);
   itemsIndexed_ = isSequence && stored.has_value();
   // An appender may cut an unsealed log's tail, so there the scan says what to watch.
-  if (frame_ || !isSequence) source_->watch(data_.end);
+  if (frame_ || !isSequence) content_->watch(data_.end);
 
   const ItemScanner::Rules rules{.unsealed = !frame_,
-                                 .refuseFrames = !frame_ && options.index == IndexMode::Verify};
+                                 .refuseFrames = !frame_ && options.index == IndexMode::Verify,
+                                 .claimedDataEnd = claimedDataEnd_};
   Items::Extent known = knownItems(earlier);
-  if (stored) known = {std::move(*stored), data_.end, {}, 0};
-  items_ = std::make_unique<Items>(*source_, data_.end, rules, std::move(known), itemsIndexed_);
+  if (stored) known = {std::move(*stored), data_.end};
+  items_ =
+      std::make_unique<Items>(this->source(), data_.end, rules, std::move(known), itemsIndexed_);
   if (!frame_ && isSequence) definitions_.boundBy([this] { return items_->knownEnd(); });
 }
 
 bool Snapshot::upToDate() const {
-  const File* file = source_->plainFile();
+  const File* file = content_->plainFile();
   // Only a plain file grows.
   if (file == nullptr) return true;
-  if (file->size() != source_->size()) return false;
+  if (file->size() != content_->size()) return false;
   try {
-    source_->check();
+    content_->check();
   } catch (const Error&) {
     return false;
   }
@@ -79,7 +79,10 @@ bool Snapshot::upToDate() const {
 void Snapshot::locateFrame(Reader& in) {
   try {
     frame_ = findFrame(in, data_.begin);
-    if (!frame_) return;
+    if (!frame_) {
+      claimedDataEnd_ = readTrailer(in, in.end());
+      return;
+    }
     frameIdentity_ = identityOf(in, frame_->span);
     extensions_ = readExtensionDirectory(in, *frame_);
   } catch (const Error& error) {
@@ -90,13 +93,88 @@ void Snapshot::locateFrame(Reader& in) {
   }
 }
 
+void Snapshot::locateCheckpoint(const Snapshot* earlier) {
+  if (data_.begin != 0) return;
+  // A follower comes here at every look, so it loads the checkpoint only now and then.
+  constexpr uint64_t kLeastGrowth = uint64_t{1} << 20;
+  const uint64_t noted =
+      earlier != nullptr && earlier->checkpoint_ ? earlier->checkpoint_->end() : 0;
+  const bool recent = noted != 0 && data_.end - noted < std::max(kLeastGrowth, noted / 64);
+  checkpoint_ = recent ? earlier->checkpoint_ : Checkpoint::find(options_.path, *content_);
+  if (!checkpoint_) return;
+  extensions_ = checkpoint_->extensions();
+  if (recent || !usesCheckpoint()) return;
+  try {
+    definitions_.dictionary() = Dictionary::unpack(checkpoint_->dictionary(), checkpoint_->end());
+  } catch (const Error&) {
+    checkpoint_.reset();
+    extensions_.clear();
+  }
+}
+
+void Snapshot::startChecking() {
+  const StableSource stable(*content_, StableSource::kScan);
+  Reader in(stable);
+  if (checkpoint_) pageSums_ = std::make_unique<PageSums>(checkpoint_, successorOfSums());
+  try {
+    const auto stored = frame_ ? StoredSums::find(in, *frame_, extensions_) : std::nullopt;
+    if (frame_ && stored) {
+      const bool sound = !options_.checked || stored->vouchesFor(in, *frame_, extensions_);
+      // They outlive the index, unless it is their own start that is damaged.
+      if (sound || stored->data().begin == data_.begin)
+        pageSums_ = std::make_unique<PageSums>(*content_, *stored, successorOfSums());
+      if (!sound) throw Error(code::kBadIndex, "it does not match its checksum");
+    }
+  } catch (const Error& error) {
+    if (error.code == code::kFileChanged) throw;
+    if (frame_ && !frameUnchanged(*frame_)) failChangedWhileOpening();
+    refusal_ = error;
+  }
+
+  const auto* compressed = zstd::CompressedSource::of(*content_);
+  if (!options_.checked || options_.index == IndexMode::Unchecked ||
+      (compressed != nullptr && compressed->checksItself()))
+    return;
+  if (pageSums_) {
+    checked_ = std::make_unique<CheckedSource>(*content_, *pageSums_);
+  } else if (const std::optional<Buffer> packed = loadExtension(kChecksumsExtension)) {
+    std::optional<std::vector<Block>> blocks = unpackBlocks(packed->view(), data_);
+    if (!blocks || blocks->empty()) return;
+    blockSums_ = std::make_unique<BlockSums>(std::move(*blocks));
+    checked_ = std::make_unique<CheckedSource>(*content_, *blockSums_);
+  }
+}
+
+PageSums::Successor Snapshot::successorOfSums() const {
+  const File* file = content_->plainFile();
+  if (file == nullptr) return nullptr;
+  return [this, file]() -> std::unique_ptr<PageSums> {
+    const auto now = std::make_shared<const FileSource>(
+        std::make_shared<const File>(file->handle()), FileSource::Mode::Read);
+    std::unique_ptr<PageSums> sums;
+    try {
+      Reader in(*now);
+      if (const std::optional<Frame> frame = findFrame(in, data_.begin)) {
+        if (const auto stored = StoredSums::find(in, *frame, readExtensionDirectory(in, *frame)))
+          sums = std::make_unique<PageSums>(*now, *stored, nullptr);
+      } else if (const auto checkpoint = Checkpoint::find(options_.path, *now)) {
+        sums = std::make_unique<PageSums>(checkpoint, nullptr);
+      }
+    } catch (const Error&) {
+      return nullptr;
+    }
+    if (sums) sums->owner = now;
+    return sums;
+  };
+}
+
 std::optional<PositionList> Snapshot::loadIndex(const Frame& frame) {
-  const StableSource stable(*source_, StableSource::kScan);
+  const StableSource stable(*content_, StableSource::kScan);
   Reader in(stable);
   std::optional<PositionList> items;
   try {
     if (options_.index == IndexMode::Borrow) {
-      borrowed_ = source_->window(frame.span);
+      borrowed_ = content_->window(frame.span);
       const MemorySource held(borrowed_.bytes, borrowed_.begin);
       Reader whole(held);
       nodes_ = NodeTable::borrow(whole, frame);
@@ -107,9 +185,11 @@ std::optional<PositionList> Snapshot::loadIndex(const Frame& frame) {
 
     Reader data(stable, data_.end);
     if (options_.index == IndexMode::Verify) {
+      const StableSource checked(source(), StableSource::kScan);
+      if (checked_) Reader(checked).stream(data_, [](ByteView /*passed*/) {});
       checkNodes(data, nodes_, data_.begin);
       if (items) checkItems(data, items->view(), data_);
-    } else if (items && options_.index == IndexMode::Trust) {
+    } else if (items && options_.index == IndexMode::Trust && !(pageSums_ && options_.checked)) {
       checkLastSpan(data, items->view(), data_.end);
     }
     loadDefinitions(in, frame);
@@ -123,8 +203,7 @@ std::optional<PositionList> Snapshot::loadIndex(const Frame& frame) {
     items.reset();
   }
   // What was copied is one frame only if no append came in between.
-  if (!frameUnchanged(frame))
-    throw Error(code::kFileChanged, "the file changed while it was being opened");
+  if (!frameUnchanged(frame)) failChangedWhileOpening();
   return items;
 }
 
@@ -186,23 +265,24 @@ void Snapshot::checkDefinitions(Reader& data, Definitions& found) const {
 }
 
 Items::Extent Snapshot::knownItems(const Snapshot* earlier) const {
-  if (earlier == nullptr) return {PositionList(kScanStride), data_.begin, {}, 0};
-  Items::Extent known = earlier->items().copy();
-  try {
-    const StableSource stable(*source_, StableSource::kPeek);
-    Reader data(stable, data_.end);
-    checkLastSpan(data, known.positions.view(), known.end);
-    known.lastKind = kindOfLast(data, known.positions.view());
-  } catch (const Error&) {
+  Items::Extent known = earlier != nullptr ? earlier->items().copy()
+                                           : Items::Extent{PositionList(kScanStride), data_.begin};
+  const StableSource stable(*content_, StableSource::kPeek);
+  Reader data(stable, data_.end);
+  if (!known.findLastItem(data, nodes_))
     throw Error(code::kFileChanged, "the file has lost records since it was opened");
-  }
   // What stopped the earlier scan may have been mended. If not, the scan meets it again.
   known.damage.reset();
+  if (usesCheckpoint() && checkpoint_->end() > known.end) {
+    known = {checkpoint_->positions(), checkpoint_->end()};
+    // If its last records are damaged, their checksum says so to whoever reads them.
+    known.findLastItem(data, nodes_);
+  }
   return known;
 }
 
 bool Snapshot::frameUnchanged(const Frame& frame) const {
-  const StableSource stable(*source_, kIdentityBytes);
+  const StableSource stable(*content_, kIdentityBytes);
   Reader in(stable);
   try {
     return asText(identityOf(in, frame.span).view()) == asText(frameIdentity_.view());
@@ -215,7 +295,8 @@ bool Snapshot::frameUnchanged(const Frame& frame) const {
 std::optional<Buffer> Snapshot::loadExtension(ExtensionId id) const {
   const auto entry = extensions_.find(id.name);
   if (entry == extensions_.end() || entry->second.version != id.version) return {};
-  const StableSource stable(*source_, StableSource::kScan);
+  if (checkpoint_) return checkpoint_->loadExtension(id.name);
+  const StableSource stable(*content_, StableSource::kScan);
   Buffer bytes;
   try {
     Reader(stable).appendTo(bytes, entry->second.bytes);

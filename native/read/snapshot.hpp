@@ -2,6 +2,7 @@
 
 #include "cbor/resolve/resolver.hpp"
 #include "index/extensions.hpp"
+#include "read/checked_source.hpp"
 #include "read/items.hpp"
 
 namespace cborseek {
@@ -20,10 +21,14 @@ struct OpenOptions {
   IndexMode index = IndexMode::Trust;
   // Where the data starts, after a foreign header.
   uint64_t begin = 0;
-  Limits limits;
+  Limits limits{};
   // In `Verify` mode, checks the extensions of higher layers, and throws to refuse the index. The
   // snapshot has no `items()` yet.
   void (*verifyExtensions)(const Snapshot&) = nullptr;
+  // Whether each byte is checked against its checksum, and the frame against its hash.
+  bool checked = true;
+  // The file's absolute name, by which its checkpoint is found. It may be empty.
+  std::string path{};
 };
 
 // A log or a document as it was when opened: its bytes, and its index copied out of the frame.
@@ -35,7 +40,14 @@ class Snapshot {
   Snapshot(std::shared_ptr<const Source> source, const OpenOptions& options,
            const Snapshot* earlier = nullptr);
 
-  const Source& source() const { return *source_; }
+  // The bytes, of which those that fail their checksum throw `ERR_DAMAGED`.
+  const Source& source() const { return checked_ ? *checked_ : *content_; }
+  // The same, unchecked.
+  const Source& content() const { return *content_; }
+  // Null if the file has none. They are there even if reads are not checked.
+  const PageSums* pageSums() const { return pageSums_.get(); }
+  // Null unless the log is not sealed, and its writer has noted a part of it.
+  const Checkpoint* checkpoint() const { return checkpoint_.get(); }
   const OpenOptions& options() const { return options_; }
   // Up to the frame, or to the end of the source. It includes a torn tail.
   Span data() const { return data_; }
@@ -46,6 +58,10 @@ class Snapshot {
   const std::optional<Error>& refusal() const { return refusal_; }
   // Whether the frame has a sequence node in use, so that the items need no scan.
   bool itemsIndexed() const { return itemsIndexed_; }
+  // Whether they, or the first of them, are where a frame or a checkpoint says.
+  bool startIndexed() const { return itemsIndexed_ || usesCheckpoint(); }
+
+  std::optional<uint64_t> claimedDataEnd() const { return claimedDataEnd_; }
 
   // Whether a new snapshot of the file would hold the same records. Constant time.
   bool upToDate() const;
@@ -55,9 +71,9 @@ class Snapshot {
   Items& items() const { return *items_; }
   Definitions& definitions() const { return definitions_; }
 
-  Resolver resolver() const { return {Reader(*source_, data_.end), definitions_, options_.limits}; }
+  Resolver resolver() const { return {Reader(source(), data_.end), definitions_, options_.limits}; }
 
-  // What the frame lists, even if its index is not in use.
+  // What the frame or the checkpoint lists, even if its index is not in use.
   const ExtensionDirectory& extensions() const { return extensions_; }
   // Copies an extension out of the frame. Nothing if it lacks that version, or if its compression
   // is damaged. Throws `ERR_FILE_CHANGED` if an append has since replaced the frame.
@@ -78,7 +94,15 @@ class Snapshot {
   }
 
  private:
+  bool usesCheckpoint() const {
+    return checkpoint_ && options_.kind == FileKind::Sequence &&
+           options_.index != IndexMode::Ignore && options_.index != IndexMode::Verify;
+  }
+
   void locateFrame(Reader& in);
+  void locateCheckpoint(const Snapshot* earlier);
+  void startChecking();
+  PageSums::Successor successorOfSums() const;
   std::optional<PositionList> loadIndex(const Frame& frame);
   void checkLastSpan(Reader& in, const Positions& items, uint64_t itemsEnd) const;
   std::optional<Buffer> statedDictionary() const;
@@ -86,12 +110,18 @@ class Snapshot {
   Items::Extent knownItems(const Snapshot* earlier) const;
   bool frameUnchanged(const Frame& frame) const;
 
-  std::shared_ptr<const Source> source_;
+  std::shared_ptr<const Source> content_;
   OpenOptions options_;
   Span data_;
   std::optional<Frame> frame_;
   // The first and last bytes of the frame, by which to know it again.
   Buffer frameIdentity_;
+  // What the last bytes say, if they look like a trailer and lead to no frame.
+  std::optional<uint64_t> claimedDataEnd_;
+  std::shared_ptr<const Checkpoint> checkpoint_;
+  std::unique_ptr<const PageSums> pageSums_;
+  std::unique_ptr<const BlockSums> blockSums_;
+  std::unique_ptr<const CheckedSource> checked_;
   bool indexed_ = false;
   bool itemsIndexed_ = false;
   std::optional<Error> refusal_;

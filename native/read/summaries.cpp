@@ -26,21 +26,33 @@ auto unlessReplaced(Load load) -> decltype(load()) {
 }
 
 std::vector<Block> loadBlocks(const Snapshot& log) {
-  if (!log.itemsIndexed()) return {};
+  if (!log.startIndexed()) return {};
   std::optional<std::vector<Block>> blocks = unlessReplaced([&] { return storedBlocks(log); });
-  if (!blocks || blocks->empty() || blocks->back().items.end != log.items().count()) return {};
+  if (!blocks || !describeItems(*blocks, log)) return {};
   return std::move(*blocks);
 }
 
 }  // namespace
 
-bool hasChecksums(const Snapshot& file) {
-  return file.extensions().contains(kChecksumsExtension.name);
+bool hasBlocks(const Snapshot& file) {
+  const auto entry = file.extensions().find(kChecksumsExtension.name);
+  return entry != file.extensions().end() && entry->second.version == kChecksumsExtension.version;
+}
+
+bool describeItems(std::span<const Block> blocks, const Snapshot& log) {
+  if (blocks.empty()) return false;
+  const uint64_t end = blocks.back().items.end;
+  const Checkpoint* checkpoint = log.checkpoint();
+  return checkpoint != nullptr ? end <= checkpoint->positions().count()
+                               : end == log.items().count();
 }
 
 std::optional<std::vector<Block>> storedBlocks(const Snapshot& file) {
   const std::optional<Buffer> packed = file.loadExtension(kChecksumsExtension);
-  return packed ? unpackBlocks(packed->view(), file.data()) : std::nullopt;
+  if (!packed) return {};
+  const Checkpoint* checkpoint = file.checkpoint();
+  return checkpoint != nullptr ? unpackBlocks(packed->view(), {0, checkpoint->end()}, true)
+                               : unpackBlocks(packed->view(), file.data());
 }
 
 std::vector<std::string> summarizedPaths(const Snapshot& file) {
@@ -60,7 +72,7 @@ std::optional<Buffer> loadSummary(const Snapshot& file, std::string_view path) {
 
 bool Summaries::areIn(const Snapshot& log) {
   const auto first = log.extensions().lower_bound(kSummaryPrefix);
-  return log.indexed() && first != log.extensions().end() &&
+  return log.startIndexed() && first != log.extensions().end() &&
          first->first.starts_with(kSummaryPrefix);
 }
 

@@ -6,12 +6,15 @@
 namespace cborseek {
 
 // These four look in the frame even if its index was refused or ignored.
-bool hasChecksums(const Snapshot& file);
+bool hasBlocks(const Snapshot& file);
 // Nothing if the frame has no checksums that `unpackBlocks` accepts.
 std::optional<std::vector<Block>> storedBlocks(const Snapshot& file);
 // Sorted.
 std::vector<std::string> summarizedPaths(const Snapshot& file);
 std::optional<Buffer> loadSummary(const Snapshot& file, std::string_view path);
+
+// Whether blocks cover all the items of a log that is `startIndexed`, or of a live one its first.
+bool describeItems(std::span<const Block> blocks, const Snapshot& log);
 
 // The summaries of one snapshot of a log. Each is loaded when first asked for, and then kept. One
 // that is damaged, or that an append has since replaced, is absent. Thread-safe.

@@ -45,6 +45,9 @@ class Source {
 
   virtual void advise(Access /*access*/) const {}
 
+  // `ERR_TRUNCATED`, if the source is known to have lost its end.
+  virtual std::optional<Error> cut() const { return {}; }
+
   // The file whose bytes these are, offset for offset, if there is one.
   virtual const File* plainFile() const { return nullptr; }
 };
@@ -93,14 +96,19 @@ class StableSource final : public Source {
   static constexpr uint64_t kPeek = 4096;
   static constexpr uint64_t kScan = uint64_t{256} << 10;
 
-  StableSource(const Source& source, uint64_t ahead) : source_(source), ahead_(ahead) {}
+  // A window also starts `behind` bytes early, for a reader that looks back.
+  StableSource(const Source& source, uint64_t ahead, uint64_t behind = 0)
+      : source_(source), ahead_(ahead), behind_(behind) {}
 
   uint64_t size() const override { return source_.size(); }
-  Window window(Span span) const override { return source_.stableWindow(span, ahead_); }
+  Window window(Span span) const override {
+    return source_.stableWindow({span.begin - std::min(span.begin, behind_), span.end}, ahead_);
+  }
 
  private:
   const Source& source_;
   uint64_t ahead_;
+  uint64_t behind_;
 };
 
 }  // namespace cborseek

@@ -16,11 +16,14 @@ IndexBuilder::IndexBuilder(const IndexOptions& options, uint64_t begin)
       definitions_(Dictionary(begin)),
       end_(begin) {}
 
-IndexBuilder::IndexBuilder(const IndexOptions& options, PositionList items, const NodeTable& nodes,
+IndexBuilder::IndexBuilder(const IndexOptions& options, PositionList items, NodeList nodes,
                            Dictionary dictionary, uint64_t end)
-    : options_(options), items_(std::move(items)), definitions_(std::move(dictionary)), end_(end) {
+    : options_(options),
+      items_(std::move(items)),
+      nodes_(std::move(nodes)),
+      definitions_(std::move(dictionary)),
+      end_(end) {
   if (options.stride != 0) options_.stride = items_.stride();
-  for (size_t number = 0; number < nodes.size(); ++number) nodes_.add(nodes[number]);
   definitions_.dictionary().skipTo(end);
 }
 
@@ -38,8 +41,11 @@ ItemScanner IndexBuilder::addAll(Reader& in, ItemScanner::Rules rules, Progress*
     const std::optional<Item> item = scanner.next();
     if (!item) break;
     addItem(resolver, *item, progress);
+    // While the bytes are still in the reader's window.
+    if (summer_ && end_ - summer_->end() >= kPageBytes) summer_->add(in, end_);
     if (progress != nullptr && count() % kItemsPerReport == 0) progress->report(end_);
   }
+  if (summer_) summer_->add(in, end_);
   return scanner;
 }
 
@@ -82,6 +88,7 @@ Buffer IndexBuilder::frame() {
   }
   for (const std::unique_ptr<ItemObserver>& observer : observers_)
     observer->describe(content.extensions);
+  if (summer_ && count() != 0) return writeSummedFrame(std::move(content), *summer_);
 
   const bool worthwhile = nodeCount() != 0 || content.pointerTable || !content.extensions.empty() ||
                           (content.sequence && count() >= options_.indexMin);

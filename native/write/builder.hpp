@@ -4,6 +4,7 @@
 #include "cbor/resolve/resolver.hpp"
 #include "index/frame_writer.hpp"
 #include "index/item_scanner.hpp"
+#include "index/sums.hpp"
 
 namespace cborseek {
 
@@ -14,6 +15,12 @@ struct IndexOptions {
   uint64_t indexMin = 4;
   // A log's items get container nodes only from this size on; 0 is boring's rule.
   uint64_t leastNodeItem = uint64_t{16} << 10;
+};
+
+struct SettledExtension {
+  std::string name;
+  uint64_t version;
+  ByteView bytes;
 };
 
 // Sees every item that an index builder is fed, and adds extensions to its frame.
@@ -28,6 +35,8 @@ class ItemObserver {
   virtual void observe(Resolver& resolver, Span item) = 0;
   // May be called more than once, with more items in between.
   virtual void describe(std::vector<Extension>& extensions) const = 0;
+  // The start of each extension that no later item can change. Valid until the next item.
+  virtual void describeSettled(std::vector<SettledExtension>& extensions) const = 0;
 };
 
 // The index-builder seam. Writing, sealing, appending and recovery all feed it encoded items.
@@ -36,13 +45,16 @@ class IndexBuilder {
  public:
   // The first item will stand at `begin`.
   IndexBuilder(const IndexOptions& options, uint64_t begin);
-  // Goes on after a sealed log's last item, which ends at `end`, with that log's stride.
-  IndexBuilder(const IndexOptions& options, PositionList items, const NodeTable& nodes,
+  // Goes on after a log's last indexed item, which ends at `end`, with that log's stride.
+  IndexBuilder(const IndexOptions& options, PositionList items, NodeList nodes,
                Dictionary dictionary, uint64_t end);
 
   void observeWith(std::unique_ptr<ItemObserver> observer) {
     observers_.push_back(std::move(observer));
   }
+
+  // `summer` has taken the bytes before `end()`.
+  void sumWith(PageSummer summer) { summer_ = std::move(summer); }
 
   // Takes whole items that stand at `end()`. Throws if the bytes are anything else.
   void add(ByteView items);
@@ -60,6 +72,8 @@ class IndexBuilder {
   Dictionary& dictionary() { return definitions_.dictionary(); }
 
  private:
+  friend class CheckpointWriter;
+
   void addItem(Resolver& resolver, const Item& item, Progress* progress);
 
   IndexOptions options_;
@@ -69,6 +83,7 @@ class IndexBuilder {
   // Of a document that has tags.
   std::optional<References> references_;
   std::vector<std::unique_ptr<ItemObserver>> observers_;
+  std::optional<PageSummer> summer_;
   uint64_t end_;
 };
 

@@ -1,30 +1,30 @@
 #include "write/observer.hpp"
 
+#include "index/summary/packing.hpp"
+
 namespace cborseek {
 
-BlockObserver::BlockObserver(std::span<const std::string> paths, const Snapshot& log)
+BlockObserver::BlockObserver(std::span<const std::string> paths, const Snapshot& log, uint64_t end)
     : BlockObserver(paths, log.data().begin) {
   Rereader in(log);
   const std::optional<std::vector<Block>> stored = storedBlocks(log);
-  if (stored && !stored->empty() && stored->back().items.end == log.items().count())
-    keep(log, *stored, in.resolver());
+  if (stored && describeItems(*stored, log)) keep(log, *stored, in.resolver());
 
-  for (uint64_t offset = open_.bytes.end; offset < log.data().end; offset = open_.bytes.end) {
+  for (uint64_t offset = open_.bytes.end; offset < end; offset = open_.bytes.end) {
     const Span item{offset, skip(in.reader(), offset)};
     in.resolver().enter(offset);
     observe(in.resolver(), item);
   }
 }
 
-// Takes over the stored blocks, but for a last one that has room for more. If that one does not
-// match its checksum it stays as it is, so that an append does not hide the damage.
+// Takes over the stored blocks, but for a last one that has room for more.
 void BlockObserver::keep(const Snapshot& log, std::span<const Block> stored, Resolver& resolver) {
-  const bool reopen = !stored.back().full() && stored.back().matches(resolver.reader());
-  blocks_.assign(stored.begin(), stored.end() - (reopen ? 1 : 0));
-  if (blocks_.empty()) return;
-  open_ = blocks_.back().next();
-  if (summarizer_.adopt(log, stored, blocks_.size())) return;
-  for (const Block& block : blocks_) summarizer_.addBlock(resolver, block);
+  const std::span<const Block> kept = stored.first(stored.size() - (stored.back().full() ? 0 : 1));
+  if (kept.empty()) return;
+  for (const Block& block : kept) appendBlock(packed_, block);
+  open_ = kept.back().next();
+  if (summarizer_.adopt(log, stored, kept.size())) return;
+  for (const Block& block : kept) summarizer_.addBlock(resolver, block);
 }
 
 void BlockObserver::observe(Resolver& resolver, Span item) {
@@ -34,16 +34,23 @@ void BlockObserver::observe(Resolver& resolver, Span item) {
   open_.bytes.end = item.end;
   if (!open_.full()) return;
   open_.checksum = std::exchange(checksum_, {}).value();
-  blocks_.push_back(open_);
+  appendBlock(packed_, open_);
   open_ = open_.next();
   summarizer_.endBlock();
 }
 
 void BlockObserver::describe(std::vector<Extension>& extensions) const {
-  std::vector<Block> blocks = blocks_;
-  if (open_.items.size() != 0) blocks.push_back({open_.items, open_.bytes, checksum_.value()});
-  extensions.push_back(kChecksumsExtension.with(packBlocks(blocks)));
+  Buffer packed = packed_;
+  if (open_.items.size() != 0) appendBlock(packed, {open_.items, open_.bytes, checksum_.value()});
+  appendOwnHash(packed);
+  extensions.push_back(kChecksumsExtension.with(std::move(packed)));
   summarizer_.describe(extensions);
+}
+
+void BlockObserver::describeSettled(std::vector<SettledExtension>& extensions) const {
+  extensions.push_back(
+      {std::string(kChecksumsExtension.name), kChecksumsExtension.version, packed_.view()});
+  summarizer_.describeSettled(extensions);
 }
 
 }  // namespace cborseek

@@ -13,17 +13,19 @@ class BlockObserver final : public ItemObserver {
   // The first item will stand at `begin`.
   BlockObserver(std::span<const std::string> paths, uint64_t begin)
       : open_{{0, 0}, {begin, begin}}, summarizer_(paths) {}
-  // Goes on after a log's last item. It rereads only the last block, unless the frame lacks what
-  // is asked for.
-  BlockObserver(std::span<const std::string> paths, const Snapshot& log);
+  // Goes on after a log's item that ends at `end`. It rereads only the last block, unless the frame
+  // lacks what is asked for.
+  BlockObserver(std::span<const std::string> paths, const Snapshot& log, uint64_t end);
 
   void observe(Resolver& resolver, Span item) override;
   void describe(std::vector<Extension>& extensions) const override;
+  void describeSettled(std::vector<SettledExtension>& extensions) const override;
 
  private:
   void keep(const Snapshot& log, std::span<const Block> stored, Resolver& resolver);
 
-  std::vector<Block> blocks_;
+  // The blocks that have ended.
+  Buffer packed_;
   Block open_;
   Checksum checksum_;
   Summarizer summarizer_;

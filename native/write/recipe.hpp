@@ -10,17 +10,17 @@ namespace cborseek {
 // All that a frame is to hold.
 struct Recipe {
   IndexOptions index;
-  // The paths of the fields to summarize, and whether to keep checksums, which summaries imply.
-  // Where one is unset, a file keeps what it has and new data gets none.
+  // The paths of the fields to summarize. If unset, a file keeps those that it has.
   std::optional<std::vector<std::string>> summarize;
-  std::optional<bool> checksums;
+  bool checksums = true;
 };
 
 // For data whose first item will stand at `begin`.
 std::unique_ptr<IndexBuilder> startBuilder(const Recipe& recipe, uint64_t begin);
 
-// Goes on after the last item of a log whose `itemsIndexed()`, keeping what its frame holds. The
-// frame must still be in the file.
+// Goes on after the indexed items of a log that is `startIndexed()`, keeping what its frame or its
+// checkpoint holds. Nothing of the log has been read yet. Throws `ERR_DAMAGED` if it must read a
+// part of it again that is.
 std::unique_ptr<IndexBuilder> resumeBuilder(const Recipe& recipe, const Snapshot& log);
 
 // The recipe that indexes rewritten data as this file was indexed. Its stride is 0 if it has no

@@ -118,6 +118,12 @@ void Summarizer::describe(std::vector<Extension>& extensions) const {
   }
 }
 
+void Summarizer::describeSettled(std::vector<SettledExtension>& extensions) const {
+  for (size_t number = 0; number < fields_.size(); ++number)
+    extensions.push_back(
+        {summaryName(paths_.path(number)), kSummaryVersion, fields_[number].packed.view()});
+}
+
 void Summarizer::Field::define(std::string normalForm) {
   definedBytes += normalForm.size();
   numbers.try_emplace(std::move(normalForm), static_cast<uint32_t>(numbers.size()));

@@ -2,6 +2,7 @@
 
 #include "read/summaries.hpp"
 #include "write/block_values.hpp"
+#include "write/builder.hpp"
 
 namespace cborseek {
 
@@ -24,6 +25,8 @@ class Summarizer {
 
   // An extension for each field, in the order of the paths, with the block that has not ended.
   void describe(std::vector<Extension>& extensions) const;
+  // The same, without that block.
+  void describeSettled(std::vector<SettledExtension>& extensions) const;
 
  private:
   struct Field {

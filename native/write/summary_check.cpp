@@ -25,7 +25,8 @@ BlockReport checkBlocks(const Snapshot& file, Progress* progress) {
   const std::vector<std::string> paths = summarizedPaths(file);
   const std::optional<std::vector<Block>> blocks = storedBlocks(file);
   if (!blocks) {
-    report.unreadable = hasChecksums(file) || !paths.empty();
+    report.unreadable = hasBlocks(file) ||
+                        (!paths.empty() && !file.extensions().contains(kChecksumsExtension.name));
     return report;
   }
 
@@ -41,6 +42,7 @@ BlockReport checkBlocks(const Snapshot& file, Progress* progress) {
 }
 
 void requireFreshBlocks(const Snapshot& file) {
+  if (!file.frame()) return;
   const BlockReport report = checkBlocks(file);
   if (report.unreadable) throw Error(code::kBadIndex, "its checksums are damaged");
   if (!report.mismatched.empty()) {

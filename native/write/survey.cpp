@@ -20,24 +20,29 @@ bool isTornFrame(Reader& in, uint64_t offset) {
 }
 
 Error withAdvice(const Error& damage, uint64_t item) {
-  Error error(damage.code,
-              std::string(damage.what()) + "; `cborseek recover` copies out what can be saved",
-              damage.offset);
+  std::string cause = damage.what();
+  if (cause.find("cborseek recover") == std::string::npos)
+    cause += "; `cborseek recover` copies out what can be saved";
+  Error error(damage.code, cause, damage.offset);
   error.item = item;
   return error;
 }
 
-Survey scan(const Snapshot& file, const Recipe& recipe, Progress* progress) {
+// Gives `builder` the items that it lacks.
+Survey scan(const Snapshot& file, std::unique_ptr<IndexBuilder> builder, Progress* progress) {
   const Span data = file.data();
   const bool framed = file.frame().has_value();
-  const bool isLog = recipe.index.kind == FileKind::Sequence;
+  const bool isLog = file.options().kind == FileKind::Sequence;
   // Read and not mapped, so that a file of any size leaves nothing resident.
-  const StableSource stable(file.source(), StableSource::kScan);
+  const StableSource stable(file.source(), StableSource::kScan, 2 * kPageBytes);
   Reader in(stable, data.end);
 
-  std::unique_ptr<IndexBuilder> builder = startBuilder(inherit(recipe, file), data.begin);
-  const ItemScanner scanner =
-      builder->addAll(in, {.unsealed = isLog && !framed, .refuseFrames = isLog}, progress);
+  const ItemScanner::Rules rules{
+      .unsealed = isLog && !framed,
+      .before = builder->count() != 0 ? file.items().copy().lastKind : std::nullopt,
+      .refuseFrames = isLog,
+      .claimedDataEnd = isLog ? file.claimedDataEnd() : std::nullopt};
+  const ItemScanner scanner = builder->addAll(in, rules, progress);
   if (const std::optional<Error>& damage = scanner.damage()) {
     if (!isLog) throw Error(*damage);
     const Error advised = withAdvice(*damage, builder->count());
@@ -56,18 +61,28 @@ Survey scan(const Snapshot& file, const Recipe& recipe, Progress* progress) {
 
 }  // namespace
 
-Survey surveyToAppend(std::shared_ptr<const File> file, const Recipe& recipe) {
-  const Snapshot log = openPlain(std::move(file), {}, "appended to");
-  if (!log.itemsIndexed()) return scan(log, recipe, nullptr);
-  return {resumeBuilder(recipe, log), Tail::Frame, log.source().size()};
+Survey surveyToAppend(std::shared_ptr<const File> file, const std::string& path,
+                      const Recipe& recipe) {
+  const Snapshot log = openPlain(std::move(file), {.path = path}, "appended to");
+  std::unique_ptr<IndexBuilder> builder;
+  try {
+    if (log.startIndexed()) builder = resumeBuilder(recipe, log);
+  } catch (const Error& error) {
+    // The scan finds how many records come before it.
+    if (error.code != code::kDamaged) throw;
+  }
+  if (!builder) builder = startBuilder(inherit(recipe, log), 0);
+  return scan(log, std::move(builder), nullptr);
 }
 
-Survey surveyToSeal(std::shared_ptr<const File> file, const Recipe& recipe, uint64_t begin,
-                    Progress& progress) {
-  const Snapshot snapshot =
-      openPlain(std::move(file), {recipe.index.kind, IndexMode::Ignore, begin, {}}, "sealed");
+Survey surveyToSeal(std::shared_ptr<const File> file, const std::string& path, const Recipe& recipe,
+                    uint64_t begin, Progress& progress) {
+  const Snapshot snapshot = openPlain(
+      std::move(file),
+      {.kind = recipe.index.kind, .index = IndexMode::Ignore, .begin = begin, .path = path},
+      "sealed");
   progress.setTotal(snapshot.data().end);
-  Survey survey = scan(snapshot, recipe, &progress);
+  Survey survey = scan(snapshot, startBuilder(inherit(recipe, snapshot), begin), &progress);
   if (survey.damage) throw Error(*survey.damage);
   return survey;
 }

@@ -17,11 +17,13 @@ struct Survey {
   std::optional<Error> damage = {};
 };
 
-// Takes over the log's index if that can be used, and scans the log otherwise.
-Survey surveyToAppend(std::shared_ptr<const File> file, const Recipe& recipe);
+// Takes over the log's index or checkpoint if that can be used, and scans the rest. `path` is
+// absolute.
+Survey surveyToAppend(std::shared_ptr<const File> file, const std::string& path,
+                      const Recipe& recipe);
 
 // Scans the data from `begin` on, whatever index it has. Throws at damage.
-Survey surveyToSeal(std::shared_ptr<const File> file, const Recipe& recipe, uint64_t begin,
-                    Progress& progress);
+Survey surveyToSeal(std::shared_ptr<const File> file, const std::string& path, const Recipe& recipe,
+                    uint64_t begin, Progress& progress);
 
 }  // namespace cborseek

@@ -88,7 +88,10 @@ describe('shaped maps', () => {
   });
 
   test('are found through the frame, without reading what comes before', () => {
-    const bytes = encodeIndexed({ list: Object.values(people) }, { shapedMaps: true });
+    const bytes = encodeIndexed(
+      { list: Object.values(people) },
+      { shapedMaps: true, checksums: false },
+    );
     const document = openDocument(bytes);
     expect(document.info().extensions).toEqual(['shapedMaps']);
     bytes[document.root.get('list', 50).offset] = 0x1c;

@@ -1,5 +1,5 @@
 // Long work beside other work. Each test compares the order in which things end, never a time.
-import { once } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import { mkdirSync, readdirSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -17,6 +17,7 @@ const MANY = 100;
 /** Starts many of a long job, and counts those that have ended. */
 function crowd(start) {
   const controller = new AbortController();
+  setMaxListeners(MANY, controller.signal);
   const state = { ended: 0 };
   const all = range(MANY, () => start(controller.signal).then(() => state.ended++));
   state.stop = () => (controller.abort(), Promise.allSettled(all));

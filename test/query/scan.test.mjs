@@ -96,7 +96,7 @@ describe('shards', () => {
 describe('stopping', () => {
   // A reserved initial byte near the end stands for all that must not be reached.
   const tripwire = () => {
-    const bytes = readFileSync(file);
+    const bytes = buildIndex(readFileSync(file), { checksums: false });
     bytes[openSequence(file).cursor(COUNT - 100).offset] = 0x1c;
     return bytes;
   };
@@ -200,7 +200,7 @@ describe('closing', () => {
 describe('damage', () => {
   test('in a log that is read on the event loop gives the rows before it, every time', async () => {
     const values = range(100, (n) => ({ n }));
-    const bytes = buildIndex(concat(values));
+    const bytes = buildIndex(concat(values), { checksums: false });
     bytes[concat(values.slice(0, 50)).length] = 0xff;
     const query = openSequence(bytes).query({ select: ['n'] });
     for (let i = 0; i < 200; i++) {

@@ -64,7 +64,7 @@ describe("writing gives boring's bytes", () => {
   const plainFrom = (writer) => where((golden) => golden.plainJson && golden.writer === writer);
 
   test.each(plainFrom('indexed'))('encodeIndexed: %s', (_, { value, options, bytes }) => {
-    expect(toHex(encodeIndexed(value, options))).toBe(toHex(bytes));
+    expect(toHex(encodeIndexed(value, { ...options, checksums: false }))).toBe(toHex(bytes));
   });
 
   test.each(plainFrom('plain'))('encode: %s', (_, { value, options, bytes }) => {
@@ -72,7 +72,7 @@ describe("writing gives boring's bytes", () => {
   });
 
   test.each(plainFrom('sequence'))('createWriter and encodeStream: %s', async (_, golden) => {
-    const options = { ...golden.options, nodes: 'all' };
+    const options = { ...golden.options, nodes: 'all', checksums: false };
     const file = newFile();
     const writer = createWriter(file, options);
     for (const item of golden.value) writer.write(item);
@@ -85,7 +85,13 @@ describe("writing gives boring's bytes", () => {
 
   const resealable = ({ frame, writer }) => frame && writer !== 'resealed-sequence';
   test.each(where(resealable))('buildIndex: %s', (_, { bytes, dataEnd, kind, offset, options }) => {
-    const request = { ...splitOptions(options).indexing, kind, offset, nodes: 'all' };
+    const request = {
+      ...splitOptions(options).indexing,
+      kind,
+      offset,
+      nodes: 'all',
+      checksums: false,
+    };
     expect(toHex(buildIndex(bytes.subarray(0, dataEnd), request))).toBe(toHex(bytes));
     expect(toHex(buildIndex(bytes, request))).toBe(toHex(bytes));
   });

@@ -185,7 +185,10 @@ describe('a large map', () => {
 });
 
 test('an index spares a look-up the bytes before it', () => {
-  const bytes = encodeIndexed({ rows: range(1000, (i) => [i]), after: 'found' });
+  const bytes = encodeIndexed(
+    { rows: range(1000, (i) => [i]), after: 'found' },
+    { checksums: false },
+  );
   bytes[openDocument(bytes).root.get('rows', 500).offset] = 0x1c;
   expect(openDocument(bytes).root.get('rows', 900, 0).value()).toBe(900);
   expect(openDocument(bytes).root.get('after').value()).toBe('found');

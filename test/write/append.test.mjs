@@ -42,7 +42,7 @@ test.each(sequences)("two halves make boring's $file", ({ value, options, bytes 
   const file = newFile();
   const half = value.length >> 1;
   for (const values of [value.slice(0, half), value.slice(half)])
-    writeLog(file, values, { ...options, nodes: 'all', ...APPEND });
+    writeLog(file, values, { ...options, nodes: 'all', checksums: false, ...APPEND });
   expect(toHex(readFileSync(file))).toBe(toHex(bytes));
 });
 
@@ -53,11 +53,11 @@ test('a frame that does not index the items is replaced by one that does', () =>
 });
 
 test('a sealed log is continued without a scan, with its own stride', () => {
-  const bytes = readFileSync(writeLog(newFile(), records(0, 100), { stride: 4 }));
+  const bytes = readFileSync(writeLog(newFile(), records(0, 100), { stride: 4, checksums: false }));
   // No scan gets past this byte.
   bytes[0] = 0xfc;
   const file = fileOf(bytes);
-  const writer = createWriter(file, APPEND);
+  const writer = createWriter(file, { ...APPEND, checksums: false });
   expect(writer.length).toBe(100);
   writer.write(record(100));
   writer.close();
@@ -97,7 +97,7 @@ describe('a torn tail', () => {
     const file = fileOf(fromHex('01'));
     for (const tail of ['6261', '6262']) {
       appendFileSync(file, fromHex(tail));
-      writeLog(file, [], APPEND);
+      writeLog(file, [], { ...APPEND, checksums: false });
     }
     expect(siblings(file)).toEqual(['log.cbor', 'log.cbor.torn-1', 'log.cbor.torn-1-2']);
     expect(toHex(readFileSync(`${file}.torn-1`))).toBe('6261');

@@ -3,6 +3,7 @@ import { createWriter, seal } from 'cborseek';
 import { coded, fromHex, range, scratch } from '../support/index.mjs';
 import {
   inOwnFolder,
+  isForCheckpoint,
   readLog,
   readSegments,
   record,
@@ -38,7 +39,7 @@ function failingDisk(failing, dead) {
     disk.replacements[name] = (original, ...parameters) => {
       const call = disk.calls++;
       const error = (call === failing || (dead && call > failing)) && systemError('EIO');
-      if (error) disk.failed ??= name;
+      if (error) disk.failed ??= isForCheckpoint() ? 'checkpoint' : name;
       if (name === 'fsync') return process.nextTick(parameters[1], error || null);
       if (error) throw error;
       // No machine fails in this test, so a real sync would only cost time.
@@ -115,8 +116,10 @@ describe.each([
       const file = inOwnFolder(newFile);
       prepare(file);
       const disk = failingDisk(failing, dead);
-      const { acknowledged, errors } = await withDisk(disk.replacements, () =>
-        serve(file, options),
+      const { acknowledged, errors } = await withDisk(
+        disk.replacements,
+        () => serve(file, options),
+        { checkpoints: true },
       );
       expectRecords(file, Math.max(acknowledged, earlier));
       if (failing >= disk.calls) {
@@ -131,8 +134,9 @@ describe.each([
       expect(restart).toEqual({ acknowledged: 16, errors: [] });
       expectRecords(file, 16);
     }
-    // A rename stands in for a link that fails.
-    expect(silent.filter((name) => name !== 'linkSync')).toEqual([]);
+    // A rename stands in for a link that fails, and a scan for a checkpoint.
+    expect(silent.filter((name) => name !== 'linkSync' && name !== 'checkpoint')).toEqual([]);
+    expect(silent).toContain('checkpoint');
   });
 });
 

@@ -5,7 +5,7 @@ import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import fc from 'fast-check';
-import { createWriter } from 'cborseek';
+import { createWriter, openDataset } from 'cborseek';
 import { scratch, seeded } from '../support/index.mjs';
 import { bulkyRecord } from './bulky-record.mjs';
 import { inOwnFolder, readLog, readSegments, siblings } from './support.mjs';
@@ -72,6 +72,13 @@ test.each([
         const least = Math.max(count, await kill(file, options, next));
         count = countRecords(file, options);
         expect(count).toBeGreaterThanOrEqual(least);
+        // Through the checkpoint, which a verifying reader leaves aside.
+        const log = openDataset(file);
+        expect([log.end, await log.query({ where: { n: count - 1 } }).count()]).toEqual([
+          count,
+          count > log.start ? 1 : 0,
+        ]);
+        log.close();
       }
 
       const writer = createWriter(file, { ...options, mode: 'append' });

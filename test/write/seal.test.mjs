@@ -33,7 +33,14 @@ const resealable = goldenFiles.filter(
 test.each(resealable)("gives boring's $file", async ({ bytes, dataEnd, kind, offset, options }) => {
   const file = fileOf(bytes.subarray(0, dataEnd));
   const { stride, indexMin } = options;
-  const result = await seal(file, { stride, indexMin, kind, offset, nodes: 'all' });
+  const result = await seal(file, {
+    stride,
+    indexMin,
+    kind,
+    offset,
+    nodes: 'all',
+    checksums: false,
+  });
   expect(toHex(readFileSync(file))).toBe(toHex(bytes));
   expect(result).toMatchObject({ dataBytes: dataEnd, indexBytes: bytes.length - dataEnd });
 });

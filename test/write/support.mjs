@@ -57,11 +57,19 @@ export const valuesOf = (log) => readSegments(log).flatMap(({ values }) => value
 
 export const systemError = (code) => Object.assign(new Error(`${code}: injected`), { code });
 
-/** Puts `replace(original, ...arguments)` in the place of functions of `fs` while `action` runs. */
-export async function withDisk(replacements, action) {
+export const isForCheckpoint = () => /at (Checkpoint\.|discardCheckpoint)/.test(new Error().stack);
+
+/**
+ * Puts `replace(original, ...arguments)` in the place of functions of `fs` while `action` runs. The
+ * calls that keep a checkpoint are left alone, unless `checkpoints` is set.
+ */
+export async function withDisk(replacements, action, { checkpoints = false } = {}) {
   const originals = Object.keys(replacements).map((name) => [name, fs[name]]);
   for (const [name, original] of originals)
-    fs[name] = (...parameters) => replacements[name](original, ...parameters);
+    fs[name] = (...parameters) =>
+      !checkpoints && isForCheckpoint()
+        ? original(...parameters)
+        : replacements[name](original, ...parameters);
   try {
     return await action();
   } finally {

@@ -103,6 +103,7 @@ function describe(report: Report): string {
     ],
     ['note', compression?.advice],
     ['index', describeIndex(report)],
+    ['checksums', report.summedBytes > 0 ? `of ${sized(report.summedBytes)}` : 'none'],
     ['extensions', extensions.join(', ')],
     ['torn tail', tornBytes && `${counted(tornBytes, 'byte')} of an unfinished record`],
     [

@@ -47,10 +47,14 @@ async function run(name: string, output: string, flags: Flags): Promise<void> {
     recover(file, output, { salvage, offset, overwrite, invalidUtf8, ...task }),
   );
 
-  const { lost, uncertain, droppedFrames } = report;
+  const { lost, uncertain, droppedFrames, unchecked } = report;
   for (const loss of lost.slice(0, MOST_LISTED)) say(describeLoss(loss));
   for (const guess of uncertain.slice(0, MOST_LISTED)) say(describeGuess(guess));
   if (Math.max(lost.length, uncertain.length) > MOST_LISTED) say('--json lists the rest');
+  if (unchecked > 0 && lost.length > 0)
+    say(
+      `${counted(unchecked, 'record')} had no checksum, so other damage among them may be unseen`,
+    );
   if (droppedFrames > 0) say(`dropped ${counted(droppedFrames, 'index frame')} of joined files`);
 
   const bytes = lost.reduce((sum, loss) => sum + loss.bytes, 0);

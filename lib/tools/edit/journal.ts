@@ -1,5 +1,6 @@
 import { existsSync, fdatasyncSync, fstatSync, ftruncateSync, writeFileSync } from 'node:fs';
 import { decodeWith } from '../../codec/decode';
+import { indexRequest } from '../../codec/index-options';
 import { DECODE_OPTIONS, decodeSettings, type DecodeOptions } from '../../codec/options';
 import type { TapeContext } from '../../codec/tape-reader';
 import type { ArenaOptions, Resource } from '../../core/arena';
@@ -13,6 +14,7 @@ import type { TaskOptions } from '../../core/task-options';
 import { CborseekError } from '../../core/errors';
 import { core } from '../../core/addon';
 import { encodeSteps, type Step } from '../../read/steps';
+import { Appender } from '../../write/appender';
 import { maxTornBytesOf, type TailOptions } from '../../write/options';
 import { cutTail, writeSome } from '../../write/tail';
 import type { Patch } from './operations';
@@ -24,6 +26,8 @@ export interface JournalOptions extends ValueOptions, DecodeOptions, TailOptions
   initial?: unknown;
   /** Whether `append` waits for the disk, as it does by default. */
   sync?: boolean;
+  /** `false` writes no checksums and no index frame, but only the document and its patches. */
+  checksums?: boolean;
 }
 
 /**
@@ -34,10 +38,13 @@ export interface JournalOptions extends ValueOptions, DecodeOptions, TailOptions
 export class Journal<T = unknown> implements Resource {
   private readonly request: () => Native.EditRequest;
   private readonly context: TapeContext;
+  private readonly index: Native.IndexRequest;
   private readonly syncs: boolean;
   private readonly maxTornBytes: number;
   private folded: Native.FoldedJournal | undefined;
   private lock: LockedFile | undefined;
+  /** Keeps the checksums, from the first patch on. */
+  private appender: Appender | undefined;
   private compacting = false;
   private closed = false;
 
@@ -49,10 +56,14 @@ export class Journal<T = unknown> implements Resource {
     options.arena?.requireOpen();
     this.request = editRequest({ ...options, kind: 'sequence', offset: 0 }, path);
     this.context = { settings: decodeSettings(options), file: path };
+    this.index = indexRequest(
+      'sequence',
+      flag('checksums', options.checksums, true) ? {} : { stride: 0 },
+    );
     this.syncs = flag('sync', options.sync, true);
     this.maxTornBytes = maxTornBytesOf(options);
     if (options.initial !== undefined && !existsSync(path))
-      create(path, encodeValue(options.initial, options));
+      create(path, encodeValue(options.initial, options), this.index);
     this.fold();
     options.arena?.adopt(this);
   }
@@ -95,6 +106,7 @@ export class Journal<T = unknown> implements Resource {
       }
       throw error;
     }
+    this.appender!.add(patch);
     folded.end += patch.length;
     folded.patches++;
   }
@@ -107,11 +119,12 @@ export class Journal<T = unknown> implements Resource {
     const file = this.acquire();
     if (this.fold().patches === 0) return;
     this.dropTail(file);
+    this.seal();
     this.compacting = true;
     try {
       await writeAtomically(this.path, { replace: file }, async ({ descriptor }) => {
         await runTask(
-          (job) => core.compactInto(file.descriptor, this.request(), descriptor, job),
+          (job) => core.compactInto(file.descriptor, this.request(), descriptor, this.index, job),
           options,
         );
         // Windows replaces no file that is mapped.
@@ -124,7 +137,7 @@ export class Journal<T = unknown> implements Resource {
     }
   }
 
-  /** Unmaps the file and gives up its lock. A compaction that has begun goes on. */
+  /** Seals the file if it has appended, unmaps it and gives up its lock. A compaction that has begun goes on. */
   close(): void {
     this.closed = true;
     this.options.arena?.release(this);
@@ -165,8 +178,23 @@ export class Journal<T = unknown> implements Resource {
     return this.lock;
   }
 
+  private seal(): void {
+    try {
+      this.appender?.seal();
+    } catch {
+      // Every patch is in the file, and its checksum in the checkpoint.
+    }
+    this.dropAppender();
+  }
+
+  private dropAppender(): void {
+    this.appender?.close();
+    this.appender = undefined;
+  }
+
   private release(): void {
     this.unfold();
+    this.seal();
     this.lock?.close();
     this.lock = undefined;
   }
@@ -175,24 +203,29 @@ export class Journal<T = unknown> implements Resource {
   private dropTail(file: LockedFile): Native.FoldedJournal {
     const { end, patches, sealed } = this.fold();
     const fileSize = fstatSync(file.descriptor).size;
-    if (fileSize !== end) {
+    if (fileSize !== end || !this.appender) {
+      this.dropAppender();
       // Windows cuts no file that is mapped.
       this.unfold();
       if (fileSize < end) {
         const reason = 'the file was truncated while it was open';
         throw new CborseekError('ERR_FILE_CHANGED', reason, { file: this.path });
       }
-      const tail = sealed ? Native.Tail.Frame : Native.Tail.TornItem;
-      cutTail(file, { tail, items: 1 + patches, dataEnd: end, fileSize }, this.maxTornBytes);
+      if (!sealed && fileSize > end) {
+        const tail = { tail: Native.Tail.TornItem, items: 1 + patches, dataEnd: end, fileSize };
+        cutTail(file, tail, this.maxTornBytes);
+      }
+      this.appender = new Appender(file, this.index, this.maxTornBytes);
     }
     return this.fold();
   }
 }
 
-function create(path: string, document: Uint8Array): void {
+function create(path: string, document: Uint8Array, index: Native.IndexRequest): void {
   const pending = new PendingFile(path);
   try {
-    writeFileSync(pending.file.descriptor, document);
+    const { frame } = core.indexBytes(document, index, 0);
+    writeFileSync(pending.file.descriptor, Buffer.concat([document, new Uint8Array(frame)]));
     pending.commit();
   } finally {
     pending.close();
@@ -204,6 +237,7 @@ export function openJournal<T = unknown>(file: FileName, options: JournalOptions
   checkOptionNames('openJournal', options, {
     initial: true,
     sync: true,
+    checksums: true,
     maxTornBytes: true,
     arena: true,
     ...VALUE_OPTIONS,

@@ -1,10 +1,13 @@
 import { fdatasyncSync } from 'node:fs';
+import { indexRequest } from '../../codec/index-options';
 import { invalidArgument, isBytes } from '../../core/arguments';
 import { pathOf, type Source } from '../../files/files';
-import { lockFile } from '../../files/lock';
+import { lockFile, type LockedFile } from '../../files/lock';
 import { checkOptionNames } from '../../core/option-names';
-import { core, register } from '../../core/addon';
+import { core } from '../../core/addon';
 import { encodeSteps, type Step } from '../../read/steps';
+import { Appender } from '../../write/appender';
+import { maxTornBytesOf } from '../../write/options';
 import { writeSome } from '../../write/tail';
 import { EDIT_OPTIONS, editRequest, encodeValue, type EditOptions } from './options';
 
@@ -13,7 +16,7 @@ import { EDIT_OPTIONS, editRequest, encodeValue, type EditOptions } from './opti
  * that is stored; any other value must encode to as many bytes as the old one. Otherwise it throws
  * `ERR_NOT_POKEABLE` and changes nothing. A file is locked and synced.
  *
- * Costs one look-up and one write; the index is not loaded. A crash can leave part of the new bytes.
+ * Costs one look-up and two syncs; the index is not loaded. The page's checksum is kept right. A crash can leave part of the new bytes.
  */
 export function poke(
   source: Source,
@@ -31,18 +34,37 @@ export function poke(
     throw invalidArgument('the first step in a sequence', 'the position of a record', steps[0]);
 
   const encoded = encodeValue(value, options);
-  const find = (from: number | Uint8Array): [bytes: Uint8Array, offset: number] => [
-    new Uint8Array(core.findPoke(from, request(), encodeSteps(steps), encoded)),
-    register(Native.Register.Offset),
-  ];
-  if (path === undefined) return (source as Uint8Array).set(...find(source as Uint8Array));
+  const writesTo = (from: number | Uint8Array): ReturnType<Native.Core['findPoke']> =>
+    core.findPoke(from, request(), encodeSteps(steps), encoded);
+  if (path === undefined) {
+    const target = source as Uint8Array;
+    for (const { bytes, offset } of writesTo(target)) target.set(new Uint8Array(bytes), offset);
+    return;
+  }
 
   const file = lockFile(path);
   try {
-    const [bytes, offset] = find(file.descriptor);
-    for (let done = 0; done < bytes.length;) done += writeSome(file, bytes, done, offset + done);
-    fdatasyncSync(file.descriptor);
+    let writes = writesTo(file.descriptor);
+    if (writes.length === 0) {
+      sealFromCheckpoint(file);
+      writes = writesTo(file.descriptor);
+    }
+    for (const { bytes, offset, syncs } of writes) {
+      const view = new Uint8Array(bytes);
+      for (let done = 0; done < view.length;) done += writeSome(file, view, done, offset + done);
+      if (syncs) fdatasyncSync(file.descriptor);
+    }
   } finally {
     file.close();
+  }
+}
+
+/** Checksums can be changed only in a frame. */
+function sealFromCheckpoint(file: LockedFile): void {
+  const appender = new Appender(file, indexRequest('sequence'), maxTornBytesOf({}));
+  try {
+    appender.seal();
+  } finally {
+    appender.close();
   }
 }

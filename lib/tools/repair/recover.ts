@@ -15,7 +15,7 @@ import { repairRequest, type RepairOptions } from './options';
 export interface RecoverOptions
   extends RepairOptions, Pick<IndexOptions, 'summarize' | 'checksums'> {
   /**
-   * Also guesses where records start after damage, and keeps blocks that fail their checksum. These
+   * Also guesses where records start after damage, and keeps those that fail their checksum. These
    * records are listed in `uncertain`.
    */
   salvage?: boolean;
@@ -56,6 +56,8 @@ export interface RecoverResult {
   uncertain: Guess[];
   /** How many index frames stood among the records, as after joining sealed files with `cat`. */
   droppedFrames: number;
+  /** How many of the records had no checksum. They are well-formed, and not certain to be right. */
+  unchecked: number;
 }
 
 /**

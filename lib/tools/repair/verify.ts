@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
 import { integerIn } from '../../core/arguments';
 import { pathOf, withFile, type FileKind, type FileName } from '../../files/files';
+import { listSegments, parseSegmentPath, segmentForms } from '../../files/segments';
 import { checkOptionNames } from '../../core/option-names';
 import { runTask } from '../../core/task';
 import { TASK_OPTIONS } from '../../core/task-options';
@@ -35,7 +37,7 @@ export interface VerifyResult {
   items: number;
   /** Whether it ends with an index frame. A file without one can still be `ok`. */
   sealed: boolean;
-  /** Whether it has block checksums, without which a changed value goes unnoticed. */
+  /** Whether it has checksums, without which a changed value goes unnoticed. */
   checksums: boolean;
 }
 
@@ -63,5 +65,21 @@ export async function verify(file: FileName, options: VerifyOptions = {}): Promi
   );
   // Copies belong to the caller's realm, which under jest is not that of the addon.
   const problems = Array.from(verdict.problems, (problem) => ({ ...problem }) as Problem);
+  const gap =
+    verdict.problemCount === 0 && options.kind !== 'document' && gapAfter(path, verdict.items);
+  if (gap) return { ...verdict, ok: false, problems: [gap], problemCount: 1 };
   return { ok: verdict.problemCount === 0, ...verdict, problems };
+}
+
+/** A segment of a rotated log must end where the next one starts. */
+function gapAfter(file: string, items: number): Problem | undefined {
+  const segment = parseSegmentPath(file);
+  if (!segment) return undefined;
+  const end = segment.first + items;
+  if (items > 0 && segmentForms(segment.log, end).some((name) => existsSync(name)))
+    return undefined;
+  const next = listSegments(segment.log).find(({ first }) => first > segment.first)?.first ?? end;
+  if (next === end) return undefined;
+  const message = `its records end at position ${end}, but the log's next segment starts at ${next}`;
+  return { code: 'ERR_DAMAGED', message, item: items };
 }

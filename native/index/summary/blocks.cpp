@@ -11,18 +11,13 @@ bool Block::matches(Reader& in) const {
   return found.value() == checksum;
 }
 
-Buffer packBlocks(std::span<const Block> blocks) {
-  Buffer out;
-  for (const Block& block : blocks) {
-    appendCount(out, block.items.size());
-    appendCount(out, block.bytes.size());
-    appendCount(out, block.checksum);
-  }
-  appendOwnHash(out);
-  return out;
+void appendBlock(Buffer& out, const Block& block) {
+  appendCount(out, block.items.size());
+  appendCount(out, block.bytes.size());
+  appendCount(out, block.checksum);
 }
 
-std::optional<std::vector<Block>> unpackBlocks(ByteView packed, Span data) {
+std::optional<std::vector<Block>> unpackBlocks(ByteView packed, Span data, bool start) {
   try {
     Unpacker in(packed);
     std::vector<Block> blocks;
@@ -36,7 +31,7 @@ std::optional<std::vector<Block>> unpackBlocks(ByteView packed, Span data) {
                in.count()};
       blocks.push_back(block);
     }
-    Unpacker::require(block.bytes.end == data.end);
+    Unpacker::require(start || block.bytes.end == data.end);
     return blocks;
   } catch (const Error&) {
     return {};

@@ -25,9 +25,11 @@ struct Block {
   bool matches(Reader& in) const;
 };
 
-Buffer packBlocks(std::span<const Block> blocks);
+// The extension is one of these for each block, and then its own hash.
+void appendBlock(Buffer& out, const Block& block);
 
-// Nothing if the bytes are damaged, or if their blocks do not cover exactly `data`.
-std::optional<std::vector<Block>> unpackBlocks(ByteView packed, Span data);
+// Nothing if the bytes are damaged, or if their blocks do not cover exactly `data`. In a
+// checkpoint, they need cover only its `start`.
+std::optional<std::vector<Block>> unpackBlocks(ByteView packed, Span data, bool start = false);
 
 }  // namespace cborseek

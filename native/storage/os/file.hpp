@@ -1,5 +1,8 @@
 #pragma once
 
+#include <filesystem>
+#include <memory>
+
 #include "base/bytes.hpp"
 
 namespace cborseek {
@@ -20,6 +23,9 @@ class File {
   File(const File&) = delete;
   File& operator=(const File&) = delete;
   ~File();
+
+  // Opens a file that belongs to this one, to read. Null if it is absent, or someone else's.
+  std::shared_ptr<const File> openCompanion(const std::filesystem::path& path) const;
 
   Handle handle() const { return handle_; }
 

@@ -25,6 +25,21 @@ File::File(Handle borrowed) : handle_(fcntl(borrowed, F_DUPFD_CLOEXEC, 0)) {
 
 File::~File() { close(handle_); }
 
+std::shared_ptr<const File> File::openCompanion(const std::filesystem::path& path) const {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+  if (descriptor < 0 && (errno == EMFILE || errno == ENFILE)) failCall("open");
+  if (descriptor < 0) return nullptr;
+  const std::unique_ptr<const int, void (*)(const int*)> opened(
+      &descriptor, [](const int* own) { close(*own); });
+  struct stat ours{};
+  struct stat theirs{};
+  // In a shared folder, anyone could put a file of that name beside ours.
+  const bool trusted = fstat(handle_, &ours) == 0 && fstat(descriptor, &theirs) == 0 &&
+                       S_ISREG(theirs.st_mode) &&
+                       (theirs.st_uid == ours.st_uid || theirs.st_uid == geteuid());
+  return trusted ? std::make_shared<const File>(descriptor) : nullptr;
+}
+
 uint64_t File::size() const {
   struct stat status{};
   if (fstat(handle_, &status) != 0) failCall("fstat");

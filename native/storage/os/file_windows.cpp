@@ -27,6 +27,15 @@ File::File(Handle borrowed) : handle_(nullptr) {
 
 File::~File() { CloseHandle(handle_); }
 
+std::shared_ptr<const File> File::openCompanion(const std::filesystem::path& path) const {
+  constexpr DWORD kSharing = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+  HANDLE handle =
+      CreateFileW(path.c_str(), GENERIC_READ, kSharing, nullptr, OPEN_EXISTING, 0, nullptr);
+  if (handle == INVALID_HANDLE_VALUE) return nullptr;
+  const std::unique_ptr<void, decltype(&CloseHandle)> opened(handle, CloseHandle);
+  return std::make_shared<const File>(handle);
+}
+
 uint64_t File::size() const {
   LARGE_INTEGER size;
   if (!GetFileSizeEx(handle_, &size)) failCall("GetFileSizeEx");

@@ -83,6 +83,16 @@ std::vector<Span> CompressedSource::findLosses(Progress& progress) const {
   return losses;
 }
 
+bool CompressedSource::checksItself() const {
+  constexpr uint64_t kDescriptorAt = 4;
+  constexpr uint8_t kHasChecksum = 4;
+  if (!seekable() || frames_.table.frames() == 0) return false;
+  Reader in(*file_);
+  const uint64_t descriptor = frames_.table.stored(0).begin + kDescriptorAt;
+  return frames_.table.checksum(0) ||
+         (in.contains(descriptor, 1) && (in.byte(descriptor) & kHasChecksum) != 0);
+}
+
 std::optional<Error> CompressedSource::cut() const {
   if (!frames_.cut) return {};
   return Error(code::kTruncated,

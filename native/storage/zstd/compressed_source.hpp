@@ -39,8 +39,9 @@ class CompressedSource final : public Source {
   }
   // Decompresses everything, and returns the spans that fail, merged and in order.
   std::vector<Span> findLosses(Progress& progress) const;
-  // `ERR_TRUNCATED`, if the file ends inside a frame.
-  std::optional<Error> cut() const;
+  std::optional<Error> cut() const override;
+  // Whether no byte is given out before a checksum of zstd's own has passed.
+  bool checksItself() const;
 
  private:
   Window join(Span span, bool stable) const;

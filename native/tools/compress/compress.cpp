@@ -18,9 +18,10 @@ constexpr uint64_t kBatchSize = uint64_t{1} << 20;
 // Repeats `step(worker)` until it returns false, on as many threads as can be kept busy. Each has a
 // worker of its own, made from `arguments`.
 template <class Worker, class Step, class... Arguments>
-void inParallel(const Source& content, uint64_t threads, Step step, const Arguments&... arguments) {
-  if (const zstd::CompressedSource* compressed = zstd::CompressedSource::of(content)) {
-    if (const std::optional<Error> cut = compressed->cut()) throw Error(*cut);
+void inParallel(const Snapshot& file, uint64_t threads, Step step, const Arguments&... arguments) {
+  const Source& content = file.source();
+  if (const std::optional<Error> cut = content.cut()) throw Error(*cut);
+  if (const zstd::CompressedSource* compressed = zstd::CompressedSource::of(file.content())) {
     // Threads that spread beyond the cache would each start a large frame again.
     if (!compressed->seekable()) threads = std::min<uint64_t>(threads, 4);
   }
@@ -158,18 +159,20 @@ class Compression {
 void compress(std::shared_ptr<const Source> content, const File& output,
               const CompressOptions& options, Progress& progress) {
   progress.setTotal(content->size());
-  const Snapshot snapshot(std::move(content), {});
+  const Snapshot snapshot(std::move(content), {.path = options.path});
   Compression compression(snapshot, output, options, progress);
   inParallel<Compressor>(
-      snapshot.source(), options.threads, [&](Compressor& own) { return compression.step(own); },
+      snapshot, options.threads, [&](Compressor& own) { return compression.step(own); },
       options.level);
   compression.finish();
 }
 
-void decompress(const Source& content, const File& output, uint64_t threads, Progress& progress) {
-  if (zstd::CompressedSource::of(content) == nullptr)
+void decompress(std::shared_ptr<const Source> content, const File& output, uint64_t threads,
+                Progress& progress) {
+  if (zstd::CompressedSource::of(*content) == nullptr)
     throw Error(code::kBadCompression, "this file is not compressed with zstd");
-  const uint64_t size = content.size();
+  const uint64_t size = content->size();
+  const Snapshot snapshot(std::move(content), {.index = IndexMode::Unchecked});
   progress.setTotal(size);
   std::atomic<uint64_t> taken = 0;
   const auto step = [&](Copier& own) {
@@ -181,7 +184,7 @@ void decompress(const Source& content, const File& output, uint64_t threads, Pro
     output.write(at, own.bytes.view());
     return true;
   };
-  inParallel<Copier>(content, threads, step, uint64_t{0});
+  inParallel<Copier>(snapshot, threads, step, uint64_t{0});
 }
 
 }  // namespace cborseek

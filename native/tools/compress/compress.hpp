@@ -11,6 +11,8 @@ struct CompressOptions {
   // The most content in a frame.
   uint64_t frameSize = 0;
   uint64_t threads = 1;
+  // Of the input, for its checkpoint.
+  std::string path{};
 };
 
 // Writes the bytes of a log or a document to an empty file, in zstd's seekable format. The output
@@ -18,7 +20,8 @@ struct CompressOptions {
 void compress(std::shared_ptr<const Source> content, const File& output,
               const CompressOptions& options, Progress& progress);
 
-// Writes the content of a compressed source to an empty file.
-void decompress(const Source& content, const File& output, uint64_t threads, Progress& progress);
+// Writes the content of a compressed source to an empty file. A frame goes with its checksums.
+void decompress(std::shared_ptr<const Source> content, const File& output, uint64_t threads,
+                Progress& progress);
 
 }  // namespace cborseek

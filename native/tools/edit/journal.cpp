@@ -7,9 +7,11 @@ namespace cborseek {
 namespace {
 
 std::shared_ptr<const Snapshot> journalSnapshot(std::shared_ptr<const Source> source,
-                                                const Limits& limits) {
+                                                const OpenOptions& options) {
   zstd::refuseCompressed(*source, "used as a journal");
-  auto file = std::make_shared<const Snapshot>(std::move(source), OpenOptions{.limits = limits});
+  auto file = std::make_shared<const Snapshot>(
+      std::move(source),
+      OpenOptions{.limits = options.limits, .checked = options.checked, .path = options.path});
   requireFreshBlocks(*file);
   return file;
 }
@@ -23,7 +25,7 @@ bool onlyZerosFrom(Reader& in, uint64_t offset) {
 }  // namespace
 
 Journal::Journal(std::shared_ptr<const Source> source, const EditOptions& options)
-    : draft_(journalSnapshot(std::move(source), options.limits), FileKind::Document,
+    : draft_(journalSnapshot(std::move(source), options), FileKind::Document,
              options.preferredSort) {
   const Snapshot& file = draft_.file();
   const uint64_t count = file.items().count();
@@ -31,6 +33,9 @@ Journal::Journal(std::shared_ptr<const Source> source, const EditOptions& option
 
   Navigator& navigator = draft_.root().enter();
   end_ = documentEnd_ = count == 1 ? file.items().all().end : navigator.end({0});
+  if (!file.items().all().joins.empty())
+    fail(code::kBadIndex, "an index frame stands among the patches",
+         file.items().all().joins[0].offset);
   Resolver resolver = file.resolver();
   for (; patches_ + 1 < count && !onlyZerosFrom(resolver.reader(), end_); ++patches_) {
     try {

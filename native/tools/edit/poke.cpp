@@ -7,6 +7,7 @@
 #include "storage/zstd/frames.hpp"
 #include "tools/edit/dependents.hpp"
 #include "tools/edit/numbers.hpp"
+#include "tools/edit/poke_sums.hpp"
 
 namespace cborseek {
 namespace {
@@ -16,10 +17,13 @@ namespace {
 }
 
 void requirePokeableFrame(const Snapshot& file) {
-  if (hasChecksums(file)) refusePoke("a poke would leave the file's checksums or summaries wrong");
+  if (!summarizedPaths(file).empty()) refusePoke("a poke would leave the file's summaries wrong");
+  if (hasBlocks(file))
+    refusePoke("the file has checksums of whole blocks, which sealing it again replaces");
   if (file.refusal()) refusePoke(std::string("the index is damaged: ") + file.refusal()->what());
   for (const auto& [name, entry] : file.extensions()) {
-    if (name != kDictionaryExtension.name && name != kShapedMapsExtension.name)
+    const bool isSums = name == kSumsExtension.name && file.pageSums() != nullptr;
+    if (name != kDictionaryExtension.name && name != kShapedMapsExtension.name && !isSums)
       refusePoke("the index has an unknown extension, which may depend on the value");
   }
 }
@@ -183,14 +187,18 @@ class Poker {
 
 }  // namespace
 
-Poke planPoke(std::shared_ptr<const Source> source, OpenOptions options, ByteView steps,
-              ByteView value) {
+std::vector<Poke> planPoke(std::shared_ptr<const Source> source, OpenOptions options,
+                           ByteView steps, ByteView value) {
   if (zstd::isCompressed(*source))
     throw Error(code::kNotPokeable, "the file is compressed; decompress it first");
   options.index = IndexMode::Borrow;
   const auto file = std::make_shared<const Snapshot>(std::move(source), options);
   requirePokeableFrame(*file);
-  return Poker(file, value).plan(steps);
+  Poke poke = Poker(file, value).plan(steps);
+  if (file->checkpoint() != nullptr) return {};
+  if (file->pageSums() != nullptr) return withSums(*file, poke);
+  poke.syncs = true;
+  return {poke};
 }
 
 }  // namespace cborseek

@@ -3,7 +3,6 @@
 #include "cbor/resolve/record_packer.hpp"
 #include "cbor/resolve/transcoder.hpp"
 #include "index/node_planner.hpp"
-#include "storage/zstd/compressed_source.hpp"
 #include "tools/edit/flatten.hpp"
 #include "write/summary_check.hpp"
 
@@ -33,11 +32,12 @@ void addShifted(NodeList& nodes, const Node& node, const Splices& splices) {
 
 std::unique_ptr<Draft> patchedDraft(std::shared_ptr<const Source> source,
                                     const EditOptions& options, ByteView patch) {
-  if (const zstd::CompressedSource* compressed = zstd::CompressedSource::of(*source)) {
-    if (const std::optional<Error> cut = compressed->cut()) throw Error(*cut);
-  }
+  if (const std::optional<Error> cut = source->cut()) throw Error(*cut);
   auto file = std::make_shared<const Snapshot>(std::move(source), options);
   requireFreshBlocks(*file);
+  if (options.kind == FileKind::Sequence && !file->items().all().joins.empty())
+    throw Error(code::kBadIndex,
+                "an index frame stands among the records; `cborseek recover` drops it");
   auto draft = std::make_unique<Draft>(file, options.kind, options.preferredSort);
   if (!draft->isLog()) {
     const uint64_t end = draft->root().enter().end(draft->root().place);
@@ -84,7 +84,11 @@ void Rewrite::report(uint64_t offset) {
 // String pointers and extensions depend on more than where the bytes are.
 bool Rewrite::canShiftIndex() const {
   const Snapshot& file = draft_.file();
-  return !draft_.isLog() && file.indexed() && file.frame()->elements.size() == Frame::Pointers;
+  if (draft_.isLog() || !file.indexed() || recipe_.index.kind != FileKind::Document) return false;
+  Reader in(file.content());
+  const bool onlySums = file.extensions().size() == 1 && file.pageSums() != nullptr &&
+                        !readPointerTable(in, *file.frame());
+  return onlySums || file.frame()->elements.size() == Frame::Pointers;
 }
 
 Buffer Rewrite::shiftIndex() const {
@@ -103,9 +107,12 @@ Buffer Rewrite::shiftIndex() const {
   }
   keepUpTo(stored.size());
 
-  if (nodes.entries().empty()) return {};
   nodes.sort();
-  return writeFrame({stored.stride(), data_.size(), {}, nodes, {}, {}});
+  FrameContent content{stored.stride(), data_.size(), {}, nodes, {}, {}};
+  if (!recipe_.checksums) return nodes.entries().empty() ? Buffer() : writeFrame(content);
+  PageSummer summer(draft_.file().data().begin);
+  summer.add(in, data_.size());
+  return writeSummedFrame(std::move(content), summer);
 }
 
 Buffer Rewrite::rebuildIndex() const {

@@ -16,15 +16,6 @@ Error disagreement(const Stretch& stretch, Mark from, Mark to) {
           stretch.doubt.value_or(stretch.damage ? stretch.end : from).offset};
 }
 
-// One damaged byte, or a few, leave a frame's first bytes recognizable.
-bool resemblesFrame(Reader& in, uint64_t offset) {
-  if (!in.contains(offset, kFramePrefix.size())) return false;
-  const std::string_view bytes = asText(in.read(offset, kFramePrefix.size()));
-  size_t same = 0;
-  for (size_t i = 0; i < bytes.size(); ++i) same += bytes[i] == kFramePrefix[i] ? 1 : 0;
-  return 2 * same >= bytes.size();
-}
-
 // The start of a frame that the last bytes of the file point at, and that could not be parsed.
 std::optional<uint64_t> findDamagedFrame(const Subject& log) {
   if (log.snapshot().frame()) return {};
@@ -52,6 +43,8 @@ LogWalk::LogWalk(const Subject& log, Findings& findings, bool salvage, Progress&
       prober_(log, source_, content_),
       guesser_(log, progress) {
   if (log.snapshot().itemsIndexed()) listed_ = log.snapshot().items().all().positions.view();
+  if (const Checkpoint* checkpoint = log.snapshot().checkpoint())
+    listed_ = checkpoint->positions().view();
 }
 
 void LogWalk::run() {
@@ -60,7 +53,9 @@ void LogWalk::run() {
   if (listed_.count != 0 && listed_.anchors[0] != data.begin)
     blameIndex("the first anchor is not at the first item", data.begin);
 
-  if (!blocks.empty()) {
+  if (const PageSums* sums = log_.snapshot().pageSums()) {
+    walkPages(*sums);
+  } else if (!blocks.empty()) {
     if (log_.snapshot().itemsIndexed() && blocks.back().items.end != listed_.count)
       blameIndex("the index and its checksums differ in the count of items", data.end);
     for (const Block& block : blocks) walkBlock(block);
@@ -69,17 +64,74 @@ void LogWalk::run() {
   } else {
     if (log_.snapshot().itemsIndexed() && data.size() != 0)
       blameIndex("the index counts fewer items than there are", data.begin);
-    walkUnindexed(data);
+    walkUnindexed({0, data.begin});
   }
   log_.source().check();
 }
 
-void LogWalk::walkUnindexed(Span data) {
+void LogWalk::walkPages(const PageSums& sums) {
+  const Mark end{listed_.count, sums.data().end};
+  Mark from{0, log_.snapshot().data().begin};
+  const auto walkSound = [&](Mark to) {
+    checksumMatched_ = true;
+    if (listed_.count != 0) walkAnchored(from, to);
+    else walkFreely(from, {to.offset, {}});
+    checksumMatched_ = false;
+  };
+  for (const Span bad : log_.badPages()) {
+    if (bad.end <= from.offset) continue;
+    const Mark first = lastBoundaryBy(bad.begin, from);
+    walkSound(first);
+    from = firstAnchorFrom(bad.end, end);
+    Error cause = mismatchIn(bad);
+    cause.item = first.position;
+    const auto position = listed_.count != 0 ? std::optional(from.position) : std::nullopt;
+    walkSuspect(first, {from.offset, position}, std::move(cause));
+  }
+  walkSound(end);
+  if (!log_.snapshot().frame()) walkUnindexed(end);
+}
+
+// The start of the record that holds `offset`, but not before `from`.
+Mark LogWalk::lastBoundaryBy(uint64_t offset, Mark from) {
+  const Mark next = firstAnchorFrom(offset + 1, {listed_.count, UINT64_MAX});
+  const uint64_t k = divideUp(next.position, listed_.stride);
+  if (k != 0 && listed_.anchors[k - 1] > from.offset)
+    from = {(k - 1) * listed_.stride, listed_.anchors[k - 1]};
+  Reader in(source_, offset);
+  damageFrom([&] {
+    for (Skipper record(from.offset); record.advance(in); record = Skipper(from.offset))
+      from = {from.position + 1, record.offset()};
+  });
+  return from;
+}
+
+// `end`, if there is none.
+Mark LogWalk::firstAnchorFrom(uint64_t offset, Mark end) const {
+  const uint64_t k = listed_.anchors.countBefore(offset);
+  return k < listed_.anchors.size() ? Mark{k * listed_.stride, listed_.anchors[k]} : end;
+}
+
+void LogWalk::walkSuspect(Mark from, Goal to, Error cause) {
+  const Span bytes{from.offset, to.offset};
+  const auto items = to.position ? std::optional(*to.position - from.position) : std::nullopt;
+  if (findings_.suspect({bytes, from.position, items, std::move(cause)})) {
+    checksumFailed_ = true;
+    if (to.position) walkAnchored(from, {*to.position, to.offset});
+    else walkFreely(from, to);
+    checksumFailed_ = false;
+  }
+  // Certain records must not take their names from uncertain ones.
+  content_.bridge(bytes);
+}
+
+void LogWalk::walkUnindexed(Mark from) {
+  const Span data = log_.snapshot().data();
   const std::optional<uint64_t> frame = findDamagedFrame(log_);
   const Goal goal{frame.value_or(data.end), {}};
-  std::optional<Mark> start = Mark{0, data.begin};
+  std::optional<Mark> start = from;
   Reader in(source_, std::min(data.end, log_.unreadableFrom(data.begin).begin));
-  if (!log_.snapshot().frame() && startsWithHole(in, data.begin)) {
+  if (!log_.snapshot().frame() && from.offset == data.begin && startsWithHole(in, data.begin)) {
     Error cause = holeError({data.begin, endOfZeros(in, data.begin)});
     cause.item = 0;
     start = resume(*start, std::move(cause), goal, true);
@@ -93,19 +145,14 @@ void LogWalk::walkBlock(const Block& block) {
   const bool readable = log_.unreadableFrom(block.bytes.begin).begin >= block.bytes.end;
   Reader in(source_);
   checksumMatched_ = readable && block.matches(in);
-  checksumFailed_ = readable && !checksumMatched_;
-  if (checksumFailed_) {
-    Error cause(code::kDamaged,
-                "the block of items " + std::to_string(block.items.begin) + " to " +
-                    std::to_string(block.items.end - 1) + " does not match its checksum",
-                block.bytes.begin);
-    cause.item = block.items.begin;
-    if (!findings_.suspect({block.bytes, block.items.begin, block.items.size(), cause}))
-      return content_.bridge(block.bytes);
-  }
-  walkAnchored({block.items.begin, block.bytes.begin}, {block.items.end, block.bytes.end});
-  // Certain records must not take their names from uncertain ones.
-  if (checksumFailed_) content_.bridge(block.bytes);
+  const Mark from{block.items.begin, block.bytes.begin};
+  if (checksumMatched_ || !readable) return walkAnchored(from, {block.items.end, block.bytes.end});
+  Error cause(code::kDamaged,
+              "the block of items " + std::to_string(block.items.begin) + " to " +
+                  std::to_string(block.items.end - 1) + " does not match its checksum",
+              block.bytes.begin);
+  cause.item = block.items.begin;
+  walkSuspect(from, {block.bytes.end, block.items.end}, std::move(cause));
 }
 
 void LogWalk::walkAnchored(Mark from, Mark to) {
@@ -246,7 +293,9 @@ void LogWalk::commit(const Stretch& stretch, Mark from, Mark to) {
     if (end.offset == from.offset) return;
     const bool certain = !guessed_ && !checksumFailed_;
     if (certain) guesser_.remember(from.offset);
-    findings_.keep({{from.offset, end.offset}, end.position - from.position, certain}, content_);
+    findings_.keep(
+        {{from.offset, end.offset}, end.position - from.position, certain, checksumMatched_},
+        content_);
   };
   for (const Flaw& flaw : stretch.flaws) {
     if (flaw.start.offset >= to.offset) break;

@@ -12,6 +12,8 @@ struct Run {
   uint64_t items;
   // If not, their boundaries were guessed, or their block fails its checksum.
   bool certain;
+  // Whether a checksum vouches for them.
+  bool checked;
 };
 
 // Bytes that give no record.
@@ -37,7 +39,7 @@ class Findings {
   virtual void dropFrame(Span frame) = 0;
   // A fault of the index, which costs no record.
   virtual void fault(const Error& error) = 0;
-  // A block fails its checksum. Returns whether to walk it all the same; if not, it is passed over.
+  // Some records fail their checksum. Returns whether to walk them all the same.
   virtual bool suspect(Loss block) = 0;
 };
 
@@ -57,8 +59,12 @@ class LogWalk {
     std::optional<uint64_t> position;
   };
 
-  void walkUnindexed(Span data);
+  void walkUnindexed(Mark from);
+  void walkPages(const PageSums& sums);
+  Mark lastBoundaryBy(uint64_t offset, Mark from);
+  Mark firstAnchorFrom(uint64_t offset, Mark end) const;
   void walkBlock(const Block& block);
+  void walkSuspect(Mark from, Goal to, Error cause);
   void walkAnchored(Mark from, Mark to);
   Mark anchorAfter(Mark from, Mark to);
   Mark getPast(Mark from, Mark next, Mark to);

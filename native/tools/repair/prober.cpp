@@ -66,11 +66,10 @@ class Prober::Reading {
     if (start.offset >= in_.end()) return stop();
     type = RecordTypes::at(in_, start.offset);
     prober_.suspects_.clear();
-    const uint64_t framesBefore = scanner_.strayFrames();
     const std::optional<Item> item = scanner_.next();
     if (!item) return stop();
 
-    isFrame = scanner_.strayFrames() != framesBefore;
+    isFrame = item->isFrame;
     if (isFrame) [[unlikely]] {
       // Whatever follows a frame that is not whole is more of that frame.
       if (item->span.end != in_.end() && !readTrailer(in_, item->span.end)) {

@@ -2,6 +2,7 @@
 
 #include "cbor/resolve/record_packer.hpp"
 #include "cbor/resolve/transcoder.hpp"
+#include "storage/zstd/compressed_source.hpp"
 
 namespace cborseek::repair {
 namespace {
@@ -12,16 +13,24 @@ std::unique_ptr<IndexBuilder> builderLike(const Subject& log, Recipe recipe) {
   if (log.snapshot().indexed()) recipe.index.stride = log.snapshot().nodes().stride();
   std::unique_ptr<IndexBuilder> builder;
   // A damaged frame may name a field that is no path.
-  if (log.hasReadableFrame())
+  if (log.hasReadableFrame() || log.snapshot().checkpoint() != nullptr)
     damageFrom([&] { builder = startBuilder(inherit(recipe, log.snapshot()), 0); });
   return builder ? std::move(builder) : startBuilder(recipe, 0);
+}
+
+bool isCheckedByZstd(const Subject& log) {
+  const auto* compressed = zstd::CompressedSource::of(log.source());
+  return compressed != nullptr && compressed->checksItself();
 }
 
 class Copier final : public Findings {
  public:
   Copier(const Subject& log, const RecoverOptions& options,
          const std::function<void(ByteView)>& write)
-      : salvage_(options.salvage), write_(write), builder_(builderLike(log, options.recipe)) {}
+      : salvage_(options.salvage),
+        checkedByZstd_(isCheckedByZstd(log)),
+        write_(write),
+        builder_(builderLike(log, options.recipe)) {}
 
   Recovery finish() && {
     flush();
@@ -39,7 +48,7 @@ class Copier final : public Findings {
       item = {item.end, skip(resolver.reader(), item.end)};
       if (item.begin < content.recordsFrom()) resolver.reader().appendTo(batch_, item);
       else if (!expand(resolver, item)) continue;
-      count({item, 1, run.certain});
+      count({item, 1, run.certain, run.checked});
     }
   }
 
@@ -79,6 +88,7 @@ class Copier final : public Findings {
   void count(const Run& run) {
     const Span positions{report_.items, report_.items + run.items};
     report_.items = positions.end;
+    if (!run.checked && !checkedByZstd_) report_.unchecked += run.items;
     if (batch_.size() >= kBatchBytes) flush();
     if (run.certain) return;
     std::vector<Guess>& guesses = report_.uncertain;
@@ -96,6 +106,7 @@ class Copier final : public Findings {
   }
 
   bool salvage_;
+  bool checkedByZstd_;
   const std::function<void(ByteView)>& write_;
   std::unique_ptr<IndexBuilder> builder_;
   Buffer batch_;

@@ -19,6 +19,8 @@ struct Recovery {
   std::vector<Loss> lost;
   std::vector<Guess> uncertain;
   uint64_t droppedFrames = 0;
+  // Of the items, those that no checksum vouched for.
+  uint64_t unchecked = 0;
 };
 
 struct RecoverOptions : RepairOptions {

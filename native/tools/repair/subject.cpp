@@ -19,13 +19,31 @@ Subject::Subject(const std::shared_ptr<const Source>& stored, const RepairOption
                  Progress& progress)
     : options_(options),
       content_(salvageSource(stored, progress)),
-      snapshot_(content_.source, {FileKind::Sequence, IndexMode::Unchecked, options.begin, {}}) {
+      snapshot_(content_.source,
+                {.index = IndexMode::Unchecked, .begin = options.begin, .path = options.path}) {
   progress.setTotal(source().size());
+  if (const PageSums* sums = snapshot_.pageSums()) judgePages(*sums, progress);
   if (hasReadableFrame()) {
     blocks_ = storedBlocks(snapshot_).value_or(std::vector<Block>());
-  } else if (!snapshot_.frame()) {
+  } else if (!snapshot_.frame() && snapshot_.checkpoint() == nullptr) {
     Reader start(source(), std::max(options.begin, unreadableFrom(options.begin).begin));
     refuseMistakenFormat(start, options.begin);
+  }
+}
+
+void Subject::judgePages(const PageSums& sums, Progress& progress) {
+  progress.startPass(0.2);
+  const PassSource pass(source(), progress);
+  Reader in(pass);
+  for (uint64_t page = 0; page < sums.units(); ++page) {
+    const Span span = sums.spanOf(page);
+    // What is left of a page that has lost a zstd frame has the checksums of its own frames.
+    if (unreadableFrom(span.begin).begin < span.end) continue;
+    const Health health = sums.judge(page, in);
+    hasDamagedSums_ = hasDamagedSums_ || health == Health::SumDamaged;
+    if (health != Health::Damaged) continue;
+    if (badPages_.empty() || badPages_.back().end != span.begin) badPages_.push_back(span);
+    badPages_.back().end = span.end;
   }
 }
 

@@ -11,6 +11,8 @@ struct RepairOptions {
   // Where the data starts, after a foreign header.
   uint64_t begin = 0;
   bool allowInvalidUtf8 = false;
+  // Absolute, for the checkpoint.
+  std::string path{};
 };
 
 // Whether an error says something of the bytes. If not, the operation must end with it.
@@ -49,7 +51,7 @@ class PassSource final : public Source {
 // A file that may be damaged anywhere, opened as far as that allows.
 class Subject {
  public:
-  // Decompresses all of a compressed file, to learn which frames are lost.
+  // Decompresses all of a compressed file, to learn which frames are lost, and checks every page.
   Subject(const std::shared_ptr<const Source>& stored, const RepairOptions& options,
           Progress& progress);
 
@@ -66,13 +68,21 @@ class Subject {
   bool hasReadableFrame() const;
   // The checksummed blocks, if the frame has an intact list of them.
   const std::vector<Block>& blocks() const { return blocks_; }
+  // The runs of pages that fail their sums, in order.
+  const std::vector<Span>& badPages() const { return badPages_; }
+  // Whether some of those sums are themselves damaged.
+  bool hasDamagedSums() const { return hasDamagedSums_; }
 
  private:
+  void judgePages(const PageSums& sums, Progress& progress);
+
   RepairOptions options_;
   Salvage content_;
   // Always as a log, since an empty document does not open.
   Snapshot snapshot_;
   std::vector<Block> blocks_;
+  std::vector<Span> badPages_;
+  bool hasDamagedSums_ = false;
 };
 
 // The error for bytes that cannot be decompressed.

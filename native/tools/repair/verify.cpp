@@ -15,7 +15,7 @@ class Verifier final : public Findings {
 
   Verdict run() && {
     verdict_.sealed = snapshot_.frame().has_value();
-    verdict_.checksums = !file_.blocks().empty();
+    verdict_.checksums = snapshot_.pageSums() != nullptr || !file_.blocks().empty();
     const bool summarized = file_.hasReadableFrame() && !summarizedPaths(snapshot_).empty();
     const bool isLog = file_.options().kind == FileKind::Sequence;
     nodesUnchecked_ = !snapshot_.nodes().empty();
@@ -30,7 +30,7 @@ class Verifier final : public Findings {
       Reader data(source, snapshot_.data().end);
       attempt([&] { checkNodes(data, snapshot_.nodes(), snapshot_.data().begin); });
     }
-    if (summarized && dataSound_ && verdict_.checksums) checkSummaries();
+    if (summarized && dataSound_ && !file_.blocks().empty()) checkSummaries();
     checkFrame(summarized);
     if (const std::optional<Error>& error = file_.compressionFault()) fault(*error);
     file_.source().check();
@@ -126,6 +126,7 @@ class Verifier final : public Findings {
       fail(code::kBadIndex, "the index frame is damaged", end);
     if (end != data.end)
       fail(code::kTrailingData, "more bytes follow the document; is this a log?", end);
+    if (!file_.badPages().empty()) throw mismatchIn(file_.badPages().front());
     for (const Block& block : file_.blocks()) {
       if (!block.matches(in))
         fail(code::kDamaged, "the document does not match its checksum", block.bytes.begin);
@@ -142,6 +143,8 @@ class Verifier final : public Findings {
     progress_.startPass(1);
     BlockReport report;
     attempt([&] { report = checkBlocks(snapshot_, &progress_); });
+    if (!report.mismatched.empty())
+      fault({code::kBadIndex, "the summaries belong to other data", snapshot_.data().end});
     for (const std::string& path : report.staleFields) {
       fault({code::kBadIndex,
              "the summary of `" + path + "` is damaged, or differs from the records",
@@ -155,8 +158,11 @@ class Verifier final : public Findings {
     if (!file_.hasReadableFrame()) return fault(unreadable(file_.unreadableFrom(start)));
     if (const std::optional<Error>& refusal = snapshot_.refusal())
       fault({code::kBadIndex, std::string("the index cannot be used: ") + refusal->what(), start});
-    if ((summarized || hasChecksums(snapshot_)) && !verdict_.checksums &&
-        snapshot_.data().size() != 0)
+    const bool needsBlocks =
+        hasBlocks(snapshot_) ||
+        (summarized && !snapshot_.extensions().contains(kChecksumsExtension.name));
+    if (file_.hasDamagedSums() ||
+        (needsBlocks && file_.blocks().empty() && snapshot_.data().size() != 0))
       fault({code::kBadIndex, "the checksums are damaged, or belong to other data", start});
   }
 

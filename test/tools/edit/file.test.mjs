@@ -94,7 +94,7 @@ describe('a log', () => {
 
   test('with wrong anchors is patched where its records really are', async () => {
     const values = range(64, (n) => (n < 16 ? [n] : n));
-    const file = newLog(values);
+    const file = newLog(values, { checksums: false });
     // Two records become four, and later three become one, so only the anchors between them are wrong.
     const bytes = fs.readFileSync(file);
     bytes.set(fromHex('00 00 00 00'), 0);
@@ -165,7 +165,7 @@ describe('nothing changes', () => {
     const file = newLog(events(9), { checksums: true });
     const bytes = fs.readFileSync(file);
     bytes.write('USER', bytes.indexOf('user 5'));
-    return expectUntouched(saved(file, bytes), edit(file), coded('ERR_BAD_INDEX'));
+    return expectUntouched(saved(file, bytes), edit(file), coded('ERR_DAMAGED'));
   });
 
   test('if the disk fails', () => {

@@ -1,5 +1,5 @@
 import { appendFileSync, chmodSync, readFileSync, statSync, truncateSync } from 'node:fs';
-import { Arena, compress, encode, encodeIndexed, Raw } from 'cborseek';
+import { buildIndex, Arena, compress, encode, encodeIndexed, Raw } from 'cborseek';
 import { openJournal } from 'cborseek/edit';
 import { coded, fromHex, range, scratch, toHex } from '../../support/index.mjs';
 import { unsealed } from '../../support/logs.mjs';
@@ -127,7 +127,7 @@ describe('compact', () => {
     expect(() => journal.append(push(3))).toThrow(coded('ERR_BUSY'));
     expect(journal.get('list')).toEqual([1, 2]);
     await compacting;
-    expect(toHex(readFileSync(file))).toBe(toHex(encode({ two, list: [1, 2] })));
+    expect(toHex(readFileSync(file))).toBe(toHex(buildIndex(encode({ two, list: [1, 2] }))));
     expect([statSync(file).mode & 0o777, siblings(file)]).toEqual([0o640, ['log.cbor']]);
     journal.append(push(3));
     expect([journal.patches, open(file).get('list')]).toEqual([1, [1, 2, 3]]);

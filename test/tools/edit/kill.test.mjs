@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import fc from 'fast-check';
-import { encodeIndexed } from 'cborseek';
+import { encodeIndexed, Fixed } from 'cborseek';
 import { openJournal, patchFile } from 'cborseek/edit';
 import { range, scratch, seeded } from '../../support/index.mjs';
 import { inOwnFolder, siblings } from '../../write/support.mjs';
@@ -66,6 +66,21 @@ test.each(Object.entries(tiers))(
     await rewrite(file);
     await expectSound(file, DOCUMENT);
     expect(siblings(file)).toEqual(['log.cbor']);
+  },
+  KILLS * 30_000,
+);
+
+test(
+  'kill -9 during a poke leaves the old value or the new one, and a sound file',
+  async () => {
+    const file = saved(newFile(), encodeIndexed({ middle, last: new Fixed(0, 'uint32') }));
+    let last = 0;
+    for (const ms of fc.sample(fc.noBias(fc.nat(40)), seeded(KILLS))) {
+      const acknowledged = await kill(file, 'poke', last, ms);
+      last = readDocument(file).value.last;
+      expect([acknowledged, acknowledged + 1]).toContain(last);
+      await expectSound(file, DOCUMENT);
+    }
   },
   KILLS * 30_000,
 );

@@ -152,14 +152,14 @@ describe('the index', () => {
     expectRefusal(encodeIndexed({ texts }), ['texts'], texts.toReversed(), /anchors/);
   });
 
-  test.each([{ checksums: true }, { summarize: ['n'] }])('with %j forbids pokes', (options) => {
-    const file = writeLog(newFile(), counters, options);
-    expectRefusal(file, [3, 'seen'], 1, /checksums or summaries/, SEQUENCE);
+  test('with summaries forbids pokes', () => {
+    const file = writeLog(newFile(), counters, { summarize: ['n'] });
+    expectRefusal(file, [3, 'seen'], 1, /summaries/, SEQUENCE);
   });
 
   test('of other data does not aim the write', () => {
     const log = (values) => Buffer.concat(values.map((value) => encode(value)));
-    const bytes = buildIndex(log(range(64, () => [1])));
+    const bytes = buildIndex(log(range(64, () => [1])), { checksums: false });
     log(range(128, () => 1)).copy(bytes);
     expect(() => poke(bytes, [20], 2, SEQUENCE)).toThrow(coded('ERR_BAD_INDEX'));
   });
@@ -190,8 +190,8 @@ describe('a file', () => {
     expect(readSequence(file, { offset: 4 }).value[40]).toEqual({ n: 40, seen: 5 });
   });
 
-  test('gets one write and then a sync', async () => {
-    const file = writeLog(newFile(), counters);
+  test('with no checksums gets one write and then a sync', async () => {
+    const file = writeLog(newFile(), counters, { checksums: false });
     const calls = [];
     const note = (original, ...rest) => (calls.push(original.name), original(...rest));
     await withDisk({ writeSync: note, fdatasyncSync: note }, () =>

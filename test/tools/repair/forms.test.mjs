@@ -80,9 +80,11 @@ describe('a dictionary log', () => {
   ])('keeps its names when the record that defined them %s', async (_, damaged, lost) => {
     const report = await recovered(damaged);
     expect(report.values).toEqual([...values.slice(0, 32), ...late.slice(lost)]);
-    expect(readFileSync(report.output).equals(logBytes(report.values, { dictionary: true }))).toBe(
-      true,
-    );
+    expect(
+      readFileSync(report.output).equals(
+        logBytes(report.values, { dictionary: true, checksums: true }),
+      ),
+    ).toBe(true);
   });
 
   test('with no frame loses the records whose names are lost, and no others', async () => {

@@ -7,7 +7,7 @@ import { range, scratch, seeded } from '../../support/index.mjs';
 import { repairing } from './support.mjs';
 
 const STRIDE = 16;
-const BLOCK = 512;
+const PAGE = 4096;
 
 const newFile = scratch();
 const { fileOf, logBytes, verified } = repairing(newFile);
@@ -38,8 +38,7 @@ function recordsOf(bytes) {
   return records;
 }
 
-/** `unit` is how many records in a row one damaged byte may cost. */
-function check(options, count, unit, runs) {
+function check(options, count, runs) {
   const bytes = logBytes(range(count, event), options);
   const originals = recordsOf(bytes);
   const positions = new Map(originals.map(({ raw }, position) => [raw, position]));
@@ -67,9 +66,18 @@ function check(options, count, unit, runs) {
     const intact = certain.filter((position) => position !== undefined);
     expect(intact.every((position, i) => i === 0 || position > intact[i - 1])).toBe(true);
 
-    const hit = new Set(touched.map((position) => Math.floor(position / unit)));
+    const isOnDamagedPage = ({ begin, end }) => {
+      const [from, to] = [begin - (begin % PAGE), Math.min(Math.ceil(end / PAGE) * PAGE, dataEnd)];
+      return bytes.compare(damaged, from, to, from, to) !== 0;
+    };
+    const suspect = options.checksums
+      ? range(count).filter((n) => isOnDamagedPage(originals[n]))
+      : touched;
+    const hit = new Set(suspect.map((position) => Math.floor(position / STRIDE)));
     const kept = new Set(intact);
-    expect(range(count).filter((n) => !kept.has(n) && !hit.has(Math.floor(n / unit)))).toEqual([]);
+    expect(range(count).filter((n) => !kept.has(n) && !hit.has(Math.floor(n / STRIDE)))).toEqual(
+      [],
+    );
 
     // Without checksums a record may be changed in place. It must still be the only one there.
     // Noise over its last value may also move its end.
@@ -88,9 +96,9 @@ function check(options, count, unit, runs) {
 }
 
 test('anchors keep every stretch that damage spared, and no record is invented', () =>
-  check({}, 200, STRIDE, 300));
+  check({}, 200, 300));
 
 test.each([{ checksums: true }, { checksums: true, dictionary: true }])(
   'with %j, every certain record is one that was written',
-  (options) => check(options, 1600, BLOCK, 40),
+  (options) => check(options, 1600, 40),
 );

@@ -24,13 +24,15 @@ describe('a sound log', () => {
     'written with %j is copied byte for byte',
     async (options) => {
       const bytes = logBytes(values, options);
-      const { output, ...report } = await recovered(bytes);
+      const checksums = Boolean(options.checksums ?? options.summarize);
+      const { output, ...report } = await recovered(bytes, { checksums });
       expect(report).toEqual({
         complete: true,
         items: 1200,
         lost: [],
         uncertain: [],
         droppedFrames: 0,
+        unchecked: checksums ? 0 : 1200,
         values,
       });
       expect(readFileSync(output).equals(bytes)).toBe(true);
@@ -100,16 +102,20 @@ describe('damage in a sealed log', () => {
     });
   });
 
-  test('costs a block that fails its checksum, which salvage keeps as uncertain', async () => {
-    const bytes = bitFlipped(logBytes(values, { checksums: true }), sealed.indexOf('record 700'));
+  test('costs a page that fails its checksum, up to an anchor, which salvage keeps as uncertain', async () => {
+    const at = sealed.indexOf('record 700');
+    const page = at - (at % 4096);
+    const start = offsets.findLastIndex((offset) => offset <= page);
+    const end = 16 * Math.ceil(offsets.findIndex((offset) => offset >= page + 4096) / 16);
+    const bytes = bitFlipped(logBytes(values, { checksums: true }), at);
     const report = await recovered(bytes);
-    expect(report).toMatchObject({ values: without(512, 1024), lost: [lossOf(512, 1024)] });
+    expect(report).toMatchObject({ values: without(start, end), lost: [lossOf(start, end)] });
     expect((await verify(report.output)).checksums).toBe(true);
     expect(await recovered(bytes, salvage)).toMatchObject({
       complete: false,
       items: 1200,
       lost: [],
-      uncertain: [{ start: 512, end: 1024 }],
+      uncertain: [{ start, end }],
     });
   });
 });
@@ -183,7 +189,7 @@ describe('the call', () => {
     await expect(recover(file, taken)).rejects.toEqual(coded('EEXIST'));
     expect(readFileSync(taken, 'utf8')).toBe('mine');
     await recover(file, taken, { overwrite: true });
-    expect(readFileSync(taken).equals(sealed)).toBe(true);
+    expect(readFileSync(taken).equals(logBytes(values, { checksums: true }))).toBe(true);
   });
 
   test('leaves nothing behind when it is aborted or refused', async () => {

@@ -45,13 +45,15 @@ export function repairing(newFile) {
   async function recovered(bytes, options) {
     const [file, output, again] = [fileOf(bytes), newFile(), newFile()];
     const report = await recover(file, output, options);
-    const { invalidUtf8 } = options ?? {};
+    const { invalidUtf8, checksums } = options ?? {};
     expect(readFileSync(file).equals(bytes)).toBe(true);
     expect(await verify(output, { invalidUtf8 })).toMatchObject({
       problems: [],
       items: report.items,
     });
-    expect(await recover(output, again, { invalidUtf8 })).toMatchObject({ complete: true });
+    expect(await recover(output, again, { invalidUtf8, checksums })).toMatchObject({
+      complete: true,
+    });
     expect(readFileSync(again).equals(readFileSync(output))).toBe(true);
     return { ...report, output, values: readAll(output, { invalidUtf8 }) };
   }
@@ -60,6 +62,10 @@ export function repairing(newFile) {
     fileOf,
     recovered,
     verified: (bytes, options) => verify(fileOf(bytes), options),
-    logBytes: (values, options) => readFileSync(writeLog(newFile(), values, options)),
+    /** With no checksums unless it is told otherwise, so that damage must be found by the structure. */
+    logBytes: (values, options) =>
+      readFileSync(
+        writeLog(newFile(), values, { checksums: Boolean(options?.summarize), ...options }),
+      ),
   };
 }

@@ -159,16 +159,16 @@ describe('damage', () => {
     expect((await verified(Buffer.concat(parts))).problems).toMatchObject([problem]);
   });
 
-  test('a flipped bit in a string is found only by checksums, which name the block', async () => {
+  test('a flipped bit in a string is found only by checksums, which name the page', async () => {
     const at = sealed.indexOf('record 700');
     expect((await verified(bitFlipped(sealed, at))).ok).toBe(true);
     const checked = logBytes(values, { checksums: true });
     expect((await verified(bitFlipped(checked, at))).problems).toEqual([
       {
         code: 'ERR_DAMAGED',
-        message: expect.stringMatching(/512 to 1023/),
-        item: 512,
-        offset: offsets[512],
+        message: expect.stringMatching(/36864 to 40959/),
+        item: offsets.findLastIndex((offset) => offset <= 36864),
+        offset: 36864,
       },
     ]);
   });
@@ -178,7 +178,11 @@ describe('damage', () => {
       (records) => logBytes(records.slice(0, 21), { summarize: ['n'] }),
     );
     const summaryAt = ours.indexOf('summary', offsets[21]);
-    const grafted = Buffer.concat([ours.subarray(0, summaryAt), other.subarray(summaryAt)]);
+    const grafted = overwritten(
+      ours,
+      summaryAt,
+      other.subarray(summaryAt, other.lastIndexOf('sums')),
+    );
     expect((await verified(grafted)).problems).toMatchObject([
       { code: 'ERR_BAD_INDEX', message: expect.stringMatching(/summary of `n`/) },
     ]);

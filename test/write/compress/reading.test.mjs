@@ -106,8 +106,10 @@ describe('a frame larger than the cache', () => {
 
   test('gives the records before a cut', () => {
     const log = openSequence(frame.subarray(0, frame.length >> 1));
-    expect(log.length).toBeGreaterThan(400);
-    deepStrictEqual(log.at(-1), record(log.length - 1));
+    const { items } = log.info();
+    expect(items).toBeGreaterThan(400);
+    deepStrictEqual(log.at(items - 1), record(items - 1));
+    expect(() => log.length).toThrow(coded('ERR_TRUNCATED'));
     expect(log.info().compression).toMatchObject({ truncated: true });
   });
 
@@ -137,8 +139,10 @@ describe('a lost seek table', () => {
 
   test.each([2, 100])('with a frame cut at byte %i leaves the whole ones', (within) => {
     const bytes = ours.subarray(0, frames[5].at + within);
-    readsAs(bytes, events.slice(0, itemAt(frames[5].begin)));
-    expect(openSequence(bytes).info().compression.truncated).toBe(true);
+    const [log, end] = [openSequence(bytes), itemAt(frames[5].begin)];
+    deepStrictEqual([...log.values({ end })], events.slice(0, end));
+    expect(() => [...log]).toThrow(coded('ERR_TRUNCATED', { item: end }));
+    expect(log.info().compression.truncated).toBe(true);
   });
 
   test.each([0, 8])('does not hide a frame whose byte %i is damaged', (within) => {

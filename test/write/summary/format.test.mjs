@@ -71,25 +71,24 @@ describe("index: 'verify'", () => {
     expect(verified(bytes).index).toBe('used');
   });
 
-  test('finds a same-length edit, which a trusting reader misses', () => {
+  test('finds a same-length edit in a block that a trusting reader rules out', () => {
     const where = { level: 'fatal' };
     expect(positionsOf(openSequence(edited), { where })).toEqual([]);
-    expect(positionsOf(openSequence(edited, { index: 'verify' }), { where })).toEqual([700]);
-    expect(verified(edited)).toMatchObject({
-      index: 'refused',
-      refusal: 'the block of records 512 to 1023 does not match its checksum',
-    });
+    const log = openSequence(edited, { index: 'verify' });
+    expect(() => positionsOf(log, { where })).toThrow(/do not match their checksum/);
+    expect(verified(edited).index).toBe('refused');
   });
 
   test('finds a stale summary beside fresh checksums', () => {
-    const resealed = Buffer.from(buildIndex(edited, { summarize: ['level'] }));
+    const data = edited.subarray(0, verified(bytes).dataEnd);
+    const resealed = Buffer.from(buildIndex(data, { summarize: ['level'] }));
     extensionOf(resealed, 'summary:level').set(extensionOf(bytes, 'summary:level'));
     expect(verified(resealed).refusal).toBe('its summary of `level` differs from the records');
   });
 
   test('finds a flipped bit with checksums alone, in a log or a document', () => {
     const log = sealed(records, { checksums: true });
-    expect(verified(log)).toMatchObject({ index: 'used', extensions: ['checksums'] });
+    expect(verified(log)).toMatchObject({ index: 'used', extensions: ['sums'] });
     expect(verified(overwrite(log, 'error', 'erros')).index).toBe('refused');
 
     const document = Buffer.from(encodeIndexed({ text: 'error' }, { checksums: true }));

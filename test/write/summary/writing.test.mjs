@@ -49,10 +49,11 @@ test('a writer, a stream and `seal` give the same bytes', async () => {
   }
 });
 
-test('sealing again mends summaries that an edit left stale', async () => {
-  const file = fileOf(overwrite(whole, 'error', 'fatal'));
-  await seal(file, { summarize });
-  using(file, { index: 'verify' }, (log) => expect(blocksRead(log, { level: 'fatal' })).toBe(1));
+test('sealing again does not vouch for an edit', async () => {
+  const edited = overwrite(whole, 'error', 'fatal');
+  const file = fileOf(edited);
+  await expect(seal(file, { summarize })).rejects.toMatchObject({ code: 'ERR_DAMAGED' });
+  holds(file, edited);
 });
 
 test('records written with a dictionary are summarized', () => {
@@ -80,10 +81,10 @@ describe('appending', () => {
   });
 
   test('does not hide damage in the last block', () => {
-    const edited = overwrite(sealed(events.slice(0, 400), { checksums: true }), 'error', 'fatal');
-    using(append(fileOf(edited), events.slice(400)), { index: 'verify' }, (log) =>
-      expect(log.info().refusal).toMatch(/records 0 to 399 does not match/),
-    );
+    const edited = overwrite(sealed(events.slice(0, 400), { summarize }), 'error', 'fatal');
+    const file = fileOf(edited);
+    expect(() => append(file, events.slice(400))).toThrow(/do not match their checksum/);
+    holds(file, edited);
   });
 
   test.each([
@@ -91,7 +92,12 @@ describe('appending', () => {
     ['other summaries', { summarize: ['ts', 'msg'] }, { summarize }, { summarize }],
     ['checksums, unasked', { checksums: true }, {}, { checksums: true }],
     ['summaries, dropping them', { summarize }, { summarize: [] }, { checksums: true }],
-    ['summaries, dropping checksums too', { summarize }, { checksums: false }, {}],
+    [
+      'summaries, dropping checksums too',
+      { summarize },
+      { checksums: false },
+      { checksums: false },
+    ],
   ])('to a log with %s', (_, before, options, after) => {
     const file = fileOf(sealed(events.slice(0, 1200), before));
     holds(append(file, events.slice(1200), options), sealed(events, after));

@@ -1,0 +1,58 @@
+import { fdatasyncSync } from 'node:fs';
+import { core } from '../core/addon';
+import type { LockedFile } from '../files/lock';
+import { absolutePath } from '../files/paths';
+import { Checkpoint } from './checkpoint';
+import { cutTail, writeFrame } from './tail';
+
+/** Keeps the index and the checksums of a locked log, for a caller who writes its items itself. */
+export class Appender {
+  private readonly builder: Native.Builder;
+  private readonly checkpoint: Checkpoint;
+  private dataEnd: number;
+
+  /** Cuts off a frame or a torn tail. */
+  constructor(
+    private readonly file: LockedFile,
+    request: Native.IndexRequest,
+    maxTornBytes: number,
+  ) {
+    const survey = core.surveyLog(file.descriptor, file.path, request);
+    if (survey.damage) throw survey.damage;
+    this.builder = survey.builder;
+    this.dataEnd = survey.dataEnd;
+    this.checkpoint = new Checkpoint(
+      { ...file, path: absolutePath(file.path) },
+      this.builder,
+      this.dataEnd,
+    );
+    try {
+      cutTail(file, survey, maxTornBytes);
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+  }
+
+  /** Takes items that have been written after the last. */
+  add(items: Uint8Array): void {
+    core.addItems(this.builder, items);
+    this.checkpoint.reach((this.dataEnd += items.length));
+    this.checkpoint.save();
+  }
+
+  seal(): void {
+    const frame = new Uint8Array(core.writeFrame(this.builder));
+    if (frame.length > 0) {
+      fdatasyncSync(this.file.descriptor);
+      writeFrame(this.file, this.dataEnd, frame);
+      fdatasyncSync(this.file.descriptor);
+    }
+    this.checkpoint.remove();
+  }
+
+  close(): void {
+    this.checkpoint.close();
+    core.freeBuilder(this.builder);
+  }
+}

@@ -1,0 +1,153 @@
+// The hidden file beside a log that is not sealed, with its index, checksums and summaries so far.
+import { closeSync, openSync, realpathSync, renameSync, writeSync } from 'node:fs';
+import { core } from '../core/addon';
+import { atExit, isExiting } from '../core/exit';
+import { removeIfPresent } from '../files/files';
+import { isNamed, type LockedFile } from '../files/lock';
+import { checkpointPath } from '../files/paths';
+import { givePermissions, permissionsOf, PRIVATE_MODE } from '../files/permissions';
+
+/** A lasting entry is added each time the log has grown by a share of itself, within these bounds. */
+const [LEAST_STEP, STEP_SHARE, MOST_STEP] = [2 ** 14, 1 / 16, 2 ** 20];
+/** How long records may go unnoted when no more come. */
+const PATIENCE_MS = 1000;
+
+interface Open {
+  readonly descriptor: number;
+  readonly native: Native.Checkpoint;
+  /** The bytes of its lasting entries. */
+  size: number;
+}
+
+/**
+ * Keeps up with one builder. A log reads the same without its checkpoint, so nothing here is synced
+ * and no failure is reported: the next entry starts the file anew.
+ */
+export class Checkpoint {
+  private readonly path: string | undefined;
+  private readonly cancelExit = atExit(() => this.save());
+  private open: Open | undefined;
+  private timer: NodeJS.Timeout | undefined;
+  /** The end of the log's records now, at the last entry, and at the last lasting one. */
+  private end: number;
+  private savedEnd = 0;
+  private lastingEnd = 0;
+
+  /** Notes the records that `builder` has, before their frame or any torn tail is cut off. */
+  constructor(
+    private readonly log: LockedFile,
+    private readonly builder: Native.Builder,
+    dataEnd: number,
+  ) {
+    this.end = dataEnd;
+    this.path = attempt(() => pathFor(log));
+    if (dataEnd > 0) this.write(true);
+    if (dataEnd === 0 || !core.createCheckpoint(builder)) discardCheckpoint(log);
+  }
+
+  /** The builder has taken records up to here. */
+  reach(dataEnd: number): void {
+    this.end = dataEnd;
+    const step = Math.min(Math.max(dataEnd * STEP_SHARE, LEAST_STEP), MOST_STEP);
+    if (dataEnd - this.lastingEnd >= step) this.write(true);
+    else if (isExiting()) this.save();
+    else this.timer ??= setTimeout(() => this.save(), PATIENCE_MS).unref();
+  }
+
+  /** Notes all records now, in an entry that the next is written over. */
+  save(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    if (this.savedEnd !== this.end) this.write(!this.open);
+  }
+
+  /** Once the log is sealed. */
+  remove(): void {
+    const { path, open } = this;
+    // The log may have been renamed, and another started under its name.
+    if (path && open) attempt(() => isNamed(open.descriptor, path) && removeIfPresent(path));
+    else discardCheckpoint(this.log);
+    this.release();
+    this.savedEnd = this.lastingEnd = this.end;
+  }
+
+  close(): void {
+    clearTimeout(this.timer);
+    this.cancelExit();
+    this.release();
+  }
+
+  private write(lasting: boolean): void {
+    const { path } = this;
+    if (path === undefined) return;
+    this.savedEnd = this.end;
+    if (lasting) this.lastingEnd = this.end;
+    try {
+      if (this.open) this.append(this.open, lasting);
+      else this.start(path);
+    } catch {
+      this.release();
+    }
+  }
+
+  /** Under a temporary name, so that a crash leaves the earlier checkpoint. */
+  private start(path: string): void {
+    const native = core.createCheckpoint(this.builder);
+    if (!native || pathFor(this.log) !== path) return;
+    const temporary = `${path}.tmp`;
+    removeIfPresent(temporary);
+    this.open = { descriptor: openSync(temporary, 'wx', PRIVATE_MODE), native, size: 0 };
+    try {
+      givePermissions(this.open.descriptor, permissionsOf(this.log.descriptor), undefined);
+      this.append(this.open, true);
+      renameSync(temporary, path);
+    } catch (error) {
+      removeIfPresent(temporary);
+      throw error;
+    }
+  }
+
+  private append(open: Open, lasting: boolean): void {
+    const entry = core.nextCheckpointEntry(open.native, this.builder, this.log.descriptor, lasting);
+    const bytes = new Uint8Array(entry);
+    for (let done = 0, count; done < bytes.length; done += count) {
+      count = writeSync(
+        open.descriptor,
+        bytes,
+        done,
+        Math.min(bytes.length - done, 2 ** 30),
+        open.size + done,
+      );
+      if (count === 0) throw new Error('nothing could be written');
+    }
+    if (lasting) open.size += bytes.length;
+  }
+
+  private release(): void {
+    if (this.open) closeSync(this.open.descriptor);
+    this.open = undefined;
+  }
+}
+
+/** For a log that has been sealed, or that no checkpoint describes any more. */
+export function discardCheckpoint(log: LockedFile): void {
+  attempt(() => {
+    const path = pathFor(log);
+    if (path) for (const file of [path, `${path}.tmp`]) removeIfPresent(file);
+  });
+}
+
+/** Nothing if the log no longer has its name. */
+function pathFor(log: LockedFile): string | undefined {
+  return isNamed(log.descriptor, log.path)
+    ? checkpointPath(realpathSync.native(log.path))
+    : undefined;
+}
+
+function attempt<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}

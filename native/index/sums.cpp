@@ -1,0 +1,105 @@
+#include "index/sums.hpp"
+
+#include "base/xxh3.hpp"
+
+namespace cborseek {
+namespace {
+
+static_assert(sizeof(PendingPoke) == 24);
+
+// Leaves out the content of the extensions that check themselves, so that opening need not read
+// it. Each run of bytes between them is hashed in pieces, with the hash so far as the seed.
+uint64_t hashOfFrame(Reader& in, const Frame& frame, const ExtensionDirectory& extensions,
+                     uint64_t hash) {
+  constexpr uint64_t kPiece = uint64_t{64} << 10;
+  std::vector<Span> gaps{{frame.span.end, frame.span.end}};
+  for (const auto& [name, entry] : extensions) {
+    if (name != kDictionaryExtension.name && name != kShapedMapsExtension.name)
+      gaps.push_back(entry.bytes);
+  }
+  std::ranges::sort(gaps, {}, &Span::begin);
+  uint64_t at = frame.span.begin;
+  for (const Span gap : gaps) {
+    for (; at < gap.begin; at += kPiece)
+      hash = xxh3(in.read(at, std::min(kPiece, gap.begin - at)), hash);
+    at = gap.end;
+  }
+  return hash;
+}
+
+}  // namespace
+
+PageSum sumOf(ByteView page) { return std::max(static_cast<PageSum>(xxh3(page)), PageSum{1}); }
+
+void PageSummer::add(Reader& in, uint64_t to) {
+  in.stream({end(), to}, [&](ByteView bytes) {
+    while (!bytes.empty()) {
+      ByteView page = bytes.first(std::min<size_t>(bytes.size(), kPageBytes - partial_.size()));
+      bytes = bytes.subspan(page.size());
+      if (page.size() != kPageBytes) {
+        partial_.append(page);
+        page = partial_.view();
+      }
+      if (page.size() != kPageBytes) return;
+      whole_.push_back(sumOf(page));
+      partial_.clear();
+    }
+  });
+}
+
+void PageSummer::appendSums(Buffer& out, uint64_t first) const {
+  const std::span<const PageSum> sums = std::span(whole_).subspan(first);
+  out.append(ByteView(reinterpret_cast<const uint8_t*>(sums.data()), sums.size_bytes()));
+  if (!partial_.empty()) out.appendLittle(sumOf(partial_.view()), sizeof(PageSum));
+}
+
+std::optional<StoredSums> StoredSums::find(Reader& in, const Frame& frame,
+                                           const ExtensionDirectory& extensions) {
+  const auto entry = extensions.find(kSumsExtension.name);
+  if (entry == extensions.end() || entry->second.version != kSumsExtension.version) return {};
+  const Span bytes = entry->second.bytes;
+  StoredSums sums;
+  sums.at_ = bytes.begin;
+  if (bytes.size() >= sizeof(Header)) {
+    sums.header_ = load<Header>(in.read(bytes.begin, sizeof(Header)).data());
+    const uint64_t size = frame.span.begin - frame.origin;
+    sums.data_ = {frame.origin + std::min(sums.header_.dataBegin, size), frame.span.begin};
+  }
+  if (sums.sumOffset(pageCount(sums.data_)) != bytes.end)
+    throw Error(code::kBadIndex, "its checksums are damaged, or belong to other data");
+  return sums;
+}
+
+bool StoredSums::vouchesFor(Reader& in, const Frame& frame,
+                            const ExtensionDirectory& extensions) const {
+  return hashOfFrame(in, frame, extensions, header_.dataBegin) == header_.frameHash;
+}
+
+bool StoredSums::isIn(Reader& in) const {
+  return std::memcmp(in.read(at_, sizeof header_).data(), &header_, sizeof header_) == 0;
+}
+
+Buffer writeSummedFrame(FrameContent content, const PageSummer& summer) {
+  Buffer table;
+  store(table.extend(sizeof(StoredSums::Header)), StoredSums::Header{summer.begin(), 0});
+  store(table.extend(sizeof(PendingPoke)), PendingPoke());
+  summer.appendSums(table);
+  content.extensions.push_back(kSumsExtension.with(std::move(table)));
+  Buffer frame = writeFrame(content);
+
+  const uint64_t dataEnd = content.dataEnd;
+  const MemorySource source(frame.view(), dataEnd);
+  Reader in(source);
+  const std::optional<Frame> found = findFrame(in, 0);
+  const ExtensionDirectory extensions =
+      found ? readExtensionDirectory(in, *found) : ExtensionDirectory();
+  const std::optional<StoredSums> sums =
+      found ? StoredSums::find(in, *found, extensions) : std::nullopt;
+  if (!found || !sums) throw std::logic_error("the frame has no sums to sign");
+  StoredSums::Header header = sums->header_;
+  header.frameHash = hashOfFrame(in, *found, extensions, header.dataBegin);
+  store(frame.data() + (sums->at_ - dataEnd), header);
+  return frame;
+}
+
+}  // namespace cborseek

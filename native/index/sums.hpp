@@ -1,0 +1,95 @@
+// A checksum of each page of the data, and a hash of the frame. docs/format.md gives their bytes.
+#pragma once
+
+#include <array>
+
+#include "index/extensions.hpp"
+
+namespace cborseek {
+
+inline constexpr ExtensionId kSumsExtension{"sums", 1};
+inline constexpr uint64_t kPageBytes = 4096;
+
+// Never 0, which is what a zeroed table holds.
+using PageSum = uint32_t;
+PageSum sumOf(ByteView page);
+
+// Pages are counted from the start of `data`. The last may be short.
+inline uint64_t pageCount(Span data) { return divideUp(data.size(), kPageBytes); }
+inline Span pageSpan(Span data, uint64_t page) {
+  const uint64_t begin = data.begin + page * kPageBytes;
+  return {begin, std::min(begin + kPageBytes, data.end)};
+}
+
+// Sums data as it grows.
+class PageSummer {
+ public:
+  // Goes on after the pages that have these sums.
+  explicit PageSummer(uint64_t begin, std::vector<PageSum> whole = {})
+      : begin_(begin), whole_(std::move(whole)) {}
+
+  // Takes the bytes from `end()` up to `to`.
+  void add(Reader& in, uint64_t to);
+
+  uint64_t end() const { return begin_ + whole_.size() * kPageBytes + partial_.size(); }
+  // The sums of the pages from `first` on, the short one included, as they are stored.
+  void appendSums(Buffer& out, uint64_t first = 0) const;
+  uint64_t begin() const { return begin_; }
+
+ private:
+  uint64_t begin_;
+  std::vector<PageSum> whole_;
+  Buffer partial_;
+};
+
+// While a poke is under way, the two pages that it may change are sound with either of two sums.
+struct PendingPoke {
+  static constexpr uint64_t kPages = 2;
+
+  // 0 if there is no poke.
+  uint64_t firstPagePlusOne = 0;
+  std::array<std::array<PageSum, 2>, kPages> sums{};
+
+  bool covers(uint64_t page) const {
+    return firstPagePlusOne != 0 && page + 1 - firstPagePlusOne < kPages;
+  }
+  bool allows(uint64_t page, PageSum sum) const {
+    return covers(page) && std::ranges::count(sums.at(page + 1 - firstPagePlusOne), sum) != 0;
+  }
+};
+
+// The extension as it stands in a frame, located but not loaded.
+class StoredSums {
+ public:
+  // Nothing unless the frame has this version. Throws `ERR_BAD_INDEX` if it does not fit the data.
+  static std::optional<StoredSums> find(Reader& in, const Frame& frame,
+                                        const ExtensionDirectory& extensions);
+
+  Span data() const { return data_; }
+  uint64_t pokeOffset() const { return at_ + sizeof header_; }
+  uint64_t sumOffset(uint64_t page) const {
+    return pokeOffset() + sizeof(PendingPoke) + page * sizeof(PageSum);
+  }
+
+  // Whether the frame has its hash. Linear in the index.
+  bool vouchesFor(Reader& in, const Frame& frame, const ExtensionDirectory& extensions) const;
+  // Whether `in` still has this frame.
+  bool isIn(Reader& in) const;
+
+ private:
+  friend Buffer writeSummedFrame(FrameContent content, const PageSummer& summer);
+
+  struct Header {
+    uint64_t dataBegin;
+    uint64_t frameHash;
+  };
+
+  Span data_;
+  uint64_t at_ = 0;
+  Header header_{};
+};
+
+// As `writeFrame`, with the extension. `summer` has taken all of the data.
+Buffer writeSummedFrame(FrameContent content, const PageSummer& summer);
+
+}  // namespace cborseek

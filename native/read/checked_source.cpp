@@ -1,0 +1,107 @@
+#include "read/checked_source.hpp"
+
+namespace cborseek {
+namespace {
+
+// What a scan has checked ahead must still be in the processor's cache when it gets there.
+constexpr uint64_t kMostAhead = uint64_t{128} << 10;
+
+}  // namespace
+
+CheckedSource::CheckedSource(const Source& content, const Checksums& sums)
+    : content_(content),
+      sums_(sums),
+      data_(sums.data()),
+      units_(sums.units()),
+      checked_(units_ / 64 + 1),
+      unchecked_(units_) {}
+
+void CheckedSource::advise(Access access) const {
+  access_.store(access, std::memory_order_relaxed);
+  content_.advise(access);
+}
+
+Window CheckedSource::window(Span span) const {
+  Window window = content_.window(span);
+  return isAllChecked() ? window : admit(std::move(window), span, 0);
+}
+
+Window CheckedSource::stableWindow(Span span, uint64_t ahead) const {
+  if (isAllChecked() || span.begin < data_.begin || span.end > data_.end)
+    return admit(content_.stableWindow(span, ahead), span, ahead);
+  // Whole pages, so that one read serves the check and the caller.
+  const uint64_t early = (span.begin - data_.begin) % kPageBytes;
+  const uint64_t pages = divideUp(early + std::max(span.size(), ahead), kPageBytes);
+  const Window window = content_.stableWindow({span.begin - early, span.end}, pages * kPageBytes);
+  return admit(window, span, ahead);
+}
+
+// These two look at one word or two, which is far enough for a window.
+uint64_t CheckedSource::checkedBefore(uint64_t unit) const {
+  if (unit == 0) return 0;
+  const uint64_t word = checked_[(unit - 1) / 64].load(std::memory_order_relaxed);
+  return static_cast<uint64_t>(std::countl_one(word << (63 - (unit - 1) % 64)));
+}
+
+uint64_t CheckedSource::checkedFrom(uint64_t unit) const {
+  const auto run = [&](uint64_t from) {
+    const uint64_t word = checked_[from / 64].load(std::memory_order_relaxed);
+    return static_cast<uint64_t>(std::countr_one(word >> (from % 64)));
+  };
+  const uint64_t first = run(unit);
+  return first + run(unit + first);
+}
+
+bool CheckedSource::passes(uint64_t unit, const Window& window) const {
+  if (isChecked(unit)) return true;
+  const Span span = sums_.spanOf(unit);
+  const bool within = span.begin >= window.begin && span.end <= window.begin + window.bytes.size();
+  const MemorySource held(window.bytes, window.begin);
+  const StableSource stable(content_, std::min(span.size(), StableSource::kScan));
+  Reader in(within ? static_cast<const Source&>(held) : stable);
+  const Health health = sums_.judge(unit, in);
+  if (health != Health::Sound && health != Health::Unknown) return false;
+  const uint64_t bit = uint64_t{1} << (unit % 64);
+  if ((checked_[unit / 64].fetch_or(bit, std::memory_order_relaxed) & bit) == 0)
+    unchecked_.fetch_sub(1, std::memory_order_relaxed);
+  return true;
+}
+
+// Checks what `span` needs, and up to `ahead` bytes more, and cuts the window to what has passed.
+Window CheckedSource::admit(Window window, Span span, uint64_t ahead) const {
+  if (isAllChecked()) return window;
+  Span allowed{window.begin, window.begin + window.bytes.size()};
+  if (span.size() == 0) {
+    allowed = span;
+  } else if (span.begin >= data_.end) {
+    allowed.begin = std::max(allowed.begin, data_.end);
+  } else if (span.end <= data_.begin) {
+    allowed.end = std::min(allowed.end, data_.begin);
+  } else {
+    const uint64_t first = sums_.unitAt(std::max(span.begin, data_.begin));
+    uint64_t end = sums_.unitAt(std::min(span.end, data_.end) - 1) + 1;
+    const uint64_t before = checkedBefore(first);
+    // A reader that comes from checked units to a new one is scanning, and its windows double.
+    if (!isChecked(end - 1) && access_.load(std::memory_order_relaxed) == Access::Sequential)
+      ahead = std::max(ahead,
+                       std::min((before + checkedBefore(first - before)) * kPageBytes, kMostAhead));
+    for (uint64_t unit = first; unit < end; ++unit) {
+      if (passes(unit, window)) continue;
+      const Error error = mismatchIn(sums_.spanOf(unit));
+      throw Error(error.code,
+                  std::string(error.what()) + "; `cborseek recover` copies out the rest",
+                  std::max(span.begin, sums_.spanOf(unit).begin));
+    }
+    const uint64_t reach = std::min(span.begin + ahead, allowed.end);
+    while (end < units_ && sums_.spanOf(end).end <= reach && passes(end, window)) ++end;
+    end += checkedFrom(end);
+    if (first != before)
+      allowed.begin = std::max(allowed.begin, sums_.spanOf(first - before).begin);
+    if (end < units_) allowed.end = std::min(allowed.end, sums_.spanOf(end).begin);
+  }
+  window.bytes = window.bytes.subspan(allowed.begin - window.begin, allowed.size());
+  window.begin = allowed.begin;
+  return window;
+}
+
+}  // namespace cborseek

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "read/checksums.hpp"
+
+namespace cborseek {
+
+// Another source, of whose data no byte is given out before its checksum has passed. Each unit is
+// checked when it is first touched, and a window ends where checked units do.
+class CheckedSource final : public Source {
+ public:
+  // Both must outlive it.
+  CheckedSource(const Source& content, const Checksums& sums);
+
+  uint64_t size() const override { return content_.size(); }
+  Window window(Span span) const override;
+  Window stableWindow(Span span, uint64_t ahead) const override;
+  void check() const override { content_.check(); }
+  bool mappingFailed() const override { return content_.mappingFailed(); }
+  void watch(uint64_t end) const override { content_.watch(end); }
+  void advise(Access access) const override;
+  std::optional<Error> cut() const override { return content_.cut(); }
+  const File* plainFile() const override { return content_.plainFile(); }
+
+ private:
+  bool isChecked(uint64_t unit) const {
+    return (checked_[unit / 64].load(std::memory_order_relaxed) >> (unit % 64) & 1) != 0;
+  }
+  bool isAllChecked() const { return unchecked_.load(std::memory_order_relaxed) == 0; }
+  Window admit(Window window, Span span, uint64_t ahead) const;
+  bool passes(uint64_t unit, const Window& window) const;
+  uint64_t checkedBefore(uint64_t unit) const;
+  uint64_t checkedFrom(uint64_t unit) const;
+
+  const Source& content_;
+  const Checksums& sums_;
+  const Span data_;
+  const uint64_t units_;
+  // A bit for each unit.
+  mutable std::vector<std::atomic<uint64_t>> checked_;
+  mutable std::atomic<uint64_t> unchecked_;
+  mutable std::atomic<Access> access_ = Access::Sequential;
+};
+
+}  // namespace cborseek

@@ -1,0 +1,142 @@
+#include "read/checksums.hpp"
+
+namespace cborseek {
+namespace {
+
+// Other data gives a sum that differs all over, but for once in four million times.
+Health healthOf(PageSum actual, PageSum expected) {
+  const PageSum difference = actual ^ expected;
+  if (difference == 0) return Health::Sound;
+  const bool inOneByte = difference >> (std::countr_zero(difference) / 8 * 8) <= UINT8_MAX;
+  return expected == 0 || inOneByte ? Health::SumDamaged : Health::Damaged;
+}
+
+}  // namespace
+
+PageSums::PageSums(const Source& content, const StoredSums& stored, Successor successor)
+    : data_(stored.data()),
+      content_(&content),
+      stored_(stored),
+      findSuccessor_(std::move(successor)),
+      parts_(divideUp(pageCount(data_), kPartPages)) {
+  // An append changes the last page, so only this frame has its sum.
+  if (!parts_.empty()) expected(pageCount(data_) - 1);
+}
+
+PageSums::PageSums(std::shared_ptr<const Checkpoint> checkpoint, Successor successor)
+    : data_{0, checkpoint->end()},
+      checkpoint_(std::move(checkpoint)),
+      findSuccessor_(std::move(successor)) {}
+
+std::optional<Buffer> PageSums::copyFromFrame(Span span) const {
+  if (!stored_) return {};
+  const StableSource stable(*content_, 0);
+  try {
+    Buffer bytes;
+    Reader(stable).appendTo(bytes, span);
+    Reader later(stable);
+    return stored_->isIn(later) ? std::optional(std::move(bytes)) : std::nullopt;
+  } catch (const Error& error) {
+    if (error.code != code::kFileChanged && error.code != code::kBadCompression) throw;
+    return {};
+  }
+}
+
+std::optional<PageSum> PageSums::expected(uint64_t page) const {
+  if (!stored_) return checkpoint_->sums()[page];
+  Part& part = parts_[page / kPartPages];
+  if (!part.loaded.load(std::memory_order_acquire)) [[unlikely]] {
+    const std::scoped_lock lock(mutex_);
+    const uint64_t first = page - page % kPartPages;
+    const uint64_t end = std::min(first + kPartPages, pageCount(data_));
+    if (!part.loaded.load(std::memory_order_relaxed)) {
+      if (const auto bytes = copyFromFrame({stored_->sumOffset(first), stored_->sumOffset(end)})) {
+        part.sums.resize(end - first);
+        std::memcpy(part.sums.data(), bytes->data(), bytes->size());
+      }
+      part.loaded.store(true, std::memory_order_release);
+    }
+  }
+  return part.sums.empty() ? std::nullopt : std::optional(part.sums[page % kPartPages]);
+}
+
+Health PageSums::judge(uint64_t page, Reader& in) const {
+  const Span span = spanOf(page);
+  const PageSum actual = sumOf(in.read(span.begin, span.size()));
+  const std::optional<PageSum> sum = expected(page);
+  if (actual == sum) [[likely]]
+    return Health::Sound;
+
+  // It may have been poked, or its sum moved by an append.
+  if (const std::optional<Health> health = judgeAfresh(page)) return *health;
+  if (const std::optional<Health> health = askSuccessor(page)) return *health;
+  if (!sum) return Health::Unknown;
+  if (!findSuccessor_) return healthOf(actual, *sum);
+  throw Error(code::kFileChanged, "the file was written over while it was open; open it again");
+}
+
+// Nothing if the frame is gone. A poke can come between any two reads, so only a verdict that the
+// same bytes give twice stands.
+std::optional<Health> PageSums::judgeAfresh(uint64_t page) const {
+  if (!stored_) return {};
+  const Span span = spanOf(page);
+  const StableSource stable(*content_, 0);
+  for (std::optional<std::pair<PageSum, PageSum>> last;;) {
+    const PageSum actual = sumOf(Reader(stable).read(span.begin, span.size()));
+    const auto poke = copyFromFrame({stored_->pokeOffset(), stored_->sumOffset(0)});
+    const auto entry = copyFromFrame({stored_->sumOffset(page), stored_->sumOffset(page + 1)});
+    if (!poke || !entry) return {};
+    const auto sum = load<PageSum>(entry->data());
+    if (actual == sum || load<PendingPoke>(poke->data()).allows(page, actual)) return Health::Sound;
+    if (last == std::pair(actual, sum)) return healthOf(actual, sum);
+    last.emplace(actual, sum);
+  }
+}
+
+std::optional<Health> PageSums::askSuccessor(uint64_t page) const {
+  if (!findSuccessor_) return {};
+  const std::scoped_lock lock(mutex_);
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    if (!successor_ || attempt != 0) successor_ = findSuccessor_();
+    if (!successor_ || successor_->data_.begin != data_.begin || page >= successor_->units())
+      continue;
+    const StableSource stable(*successor_->owner, 0);
+    Reader in(stable);
+    const Health health = successor_->judge(page, in);
+    if (health == Health::Sound || (health != Health::Unknown && attempt != 0)) return health;
+  }
+  return {};
+}
+
+std::optional<std::vector<PageSum>> PageSums::wholePages() const {
+  std::vector<PageSum> sums(data_.size() / kPageBytes);
+  PendingPoke poke;
+  if (stored_) {
+    if (const auto bytes = copyFromFrame({stored_->pokeOffset(), stored_->sumOffset(0)}))
+      poke = load<PendingPoke>(bytes->data());
+  }
+  for (uint64_t page = 0; page < sums.size(); ++page) {
+    const std::optional<PageSum> sum = expected(page);
+    if (!sum) return {};
+    sums[page] = *sum;
+    if (!poke.covers(page)) continue;
+    const StableSource stable(*content_, 0);
+    const PageSum actual = sumOf(Reader(stable).read(spanOf(page).begin, kPageBytes));
+    if (poke.allows(page, actual)) sums[page] = actual;
+  }
+  return sums;
+}
+
+uint64_t BlockSums::unitAt(uint64_t offset) const {
+  const auto isBefore = [&](const Block& block) { return block.bytes.end <= offset; };
+  return static_cast<uint64_t>(std::ranges::partition_point(blocks_, isBefore) - blocks_.begin());
+}
+
+Error mismatchIn(Span bytes) {
+  return {code::kDamaged,
+          "bytes " + std::to_string(bytes.begin) + " to " + std::to_string(bytes.end - 1) +
+              " do not match their checksum",
+          bytes.begin};
+}
+
+}  // namespace cborseek

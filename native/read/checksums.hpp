@@ -1,0 +1,104 @@
+// What vouches for a file's data: the sums of its pages, or the checksums of its blocks.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <mutex>
+
+#include "index/summary/blocks.hpp"
+#include "read/checkpoint.hpp"
+
+namespace cborseek {
+
+enum class Health : uint8_t {
+  Sound,
+  Damaged,
+  // They do not match, and it looks as if the sum is what changed.
+  SumDamaged,
+  // Its sum went with a frame that another program has cut off.
+  Unknown,
+};
+
+// Divides the data into units, and judges each. Thread-safe.
+class Checksums {
+ public:
+  virtual ~Checksums() = default;
+
+  virtual Span data() const = 0;
+  virtual uint64_t units() const = 0;
+  // Of an offset within the data.
+  virtual uint64_t unitAt(uint64_t offset) const = 0;
+  virtual Span spanOf(uint64_t unit) const = 0;
+  // `in` reads the bytes unchecked. Linear in the unit.
+  virtual Health judge(uint64_t unit, Reader& in) const = 0;
+};
+
+class PageSums final : public Checksums {
+ public:
+  // Gives the sums that the file has now, if any.
+  using Successor = std::function<std::unique_ptr<PageSums>()>;
+
+  // The table is loaded in parts, as they are needed. `content` must outlive it.
+  PageSums(const Source& content, const StoredSums& stored, Successor successor);
+  PageSums(std::shared_ptr<const Checkpoint> checkpoint, Successor successor);
+
+  Span data() const override { return data_; }
+  uint64_t units() const override { return pageCount(data_); }
+  uint64_t unitAt(uint64_t offset) const override { return (offset - data_.begin) / kPageBytes; }
+  Span spanOf(uint64_t unit) const override { return pageSpan(data_, unit); }
+  Health judge(uint64_t page, Reader& in) const override;
+
+  // Where they are in the frame, unless they are a checkpoint's.
+  const std::optional<StoredSums>& stored() const { return stored_; }
+  // The sums of all whole pages, to carry over. Nothing if the frame has been replaced.
+  std::optional<std::vector<PageSum>> wholePages() const;
+
+  // Keeps alive a source that it borrows.
+  std::shared_ptr<const Source> owner;
+
+ private:
+  static constexpr uint64_t kPartPages = 4096;
+
+  struct Part {
+    std::atomic<bool> loaded = false;
+    std::vector<PageSum> sums;
+  };
+
+  std::optional<PageSum> expected(uint64_t page) const;
+  std::optional<Buffer> copyFromFrame(Span span) const;
+  std::optional<Health> judgeAfresh(uint64_t page) const;
+  std::optional<Health> askSuccessor(uint64_t page) const;
+
+  Span data_;
+  const Source* content_ = nullptr;
+  std::optional<StoredSums> stored_;
+  std::shared_ptr<const Checkpoint> checkpoint_;
+  Successor findSuccessor_;
+
+  mutable std::mutex mutex_;
+  mutable std::vector<Part> parts_;
+  mutable std::shared_ptr<const PageSums> successor_;
+};
+
+// The first format of checksums, which summaries still come with.
+class BlockSums final : public Checksums {
+ public:
+  // There is at least one.
+  explicit BlockSums(std::vector<Block> blocks) : blocks_(std::move(blocks)) {}
+
+  Span data() const override { return {blocks_.front().bytes.begin, blocks_.back().bytes.end}; }
+  uint64_t units() const override { return blocks_.size(); }
+  uint64_t unitAt(uint64_t offset) const override;
+  Span spanOf(uint64_t unit) const override { return blocks_[unit].bytes; }
+  Health judge(uint64_t unit, Reader& in) const override {
+    return blocks_[unit].matches(in) ? Health::Sound : Health::Damaged;
+  }
+
+ private:
+  std::vector<Block> blocks_;
+};
+
+// The error for bytes that fail their checksum.
+Error mismatchIn(Span bytes);
+
+}  // namespace cborseek

@@ -1,0 +1,17 @@
+#include "read/whole_check.hpp"
+
+#include "read/snapshot.hpp"
+
+namespace cborseek {
+
+void requireSound(ByteView bytes, uint64_t begin) {
+  const MemorySource plain(bytes);
+  Reader in(plain);
+  const std::optional<Frame> frame = findFrame(in, begin);
+  if (!frame || frame->elements.size() <= Frame::Extensions) return;
+  const Snapshot file(std::make_shared<MemorySource>(bytes),
+                      {.index = IndexMode::Ignore, .begin = begin});
+  Reader(file.source()).stream(file.data(), [](ByteView /*passed*/) {});
+}
+
+}  // namespace cborseek
