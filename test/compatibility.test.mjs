@@ -12,7 +12,7 @@ const frozen = (name) => join(root, 'test/frozen', name);
 const linesOf = (name) => readFileSync(frozen(name), 'utf8').trimEnd().split('\n');
 const records = linesOf('records.ndjson').map((line) => JSON.parse(line));
 
-const PLAIN_LOGS = ['plain.cbor', 'summarized.cbor', 'dictionary.cbor'];
+const PLAIN_LOGS = ['plain.cbor', 'summarized.cbor', 'dictionary.cbor', 'summed.cbor'];
 
 test.each([...PLAIN_LOGS, 'compressed.cbor.zst'])('%s reads through its index', async (name) => {
   const log = openSequence(frozen(name), { index: 'verify' });
@@ -41,9 +41,16 @@ test('summaries still answer for their blocks', () => {
   }
 });
 
-test('checksums still find a changed letter', async () => {
+test('a checkpoint still describes its log', () => {
+  const log = openSequence(frozen('live.cbor'));
+  expect(log.info().summedBytes).toBe(readFileSync(frozen('live.cbor')).length);
+  expect([...log.values({ reverse: true })]).toEqual(records.toReversed());
+  expect(log.query({ where: { id: records.at(-1).id } }).explain().blocksSkipped).toBe(1);
+});
+
+test.each(['summarized.cbor', 'summed.cbor'])('%s still shows a changed letter', async (name) => {
   const file = newFile();
-  const bytes = readFileSync(frozen('summarized.cbor'));
+  const bytes = readFileSync(frozen(name));
   bytes[bytes.indexOf('info')] ^= 1;
   writeFileSync(file, bytes);
   expect(await verify(file)).toMatchObject({ ok: false });
@@ -63,8 +70,8 @@ test.each(['document.cbor', 'shaped-arrays.cbor', 'shaped-maps.cbor'])('%s reads
   expect(document.root.get('rows', 99).value()).toEqual(rows[99]);
 });
 
-test('a journal folds', () => {
-  const journal = openJournal(frozen('journal.cbor'));
+test.each(['journal.cbor', 'summed-journal.cbor'])('%s folds', (name) => {
+  const journal = openJournal(frozen(name));
   expect(journal.patches).toBe(2);
   expect(journal.value()).toEqual({ owner: 'bob', rows: records.slice(1, 4) });
 });

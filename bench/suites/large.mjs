@@ -1,5 +1,5 @@
 // A log of over 5 GB: memory, opening, and finding one record, warm and cold.
-import { statSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { compress, openSequence, seal } from '../../dist/bundle/index.js';
 import { event } from '../events.mjs';
 import { dataFile, randomPositions, warm } from '../harness/data.mjs';
@@ -8,6 +8,7 @@ import { inNewProcess, run } from '../harness/processes.mjs';
 import { atLeast, atMost, digits, faster, megabytes, table, timings } from '../harness/report.mjs';
 
 const RECORDS = 26_000_000;
+const LIVE_RECORDS = 17_000_000;
 const file = dataFile('large.cbor');
 const evict = (name) => run(['dd', `if=${name}`, 'iflag=nocache', 'count=0']);
 const medianOf = (samples, field) =>
@@ -27,18 +28,32 @@ async function writeAndWatchHeap({ createWriter }, file, count) {
   return heap;
 }
 
+/** The process ends with no `close`, as after a crash. */
+async function writeAndAbandon({ createWriter }, file, count) {
+  const { event } = await import('./bench/events.mjs');
+  const writer = createWriter(file, { summarize: ['ts', 'trace'] });
+  for (let i = 0; i < count; i++) writer.write(event(i));
+  return writer.length;
+}
+
+function openAndFind({ openSequence }, file, trace) {
+  const start = performance.now();
+  const [{ ts }] = openSequence(file).query({ where: { trace } });
+  return { ts, ms: performance.now() - start };
+}
+
 function openAndReadLast({ openSequence }, file) {
   const [rss, start] = [process.memoryUsage.rss(), performance.now()];
   const { ts } = openSequence(file).at(-1);
   return { ts, ms: performance.now() - start, bytes: process.memoryUsage.rss() - rss };
 }
 
-function opening(name, before) {
+function opening(name, before, records = RECORDS) {
   const samples = Array.from(
     { length: 5 },
     () => (before?.(name), inNewProcess(openAndReadLast, name)),
   );
-  if (samples.some(({ ts }) => ts !== event(RECORDS - 1).ts))
+  if (samples.some(({ ts }) => ts !== event(records - 1).ts))
     throw new Error('The last record is wrong.');
   return { ms: medianOf(samples, 'ms'), bytes: medianOf(samples, 'bytes') };
 }
@@ -64,6 +79,20 @@ async function consumeSlowly({ openSequence }, file) {
   return { rows, bytes, ms: delay.max / 1e6 };
 }
 
+function measureLiveLog() {
+  const live = dataFile('live.cbor');
+  inNewProcess(writeAndAbandon, live, LIVE_RECORDS);
+  warm(live);
+  const { trace, ts } = event(Math.floor(LIVE_RECORDS * 0.618));
+  const finds = Array.from({ length: 5 }, () => inNewProcess(openAndFind, live, trace));
+  if (finds.some((found) => found.ts !== ts)) throw new Error('The trace id was not found.');
+  const { ms } = opening(live, undefined, LIVE_RECORDS);
+  const size = megabytes(statSync(live).size);
+  rmSync(live);
+  return { size, lastMs: ms, traceMs: medianOf(finds, 'ms') };
+}
+
+const live = measureLiveLog();
 const heap = inNewProcess(writeAndWatchHeap, file, RECORDS);
 const cold = opening(file, evict);
 warm(file);
@@ -109,7 +138,9 @@ table(
   ],
 );
 timings({ Warm: warmTimes, Cold: coldTimes });
-atMost('Opening and reading the last record', hot.ms, 20, ' ms');
+atMost('Opening and reading the last record', hot.ms, 10, ' ms');
+atMost(`The same, in ${live.size} that were never sealed`, live.lastMs, 50, ' ms');
+atMost('Opening those and finding one summarized trace id', live.traceMs, 100, ' ms');
 atMost('Memory for that', hot.bytes / 1e6, 40, ' MB');
 atMost('The same, compressed', compressed.ms, 50, ' ms');
 atMost(

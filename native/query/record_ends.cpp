@@ -9,7 +9,8 @@ void RecordEnds::find(Items& items, Reader& in, Span positions, uint64_t offset)
   next_ = 0;
   if (!items.complete() || positions.end > items.all().positions.count()) return;
 
-  const uint64_t bytes = std::min<uint64_t>(in.loaded(offset).size() / 8 * 7, kMostBytes);
+  const uint64_t bytes =
+      std::min<uint64_t>(in.readAhead(offset, kMostBytes).size() / 8 * 7, kMostBytes);
   const uint64_t fitting =
       bytes / std::max<uint64_t>(items.anchorFor(positions.begin)->itemSize, 1);
   const uint64_t perLane = std::min(fitting, positions.size() - 1) / Lanes::kCount;

@@ -1,12 +1,6 @@
 #include "read/checked_source.hpp"
 
 namespace cborseek {
-namespace {
-
-// What a scan has checked ahead must still be in the processor's cache when it gets there.
-constexpr uint64_t kMostAhead = uint64_t{128} << 10;
-
-}  // namespace
 
 CheckedSource::CheckedSource(const Source& content, const Checksums& sums)
     : content_(content),
@@ -16,14 +10,9 @@ CheckedSource::CheckedSource(const Source& content, const Checksums& sums)
       checked_(units_ / 64 + 1),
       unchecked_(units_) {}
 
-void CheckedSource::advise(Access access) const {
-  access_.store(access, std::memory_order_relaxed);
-  content_.advise(access);
-}
-
-Window CheckedSource::window(Span span) const {
+Window CheckedSource::scanWindow(Span span, uint64_t ahead) const {
   Window window = content_.window(span);
-  return isAllChecked() ? window : admit(std::move(window), span, 0);
+  return isAllChecked() ? window : admit(std::move(window), span, ahead);
 }
 
 Window CheckedSource::stableWindow(Span span, uint64_t ahead) const {
@@ -81,10 +70,6 @@ Window CheckedSource::admit(Window window, Span span, uint64_t ahead) const {
     const uint64_t first = sums_.unitAt(std::max(span.begin, data_.begin));
     uint64_t end = sums_.unitAt(std::min(span.end, data_.end) - 1) + 1;
     const uint64_t before = checkedBefore(first);
-    // A reader that comes from checked units to a new one is scanning, and its windows double.
-    if (!isChecked(end - 1) && access_.load(std::memory_order_relaxed) == Access::Sequential)
-      ahead = std::max(ahead,
-                       std::min((before + checkedBefore(first - before)) * kPageBytes, kMostAhead));
     for (uint64_t unit = first; unit < end; ++unit) {
       if (passes(unit, window)) continue;
       const Error error = mismatchIn(sums_.spanOf(unit));

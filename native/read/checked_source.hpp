@@ -12,12 +12,13 @@ class CheckedSource final : public Source {
   CheckedSource(const Source& content, const Checksums& sums);
 
   uint64_t size() const override { return content_.size(); }
-  Window window(Span span) const override;
+  Window window(Span span) const override { return scanWindow(span, 0); }
+  Window scanWindow(Span span, uint64_t ahead) const override;
   Window stableWindow(Span span, uint64_t ahead) const override;
   void check() const override { content_.check(); }
   bool mappingFailed() const override { return content_.mappingFailed(); }
   void watch(uint64_t end) const override { content_.watch(end); }
-  void advise(Access access) const override;
+  void advise(Access access) const override { content_.advise(access); }
   std::optional<Error> cut() const override { return content_.cut(); }
   const File* plainFile() const override { return content_.plainFile(); }
 
@@ -38,7 +39,6 @@ class CheckedSource final : public Source {
   // A bit for each unit.
   mutable std::vector<std::atomic<uint64_t>> checked_;
   mutable std::atomic<uint64_t> unchecked_;
-  mutable std::atomic<Access> access_ = Access::Sequential;
 };
 
 }  // namespace cborseek

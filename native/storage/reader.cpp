@@ -6,7 +6,17 @@ namespace cborseek {
 
 ByteView Reader::slide(uint64_t offset, uint64_t length) {
   require(offset, length);
-  window_ = source_->window({offset, offset + length});
+  return moveTo(source_->window({offset, offset + length}), offset);
+}
+
+ByteView Reader::readAhead(uint64_t offset, uint64_t ahead) {
+  if (const ByteView bytes = loaded(offset); bytes.size() >= ahead) return bytes;
+  require(offset, 1);
+  return moveTo(source_->scanWindow({offset, offset + 1}, ahead), offset);
+}
+
+ByteView Reader::moveTo(Window window, uint64_t offset) {
+  window_ = std::move(window);
   window_.bytes =
       window_.bytes.first(std::min<uint64_t>(window_.bytes.size(), end_ - window_.begin));
   return window_.bytes.subspan(offset - window_.begin);

@@ -42,6 +42,9 @@ class Reader {
     return length <= bytes.size() ? bytes : slide(offset, length);
   }
 
+  // As `atLeast(offset, 1)`, but `ahead` bytes or more where the source can give them at once.
+  ByteView readAhead(uint64_t offset, uint64_t ahead);
+
   CBORSEEK_INLINE ByteView read(uint64_t offset, uint64_t length) {
     return atLeast(offset, length).first(length);
   }
@@ -52,7 +55,8 @@ class Reader {
   void stream(Span span, const Take& take) {
     require(span.begin, span.size());
     while (span.begin < span.end) {
-      const ByteView bytes = atLeast(span.begin, 1);
+      ByteView bytes = loaded(span.begin);
+      if (bytes.empty()) bytes = readAhead(span.begin, std::min(span.size(), StableSource::kScan));
       const ByteView piece = bytes.first(std::min<uint64_t>(bytes.size(), span.size()));
       span.begin += piece.size();
       take(piece);
@@ -67,6 +71,7 @@ class Reader {
 
  private:
   ByteView slide(uint64_t offset, uint64_t length);
+  ByteView moveTo(Window window, uint64_t offset);
   [[noreturn]] void failTruncated(uint64_t offset, uint64_t length) const;
 
   const Source* source_;

@@ -30,6 +30,9 @@ class Source {
   // A window that covers `span`, which lies within `size()`. It may cover more.
   virtual Window window(Span span) const = 0;
 
+  // As `window`, for a reader that will go on for `ahead` bytes. It fails only for `span`.
+  virtual Window scanWindow(Span span, uint64_t /*ahead*/) const { return window(span); }
+
   // As `window`, for bytes that an appender may cut or overwrite, and for single passes that should
   // not stay resident. A file is read, not mapped, and about `ahead` bytes are taken at once.
   virtual Window stableWindow(Span span, uint64_t /*ahead*/) const { return window(span); }
@@ -101,8 +104,10 @@ class StableSource final : public Source {
       : source_(source), ahead_(ahead), behind_(behind) {}
 
   uint64_t size() const override { return source_.size(); }
-  Window window(Span span) const override {
-    return source_.stableWindow({span.begin - std::min(span.begin, behind_), span.end}, ahead_);
+  Window window(Span span) const override { return scanWindow(span, 0); }
+  Window scanWindow(Span span, uint64_t ahead) const override {
+    return source_.stableWindow({span.begin - std::min(span.begin, behind_), span.end},
+                                std::max(ahead, ahead_));
   }
 
  private:

@@ -125,7 +125,7 @@ async function readLog(input) {
   const open = (source, options) => () => cborseek.openSequence(source, options);
   await opened(attempt, open(file), async (log) => {
     await readRecords(attempt, log);
-    await each(attempt, [() => log.info(), () => log.summaries()]);
+    await each(attempt, [() => log.info(), () => log.summaries(), () => log.fields()]);
     const share = () => cborseek.openShared(log.share());
     await opened(attempt, share, (shared) => attempt(() => shared.at(-2)));
   });

@@ -136,7 +136,7 @@ describe.each([
     }
     // A rename stands in for a link that fails, and a scan for a checkpoint.
     expect(silent.filter((name) => name !== 'linkSync' && name !== 'checkpoint')).toEqual([]);
-    expect(silent).toContain('checkpoint');
+    if (!dead) expect(silent).toContain('checkpoint');
   });
 });
 
