@@ -12,7 +12,7 @@ uint64_t field(const Call& call, const char* name) {
 
 // The input is opened on the task's thread, since an ordinary .zst takes a pass to open.
 template <class Convert>
-Napi::Value startConverting(Call& call, Convert convert) {
+Napi::Value startConverting(Call& call, const Convert& convert) {
   call.blame(call[2].As<Napi::Object>().Get("name").As<Napi::String>());
   return startTask(call, 3,
                    [input = call.file(0), output = call.file(1), convert](Progress& progress) {

@@ -55,9 +55,11 @@ void applyPoke(ByteView bytes, ByteView path, ByteView value, FileKind kind) {
   // The facade sends a sequence of scalars, where the input has an array of them.
   const Buffer steps = standingAlone(path);
   if (steps.size() < 2 || steps.data()[0] >> 3 != initialByte(Kind::Array, 0) >> 3) return;
-  const Poke poke = planPoke(std::make_shared<MemorySource>(bytes), {kind, {}, 0, kSmallLimits},
-                             steps.view().subspan(1), standingAlone(value).view());
-  if (poke.offset + poke.bytes.size() > bytes.size()) std::abort();
+  for (const Poke& poke :
+       planPoke(std::make_shared<MemorySource>(bytes), {kind, {}, 0, kSmallLimits},
+                steps.view().subspan(1), standingAlone(value).view())) {
+    if (poke.offset + poke.bytes.size() > bytes.size()) std::abort();
+  }
 }
 
 void foldJournal(ByteView bytes, ByteView patch) {
