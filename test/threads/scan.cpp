@@ -103,7 +103,7 @@ class Passes {
                    progress);
           ended->set_value();
         } catch (const Error& error) {
-          if (error.code == code::kAborted) ended->set_value();
+          if (error.code == code::kAborted || error.code == code::kDamaged) ended->set_value();
           else ended->set_exception(std::current_exception());
         }
       });
