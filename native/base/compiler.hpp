@@ -1,14 +1,18 @@
 #pragma once
 
 // For the few per-head functions that are slower wherever a compiler declines to inline them,
-// and for the rare paths that would crowd them.
+// and for the longer or rarer paths that would crowd them.
 #if defined(_MSC_VER) && !defined(__clang__)
 #define CBORSEEK_INLINE __forceinline
+#define CBORSEEK_APART __declspec(noinline)
 #define CBORSEEK_COLD __declspec(noinline)
 #else
 #define CBORSEEK_INLINE inline __attribute__((always_inline))
+#define CBORSEEK_APART __attribute__((noinline))
 #define CBORSEEK_COLD __attribute__((noinline, cold))
 #endif
+
+#include <cstdint>
 
 namespace cborseek {
 
@@ -17,5 +21,15 @@ CBORSEEK_INLINE void prefetch([[maybe_unused]] const void* address) {
   __builtin_prefetch(address);
 #endif
 }
+
+// The distance may reach past the object, since a prefetch never faults.
+CBORSEEK_INLINE void prefetch(const void* from, uintptr_t distance) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(from) + distance));
+}
+
+// How far ahead a scan checks pages. It fetches as far again while it works on those, so that
+// checking need not wait for memory.
+inline constexpr uintptr_t kScanAhead = uintptr_t{32} << 10;
 
 }  // namespace cborseek

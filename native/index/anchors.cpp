@@ -5,13 +5,12 @@
 namespace cborseek {
 
 uint64_t Anchors::countBefore(uint64_t offset) const {
-  uint64_t low = 0;
-  for (uint64_t high = size(); low < high;) {
-    const uint64_t middle = low + (high - low) / 2;
-    if ((*this)[middle] < offset) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  const auto passed =
+      static_cast<uint64_t>(std::ranges::lower_bound(checkpoints_, offset) - checkpoints_.begin());
+  uint64_t k = passed == 0 ? 0 : (passed - 1) * kCheckpointEvery;
+  for (uint64_t anchor = size() == 0 ? offset : (*this)[k]; anchor < offset && ++k < size();)
+    anchor += delta(k);
+  return k;
 }
 
 std::vector<uint64_t> checkpointsOf(const Anchors& anchors, uint64_t end) {

@@ -32,6 +32,13 @@ std::partial_ordering compareWith(const Scalar& value, const Scalar& operand) {
   return *instant <=> operand.instant;
 }
 
+CBORSEEK_INLINE bool meets(Operator op, double value, double bound) {
+  if (op == Operator::Less) return value < bound;
+  if (op == Operator::LessOrEqual) return value <= bound;
+  if (op == Operator::Greater) return value > bound;
+  return op == Operator::GreaterOrEqual ? value >= bound : value == bound;
+}
+
 bool holdsSame(FieldReader& fields, Place place, std::span<const OwnedScalar> sorted) {
   Buffer normal;
   const auto isSame = [&](Place candidate) {
@@ -86,11 +93,17 @@ bool Condition::holds(FieldReader& fields) const {
     default: break;
   }
 
-  // The commonest test of all, which needs no ordering.
-  if (op == Operator::In && operands.size() == 1 && operands[0].view().type == Type::Text) {
-    const std::string_view wanted = asText(operands[0].view().bytes);
-    return fields.some(fields.find(field), [&](const Scalar& value) {
+  // The commonest tests of all, which need no ordering of types.
+  const Scalar operand = operands.size() == 1 ? operands[0].view() : Scalar();
+  if (op == Operator::In && operand.type == Type::Text) {
+    return fields.some(fields.find(field), [wanted = asText(operand.bytes)](const Scalar& value) {
       return value.type == Type::Text && sameText(asText(value.bytes), wanted);
+    });
+  }
+  if (const std::optional<double> bound = operand.plainNumber()) {
+    return fields.some(fields.find(field), [this, bound = *bound](const Scalar& value) {
+      const std::optional<double> number = value.plainNumber();
+      return number ? meets(op, *number, bound) : accepts(value);
     });
   }
   return fields.some(fields.find(field), [&](const Scalar& value) { return accepts(value); });

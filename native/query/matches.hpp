@@ -1,6 +1,7 @@
 #pragma once
 
 #include "query/plan.hpp"
+#include "query/raw_search.hpp"
 #include "query/record_ends.hpp"
 
 namespace cborseek {
@@ -18,13 +19,15 @@ class Matches {
   };
 
   // The arguments must outlive it.
-  Matches(const Part& part, const Filter& filter, const FieldSet& wanted, bool reverse)
+  Matches(const Part& part, const Filter& filter, const FieldSet& wanted, Layouts& layouts, bool reverse)
       : part_(part),
         filter_(filter),
+        layouts_(layouts),
         reverse_(reverse),
         resolver_(part.snapshot->resolver()),
         tested_(filter.fields, part.structuralTags),
-        wanted_(wanted, part.structuralTags) {}
+        wanted_(wanted, part.structuralTags),
+        search_(filter.root) {}
 
   void start(const Chunk& chunk, Turn turn);
   const Part& part() const { return part_; }
@@ -75,44 +78,80 @@ class Matches {
  private:
   // How many records pass between two attempts to find ends ahead.
   static constexpr uint64_t kRetryEvery = 16;
+  static constexpr uint64_t kNever = UINT64_MAX;
 
   template <class Visit>
   void ascend(Visit visit) {
     Reader& in = resolver_.reader();
     const Condition* test = chunk_.verdict == Verdict::Maybe ? &filter_.root : nullptr;
     Place place = firstPlace();
-    for (position_ = chunk_.positions.begin; position_ < chunk_.positions.end; ++position_) {
+    FieldReader& first = test != nullptr ? tested_ : wanted_;
+    for (position_ = chunk_.positions.begin; position_ < chunk_.positions.end;) {
       if (chunk_.endsAtBreak && in.byte(place.offset) == kBreak) return;
+      if (place.offset >= leapFrom_) place.offset = leap(place.offset);
+
+      const std::span<const Layouts::Fit> run = fitFrom(place);
+      for (const Layouts::Fit& fit : run) {
+        enter(place);
+        first.adopt(resolver_, place.offset, layouts_, fit);
+        if (test == nullptr || test->holds(tested_)) {
+          if (test != nullptr) wanted_.adopt(resolver_, place.offset, layouts_, fit);
+          if (!visit(place)) return;
+        }
+        place.offset += fit.size;
+        ++position_;
+      }
+      if (!run.empty()) continue;
+
       enter(place);
-      const uint64_t end = read(test != nullptr ? tested_ : wanted_, place);
+      const uint64_t end = read(first, place);
       if (test == nullptr || test->holds(tested_)) {
         if (test != nullptr) wanted_.look(resolver_, place);
         if (!visit(place)) return;
       }
       place.offset = end;
+      ++position_;
     }
+  }
+
+  CBORSEEK_INLINE std::span<const Layouts::Fit> fitFrom(const Place& record) {
+    layoutsAwake_ = record.isPlain() && layouts_.awake();
+    if (!layoutsAwake_ || !ends_.empty()) return {};
+    return layouts_.fit(resolver_.reader().scanFrom(record.offset), chunk_.positions.end - position_,
+                        leapFrom_ - record.offset);
   }
 
   // Notes the record's fields, and returns its end.
   CBORSEEK_INLINE uint64_t read(FieldReader& fields, Place record) {
-    if (ends_.empty() && position_ % kRetryEvery == 0) [[unlikely]]
+    if (ends_.empty() && position_ % kRetryEvery == 0 && !layoutsAwake_ && leapFrom_ == kNever)
       findEnds(fields, record);
     if (ends_.empty()) return fields.read(resolver_, record);
     fields.look(resolver_, record);
     return ends_.take();
   }
 
+  uint64_t leap(uint64_t offset);
   void findEnds(FieldReader& fields, Place record);
   Place firstPlace();
   void enter(Place place) { resolver_.enter(part_.array ? part_.item : place.offset); }
 
   const Part& part_;
   const Filter& filter_;
+  Layouts& layouts_;
   bool reverse_;
   Resolver resolver_;
   FieldReader tested_;
   FieldReader wanted_;
+  // Finding ends ahead serves records that have no layout in common.
+  bool layoutsAwake_ = false;
   RecordEnds ends_;
+  RawSearch search_;
+  // Records that start past this offset are worth a leap.
+  uint64_t leapFrom_ = kNever;
+  // The last anchor of the chunk, and how the leaps have gone.
+  uint64_t searchEnd_ = 0;
+  uint64_t leaps_ = 0;
+  uint64_t leapt_ = 0;
   Chunk chunk_{};
   Turn turn_{};
   uint64_t position_ = kOpenEnd;

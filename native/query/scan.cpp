@@ -149,7 +149,7 @@ Matches::Turn Scan::handOut(Leg& leg, const Chunk& chunk) {
 Outcome Scan::read(Seat& seat, size_t leg, const Chunk& chunk, Matches::Turn turn) {
   const Part& part = legs_[leg].part;
   if (!seat.matches || &seat.matches->part() != &part)
-    seat.matches.emplace(part, filter_, sink_.fields(), options_.reverse);
+    seat.matches.emplace(part, filter_, sink_.fields(), seat.layouts, options_.reverse);
   Matches& matches = *seat.matches;
   matches.start(chunk, turn);
 

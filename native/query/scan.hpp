@@ -60,6 +60,7 @@ class Scan {
     explicit Seat(std::unique_ptr<Sink::Intake> own) : intake(std::move(own)) {}
 
     std::unique_ptr<Sink::Intake> intake;
+    Layouts layouts{kScanAhead};
     std::optional<Matches> matches;
   };
 

@@ -49,11 +49,19 @@ bool CheckedSource::passes(uint64_t unit, const Window& window) const {
   const StableSource stable(content_, std::min(span.size(), StableSource::kScan));
   Reader in(within ? static_cast<const Source&>(held) : stable);
   const Health health = sums_.judge(unit, in);
-  if (health != Health::Sound && health != Health::Unknown) return false;
-  const uint64_t bit = uint64_t{1} << (unit % 64);
-  if ((checked_[unit / 64].fetch_or(bit, std::memory_order_relaxed) & bit) == 0)
-    unchecked_.fetch_sub(1, std::memory_order_relaxed);
-  return true;
+  return health == Health::Sound || health == Health::Unknown;
+}
+
+// A word at a time, since threads contend for each atomic write.
+void CheckedSource::markChecked(Span units) const {
+  for (uint64_t count = 0; units.begin < units.end; units.begin += count) {
+    count = std::min(units.size(), 64 - units.begin % 64);
+    const uint64_t bits = UINT64_MAX >> (64 - count) << (units.begin % 64);
+    std::atomic<uint64_t>& word = checked_[units.begin / 64];
+    if ((bits & ~word.load(std::memory_order_relaxed)) == 0) continue;
+    const uint64_t fresh = bits & ~word.fetch_or(bits, std::memory_order_relaxed);
+    unchecked_.fetch_sub(static_cast<uint64_t>(std::popcount(fresh)), std::memory_order_relaxed);
+  }
 }
 
 // Checks what `span` needs, and up to `ahead` bytes more, and cuts the window to what has passed.
@@ -79,6 +87,7 @@ Window CheckedSource::admit(Window window, Span span, uint64_t ahead) const {
     }
     const uint64_t reach = std::min(span.begin + ahead, allowed.end);
     while (end < units_ && sums_.spanOf(end).end <= reach && passes(end, window)) ++end;
+    markChecked({first, end});
     end += checkedFrom(end);
     if (first != before)
       allowed.begin = std::max(allowed.begin, sums_.spanOf(first - before).begin);

@@ -29,6 +29,7 @@ class CheckedSource final : public Source {
   bool isAllChecked() const { return unchecked_.load(std::memory_order_relaxed) == 0; }
   Window admit(Window window, Span span, uint64_t ahead) const;
   bool passes(uint64_t unit, const Window& window) const;
+  void markChecked(Span units) const;
   uint64_t checkedBefore(uint64_t unit) const;
   uint64_t checkedFrom(uint64_t unit) const;
 

@@ -31,6 +31,16 @@ bool Items::Extent::findLastItem(Reader& in, const NodeTable& nodes) {
   }
 }
 
+Items::Anchor Items::anchorAround(uint64_t offset) {
+  std::unique_lock lock(mutex_, std::defer_lock);
+  if (!complete()) lock.lock();
+  const Positions view = extent_.positions.view();
+  const uint64_t k = std::max<uint64_t>(view.anchors.countBefore(offset + 1), 1) - 1;
+  Anchor anchor{k * view.stride, view.anchors[k], extent_.end / view.count};
+  const auto after = std::ranges::upper_bound(extent_.joins, offset, {}, &Anchor::offset);
+  return after == extent_.joins.begin() ? anchor : extent_.afterJoins(anchor, after[-1].position);
+}
+
 Span Items::runAround(uint64_t position) {
   const std::scoped_lock lock(mutex_);
   const std::vector<Anchor>& joins = extent_.joins;

@@ -61,6 +61,9 @@ class Items {
     return complete() ? find(position) : scanFor(position);
   }
 
+  // The last known anchor at or before an offset. There must be an item.
+  Anchor anchorAround(uint64_t offset);
+
   // The positions around a known one that have no frame among them.
   Span runAround(uint64_t position);
 

@@ -97,19 +97,11 @@ uint64_t Navigator::walk(uint64_t container, Items::Anchor anchor, uint64_t posi
 std::optional<uint64_t> Navigator::positionAt(uint64_t offset) {
   const uint64_t count = snapshot_->items().known();
   if (count == 0) return {};
-  uint64_t low = 0;
-  uint64_t high = count;
-  // First among the anchors, which needs no data; then past each item that is whole.
-  while (high - low > 1) {
-    const uint64_t middle = low + (high - low) / 2;
-    const std::optional<Items::Anchor> anchor = snapshot_->items().anchorFor(middle);
-    (anchor && anchor->offset <= offset ? low : high) = middle;
-  }
-  const std::optional<Items::Anchor> anchor = snapshot_->items().anchorFor(low);
-  if (!anchor) return {};
-  uint64_t position = anchor->position;
+  const Items::Anchor anchor = snapshot_->items().anchorAround(offset);
+  const uint64_t last = std::min(count, snapshot_->items().runAround(anchor.position).end) - 1;
+  uint64_t position = anchor.position;
   try {
-    for (uint64_t at = anchor->offset; position < low && (at = end({at})) <= offset;) ++position;
+    for (uint64_t at = anchor.offset; position < last && (at = end({at})) <= offset;) ++position;
   } catch (const Error&) {
     return position;
   }

@@ -17,6 +17,7 @@ ByteView Reader::readAhead(uint64_t offset, uint64_t ahead) {
 
 ByteView Reader::moveTo(Window window, uint64_t offset) {
   window_ = std::move(window);
+  atEdge_ = false;
   window_.bytes =
       window_.bytes.first(std::min<uint64_t>(window_.bytes.size(), end_ - window_.begin));
   return window_.bytes.subspan(offset - window_.begin);

@@ -45,6 +45,16 @@ class Reader {
   // As `atLeast(offset, 1)`, but `ahead` bytes or more where the source can give them at once.
   ByteView readAhead(uint64_t offset, uint64_t ahead);
 
+  // As `readAhead`, for a scan that calls it at every record.
+  CBORSEEK_INLINE ByteView scanFrom(uint64_t offset) {
+    const ByteView bytes = loaded(offset);
+    if (bytes.size() >= kScanMargin || (!bytes.empty() && atEdge_)) [[likely]]
+      return bytes;
+    const ByteView more = readAhead(offset, kScanAhead);
+    atEdge_ = more.size() < kScanMargin;
+    return more;
+  }
+
   CBORSEEK_INLINE ByteView read(uint64_t offset, uint64_t length) {
     return atLeast(offset, length).first(length);
   }
@@ -70,6 +80,8 @@ class Reader {
   }
 
  private:
+  static constexpr uint64_t kScanMargin = uint64_t{4} << 10;
+
   ByteView slide(uint64_t offset, uint64_t length);
   ByteView moveTo(Window window, uint64_t offset);
   [[noreturn]] void failTruncated(uint64_t offset, uint64_t length) const;
@@ -77,6 +89,8 @@ class Reader {
   const Source* source_;
   uint64_t end_;
   Window window_;
+  // Whether the source has no window that reaches further.
+  bool atEdge_ = false;
 };
 
 }  // namespace cborseek

@@ -12,7 +12,7 @@ inline uint64_t skip(Reader& in, Place place) {
   return cell ? place.offset + cell->width : skip(in, place.offset);
 }
 
-// Walks the entries of an array or a map in any layout, reading each byte once:
+// Walks the entries of an array or a map in any arrangement, reading each byte once:
 //
 //   for (Children entries(resolver, map); entries.next();) {
 //     use(entries.key());                    // maps only, and once for each entry
@@ -36,7 +36,7 @@ class Children {
       ++offset_;
       return false;
     }
-    if (container_.layout == Layout::Row) [[unlikely]]
+    if (container_.arrangement == Arrangement::Row) [[unlikely]]
       passGaps();
     return position_ < container_.argument;
   }
@@ -77,7 +77,7 @@ class Children {
 
 // The number of entries: from the head, but by a scan for an indefinite length or a shaped row.
 inline uint64_t countChildren(Resolver& resolver, const Value& container) {
-  if (!container.indefinite && container.layout != Layout::Row) return container.argument;
+  if (!container.indefinite && container.arrangement != Arrangement::Row) return container.argument;
   uint64_t count = 0;
   for (Children entries(resolver, container); entries.next(); entries.skipValue()) {
     if (container.kind == Kind::Map) entries.key();

@@ -19,7 +19,7 @@ namespace {
 CBORSEEK_INLINE Value keyed(Value array, const KeyList& keys, uint64_t body, uint64_t count) {
   if (count != keys.size()) failKeyCount(count, keys.size(), array.head);
   array.kind = Kind::Map;
-  array.layout = Layout::Keyed;
+  array.arrangement = Arrangement::Keyed;
   array.keys = &keys;
   array.body = body;
   array.argument = count;
@@ -37,7 +37,7 @@ Value Resolver::resolveWithin(Place place) {
   }
   Value row = definiteArray(place.offset, "a row of a shaped array is not a definite array");
   row.kind = Kind::Map;
-  row.layout = Layout::Row;
+  row.arrangement = Arrangement::Row;
   row.keys = &keyList(place.rowKeys);
   if (row.argument > row.keys->size()) {
     fail(code::kBadTagContent, "a row of a shaped array has more values than there are keys",
@@ -124,7 +124,7 @@ Value Resolver::shapedArray(uint64_t content) {
   if (keyList(pair.body).size() == 0)
     fail(code::kBadTagContent, "a shaped array has no keys", content);
   Value rows = definiteArray(skip(in_, pair.body), kNotPair);
-  rows.layout = Layout::Rows;
+  rows.arrangement = Arrangement::Rows;
   rows.rowKeys = pair.body;
   return rows;
 }
@@ -164,6 +164,8 @@ Value Resolver::record(const Value& tag) {
     retired_.push_back(meaning.keys);
     meaning = definitions_->record(in_, tag.argument, tag.head);
   }
+  reliance_ = {std::max(reliance_.begin, meaning.valid.begin),
+               std::min(reliance_.end, meaning.valid.end)};
   return keyed(array, *meaning.keys, array.body, array.argument);
 }
 
@@ -173,7 +175,7 @@ Value Resolver::open(Value value, std::span<const uint64_t> structuralTags) {
       value = resolve({value.body});
     } else if (value.argument == tag::kNamedObject) {
       const Value pair = resolve({value.body});
-      if (!pair.isDefinite(Kind::Array) || pair.layout != Layout::Plain || pair.argument != 2)
+      if (!pair.isDefinite(Kind::Array) || pair.arrangement != Arrangement::Plain || pair.argument != 2)
         break;
       const Value argument = resolve({skip(in_, pair.body)});
       return argument.isContainer() ? argument : value;
@@ -193,7 +195,7 @@ Value Resolver::cells(const Value& tag) {
   }
   if (bytes.indefinite) return tag;
   bytes.kind = Kind::Array;
-  bytes.layout = Layout::Cells;
+  bytes.arrangement = Arrangement::Cells;
   bytes.cellTag = static_cast<uint8_t>(tag.argument);
   bytes.argument /= type->width;
   return bytes;

@@ -51,6 +51,9 @@ class Resolver {
   // For an owner of the dictionary who has changed what it says of bytes already scanned.
   void forgetRecords() { records_.clear(); }
 
+  // The offsets at which the record ids resolved since the last call mean what they did then.
+  Span takeReliance() { return std::exchange(reliance_, {0, UINT64_MAX}); }
+
   // Constant time, but for the first reference in an item whose frame has no table for it.
   CBORSEEK_INLINE Value resolve(Place place) {
     if (!place.isPlain()) [[unlikely]]
@@ -147,6 +150,7 @@ class Resolver {
   // By record id. A meaning that is replaced stays in `retired_`, since a value may still use it.
   std::vector<Dictionary::Meaning> records_;
   std::vector<std::shared_ptr<const KeyList>> retired_;
+  Span reliance_{0, UINT64_MAX};
   Buffer joined_;
   Buffer key_;
 };

@@ -17,7 +17,7 @@ struct Place {
 };
 
 // How a container's entries are stored.
-enum class Layout : uint8_t {
+enum class Arrangement : uint8_t {
   Plain,
   Rows,   // An array whose elements are shaped rows.
   Cells,  // An array of numbers in a byte string.
@@ -26,10 +26,10 @@ enum class Layout : uint8_t {
 };
 
 // A value as a reader sees it, once references, shapes, records and keywords are resolved.
-// `argument` is the count of stored entries for any layout, and a `Float` keeps its width in
+// `argument` is the count of stored entries for any arrangement, and a `Float` keeps its width in
 // `size`.
 struct Value : Head {
-  Layout layout = Layout::Plain;
+  Arrangement arrangement = Arrangement::Plain;
   // A `Text` that is a keyword; `body` and `argument` then leave out its colon.
   bool keyword = false;
   uint8_t cellTag = 0;

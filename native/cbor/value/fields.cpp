@@ -72,6 +72,7 @@ CBORSEEK_INLINE FieldReader::Rest FieldReader::noteRoot(Resolver& resolver, Plac
   resolver_ = &resolver;
   record_ = record;
   rootIsMap_ = false;
+  answers_ = nullptr;
   const Rest whole{record.offset, 1};
   const size_t wanted = fields_.rootKeys_.size();
   if (wanted == 0) return whole;
@@ -102,8 +103,41 @@ uint64_t FieldReader::look(Resolver& resolver, Place record) {
   return noteRoot(resolver, record).offset;
 }
 
+void FieldReader::conduct(Study& study, const Layouts& layouts) {
+  const auto isOpaque = [&](uint64_t offset) { return layouts.isOpaque(*fit_, offset - record_.offset); };
+  study.generation = layouts.generation();
+  study.answers.assign(fields_.size(), {Answer::Kind::Varies, {}});
+  resolver_->takeReliance();
+  try {
+    look(*resolver_, record_);
+    for (size_t number = 0; number < fields_.size(); ++number) {
+      const Found found = search(fields_.fields_[number]);
+      if (std::ranges::any_of(entered_, isOpaque)) continue;
+      study.answers[number] =
+          found.places.empty()
+              ? Answer{Answer::Kind::Missing, {}}
+              : Answer{Answer::Kind::Found, fit_->spotOf(found.places[0].offset - record_.offset)};
+    }
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a `find` that needs it meets it again.
+  }
+  study.valid = resolver_->takeReliance();
+  // The search has spent some of the record's budget.
+  resolver_->enter(resolver_->item());
+}
+
+Found FieldReader::findByKeys(size_t number) {
+  if (answers_ != nullptr) look(*resolver_, record_);
+  const FieldSet::Field& field = fields_.fields_[number];
+  if (rootIsMap_ && field.wholeSlot != WantedKeys::kNone) {
+    const Hit& whole = hits_[field.wholeSlot];
+    if (whole.match != KeyMatch::None) return {{&whole.place, 1}};
+  }
+  return search(field);
+}
+
 Found FieldReader::search(const FieldSet::Field& field) {
   places_.clear();
+  entered_.clear();
   spread_ = false;
   if (rootIsMap_ && !field.steps.empty()) choose(field, field.rootChoices, 0);
   else descend(field, 0, record_);
@@ -124,6 +158,7 @@ bool FieldReader::descend(const FieldSet::Field& field, size_t segment, Place fr
     places_.push_back(from);
     return true;
   }
+  entered_.push_back(from.offset);
   const Value container = open(from);
   if (container.kind == Kind::Map) return descendMap(field, segment, container);
   if (container.kind != Kind::Array) return false;

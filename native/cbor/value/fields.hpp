@@ -5,6 +5,7 @@
 
 #include "cbor/resolve/children.hpp"
 #include "cbor/value/scalar.hpp"
+#include "cbor/wire/layouts.hpp"
 
 namespace cborseek {
 
@@ -111,17 +112,39 @@ class FieldReader {
   // it got.
   uint64_t look(Resolver& resolver, Place record);
 
+  // As `look`, for a record that fits one of `layouts`, which are always the same. It reads
+  // nothing, once it has seen that layout.
+  CBORSEEK_INLINE void adopt(Resolver& resolver, uint64_t record, const Layouts& layouts,
+                             const Layouts::Fit& fit) {
+    resolver_ = &resolver;
+    record_ = {record};
+    fit_ = &fit;
+    if (fit.layout >= studies_.size()) [[unlikely]]
+      studies_.resize(fit.layout + size_t{1});
+    Study& study = studies_[fit.layout];
+    if (study.generation != layouts.generation() || record < study.valid.begin ||
+        record + fit.size > study.valid.end) [[unlikely]]
+      conduct(study, layouts);
+    answers_ = study.answers.data();
+  }
+
+  // Whether `find` costs nothing after `adopt`. It then gives what a cursor's path does.
+  bool isSettled(size_t number) const { return answers_[number].kind != Answer::Kind::Varies; }
+
   Resolver& resolver() const { return *resolver_; }
 
   // A top-level field costs nothing more, and a nested one a search of the maps on its way. Valid
   // until the next `find`.
   CBORSEEK_INLINE Found find(size_t number) {
-    const FieldSet::Field& field = fields_.fields_[number];
-    if (rootIsMap_ && field.wholeSlot != WantedKeys::kNone) [[likely]] {
-      const Hit& whole = hits_[field.wholeSlot];
-      if (whole.match != KeyMatch::None) return {{&whole.place, 1}};
+    if (answers_ != nullptr) [[likely]] {
+      const Answer answer = answers_[number];
+      if (answer.kind == Answer::Kind::Found) [[likely]] {
+        found_.offset = record_.offset + fit_->offsetOf(answer.spot);
+        return {{&found_, 1}};
+      }
+      if (answer.kind == Answer::Kind::Missing) return {};
     }
-    return search(field);
+    return findByKeys(number);
   }
 
   // The value at a place as queries see it: as a cursor does, but a set is an array.
@@ -136,22 +159,27 @@ class FieldReader {
   // an array within it does not. It stops at the first that passes.
   template <class Test>
   CBORSEEK_INLINE bool some(Found found, Test test) {
-    for (const Place& place : found.places) {
-      const Value value = open(place);
-      if (value.kind != Kind::Array) [[likely]] {
-        if (test(readScalar(*resolver_, value))) return true;
-        continue;
-      }
-      for (Children elements(*resolver_, value); elements.next(); pass(elements)) {
-        if (test(readScalar(*resolver_, open(elements.value())))) return true;
-      }
+    if (const uint8_t* bytes = storedBytes(found)) [[likely]] {
+      if (isShortText(bytes[0]))
+        return test(Scalar::text({bytes + 1, bytes[0] - size_t{kEmptyText}}));
+      const Head head = parseHead(bytes, found.places[0].offset);
+      if (head.kind == Kind::Unsigned) return test(Scalar::integer(head.argument));
+      if (head.kind == Kind::Float) return test(Scalar::floating(head.number()));
     }
-    return false;
+    return someResolved(found, test);
+  }
+
+  // At least `kStoredBytes` from the one value that was found, if they are at hand. Else null.
+  static constexpr size_t kStoredBytes = 32;
+  CBORSEEK_INLINE const uint8_t* storedBytes(Found found) const {
+    if (found.spread || found.places.empty() || !found.places[0].isPlain()) return nullptr;
+    const ByteView bytes = resolver_->reader().loaded(found.places[0].offset);
+    return bytes.size() >= kStoredBytes ? bytes.data() : nullptr;
   }
 
   // Calls `visit(Scalar)` for each value that `some` would test.
   template <class Visit>
-  void forEach(Found found, Visit visit) {
+  CBORSEEK_INLINE void forEach(Found found, Visit visit) {
     some(found, [&](const Scalar& value) {
       visit(value);
       return false;
@@ -174,6 +202,37 @@ class FieldReader {
     KeyMatch match = KeyMatch::None;
   };
 
+  // Where a field is in all records of a layout. It varies if the way there leads through a value
+  // that the layout says nothing of.
+  struct Answer {
+    enum class Kind : uint8_t { Found, Missing, Varies };
+    Kind kind;
+    Layouts::Spot spot;
+  };
+
+  // What a search by keys found in one record of a layout.
+  struct Study {
+    uint64_t generation = 0;
+    // Where a dictionary's ids mean what they did there.
+    Span valid;
+    std::vector<Answer> answers;
+  };
+
+  template <class Test>
+  CBORSEEK_APART bool someResolved(Found found, Test test) {
+    for (const Place& place : found.places) {
+      const Value value = open(place);
+      if (value.kind != Kind::Array) [[likely]] {
+        if (test(readScalar(*resolver_, value))) return true;
+        continue;
+      }
+      for (Children elements(*resolver_, value); elements.next(); pass(elements)) {
+        if (test(readScalar(*resolver_, open(elements.value())))) return true;
+      }
+    }
+    return false;
+  }
+
   // As `Children::skipValue`, with no call for a scalar.
   CBORSEEK_INLINE void pass(Children& entries) {
     const Place place = entries.value();
@@ -182,6 +241,8 @@ class FieldReader {
     else entries.skipValue();
   }
 
+  void conduct(Study& study, const Layouts& layouts);
+  Found findByKeys(size_t number);
   Rest noteRoot(Resolver& resolver, Place record);
   bool noteKeys(Children& entries, const WantedKeys& keys, Hit* hits);
   Found search(const FieldSet::Field& field);
@@ -200,6 +261,14 @@ class FieldReader {
   std::vector<Hit> hits_;
   std::vector<Place> places_;
   bool spread_ = false;
+  // The offsets of the values that the last search looked into.
+  std::vector<uint64_t> entered_;
+
+  const Layouts::Fit* fit_ = nullptr;
+  std::vector<Study> studies_;
+  // Null once the record's keys have been noted.
+  const Answer* answers_ = nullptr;
+  Place found_;
 };
 
 }  // namespace cborseek

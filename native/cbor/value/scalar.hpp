@@ -42,6 +42,14 @@ struct Scalar {
   bool isNaN() const { return form == Form::Float && real != real; }
   // Near a `Number`, and exact for a float or a safe integer.
   double toDouble() const;
+  // A `Number` that a double holds exactly, and that is not NaN.
+  CBORSEEK_INLINE std::optional<double> plainNumber() const {
+    constexpr uint64_t kExactInFloat = uint64_t{1} << 53;
+    if (type != Type::Number || form == Form::Big || isNaN()) return {};
+    if (form == Form::Float) return real;
+    if (magnitude >= kExactInFloat) return {};
+    return static_cast<double>(static_cast<int64_t>(negative ? ~magnitude : magnitude));
+  }
   // The time that a date tag or RFC 3339 text names.
   std::optional<Instant> asInstant() const {
     if (type == Type::Instant) return instant;

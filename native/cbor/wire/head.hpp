@@ -47,6 +47,10 @@ constexpr uint8_t headSize(uint8_t initial) {
   return static_cast<uint8_t>(info < 24 || info > 27 ? 1 : 1 + (1U << (info - 24)));
 }
 
+// Text whose length is in its initial byte, as most keys and many values are.
+inline constexpr uint8_t kEmptyText = initialByte(Kind::Text, 0);
+constexpr bool isShortText(uint8_t initial) { return initial - unsigned{kEmptyText} < 24; }
+
 [[noreturn]] void failHead(uint8_t initial, uint64_t offset);
 
 // The one head parser. `bytes` has `kMaxHeadSize` readable bytes; `offset` is for errors. A break

@@ -43,7 +43,6 @@ CBORSEEK_INLINE bool holdsValidShortText(ByteView bytes, uint64_t at, uint64_t l
 // Skips the heads that start in the first `heads` bytes, each with `kMaxHeadSize` bytes to read.
 template <bool Inspect>
 CBORSEEK_INLINE void Skipper::run(ByteView bytes, uint64_t heads, Suspects* suspects) {
-  constexpr uint8_t kEmptyText = initialByte(Kind::Text, 0);
   uint64_t at = 0;
   uint64_t pending = pending_;
   do {

@@ -33,11 +33,13 @@ void ExactSum::add(const Scalar& number) {
   }
 }
 
-void ExactSum::addScaled(uint64_t magnitude, int64_t exponent, bool negative) {
+CBORSEEK_INLINE void ExactSum::addScaled(uint64_t magnitude, int64_t exponent, bool negative) {
   const auto shift = static_cast<unsigned>(exponent & (kDigitBits - 1));
   const uint64_t upper = magnitude >> (kDigitBits - shift);
   const int64_t sign = negative ? -1 : 1;
-  int64_t* digit = reach((exponent - shift) / kDigitBits, 3);
+  const int64_t first = (exponent - shift) / kDigitBits;
+  const bool kept = first >= lowest_ && first - lowest_ + 3 <= std::ssize(digits_);
+  int64_t* digit = kept ? digits_.data() + (first - lowest_) : reach(first, 3);
   digit[0] += sign * static_cast<int64_t>(magnitude << shift & kDigitMask);
   digit[1] += sign * static_cast<int64_t>(upper & kDigitMask);
   digit[2] += sign * static_cast<int64_t>(upper >> kDigitBits);

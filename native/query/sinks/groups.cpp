@@ -2,13 +2,13 @@
 
 namespace cborseek {
 
-Groups::Groups(const Aggregation& aggregation) : aggregation_(&aggregation) {
+Groups::Groups(const Aggregation& aggregation) : aggregation_(&aggregation), recent_(aggregation) {
   for (const Metric& metric : aggregation.metrics) {
     if (metric.measure != Metric::Measure::Records)
       columns_.push_back(MetricColumn::create(metric));
   }
   // With no keys there is one group, even of no records.
-  if (aggregation.keys.empty()) groupOf({});
+  if (aggregation.keys.empty()) groupOf(std::string_view());
 }
 
 size_t Groups::groupOf(std::string_view key) {
@@ -29,7 +29,7 @@ void Groups::appendKeyPart(const Aggregation::GroupKey& part, std::optional<Scal
   else key_.push(kMissing);
 }
 
-void Groups::add(FieldReader& fields) {
+size_t Groups::groupOf(FieldReader& fields) {
   key_.clear();
   for (const Aggregation::GroupKey& part : aggregation_->keys) {
     const Found found = fields.find(part.field);
@@ -42,7 +42,12 @@ void Groups::add(FieldReader& fields) {
       for (const Place place : found.places) fields.appendNormal(place, key_);
     }
   }
-  const size_t group = key_.empty() ? 0 : groupOf(asText(key_.view()));
+  return groupOf(asText(key_.view()));
+}
+
+void Groups::add(FieldReader& fields) {
+  const size_t group =
+      aggregation_->keys.empty() ? 0 : recent_.find(fields, [&] { return groupOf(fields); });
   ++records_[group];
   for (const auto& column : columns_) column->add(group, fields);
 }

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "query/sinks/aggregation.hpp"
+#include "query/sinks/recent_groups.hpp"
 
 namespace cborseek {
 
@@ -37,6 +37,7 @@ class Groups {
 
   void appendKeyPart(const Aggregation::GroupKey& part, std::optional<Scalar> value);
   size_t groupOf(std::string_view key);
+  size_t groupOf(FieldReader& fields);
 
   const Aggregation* aggregation_;
   // A key is the normal forms of its parts, end to end.
@@ -47,6 +48,7 @@ class Groups {
   // For the metrics that read a field, in their order.
   std::vector<std::unique_ptr<MetricColumn>> columns_;
   Buffer key_;
+  RecentGroups recent_;
 };
 
 }  // namespace cborseek

@@ -80,7 +80,7 @@ class TapeWriter::MapWriter {
 
   uint64_t write() {
     const size_t header = writer_.tape_.reserve(2);
-    if (map_.layout == Layout::Keyed) writeKeyed();
+    if (map_.arrangement == Arrangement::Keyed) writeKeyed();
     else if (!writeGuessed()) writeEntries();
     writer_.tape_.setOp(header, op_, set_);
     writer_.tape_.setWord(header + 1, spelled_);
@@ -106,7 +106,7 @@ class TapeWriter::MapWriter {
   // Writes the entries of a plain map for as long as its keys are the expected ones, with all of
   // its state in registers. Returns whether that was all of them.
   CBORSEEK_INLINE bool writeGuessed() {
-    if (map_.layout != Layout::Plain || map_.indefinite) return false;
+    if (map_.arrangement != Arrangement::Plain || map_.indefinite) return false;
     uint64_t offset = entries_.offset();
     uint64_t position = entries_.position();
     KeySets::Id set = set_;
@@ -136,7 +136,7 @@ class TapeWriter::MapWriter {
         if (named) writer_.keySets_.learn(set_, key);
         return spellRest(key, offset);
       }
-      if (map_.layout == Layout::Plain && !map_.indefinite)
+      if (map_.arrangement == Arrangement::Plain && !map_.indefinite)
         writer_.keySets_.expect(set_, key, next);
       set_ = next;
       entries_.pass(writer_.value(resolver_, {entries_.offset()}));

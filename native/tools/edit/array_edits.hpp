@@ -4,7 +4,7 @@
 
 namespace cborseek {
 
-// The edits of an array in any layout, or of a log's items.
+// The edits of an array in any arrangement, or of a log's items.
 class ArrayEdits final : public Edits {
  public:
   explicit ArrayEdits(const Piece& array);

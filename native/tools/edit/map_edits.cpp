@@ -39,7 +39,7 @@ template <class Visit>
 void forEachStoredEntry(Navigator& navigator, const Value& map, Visit visit) {
   const std::optional<Node> node = navigator.snapshot()->nodes().find(map.head);
   const bool anchored =
-      map.layout == Layout::Plain && node && node->stride == 1 && node->count == map.argument;
+      map.arrangement == Arrangement::Plain && node && node->stride == 1 && node->count == map.argument;
   for (Children entries(navigator.resolver(), map); entries.next();) {
     const uint64_t start = entries.offset();
     const Key key = entries.key();
@@ -159,7 +159,7 @@ std::optional<Place> MapEdits::findStored(Key key) {
   if (listed_) return {};
 
   const Value map = self_.open();
-  const bool scanned = map.argument <= kMostListedKeys || map.layout != Layout::Plain;
+  const bool scanned = map.argument <= kMostListedKeys || map.arrangement != Arrangement::Plain;
   if (scanned && ++searches_ > kSearchesBeforeListing) {
     listStored(map);
     return findStored(key);
@@ -188,7 +188,7 @@ std::vector<Change> MapEdits::changes() {
 
   const Value map = self_.open();
   const std::optional<Node> node = self_.origin->navigator().snapshot()->nodes().find(map.head);
-  const bool distinctKeys = map.layout != Layout::Plain || (node && node->sorted);
+  const bool distinctKeys = map.arrangement != Arrangement::Plain || (node && node->sorted);
   const bool replacements = std::ranges::count(changes, Change::Type::Replace, &Change::type) != 0;
   if (removals || !added_.empty() || (replacements && !distinctKeys)) return compareWithStored();
   return changes;
@@ -227,7 +227,7 @@ std::vector<Change> MapEdits::compareWithStored() {
       changes.push_back(removal);
     }
     // A profile sorts floats at the width that it writes them, which the normal form hides.
-    if (!key.isNamed() && map.layout == Layout::Plain)
+    if (!key.isNamed() && map.arrangement == Arrangement::Plain)
       bytes = asText(in.read(start, value.offset - start));
     preferred.pass(start, bytes);
     other.pass(start, bytes);

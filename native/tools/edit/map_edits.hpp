@@ -6,7 +6,7 @@
 
 namespace cborseek {
 
-// The edits of a map in any layout. Text finds the keyword of that name too, as it does in a
+// The edits of a map in any arrangement. Text finds the keyword of that name too, as it does in a
 // cursor.
 class MapEdits final : public Edits {
  public:

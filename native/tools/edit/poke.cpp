@@ -41,7 +41,7 @@ class Poker {
     walk(steps);
     if (const std::optional<CellType> cell = cellTypeOf(place_.cellTag)) return planCell(*cell);
     if (place_.rowKeys != 0) refusePoke("a shaped row has no keys of its own", place_.offset);
-    if (parent_.layout == Layout::Row &&
+    if (parent_.arrangement == Arrangement::Row &&
         value_.byte(0) == initialByte(Kind::Simple, simple::kUndefined))
       refusePoke("in a shaped row, `undefined` would remove the key", place_.offset);
 

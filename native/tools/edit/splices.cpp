@@ -16,16 +16,16 @@ bool isUndefined(const Piece& piece) {
   return value.kind == Kind::Simple && value.argument == simple::kUndefined;
 }
 
-// Whether changes can be made within the layout that a container is stored in.
-bool keepsLayout(Layout layout, const std::vector<Change>& changes) {
+// Whether changes can be made within the arrangement that a container is stored in.
+bool keepsArrangement(Arrangement arrangement, const std::vector<Change>& changes) {
   return std::ranges::all_of(changes, [&](const Change& change) {
-    switch (layout) {
-      case Layout::Plain: return true;
-      case Layout::Rows:
+    switch (arrangement) {
+      case Arrangement::Plain: return true;
+      case Arrangement::Rows:
         return change.type == Change::Type::Remove ||
                (change.type == Change::Type::Edit &&
-                keepsLayout(Layout::Row, change.piece.edits->changes()));
-      case Layout::Row: return !change.restructures() && !isUndefined(change.piece);
+                keepsArrangement(Arrangement::Row, change.piece.edits->changes()));
+      case Arrangement::Row: return !change.restructures() && !isUndefined(change.piece);
       default: return !change.restructures();
     }
   });
@@ -98,7 +98,7 @@ class Splicer {
     guardStack(depth, piece.place.offset);
     const std::vector<Change> changes = piece.edits->changes();
     const Value container = piece.open();
-    if (!keepsLayout(container.layout, changes))
+    if (!keepsArrangement(container.arrangement, changes))
       return splice({Change::Type::Replace, change.at, piece.place, piece, {}}, inNamespace, depth);
 
     inNamespace |= opensNamespace(in_, piece.place, container);

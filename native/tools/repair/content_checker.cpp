@@ -133,7 +133,7 @@ void ContentChecker::checkTag(uint64_t item, uint64_t offset, const Head& tag) {
     default: break;
   }
   const Value value = resolve(item, offset);
-  if (value.layout == Layout::Rows) return checkRows(value);
+  if (value.arrangement == Arrangement::Rows) return checkRows(value);
   if (value.kind != Kind::Tag) return;
   if (const char* wanted = contentWanted(resolver_, value)) {
     throw Error(code::kBadTagContent,

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "cbor/wire/layout_trie.hpp"
+
+namespace cborseek {
+
+// Records repeat their keys. This learns their layouts from those that it is shown, and then passes
+// a record in a few comparisons of 32 bytes. It checks all that the skipper does. One per thread.
+class Layouts {
+ public:
+  // Longer records are left to the skipper, which an index can help.
+  static constexpr size_t kLongestRecord = size_t{16} << 10;
+
+  // A place that is the same in all records of one layout.
+  struct Spot {
+    uint16_t step;
+    uint16_t distance;
+  };
+
+  // A record that has a known layout. Valid until the next `fit`.
+  struct Fit {
+    size_t offsetOf(Spot spot) const { return size_t{starts[spot.step]} + spot.distance; }
+    // Of the record, or of a value that is not within another that `isOpaque`.
+    Spot spotOf(size_t offset) const;
+
+    // Where each step of its walk began.
+    const uint16_t* starts;
+    uint16_t steps;
+    uint16_t size;
+    // Layouts are numbered anew in each generation.
+    uint16_t layout;
+  };
+
+  // A walk prefetches the bytes `ahead` of it.
+  explicit Layouts(uintptr_t ahead) : ahead_(ahead) {}
+
+  // Whether it is worth showing it the next record. It rests at first, so that a short job pays
+  // nothing, and for longer each time that it finds records too unlike.
+  CBORSEEK_INLINE bool awake() {
+    if (rest_ == 0) [[likely]]
+      return true;
+    --rest_;
+    return false;
+  }
+
+  // Some of the records that `bytes` start with, up to the first with no known layout: at most
+  // `count`, and none but the first that starts at or past `stop`. Work on a run of records
+  // overlaps in the processor, where work between two walks would wait for each.
+  std::span<const Fit> fit(ByteView bytes, uint64_t count, uint64_t stop = UINT64_MAX);
+
+  uint64_t generation() const { return generation_; }
+  // Whether the record's layout says nothing of the value at this offset.
+  bool isOpaque(const Fit& fit, size_t offset) const;
+
+ private:
+  static constexpr unsigned kDeepest = 6;
+  static constexpr size_t kLongestRun = 64;
+
+  bool walk(ByteView window, uint16_t* starts, Fit& fit) const;
+  void miss(ByteView bytes);
+  void startOver();
+
+  uintptr_t ahead_;
+  std::vector<LayoutStep> steps_;
+  std::vector<Fit> run_;
+  std::vector<uint16_t> starts_;
+  uint64_t generation_ = 1;
+
+  LayoutTrie trie_{kDeepest};
+  uint64_t rest_ = 16;
+  unsigned attempts_ = 0;
+  // Since the last review.
+  uint64_t fits_ = 0;
+  uint64_t misses_ = 0;
+  // The misses since the trie came to know more than the steps.
+  uint64_t overdue_ = 0;
+};
+
+}  // namespace cborseek

@@ -1,0 +1,115 @@
+#include "query/raw_search.hpp"
+
+namespace cborseek {
+namespace {
+
+using Needles = std::vector<std::string_view>;
+
+// Each needle takes a pass over the slice, which stays in the nearest cache meanwhile.
+constexpr size_t kMostNeedles = 8;
+constexpr size_t kSliceBytes = size_t{16} << 10;
+
+size_t shortest(const Needles& needles) {
+  return needles.empty() ? 0 : std::ranges::min(needles, {}, &std::string_view::size).size();
+}
+
+// A record that meets the condition holds one of these. Nothing if there is no such list.
+Needles needlesOf(const Condition& condition) {
+  using Operator = Condition::Operator;
+  Needles needles;
+  switch (condition.op) {
+    case Operator::And:
+      for (const Condition& child : condition.children) {
+        if (Needles own = needlesOf(child); shortest(own) > shortest(needles)) needles = std::move(own);
+      }
+      break;
+    case Operator::Or:
+      for (const Condition& child : condition.children) {
+        const Needles own = needlesOf(child);
+        if (own.empty()) return {};
+        needles.insert(needles.end(), own.begin(), own.end());
+      }
+      break;
+    case Operator::In:
+    case Operator::StartsWith:
+    case Operator::Contains:
+      for (const OwnedScalar& operand : condition.operands) {
+        if (operand.view().type != Scalar::Type::Text) return {};
+        needles.push_back(asText(operand.view().bytes));
+      }
+      break;
+    case Operator::Not:
+    case Operator::Exists:
+    case Operator::Same:
+    case Operator::Less:
+    case Operator::LessOrEqual:
+    case Operator::Greater:
+    case Operator::GreaterOrEqual: break;
+  }
+  return needles.size() <= kMostNeedles && shortest(needles) != 0 ? needles : Needles();
+}
+
+// Whether chunks of text and a break may follow. The byte that starts them is common in numbers.
+bool mayBeChunks(ByteView bytes) {
+  constexpr int kMostChecked = 16;
+  for (int chunk = 0; chunk < kMostChecked && bytes.size() >= kMaxHeadSize; ++chunk) {
+    if (bytes[0] == kBreak) return chunk != 0;
+    if (bytes[0] < initialByte(Kind::Text, 0) || bytes[0] > initialByte(Kind::Text, 27))
+      return false;
+    const Head head = parseHead(bytes.data(), 0);
+    // A chunk too long for the window gets the benefit of the doubt.
+    bytes = bytes.subspan(head.size);
+    bytes = bytes.subspan(std::min<uint64_t>(head.argument, bytes.size()));
+  }
+  return true;
+}
+
+void findChunkedText(ByteView bytes, size_t count, std::vector<uint32_t>& hits) {
+  constexpr auto kChunkedText = static_cast<char>(initialByte(Kind::Text, 31));
+  const std::string_view searched = asText(bytes.first(count));
+  for (size_t at = 0; (at = searched.find(kChunkedText, at)) != std::string_view::npos; ++at) {
+    if (mayBeChunks(bytes.subspan(at + 1))) hits.push_back(static_cast<uint32_t>(at));
+  }
+}
+
+}  // namespace
+
+RawSearch::RawSearch(const Condition& condition) : needles_(needlesOf(condition)) {}
+
+uint64_t RawSearch::next(Reader& in, Span range) {
+  while (range.begin < range.end) {
+    if (range.begin >= slice_.end && !searchSlice(in, range)) return range.begin;
+    for (; !hits_.empty(); hits_.pop_back()) {
+      const uint64_t hit = slice_.begin + hits_.back();
+      if (hit >= range.begin) return hit;
+    }
+    range.begin = slice_.end;
+  }
+  return range.end;
+}
+
+// Returns false at the edge of a window, which a needle may cross.
+bool RawSearch::searchSlice(Reader& in, Span range) {
+  ByteView bytes;
+  try {
+    bytes = in.scanFrom(range.begin);
+  } catch (const Error&) {
+    return false;
+  }
+  if (bytes.size() <= Sieve::kLongestNeedle) return false;
+  const size_t count =
+      std::min<uint64_t>({bytes.size() - Sieve::kLongestNeedle, range.size(), kSliceBytes});
+  if (sieves_.empty()) {
+    const Sieve::Histogram sample = Sieve::histogramOf(bytes.first(count));
+    for (const std::string_view needle : needles_) sieves_.emplace_back(needle, sample);
+  }
+
+  slice_ = {range.begin, range.begin + count};
+  hits_.clear();
+  for (const Sieve& sieve : sieves_) sieve.find(bytes.data(), count, hits_);
+  findChunkedText(bytes, count, hits_);
+  std::ranges::sort(hits_, std::greater());
+  return true;
+}
+
+}  // namespace cborseek
