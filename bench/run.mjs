@@ -11,6 +11,9 @@ import { toMarkdown } from './harness/report.mjs';
 
 const SUITES = [
   'records',
+  'records:zeek',
+  'records:earthquakes',
+  'scans',
   'queries',
   'pool',
   'checksums',
@@ -32,7 +35,8 @@ const { values, positionals } = parseArgs({
 
 /** Each suite has a process of its own, so that none inherits another's heap or compiled code. */
 async function runSuite(name) {
-  const child = fork(new URL(`suites/${name}.mjs`, import.meta.url), {
+  const [file, ...args] = name.split(':');
+  const child = fork(new URL(`suites/${file}.mjs`, import.meta.url), args, {
     execArgv: ['--expose-gc', '--max-old-space-size=6144'],
     env: { ...process.env, BENCH_QUICK: values.quick ? '1' : '' },
   });

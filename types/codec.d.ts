@@ -1,47 +1,56 @@
 declare namespace Native {
-  /** The low four bits of a tape word. The other 28 are its operand. */
+  /**
+   * The low four bits of a word that stands for a value. The other 28 are its operand, which from
+   * `Object` on is the index of a body. Word 0 is the whole value. Texts are read in the order of
+   * the data.
+   */
   const enum Op {
     /** The operand, signed. */
     Integer,
-    /** A double follows, aligned to eight bytes. */
+    /** The double at that index, when the tape is seen as doubles. */
     Float,
-    /** The next `operand` characters of the current ASCII part, or of the next part. */
+    /** Known text number `operand`. */
+    Known,
+    /** A slice of the current ASCII part: 14 bits of its start, above 14 of its end. */
     Narrow,
     /** The same for text that is not ASCII, which has parts of its own. */
     Wide,
-    /** A value for each key of key set `operand`, after one unused word. */
+    /** The start of the next part, which becomes current: a length, above a bit that says wide. */
+    Fresh,
+    /** A key set, and a word for each of its keys. */
     Object,
-    /** `operand` values. */
+    /** A length, and a word for each element. */
     Array,
-    /** Simple value `operand`. */
+    /** Simple value `operand`, with no body. */
     Simple,
-    /** A count; a value for each key of the key set; then that many text keys, each with a value. */
+    /** A key set, a count and 0; a word for each key of the set; then that many text keys and values. */
     OpenObject,
-    /** As `OpenObject`, but the keys may be of any type. */
+    /** As `OpenObject`, but the keys may be of any type, and 1 in place of the 0 asks for a `Map`. */
     Entries,
-    /** As `Entries`, and always a `Map`. */
-    Map,
     /** A length, and that many bytes, padded to a word. */
     Bytes,
-    /** The next part, whole. */
+    /** The next part, whole, with no body. */
     Part,
-    /** The high and low words of n. The value is -1 - n if the operand is 1. */
+    /** 1 if the value is -1 - n, and the high and low words of n. */
     BigInteger,
-    /** Three values: the tag number, its offset and its content. */
+    /** Words for the tag number, its offset and its content. */
     Tag,
-    /** The name follows as a value. */
+    /** A word for the name. */
     Keyword,
   }
 
   const enum Word {
     OpBits = 4,
     OpMask = 15,
+    StartShift = 18,
+    EndMask = 0x3fff,
   }
 
   const enum TapeState {
     /** The words are not in `Host.words` but are the last part. */
     Oversized = 1,
-    KeySetsFull = 2,
+    /** The core would gain by `forgetNumbering`. */
+    Stale = 2,
   }
 
   /** The text and large byte strings of a tape: none, one ASCII part, or any list. */
@@ -68,7 +77,9 @@ declare namespace Native {
     /** The next index of a string table, once the strings in these bytes have taken theirs. */
     numberStrings(bytes: Uint8Array, nextIndex: number): number;
     describeKeySet(id: number): { parent: number; name: string; keyword: boolean };
-    forgetKeySets(): void;
+    knownText(number: number): string;
+    /** Numbers key sets and texts anew. */
+    forgetNumbering(): void;
     /** Makes V8 collect garbage at once, if `bytes` is as much as its heap may hold. */
     pressForCollection(bytes: number): void;
 

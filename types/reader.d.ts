@@ -45,6 +45,13 @@ declare namespace Native {
     locate(handle: Handle): void;
     /** `locate`, then `value` if there is such an entry. */
     readAt(handle: Handle): Parts;
+    /** As `readAt`, for what a path leads to in that entry. Sets `A` to 0 if there is no entry. */
+    readField(handle: Handle, path: string): Parts;
+    /**
+     * An array of the entries at the first `A` of `Host.positions`, or of their fields. It ends before
+     * an entry that is absent, and after one that makes it large.
+     */
+    readBatch(handle: Handle, path: string | undefined): Parts;
     value(handle: Handle): Parts;
     /** Names the buffer that `followSteps` reads. */
     useSteps(buffer: Uint8Array): void;

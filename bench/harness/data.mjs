@@ -1,4 +1,5 @@
 // The files that suites read. Each is made on first use, and shared by the suites of one run.
+import { execFileSync } from 'node:child_process';
 import { closeSync, existsSync, openSync, readFileSync, readSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -58,6 +59,15 @@ export function warm(...files) {
     while (readSync(descriptor, buffer) > 0);
     closeSync(descriptor);
   }
+}
+
+/** As `warm`, from the disk. How a file came into the cache decides how quickly it is mapped. */
+export function reload(...files) {
+  for (const file of files) {
+    execFileSync('sync', [file]);
+    execFileSync('dd', [`if=${file}`, 'iflag=nocache', 'count=0', 'status=none']);
+  }
+  warm(...files);
 }
 
 /** The values of a public data file that lies beside the project, or `undefined` with a notice. */

@@ -15,8 +15,9 @@ export function describeMachine() {
     (name) => `${name} ${readJson(`../node_modules/${name}/package.json`).version}`,
   );
   const jq = execFileSync('jq', ['--version'], { encoding: 'utf8' }).trim();
+  const [ripgrep] = execFileSync('rg', ['--version'], { encoding: 'utf8' }).split('\n');
   const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`;
-  return `${cpus().length} cores of ${cpus()[0].model}, ${memory}, ${type()}, Node ${process.versions.node}; ${[...peers, jq].join(', ')}.`;
+  return `${cpus().length} cores of ${cpus()[0].model}, ${memory}, ${type()}, Node ${process.versions.node}; ${[...peers, jq, ripgrep].join(', ')}.`;
 }
 
 async function replaceSection(page, name, text) {

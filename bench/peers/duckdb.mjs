@@ -1,20 +1,35 @@
 import { DuckDBInstance } from '@duckdb/node-api';
 import { dataFile } from '../harness/data.mjs';
 
-const COLUMNS = `{ ts: 'BIGINT', level: 'VARCHAR', service: 'VARCHAR', msg: 'VARCHAR', trace: 'VARCHAR',
-  http: 'STRUCT(method VARCHAR, path VARCHAR, status INTEGER, ms DOUBLE)', user: 'INTEGER', tags: 'VARCHAR[]', stack: 'VARCHAR' }`;
-
 const literal = (text) => `'${text.replaceAll("'", "''")}'`;
 
-/** Gives DuckDB the events as the views `lines`, `parquet` and `bloom`. Returns the Parquet files and `prepare(sql)`. */
-export async function openDuckDb(lines) {
+/** Gives DuckDB NDJSON as the view `lines`, with its columns' types worked out beforehand. */
+export async function openLines(lines) {
   const instance = await DuckDBInstance.create(':memory:', {
     autoinstall_known_extensions: 'false',
     autoload_known_extensions: 'false',
   });
   const db = await instance.connect();
+  const described = await db.runAndReadAll(`DESCRIBE FROM read_ndjson(${literal(lines)})`);
+  // It takes 32 hexadecimal digits for a UUID.
+  const columns = described
+    .getRows()
+    .map(([name, type]) => `${literal(name)}: ${literal(type.replace('UUID', 'VARCHAR'))}`);
+  await db.run(
+    `CREATE VIEW lines AS FROM read_ndjson(${literal(lines)}, columns = { ${columns} })`,
+  );
+
+  const prepare = async (sql) => {
+    const statement = await db.prepare(sql);
+    return async () => (await statement.runAndReadAll()).getRowObjects();
+  };
+  return { db, prepare };
+}
+
+/** As `openLines`, with the views `parquet` and `bloom` besides, whose files it lists. */
+export async function openDuckDb(lines) {
+  const { db, prepare } = await openLines(lines);
   await db.run('SET parquet_metadata_cache = true');
-  await db.run(`CREATE VIEW lines AS FROM read_ndjson(${literal(lines)}, columns = ${COLUMNS})`);
 
   const settings = {
     parquet: '',
@@ -28,10 +43,5 @@ export async function openDuckDb(lines) {
     await db.run(`COPY lines TO ${literal(files.at(-1))} (FORMAT parquet${options})`);
     await db.run(`CREATE VIEW ${view} AS FROM read_parquet(${literal(files.at(-1))})`);
   }
-
-  const prepare = async (sql) => {
-    const statement = await db.prepare(sql);
-    return async () => (await statement.runAndReadAll()).getRowObjects();
-  };
   return { files, prepare };
 }

@@ -1,5 +1,5 @@
 // The contenders for storing records. Each writes a durable file that it can seek in, and opens it as
-// `{ at(i), status(i), forEach(visit), close() }`.
+// `{ at(i), field(i), forEach(visit), close() }`, where the field is that of a kind of log.
 import {
   closeSync,
   fsyncSync,
@@ -18,16 +18,17 @@ import { writeLog } from '../harness/data.mjs';
 import { parseLines } from './lines.mjs';
 
 const CHUNK = 256 * 1024;
-/** More than any event takes. */
+/** More than any record takes. */
 const SLACK = 16 * 1024;
 
 const cborseek = (options) => ({
   write: (file, records) => void writeLog(file, records, options),
-  open(file) {
+  open(file, { field }) {
     const log = openSequence(file);
     return {
       at: (i) => log.at(i),
-      status: (i) => log.cursor(i).get('http', 'status').value(),
+      field: (i) => log.get(i, field),
+      fields: (positions) => log.getMany(positions, field),
       forEach(visit) {
         for (const record of log) visit(record);
       },
@@ -53,7 +54,7 @@ const withOffsets = ({ put, get, getAll }) => ({
     closeSync(descriptor);
     writeFileSync(`${file}.offsets`, offsets, { flush: true });
   },
-  open(file) {
+  open(file, { fieldOf }) {
     const descriptor = openSync(file);
     const offsets = new Float64Array(new Uint8Array(readFileSync(`${file}.offsets`)).buffer);
     const buffer = Buffer.allocUnsafe(CHUNK + SLACK);
@@ -62,7 +63,7 @@ const withOffsets = ({ put, get, getAll }) => ({
     const at = (i) => get(buffer, load(i, i + 1));
     return {
       at,
-      status: (i) => at(i).http.status,
+      field: (i) => fieldOf(at(i)),
       forEach(visit) {
         for (let first = 0, last = 0; last < offsets.length - 1; first = last) {
           while (offsets[last + 1] - offsets[first] <= CHUNK) last++;
@@ -116,11 +117,11 @@ const lmdb = {
     db.transactionSync(() => records.forEach((record, i) => db.putSync(i, record)));
     await db.close();
   },
-  open(file) {
+  open(file, { fieldOf }) {
     const db = openLmdb(file, LMDB);
     return {
       at: (i) => db.get(i),
-      status: (i) => db.get(i).http.status,
+      field: (i) => fieldOf(db.get(i)),
       forEach: (visit) =>
         db
           .getRange({ start: 0, end: LMDB.sharedStructuresKey })
@@ -139,16 +140,16 @@ const sqlite = {
     db.transaction(() => records.forEach((record, i) => insert.run(i, JSON.stringify(record))))();
     db.close();
   },
-  open(file) {
+  open(file, { field }) {
     const db = new Database(file, { readonly: true });
     db.pragma('mmap_size = 2147418112');
     db.pragma('locking_mode = EXCLUSIVE');
     const select = (what, where = '') => db.prepare(`SELECT ${what} FROM events ${where}`).pluck();
     const one = select('json(body)', 'WHERE id = ?');
-    const status = select("body ->> '$.http.status'", 'WHERE id = ?');
+    const part = select(`body ->> '$.${field}'`, 'WHERE id = ?');
     return {
       at: (i) => JSON.parse(one.get(i)),
-      status: (i) => status.get(i),
+      field: (i) => part.get(i),
       forEach(visit) {
         for (const text of select('json(body)').iterate()) visit(JSON.parse(text));
       },

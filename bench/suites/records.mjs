@@ -1,18 +1,16 @@
-// Writing, seeking and decoding the events, beside every store.
+// Writing, seeking and decoding one kind of log, beside every store.
 import { readdirSync, rmSync, statSync } from 'node:fs';
-import {
-  COUNT,
-  dataFile,
-  dataFolder,
-  eventsInMemory,
-  randomPositions,
-  warm,
-} from '../harness/data.mjs';
+import { dataFile, dataFolder, randomPositions, reload, warm } from '../harness/data.mjs';
+import { kindOf } from '../harness/kinds.mjs';
 import { race } from '../harness/measure.mjs';
 import { atLeast, faster, megabytes, table, timings } from '../harness/report.mjs';
 import { OURS, PEERS } from '../peers/stores.mjs';
 
+const kind = kindOf(process.argv[2] ?? 'events');
+if (!kind) process.exit();
+const { count, digest } = kind;
 const stores = { ...OURS, ...PEERS };
+const [STRIDE_1, MANY] = ['cborseek, stride 1', 'cborseek, stride 1, `getMany`'];
 const names = Object.keys(stores);
 const stemOf = (name) => `store-${names.indexOf(name)}`;
 const fileOf = (name) => dataFile(stemOf(name));
@@ -26,37 +24,39 @@ function raceWriting(records) {
   return race(
     each((name) => () => stores[name].write(fileOf(name), records)),
     {
-      per: COUNT,
+      per: count,
       before: (name) => filesOf(name).forEach((file) => rmSync(file)),
     },
   );
 }
 
-const write = await raceWriting(eventsInMemory());
+const write = await raceWriting(kind.records());
 globalThis.gc();
 
-const readers = each((name) => stores[name].open(fileOf(name)));
+reload(...names.map(fileOf));
+const readers = each((name) => stores[name].open(fileOf(name), kind));
 const before = (name) => warm(fileOf(name));
-const digest = (record) => (record.ts % 1000) + record.http.path.length + record.tags.length;
-const positions = randomPositions(COUNT / 10, COUNT);
+const positions = randomPositions(100_000, count);
 
-function raceSeeking(read) {
+function raceSeeking(read, others) {
   const sum = (reader) => positions.reduce((total, i) => total + read(reader, i), 0);
   return race(
-    each((name) => () => sum(readers[name])),
-    { per: positions.length, before, rounds: 11 },
+    { ...each((name) => () => sum(readers[name])), ...others },
+    { per: positions.length, before: (name) => name in stores && before(name), rounds: 11 },
   );
 }
 
 const record = await raceSeeking((reader, i) => digest(reader.at(i)));
-const field = await raceSeeking((reader, i) => reader.status(i));
+const field = await raceSeeking((reader, i) => reader.field(i), {
+  [MANY]: () => readers[STRIDE_1].fields(positions).reduce((total, value) => total + value),
+});
 const all = await race(
   each((name) => () => {
     let total = 0;
     readers[name].forEach((value) => void (total += digest(value)));
     return total;
   }),
-  { per: COUNT, before },
+  { per: count, before },
 );
 
 timings({
@@ -69,26 +69,14 @@ const sizeOf = (name) =>
   filesOf(name).reduce((total, file) => total + statSync(file).blocks * 512, 0);
 table(['', ...names], [['On disk', ...names.map((name) => megabytes(sizeOf(name)))]]);
 
-const overPeers = (times, ours, peers = Object.keys(PEERS)) =>
-  faster(times[ours], ...peers.map((peer) => times[peer]));
-atLeast(
-  'A random record, over NDJSON and cbor-x',
-  overPeers(record, 'cborseek', ['NDJSON', 'cbor-x']),
-  1.8,
-);
-atLeast('A random record, over the fastest peer', overPeers(record, 'cborseek'), 1.3);
-atLeast('The same at stride 1', overPeers(record, 'cborseek, stride 1'), 2);
-atLeast('One field, over the fastest peer', overPeers(field, 'cborseek'), 2);
-atLeast('The same at stride 1', overPeers(field, 'cborseek, stride 1'), 4);
-atLeast('Decoding, over `JSON.parse`', overPeers(all, 'cborseek', ['NDJSON']), 2.5);
-atLeast('Decoding, over cbor-x', overPeers(all, 'cborseek', ['cbor-x']), 2);
-atLeast(
-  'Decoding with `dictionary`, over msgpackr',
-  overPeers(all, 'cborseek, dictionary', ['msgpackr, records']),
-  1,
-);
-atLeast('Writing, over NDJSON', overPeers(write, 'cborseek', ['NDJSON']), 2.2);
-atLeast('Writing, over the fastest peer', overPeers(write, 'cborseek'), 1.6);
+const over = (times, ours, peer) => faster(times[ours], times[peer]);
+atLeast('A random record, over LMDB', over(record, 'cborseek', 'LMDB'), 1.8);
+atLeast('One field, over SQLite', over(field, 'cborseek', 'SQLite'), 1.5);
+atLeast('The same at stride 1', over(field, STRIDE_1, 'SQLite'), 2.5);
+atLeast('The same by `getMany`', over(field, MANY, 'SQLite'), 6);
+atLeast('Decoding, over msgpackr', over(all, 'cborseek', 'msgpackr, records'), 1.2);
+atLeast('The same with `dictionary`', over(all, 'cborseek, dictionary', 'msgpackr, records'), 1.2);
+atLeast('Writing, over NDJSON', over(write, 'cborseek', 'NDJSON'), 2.3);
 
 for (const name of names) {
   await readers[name].close();

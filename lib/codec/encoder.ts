@@ -1,6 +1,7 @@
 import { typedIfOverflow } from '../core/errors';
 import { KEY_SLOT_BYTES, KeyCache, type CachedKey } from './key-cache';
 import { writeInstance } from './instances';
+import { ObjectWriters } from './object-writers';
 import { handlerOf, type EncodeSettings } from './options';
 import { Output } from './output';
 import { Refusal } from './refusal';
@@ -131,7 +132,10 @@ export class Encoder extends Output {
   }
 
   object(object: PlainObject, under: CachedKey = keyCache.uncached): void {
-    if (this.direct) return this.directObject(object, under);
+    if (this.direct) {
+      const write = (under.writers ??= new ObjectWriters(keyCache)).writerOf(object);
+      return write ? write(this, object) : this.directObject(object, under);
+    }
     const keys = Object.keys(object);
     const keySet = this.keySets?.use(keys) ?? 'plain';
     if (keySet === 'plain') return this.entries(object, Major.Map, keys, (key) => object[key]);

@@ -1,10 +1,12 @@
 // The encoded bytes of the keys that objects keep using, and a guess at which key comes next.
+import type { ObjectWriters, Places } from './object-writers';
 import { Major } from './wire';
 
 /** A key's bytes are copied as up to four doubles. No ASCII byte is high enough to make one a NaN. */
 export const KEY_SLOT_BYTES = 32;
 const LONGEST_KEY = KEY_SLOT_BYTES - 2;
 const CAPACITY = 2048;
+const MOST_PREFIXES = 8192;
 /** A full cache starts afresh after this many misses, in case the program has moved on to other keys. */
 const MISSES_BEFORE_RESET = 64 * CAPACITY;
 
@@ -13,6 +15,8 @@ export class CachedKey {
   next: CachedKey = this;
   /** The first key of the object that was last found under this one. */
   inner: CachedKey = this;
+  /** For the objects under this one. They hold cached keys, so they go with the cache. */
+  writers: ObjectWriters | undefined;
 
   constructor(
     readonly text: string | undefined,
@@ -23,20 +27,28 @@ export class CachedKey {
   ) {}
 }
 
-export class KeyCache {
+export class KeyCache implements Places {
   readonly words = new Float64Array((CAPACITY * KEY_SLOT_BYTES) / 8);
   readonly uncached = new CachedKey(undefined, 0, 0);
   private readonly keys = new Map<string, CachedKey>();
+  private prefixes = 0;
   private misses = 0;
 
   find(text: string): CachedKey {
     return this.keys.get(text) ?? this.add(text);
   }
 
+  admit(): boolean {
+    if (this.prefixes < MOST_PREFIXES) return ++this.prefixes > 0;
+    this.misses++;
+    return false;
+  }
+
   /** Slots are reused after this, so no encoder may be holding a key. */
   renewIfStale(): void {
     if (this.misses < MISSES_BEFORE_RESET) return;
-    this.misses = 0;
+    this.misses = this.prefixes = 0;
+    this.uncached.writers = undefined;
     this.keys.clear();
     this.uncached.next = this.uncached.inner = this.uncached;
   }

@@ -1,11 +1,20 @@
+// The key sets and short texts that the core has numbered, and the constructors compiled for them.
 import { core } from '../core/addon';
+import { compile } from './compile';
+import { SimpleValue } from './wire';
 
-/** Whatever gives the values of an object, one call for each. */
-export interface ValueSource {
-  value(): unknown;
+/** What a constructor reads its values from. */
+export interface Tape {
+  readonly words: Int32Array;
+  readonly doubles: Float64Array;
+  /** The current ASCII part. */
+  readonly narrow: string;
+  value(word: number): unknown;
+  array(body: number): unknown[];
 }
 
-type Build = (source: ValueSource) => Record<string, unknown>;
+/** Makes an object from the words that start at `at`. */
+type Build = (tape: Tape, at: number) => Record<string, unknown>;
 
 /** Compiling costs about as much as building this many objects by a loop. */
 const USES_BEFORE_COMPILING = 64;
@@ -13,7 +22,48 @@ const USES_BEFORE_COMPILING = 64;
 /** V8 makes an object a hash table, of many times the size, once a loop gives it more keys. */
 const FEW_KEYS = 16;
 
-let mayCompile = true;
+/** By number. Mirrors the size of `KnownTexts`. */
+export const knownTexts = new Array<string | undefined>(4096).fill(undefined);
+const keySets: (KeySet | undefined)[] = [];
+
+export function describeText(number: number): string {
+  return (knownTexts[number] = core.knownText(number));
+}
+
+/** No tape may be waiting to be read. */
+export function forgetNumbering(): void {
+  core.forgetNumbering();
+  knownTexts.fill(undefined);
+  keySets.length = 0;
+}
+
+const OPERAND = `(word >>> ${Native.Word.OpBits})`;
+
+/** What `Tape.value` gives for each kind of word, for a slot that tends to hold that kind. */
+const SHORTCUTS: Partial<Record<Native.Op, string>> = {
+  [Native.Op.Integer]: `word >> ${Native.Word.OpBits}`,
+  [Native.Op.Float]: `tape.doubles[${OPERAND}]`,
+  [Native.Op.Known]: `texts[${OPERAND}] ?? tape.value(word)`,
+  [Native.Op.Narrow]:
+    `tape.narrow.slice(word >>> ${Native.Word.StartShift}, ${OPERAND} & ${Native.Word.EndMask})`,
+  [Native.Op.Object]:
+    `(sets[words[${OPERAND}]] ?? KeySet.get(words[${OPERAND}])).build(tape, ${OPERAND} + 1)`,
+  [Native.Op.Array]: `tape.array(${OPERAND})`,
+};
+
+function readerOfSlot(slot: number, example: number): string {
+  const load = `word = words[at + ${slot}]`;
+  const seen: Native.Op = example & Native.Word.OpMask;
+  if (seen === Native.Op.Simple) {
+    const is = (value: SimpleValue): string => `word === ${(value << Native.Word.OpBits) | seen}`;
+    return `(${load}, ${is(SimpleValue.Null)} ? null : ${is(SimpleValue.True)} || (${is(SimpleValue.False)} ? false : tape.value(word)))`;
+  }
+  const op = seen === Native.Op.Fresh || seen === Native.Op.Wide ? Native.Op.Narrow : seen;
+  const shortcut = SHORTCUTS[op];
+  return shortcut === undefined
+    ? `tape.value(words[at + ${slot}])`
+    : `((${load}) & ${Native.Word.OpMask}) === ${op} ? ${shortcut} : tape.value(word)`;
+}
 
 /** While this lives, V8 has a compact layout for any object that gets these keys in this order. */
 function exemplarOf(names: readonly string[]): object {
@@ -22,28 +72,21 @@ function exemplarOf(names: readonly string[]): object {
 
 /** The keys that the core has numbered as one set. None is `__proto__`, and no two are the same. */
 export class KeySet {
-  private static known = [new KeySet([], [])];
-
   static get(id: number): KeySet {
-    return this.known[id] ?? this.describe(id);
-  }
-
-  /** The core's numbers change with this, so no tape may be waiting to be read. */
-  static forgetAll(): void {
-    core.forgetKeySets();
-    this.known = [new KeySet([], [])];
+    return keySets[id] ?? this.describe(id);
   }
 
   private static describe(id: number): KeySet {
+    if (id === 0) return (keySets[0] = new KeySet([], []));
     const { parent, name, keyword } = core.describeKeySet(id);
     const { names, keywords } = this.get(parent);
     // Filled up to the id, since V8 makes a sparse array a hash table.
-    while (this.known.length < id) this.known.push(undefined as never);
-    return (this.known[id] = new KeySet([...names, name], [...keywords, keyword]));
+    while (keySets.length < id) keySets.push(undefined);
+    return (keySets[id] = new KeySet([...names, name], [...keywords, keyword]));
   }
 
   /** Makes an object of these keys. It becomes an object literal once the set has proved common. */
-  build: Build = (source) => this.buildByLoop(source);
+  build: Build = (tape, at) => this.buildByLoop(tape, at);
   private uses = 0;
   private exemplar: object | undefined;
 
@@ -52,23 +95,22 @@ export class KeySet {
     readonly keywords: readonly boolean[],
   ) {}
 
-  private buildByLoop(source: ValueSource): Record<string, unknown> {
-    if (++this.uses === USES_BEFORE_COMPILING && mayCompile) this.compile();
+  private buildByLoop(tape: Tape, at: number): Record<string, unknown> {
+    if (++this.uses === USES_BEFORE_COMPILING) this.build = this.compile(tape, at) ?? this.build;
     if (this.names.length > FEW_KEYS) this.exemplar ??= exemplarOf(this.names);
     const object: Record<string, unknown> = {};
-    for (const name of this.names) object[name] = source.value();
+    for (const name of this.names) object[name] = tape.value(tape.words[at++]!);
     return object;
   }
 
-  private compile(): void {
+  private compile({ words }: Tape, at: number): Build | undefined {
     // `JSON.stringify` makes a string literal of any name, so a key never becomes code.
-    const members = this.names.map((name) => `${JSON.stringify(name)}:source.value()`);
-    try {
-      // eslint-disable-next-line @typescript-eslint/no-implied-eval
-      this.build = new Function('source', `return {${members.join()}}`) as Build;
-    } catch {
-      // The runtime forbids generated code. The loop gives the same objects.
-      mayCompile = false;
-    }
+    const members = this.names.map(
+      (name, slot) => `${JSON.stringify(name)}: ${readerOfSlot(slot, words[at + slot]!)}`,
+    );
+    return compile<Build>(
+      `(tape, at) => { const { words } = tape; let word; return { ${members.join()} } }`,
+      { texts: knownTexts, sets: keySets, KeySet },
+    );
   }
 }

@@ -3,7 +3,7 @@ import { toFloat16 } from './float16';
 import { Major } from './wire';
 
 /** Past this, a call into Node writes a string faster than a loop does. */
-const SHORT_TEXT = 48;
+const SHORT_TEXT = 40;
 const TWO_ASCII_UNITS = 0x007f_007f;
 const MAX_BYTES = 2 ** 31 - 1;
 const MAX_HEAD = 9;
@@ -26,8 +26,9 @@ export class Output {
   buffer: Buffer;
   /** The end of what has been written. Setting it back discards the rest. */
   at = 0;
-  protected view: DataView;
-  private capacity: number;
+  /** Compiled writers use these two. */
+  view: DataView;
+  capacity: number;
 
   constructor(private readonly usualCapacity: number) {
     this.buffer = Buffer.allocUnsafeSlow(usualCapacity);

@@ -1,7 +1,7 @@
 // Builds JavaScript values from the tape that the core writes. `Native.Op` describes its words.
 import { typedIfOverflow } from '../core/errors';
 import { register, registers, tapeBuffer } from '../core/addon';
-import { KeySet } from './key-set';
+import { describeText, forgetNumbering, KeySet, knownTexts, type Tape } from './key-set';
 import type { DecodeSettings } from './options';
 import { decodeTag } from './tags';
 import { Keyword, Simple } from './values';
@@ -9,7 +9,6 @@ import { SimpleValue } from './wire';
 
 /** V8 makes a longer preallocated array a hash table. */
 const MAX_PREALLOCATED = 2 ** 24;
-const NO_PARTS: readonly never[] = [];
 
 /** What a tape is read with: how to decode, and the file to name in an error. */
 export interface TapeContext {
@@ -17,17 +16,14 @@ export interface TapeContext {
   readonly file?: string | undefined;
 }
 
-class TapeReader {
-  private context!: TapeContext;
-  private readonly words: Int32Array;
-  private readonly doubles: Float64Array;
-  private at = 0;
-  private parts: readonly (string | ArrayBuffer)[] = NO_PARTS;
-  private nextPart = 0;
-  private narrow = '';
-  private narrowAt = 0;
+class TapeReader implements Tape {
+  readonly words: Int32Array;
+  readonly doubles: Float64Array;
+  narrow = '';
   private wide = '';
-  private wideAt = 0;
+  private context!: TapeContext;
+  private parts: Native.Parts;
+  private nextPart = 0;
 
   constructor(private readonly buffer: ArrayBuffer) {
     this.words = new Int32Array(buffer, 0, buffer.byteLength >>> 2);
@@ -36,130 +32,115 @@ class TapeReader {
 
   read(parts: Native.Parts, context: TapeContext): unknown {
     this.context = context;
-    this.at = this.narrowAt = 0;
-    if (typeof parts === 'object') {
-      this.parts = parts;
-      this.nextPart = this.wideAt = 0;
-      this.narrow = this.wide = '';
-    } else {
-      this.narrow = parts ?? '';
-    }
+    this.parts = parts;
+    this.nextPart = 0;
     try {
-      return this.value();
+      return this.value(this.words[0]!);
     } catch (error) {
       throw typedIfOverflow(error);
     } finally {
-      this.parts = NO_PARTS;
+      this.parts = undefined;
     }
   }
 
-  /** Small enough for V8 to inline into each compiled constructor. */
-  value(): unknown {
-    const word = this.words[this.at++]!;
+  value(word: number): unknown {
     const op: Native.Op = word & Native.Word.OpMask;
-    if (op === Native.Op.Narrow) {
-      const start = this.narrowAt;
-      const end = start + (word >>> Native.Word.OpBits);
-      if (end > this.narrow.length) return this.narrowFromNextPart(end - start);
-      this.narrowAt = end;
-      return this.narrow.slice(start, end);
-    }
+    const operand = word >>> Native.Word.OpBits;
+    if (op === Native.Op.Known) return knownTexts[operand] ?? describeText(operand);
     if (op === Native.Op.Integer) return word >> Native.Word.OpBits;
-    return op === Native.Op.Float ? this.float() : this.composite(op, word >>> Native.Word.OpBits);
+    if (op === Native.Op.Float) return this.doubles[operand];
+    if (op !== Native.Op.Narrow) return this.other(op, operand);
+    return this.narrow.slice(word >>> Native.Word.StartShift, operand & Native.Word.EndMask);
   }
 
-  private float(): number {
-    const index = (this.at + 1) >> 1;
-    this.at = 2 * index + 2;
-    return this.doubles[index]!;
+  array(body: number): unknown[] {
+    const { words } = this;
+    const length = words[body]!;
+    // Points and pairs come by the million, and a literal is the cheapest array to make.
+    if (length === 2) return [this.value(words[body + 1]!), this.value(words[body + 2]!)];
+    const array: unknown[] = length <= MAX_PREALLOCATED ? new Array<unknown>(length) : [];
+    for (let i = 0; i < length; i++) array[i] = this.value(words[body + 1 + i]!);
+    return array;
   }
 
-  private composite(op: Native.Op, operand: number): unknown {
+  private other(op: Native.Op, operand: number): unknown {
+    const { words } = this;
     switch (op) {
       case Native.Op.Object:
-        this.at++;
-        return KeySet.get(operand).build(this);
+        return KeySet.get(words[operand]!).build(this, operand + 1);
       case Native.Op.Array:
         return this.array(operand);
       case Native.Op.Simple:
         return simple(operand);
-      case Native.Op.Wide:
-        return this.wideText(operand);
+      case Native.Op.Fresh:
+        return this.freshText(operand >>> 1, (operand & 1) === 1);
+      case Native.Op.Wide: {
+        const start = operand >>> (Native.Word.StartShift - Native.Word.OpBits);
+        return this.wide.slice(start, operand & Native.Word.EndMask);
+      }
       case Native.Op.OpenObject:
-        return this.openObject(KeySet.get(operand));
+        return this.openObject(operand);
       case Native.Op.Entries:
-      case Native.Op.Map:
-        return this.entries(KeySet.get(operand), op === Native.Op.Map);
+        return this.entries(operand);
       case Native.Op.Bytes:
-        return this.bytes();
+        return new Uint8Array(this.buffer, 4 * (operand + 1), words[operand]).slice();
       case Native.Op.Part:
         return this.wholePart();
       case Native.Op.BigInteger:
-        return this.bigInteger(operand === 1);
+        return this.bigInteger(operand);
       case Native.Op.Keyword:
-        return new Keyword(this.value() as string);
+        return new Keyword(this.value(words[operand]!) as string);
       default:
-        return this.tagged();
+        return this.tagged(operand);
     }
   }
 
-  private narrowFromNextPart(length: number): string {
-    this.narrow = this.parts[this.nextPart++] as string;
-    this.narrowAt = length;
-    return this.narrow.slice(0, length);
+  private takePart(): string | ArrayBuffer {
+    const { parts } = this;
+    return typeof parts === 'string' ? parts : parts![this.nextPart++]!;
   }
 
-  private wideText(length: number): string {
-    if (this.wideAt + length > this.wide.length) {
-      this.wide = this.parts[this.nextPart++] as string;
-      this.wideAt = 0;
-    }
-    return this.wide.slice(this.wideAt, (this.wideAt += length));
+  private freshText(length: number, wide: boolean): string {
+    const part = this.takePart() as string;
+    if (wide) this.wide = part;
+    else this.narrow = part;
+    return part.slice(0, length);
   }
 
   private wholePart(): string | Uint8Array {
-    const part = this.parts[this.nextPart++]!;
+    const part = this.takePart();
     return typeof part === 'string' ? part : new Uint8Array(part);
   }
 
-  private bytes(): Uint8Array {
-    const length = this.words[this.at++]!;
-    const bytes = new Uint8Array(this.buffer, 4 * this.at, length).slice();
-    this.at += (length + 3) >>> 2;
-    return bytes;
+  private bigInteger(body: number): bigint {
+    const { words } = this;
+    const magnitude = (BigInt(words[body + 1]! >>> 0) << 32n) | BigInt(words[body + 2]! >>> 0);
+    return words[body] === 1 ? -1n - magnitude : magnitude;
   }
 
-  private bigInteger(negative: boolean): bigint {
-    const high = this.words[this.at++]! >>> 0;
-    const magnitude = (BigInt(high) << 32n) | BigInt(this.words[this.at++]! >>> 0);
-    return negative ? -1n - magnitude : magnitude;
-  }
-
-  private array(length: number): unknown[] {
-    // Points and pairs come by the million, and a literal is the cheapest array to make.
-    if (length === 2) return [this.value(), this.value()];
-    const array: unknown[] = length <= MAX_PREALLOCATED ? new Array<unknown>(length) : [];
-    for (let i = 0; i < length; i++) array[i] = this.value();
-    return array;
-  }
-
-  private openObject(known: KeySet): Record<string, unknown> {
-    const spelled = this.words[this.at++]!;
-    const object = known.build(this);
-    for (let i = 0; i < spelled; i++) setIfAbsent(object, this.value() as string, this.value());
+  private openObject(body: number): Record<string, unknown> {
+    const { words } = this;
+    const known = KeySet.get(words[body]!);
+    const object = known.build(this, body + 3);
+    let at = body + 3 + known.names.length;
+    for (let spelled = words[body + 1]!; spelled > 0; spelled--)
+      setIfAbsent(object, this.value(words[at++]!) as string, this.value(words[at++]!));
     return object;
   }
 
   /** A map with keywords or with keys that are not text, whose form depends on all of its keys. */
-  private entries(known: KeySet, alwaysMap: boolean): unknown {
-    const spelled = this.words[this.at++]!;
+  private entries(body: number): unknown {
+    const { words } = this;
+    const known = KeySet.get(words[body]!);
+    const alwaysMap = words[body + 2] === 1;
+    let at = body + 3;
     const keys: unknown[] = known.names.map((name, i) =>
       known.keywords[i] ? new Keyword(name) : name,
     );
-    const values = keys.map(() => this.value());
-    for (let i = 0; i < spelled; i++) {
-      keys.push(this.value());
-      values.push(this.value());
+    const values = keys.map(() => this.value(words[at++]!));
+    for (let spelled = words[body + 1]!; spelled > 0; spelled--) {
+      keys.push(this.value(words[at++]!));
+      values.push(this.value(words[at++]!));
     }
 
     const preserve = (this.context.settings.flags & Native.Flag.PreserveKeywords) !== 0;
@@ -174,10 +155,11 @@ class TapeReader {
     return map;
   }
 
-  private tagged(): unknown {
-    const tag = this.value() as number | bigint;
-    const offset = this.value() as number;
-    const content = this.value();
+  private tagged(body: number): unknown {
+    const { words } = this;
+    const tag = this.value(words[body]!) as number | bigint;
+    const offset = this.value(words[body + 1]!) as number;
+    const content = this.value(words[body + 2]!);
     const handler = this.context.settings.decoders?.get(tag);
     return handler?.decode
       ? handler.decode(content)
@@ -227,7 +209,7 @@ export function readTape(parts: Native.Parts, context: TapeContext): unknown {
   try {
     return new TapeReader(words).read(parts, context);
   } finally {
-    if (--suspended === 0 && state & Native.TapeState.KeySetsFull) KeySet.forgetAll();
+    if (--suspended === 0 && state & Native.TapeState.Stale) forgetNumbering();
   }
 }
 

@@ -6,6 +6,8 @@ import { loadNative } from './load';
 const TAPE_BYTES = 256 * 1024;
 
 export const registers = new Float64Array(Native.Register.Count);
+/** Lists the records of a batch. */
+export const batchPositions = new Float64Array(256);
 export const tapeBuffer = new ArrayBuffer(TAPE_BYTES);
 
 function makeError(
@@ -35,6 +37,7 @@ export const heap: Heap = new Heap((bytes) => core.pressForCollection(bytes));
 export const core = loadNative().connect({
   registers,
   words: new Uint8Array(tapeBuffer),
+  positions: batchPositions,
   makeError,
   requireHeap: (bytes, what, remedy) => heap.require(bytes, what, remedy),
 });

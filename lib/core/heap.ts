@@ -80,10 +80,10 @@ export class Hoard {
     private readonly remedy: string,
   ) {}
 
-  /** Call it before keeping a value that takes `bytes`. */
-  add(bytes: number): void {
-    this.count++;
-    this.unweighed += bytes + GROWTH;
+  /** Call it before keeping values that take `bytes` in all. */
+  add(bytes: number, count = 1): void {
+    this.count += count;
+    this.unweighed += bytes + GROWTH * count;
     if (this.unweighed < WORTH_WEIGHING) return;
     this.unweighed = 0;
     this.heap.require(WORTH_WEIGHING + GROWTH * this.count, this.what, this.remedy);

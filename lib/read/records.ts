@@ -1,9 +1,14 @@
+import { heap, register } from '../core/addon';
+import { invalidArgument } from '../core/arguments';
+import { Hoard } from '../core/heap';
 import { bisect, type BisectOptions } from '../query/bisect';
 import type { Comparable } from '../query/operands';
 import { Query } from '../query/query';
 import type { Row } from '../query/row-types';
 import { settingsOf, type QuerySpec, type Select } from '../query/spec';
+import { ABSENT } from '../sources/absent';
 import { Collection, type Bounds } from '../sources/collection';
+import { Batches, readingAhead } from './batches';
 import type { Cursor } from './cursor';
 import { followRanges, followValues, type FollowOptions } from './follow';
 import type { Part } from '../sources/part';
@@ -11,6 +16,42 @@ import { surveyRecords, type FieldsOptions, type FieldSurvey } from './fields';
 
 /** The reading calls that a log, an array and a dataset share. */
 export abstract class Records<T = unknown> extends Collection<T, Cursor> {
+  /**
+   * One field of one record, by a dotted path or a JSON Pointer, with nothing else decoded. It is
+   * `undefined` if either is absent.
+   */
+  get<V = unknown>(position: number, path: string): V | undefined {
+    requirePath(path);
+    const absolute = this.absolute('position', position);
+    const value = absolute < 0 ? ABSENT : this.readField(absolute, path);
+    return value === ABSENT ? undefined : (value as V);
+  }
+
+  /** As {@link at} for each position, or with a path as {@link get}, in few calls into the core. */
+  getMany(positions: Iterable<number>): (T | undefined)[];
+  getMany<V = unknown>(positions: Iterable<number>, path: string): (V | undefined)[];
+  getMany(positions: Iterable<number>, path?: string): unknown[] {
+    if (path !== undefined) requirePath(path);
+    if (typeof positions?.[Symbol.iterator] !== 'function')
+      throw invalidArgument('positions', 'a list of positions', positions);
+    this.requireOpen();
+    const absolute = Array.from(positions);
+    for (let i = 0; i < absolute.length; i++)
+      absolute[i] = this.absolute('a position', absolute[i]!);
+
+    const batches = new Batches(this, (index) => absolute[index]!, path);
+    const hoard = new Hoard(heap, 'the values', 'ask for fewer at a time');
+    const values: unknown[] = [];
+    while (values.length < absolute.length) {
+      const batch =
+        absolute[values.length]! < 0 ? [] : batches.read(values.length, absolute.length);
+      hoard.add(register(Native.Register.TapeCost), batch.length);
+      if (batch.length === 0) values.push(undefined);
+      for (const value of batch) values.push(value);
+    }
+    return values;
+  }
+
   /**
    * Filters, projects and aggregates in the core, on all cores. Only the rows are built. It is linear
    * in the bytes of the range, less the blocks that summaries answer for.
@@ -50,6 +91,20 @@ export abstract class Records<T = unknown> extends Collection<T, Cursor> {
     return followRanges(this, options);
   }
 
+  /** @internal */
+  override readerOf(bounds: Bounds): (position: number) => T | typeof ABSENT {
+    return readingAhead(this, bounds) as (position: number) => T | typeof ABSENT;
+  }
+
+  /** @internal `undefined` if the record lacks the field. */
+  abstract readField(position: number, path: string): unknown;
+
+  /** @internal See `BatchSource`. */
+  abstract readBatch(count: number, path: string | undefined): unknown[];
+
+  /** @internal */
+  abstract requireOpen(): void;
+
   /** @internal The name of the file that new records would go to, if that has been deleted or replaced. */
   abstract unlinkedFile(): string | undefined;
 
@@ -66,4 +121,8 @@ export abstract class Records<T = unknown> extends Collection<T, Cursor> {
 
   /** @internal */
   abstract firstPart(bounds: Bounds): Part | undefined;
+}
+
+function requirePath(path: unknown): void {
+  if (typeof path !== 'string') throw invalidArgument('path', 'a string', path);
 }

@@ -100,6 +100,28 @@ export class Sequence<T = unknown> extends Records<T> {
   }
 
   /** @internal */
+  readField(position: number, path: string): unknown {
+    registers[Native.Register.A] = position;
+    const parts = core.readField(this.load(), path);
+    if (register(Native.Register.A) === 0) return ABSENT;
+    return register(Native.Register.Offset) < 0 ? undefined : readTape(parts, this.handle);
+  }
+
+  /** @internal */
+  readBatch(count: number, path: string | undefined): unknown[] {
+    const native = this.load();
+    // A tag's handler runs once, and only when its record is asked for.
+    registers[Native.Register.A] = this.handle.settings.decoders ? 1 : count;
+    return readTape(core.readBatch(native, path), this.handle) as unknown[];
+  }
+
+  /** @internal */
+  requireOpen(): void {
+    if (this.detached) throw closedError(this.handle.file);
+    this.handle.requireOpen();
+  }
+
+  /** @internal */
   locateCursor(position: number): Cursor | undefined {
     registers[Native.Register.A] = position;
     core.locate(this.load());

@@ -51,9 +51,10 @@ export abstract class Collection<T, C> implements Iterable<T>, Resource {
     return absolute < 0 ? undefined : this.locateCursor(absolute);
   }
 
-  /** Decodes records one by one. Going forwards, a file with no index is scanned only as far as needed. */
+  /** Decodes records in order, a few KiB at a time. Going forwards, a file with no index is scanned only as far as needed. */
   values(range?: Range): IterableIterator<T> {
-    return new Walk(this.walkBounds(range), (position) => this.read(position));
+    const bounds = this.walkBounds(range);
+    return new Walk(bounds, this.readerOf(bounds));
   }
 
   /** As {@link values}, but nothing is decoded. */
@@ -96,14 +97,20 @@ export abstract class Collection<T, C> implements Iterable<T>, Resource {
     };
   }
 
+  /** @internal As `read`, for the positions of a range in turn. */
+  readerOf(bounds: Bounds): (position: number) => T | typeof ABSENT;
+  readerOf(): (position: number) => T | typeof ABSENT {
+    return (position) => this.read(position);
+  }
+
   private walkBounds(range?: Range): Bounds {
     checkOptionNames('a range', range, RANGE_OPTIONS);
     const bounds = this.bounds(range);
     return bounds.reverse ? { ...bounds, end: Math.min(bounds.end, this.end) } : bounds;
   }
 
-  /** Negative if a position from the end lies before the first record. */
-  private absolute(name: string, position: number): number {
+  /** @internal Negative if a position from the end lies before the first record. */
+  absolute(name: string, position: number): number {
     if (integerIn(name, position, Number.MIN_SAFE_INTEGER) >= 0) return position;
     const absolute = this.end + position;
     return absolute < this.start ? -1 : absolute;

@@ -25,7 +25,8 @@ Sieve::Sieve(std::string_view needle, const Histogram& sample) {
   for (size_t k = 0; k < rarest_.size(); ++k) rarest_[k] = indexes[k % indexes.size()];
 }
 
-CBORSEEK_COLD void Sieve::confirm(const uint8_t* bytes, size_t at, std::vector<uint32_t>& hits) const {
+CBORSEEK_COLD void Sieve::confirm(const uint8_t* bytes, size_t at,
+                                  std::vector<uint32_t>& hits) const {
   if (std::memcmp(bytes + at, needle_.data(), needle_.size()) == 0)
     hits.push_back(static_cast<uint32_t>(at));
 }
@@ -50,7 +51,8 @@ CBORSEEK_AVX2 size_t Sieve::findWide(const uint8_t* bytes, size_t count,
   size_t at = 0;
   for (; at + 64 <= count; at += 64) {
     prefetch(bytes + at, kScanAhead);
-    for (uint64_t bits = fitsAt(at) | fitsAt(at + 32) << 32; bits != 0; bits &= bits - 1) [[unlikely]]
+    for (uint64_t bits = fitsAt(at) | fitsAt(at + 32) << 32; bits != 0; bits &= bits - 1)
+        [[unlikely]]
       confirm(bytes, at + static_cast<size_t>(std::countr_zero(bits)), hits);
   }
   return at;

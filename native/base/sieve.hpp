@@ -26,7 +26,8 @@ class Sieve {
  private:
   // Each searches whole vectors from `at` on, and returns how far it got.
   size_t findWide(const uint8_t* bytes, size_t count, std::vector<uint32_t>& hits) const;
-  size_t findNarrow(const uint8_t* bytes, size_t at, size_t count, std::vector<uint32_t>& hits) const;
+  size_t findNarrow(const uint8_t* bytes, size_t at, size_t count,
+                    std::vector<uint32_t>& hits) const;
   void confirm(const uint8_t* bytes, size_t at, std::vector<uint32_t>& hits) const;
 
   std::vector<uint8_t> needle_;

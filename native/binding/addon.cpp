@@ -14,6 +14,8 @@ Napi::Value connect(const Napi::CallbackInfo& info) {
   connection.host = Napi::Persistent(host);
   connection.makeError = Napi::Persistent(host.Get("makeError").As<Napi::Function>());
   connection.words = Call::toBytes(host.Get("words"));
+  auto positions = host.Get("positions").As<Napi::Float64Array>();
+  connection.positions = {positions.Data(), positions.ElementLength()};
   auto registers = host.Get("registers").As<Napi::Float64Array>();
   connection.registers = {registers.Data(), registers.ElementLength()};
   if (connection.registers.size() < static_cast<size_t>(Register::Count)) {

@@ -9,7 +9,7 @@ namespace {
 
 // Mirror `Native.Flag` and `Native.TapeState`.
 enum Flag : uint8_t { ReplaceInvalidUtf8 = 1, Strict = 2, PreserveKeywords = 4 };
-enum TapeState : uint8_t { Oversized = 1, KeySetsFull = 2 };
+enum TapeState : uint8_t { Oversized = 1, Stale = 2 };
 
 // Less than this is not worth a call to JavaScript, to look at its heap or to allocate.
 constexpr uint64_t kWorthWeighing = uint64_t{1} << 20;
@@ -140,8 +140,8 @@ Napi::Value deliverTape(const Call& call, Reader& in) {
   connection.requireHeap(cost, "the value", "read it through a cursor");
   call.set(Register::TapeCost, cost);
   const bool oversized = tape.words().size() > connection.words.size();
-  call.set(Register::TapeState, (oversized ? Oversized : 0) |
-                                    (connection.tapeWriter.keySets().full() ? KeySetsFull : 0));
+  call.set(Register::TapeState,
+           (oversized ? Oversized : 0) | (connection.tapeWriter.stale() ? Stale : 0));
   call.set(Register::TapeBytes, tape.words().size());
   if (!oversized) {
     std::ranges::copy(tape.words(), connection.words.begin());

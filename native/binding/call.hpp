@@ -38,6 +38,8 @@ struct Connection {
   std::span<double> registers;
   // Where a tape's words go if they fit.
   std::span<uint8_t> words;
+  // Where the facade lists the records of a batch.
+  std::span<double> positions;
   // Where the facade encodes the steps of a look-up.
   std::span<uint8_t> steps;
   Napi::ObjectReference host;

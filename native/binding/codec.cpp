@@ -58,8 +58,13 @@ Napi::Value describeKeySet(Call& call) {
   return description;
 }
 
-Napi::Value forgetKeySets(Call& call) {
-  call.connection().tapeWriter.forgetKeySets();
+Napi::Value knownText(Call& call) {
+  return Napi::String::New(call.env(),
+                           call.connection().tapeWriter.knownTexts().text(call.integer(0)));
+}
+
+Napi::Value forgetNumbering(Call& call) {
+  call.connection().tapeWriter.forget();
   return {};
 }
 
@@ -104,7 +109,8 @@ const Feature kFeature([](Exports& exports) {
   exports.define<standAlone>("standAlone");
   exports.define<numberStrings>("numberStrings");
   exports.define<describeKeySet>("describeKeySet");
-  exports.define<forgetKeySets>("forgetKeySets");
+  exports.define<knownText>("knownText");
+  exports.define<forgetNumbering>("forgetNumbering");
   exports.define<pressForCollection>("pressForCollection");
   exports.define<createStream>("createStream");
   exports.define<pushToStream>("pushToStream");

@@ -1,4 +1,4 @@
-// The calls behind cursors and sequences. Each reads a place from the registers.
+// The calls behind cursors. Each reads a place from the registers.
 #include "binding/handle.hpp"
 #include "cbor/resolve/transcoder.hpp"
 #include "cbor/wire/tags.hpp"
@@ -41,36 +41,7 @@ Type typeOf(const Value& value) {
   return value.argument == simple::kUndefined ? Type::Undefined : Type::Simple;
 }
 
-std::optional<Place> entryAt(const Reading& reading) {
-  Navigator& navigator = reading.navigator;
-  const uint64_t position = reading.call.get(Register::A);
-  if (!reading.atLog()) return navigator.element(navigator.open(reading.place()), position);
-  const std::optional<uint64_t> item = navigator.item(position);
-  if (!item) return {};
-  navigator.enter(*item);
-  return Place{*item};
-}
-
-Napi::Value decodeAt(const Reading& reading, Place place) {
-  Resolver& resolver = reading.navigator.resolver();
-  const uint64_t end =
-      reading.call.connection().tapeWriter.write(resolver, place, reading.handle.decoding);
-  reading.navigator.passed({place.offset, end});
-  return deliverTape(reading.call, resolver.reader());
-}
-
-Napi::Value locate(const Reading& reading) {
-  reading.setPlace(entryAt(reading));
-  return {};
-}
-
-Napi::Value readAt(const Reading& reading) {
-  const std::optional<Place> place = entryAt(reading);
-  reading.setPlace(place);
-  return place ? decodeAt(reading, *place) : Napi::Value();
-}
-
-Napi::Value value(const Reading& reading) { return decodeAt(reading, reading.place()); }
+Napi::Value value(const Reading& reading) { return reading.decode(reading.place()); }
 
 Napi::Value useSteps(Call& call) {
   call.connection().stepsOwner = Napi::Persistent(call[0].As<Napi::Object>());
@@ -159,8 +130,6 @@ Napi::Value raw(const Reading& reading) {
 }
 
 const Feature kFeature([](Exports& exports) {
-  exports.define<onHandle<locate>>("locate");
-  exports.define<onHandle<readAt>>("readAt");
   exports.define<onHandle<value>>("value");
   exports.define<useSteps>("useSteps");
   exports.define<onHandle<followSteps>>("followSteps");

@@ -89,6 +89,7 @@ Napi::Value close(Call& call) {
   handle.navigator.reset();
   handle.file.reset();
   handle.shared.reset();
+  handle.lookups = {};
   return {};
 }
 
@@ -211,6 +212,13 @@ const Feature kFeature([](Exports& exports) {
 
 Reading::Reading(Call& from)
     : call(from), handle(from.object<Handle>(0)), navigator(requireOpen(from, handle)) {}
+
+Napi::Value Reading::decode(const Place& place) const {
+  Resolver& resolver = navigator.resolver();
+  navigator.passed(
+      {place.offset, call.connection().tapeWriter.write(resolver, place, handle.decoding)});
+  return deliverTape(call, resolver.reader());
+}
 
 void Reading::locate(Error& error) const {
   const Snapshot& snapshot = *navigator.snapshot();

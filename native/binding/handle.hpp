@@ -1,7 +1,7 @@
 #pragma once
 
 #include "binding/call.hpp"
-#include "read/navigator.hpp"
+#include "read/field_lookup.hpp"
 
 namespace cborseek::binding {
 
@@ -15,6 +15,7 @@ struct Handle {
   std::unique_ptr<Navigator> navigator;
   // What `share` gave out, which other threads can find while it lives.
   std::shared_ptr<const void> shared;
+  FieldLookups lookups{};
 };
 
 // The value of the `Context` register for the log itself, which is a parent with no offset.
@@ -46,6 +47,9 @@ class Reading {
   }
 
   const Source& source() const { return navigator.resolver().reader().source(); }
+
+  // Writes the tape of a value, and hands it over.
+  Napi::Value decode(const Place& place) const;
 
   // Adds the item's position.
   void locate(Error& error) const;

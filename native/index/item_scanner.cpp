@@ -53,13 +53,12 @@ std::optional<Item> ItemScanner::scan() {
     return {};
   }
 
-  Skipper skipper(offset_);
-  if (!(rules_.suspects != nullptr ? skipper.inspect(in_, *rules_.suspects)
-                                   : skipper.advance(in_))) {
+  Span span{offset_, offset_};
+  bool hasTags = false;
+  if (!pass(span.end, hasTags)) {
     if (rules_.unsealed) return {};
     fail(code::kTruncated, "the data ends inside an item", offset_);
   }
-  const Span span{offset_, skipper.offset()};
 
   const auto kind = static_cast<Kind>(initial >> 5);
   if (kind == Kind::Text) refuseBundle(in_, lastTagged_);
@@ -74,7 +73,24 @@ std::optional<Item> ItemScanner::scan() {
     }
     if (rules_.unsealed && !readTrailer(in_, span.end)) failDamagedFrame(offset_);
   }
-  return Item{span, skipper.sawTag(), kind, isFrame};
+  return Item{span, hasTags, kind, isFrame};
+}
+
+// Moves `offset` past an item, and returns whether all of it is there.
+bool ItemScanner::pass(uint64_t& offset, bool& hasTags) {
+  if (rules_.suspects == nullptr && rules_.layouts != nullptr && rules_.layouts->awake()) {
+    for (const Layouts::Fit& fit : rules_.layouts->fit(in_.loaded(offset), 1)) {
+      offset += fit.size;
+      hasTags = fit.mayHaveTags;
+      return true;
+    }
+  }
+  Skipper skipper(offset);
+  const bool whole =
+      rules_.suspects != nullptr ? skipper.inspect(in_, *rules_.suspects) : skipper.advance(in_);
+  offset = skipper.offset();
+  hasTags = skipper.sawTag();
+  return whole;
 }
 
 // At the offset that the file's last bytes point at.

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "cbor/wire/layouts.hpp"
 #include "cbor/wire/skipper.hpp"
 
 namespace cborseek {
@@ -32,6 +33,8 @@ class ItemScanner {
     std::optional<uint64_t> claimedDataEnd = std::nullopt;
     // If set, each item is inspected, and adds to these.
     Suspects* suspects = nullptr;
+    // Otherwise, if set, these pass the items that they can.
+    Layouts* layouts = nullptr;
   };
 
   ItemScanner(Reader& in, uint64_t offset, Rules rules);
@@ -48,6 +51,7 @@ class ItemScanner {
 
  private:
   std::optional<Item> scan();
+  bool pass(uint64_t& offset, bool& hasTags);
   bool startsDamagedFrame(bool isFrame);
   bool startsAtHole();
   void stopAtHole(uint64_t start);

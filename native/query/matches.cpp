@@ -19,7 +19,8 @@ void Matches::start(const Chunk& chunk, Turn turn) {
 uint64_t Matches::leap(uint64_t offset) {
   constexpr uint64_t kTrialLeaps = 32;
   Items& items = part_.snapshot->items();
-  if (leaps_++ == 0) searchEnd_ = items.anchorFor(chunk_.positions.end - 1).value_or(Items::Anchor{}).offset;
+  if (leaps_++ == 0)
+    searchEnd_ = items.anchorFor(chunk_.positions.end - 1).value_or(Items::Anchor{}).offset;
   const uint64_t hit = search_.next(resolver_.reader(), {offset, searchEnd_});
   const Items::Anchor anchor = items.anchorAround(hit);
   if (anchor.position > position_ && anchor.position < chunk_.positions.end) {

@@ -19,7 +19,8 @@ class Matches {
   };
 
   // The arguments must outlive it.
-  Matches(const Part& part, const Filter& filter, const FieldSet& wanted, Layouts& layouts, bool reverse)
+  Matches(const Part& part, const Filter& filter, const FieldSet& wanted, Layouts& layouts,
+          bool reverse)
       : part_(part),
         filter_(filter),
         layouts_(layouts),
@@ -117,8 +118,8 @@ class Matches {
   CBORSEEK_INLINE std::span<const Layouts::Fit> fitFrom(const Place& record) {
     layoutsAwake_ = record.isPlain() && layouts_.awake();
     if (!layoutsAwake_ || !ends_.empty()) return {};
-    return layouts_.fit(resolver_.reader().scanFrom(record.offset), chunk_.positions.end - position_,
-                        leapFrom_ - record.offset);
+    return layouts_.fit(resolver_.reader().scanFrom(record.offset),
+                        chunk_.positions.end - position_, leapFrom_ - record.offset);
   }
 
   // Notes the record's fields, and returns its end.

@@ -20,7 +20,8 @@ Needles needlesOf(const Condition& condition) {
   switch (condition.op) {
     case Operator::And:
       for (const Condition& child : condition.children) {
-        if (Needles own = needlesOf(child); shortest(own) > shortest(needles)) needles = std::move(own);
+        if (Needles own = needlesOf(child); shortest(own) > shortest(needles))
+          needles = std::move(own);
       }
       break;
     case Operator::Or:

@@ -79,6 +79,8 @@ void Items::scanMore() {
   Reader in(stable, dataEnd_);
   ItemScanner::Rules rules = rules_;
   rules.before = extent_.lastKind;
+  Layouts layouts(0);
+  rules.layouts = &layouts;
   ItemScanner scanner(in, extent_.end, rules);
   bool finished = true;
   try {

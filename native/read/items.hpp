@@ -36,7 +36,7 @@ class Items {
     std::optional<Kind> lastKind = std::nullopt;
 
     // Of an item that there is.
-    Anchor anchorFor(uint64_t position) const {
+    CBORSEEK_INLINE Anchor anchorFor(uint64_t position) const {
       const Positions view = positions.view();
       const uint64_t k = position / view.stride;
       const Anchor anchor{k * view.stride, view.anchors[k], end / view.count};

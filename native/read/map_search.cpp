@@ -31,7 +31,8 @@ int compareStored(Reader& in, uint64_t offset, ByteView wanted) {
 std::optional<Place> MapSearch::find(const Value& map, Key key) {
   const bool large = map.arrangement == Arrangement::Plain && map.argument > kSmallMap;
   if (large) return findInLarge(map, key);
-  return scan(map, key, map.arrangement == Arrangement::Plain ? nodes_.find(map.head) : std::nullopt);
+  return scan(map, key,
+              map.arrangement == Arrangement::Plain ? nodes_.find(map.head) : std::nullopt);
 }
 
 uint64_t MapSearch::skipValue(uint64_t offset) {

@@ -5,22 +5,9 @@
 namespace cborseek {
 namespace {
 
-// Stands for the log itself where a trail names its container.
-constexpr uint64_t kLog = UINT64_MAX;
-
 // A position below this is reached by skipping, which costs less than keeping anchors.
 constexpr uint64_t kNearPosition = 32;
 constexpr size_t kKeptArrays = 256;
-constexpr size_t kLongestTrail = 4096;
-
-// Each skipped head depends on the one before, so without this every cache miss waits its turn.
-void prefetchFrom(Reader& in, uint64_t offset, uint64_t length) {
-  constexpr size_t kLine = 64;
-  constexpr size_t kMost = 4096;
-  const ByteView bytes = in.contains(offset, 1) ? in.atLeast(offset, 1) : ByteView();
-  const size_t wanted = std::min<size_t>({bytes.size(), length, kMost});
-  for (size_t at = 0; at < wanted; at += kLine) prefetch(&bytes[at]);
-}
 
 }  // namespace
 
@@ -29,24 +16,18 @@ Navigator::Navigator(std::shared_ptr<const Snapshot> snapshot, std::vector<uint6
       structuralTags_(std::move(structuralTags)),
       resolver_(snapshot_->resolver()),
       maps_(resolver_, snapshot_->nodes()),
-      indexedItems_(snapshot_->itemsIndexed() ? snapshot_->items().count() : 0) {}
+      indexedItems_(snapshot_->itemsIndexed() ? snapshot_->items().count() : 0),
+      indexed_(indexedItems_ != 0 ? &snapshot_->items().all() : nullptr) {}
 
 uint64_t Navigator::end(Place place) {
   Reader& in = resolver_.reader();
   return place.cellTag != 0 ? skip(in, place) : skip(in, snapshot_->nodes(), place.offset);
 }
 
-std::optional<uint64_t> Navigator::item(uint64_t position) {
-  adviseFor(position);
-  const uint64_t along = position - trail_.first;
-  // In an indexed log every item that is passed has a successor, but for the last.
-  if (trail_.container == kLog && along < std::min(trail_.offsets.size(), kLongestTrail) &&
-      position < indexedItems_) {
-    return trail_.offsets[along];
-  }
+uint64_t Navigator::seekItem(uint64_t position) {
+  if (position < indexedItems_) return walk(kLog, indexed_->anchorFor(position), position);
   const std::optional<Items::Anchor> anchor = snapshot_->items().anchorFor(position);
-  if (!anchor) return {};
-  return walk(kLog, *anchor, position);
+  return anchor ? walk(kLog, *anchor, position) : kNoItem;
 }
 
 // Read-ahead makes a cold seek several times slower, and its absence a cold scan far slower still.
@@ -60,9 +41,37 @@ void Navigator::adviseFor(uint64_t position) {
   if (!jump && jumpiness_ > 0 && --jumpiness_ == 0) snapshot_->source().advise(Access::Sequential);
 }
 
-uint64_t Navigator::walk(uint64_t container, Items::Anchor anchor, uint64_t position) {
+// Each skipped head depends on the one before, so without this every cache miss waits its turn.
+void Navigator::prefetchFrom(const Items::Anchor& anchor, uint64_t position) const {
+  constexpr uint64_t kMost = 4096;
+  const uint64_t length = std::min((position - anchor.position + 1) * anchor.itemSize, kMost);
+  snapshot_->content().warm({anchor.offset, anchor.offset + length + LayoutStep::kWidth});
+}
+
+void Navigator::expect(uint64_t position) const {
+  if (position < indexedItems_) prefetchFrom(indexed_->anchorFor(position), position);
+}
+
+std::span<const Layouts::Fit> Navigator::fit(uint64_t offset, uint64_t items) {
   Reader& in = resolver_.reader();
-  const NodeTable& nodes = snapshot_->nodes();
+  if (!layouts_.awake() || !in.contains(offset, 1)) return {};
+  return layouts_.fit(in.atLeast(offset, 1), items);
+}
+
+uint64_t Navigator::pass(uint64_t offset, uint64_t items) {
+  while (items != 0) {
+    const std::span<const Layouts::Fit> run = fit(offset, items);
+    for (const Layouts::Fit& item : run) offset += item.size;
+    items -= run.size();
+    if (!run.empty()) continue;
+    const uint64_t skipped = layouts_.resting() ? items : 1;
+    offset = skip(resolver_.reader(), snapshot_->nodes(), offset, skipped);
+    items -= skipped;
+  }
+  return offset;
+}
+
+uint64_t Navigator::walk(uint64_t container, const Items::Anchor& anchor, uint64_t position) {
   std::vector<uint64_t>& offsets = trail_.offsets;
   const auto restart = [&](uint64_t first, uint64_t offset) {
     trail_.container = container;
@@ -79,16 +88,15 @@ uint64_t Navigator::walk(uint64_t container, Items::Anchor anchor, uint64_t posi
     // Someone is going backwards, and will want the entries in between.
     const uint64_t first =
         position - std::min<uint64_t>(position - anchor.position, kLongestTrail - 1);
-    restart(first, skip(in, nodes, anchor.offset, first - anchor.position));
+    restart(first, pass(anchor.offset, first - anchor.position));
   } else if (!onTrail || position < trail_.first || position > pastTrail ||
              anchor.position >= pastTrail) {
     const uint64_t distance = position - anchor.position;
-    prefetchFrom(in, anchor.offset, (distance + 1) * anchor.itemSize);
-    restart(position, skip(in, nodes, anchor.offset, distance));
+    prefetchFrom(anchor, position);
+    restart(position, pass(anchor.offset, distance));
   }
 
-  while (trail_.first + offsets.size() <= position)
-    offsets.push_back(skip(in, nodes, offsets.back()));
+  while (trail_.first + offsets.size() <= position) offsets.push_back(pass(offsets.back(), 1));
   const uint64_t offset = offsets[position - trail_.first];
   if (position - trail_.first >= kLongestTrail) restart(position, offset);
   return offset;

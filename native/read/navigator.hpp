@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cbor/wire/layouts.hpp"
 #include "read/map_search.hpp"
 #include "read/snapshot.hpp"
 
@@ -33,7 +34,17 @@ class Navigator {
 
   // The offset of a log's item. It skips less than a stride, and nothing for the neighbour of the
   // last item that was asked for.
-  std::optional<uint64_t> item(uint64_t position);
+  CBORSEEK_INLINE std::optional<uint64_t> item(uint64_t position) {
+    adviseFor(position);
+    const uint64_t along = position - trail_.first;
+    // In an indexed log every item that is passed has a successor, but for the last.
+    const bool onTrail = trail_.container == kLog && position < indexedItems_ &&
+                         along < std::min(trail_.offsets.size(), kLongestTrail);
+    const uint64_t offset = onTrail ? trail_.offsets[along] : seekItem(position);
+    return offset != kNoItem ? std::optional(offset) : std::nullopt;
+  }
+  // Says that an item will be asked for soon.
+  void expect(uint64_t position) const;
   // The position of the item that holds an offset, if that is known without a scan.
   std::optional<uint64_t> positionAt(uint64_t offset);
 
@@ -46,6 +57,10 @@ class Navigator {
 
   std::optional<Place> member(const Value& map, Key key) { return maps_.find(map, key); }
 
+  // Some of the values from `offset` on, as `Layouts::fit` gives them.
+  std::span<const Layouts::Fit> fit(uint64_t offset, uint64_t items);
+  const Layouts& layouts() const { return layouts_; }
+
   // Says where the value last found by position ends, which spares its successor a skip.
   void passed(Span value) {
     if (!trail_.offsets.empty() && trail_.offsets.back() == value.begin)
@@ -53,6 +68,11 @@ class Navigator {
   }
 
  private:
+  // Stands for the log itself where a trail names its container.
+  static constexpr uint64_t kLog = UINT64_MAX;
+  static constexpr uint64_t kNoItem = UINT64_MAX;
+  static constexpr size_t kLongestTrail = 4096;
+
   // Entries of the log or of one array, from `first` on, whose offsets are known.
   struct Trail {
     uint64_t container = 0;
@@ -67,7 +87,10 @@ class Navigator {
     uint64_t last;
   };
 
-  uint64_t walk(uint64_t container, Items::Anchor anchor, uint64_t position);
+  void prefetchFrom(const Items::Anchor& anchor, uint64_t position) const;
+  uint64_t pass(uint64_t offset, uint64_t items);
+  uint64_t seekItem(uint64_t position);
+  uint64_t walk(uint64_t container, const Items::Anchor& anchor, uint64_t position);
   Positions scanArray(const Value& array, uint64_t position);
   void adviseFor(uint64_t position);
 
@@ -75,7 +98,9 @@ class Navigator {
   std::vector<uint64_t> structuralTags_;
   Resolver resolver_;
   MapSearch maps_;
+  Layouts layouts_{0};
   uint64_t indexedItems_;
+  const Items::Extent* indexed_;
   Trail trail_;
   std::unordered_map<uint64_t, ScannedArray> arrays_;
   uint64_t lastPosition_ = 0;

@@ -19,6 +19,9 @@ class FileSource final : public Source {
   void check() const override;
   bool mappingFailed() const override { return mapping_ && mapping_->fault() == Fault::Unreadable; }
   void watch(uint64_t end) const override;
+  void warm(Span span) const override {
+    if (mapping_) prefetchWithin(mapping_->bytes(), span);
+  }
   void advise(Access access) const override;
   const File* plainFile() const override { return file_.get(); }
 

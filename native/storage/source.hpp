@@ -46,6 +46,9 @@ class Source {
   // Tells `check` that the bytes before `end` are data, and must not go away.
   virtual void watch(uint64_t /*end*/) const {}
 
+  // Starts to bring bytes that are in memory into the processor's cache.
+  virtual void warm(Span /*span*/) const {}
+
   virtual void advise(Access /*access*/) const {}
 
   // `ERR_TRUNCATED`, if the source is known to have lost its end.
@@ -77,6 +80,12 @@ CBORSEEK_INLINE auto whileWhole(const Source& source, Read read) {
   }
 }
 
+inline void prefetchWithin(ByteView bytes, Span span) {
+  constexpr uint64_t kLine = 64;
+  const uint64_t end = std::min<uint64_t>(span.end, bytes.size());
+  for (uint64_t at = span.begin - span.begin % kLine; at < end; at += kLine) prefetch(&bytes[at]);
+}
+
 // Bytes in memory, which stand at `origin` in a longer stream.
 class MemorySource final : public Source {
  public:
@@ -86,6 +95,9 @@ class MemorySource final : public Source {
 
   uint64_t size() const override { return origin_ + bytes_.size(); }
   Window window(Span span) const override;
+  void warm(Span span) const override {
+    prefetchWithin(bytes_, {span.begin - origin_, span.end - origin_});
+  }
 
  private:
   Buffer owned_;

@@ -35,6 +35,7 @@ void IndexBuilder::add(ByteView items) {
 }
 
 ItemScanner IndexBuilder::addAll(Reader& in, ItemScanner::Rules rules, Progress* progress) {
+  rules.layouts = &layouts_;
   ItemScanner scanner(in, end_, rules);
   Resolver resolver(in, definitions_, Limits{.maxDepth = kDepthCeiling});
   while (options_.kind == FileKind::Sequence || count() == 0) {

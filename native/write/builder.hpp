@@ -79,6 +79,7 @@ class IndexBuilder {
   IndexOptions options_;
   PositionList items_;
   NodeList nodes_;
+  Layouts layouts_{0};
   Definitions definitions_;
   // Of a document that has tags.
   std::optional<References> references_;

@@ -24,7 +24,7 @@ cbson::Codec& cbsonCodec() {
 bool convertCbson(Reader& in, const cbson::Element& value, cbson::Form form, Buffer& cbor) {
   if (!attempt([&] { cbsonCodec().toCbor(in, value, {form, kSmallLimits}, cbor); })) return false;
   static TapeWriter tape;
-  if (tape.keySets().full()) tape.forgetKeySets();
+  if (tape.stale()) tape.forget();
   BytesResolver resolver(cbor.view(), {.maxDepth = kSmallLimits.maxDepth + cbson::kScalarDepth});
   uint64_t end = 0;
   attempt([&] { end = tape.write(*resolver, Place{}, {.strict = true}); });

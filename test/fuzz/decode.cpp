@@ -12,7 +12,7 @@ namespace {
 
 void takeItems(Splitter& splitter, DecodeOptions options) {
   static TapeWriter tape;
-  if (tape.keySets().full()) tape.forgetKeySets();
+  if (tape.stale()) tape.forget();
   while (const std::optional<uint64_t> item = splitter.next()) {
     attempt([&] { tape.write(splitter.resolver(), Place{*item}, options); });
     Buffer alone;

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { batchPositions } from '../../core/addon';
 import type { Arena } from '../../core/arena';
 import { flag, integerIn } from '../../core/arguments';
 import { CborseekError, codeOf } from '../../core/errors';
@@ -242,6 +243,31 @@ export class Dataset<T = unknown> extends Records<T> {
   }
 
   /** @internal */
+  readField(position: number, path: string): unknown {
+    const index = this.indexOf(position);
+    const value = this.members[index]!.sequence.readField(position - this.firsts[index]!, path);
+    if (value === ABSENT) this.requireLast(index, position);
+    return value;
+  }
+
+  /** @internal A batch stays within one file. */
+  readBatch(most: number, path: string | undefined): unknown[] {
+    const position = batchPositions[0]!;
+    const index = this.indexOf(position);
+    const [first, next = Infinity] = [this.firsts[index]!, this.firsts[index + 1]];
+    let count = 0;
+    for (
+      ;
+      count < most && batchPositions[count]! >= first && batchPositions[count]! < next;
+      count++
+    )
+      batchPositions[count]! -= first;
+    const values = this.members[index]!.sequence.readBatch(count, path);
+    if (values.length === 0) this.requireLast(index, position);
+    return values;
+  }
+
+  /** @internal */
   locateCursor(position: number): Cursor | undefined {
     const index = this.indexOf(position);
     const cursor = this.members[index]!.sequence.locateCursor(position - this.firsts[index]!);
@@ -358,7 +384,8 @@ export class Dataset<T = unknown> extends Records<T> {
     );
   }
 
-  private requireOpen(): void {
+  /** @internal */
+  requireOpen(): void {
     this.open.lifetime.require();
   }
 }

@@ -158,15 +158,20 @@ Value Resolver::recordDefinition(uint64_t content) {
 
 Value Resolver::record(const Value& tag) {
   const Value array = definiteArray(tag.body, "a record is not a definite array");
+  const KeyList& keys = keysOfRecord(tag.argument, tag.head);
+  const Span valid = records_[tag.argument - tag::kFirstRecordId].valid;
+  reliance_ = {std::max(reliance_.begin, valid.begin), std::min(reliance_.end, valid.end)};
+  return keyed(array, keys, array.body, array.argument);
+}
+
+const KeyList& Resolver::keysOfRecord(uint64_t id, uint64_t at) {
   if (records_.empty()) records_.resize(tag::kRecordIds);
-  Dictionary::Meaning& meaning = records_[tag.argument - tag::kFirstRecordId];
-  if (tag.head < meaning.valid.begin || tag.head >= meaning.valid.end) [[unlikely]] {
+  Dictionary::Meaning& meaning = records_[id - tag::kFirstRecordId];
+  if (at < meaning.valid.begin || at >= meaning.valid.end) [[unlikely]] {
     retired_.push_back(meaning.keys);
-    meaning = definitions_->record(in_, tag.argument, tag.head);
+    meaning = definitions_->record(in_, id, at);
   }
-  reliance_ = {std::max(reliance_.begin, meaning.valid.begin),
-               std::min(reliance_.end, meaning.valid.end)};
-  return keyed(array, *meaning.keys, array.body, array.argument);
+  return *meaning.keys;
 }
 
 Value Resolver::open(Value value, std::span<const uint64_t> structuralTags) {
@@ -175,7 +180,8 @@ Value Resolver::open(Value value, std::span<const uint64_t> structuralTags) {
       value = resolve({value.body});
     } else if (value.argument == tag::kNamedObject) {
       const Value pair = resolve({value.body});
-      if (!pair.isDefinite(Kind::Array) || pair.arrangement != Arrangement::Plain || pair.argument != 2)
+      if (!pair.isDefinite(Kind::Array) || pair.arrangement != Arrangement::Plain ||
+          pair.argument != 2)
         break;
       const Value argument = resolve({skip(in_, pair.body)});
       return argument.isContainer() ? argument : value;

@@ -66,6 +66,9 @@ class Resolver {
   // a typed array as an array of cells, or the content of one of `structuralTags`. Else `value`.
   Value open(Value value, std::span<const uint64_t> structuralTags = {});
 
+  // The keys that a record's tag stands for at an offset. Valid until the next `enter`.
+  const KeyList& keysOfRecord(uint64_t id, uint64_t at);
+
   // The content of a string, and the offset after it. Valid until the next read or call.
   struct Content {
     ByteView bytes;

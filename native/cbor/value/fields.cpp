@@ -104,7 +104,9 @@ uint64_t FieldReader::look(Resolver& resolver, Place record) {
 }
 
 void FieldReader::conduct(Study& study, const Layouts& layouts) {
-  const auto isOpaque = [&](uint64_t offset) { return layouts.isOpaque(*fit_, offset - record_.offset); };
+  const auto isOpaque = [&](uint64_t offset) {
+    return layouts.isOpaque(*fit_, offset - record_.offset);
+  };
   study.generation = layouts.generation();
   study.answers.assign(fields_.size(), {Answer::Kind::Varies, {}});
   resolver_->takeReliance();

@@ -14,7 +14,8 @@ struct Hop {
   // All ones if the next byte is a length to add.
   uint8_t lengthMask;
   // To the count of pending items.
-  int16_t change;
+  int8_t change;
+  bool isTag = false;
 };
 
 constexpr Hop hopOf(uint8_t initial) {
@@ -23,9 +24,9 @@ constexpr Hop hopOf(uint8_t initial) {
   const bool isString = kind == Kind::Bytes || kind == Kind::Text;
   if (isString && info < 24) return {static_cast<uint8_t>(1 + info), 0, -1};
   if (isString && info == 24) return {2, UINT8_MAX, -1};
-  if (kind == Kind::Array && info < 24) return {1, 0, static_cast<int16_t>(info - 1)};
-  if (kind == Kind::Map && info < 24) return {1, 0, static_cast<int16_t>(2 * info - 1)};
-  if (kind == Kind::Tag && info < 28) return {headSize(initial), 0, 0};
+  if (kind == Kind::Array && info < 24) return {1, 0, static_cast<int8_t>(info - 1)};
+  if (kind == Kind::Map && info < 24) return {1, 0, static_cast<int8_t>(2 * info - 1)};
+  if (kind == Kind::Tag && info < 28) return {headSize(initial), 0, 0, true};
   const bool isScalar = kind <= Kind::Negative || (kind == Kind::Simple && info != 24);
   return isScalar && info < 28 ? Hop{headSize(initial), 0, -1} : Hop{};
 }

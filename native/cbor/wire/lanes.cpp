@@ -53,13 +53,13 @@ bool Lanes::split(Reader& in, const Cuts& cuts) {
   Lane c = laneAt(2);
   Lane d = laneAt(3);
   const std::array<uint64_t, kCount> stops{start(1), start(2), start(3), size};
-    while (a.at < stops[0] && b.at < stops[1] && c.at < stops[2] && d.at < stops[3]) {
-      a.step(track, bytes);
-      b.step(track, bytes);
-      c.step(track, bytes);
-      d.step(track, bytes);
-    }
-    return finish(0, a) && finish(1, b) && finish(2, c) && finish(3, d);
+  while (a.at < stops[0] && b.at < stops[1] && c.at < stops[2] && d.at < stops[3]) {
+    a.step(track, bytes);
+    b.step(track, bytes);
+    c.step(track, bytes);
+    d.step(track, bytes);
+  }
+  return finish(0, a) && finish(1, b) && finish(2, c) && finish(3, d);
 }
 
 }  // namespace cborseek

@@ -56,7 +56,8 @@ size_t LayoutTrie::cutMap(ByteView record, size_t from, size_t at, unsigned dept
   const size_t before = edges_.size();
   at += head.size;
   cutBytes(record.subspan(from, at - from), false);
-  for (uint64_t entry = 0; head.indefinite ? record[at] != kBreak : entry < head.argument; ++entry) {
+  for (uint64_t entry = 0; head.indefinite ? record[at] != kBreak : entry < head.argument;
+       ++entry) {
     const size_t value = keyless ? at : passPlainKey(record, at);
     if (value == kNowhere || edges_.size() > kLongestPath) {
       edges_.resize(before);
@@ -88,8 +89,12 @@ bool LayoutTrie::learn(ByteView record, uint32_t weight) {
     } else {
       // A path that has branched off is always finished, so that every leaf ends a record.
       if (children.size() == kMostRivals || (!children.empty() && size() > kMostNodes)) break;
+      const bool tagged =
+          nodes_[at].mayHaveTags ||
+          std::ranges::any_of(edge.bytes, [](uint8_t byte) { return kHops[byte].isTag; });
       at = children.emplace_back(static_cast<uint16_t>(size()));
       nodes_.push_back({std::string(asText(edge.bytes)), edge.hasValue, fixed});
+      nodes_.back().mayHaveTags = tagged;
       taught = true;
     }
     Node& node = nodes_[at];
@@ -135,6 +140,7 @@ void LayoutTrie::compileChildren(const Node& node, std::vector<LayoutStep>& step
           step.size + nodes_[last->children[0]].bytes.size() > kLongestEdge)
         break;
     }
+    step.mayHaveTags = last->mayHaveTags;
     step.endsRecord = last->children.empty();
     const size_t own = steps.size();
     step.parent = static_cast<uint16_t>(first == 0 ? 0 : own - first + 1);

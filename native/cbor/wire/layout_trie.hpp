@@ -25,6 +25,8 @@ struct LayoutStep {
   uint16_t parent = 0;
   Tail tail = Tail::None;
   bool endsRecord = false;
+  // If it does: whether the bytes that the walk compared may have held a tag.
+  bool mayHaveTags = false;
 };
 
 // What the records seen so far have in common. An edge holds the bytes between two values: keys,
@@ -66,6 +68,8 @@ class LayoutTrie {
     std::optional<FixedHead> fixed{};
     uint32_t weight = 0;
     bool onlyShortText = true;
+    // On the way here.
+    bool mayHaveTags = false;
     std::vector<uint16_t> children{};
   };
 

@@ -1,5 +1,7 @@
 #include "cbor/wire/layouts.hpp"
 
+#include <atomic>
+
 #include "base/vector.hpp"
 
 namespace cborseek {
@@ -13,15 +15,17 @@ CBORSEEK_INLINE bool matches(const uint8_t* bytes, const LayoutStep& step) {
 }
 
 // The end of the value at `at`, whose first two bytes are in the window. It may lie past that.
-CBORSEEK_INLINE size_t passValue(ByteView window, size_t at) {
+CBORSEEK_INLINE size_t passValue(ByteView window, size_t at, bool& mayHaveTags) {
   const uint8_t* bytes = window.data();
   for (int pending = 1;;) {
     const Hop& hop = kHops[bytes[at]];
     if (hop.size != 0) [[likely]] {
       pending += hop.change;
+      mayHaveTags |= hop.isTag;
       at += size_t{hop.size} + (size_t{bytes[at + 1]} & hop.lengthMask);
     } else {
       --pending;
+      mayHaveTags |= bytes[at] >= initialByte(Kind::Array, 0);
       at = skipRare(window, at);
     }
     for (;; --pending) {
@@ -41,6 +45,7 @@ CBORSEEK_INLINE bool Layouts::walk(ByteView window, uint16_t* starts, Fit& fit) 
   const size_t last = window.size() - LayoutStep::kWidth;
   const LayoutStep* step = steps_.data();
   uint16_t* start = starts;
+  bool mayHaveTags = false;
   for (size_t at = 0; at <= last; ++step) {
     for (; !matches(bytes + at, *step); step += step->rival) {
       if (step->rival == 0) return false;
@@ -50,10 +55,12 @@ CBORSEEK_INLINE bool Layouts::walk(ByteView window, uint16_t* starts, Fit& fit) 
     const uint8_t* value = bytes + step->size;
     if (step->tail == LayoutStep::Tail::ShortText && isShortText(value[at]))
       at = at + step->size + 1 - kEmptyText + value[at];
-    else if (step->tail != LayoutStep::Tail::None) at = passValue(window, at + step->size);
+    else if (step->tail != LayoutStep::Tail::None)
+      at = passValue(window, at + step->size, mayHaveTags);
     else at += step->size;
     if (step->endsRecord) {
       fit.starts = starts;
+      fit.mayHaveTags = mayHaveTags || step->mayHaveTags;
       fit.steps = static_cast<uint16_t>(start - starts);
       fit.size = static_cast<uint16_t>(at);
       fit.layout = static_cast<uint16_t>(step - steps_.data());
@@ -110,7 +117,8 @@ void Layouts::miss(ByteView bytes) {
   steps_ = trie_.compile();
   run_.resize(kLongestRun);
   starts_.resize(4 * LayoutTrie::kLongestPath);
-  ++generation_;
+  static std::atomic<uint64_t> generations = 0;
+  generation_ = ++generations;
   overdue_ = 0;
 }
 

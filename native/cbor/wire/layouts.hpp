@@ -29,6 +29,7 @@ class Layouts {
     uint16_t size;
     // Layouts are numbered anew in each generation.
     uint16_t layout;
+    bool mayHaveTags;
   };
 
   // A walk prefetches the bytes `ahead` of it.
@@ -43,11 +44,14 @@ class Layouts {
     return false;
   }
 
+  bool resting() const { return rest_ != 0; }
+
   // Some of the records that `bytes` start with, up to the first with no known layout: at most
   // `count`, and none but the first that starts at or past `stop`. Work on a run of records
   // overlaps in the processor, where work between two walks would wait for each.
   std::span<const Fit> fit(ByteView bytes, uint64_t count, uint64_t stop = UINT64_MAX);
 
+  // No two sets of layouts in a process have the same.
   uint64_t generation() const { return generation_; }
   // Whether the record's layout says nothing of the value at this offset.
   bool isOpaque(const Fit& fit, size_t offset) const;
@@ -64,7 +68,7 @@ class Layouts {
   std::vector<LayoutStep> steps_;
   std::vector<Fit> run_;
   std::vector<uint16_t> starts_;
-  uint64_t generation_ = 1;
+  uint64_t generation_ = 0;
 
   LayoutTrie trie_{kDeepest};
   uint64_t rest_ = 16;

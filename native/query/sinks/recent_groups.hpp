@@ -29,7 +29,8 @@ class RecentGroups {
       const size_t size = bytes == nullptr ? 0 : sizeOfScalar(bytes);
       if (size == 0) return work();
       for (size_t word = 0; word < kWords; ++word) {
-        parts_[k][word] = load<uint64_t>(bytes + 8 * word) & load<uint64_t>(maskOfLength(size) + 8 * word);
+        parts_[k][word] =
+            load<uint64_t>(bytes + 8 * word) & load<uint64_t>(maskOfLength(size) + 8 * word);
         hash = std::rotl(hash, 13) ^ parts_[k][word];
       }
       hash = (hash ^ hash >> 32) * kOdd;

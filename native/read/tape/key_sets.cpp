@@ -43,6 +43,7 @@ void KeySets::expect(Id parent, Key key, Id next) {
   const ByteView encoded = key.encoded();
   if (key.type() != Key::Type::Text || encoded.size() > Guess::kSize) return;
   std::array<Guess, 2>& guesses = sets_[parent].guesses;
+  if (guesses[0].next == next) return;
   guesses[1] = guesses[0];
   guesses[0] = {{}, {}, next, static_cast<uint32_t>(encoded.size())};
   std::memcpy(guesses[0].words.data(), encoded.data(), encoded.size());

@@ -4,37 +4,48 @@
 
 namespace cborseek {
 
-bool Tape::wideText(ByteView text) {
-  const size_t begin = wide_.size();
-  const bool valid = utf8::appendAsUtf16(wide_, text);
-  addText(Op::Wide, openWide_, {begin, wide_.size()}, (wide_.size() - begin) / 2);
-  return valid;
+Tape::Word Tape::body(Op op, std::initializer_list<uint64_t> header,
+                      std::span<const Word> children) {
+  const size_t first = reserve(header.size());
+  for (size_t index = first; const uint64_t word : header) set(index++, word);
+  words_.append(ByteView(reinterpret_cast<const uint8_t*>(children.data()), children.size_bytes()));
+  return pack(op, first);
 }
 
-void Tape::startPart(Op slice, size_t& open, Span text, size_t length) {
-  // JavaScript takes the next part when a slice overruns the last, which an empty one never does.
-  if (length == 0) return op(slice);
+Tape::Word Tape::asciiText(ByteView text) {
+  const size_t begin = narrow_.size();
+  narrow_.append(text);
+  return addText<Op::Narrow>({begin, narrow_.size()});
+}
+
+Tape::Word Tape::wideText(ByteView text, bool& valid) {
+  const size_t begin = wide_.size();
+  valid = utf8::appendAsUtf16(wide_, text);
+  return addText<Op::Wide>({begin, wide_.size()});
+}
+
+Tape::Word Tape::startPart(Op slice, Span text) {
+  const bool wide = slice == Op::Wide;
   const bool whole = text.size() > kPartSize;
-  open = whole ? kNone : parts_.size();
+  (wide ? openWide_ : openNarrow_) = whole ? kNone : parts_.size();
   // Filled in place: a copy would wait for the stores that made it.
   Part& part = parts_.emplace_back();
-  part.type = slice == Op::Narrow ? Part::Type::Narrow : Part::Type::Wide;
+  part.type = wide ? Part::Type::Wide : Part::Type::Narrow;
   part.span.begin = text.begin;
   part.span.end = text.end;
-  if (whole) op(Op::Part);
-  else op(slice, length);
+  return whole ? pack(Op::Part) : pack(Op::Fresh, wide ? text.size() + 1 : 2 * text.size());
 }
 
-void Tape::bytes(ByteView bytes) {
-  op(Op::Bytes);
-  word(static_cast<uint32_t>(bytes.size()));
+Tape::Word Tape::bytes(ByteView bytes) {
+  const Word word = body(Op::Bytes, {bytes.size()});
   words_.append(bytes);
-  while (words_.size() % sizeof(uint32_t) != 0) words_.push(0);
+  while (words_.size() % sizeof(Word) != 0) words_.push(0);
+  return word;
 }
 
-void Tape::sourceBytes(Span span) {
+Tape::Word Tape::sourceBytes(Span span) {
   parts_.push_back({Part::Type::SourceBytes, span});
-  op(Op::Part);
+  return pack(Op::Part);
 }
 
 }  // namespace cborseek

@@ -2,11 +2,10 @@
 // long strings that its text is sliced from. lib/codec/tape-reader.ts reads it.
 #pragma once
 
-#include <array>
 #include <vector>
 
 #include "base/buffer.hpp"
-#include "base/compiler.hpp"
+#include "base/vector.hpp"
 
 namespace cborseek {
 
@@ -14,14 +13,15 @@ namespace cborseek {
 enum class Op : uint8_t {
   Integer,
   Float,
+  Known,
   Narrow,
   Wide,
+  Fresh,
   Object,
   Array,
   Simple,
   OpenObject,
   Entries,
-  Map,
   Bytes,
   Part,
   BigInteger,
@@ -29,12 +29,16 @@ enum class Op : uint8_t {
   Keyword,
 };
 
+// One word stands for each value. What does not fit in it lies in a body that the word points at,
+// where a container has a word for each child. So JavaScript reads child `i` at a fixed place.
 class Tape {
  public:
+  using Word = uint32_t;
+
   static constexpr unsigned kOpBits = 4;
+  static constexpr size_t kMostWords = size_t{1} << (32 - kOpBits);
   // A slice keeps all of its part alive, so parts stay small. Longer text is a part by itself.
   static constexpr size_t kPartSize = 4096;
-  static constexpr size_t kShortText = 48;
 
   // What JavaScript gets beside the words, in the order in which it needs them.
   struct Part {
@@ -44,12 +48,18 @@ class Tape {
     Span span;
   };
 
+  static constexpr Word pack(Op op, uint64_t operand = 0) {
+    return static_cast<Word>(operand << kOpBits | static_cast<uint8_t>(op));
+  }
+
+  // Word 0 is left for the whole value.
   void clear() {
     words_.clear();
     narrow_.clear();
     wide_.clear();
     parts_.clear();
     openNarrow_ = openWide_ = kNone;
+    reserve(1);
   }
 
   ByteView words() const { return words_.view(); }
@@ -57,91 +67,77 @@ class Tape {
   ByteView wide() const { return wide_.view(); }
   const std::vector<Part>& parts() const { return parts_; }
 
-  CBORSEEK_INLINE void word(uint32_t value) { store(words_.extend(sizeof value), value); }
-  CBORSEEK_INLINE void op(Op op, uint64_t operand = 0) { word(pack(op, operand)); }
-
-  // Leaves room for words that `setOp` and `setWord` fill in once they are known.
-  size_t reserve(size_t count) {
-    words_.extend(count * sizeof(uint32_t));
-    return words_.size() / sizeof(uint32_t) - count;
+  // Adds words for `set` to fill in, and returns the index of the first.
+  CBORSEEK_INLINE size_t reserve(size_t count) {
+    const size_t first = words_.size() / sizeof(Word);
+    words_.extend(count * sizeof(Word));
+    return first;
   }
-  void setWord(size_t at, uint64_t value) {
-    store(words_.data() + at * sizeof(uint32_t), static_cast<uint32_t>(value));
+  CBORSEEK_INLINE void set(size_t index, uint64_t word) {
+    store(words_.data() + index * sizeof(Word), static_cast<Word>(word));
   }
-  void setOp(size_t at, Op op, uint64_t operand) { setWord(at, pack(op, operand)); }
+  Word get(size_t index) const { return load<Word>(words_.data() + index * sizeof(Word)); }
 
-  CBORSEEK_INLINE void number(double value) {
-    op(Op::Float);
-    if (words_.size() % sizeof value != 0) word(0);
-    store(words_.extend(sizeof value), value);
+  // The rest each return the word for a value.
+  Word body(Op op, std::initializer_list<uint64_t> header, std::span<const Word> children = {});
+
+  CBORSEEK_INLINE Word number(double value) {
+    const size_t index = (words_.size() + sizeof(Word)) / sizeof value;
+    words_.extend((index + 1) * sizeof value - words_.size());
+    store(words_.data() + index * sizeof value, value);
+    return pack(Op::Float, index);
   }
 
   // `magnitude`, or -1 - `magnitude`.
-  CBORSEEK_INLINE void integer(uint64_t magnitude, bool negative = false) {
+  CBORSEEK_INLINE Word integer(uint64_t magnitude, bool negative = false) {
     constexpr uint64_t kSmall = uint64_t{1} << (31 - kOpBits);
     constexpr uint64_t kMaxSafe = (uint64_t{1} << 53) - 1;
-    if (magnitude < kSmall) return op(Op::Integer, negative ? ~magnitude : magnitude);
-    if (magnitude <= kMaxSafe - (negative ? 1 : 0)) {
+    if (magnitude < kSmall) return pack(Op::Integer, negative ? ~magnitude : magnitude);
+    if (magnitude <= kMaxSafe - (negative ? 1 : 0))
       return number(static_cast<double>(static_cast<int64_t>(negative ? ~magnitude : magnitude)));
-    }
-    op(Op::BigInteger, negative ? 1 : 0);
-    word(static_cast<uint32_t>(magnitude >> 32));
-    word(static_cast<uint32_t>(magnitude));
+    return body(Op::BigInteger, {negative ? 1U : 0U, magnitude >> 32, magnitude});
   }
 
-  CBORSEEK_INLINE void asciiText(ByteView text) {
-    const size_t begin = narrow_.size();
-    narrow_.append(text);
-    addText(Op::Narrow, openNarrow_, {begin, narrow_.size()}, text.size());
-  }
+  Word asciiText(ByteView text);
 
-  // Writes nothing and returns false unless the text is ASCII. `kShortText` bytes must be readable
-  // whatever its length, so that neither the check nor the copy has a branch to mispredict.
-  CBORSEEK_INLINE bool shortAsciiText(const uint8_t* text, size_t length) {
-    const uint8_t* mask = &kHighBitsThenZeros[kShortText - length];
+  // Writes nothing and returns 0 unless the text is ASCII. `Width` bytes must be readable whatever
+  // its length, so that neither the check nor the copy has a branch to mispredict.
+  template <size_t Width>
+  CBORSEEK_INLINE Word shortAsciiText(const uint8_t* text, size_t length) {
     const size_t begin = narrow_.size();
-    uint8_t* to = narrow_.room(kShortText);
-    uint64_t high = 0;
-    for (size_t at = 0; at < kShortText; at += 8) {
-      const auto word = load<uint64_t>(text + at);
-      high |= word & load<uint64_t>(mask + at);
-      store(to + at, word);
-    }
-    if (high != 0) [[unlikely]]
-      return false;
+    std::memcpy(narrow_.room(Width), text, Width);
+    Vector seen = Vector::all(0);
+    for (size_t at = 0; at < Width; at += Vector::kSize)
+      seen = seen | (Vector::at(text + at) & Vector::at(maskOfLength(length) + at));
+    if (seen.highBits() != 0) [[unlikely]]
+      return 0;
     narrow_.commit(length);
-    addText(Op::Narrow, openNarrow_, {begin, begin + length}, length);
-    return true;
+    return addText<Op::Narrow>({begin, begin + length});
   }
 
-  // Returns whether it was valid UTF-8. If not, U+FFFD stands in.
-  bool wideText(ByteView text);
+  // U+FFFD stands in for what is not UTF-8, which clears `valid`.
+  Word wideText(ByteView text, bool& valid);
 
-  void bytes(ByteView bytes);
+  Word bytes(ByteView bytes);
   // Bytes that the binding copies straight from the source.
-  void sourceBytes(Span span);
+  Word sourceBytes(Span span);
 
  private:
   static constexpr size_t kNone = SIZE_MAX;
-  static constexpr auto kHighBitsThenZeros = [] {
-    std::array<uint8_t, 2 * kShortText> mask{};
-    std::fill_n(mask.begin(), kShortText, 0x80);
-    return mask;
-  }();
+  static constexpr unsigned kBoundBits = 14;
 
-  static constexpr uint32_t pack(Op op, uint64_t operand) {
-    return static_cast<uint32_t>(operand << kOpBits | static_cast<uint8_t>(op));
+  template <Op Slice>
+  CBORSEEK_INLINE Word addText(Span text) {
+    constexpr unsigned kUnit = Slice == Op::Wide ? 2 : 1;
+    const size_t open = Slice == Op::Wide ? openWide_ : openNarrow_;
+    if (open == kNone || text.end - parts_[open].span.begin > kPartSize) [[unlikely]]
+      return startPart(Slice, text);
+    Span& part = parts_[open].span;
+    part.end = text.end;
+    return pack(Slice, (text.begin - part.begin) / kUnit << kBoundBits | part.size() / kUnit);
   }
 
-  CBORSEEK_INLINE void addText(Op slice, size_t& open, Span text, size_t length) {
-    if (open != kNone && text.end - parts_[open].span.begin <= kPartSize) [[likely]] {
-      parts_[open].span.end = text.end;
-      return op(slice, length);
-    }
-    startPart(slice, open, text, length);
-  }
-
-  void startPart(Op slice, size_t& open, Span text, size_t length);
+  Word startPart(Op slice, Span text);
 
   Buffer words_;
   Buffer narrow_;

@@ -14,59 +14,107 @@ constexpr uint64_t kLargeBytes = 4096;
 // V8's own limits: on the length of a string, and on the keys that an object takes in linear time.
 constexpr uint64_t kLongestText = (uint64_t{1} << 29) - 24;
 constexpr uint64_t kMostEntries = 8'000'000;
-// JavaScript indexes the tape with 32-bit integers.
-constexpr uint64_t kLargestTape = uint64_t{1} << 31;
+// Up to here a container's words are set aside before its children have been seen.
+constexpr uint64_t kSmallCount = 127;
+// What `loadedValue` may read.
+constexpr size_t kLookAhead = kMaxHeadSize + kLongestMask;
+
+[[noreturn]] void failTooLarge(uint64_t offset) {
+  fail(code::kLimit, "the value is too large to build at once; read it through a cursor", offset);
+}
 
 }  // namespace
 
-CBORSEEK_INLINE void TapeWriter::text(ByteView bytes, uint64_t offset) {
+CBORSEEK_INLINE void TapeWriter::checkSize(const Resolver& resolver, uint64_t end) const {
+  const uint64_t most = resolver.limits().maxItemBytes;
+  if (&resolver == root_ && end > start_ + most)
+    failLimit("the size of a value", "maxItemBytes", most, start_);
+  if (tape_.words().size() > Tape::kMostWords * sizeof(Word)) failTooLarge(start_);
+}
+
+Tape::Word TapeWriter::text(ByteView bytes, uint64_t offset) {
   built_ += heap::kText;
-  if (utf8::isAscii(bytes)) [[likely]]
-    return tape_.asciiText(bytes);
-  if (!tape_.wideText(bytes) && !options_.replaceInvalidUtf8) utf8::failInvalid(offset);
+  if (utf8::isAscii(bytes)) return tape_.asciiText(bytes);
+  bool valid = true;
+  const Word word = tape_.wideText(bytes, valid);
+  if (!valid && !options_.replaceInvalidUtf8) utf8::failInvalid(offset);
+  return word;
 }
 
-CBORSEEK_INLINE void TapeWriter::simple(uint64_t value) {
-  tape_.op(Op::Simple, value);
-  constexpr uint64_t kFalse = 20;
-  constexpr uint64_t kUndefined = 23;
-  if (value < kFalse || value > kUndefined) [[unlikely]]
+// Of a number or a simple value.
+CBORSEEK_INLINE Tape::Word TapeWriter::scalar(const Head& head) {
+  if (head.kind <= Kind::Negative) return tape_.integer(head.argument, head.kind == Kind::Negative);
+  if (head.kind == Kind::Float) return tape_.number(head.number());
+  if (head.argument < simple::kFalse || head.argument > simple::kUndefined) [[unlikely]]
     built_ += heap::kObject;
+  return Tape::pack(Op::Simple, head.argument);
 }
 
-// Returns false, having written nothing, for a string, a container or a tag.
-CBORSEEK_INLINE bool TapeWriter::scalar(const Head& head) {
-  if (head.kind <= Kind::Negative) tape_.integer(head.argument, head.kind == Kind::Negative);
-  else if (head.kind == Kind::Float) tape_.number(head.number());
-  else if (head.kind == Kind::Simple) simple(head.argument);
-  else return false;
-  return true;
-}
-
-// Most values are scalars that need no resolving.
-CBORSEEK_INLINE uint64_t TapeWriter::value(Resolver& resolver, Place place) {
-  const ByteView bytes = resolver.reader().loaded(place.offset);
-  if (bytes.size() >= kMaxHeadSize + Tape::kShortText && place.isPlain()) [[likely]] {
-    const Head head = parseHead(bytes.data(), place.offset);
-    if (head.isDefinite(Kind::Text) && head.argument <= Tape::kShortText) [[likely]] {
-      const bool written = tape_.shortAsciiText(&bytes[head.size], head.argument);
-      if (written) [[likely]] {
-        built_ += heap::kText;
-        return place.offset + head.size + head.argument;
-      }
-    } else if (scalar(head)) {
-      return place.offset + head.size;
-    }
+// Most values need no resolving.
+CBORSEEK_INLINE TapeWriter::Written TapeWriter::loadedValue(Resolver& resolver,
+                                                            const uint8_t* bytes, uint64_t offset) {
+  Word word = 0;
+  if (isShortText(bytes[0])) {
+    const size_t length = bytes[0] - size_t{kEmptyText};
+    const uint32_t known =
+        length <= KnownTexts::kLongest ? knownTexts_.find(bytes, length) : KnownTexts::kUnknown;
+    if (known != KnownTexts::kUnknown) return {offset + 1 + length, Tape::pack(Op::Known, known)};
+    built_ += heap::kText;
+    word = tape_.shortAsciiText<2 * Vector::kSize>(bytes + 1, length);
+    return word != 0 ? Written{offset + 1 + length, word} : resolved(resolver, {offset});
   }
-  return resolved(resolver, place);
+
+  const Head head = parseHead(bytes, offset);
+  const uint64_t body = offset + head.size;
+  if (head.kind <= Kind::Negative || head.kind >= Kind::Simple) return {body, scalar(head)};
+  if (head.isDefinite(Kind::Text) && head.argument <= kLongestMask) {
+    built_ += heap::kText;
+    word = tape_.shortAsciiText<kLongestMask>(bytes + head.size, head.argument);
+  } else if (head.kind == Kind::Tag && tag::isRecordId(head.argument)) {
+    return record(resolver, offset, head.argument, parseHead(bytes + head.size, body), body);
+  } else if (head.isContainer() && !head.indefinite &&
+             head.argument <= std::min(kSmallCount, resolver.limits().maxElements)) {
+    return head.kind == Kind::Map ? smallMap(resolver, offset, body, head.argument)
+                                  : smallArray(resolver, offset, body, head.argument);
+  }
+  return word != 0 ? Written{body + head.argument, word} : resolved(resolver, {offset});
 }
 
-uint64_t TapeWriter::resolved(Resolver& resolver, const Place& place) {
+CBORSEEK_INLINE TapeWriter::Written TapeWriter::value(Resolver& resolver, uint64_t offset) {
+  const ByteView bytes = resolver.reader().loaded(offset);
+  return bytes.size() >= kLookAhead ? loadedValue(resolver, bytes.data(), offset)
+                                    : resolved(resolver, {offset});
+}
+
+TapeWriter::Written TapeWriter::value(Resolver& resolver, const Place& place) {
+  return place.isPlain() ? value(resolver, place.offset) : resolved(resolver, place);
+}
+
+TapeWriter::Written TapeWriter::resolved(Resolver& resolver, const Place& place) {
   const Value value = resolver.resolve(place);
-  return scalar(value) ? value.end : composite(resolver, value);
+  if (value.kind <= Kind::Negative || value.kind >= Kind::Simple) return {value.end, scalar(value)};
+  return composite(resolver, value);
 }
 
-// Writes one map. Its first keys are named by a key set for as long as one is known, and the rest
+// The set that a key leads to, or `kEmpty` if the key has to be spelled out.
+CBORSEEK_INLINE KeySets::Id TapeWriter::extend(KeySets::Id set, Key key) const {
+  const bool named = key.type() == Key::Type::Text || (key.isNamed() && !options_.preserveKeywords);
+  return named ? keySets_.find(set, key) : KeySets::kEmpty;
+}
+
+void TapeWriter::addChild(Word word) {
+  if (children_.size() == Tape::kMostWords) [[unlikely]]
+    failTooLarge(start_);
+  children_.push_back(word);
+}
+
+Tape::Word TapeWriter::closeChildren(Op op, std::initializer_list<uint64_t> header, size_t first) {
+  const Word word = tape_.body(op, header, std::span(children_).subspan(first));
+  children_.resize(first);
+  return word;
+}
+
+// Writes any map. Its first keys are named by a key set for as long as one is known, and the rest
 // are spelled out. Each map teaches the table one more key, so keys that never repeat cost it
 // little.
 class TapeWriter::MapWriter {
@@ -76,71 +124,52 @@ class TapeWriter::MapWriter {
         resolver_(resolver),
         map_(map),
         entries_(resolver, map),
-        op_(asMap ? Op::Map : Op::Object) {}
+        first_(writer.children_.size()),
+        asMap_(asMap),
+        op_(asMap ? Op::Entries : Op::Object) {}
 
-  uint64_t write() {
-    const size_t header = writer_.tape_.reserve(2);
-    if (map_.arrangement == Arrangement::Keyed) writeKeyed();
-    else if (!writeGuessed()) writeEntries();
-    writer_.tape_.setOp(header, op_, set_);
-    writer_.tape_.setWord(header + 1, spelled_);
+  // Takes over the entries before `offset`, whose words are on the tape from `slots` on.
+  void resume(KeySets::Id set, size_t slots, uint64_t offset) {
+    set_ = set;
+    const size_t count = writer_.keySets_[set].size;
+    for (size_t entry = 0; entry < count; ++entry)
+      writer_.addChild(writer_.tape_.get(slots + entry));
+    entries_.seek(count, offset);
+  }
+
+  Written write() {
+    writeEntries();
     const KeySets::Set& known = writer_.keySets_[set_];
     writer_.built_ += heap::kObject + std::max(known.indexedBytes, indexedBytes_);
-    if (op_ != Op::Object) [[unlikely]]
-      writer_.built_ += heap::kTable + heap::kTableEntry * (known.size + spelled_);
-    return entries_.offset();
+    if (op_ == Op::Object) {
+      if (map_.arrangement == Arrangement::Keyed && !known.anyKeyword)
+        writer_.knownLists_[map_.keys->id() % writer_.knownLists_.size()] = {map_.keys->id(), set_};
+      return {entries_.offset(), writer_.closeChildren(op_, {set_}, first_)};
+    }
+    writer_.built_ += heap::kTable + heap::kTableEntry * (known.size + spelled_);
+    return {entries_.offset(),
+            writer_.closeChildren(op_, {set_, spelled_, asMap_ ? 1U : 0U}, first_)};
   }
 
  private:
-  void writeKeyed() {
-    KnownList& known = writer_.knownLists_[map_.keys->id() % writer_.knownLists_.size()];
-    if (known.list != map_.keys->id() || writer_.options_.preserveKeywords) {
-      writeEntries();
-      if (spelled_ == 0) known = {map_.keys->id(), set_};
-      return;
-    }
-    set_ = known.set;
-    while (entries_.next()) entries_.pass(writer_.value(resolver_, {entries_.offset()}));
-  }
-
-  // Writes the entries of a plain map for as long as its keys are the expected ones, with all of
-  // its state in registers. Returns whether that was all of them.
-  CBORSEEK_INLINE bool writeGuessed() {
-    if (map_.arrangement != Arrangement::Plain || map_.indefinite) return false;
-    uint64_t offset = entries_.offset();
-    uint64_t position = entries_.position();
-    KeySets::Id set = set_;
-    for (const uint64_t count = map_.argument; position < count; ++position) {
-      const ByteView bytes = resolver_.reader().loaded(offset);
-      if (bytes.size() < KeySets::Guess::kSize) [[unlikely]]
-        break;
-      const KeySets::Guess* guess = writer_.keySets_[set].guesses.data();
-      if (!guess->matches(bytes.data()) && !(++guess)->matches(bytes.data())) [[unlikely]]
-        break;
-      set = guess->next;
-      offset = writer_.value(resolver_, {offset + guess->size});
-    }
-    set_ = set;
-    entries_.seek(position, offset);
-    return position == map_.argument;
+  void writeValue() {
+    const Written value = writer_.value(resolver_, Place{entries_.offset()});
+    writer_.addChild(value.word);
+    entries_.pass(value.end);
   }
 
   void writeEntries() {
-    const bool preserveKeywords = writer_.options_.preserveKeywords;
     while (entries_.next()) {
       const uint64_t offset = entries_.offset();
       const Key key = entries_.key();
-      const bool named = key.type() == Key::Type::Text || (key.isNamed() && !preserveKeywords);
-      const KeySets::Id next = named ? writer_.keySets_.find(set_, key) : KeySets::kEmpty;
+      const KeySets::Id next = writer_.extend(set_, key);
       if (next == KeySets::kEmpty) [[unlikely]] {
-        if (named) writer_.keySets_.learn(set_, key);
+        if (key.type() == Key::Type::Text || (key.isNamed() && !writer_.options_.preserveKeywords))
+          writer_.keySets_.learn(set_, key);
         return spellRest(key, offset);
       }
-      if (map_.arrangement == Arrangement::Plain && !map_.indefinite)
-        writer_.keySets_.expect(set_, key, next);
       set_ = next;
-      entries_.pass(writer_.value(resolver_, {entries_.offset()}));
-      if (writeGuessed()) return;
+      writeValue();
     }
   }
 
@@ -155,8 +184,8 @@ class TapeWriter::MapWriter {
       if (isFirst(seen, key, offset)) {
         writer_.checkCount(resolver_, map_, ++spelled_);
         if (key.isNamed()) indexedBytes_ = heap::withKey(indexedBytes_, key.name());
-        writer_.key(resolver_, key, offset);
-        entries_.pass(writer_.value(resolver_, {entries_.offset()}));
+        writer_.addChild(writer_.key(resolver_, key, offset));
+        writeValue();
       } else {
         entries_.skipValue();
       }
@@ -190,116 +219,207 @@ class TapeWriter::MapWriter {
   Resolver& resolver_;
   const Value& map_;
   Children entries_;
+  size_t first_;
+  bool asMap_;
   Op op_;
   KeySets::Id set_ = KeySets::kEmpty;
   uint64_t spelled_ = 0;
   uint32_t indexedBytes_ = 0;
 };
 
+// The commonest container of all, whose keys are mostly the expected ones.
+TapeWriter::Written TapeWriter::smallMap(Resolver& resolver, uint64_t head, uint64_t body,
+                                         uint64_t count) {
+  const Resolver::Level level(resolver, head);
+  const size_t first = tape_.reserve(1 + count);
+  KeySets::Id set = KeySets::kEmpty;
+  uint64_t offset = body;
+  for (size_t slot = first + 1; slot <= first + count; ++slot) {
+    const ByteView bytes = resolver.reader().loaded(offset);
+    const KeySets::Guess* guess = keySets_[set].guesses.data();
+    Written written{};
+    if (bytes.size() >= KeySets::Guess::kSize + kLookAhead &&
+        (guess->matches(bytes.data()) || (++guess)->matches(bytes.data()))) [[likely]] {
+      set = guess->next;
+      written = loadedValue(resolver, &bytes[guess->size], offset + guess->size);
+    } else {
+      uint64_t after = offset;
+      const bool isText = static_cast<Kind>(resolver.reader().byte(offset) >> 5) == Kind::Text;
+      const std::optional<Key> key = isText ? std::optional(resolver.key(after)) : std::nullopt;
+      const KeySets::Id next = key ? extend(set, *key) : KeySets::kEmpty;
+      if (!key || next == KeySets::kEmpty) {
+        const Value map = resolver.resolve({head});
+        MapWriter rest(*this, resolver, map, false);
+        rest.resume(set, first + 1, offset);
+        written = rest.write();
+        checkSize(resolver, written.end);
+        return written;
+      }
+      keySets_.expect(std::exchange(set, next), *key, next);
+      written = value(resolver, Place{after});
+    }
+    tape_.set(slot, written.word);
+    offset = written.end;
+  }
+  tape_.set(first, set);
+  built_ += heap::kObject + keySets_[set].indexedBytes;
+  checkSize(resolver, offset);
+  return {offset, Tape::pack(Op::Object, first)};
+}
+
+// Values end to end: the elements of an array, or those of a map whose keys are elsewhere.
+TapeWriter::Written TapeWriter::smallList(Resolver& resolver, Op op, uint64_t header, uint64_t body,
+                                          uint64_t count) {
+  const size_t first = tape_.reserve(1 + count);
+  tape_.set(first, header);
+  uint64_t offset = body;
+  for (size_t slot = first + 1; slot <= first + count; ++slot) {
+    const Written written = value(resolver, offset);
+    tape_.set(slot, written.word);
+    offset = written.end;
+  }
+  built_ += heap::kObject;
+  checkSize(resolver, offset);
+  return {offset, Tape::pack(op, first)};
+}
+
+TapeWriter::Written TapeWriter::smallArray(Resolver& resolver, uint64_t head, uint64_t body,
+                                           uint64_t count) {
+  const Resolver::Level level(resolver, head);
+  return smallList(resolver, Op::Array, count, body, count);
+}
+
+// A map of a dictionary log, whose values are the array at `content`.
+TapeWriter::Written TapeWriter::record(Resolver& resolver, uint64_t tag, uint64_t id, Head array,
+                                       uint64_t content) {
+  if (array.isDefinite(Kind::Array) && array.argument <= resolver.limits().maxElements) {
+    const KeyList& keys = resolver.keysOfRecord(id, tag);
+    const KnownList known = knownLists_[keys.id() % knownLists_.size()];
+    if (known.list == keys.id() && array.argument == keys.size()) [[likely]] {
+      const Resolver::Level level(resolver, content);
+      built_ += keySets_[known.set].indexedBytes;
+      return smallList(resolver, Op::Object, known.set, content + array.size, array.argument);
+    }
+  }
+  return resolved(resolver, {tag});
+}
+
 void TapeWriter::start(Resolver& resolver, uint64_t offset, DecodeOptions options) {
+  constexpr size_t kKeptChildren = size_t{1} << 20;
   tape_.clear();
+  if (children_.capacity() > kKeptChildren) children_ = std::vector<Word>();
+  children_.clear();
   options_ = options;
   root_ = &resolver;
   start_ = offset;
   built_ = 0;
 }
 
-uint64_t TapeWriter::write(Resolver& resolver, Place place, DecodeOptions options) {
+uint64_t TapeWriter::write(Resolver& resolver, const Place& place, DecodeOptions options) {
   start(resolver, place.offset, options);
-  const uint64_t end = value(resolver, place);
-  checkSize(resolver, end);
+  const uint64_t end = add(resolver, place);
+  tape_.set(0, children_[0]);
   return end;
+}
+
+uint64_t TapeWriter::add(Resolver& resolver, const Place& place) {
+  start_ = place.offset;
+  const Written written = value(resolver, place);
+  checkSize(resolver, written.end);
+  children_.push_back(written.word);
+  return written.end;
 }
 
 void TapeWriter::write(Resolver& resolver, Key key, uint64_t offset, DecodeOptions options) {
   start(resolver, offset, options);
-  this->key(resolver, key, offset);
+  tape_.set(0, this->key(resolver, key, offset));
 }
 
-uint64_t TapeWriter::composite(Resolver& resolver, const Value& value, bool asMap) {
+TapeWriter::Written TapeWriter::composite(Resolver& resolver, const Value& value, bool asMap) {
   if (value.isString()) return string(resolver, value);
   const Resolver::Level level(resolver, value.head);
   if (value.kind == Kind::Tag) return tagged(resolver, value);
 
   checkCount(resolver, value, value.argument);
-  const uint64_t end = value.kind == Kind::Map ? MapWriter(*this, resolver, value, asMap).write()
-                                               : array(resolver, value);
-  checkSize(resolver, end);
-  return end;
+  if (value.arrangement == Arrangement::Keyed && !asMap) {
+    const KnownList known = knownLists_[value.keys->id() % knownLists_.size()];
+    if (known.list == value.keys->id()) {
+      built_ += keySets_[known.set].indexedBytes;
+      return smallList(resolver, Op::Object, known.set, value.body, value.argument);
+    }
+  }
+  const Written written = value.kind == Kind::Map ? MapWriter(*this, resolver, value, asMap).write()
+                                                  : array(resolver, value);
+  checkSize(resolver, written.end);
+  return written;
 }
 
-uint64_t TapeWriter::string(Resolver& resolver, const Value& string) {
+TapeWriter::Written TapeWriter::string(Resolver& resolver, const Value& string) {
   checkSize(resolver, string.end);
   if (string.kind == Kind::Bytes) built_ += heap::kBytes;
-  if (string.kind == Kind::Bytes && string.argument >= kLargeBytes && &resolver == root_) {
-    tape_.sourceBytes({string.body, string.body + string.argument});
-    return string.end;
-  }
+  if (string.kind == Kind::Bytes && string.argument >= kLargeBytes && &resolver == root_)
+    return {string.end, tape_.sourceBytes({string.body, string.body + string.argument})};
 
   const Resolver::Content content = resolver.content(string);
   checkSize(resolver, content.end);
   if (content.bytes.size() > kLongestText) {
     failLimit("the length of a string", "JavaScript's own", kLongestText, string.head);
   }
-  if (string.keyword && options_.preserveKeywords) {
-    tape_.op(Op::Keyword);
-    built_ += heap::kObject;
-  }
-  if (string.kind == Kind::Text) text(content.bytes, string.head);
-  else tape_.bytes(content.bytes);
-  return content.end;
+  if (string.kind == Kind::Bytes) return {content.end, tape_.bytes(content.bytes)};
+  const Word word = text(content.bytes, string.head);
+  if (!string.keyword || !options_.preserveKeywords) return {content.end, word};
+  built_ += heap::kObject;
+  return {content.end, tape_.body(Op::Keyword, {word})};
 }
 
-uint64_t TapeWriter::array(Resolver& resolver, const Value& array) {
-  const size_t header = tape_.reserve(1);
+TapeWriter::Written TapeWriter::array(Resolver& resolver, const Value& array) {
+  const size_t first = children_.size();
   Children elements(resolver, array);
   while (elements.next()) {
     if (array.indefinite) checkCount(resolver, array, elements.position() + 1);
-    elements.pass(value(resolver, elements.value()));
+    const Written written = array.arrangement == Arrangement::Plain
+                                ? value(resolver, elements.offset())
+                                : resolved(resolver, elements.value());
+    addChild(written.word);
+    elements.pass(written.end);
   }
-  tape_.setOp(header, Op::Array, elements.position());
   built_ += heap::kObject;
   if (elements.position() > heap::kLongArray) [[unlikely]]
     built_ += heap::kLongArrayElement * elements.position();
-  return elements.offset();
+  return {elements.offset(), closeChildren(Op::Array, {elements.position()}, first)};
 }
 
-uint64_t TapeWriter::tagged(Resolver& resolver, const Value& tag) {
-  tape_.op(Op::Tag);
-  tape_.integer(tag.argument);
-  tape_.integer(tag.head);
-  if (tag.argument == tag::kMap) {
-    // An object would reorder keys that look like integers.
-    const Value content = resolver.resolve({tag.body});
-    if (content.kind == Kind::Map) return composite(resolver, content, true);
-  }
-  const size_t before = tape_.words().size();
-  const uint64_t end = value(resolver, {tag.body});
-  built_ += tagCost(tag.argument, before);
-  return end;
+TapeWriter::Written TapeWriter::tagged(Resolver& resolver, const Value& tag) {
+  // An object would reorder keys that look like integers.
+  const Value map = tag.argument == tag::kMap ? resolver.resolve({tag.body}) : tag;
+  const Written content =
+      map.kind == Kind::Map ? composite(resolver, map, true) : value(resolver, Place{tag.body});
+  built_ += tagCost(tag.argument, content.word);
+  return {content.end, tape_.body(Op::Tag, {tape_.integer(tag.argument), tape_.integer(tag.head),
+                                            content.word})};
 }
 
-// What a tag adds to the cost of its content, which is on the tape from byte `content` on.
-uint64_t TapeWriter::tagCost(uint64_t number, size_t content) const {
+// What a tag adds to the cost of its content.
+uint64_t TapeWriter::tagCost(uint64_t number, Word content) const {
   if (number != tag::kSet && number != tag::kBignum && number != tag::kNegativeBignum)
     return heap::kTagged;
-  const auto word = load<uint32_t>(&tape_.words()[content]);
-  const auto op = static_cast<Op>(word % (1U << Tape::kOpBits));
-  if (op == Op::Array) return heap::kTable + heap::kSetElement * (word >> Tape::kOpBits);
+  const auto op = static_cast<Op>(content % (1U << Tape::kOpBits));
+  if (op == Op::Array)
+    return heap::kTable + heap::kSetElement * tape_.get(content >> Tape::kOpBits);
   // The words of a short byte string have paid for it.
   return op == Op::Part ? heap::kBignumByte * tape_.parts().back().span.size() : 0;
 }
 
-void TapeWriter::key(Resolver& resolver, Key key, uint64_t offset) {
+Tape::Word TapeWriter::key(Resolver& resolver, Key key, uint64_t offset) {
   if (key.isNamed() && key.name().size() <= kLongestText) {
-    if (key.type() == Key::Type::Keyword) tape_.op(Op::Keyword);
     // V8 keeps a copy of its own of each property's name.
     built_ += 2 * key.name().size();
-    return text(asBytes(key.name()), offset);
+    const Word name = text(asBytes(key.name()), offset);
+    return key.type() == Key::Type::Keyword ? tape_.body(Op::Keyword, {name}) : name;
   }
   const auto own = std::make_unique<KeyResolver>(resolver, key);
   try {
-    value(**own, {});
+    return value(**own, Place{}).word;
   } catch (Error& error) {
     error.offset = offset;
     throw;
@@ -318,16 +438,8 @@ void TapeWriter::checkCount(Resolver& resolver, const Value& container, uint64_t
             container.head);
 }
 
-void TapeWriter::checkSize(const Resolver& resolver, uint64_t end) const {
-  const uint64_t most = resolver.limits().maxItemBytes;
-  if (&resolver == root_ && end > start_ + most)
-    failLimit("the size of a value", "maxItemBytes", most, start_);
-  if (tape_.words().size() > kLargestTape) {
-    fail(code::kLimit, "the value is too large to build at once; read it through a cursor", start_);
-  }
-}
-
-void TapeWriter::forgetKeySets() {
+void TapeWriter::forget() {
+  knownTexts_.clear();
   keySets_.clear();
   knownLists_.fill({});
 }

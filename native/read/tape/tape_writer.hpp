@@ -5,6 +5,7 @@
 #include "cbor/resolve/children.hpp"
 #include "read/tape/heap_cost.hpp"
 #include "read/tape/key_sets.hpp"
+#include "read/tape/known_texts.hpp"
 #include "read/tape/tape.hpp"
 
 namespace cborseek {
@@ -21,9 +22,15 @@ struct DecodeOptions {
 class TapeWriter {
  public:
   // Each starts a new tape. Returns the offset after the value.
-  uint64_t write(Resolver& resolver, Place place, DecodeOptions options);
+  uint64_t write(Resolver& resolver, const Place& place, DecodeOptions options);
   // `offset` is for errors.
   void write(Resolver& resolver, Key key, uint64_t offset, DecodeOptions options);
+
+  // A tape of one array, whose elements are added one by one. `add` returns the offset after each.
+  void startList(Resolver& resolver, DecodeOptions options) { start(resolver, 0, options); }
+  uint64_t add(Resolver& resolver, const Place& place);
+  void addUndefined() { children_.push_back(Tape::pack(Op::Simple, simple::kUndefined)); }
+  void endList() { tape_.set(0, tape_.body(Op::Array, {children_.size()}, children_)); }
 
   const Tape& tape() const { return tape_; }
   // About the most of the JavaScript heap that the value can take.
@@ -33,10 +40,20 @@ class TapeWriter {
   }
 
   const KeySets& keySets() const { return keySets_; }
-  void forgetKeySets();
+  const KnownTexts& knownTexts() const { return knownTexts_; }
+  // Whether it would gain by `forget`, which numbers key sets and texts anew.
+  bool stale() const { return keySets_.full() || knownTexts_.stale(); }
+  void forget();
 
  private:
   class MapWriter;
+  using Word = Tape::Word;
+
+  struct Written {
+    // The offset after the value.
+    uint64_t end;
+    Word word;
+  };
 
   // The key set that a `KeyList` was found to be.
   struct KnownList {
@@ -45,22 +62,33 @@ class TapeWriter {
   };
 
   void start(Resolver& resolver, uint64_t offset, DecodeOptions options);
-  uint64_t value(Resolver& resolver, Place place);
-  uint64_t resolved(Resolver& resolver, const Place& place);
-  void simple(uint64_t value);
-  bool scalar(const Head& head);
-  uint64_t composite(Resolver& resolver, const Value& value, bool asMap = false);
-  uint64_t string(Resolver& resolver, const Value& string);
-  uint64_t array(Resolver& resolver, const Value& array);
-  uint64_t tagged(Resolver& resolver, const Value& tag);
-  uint64_t tagCost(uint64_t number, size_t content) const;
-  void text(ByteView bytes, uint64_t offset);
-  void key(Resolver& resolver, Key key, uint64_t offset);
+  Written value(Resolver& resolver, uint64_t offset);
+  Written value(Resolver& resolver, const Place& place);
+  Written loadedValue(Resolver& resolver, const uint8_t* bytes, uint64_t offset);
+  Written resolved(Resolver& resolver, const Place& place);
+  Word scalar(const Head& head);
+  Written composite(Resolver& resolver, const Value& value, bool asMap = false);
+  Written string(Resolver& resolver, const Value& string);
+  Written smallMap(Resolver& resolver, uint64_t head, uint64_t body, uint64_t count);
+  Written smallList(Resolver& resolver, Op op, uint64_t header, uint64_t body, uint64_t count);
+  Written smallArray(Resolver& resolver, uint64_t head, uint64_t body, uint64_t count);
+  Written record(Resolver& resolver, uint64_t tag, uint64_t id, Head array, uint64_t content);
+  Written array(Resolver& resolver, const Value& array);
+  Written tagged(Resolver& resolver, const Value& tag);
+  uint64_t tagCost(uint64_t number, Word content) const;
+  Word text(ByteView bytes, uint64_t offset);
+  Word key(Resolver& resolver, Key key, uint64_t offset);
+  KeySets::Id extend(KeySets::Id set, Key key) const;
+  void addChild(Word word);
+  Word closeChildren(Op op, std::initializer_list<uint64_t> header, size_t first);
   void checkCount(Resolver& resolver, const Value& container, uint64_t count) const;
   void checkSize(const Resolver& resolver, uint64_t end) const;
 
   Tape tape_;
+  // The words of the children so far of each container whose count is not known, or is large.
+  std::vector<Word> children_;
   KeySets keySets_;
+  KnownTexts knownTexts_;
   std::array<KnownList, 256> knownLists_;
   DecodeOptions options_;
   // The resolver that reads the source, as against a key's bytes.

@@ -38,8 +38,8 @@ void assignEntry(Table& table, const typename Table::key_type& key,
 template <class Visit>
 void forEachStoredEntry(Navigator& navigator, const Value& map, Visit visit) {
   const std::optional<Node> node = navigator.snapshot()->nodes().find(map.head);
-  const bool anchored =
-      map.arrangement == Arrangement::Plain && node && node->stride == 1 && node->count == map.argument;
+  const bool anchored = map.arrangement == Arrangement::Plain && node && node->stride == 1 &&
+                        node->count == map.argument;
   for (Children entries(navigator.resolver(), map); entries.next();) {
     const uint64_t start = entries.offset();
     const Key key = entries.key();

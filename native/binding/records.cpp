@@ -1,0 +1,98 @@
+// The calls that find records by position: a log's items, or the elements of the array at the place
+// in the registers.
+#include "binding/handle.hpp"
+
+namespace cborseek::binding {
+namespace {
+
+// Places are filled in, and not returned: a copy would wait for the stores that made it.
+CBORSEEK_INLINE bool findRecord(const Reading& reading, uint64_t position, Place& record) {
+  Navigator& navigator = reading.navigator;
+  if (!reading.atLog()) {
+    const std::optional<Place> element =
+        navigator.element(navigator.open(reading.place()), position);
+    record = element.value_or(Place());
+    return element.has_value();
+  }
+  const std::optional<uint64_t> item = navigator.item(position);
+  if (!item) return false;
+  navigator.enter(*item);
+  record = {*item};
+  return true;
+}
+
+// An ordinary path costs one call and no allocation.
+FieldLookup& lookupOf(const Reading& reading) {
+  constexpr size_t kLongestCharacter = 4;
+  std::array<char, 128> text;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  size_t length = 0;
+  const napi_status status = napi_get_value_string_utf8(reading.call.env(), reading.call[1],
+                                                        text.data(), text.size(), &length);
+  if (status == napi_ok && length + kLongestCharacter < text.size())
+    return reading.handle.lookups[{text.data(), length}];
+  return reading.handle.lookups[reading.call.text(1)];
+}
+
+Napi::Value deliver(const Reading& reading, bool found, const Place& place) {
+  reading.setPlace(found ? std::optional(place) : std::nullopt);
+  return found ? reading.decode(place) : Napi::Value();
+}
+
+Napi::Value locate(const Reading& reading) {
+  Place record;
+  const bool found = findRecord(reading, reading.call.get(Register::A), record);
+  reading.setPlace(found ? std::optional(record) : std::nullopt);
+  return {};
+}
+
+Napi::Value readAt(const Reading& reading) {
+  Place record;
+  return deliver(reading, findRecord(reading, reading.call.get(Register::A), record), record);
+}
+
+Napi::Value readField(const Reading& reading) {
+  FieldLookup& lookup = lookupOf(reading);
+  Place place;
+  const bool found = findRecord(reading, reading.call.get(Register::A), place);
+  reading.call.set(Register::A, found ? 1 : 0);
+  return deliver(reading, found && lookup.enter(reading.navigator, place), place);
+}
+
+Napi::Value readBatch(const Reading& reading) {
+  // A batch should fit the processor's cache, and die young.
+  constexpr uint64_t kFullCost = uint64_t{48} << 10;
+  constexpr size_t kExpectedAhead = 4;
+  const Call& call = reading.call;
+  Navigator& navigator = reading.navigator;
+  const std::span<const double> room = call.connection().positions;
+  const auto positions = room.first(std::min<uint64_t>(call.get(Register::A), room.size()));
+  const auto positionOf = [&](size_t k) {
+    return static_cast<uint64_t>(static_cast<int64_t>(positions[k]));
+  };
+  const bool inOrder = positions.size() > 1 && positionOf(1) == positionOf(0) + 1;
+  FieldLookup* lookup = call[1].IsUndefined() ? nullptr : &lookupOf(reading);
+
+  TapeWriter& writer = call.connection().tapeWriter;
+  writer.startList(navigator.resolver(), reading.handle.decoding);
+  for (size_t k = 0; k < positions.size() && writer.heapCost() < kFullCost; ++k) {
+    if (!inOrder && k + kExpectedAhead < positions.size() && reading.atLog())
+      navigator.expect(positionOf(k + kExpectedAhead));
+    Place place;
+    if (positions[k] < 0 || !findRecord(reading, positionOf(k), place)) break;
+    if (inOrder) navigator.resolver().reader().scanFrom(place.offset);
+    if (lookup != nullptr && !lookup->enter(navigator, place)) writer.addUndefined();
+    else navigator.passed({place.offset, writer.add(navigator.resolver(), place)});
+  }
+  writer.endList();
+  return deliverTape(call, navigator.resolver().reader());
+}
+
+const Feature kFeature([](Exports& exports) {
+  exports.define<onHandle<locate>>("locate");
+  exports.define<onHandle<readAt>>("readAt");
+  exports.define<onHandle<readField>>("readField");
+  exports.define<onHandle<readBatch>>("readBatch");
+});
+
+}  // namespace
+}  // namespace cborseek::binding
