@@ -37,7 +37,7 @@ const KINDS = {
       field: 'trans_id',
       fieldOf: (record) => record.trans_id,
       equal: ['uid', 'CqKst53mF3det3eDV9'],
-      contained: ['query', 'videosearch'],
+      contained: ['query', 'oompa'],
       common: ['qtype_name', 'A'],
       atLeast: ['rtt', 0.001],
       group: ['qtype_name', 'rtt'],

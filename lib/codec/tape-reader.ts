@@ -57,6 +57,8 @@ class TapeReader implements Tape {
     const { words } = this;
     const length = words[body]!;
     // Points and pairs come by the million, and a literal is the cheapest array to make.
+    if (length === 0) return [];
+    if (length === 1) return [this.value(words[body + 1]!)];
     if (length === 2) return [this.value(words[body + 1]!), this.value(words[body + 2]!)];
     const array: unknown[] = length <= MAX_PREALLOCATED ? new Array<unknown>(length) : [];
     for (let i = 0; i < length; i++) array[i] = this.value(words[body + 1 + i]!);

@@ -35,9 +35,11 @@ export abstract class Records<T = unknown> extends Collection<T, Cursor> {
     if (typeof positions?.[Symbol.iterator] !== 'function')
       throw invalidArgument('positions', 'a list of positions', positions);
     this.requireOpen();
-    const absolute = Array.from(positions);
-    for (let i = 0; i < absolute.length; i++)
-      absolute[i] = this.absolute('a position', absolute[i]!);
+    const listed = (
+      ArrayBuffer.isView(positions) ? positions : [...positions]
+    ) as ArrayLike<number>;
+    const absolute = new Float64Array(listed.length);
+    for (let i = 0; i < listed.length; i++) absolute[i] = this.absolute('a position', listed[i]!);
 
     const batches = new Batches(this, (index) => absolute[index]!, path);
     const hoard = new Hoard(heap, 'the values', 'ask for fewer at a time');

@@ -61,24 +61,27 @@ Napi::Value readField(const Reading& reading) {
 Napi::Value readBatch(const Reading& reading) {
   // A batch should fit the processor's cache, and die young.
   constexpr uint64_t kFullCost = uint64_t{48} << 10;
-  constexpr size_t kExpectedAhead = 4;
+  constexpr size_t kExpectedAtOnce = 16;
   const Call& call = reading.call;
   Navigator& navigator = reading.navigator;
-  const std::span<const double> room = call.connection().positions;
-  const auto positions = room.first(std::min<uint64_t>(call.get(Register::A), room.size()));
-  const auto positionOf = [&](size_t k) {
-    return static_cast<uint64_t>(static_cast<int64_t>(positions[k]));
-  };
-  const bool inOrder = positions.size() > 1 && positionOf(1) == positionOf(0) + 1;
+  std::vector<uint64_t> positions;
+  const std::span<const double> listed = call.connection().positions;
+  positions.reserve(listed.size());
+  for (const double position :
+       listed.first(std::min<uint64_t>(call.get(Register::A), listed.size())))
+    positions.push_back(static_cast<uint64_t>(static_cast<int64_t>(position)));
+  const bool inOrder = positions.size() > 1 && positions[1] == positions[0] + 1;
+  const bool scattered = positions.size() > 1 && !inOrder && positions[0] != positions[1] + 1;
   FieldLookup* lookup = call[1].IsUndefined() ? nullptr : &lookupOf(reading);
 
   TapeWriter& writer = call.connection().tapeWriter;
   writer.startList(navigator.resolver(), reading.handle.decoding);
   for (size_t k = 0; k < positions.size() && writer.heapCost() < kFullCost; ++k) {
-    if (!inOrder && k + kExpectedAhead < positions.size() && reading.atLog())
-      navigator.expect(positionOf(k + kExpectedAhead));
+    if (scattered && k % kExpectedAtOnce == 0 && reading.atLog())
+      navigator.expect(
+          std::span(positions).subspan(k, std::min(kExpectedAtOnce, positions.size() - k)));
     Place place;
-    if (positions[k] < 0 || !findRecord(reading, positionOf(k), place)) break;
+    if (positions[k] > INT64_MAX || !findRecord(reading, positions[k], place)) break;
     if (inOrder) navigator.resolver().reader().scanFrom(place.offset);
     if (lookup != nullptr && !lookup->enter(navigator, place)) writer.addUndefined();
     else navigator.passed({place.offset, writer.add(navigator.resolver(), place)});

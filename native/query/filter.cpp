@@ -94,13 +94,13 @@ bool Condition::holds(FieldReader& fields) const {
   }
 
   // The commonest tests of all, which need no ordering of types.
-  const Scalar operand = operands.size() == 1 ? operands[0].view() : Scalar();
-  if (op == Operator::In && operand.type == Type::Text) {
-    return fields.some(fields.find(field), [wanted = asText(operand.bytes)](const Scalar& value) {
+  const bool single = operands.size() == 1;
+  if (single && op == Operator::In && operands[0].type() == Type::Text) {
+    return fields.some(fields.find(field), [wanted = operands[0].bytes()](const Scalar& value) {
       return value.type == Type::Text && sameText(asText(value.bytes), wanted);
     });
   }
-  if (const std::optional<double> bound = operand.plainNumber()) {
+  if (const std::optional<double> bound = single ? operands[0].plainNumber() : std::nullopt) {
     return fields.some(fields.find(field), [this, bound = *bound](const Scalar& value) {
       const std::optional<double> number = value.plainNumber();
       return number ? meets(op, *number, bound) : accepts(value);

@@ -46,11 +46,10 @@ void Matches::findEnds(FieldReader& fields, Place record) {
              record.offset);
 }
 
-Place Matches::firstPlace() {
-  Place place = chunk_.anchor;
-  if (const uint64_t before = chunk_.positions.begin - chunk_.anchorPosition; before != 0)
-    place.offset = skip(resolver_.reader(), part_.snapshot->nodes(), place.offset, before);
-  return place;
+uint64_t Matches::firstOffset() {
+  const uint64_t before = chunk_.positions.begin - chunk_.anchorPosition;
+  if (before == 0) return chunk_.anchor.offset;
+  return skip(resolver_.reader(), part_.snapshot->nodes(), chunk_.anchor.offset, before);
 }
 
 }  // namespace cborseek

@@ -56,7 +56,7 @@ class Matches {
     for (; !found.empty(); found.pop_back()) {
       const Place place = found.back().second;
       position_ = found.back().first;
-      enter(place);
+      enter(place.offset);
       wanted_.look(resolver_, place);
       if (!visitOrStop(place)) return;
     }
@@ -85,56 +85,59 @@ class Matches {
   void ascend(Visit visit) {
     Reader& in = resolver_.reader();
     const Condition* test = chunk_.verdict == Verdict::Maybe ? &filter_.root : nullptr;
-    Place place = firstPlace();
     FieldReader& first = test != nullptr ? tested_ : wanted_;
+    uint64_t offset = firstOffset();
     for (position_ = chunk_.positions.begin; position_ < chunk_.positions.end;) {
-      if (chunk_.endsAtBreak && in.byte(place.offset) == kBreak) return;
-      if (place.offset >= leapFrom_) place.offset = leap(place.offset);
+      if (chunk_.endsAtBreak && in.byte(offset) == kBreak) return;
+      if (offset >= leapFrom_) offset = leap(offset);
 
-      const std::span<const Layouts::Fit> run = fitFrom(place);
+      const std::span<const Layouts::Fit> run = fitFrom(offset);
       for (const Layouts::Fit& fit : run) {
-        enter(place);
-        first.adopt(resolver_, place.offset, layouts_, fit);
+        enter(offset);
+        first.adopt(resolver_, offset, layouts_, fit);
         if (test == nullptr || test->holds(tested_)) {
-          if (test != nullptr) wanted_.adopt(resolver_, place.offset, layouts_, fit);
-          if (!visit(place)) return;
+          if (test != nullptr) wanted_.adopt(resolver_, offset, layouts_, fit);
+          if (!visit(placeAt(offset))) return;
         }
-        place.offset += fit.size;
+        offset += fit.size;
         ++position_;
       }
       if (!run.empty()) continue;
 
-      enter(place);
-      const uint64_t end = read(first, place);
+      enter(offset);
+      const uint64_t end = read(first, offset);
       if (test == nullptr || test->holds(tested_)) {
-        if (test != nullptr) wanted_.look(resolver_, place);
-        if (!visit(place)) return;
+        if (test != nullptr) wanted_.look(resolver_, placeAt(offset));
+        if (!visit(placeAt(offset))) return;
       }
-      place.offset = end;
+      offset = end;
       ++position_;
     }
   }
 
-  CBORSEEK_INLINE std::span<const Layouts::Fit> fitFrom(const Place& record) {
-    layoutsAwake_ = record.isPlain() && layouts_.awake();
+  CBORSEEK_INLINE std::span<const Layouts::Fit> fitFrom(uint64_t offset) {
+    layoutsAwake_ = chunk_.anchor.isPlain() && layouts_.awake();
     if (!layoutsAwake_ || !ends_.empty()) return {};
-    return layouts_.fit(resolver_.reader().scanFrom(record.offset),
-                        chunk_.positions.end - position_, leapFrom_ - record.offset);
+    return layouts_.fit(resolver_.reader().scanFrom(offset), chunk_.positions.end - position_,
+                        leapFrom_ - offset);
   }
 
   // Notes the record's fields, and returns its end.
-  CBORSEEK_INLINE uint64_t read(FieldReader& fields, Place record) {
+  CBORSEEK_INLINE uint64_t read(FieldReader& fields, uint64_t offset) {
     if (ends_.empty() && position_ % kRetryEvery == 0 && !layoutsAwake_ && leapFrom_ == kNever)
-      findEnds(fields, record);
-    if (ends_.empty()) return fields.read(resolver_, record);
-    fields.look(resolver_, record);
+      findEnds(fields, placeAt(offset));
+    if (ends_.empty()) return fields.read(resolver_, placeAt(offset));
+    fields.look(resolver_, placeAt(offset));
     return ends_.take();
   }
 
   uint64_t leap(uint64_t offset);
   void findEnds(FieldReader& fields, Place record);
-  Place firstPlace();
-  void enter(Place place) { resolver_.enter(part_.array ? part_.item : place.offset); }
+  uint64_t firstOffset();
+  Place placeAt(uint64_t offset) const {
+    return {offset, chunk_.anchor.rowKeys, chunk_.anchor.cellTag};
+  }
+  void enter(uint64_t offset) { resolver_.enter(part_.array ? part_.item : offset); }
 
   const Part& part_;
   const Filter& filter_;

@@ -35,8 +35,8 @@ Needles needlesOf(const Condition& condition) {
     case Operator::StartsWith:
     case Operator::Contains:
       for (const OwnedScalar& operand : condition.operands) {
-        if (operand.view().type != Scalar::Type::Text) return {};
-        needles.push_back(asText(operand.view().bytes));
+        if (operand.type() != Scalar::Type::Text) return {};
+        needles.push_back(operand.bytes());
       }
       break;
     case Operator::Not:

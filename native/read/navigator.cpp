@@ -25,6 +25,11 @@ uint64_t Navigator::end(Place place) {
 }
 
 uint64_t Navigator::seekItem(uint64_t position) {
+  if (!expected_.empty() && expected_.back().first == position) {
+    const uint64_t offset = walk(kLog, expected_.back().second, position);
+    expected_.pop_back();
+    return offset;
+  }
   if (position < indexedItems_) return walk(kLog, indexed_->anchorFor(position), position);
   const std::optional<Items::Anchor> anchor = snapshot_->items().anchorFor(position);
   return anchor ? walk(kLog, *anchor, position) : kNoItem;
@@ -48,8 +53,13 @@ void Navigator::prefetchFrom(const Items::Anchor& anchor, uint64_t position) con
   snapshot_->content().warm({anchor.offset, anchor.offset + length + LayoutStep::kWidth});
 }
 
-void Navigator::expect(uint64_t position) const {
-  if (position < indexedItems_) prefetchFrom(indexed_->anchorFor(position), position);
+void Navigator::expect(std::span<const uint64_t> positions) {
+  expected_.clear();
+  for (size_t k = positions.size(); k-- > 0;) {
+    if (positions[k] < indexedItems_)
+      expected_.emplace_back(positions[k], indexed_->anchorFor(positions[k]));
+  }
+  for (size_t k = expected_.size(); k-- > 0;) prefetchFrom(expected_[k].second, expected_[k].first);
 }
 
 std::span<const Layouts::Fit> Navigator::fit(uint64_t offset, uint64_t items) {

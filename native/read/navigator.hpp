@@ -43,8 +43,8 @@ class Navigator {
     const uint64_t offset = onTrail ? trail_.offsets[along] : seekItem(position);
     return offset != kNoItem ? std::optional(offset) : std::nullopt;
   }
-  // Says that an item will be asked for soon.
-  void expect(uint64_t position) const;
+  // Says that these items will be asked for soon. Their cache misses then overlap.
+  void expect(std::span<const uint64_t> positions);
   // The position of the item that holds an offset, if that is known without a scan.
   std::optional<uint64_t> positionAt(uint64_t offset);
 
@@ -101,6 +101,8 @@ class Navigator {
   Layouts layouts_{0};
   uint64_t indexedItems_;
   const Items::Extent* indexed_;
+  // The anchors that `expect` has looked up, the next one last.
+  std::vector<std::pair<uint64_t, Items::Anchor>> expected_;
   Trail trail_;
   std::unordered_map<uint64_t, ScannedArray> arrays_;
   uint64_t lastPosition_ = 0;

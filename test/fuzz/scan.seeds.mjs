@@ -25,6 +25,7 @@ export default function seeds() {
     plain,
     Buffer.concat([plain, ODD, plain]),
     ODD,
+    Buffer.concat(Array.from({ length: 40 }, () => ODD)),
     Buffer.concat(records.map((one) => encode(one, { stringref: true }))),
     Buffer.concat(records.map((one) => Buffer.from(packer.encode(one)))),
   ];

@@ -33,6 +33,19 @@ function indefinite(value) {
   return isMap(value) ? around(0xbf, Object.entries(value).flat().map(indefinite)) : encode(value);
 }
 
+/** Text and maps with heads longer than they need be, and each map's first key again at its end. */
+function wasteful(value) {
+  const head = (major, count) => Buffer.of(major | 25, count >> 8, count & 0xff);
+  if (typeof value === 'string')
+    return Buffer.concat([head(0x60, Buffer.byteLength(value)), Buffer.from(value)]);
+  if (Array.isArray(value))
+    return Buffer.concat([head(0x80, value.length), ...value.map(wasteful)]);
+  if (!isMap(value)) return encode(value);
+  const entries = Object.entries(value);
+  if (entries.length > 0) entries.push([entries[0][0], 'error']);
+  return Buffer.concat([head(0xa0, entries.length), ...entries.flat().map(wasteful)]);
+}
+
 const newFile = scratch();
 
 function written(records, options) {
@@ -64,6 +77,7 @@ export const VARIANTS = {
     ),
   keywords: (records) => openSequence(concat(records.map(withKeywords))),
   'indefinite lengths': (records) => openSequence(buildIndex(concat(records, indefinite))),
+  'long heads and repeated keys': (records) => openSequence(buildIndex(concat(records, wasteful))),
   'references and shapes in each record': (records) =>
     openSequence(
       concat(records, (record) =>

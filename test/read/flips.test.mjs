@@ -31,6 +31,7 @@ const LOG_CALLS = {
   at: onLog((log) => [log.at(0), log.at(5), log.at(-1)]),
   values: onLog((log) => [...log]),
   field: onLog((log) => log.cursor(6)?.get('text')?.value()),
+  get: onLog((log) => [log.get(6, 'text'), log.getMany([7, 2, 4], 'n')]),
   raw: onLog((log) => Array.from(log.cursors({ reverse: true }), (one) => one.raw().join())),
   print: onLog(printed),
   filter: rows({ where: { n: { $gte: 3 } }, select: ['n'] }),
@@ -126,6 +127,13 @@ test(
       print,
       search,
       range: rows({ where: { n: 4321 } }),
+      layouts: rows({ where: { 'at.n': { $gt: 1 } } }),
+      get: onLog((log) =>
+        log.getMany(
+          range(300, (n) => (n * 611) % 6000),
+          'text',
+        ),
+      ),
     });
     const place = fc.oneof(
       fc.nat(bytes.length - 1),

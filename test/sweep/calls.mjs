@@ -109,6 +109,13 @@ async function readRecords(attempt, records) {
     () => query.aggregateEncoded({ by: ['level'] }),
     () => query.explain('count'),
     () => records.bisect('n', 31),
+    () => records.query({ where: { level: 'error' } }).count(),
+    () => records.get(40, 'http.ms'),
+    () =>
+      records.getMany(
+        Array.from({ length: 60 }, (_, n) => (n * 17) % 60),
+        'http.ms',
+      ),
     ...printing((printer) => printer.records(records)),
   ]);
   await readCollection(attempt, records, readCborCursor);

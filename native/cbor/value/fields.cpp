@@ -127,16 +127,6 @@ void FieldReader::conduct(Study& study, const Layouts& layouts) {
   resolver_->enter(resolver_->item());
 }
 
-Found FieldReader::findByKeys(size_t number) {
-  if (answers_ != nullptr) look(*resolver_, record_);
-  const FieldSet::Field& field = fields_.fields_[number];
-  if (rootIsMap_ && field.wholeSlot != WantedKeys::kNone) {
-    const Hit& whole = hits_[field.wholeSlot];
-    if (whole.match != KeyMatch::None) return {{&whole.place, 1}};
-  }
-  return search(field);
-}
-
 Found FieldReader::search(const FieldSet::Field& field) {
   places_.clear();
   entered_.clear();

@@ -143,8 +143,14 @@ class FieldReader {
         return {{&found_, 1}};
       }
       if (answer.kind == Answer::Kind::Missing) return {};
+      look(*resolver_, record_);
     }
-    return findByKeys(number);
+    const FieldSet::Field& field = fields_.fields_[number];
+    if (rootIsMap_ && field.wholeSlot != WantedKeys::kNone) [[likely]] {
+      const Hit& whole = hits_[field.wholeSlot];
+      if (whole.match != KeyMatch::None) return {{&whole.place, 1}};
+    }
+    return search(field);
   }
 
   // The value at a place as queries see it: as a cursor does, but a set is an array.
@@ -166,7 +172,7 @@ class FieldReader {
       if (head.kind == Kind::Unsigned) return test(Scalar::integer(head.argument));
       if (head.kind == Kind::Float) return test(Scalar::floating(head.number()));
     }
-    return someResolved(found, test);
+    return !found.places.empty() && someResolved(found, test);
   }
 
   // At least `kStoredBytes` from the one value that was found, if they are at hand. Else null.
@@ -242,7 +248,6 @@ class FieldReader {
   }
 
   void conduct(Study& study, const Layouts& layouts);
-  Found findByKeys(size_t number);
   Rest noteRoot(Resolver& resolver, Place record);
   bool noteKeys(Children& entries, const WantedKeys& keys, Hit* hits);
   Found search(const FieldSet::Field& field);

@@ -69,6 +69,11 @@ class OwnedScalar {
     return scalar;
   }
 
+  // Parts of `view`, with no copy.
+  Scalar::Type type() const { return scalar_.type; }
+  std::string_view bytes() const { return bytes_; }
+  std::optional<double> plainNumber() const { return scalar_.plainNumber(); }
+
  private:
   Scalar scalar_;
   std::string bytes_;

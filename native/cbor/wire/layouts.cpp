@@ -113,7 +113,7 @@ void Layouts::miss(ByteView bytes) {
   // Only the first records are a fair sample: later it sees just those that are new.
   const bool taught = size != kNowhere && trie_.learn(bytes.first(size), steps_.empty() ? 64 : 1);
   if (taught || overdue_ != 0) ++overdue_;
-  if (overdue_ < (steps_.empty() ? kFirstSample : 1 + trie_.size() / 32)) return;
+  if (overdue_ < (steps_.empty() ? kFirstSample : 1 + trie_.size() / 8)) return;
   steps_ = trie_.compile();
   run_.resize(kLongestRun);
   starts_.resize(4 * LayoutTrie::kLongestPath);

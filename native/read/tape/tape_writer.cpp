@@ -1,10 +1,10 @@
 #include "read/tape/tape_writer.hpp"
 
 #include <optional>
-#include <set>
 
 #include "cbor/wire/tags.hpp"
 #include "cbor/wire/utf8.hpp"
+#include "read/tape/map_writer.hpp"
 
 namespace cborseek {
 namespace {
@@ -18,6 +18,11 @@ constexpr uint64_t kMostEntries = 8'000'000;
 constexpr uint64_t kSmallCount = 127;
 // What `loadedValue` may read.
 constexpr size_t kLookAhead = kMaxHeadSize + kLongestMask;
+
+CBORSEEK_INLINE bool isSmall(const Resolver& resolver, const Head& container) {
+  return !container.indefinite &&
+         container.argument <= std::min(kSmallCount, resolver.limits().maxElements);
+}
 
 [[noreturn]] void failTooLarge(uint64_t offset) {
   fail(code::kLimit, "the value is too large to build at once; read it through a cursor", offset);
@@ -72,8 +77,7 @@ CBORSEEK_INLINE TapeWriter::Written TapeWriter::loadedValue(Resolver& resolver,
     word = tape_.shortAsciiText<kLongestMask>(bytes + head.size, head.argument);
   } else if (head.kind == Kind::Tag && tag::isRecordId(head.argument)) {
     return record(resolver, offset, head.argument, parseHead(bytes + head.size, body), body);
-  } else if (head.isContainer() && !head.indefinite &&
-             head.argument <= std::min(kSmallCount, resolver.limits().maxElements)) {
+  } else if (head.isContainer() && isSmall(resolver, head)) {
     return head.kind == Kind::Map ? smallMap(resolver, offset, body, head.argument)
                                   : smallArray(resolver, offset, body, head.argument);
   }
@@ -96,12 +100,6 @@ TapeWriter::Written TapeWriter::resolved(Resolver& resolver, const Place& place)
   return composite(resolver, value);
 }
 
-// The set that a key leads to, or `kEmpty` if the key has to be spelled out.
-CBORSEEK_INLINE KeySets::Id TapeWriter::extend(KeySets::Id set, Key key) const {
-  const bool named = key.type() == Key::Type::Text || (key.isNamed() && !options_.preserveKeywords);
-  return named ? keySets_.find(set, key) : KeySets::kEmpty;
-}
-
 void TapeWriter::addChild(Word word) {
   if (children_.size() == Tape::kMostWords) [[unlikely]]
     failTooLarge(start_);
@@ -113,119 +111,6 @@ Tape::Word TapeWriter::closeChildren(Op op, std::initializer_list<uint64_t> head
   children_.resize(first);
   return word;
 }
-
-// Writes any map. Its first keys are named by a key set for as long as one is known, and the rest
-// are spelled out. Each map teaches the table one more key, so keys that never repeat cost it
-// little.
-class TapeWriter::MapWriter {
- public:
-  MapWriter(TapeWriter& writer, Resolver& resolver, const Value& map, bool asMap)
-      : writer_(writer),
-        resolver_(resolver),
-        map_(map),
-        entries_(resolver, map),
-        first_(writer.children_.size()),
-        asMap_(asMap),
-        op_(asMap ? Op::Entries : Op::Object) {}
-
-  // Takes over the entries before `offset`, whose words are on the tape from `slots` on.
-  void resume(KeySets::Id set, size_t slots, uint64_t offset) {
-    set_ = set;
-    const size_t count = writer_.keySets_[set].size;
-    for (size_t entry = 0; entry < count; ++entry)
-      writer_.addChild(writer_.tape_.get(slots + entry));
-    entries_.seek(count, offset);
-  }
-
-  Written write() {
-    writeEntries();
-    const KeySets::Set& known = writer_.keySets_[set_];
-    writer_.built_ += heap::kObject + std::max(known.indexedBytes, indexedBytes_);
-    if (op_ == Op::Object) {
-      if (map_.arrangement == Arrangement::Keyed && !known.anyKeyword)
-        writer_.knownLists_[map_.keys->id() % writer_.knownLists_.size()] = {map_.keys->id(), set_};
-      return {entries_.offset(), writer_.closeChildren(op_, {set_}, first_)};
-    }
-    writer_.built_ += heap::kTable + heap::kTableEntry * (known.size + spelled_);
-    return {entries_.offset(),
-            writer_.closeChildren(op_, {set_, spelled_, asMap_ ? 1U : 0U}, first_)};
-  }
-
- private:
-  void writeValue() {
-    const Written value = writer_.value(resolver_, Place{entries_.offset()});
-    writer_.addChild(value.word);
-    entries_.pass(value.end);
-  }
-
-  void writeEntries() {
-    while (entries_.next()) {
-      const uint64_t offset = entries_.offset();
-      const Key key = entries_.key();
-      const KeySets::Id next = writer_.extend(set_, key);
-      if (next == KeySets::kEmpty) [[unlikely]] {
-        if (key.type() == Key::Type::Text || (key.isNamed() && !writer_.options_.preserveKeywords))
-          writer_.keySets_.learn(set_, key);
-        return spellRest(key, offset);
-      }
-      set_ = next;
-      writeValue();
-    }
-  }
-
-  void spellRest(Key key, uint64_t offset) {
-    std::set<std::string, std::less<>> seen;
-    if (writer_.options_.strict) noteKnownKeys(seen);
-    if (op_ == Op::Object) op_ = writer_.keySets_[set_].anyKeyword ? Op::Entries : Op::OpenObject;
-    indexedBytes_ = writer_.keySets_[set_].indexedBytes;
-
-    while (true) {
-      if (op_ == Op::OpenObject && key.type() != Key::Type::Text) op_ = Op::Entries;
-      if (isFirst(seen, key, offset)) {
-        writer_.checkCount(resolver_, map_, ++spelled_);
-        if (key.isNamed()) indexedBytes_ = heap::withKey(indexedBytes_, key.name());
-        writer_.addChild(writer_.key(resolver_, key, offset));
-        writeValue();
-      } else {
-        entries_.skipValue();
-      }
-      if (!entries_.next()) return;
-      offset = entries_.offset();
-      key = entries_.key();
-    }
-  }
-
-  // JavaScript drops repeats of the keys that it compares by value, so it is left to do that.
-  bool isFirst(std::set<std::string, std::less<>>& seen, Key key, uint64_t offset) const {
-    const bool comparedByValue =
-        key.isNamed() || static_cast<Kind>(key.encoded()[0] >> 5) <= Kind::Negative;
-    if (comparedByValue && !writer_.options_.strict) return true;
-    if (seen.emplace(asText(key.encoded())).second) return true;
-    if (writer_.options_.strict) fail(code::kDuplicateKey, "a map has the same key twice", offset);
-    return false;
-  }
-
-  void noteKnownKeys(std::set<std::string, std::less<>>& seen) const {
-    for (KeySets::Id id = set_; id != KeySets::kEmpty; id = writer_.keySets_[id].parent) {
-      const KeySets::Set& set = writer_.keySets_[id];
-      Buffer key;
-      if (set.keyword) appendKeyword(key, set.name);
-      else appendText(key, set.name);
-      seen.emplace(asText(key.view()));
-    }
-  }
-
-  TapeWriter& writer_;
-  Resolver& resolver_;
-  const Value& map_;
-  Children entries_;
-  size_t first_;
-  bool asMap_;
-  Op op_;
-  KeySets::Id set_ = KeySets::kEmpty;
-  uint64_t spelled_ = 0;
-  uint32_t indexedBytes_ = 0;
-};
 
 // The commonest container of all, whose keys are mostly the expected ones.
 TapeWriter::Written TapeWriter::smallMap(Resolver& resolver, uint64_t head, uint64_t body,
@@ -324,6 +209,7 @@ uint64_t TapeWriter::write(Resolver& resolver, const Place& place, DecodeOptions
 
 uint64_t TapeWriter::add(Resolver& resolver, const Place& place) {
   start_ = place.offset;
+  if (resolver.reader().contains(start_, 1)) resolver.reader().atLeast(start_, 1);
   const Written written = value(resolver, place);
   checkSize(resolver, written.end);
   children_.push_back(written.word);
@@ -337,6 +223,9 @@ void TapeWriter::write(Resolver& resolver, Key key, uint64_t offset, DecodeOptio
 
 TapeWriter::Written TapeWriter::composite(Resolver& resolver, const Value& value, bool asMap) {
   if (value.isString()) return string(resolver, value);
+  if (value.kind == Kind::Map && value.arrangement == Arrangement::Plain && !asMap &&
+      isSmall(resolver, value))
+    return smallMap(resolver, value.head, value.body, value.argument);
   const Resolver::Level level(resolver, value.head);
   if (value.kind == Kind::Tag) return tagged(resolver, value);
 

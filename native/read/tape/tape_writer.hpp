@@ -78,7 +78,13 @@ class TapeWriter {
   uint64_t tagCost(uint64_t number, Word content) const;
   Word text(ByteView bytes, uint64_t offset);
   Word key(Resolver& resolver, Key key, uint64_t offset);
-  KeySets::Id extend(KeySets::Id set, Key key) const;
+  bool isNamed(Key key) const {
+    return key.type() == Key::Type::Text || (key.isNamed() && !options_.preserveKeywords);
+  }
+  // The set that a key leads to, or `kEmpty` if the key has to be spelled out.
+  CBORSEEK_INLINE KeySets::Id extend(KeySets::Id set, Key key) const {
+    return isNamed(key) ? keySets_.find(set, key) : KeySets::kEmpty;
+  }
   void addChild(Word word);
   Word closeChildren(Op op, std::initializer_list<uint64_t> header, size_t first);
   void checkCount(Resolver& resolver, const Value& container, uint64_t count) const;
