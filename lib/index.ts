@@ -51,7 +51,9 @@ export {
 
 export type { AggregateSpec, GroupBy, Metric, SortOrder } from './query/aggregate';
 export type { BisectOptions } from './query/bisect';
-export type { Comparable, TimeUnit } from './query/operands';
+export type { Doubt } from './query/doubts';
+export type { Comparable } from './query/operands';
+export { parseTime, type TimeOptions, type TimeUnit } from './query/times';
 export type { EncodedRows, Explanation, Query, Results } from './query/query';
 export type { FieldAt, GroupRow, Row } from './query/row-types';
 export type { QuerySpec, Select } from './query/spec';
@@ -68,13 +70,9 @@ export type { Omission } from './read/dataset/listing';
 
 export type { JsonOptions } from './formats/json/converter';
 export type { FeedOptions } from './formats/json/feed';
-export {
-  importJson,
-  type ImportJsonOptions,
-  type ImportOptions,
-  type ImportResult,
-} from './formats/json/import';
+export { importJson, type ImportJsonOptions, type ImportOptions } from './formats/json/import';
 export type { ImportInput } from './formats/json/input';
+export type { ImportResult } from './formats/json/pass';
 
 export { hasLostReader } from './formats/print/pipe';
 export {

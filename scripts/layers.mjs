@@ -20,7 +20,7 @@ const LAYERS = {
       'write',
     ],
     ...['tools/compress', 'tools/repair', 'tools/edit'],
-    ...['formats/json', 'formats/print', 'formats/cbson', 'binding'],
+    ...['formats/json', 'formats/cbor', 'formats/print', 'formats/cbson', 'binding'],
   ],
   lib: [
     ...['core', 'files', 'codec', 'sources', 'query', 'read', 'write/compress', 'write'],

@@ -182,9 +182,7 @@ describe('a query that cannot match', () => {
   test.each([
     [['count', '-w', 'dya=1'], /no record has a field dya/],
     [['query', '-w', 'dya=1', '--reverse'], /no record has a field dya/],
-    [['count', '-w', 'day>=2024-03-12'], /has no zone.*'day>="2024-03-10"'/],
-    [['count', '--group-by', 'day:1d'], /has no zone/],
-    [['count', '-w', 'status>=500'], /never matches a number/],
+    [['count', '-w', 'status>=500'], /passed over where a number is wanted/],
     [['count', '-w', 'n=1,status=503'], /its own --where/],
     [['query', '--agg', 'sum:m'], /no record has a field m/],
     [['query', '--select', 'n,dya'], /no record has a field dya/],
@@ -200,5 +198,6 @@ describe('a query that cannot match', () => {
   test('is told from one that merely does not', () => {
     expect(records(['count', log, '-w', 'n=99', '-w', 'status=404'])).toEqual([0]);
     expect(records(['count', log, '-w', 'day>="2024-03-12"'])).toEqual([18]);
+    expect(records(['count', log, '-w', 'day>=2024-03-12'])).toEqual([18]);
   });
 });

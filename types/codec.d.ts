@@ -76,6 +76,8 @@ declare namespace Native {
     standAlone(bytes: Uint8Array): ArrayBuffer;
     /** The next index of a string table, once the strings in these bytes have taken theirs. */
     numberStrings(bytes: Uint8Array, nextIndex: number): number;
+    /** Milliseconds since 1970, rounded down. It leaves the registers alone. */
+    readRfc3339(text: string): number | undefined;
     describeKeySet(id: number): { parent: number; name: string; keyword: boolean };
     knownText(number: number): string;
     /** Numbers key sets and texts anew. */

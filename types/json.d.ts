@@ -26,7 +26,28 @@ declare namespace Native {
     maxItemBytes: number;
   }
 
+  type Decompressor = External<'Decompressor'>;
+
   interface Core {
+    /** Names a format that no import reads, by its first bytes, with a command that converts it. */
+    adviseOnFormat(start: Uint8Array): string | undefined;
+    createDecompressor(): Decompressor;
+    /** Sets `A` to the bytes that it took and `B` to those that it gave. Returns whether a zstd frame ended. */
+    decompressSome(
+      decompressor: Decompressor,
+      input: Uint8Array,
+      output: Uint8Array,
+      file: string,
+    ): boolean;
+    /**
+     * The records that the next whole item of another producer's CBOR gives, and in `A` their number.
+     * If it throws, `B` is 1 if the stream can go on with the item after.
+     */
+    rewriteFromStream(
+      stream: Stream,
+      items: string | undefined,
+      file: string,
+    ): ArrayBuffer | undefined;
     /** `file` is for errors, and may be empty. */
     createJsonConverter(request: JsonRequest, file: string): JsonConverter;
     pushJson(converter: JsonConverter, chunk: Uint8Array): void;

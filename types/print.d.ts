@@ -4,7 +4,12 @@ declare namespace Native {
   interface Core {
     hasLostReader(descriptor: number): boolean;
     /** `format` is a place in `FORMATS`. With no `columns`, the first records decide them. */
-    createPrinter(format: number, columns: readonly string[], replaceInvalidUtf8: boolean): Printer;
+    createPrinter(
+      format: number,
+      columns: readonly string[],
+      replaceInvalidUtf8: boolean,
+      escapeFormulas: boolean,
+    ): Printer;
     /**
      * Prints a batch of at most `count` entries of the log or array in the registers, from entry
      * `first` on. Counts them in `B`, and prints none only past the last.

@@ -27,12 +27,45 @@ declare namespace Native {
     Max,
     Mean,
     Quantile,
+    RoughQuantile,
   }
 
   const enum Output {
     Records,
     Columns,
     Groups,
+    Census,
+  }
+
+  /** What a census counts for a path. Up to `Repeated` it counts records, and then values. */
+  const enum Sort {
+    /** Every record that it has seen. */
+    Record,
+    Missing,
+    /** A map has a key of the path twice. The example is that key. */
+    Repeated,
+    Null,
+    Number,
+    /** A float of 16 or 32 bits that looks rounded. */
+    NarrowFloat,
+    /** A number that looks like a time, in another unit than the query's. */
+    OtherUnit,
+    Text,
+    QuotedNumber,
+    /** A quoted number that the query can read as a time. */
+    QuotedTime,
+    TimeText,
+    /** A time with no zone, in a query with none. */
+    Zoneless,
+    Bytes,
+    Uuid,
+    Boolean,
+    Time,
+    TimeMap,
+    Map,
+    /** Within an array. */
+    Array,
+    Tag,
   }
 
   const enum QueryState {
@@ -82,11 +115,22 @@ declare namespace Native {
     /** The rows that come only after the last part. */
     finishQuery(query: Query): Rows | undefined;
     finishQuery(query: Query, job: Job): Promise<Rows | undefined>;
+    /** After `finishQuery`: whether it gave nothing, since it must be given the same parts again. */
+    wantsAnotherPass(query: Query): boolean;
     /** Cancels any round, and lets go of the files. */
     closeQuery(query: Query): void;
 
-    /** `targets` is a CBOR array of the forms that the value may be stored in. */
-    createBisection(path: string, targets: Uint8Array, descending: boolean): Bisection;
+    /** Seconds since 1970, and in `A` nanoseconds. `times` is an array of what `lowerTimes` gives. */
+    readTime(text: string, times: Uint8Array): number | undefined;
+    isSummarized(handle: Handle, path: string): boolean;
+    /** Records up to `slack` positions apart may be in any order. */
+    createBisection(
+      path: string,
+      target: Uint8Array,
+      times: Uint8Array,
+      descending: boolean,
+      slack: number,
+    ): Bisection;
     /** Sets `A` to the `Side` of the record at the place in the registers. */
     probe(handle: Handle, bisection: Bisection, position: number): void;
   }

@@ -107,6 +107,12 @@ const windows = await raceQueries({
     timesOf(log.values({ start: log.bisect('ts', since), end: log.bisect('ts', until) })),
 });
 
+const p99 = (approximate) => async () => {
+  const fields = { p99: { quantile: 'http.ms', q: 0.99, approximate } };
+  return (await log.query().aggregate({ by: ['service'], fields })).length;
+};
+const quantiles = await race({ exact: p99(false), approximate: p99(true) }, { rounds: 11 });
+
 const { root } = openDocument(eventArray());
 const bare = await race(
   {
@@ -129,6 +135,11 @@ atLeast('Counting errors, over `grep -c`', over(errors, ALL, '`grep -c`'), 3);
 atLeast('Counting errors, two threads over one', over(errors, ALL, ONE), 1.6);
 atMost('Counting errors on one thread, in bare skips', slower(bare.filter, bare.skip), 1.2);
 atLeast('Grouping, over DuckDB on NDJSON', over(groups, ALL, DUCKDB.lines), 3.5);
+atMost(
+  'An exact p99 of each group, in approximate ones',
+  slower(quantiles.exact, quantiles.approximate),
+  2,
+);
 atLeast(
   '1,000 by time through `bisect`, over Parquet',
   over(windows, 'cborseek, `bisect`', DUCKDB.parquet),

@@ -1,6 +1,6 @@
 // Parsers of arguments and option values, and the options that several verbs share.
 import { InvalidArgumentError, Option } from 'commander';
-import type { FileKind, RetentionOptions } from '..';
+import type { FileKind, Limits, RetentionOptions } from '..';
 
 /** Digits, which may be grouped as in `1,000,000` or `1_000_000`. */
 const DIGITS = String.raw`\d+|\d{1,3}(?:[,_]\d{3})+`;
@@ -94,6 +94,31 @@ export function documentOption(): Option {
 
 export function kindOf({ document }: { document?: boolean }): FileKind {
   return document ? 'document' : 'sequence';
+}
+
+/** What {@link limitOptions} parse to. */
+export type LimitFlags = Limits;
+
+/** The options of every verb that reads values. */
+export function limitOptions(): Option[] {
+  return [
+    new Option('--max-item-bytes <size>', 'of one value (default: 2G)').argParser(parseSize),
+    new Option('--max-depth <n>', 'levels of nesting (default: 1024)').argParser(parsePositive),
+    new Option('--max-elements <n>', 'entries of one array or map').argParser(parsePositive),
+    new Option(
+      '--max-expansion <size>',
+      'what references and shared keys may add to a value',
+    ).argParser(parseSize),
+  ];
+}
+
+export function limitsOf({
+  maxItemBytes,
+  maxDepth,
+  maxElements,
+  maxExpansion,
+}: LimitFlags): Limits {
+  return { maxItemBytes, maxDepth, maxElements, maxExpansion };
 }
 
 /** What {@link indexOptions} parse to. They pass to the library as they are. */

@@ -11,7 +11,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Option } from 'commander';
 import { openDataset, type Dataset, type DatasetInfo, type OpenOptions } from '..';
-import { parseSize } from './flags';
+import { limitsOf, parseSize, type LimitFlags } from './flags';
 import {
   counted,
   failWith,
@@ -25,11 +25,13 @@ import {
 } from './messages';
 import { endWithReader } from './output';
 
-export type InputFlags = Pick<OpenOptions, 'index' | 'offset'>;
+export type InputFlags = Pick<OpenOptions, 'index' | 'offset'> & LimitFlags;
 
 export const FILES_HELP = 'files, folders, globs or rotated logs, or - for standard input';
 
-const ZSTD_MAGIC = Buffer.from('28b52ffd', 'hex');
+/** A frame, or a skippable one, with which pzstd starts. In hexadecimal, and each as far as the bytes go. */
+const ZSTD_START = /^(?:28(?:b5(?:2f(?:fd)?)?)?|5.(?:2a(?:4d(?:18)?)?)?)?$/;
+const MAGIC_BYTES = 4;
 
 export function offsetOption(): Option {
   return new Option(
@@ -47,8 +49,8 @@ export function indexModeOption(): Option {
 }
 
 /** Text that is not UTF-8 does not stop a verb: it is replaced, and counted as a loss. */
-export function openOptions({ index, offset }: InputFlags): OpenOptions {
-  return { index, offset, invalidUtf8: 'replace' };
+export function openOptions(flags: InputFlags): OpenOptions {
+  return { index: flags.index, offset: flags.offset, invalidUtf8: 'replace', ...limitsOf(flags) };
 }
 
 export function isPipe(name: string): boolean {
@@ -89,7 +91,7 @@ export async function openLog(names: string[], flags: InputFlags): Promise<Datas
   return withOmissionsSaid(openDataset(files, openOptions(flags)));
 }
 
-function withOmissionsSaid(log: Dataset): Dataset {
+function withOmissionsSaid(log: Dataset, asOneLog = true): Dataset {
   const omissions = log.omissions();
   const compressed = omissions.filter(({ reason }) => reason === 'compressed');
   if (compressed.length > 0) {
@@ -98,8 +100,11 @@ function withOmissionsSaid(log: Dataset): Dataset {
       `left out ${counted(compressed.length, 'compressed segment')}, ${[...range].join(' to ')}; name the log or its folder to read them`,
     );
   }
-  for (const { path, reason } of omissions)
+  for (const { path, reason } of omissions) {
     if (reason === 'unreadable') sayLost(`left out ${path}, a folder that cannot be read`);
+    if (reason === 'duplicate' && asOneLog)
+      say(`left out ${path}, which is another name or the compressed form of a file that is read`);
+  }
   return log;
 }
 
@@ -114,7 +119,7 @@ export async function openLogOrPipe(
   endWithReader();
   const rest = readPipe(name)[Symbol.asyncIterator]();
   let first = Buffer.alloc(0);
-  for (let next; first.length < ZSTD_MAGIC.length && startsAsZstd(first);) {
+  for (let next; first.length < MAGIC_BYTES && startsAsZstd(first);) {
     if ((next = await rest.next()).done) break;
     first = Buffer.concat([first, next.value]);
   }
@@ -127,13 +132,12 @@ export async function openLogOrPipe(
       await rest.return?.();
     }
   }
-  const compressed = first.length >= ZSTD_MAGIC.length && startsAsZstd(first);
+  const compressed = first.length >= MAGIC_BYTES && startsAsZstd(first);
   return compressed ? openLog([await spool(name, chunks())], flags) : chunks();
 }
 
-/** As far as the bytes go. */
 function startsAsZstd(bytes: Buffer): boolean {
-  return ZSTD_MAGIC.subarray(0, bytes.length).equals(bytes.subarray(0, ZSTD_MAGIC.length));
+  return ZSTD_START.test(bytes.toString('hex', 0, MAGIC_BYTES));
 }
 
 /** For verbs that take each file on its own. One that fails is reported, and the rest go on. */
@@ -164,10 +168,11 @@ function isOneFile(name: string): boolean {
 }
 
 function filesOf(name: string): readonly string[] {
-  const log = withOmissionsSaid(openDataset(name));
-  const { files } = log;
+  const log = openDataset(name);
+  const duplicates = log.omissions().filter(({ reason }) => reason === 'duplicate');
+  const { files } = withOmissionsSaid(log, false);
   log.close();
-  return files;
+  return [...files, ...duplicates.map(({ path }) => path)];
 }
 
 /** Segments among other inputs are read as any files are, so only their names show that one is missing. */

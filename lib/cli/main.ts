@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { failWith, harmless } from './messages';
+import { failWith, harmless, nameFlagsInMessages } from './messages';
 import { write } from './output';
 import { VERBS, type Verb } from './verbs';
 
@@ -23,6 +23,7 @@ function createProgram(firstArgument = ''): Command {
     .version(version)
     .enablePositionalOptions()
     .exitOverride()
+    .hook('preAction', (_, verb) => nameFlagsInMessages(verb))
     .configureOutput({
       writeOut: (text) => {
         helpWritten = helpWritten.then(() => write(text));

@@ -1,6 +1,6 @@
 // What the command says on standard error, and how it ends.
 import { constants } from 'node:os';
-import { CommanderError } from 'commander';
+import { CommanderError, type Command } from 'commander';
 
 const enum Exit {
   Failure = 1,
@@ -25,7 +25,7 @@ export class Interrupted extends Error {
 }
 
 /** Control characters, and the marks that reorder the text around them. */
-const ACTS_ON_TERMINAL = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
+const ACTS_ON_TERMINAL = /[\p{Cc}\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/gu;
 
 /** Text that a terminal shows and does not obey. */
 export function harmless(text: string): string {
@@ -46,6 +46,21 @@ export function nameInMessages(file: string, name: string): void {
 export function withKnownNames(text: string): string {
   for (const [file, name] of aliases) text = text.replaceAll(file, () => name);
   return text;
+}
+
+const flags = new Map<string, string>();
+
+/** From now on, a message of the library's can name this verb's flags in place of its own options. */
+export function nameFlagsInMessages(verb: Command): void {
+  for (const option of verb.options) flags.set(option.attributeName(), option.long!);
+}
+
+export function withFlagNames(message: string): string {
+  // An option's name stands alone in backquotes or parentheses, or at the start.
+  return message.replace(
+    /`([a-z]+[A-Z]\w*)`|(?<=^|\()([a-z]+[A-Z]\w*)(?=\)| must)/g,
+    (text, quoted?: string, bare?: string) => flags.get(quoted ?? bare!) ?? text,
+  );
 }
 
 /** One line on standard error. */
@@ -121,6 +136,6 @@ function describe({ code, message, path }: NodeJS.ErrnoException): string {
     return `${message}; \`cborseek recover\` copies what can be read`;
   // `ENOENT: no such file or directory, open 'x'` becomes `x: no such file or directory`.
   const reason = /^E[A-Z]+: (.+?), (?:\w+$|(?:\w+ )?')/s.exec(message)?.[1];
-  if (reason === undefined) return message;
+  if (reason === undefined) return withFlagNames(message);
   return path === undefined ? reason : `${path}: ${reason}`;
 }

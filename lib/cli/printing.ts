@@ -8,19 +8,28 @@ import {
   type PrintLosses,
   type PrintOptions,
 } from '..';
+import { limitsOf, type LimitFlags } from './flags';
 import { counted, harmless, failWith, sayLost, UsageError } from './messages';
 import { ignoreBrokenPipe, write } from './output';
 
-export interface FormatFlags {
+export interface FormatFlags extends LimitFlags {
   format?: PrintFormat;
+  escapeFormulas?: boolean;
 }
 
 /** How long a person waits for rows that are held back to find their columns. */
 const PATIENCE_MS = 500;
 
-export function formatOption(): Option {
+export function formatOptions(): Option[] {
   const formats: PrintFormat[] = ['ndjson', 'csv', 'table', 'diag', 'cbor'];
-  return new Option('--format <format>', 'how to print records').choices(formats).default('ndjson');
+  return [
+    new Option('--format <format>', 'how to print records').choices(formats).default('ndjson'),
+    new Option('--no-escape-formulas', 'in CSV, put no apostrophe before text such as =A1 or 007'),
+  ];
+}
+
+export function printOptions(flags: FormatFlags): PrintOptions {
+  return { format: flags.format, escapeFormulas: flags.escapeFormulas, ...limitsOf(flags) };
 }
 
 /** Prints to standard output. */

@@ -1,6 +1,7 @@
 // What `cat`, `head`, `tail`, `query` and `count` have in common.
 import type { Command } from 'commander';
 import { Dataset, type Range } from '..';
+import { limitOptions } from './flags';
 import {
   FILES_HELP,
   indexModeOption,
@@ -10,17 +11,19 @@ import {
   reportFlaws,
   type InputFlags,
 } from './inputs';
-import { formatOption, withOutput, type FormatFlags } from './printing';
+import { formatOptions, printOptions, withOutput, type FormatFlags } from './printing';
 
 export type ReadingFlags = InputFlags & FormatFlags;
 
 /** Adds the files, and the options of every reading verb, after the verb's own. */
 export function readsLogs(command: Command): Command {
-  return command
-    .argument('<files...>', FILES_HELP)
-    .addOption(formatOption())
-    .addOption(indexModeOption())
-    .addOption(offsetOption());
+  return withReadingOptions(command.argument('<files...>', FILES_HELP));
+}
+
+export function withReadingOptions(command: Command): Command {
+  for (const option of [...formatOptions(), indexModeOption(), offsetOption(), ...limitOptions()])
+    command.addOption(option);
+  return command;
 }
 
 /** Prints a range of the inputs, up to a limit. With no range, a pipe is printed as it comes. */
@@ -30,7 +33,7 @@ export function printLogs(
   range: Range,
   limit?: number,
 ): Promise<void> {
-  return withOutput({ format: flags.format, limit }, async (output) => {
+  return withOutput({ ...printOptions(flags), limit }, async (output) => {
     const { printer } = output;
     const seeks = Object.values(range).some((bound) => bound !== undefined);
     const input = await (seeks ? openLog : openLogOrPipe)(files, flags);

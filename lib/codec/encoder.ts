@@ -8,7 +8,7 @@ import { Refusal } from './refusal';
 import { isPlainObject, KeySetTable, planColumns, rowCells, type PlainObject } from './shapes';
 import { StringTable } from './string-table';
 import { jsonForm, hasToJson, type Claim, type MaybeJson } from './to-json';
-import { MAX_UINT64 } from './values';
+import { Fixed, MAX_UINT64 } from './values';
 import { Major, SimpleValue, Tag } from './wire';
 
 // Shared, so that short-lived encoders start warm. `writing` counts those that may be holding a key.
@@ -140,6 +140,7 @@ export class Encoder extends Output {
     const keySet = this.keySets?.use(keys) ?? 'plain';
     if (keySet === 'plain') return this.entries(object, Major.Map, keys, (key) => object[key]);
 
+    this.refuseEqualKeys(object, keys);
     this.head(Major.Tag, Tag.ShapedMap);
     this.head(Major.Array, 1 + keys.length);
     if (keySet === 'define') this.elements(keys);
@@ -154,6 +155,7 @@ export class Encoder extends Output {
     keys: readonly K[],
     valueOf?: (key: K) => unknown,
   ): void {
+    if (valueOf && this.settings.order === 'given') this.refuseEqualKeys(container, keys);
     this.head(major, keys.length);
     const sorted = this.settings.order === 'given' ? undefined : this.sort(container, keys);
     for (let i = 0; i < keys.length; i++) {
@@ -236,6 +238,7 @@ export class Encoder extends Output {
 
   private shapedArray(rows: readonly PlainObject[], columns: ReadonlyMap<string, number>): void {
     const keys = [...columns.keys()];
+    this.refuseEqualKeys(rows, keys);
     this.head(Major.Tag, Tag.ShapedArray);
     this.head(Major.Array, 2);
     this.elements(keys);
@@ -262,6 +265,7 @@ export class Encoder extends Output {
     let count = 0;
     let previous = under;
     let key = '';
+    let distinct = false;
     try {
       // V8 compiles this pair into a walk over the object's own slots.
       for (key in object) {
@@ -272,8 +276,11 @@ export class Encoder extends Output {
           if (count === 0) previous.inner = cached;
           else previous.next = cached;
         }
-        if (cached.size === 0) this.text(key);
-        else this.cachedKey(cached);
+        if (cached.size !== 0) this.cachedKey(cached);
+        else if (this.text(key) !== key.length && !distinct && !key.isWellFormed()) {
+          this.refuseEqualKeys(object, Object.keys(object));
+          distinct = true;
+        }
         this.value(object[key], key, cached);
         previous = cached;
         count++;
@@ -300,6 +307,21 @@ export class Encoder extends Output {
     } catch (error) {
       throw Refusal.through(error, container, key);
     }
+  }
+
+  /** Keys that differ here may not once they are stored: `1` and `1n`, or two lone surrogates. */
+  private refuseEqualKeys(container: object, keys: readonly unknown[]): void {
+    const isPlain = (key: unknown): boolean =>
+      typeof key === 'string' ? key.isWellFormed() : typeof key === 'number';
+    if (keys.length < 2 || keys.every(isPlain)) return;
+    const { strings, keySets } = this;
+    this.strings = this.keySets = undefined;
+    this.sort(
+      container,
+      keys.map((key) => (key instanceof Fixed && key.type !== 'float32' ? key.value : key)),
+    );
+    this.strings = strings;
+    this.keySets = keySets;
   }
 
   /** Each key with its encoding as a Latin-1 string, since those compare bytewise and fast. */

@@ -72,7 +72,13 @@ export class ObjectWriters {
   private extend(prefix: Prefix, key: string): Prefix | undefined {
     if (prefix.second?.key === key) return prefix.second;
     const known = prefix.others?.get(key);
-    if (known || prefix.size === MOST_KEYS || key.length > LONGEST_KEY || !this.places.admit())
+    if (
+      known ||
+      prefix.size === MOST_KEYS ||
+      key.length > LONGEST_KEY ||
+      !key.isWellFormed() ||
+      !this.places.admit()
+    )
       return known;
     const longer = new Prefix(prefix, key, prefix.size + 1);
     if (!prefix.first) prefix.first = longer;

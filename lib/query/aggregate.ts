@@ -1,23 +1,27 @@
 import { isPlainObject } from '../codec/shapes';
-import { integerIn, invalidArgument, oneOf } from '../core/arguments';
+import { flag, integerIn, invalidArgument, oneOf } from '../core/arguments';
 import { CborseekError } from '../core/errors';
-import { pathOf, UNITS_PER_SECOND, withKeys, type TimeUnit } from './operands';
-import { limitOf } from './spec';
+import { pathOf, withKeys } from './operands';
+import { limitOf, type Settings } from './spec';
+import { UNITS, type TimeUnit } from './times';
 
 /** A field to group by. */
 export type GroupBy =
   | string
   | {
       path: string;
-      /** Rounds numbers and times down to a multiple of this, in the query's `timeUnit`. */
+      /** Rounds numbers and times down to a multiple of this, which for a time is in `timeUnit` or else `'ms'`. */
       bucket?: number;
+      /** In place of `bucket`: takes each value as a time, numbers too, and rounds it down to a multiple of so many milliseconds. */
+      ms?: number;
       /** The name in each row. The path by default. */
       as?: string;
     };
 
 /**
  * A figure for each group: its records, or one over the values of a path. A quantile, where `q` is
- * from 0 to 1, is a value that occurs, and is within 0.4% of the true one.
+ * from 0 to 1, is the number at that rank. With `approximate` it may be 0.4% less, and never takes
+ * a second pass.
  */
 export type Metric =
   | 'count'
@@ -26,7 +30,7 @@ export type Metric =
   | { min: string }
   | { max: string }
   | { mean: string }
-  | { quantile: string; q: number };
+  | { quantile: string; q: number; approximate?: boolean };
 
 /** Ascending or descending, in SQL's words or MongoDB's. */
 export type SortOrder = 'asc' | 'desc' | 1 | -1;
@@ -46,6 +50,8 @@ export interface AggregateSpec {
 }
 
 const MAX_GROUPS = 2_000_000;
+/** For exact quantiles, at 16 bytes each. */
+const MOST_KEPT_NUMBERS = 2 ** 22;
 
 const MEASURES = {
   count: Native.Measure.Count,
@@ -60,7 +66,10 @@ const MEASURES = {
 type Column = [string, ...unknown[]];
 
 /** @internal Checks the spec, and gives its part of a request. */
-export function lowerAggregate(spec: AggregateSpec, unit: TimeUnit): unknown[] {
+export function lowerAggregate(
+  spec: AggregateSpec,
+  { timeUnit: unit = 'ms', grain }: Settings,
+): unknown[] {
   withKeys('an aggregate', spec, ['by', 'fields', 'orderBy', 'limit', 'maxGroups']);
   const { by = [], fields = { count: 'count' } } = spec;
   if (!Array.isArray(by)) throw invalidArgument('by', 'an array of paths', by);
@@ -78,29 +87,40 @@ export function lowerAggregate(spec: AggregateSpec, unit: TimeUnit): unknown[] {
   }
   const orderBy = lowerOrder(spec.orderBy ?? {}, names);
   return [
+    Native.Output.Groups,
     ...[keys, metrics, orderBy].flatMap((list) => [list.length, ...list.flat()]),
     limitOf(spec.limit),
     integerIn('maxGroups', spec.maxGroups ?? MAX_GROUPS, 1),
+    grain ?? MOST_KEPT_NUMBERS,
   ];
 }
 
 function lowerKey(key: GroupBy, unit: TimeUnit): Column {
   if (typeof key === 'string') return [key, key, false];
-  const { bucket, as } = withKeys('each of by', key, ['path', 'bucket', 'as']);
+  const { bucket, ms, as } = withKeys('each of by', key, ['path', 'bucket', 'ms', 'as']);
   const path = pathOf('the path of a group', key.path);
   if (as !== undefined && typeof as !== 'string') throw invalidArgument('as', 'a name', as);
-  if (bucket === undefined) return [as ?? path, path, false];
-  if (typeof bucket !== 'number' || !(bucket >= 1e-9 && bucket <= 1e18))
-    throw invalidArgument('bucket', 'a number from 1e-9 to 1e18', bucket);
-  return [as ?? path, path, true, bucket, bucket / UNITS_PER_SECOND[unit]];
+  if (bucket !== undefined && ms !== undefined)
+    throw invalidArgument('ms', 'left out with `bucket`', ms);
+  const width = bucket ?? ms;
+  if (width === undefined) return [as ?? path, path, false];
+  if (typeof width !== 'number' || !(width >= 1e-9 && width <= 1e18))
+    throw invalidArgument(ms === undefined ? 'bucket' : 'ms', 'a number from 1e-9 to 1e18', width);
+  const seconds = width / 1000 ** UNITS.indexOf(ms === undefined ? unit : 'ms');
+  return [as ?? path, path, true, bucket ?? 0, seconds];
 }
 
 function lowerMetric(name: string, metric: unknown): Column {
   if (metric === 'count') return [name, Native.Measure.Records];
-  const { q, ...rest } = isPlainObject(metric) ? metric : {};
+  const { q, approximate, ...rest } = isPlainObject(metric) ? metric : {};
   const [measure = '', ...others] = Object.keys(rest);
   const isQuantile = measure === 'quantile';
-  if (!Object.hasOwn(MEASURES, measure) || others.length > 0 || isQuantile !== (q !== undefined)) {
+  if (
+    !Object.hasOwn(MEASURES, measure) ||
+    others.length > 0 ||
+    isQuantile !== (q !== undefined) ||
+    (!isQuantile && approximate !== undefined)
+  ) {
     throw invalidArgument(
       `fields.${name}`,
       "'count', { count | sum | min | max | mean: path } or { quantile: path, q }",
@@ -109,7 +129,13 @@ function lowerMetric(name: string, metric: unknown): Column {
   }
   const path = pathOf(`fields.${name}.${measure}`, rest[measure]);
   if (!isQuantile) return [name, MEASURES[measure as keyof typeof MEASURES], path];
-  if (typeof q === 'number' && q >= 0 && q <= 1) return [name, MEASURES.quantile, path, q];
+  if (typeof q === 'number' && q >= 0 && q <= 1)
+    return [
+      name,
+      flag('approximate', approximate) ? Native.Measure.RoughQuantile : MEASURES.quantile,
+      path,
+      q,
+    ];
   throw invalidArgument(`fields.${name}.q`, 'a number from 0 to 1', q);
 }
 

@@ -2,19 +2,23 @@ import { encode } from '../codec/encode';
 import { oneOf } from '../core/arguments';
 import { CborseekError } from '../core/errors';
 import { core, register } from '../core/addon';
-import type { Parts } from '../sources/part';
-import { pathOf, storedForms, timeUnitOf, withKeys, type TimeUnit } from './operands';
+import { loadPart, type Parts } from '../sources/part';
+import { pathOf, settled, typeOfOperand, withKeys } from './operands';
+import { Query } from './query';
+import { settingsOf } from './spec';
+import { lowerTimes, type TimeOptions } from './times';
 
 /** What `bisect` takes. */
-export interface BisectOptions {
+export interface BisectOptions extends TimeOptions {
   /** `'asc'` by default. */
   order?: 'asc' | 'desc';
-  /** What numbers count if the value is a `Date`. `'ms'` by default. */
-  timeUnit?: TimeUnit;
   /** The positions to search, as for `values`. */
   start?: number;
   end?: number;
 }
+
+/** Writers take their times before they get their turn, so logs are only roughly in order. */
+const DISORDER = 1024;
 
 /** @internal */
 export function bisect(
@@ -23,13 +27,26 @@ export function bisect(
   value: unknown,
   options: BisectOptions = {},
 ): number {
-  withKeys('bisect', options, ['order', 'timeUnit', 'start', 'end']);
+  withKeys('bisect', options, ['order', 'timeUnit', 'timeZone', 'start', 'end']);
   const order = oneOf('order', options.order ?? 'asc', ['asc', 'desc']);
-  const targets = encode(storedForms('the value', value, timeUnitOf(options.timeUnit)));
-  const bisection = core.createBisection(pathOf('path', path), targets, order === 'desc');
+  typeOfOperand('the value', value);
+  pathOf('path', path);
+  const times = encode(lowerTimes(options));
   const bounds = records.bounds(options);
+  const { start } = bounds;
   const end = Math.min(bounds.end, records.end);
+  if (start >= end) return end;
 
+  const summarized = core.isSummarized(loadPart(records.firstPart(bounds)!), path);
+  // A short log that runs the other way is more likely a wrong `order` than disorder.
+  const slack = summarized ? end : Math.min(DISORDER, Math.max(Math.floor((end - start) / 4), 4));
+  const bisection = core.createBisection(
+    path,
+    encode(settled(value)),
+    times,
+    order === 'desc',
+    slack,
+  );
   const probe = (position: number): Native.Side => {
     const cursor = records.locateCursor(position)!;
     core.probe(cursor.load(), bisection, position);
@@ -42,6 +59,37 @@ export function bisect(
       { file: cursor.handle.file, offset: cursor.offset },
     );
   };
+
+  const edge = findEdge(probe, start, end);
+  if (!edge) {
+    throw new CborseekError(
+      'ERR_PATH_ABSENT',
+      `no record has a field ${JSON.stringify(path)} that compares with the value`,
+    );
+  }
+  // An earlier record that is at or past the value is out of order with the last that is before it.
+  const key = path.startsWith('$')
+    ? `/${path.replaceAll('~', '~0').replaceAll('/', '~1').replaceAll('.', '/')}`
+    : path;
+  const earlier = settingsOf({
+    where: { [key]: { [order === 'asc' ? '$gte' : '$lte']: value } },
+    select: [],
+    start: summarized ? start : Math.max(edge.before - DISORDER, start),
+    end: edge.answer,
+    timeUnit: options.timeUnit,
+    timeZone: options.timeZone,
+  });
+  for (const [position] of new Query(records, earlier).entries())
+    if (probe(position) === Native.Side.AtOrPast) return position;
+  return edge.answer;
+}
+
+/** A record at or past the value, or `end`, and the last with a value before it. Nothing if none has one. */
+function findEdge(
+  probe: (position: number) => Native.Side,
+  start: number,
+  end: number,
+): { before: number; answer: number } | undefined {
   /** The first record with a value, from one position towards another. */
   const seek = (from: number, to: number): [number, Native.Side] | undefined => {
     for (let position = from; position !== to; position += Math.sign(to - from)) {
@@ -51,18 +99,12 @@ export function bisect(
     return undefined;
   };
 
-  if (bounds.start >= end) return end;
-  const first = seek(bounds.start, end);
-  if (!first) {
-    throw new CborseekError(
-      'ERR_PATH_ABSENT',
-      `no record has a field ${JSON.stringify(path)} that compares with the value`,
-    );
-  }
+  const first = seek(start, end);
+  if (!first) return undefined;
   // Both ends are probed whatever the value, since they show an order that is the wrong way round.
   const last = seek(end - 1, first[0]) ?? first;
-  if (first[1] === Native.Side.AtOrPast) return first[0];
-  if (last[1] === Native.Side.Before) return end;
+  if (first[1] === Native.Side.AtOrPast) return { before: first[0], answer: first[0] };
+  if (last[1] === Native.Side.Before) return { before: last[0], answer: end };
 
   // No record in [high, answer) has a value.
   let [low, high, answer] = [first[0] + 1, last[0], last[0]];
@@ -72,5 +114,5 @@ export function bisect(
     if (found?.[1] === Native.Side.Before) low = found[0] + 1;
     else [high, answer] = [middle, found?.[0] ?? answer];
   }
-  return answer;
+  return { before: low - 1, answer };
 }

@@ -3,51 +3,51 @@ import { dateFromText } from '../codec/dates';
 import { isPlainObject, type PlainObject } from '../codec/shapes';
 import { Keyword, Tagged } from '../codec/values';
 import { Tag } from '../codec/wire';
-import { invalidArgument, isBytes, oneOf } from '../core/arguments';
+import { invalidArgument, isBytes } from '../core/arguments';
 import { refuseUnknownKeys } from '../core/option-names';
 
 /**
- * A value that has an order. A `Keyword` is its name, and `new Tagged(0, text)` is a date that keeps
- * the nanoseconds of its RFC 3339 text.
+ * A value that has an order. A `Keyword` is its name. `new Tagged(0, text)` is a date that keeps the
+ * nanoseconds of its RFC 3339 text, and `new Tagged(4, [exponent, mantissa])` an exact decimal.
  */
-export type Comparable =
-  string | number | bigint | boolean | Date | Uint8Array | Keyword | Tagged<string>;
+export type Comparable = string | number | bigint | boolean | Date | Uint8Array | Keyword | Tagged;
 
-/** What a number counts since 1970, where it is read as a time. */
-export type TimeUnit = 's' | 'ms' | 'us' | 'ns';
+/** @internal What an operand is compared with. */
+export type OperandType = 'number' | 'text' | 'bytes' | 'boolean' | 'time' | 'container';
 
-/** @internal */
-export const UNITS_PER_SECOND = { s: 1, ms: 1e3, us: 1e6, ns: 1e9 } as const;
+const isInteger = (value: unknown): boolean => typeof value === 'bigint' || Number.isInteger(value);
+const isText = (value: unknown): value is string => typeof value === 'string';
 
-/** @internal */
-export function timeUnitOf(unit: unknown = 'ms'): TimeUnit {
-  return oneOf('timeUnit', unit, ['s', 'ms', 'us', 'ns']);
-}
+/** The tags that the core takes by their meaning, with a test of their content. */
+const TAGS = new Map<unknown, [OperandType, (content: unknown) => boolean]>([
+  [Tag.DateText, ['time', (text) => isText(text) && dateFromText(text) !== undefined]],
+  [4, ['number', (pair) => Array.isArray(pair) && pair.length === 2 && pair.every(isInteger)]],
+  [37, ['bytes', (bytes) => isBytes(bytes) && bytes.length === 16]],
+  [100, ['time', isInteger]],
+  [1001, ['time', (map) => map instanceof Map && (map.has(1) || map.has(4))]],
+  [1004, ['time', (text) => isText(text) && dateFromText(`${text}T00:00:00Z`) !== undefined]],
+]);
 
-/** @internal The forms in which a log may keep a value: a time is an instant or a number. */
-export function storedForms(name: string, value: unknown, unit: TimeUnit): Comparable[] {
+/** @internal Throws unless it is a `Comparable`. */
+export function typeOfOperand(name: string, value: unknown): OperandType {
+  if (isText(value) || value instanceof Keyword) return 'text';
+  if (typeof value === 'number' || typeof value === 'bigint') return 'number';
+  if (typeof value === 'boolean') return 'boolean';
+  if (isBytes(value)) return 'bytes';
   if (types.isDate(value)) {
-    const time = value.getTime();
-    if (Number.isNaN(time)) throw invalidArgument(name, 'a valid date', value);
-    return [new Date(time), inUnit(BigInt(time) * 1_000_000n, unit)];
+    if (Number.isNaN(value.getTime())) throw invalidArgument(name, 'a valid date', value);
+    return 'time';
   }
-  if (value instanceof Tagged && value.tag === (Tag.DateText as number)) {
-    const text = String(value.value);
-    const [fraction = '', digits = ''] = /\.(\d+)/.exec(text) ?? [];
-    const second = dateFromText(text) && dateFromText(text.replace(fraction, ''));
-    if (!second) throw invalidArgument(name, 'an RFC 3339 date and time', value.value);
-    const nanos = BigInt(second.getTime()) * 1_000_000n + BigInt(digits.padEnd(9, '0').slice(0, 9));
-    return [new Tagged(Tag.DateText, text), inUnit(nanos, unit)];
-  }
-  const primitive = ['string', 'number', 'bigint', 'boolean'].includes(typeof value);
-  if (primitive || isBytes(value) || value instanceof Keyword) return [value as Comparable];
+  const [type, fits] = (value instanceof Tagged && TAGS.get(value.tag)) || [];
+  if (type && fits?.((value as Tagged).value)) return type;
+  if (value instanceof Tagged && value.tag === (Tag.DateText as number))
+    throw invalidArgument(name, 'an RFC 3339 date and time', value.value);
   throw invalidArgument(name, 'text, a number, a boolean, a date or bytes', value);
 }
 
-/** An integer where that is exact, and otherwise the nearest float. */
-function inUnit(nanos: bigint, unit: TimeUnit): number | bigint {
-  const size = BigInt(1e9 / UNITS_PER_SECOND[unit]);
-  return nanos % size === 0n ? nanos / size : Number(`${nanos}e-${String(size).length - 1}`);
+/** @internal The operand as it is now, whatever its owner does to it, and whatever its class adds. */
+export function settled(value: unknown): unknown {
+  return types.isDate(value) ? new Date(value.getTime()) : value;
 }
 
 /** @internal */

@@ -3,6 +3,8 @@ import { heap, register } from '../core/addon';
 import { Hoard } from '../core/heap';
 import type { Parts } from '../sources/part';
 import { lowerAggregate, type AggregateSpec } from './aggregate';
+import { diagnose } from './diagnose';
+import type { Doubt } from './doubts';
 import type { GroupRow } from './row-types';
 import { RowBuffers } from './row-buffers';
 import { needsCount, Pacer, Run } from './run';
@@ -106,7 +108,7 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
    */
   explain(aggregate?: AggregateSpec | 'count'): Explanation {
     const spec = aggregate === 'count' ? {} : aggregate;
-    const lowered = spec && lowerAggregate(spec, this.settings.timeUnit);
+    const lowered = spec && lowerAggregate(spec, this.settings);
     const run = new Run(this.records, { ...this.settings, limit: NO_LIMIT }, lowered);
     let plans: Native.PartPlan[];
     try {
@@ -125,6 +127,16 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
       records: total('records'),
       recordsRead: total('recordsRead'),
     };
+  }
+
+  /**
+   * Why the filter, the selection or an aggregate would pass over values, or find none: a field that is
+   * absent or of another type, a time with no zone, and the like. It looks at up to 50,000 records, and
+   * at a sample of more.
+   */
+  async diagnose(aggregate?: AggregateSpec): Promise<Doubt[]> {
+    if (aggregate) lowerAggregate(aggregate, this.settings);
+    return diagnose(this.records, this.settings, aggregate);
   }
 
   private results<U>(expand: Expand<U>, { keepsBytes = false } = {}): Results<U> {
@@ -179,18 +191,17 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
   }
 
   private async collect(spec: AggregateSpec): Promise<{ rows?: Native.Rows; run: Run }> {
-    const aggregate = lowerAggregate(spec, this.settings.timeUnit);
+    const aggregate = lowerAggregate(spec, this.settings);
     const { records, settings } = this;
     if (needsCount(settings)) await records.ready({ signal: settings.signal });
     const unlimited = settings.limit === NO_LIMIT ? settings : await this.withoutLimit();
     const run = new Run(records, unlimited, aggregate);
-    const pacer = new Pacer();
     try {
-      while (run.advance()) {
-        await run.roundAsync();
-        if (pacer.due) await pacer.rest();
+      for (;;) {
+        await run.readAll(run.bounds);
+        const rows = await run.finish();
+        if (!run.wantsAnotherPass) return { rows, run };
       }
-      return { rows: await run.finish(), run };
     } finally {
       run.close();
     }

@@ -1,11 +1,12 @@
 // What the core is asked, as one flat CBOR array that native/query/run/request.cpp reads in order:
 //
-//   request    reverse, threads, grain, limit, missing as null, node, output
+//   request    reverse, threads, grain, limit, missing as null, times, node, output
+//   times      unit | null, n, n × (what a zone's clocks show at a shift, the new offset)
 //   node       And | Or | Not, n, n × node; or another operator, path, n, n × operand
 //   output     Records; or Columns, n, n × (name, path); or Groups, keys, metrics, order, limit,
-//              the most groups
-//   keys       n, n × (name, path, false | true, width, seconds)
-//   metrics    n, n × (name, measure, path unless Records, q if Quantile)
+//              the most groups, the most numbers kept; or Census, n, n × path
+//   keys       n, n × (name, path, false | true, width or 0, seconds)
+//   metrics    n, n × (name, measure, path unless Records, q if a quantile)
 //   order      n, n × (column, descending)
 import { encode } from '../codec/encode';
 import type { Settings } from './spec';
@@ -14,19 +15,20 @@ const GRAIN = 2 ** 20;
 /** Each thread may hold a chunk's worth of rows, so many threads take smaller chunks. */
 const ROW_BYTES_AT_ONCE = 4 * GRAIN;
 
-/** @internal `aggregate` is what `lowerAggregate` gave. */
-export function encodeRequest(settings: Settings, aggregate?: unknown[]): Uint8Array {
+/** @internal `total` is the output, unless that is rows. */
+export function encodeRequest(settings: Settings, total?: unknown[]): Uint8Array {
   const { range, threads, columns } = settings;
-  const share = aggregate ? GRAIN : Math.floor(ROW_BYTES_AT_ONCE / threads);
+  const share = total ? GRAIN : Math.floor(ROW_BYTES_AT_ONCE / threads);
   const grain = settings.grain ?? Math.max(GRAIN / 4, Math.min(GRAIN, share));
-  const output = aggregate
-    ? [Native.Output.Groups, ...aggregate]
-    : columns
+  const output =
+    total ??
+    (columns
       ? [Native.Output.Columns, columns.length, ...columns.flat()]
-      : [Native.Output.Records];
+      : [Native.Output.Records]);
   return encode([
     ...[range.reverse, threads, grain, settings.limit, settings.missingAsNull],
-    ...settings.filter,
+    ...settings.times,
+    ...settings.filter.node,
     ...output,
   ]);
 }

@@ -80,7 +80,9 @@ type Keys<T, By> = By extends readonly GroupBy[]
   ? {
       [Key in By[number] as KeyName<Key>]: Key extends { bucket: number }
         ? Bucketed<FieldAt<T, KeyPath<Key>>>
-        : FieldAt<T, KeyPath<Key>>;
+        : Key extends { ms: number }
+          ? Date | undefined
+          : FieldAt<T, KeyPath<Key>>;
     }
   : object;
 
@@ -92,7 +94,9 @@ type Figure<T, M> = M extends 'count' | { count: string }
     ? number | bigint
     : M extends { min: infer Path extends string } | { max: infer Path extends string }
       ? Extreme<FieldAt<T, Path>> | null
-      : number | null;
+      : M extends { quantile: infer Path extends string }
+        ? number | Extract<FieldAt<T, Path>, bigint> | null
+        : number | null;
 
 type Figures<T, Fields> =
   Fields extends Record<string, Metric>

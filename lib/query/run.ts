@@ -45,6 +45,7 @@ function boundsOf(records: Parts, { range, shard }: Settings): Bounds {
 export class Run {
   /** That of the first part. All have the same settings, and are closed together. */
   handle: Handle | undefined;
+  readonly bounds: Bounds;
   private readonly job = createJob();
   private readonly native: Native.Query;
   /** What is left to stage. It may have to scan the last part, unless that is counted. */
@@ -57,12 +58,12 @@ export class Run {
   constructor(
     private readonly records: Parts,
     private readonly settings: Settings,
-    aggregate?: unknown[],
+    total?: unknown[],
   ) {
     settings.signal?.throwIfAborted();
-    const bounds = boundsOf(records, settings);
-    this.rest = () => bounds;
-    this.native = core.createQuery(encodeRequest(settings, aggregate), this.job);
+    this.bounds = boundsOf(records, settings);
+    this.rest = () => this.bounds;
+    this.native = core.createQuery(encodeRequest(settings, total), this.job);
   }
 
   /** Whether another round is due. It moves on to the next parts if need be. */
@@ -106,6 +107,21 @@ export class Run {
     this.check();
     if (onProgress) this.reportIfDone(onProgress);
     return rows;
+  }
+
+  /** Reads a range to its end, for an output that has no rows until `finish`. */
+  async readAll(bounds: Bounds): Promise<void> {
+    const pacer = new Pacer();
+    this.rest = () => bounds;
+    while (this.advance()) {
+      await this.roundAsync();
+      if (pacer.due) await pacer.rest();
+    }
+  }
+
+  /** After `finish`: whether that gave nothing, since the same records must be read again. */
+  get wantsAnotherPass(): boolean {
+    return core.wantsAnotherPass(this.native);
   }
 
   /** The rows that come only after the last round. */

@@ -3,8 +3,9 @@ import { flag, integerIn, invalidArgument } from '../core/arguments';
 import { checkTaskOptions, type TaskOptions } from '../core/task-options';
 import { coreCount, MAX_THREADS } from '../core/cores';
 import type { Range } from '../sources/collection';
-import { pathOf, timeUnitOf, withKeys, type TimeUnit } from './operands';
-import { lowerWhere, type Node, type Where } from './where';
+import { pathOf, withKeys } from './operands';
+import { lowerTimes, type TimeOptions, type TimeUnit } from './times';
+import { lowerWhere, type Filter, type Where } from './where';
 
 /** Paths, which also name the fields of each row; or an object of names and their paths. */
 export type Select = readonly string[] | Readonly<Record<string, string>>;
@@ -14,15 +15,13 @@ export interface QuerySpec<
   S extends Select | undefined = Select | undefined,
   M extends null | undefined = null | undefined,
 >
-  extends Range, TaskOptions {
+  extends Range, TimeOptions, TaskOptions {
   /** Every record matches by default. */
   where?: Where;
   /** Whole records by default. */
   select?: S;
   /** `null` gives that for a selected or grouped field that is absent, and is otherwise left out. */
   missing?: M;
-  /** What numbers count where they meet a `Date`, and the unit of `bucket`. `'ms'` by default. */
-  timeUnit?: TimeUnit;
   /** The most matches. */
   limit?: number;
   /** `[k, n]`: part k, counted from 0, of n that divide the range evenly. */
@@ -37,11 +36,13 @@ export interface QuerySpec<
 export interface Settings extends TaskOptions {
   readonly range: Range;
   readonly shard: readonly [number, number] | undefined;
-  readonly filter: Node;
+  readonly filter: Filter;
   /** Names with their paths. */
   readonly columns: readonly (readonly [string, string])[] | undefined;
   readonly missingAsNull: boolean;
-  readonly timeUnit: TimeUnit;
+  readonly timeUnit: TimeUnit | undefined;
+  /** What `lowerTimes` gave. */
+  readonly times: readonly unknown[];
   readonly limit: number;
   readonly threads: number;
   readonly grain: number | undefined;
@@ -49,7 +50,7 @@ export interface Settings extends TaskOptions {
 
 const OPTIONS = [
   ...['where', 'select', 'missing', 'timeUnit', 'start', 'end', 'limit', 'reverse', 'shard'],
-  ...['threads', 'signal', 'onProgress'],
+  ...['timeZone', 'threads', 'signal', 'onProgress'],
 ];
 
 /** @internal */
@@ -63,14 +64,14 @@ export function settingsOf(options: QuerySpec = {}): Settings {
   if (start !== undefined) integerIn('start', start, Number.MIN_SAFE_INTEGER);
   if (end !== undefined && end !== Infinity) integerIn('end', end, Number.MIN_SAFE_INTEGER);
   if (missing !== undefined && missing !== null) throw invalidArgument('missing', 'null', missing);
-  const timeUnit = timeUnitOf(spec.timeUnit);
   return {
     range: { start, end, reverse: flag('reverse', spec.reverse) },
     shard: shardOf(spec.shard),
-    filter: lowerWhere(spec.where, timeUnit),
+    filter: lowerWhere(spec.where),
     columns: columnsOf(spec.select),
     missingAsNull: missing === null,
-    timeUnit,
+    timeUnit: spec.timeUnit,
+    times: lowerTimes(spec),
     limit: limitOf(spec.limit),
     threads: integerIn('threads', spec.threads ?? coreCount(), 1, MAX_THREADS),
     grain,

@@ -3,7 +3,7 @@ import { types } from 'node:util';
 import { isPlainObject } from '../codec/shapes';
 import { invalidArgument } from '../core/arguments';
 import { CborseekError, typedIfOverflow } from '../core/errors';
-import { storedForms, type Comparable, type TimeUnit } from './operands';
+import { settled, typeOfOperand, type Comparable, type OperandType } from './operands';
 
 /** What a field can equal. `null` also stands for a field that is absent. */
 export type Operand = Comparable | null | readonly unknown[];
@@ -36,6 +36,20 @@ export interface Where {
 /** @internal A node of a filter and all below it, in prefix order. */
 export type Node = unknown[];
 
+/** @internal What the conditions on one path compare it with. */
+export interface Use {
+  types: Set<OperandType>;
+  operands: unknown[];
+}
+
+/** @internal */
+export interface Filter {
+  readonly node: Node;
+  readonly uses: ReadonlyMap<string, Use>;
+}
+
+const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
+
 /** MongoDB's own limit. It also ends a filter that contains itself. */
 const MAX_DEPTH = 100;
 
@@ -66,7 +80,7 @@ function defined(name: string, value: unknown, depth = 0): unknown {
 }
 
 class Lowering {
-  constructor(private readonly unit: TimeUnit) {}
+  readonly uses = new Map<string, Use>();
 
   filter(name: string, where: unknown, depth: number): Node {
     if (!isPlainObject(where)) throw invalidArgument(name, 'an object of conditions', where);
@@ -118,18 +132,17 @@ class Lowering {
       case '$lte':
       case '$gte':
         if (value === null) return this.among(path, name, operator.endsWith('e') ? [null] : []);
-        return any(
-          storedForms(name, value, this.unit).map((form) => test(ORDERS[operator], path, [form])),
-        );
+        return test(ORDERS[operator], path, [this.operand(path, name, value)]);
       case '$exists': {
         if (typeof value !== 'boolean') throw invalidArgument(name, 'true or false', value);
+        this.use(path);
         const exists = test(Native.Operator.Exists, path, []);
         return value ? exists : not(exists);
       }
       case '$startsWith':
       case '$contains':
         if (typeof value !== 'string') throw invalidArgument(name, 'a string', value);
-        return test(TEXT_TESTS[operator], path, [value]);
+        return test(TEXT_TESTS[operator], path, [this.operand(path, name, value)]);
       case '$not':
         return not(this.operators(path, value, deeper(depth)));
     }
@@ -141,6 +154,18 @@ class Lowering {
     );
   }
 
+  private use(path: string): Use {
+    if (!this.uses.has(path)) this.uses.set(path, { types: new Set(), operands: [] });
+    return this.uses.get(path)!;
+  }
+
+  private operand(path: string, name: string, value: unknown): unknown {
+    const { types, operands } = this.use(path);
+    types.add(typeOfOperand(name, value));
+    operands.push(value);
+    return settled(value);
+  }
+
   private among(path: string, name: string, values: readonly unknown[]): Node {
     const scalars: unknown[] = [];
     const containers: unknown[] = [];
@@ -148,8 +173,12 @@ class Lowering {
       if (value === null) scalars.push(null);
       else if (Array.isArray(value) || isPlainObject(value)) containers.push(defined(name, value));
       else if (types.isRegExp(value)) refuse(`${name} is a RegExp; use $contains or $startsWith`);
-      else scalars.push(...storedForms(name, value, this.unit));
+      else scalars.push(this.operand(path, name, value));
+      if (typeof value === 'string' && UUID.test(value))
+        scalars.push(this.operand(path, name, Buffer.from(value.replaceAll('-', ''), 'hex')));
     }
+    if (containers.length > 0) this.use(path).types.add('container');
+    else this.use(path);
     const tests: Node[] = [];
     if (scalars.length > 0) tests.push(test(Native.Operator.In, path, scalars));
     if (containers.length > 0) tests.push(test(Native.Operator.Same, path, containers));
@@ -173,9 +202,11 @@ function deeper(depth: number): number {
 }
 
 /** @internal Linear in the filter. Throws for an unknown operator or a bad operand. */
-export function lowerWhere(where: unknown, unit: TimeUnit): Node {
+export function lowerWhere(where: unknown): Filter {
   try {
-    return new Lowering(unit).filter('where', where === undefined ? {} : where, 0);
+    const lowering = new Lowering();
+    const node = lowering.filter('where', where === undefined ? {} : where, 0);
+    return { node, uses: lowering.uses };
   } catch (error) {
     throw typedIfOverflow(error);
   }

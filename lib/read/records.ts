@@ -68,7 +68,7 @@ export abstract class Records<T = unknown> extends Collection<T, Cursor> {
 
   /**
    * The first position whose field is at or past a value, or `end`, where the records are in order of
-   * that field. It probes a logarithm of them, passes over those without the field, and throws
+   * that field, give or take 1,024 positions, or have a summary of it. It probes a logarithm of them, passes over those without the field, and throws
    * `ERR_NOT_SORTED` if the probes show disorder.
    */
   bisect(path: string, value: Comparable, options?: BisectOptions): number {
@@ -116,6 +116,11 @@ export abstract class Records<T = unknown> extends Collection<T, Cursor> {
   /** @internal As `refresh`, for a follower who has read all that there was. */
   poll(): void {
     this.refresh();
+  }
+
+  /** @internal */
+  get fileStarts(): readonly number[] {
+    return [this.start];
   }
 
   /** @internal */

@@ -32,6 +32,8 @@ export interface Parts {
   readonly end: number;
   /** How many a reader may hold open at a time. */
   readonly partsAtOnce: number;
+  /** The positions at which its files start. */
+  readonly fileStarts: readonly number[];
   /** The first part of a range, in its direction. */
   firstPart(bounds: Bounds): Part | undefined;
   bounds(range?: Range): Bounds;

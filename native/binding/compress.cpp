@@ -2,6 +2,7 @@
 
 #include "binding/task.hpp"
 #include "read/open_source.hpp"
+#include "storage/zstd/decoder.hpp"
 
 namespace cborseek::binding {
 namespace {
@@ -39,7 +40,26 @@ Napi::Value decompressFile(Call& call) {
                          });
 }
 
+Napi::Value createDecompressor(Call& call) {
+  return wrap(call.env(), std::make_unique<zstd::Decoder>());
+}
+
+Napi::Value decompressSome(Call& call) {
+  const zstd::Decoder::Step step =
+      call.object<zstd::Decoder>(0).step(call.bytes(1), Call::toBytes(call[2]));
+  call.blame(call.text(3));
+  if (step.fault) {
+    throw Error(step.fault->isLimit ? code::kLimit : code::kBadCompression,
+                std::string("a zstd frame cannot be read: ") + step.fault->reason);
+  }
+  call.set(Register::A, step.consumed);
+  call.set(Register::B, step.produced);
+  return Napi::Boolean::New(call.env(), step.endsFrame);
+}
+
 const Feature kFeature([](Exports& exports) {
+  exports.define<createDecompressor>("createDecompressor");
+  exports.define<decompressSome>("decompressSome");
   exports.define<compressFile>("compress");
   exports.define<decompressFile>("decompress");
 });

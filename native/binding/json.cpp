@@ -2,6 +2,7 @@
 #include "binding/call.hpp"
 #include "cbor/value/path.hpp"
 #include "formats/json/converter.hpp"
+#include "read/mistaken_format.hpp"
 
 namespace cborseek::binding {
 namespace {
@@ -68,7 +69,13 @@ Napi::Value keepsJsonText(Call& call) {
   return Napi::Boolean::New(call.env(), converterOf(call).keepsText());
 }
 
+Napi::Value adviseOnFormat(Call& call) {
+  const std::optional<std::string> advice = adviceOnFormat(call.bytes(0));
+  return advice ? Napi::String::New(call.env(), *advice) : Napi::Value();
+}
+
 const Feature kFeature([](Exports& exports) {
+  exports.define<adviseOnFormat>("adviseOnFormat");
   exports.define<createJsonConverter>("createJsonConverter");
   exports.define<pushJson>("pushJson");
   exports.define<endJson>("endJson");

@@ -20,7 +20,8 @@ Napi::Value createPrinter(Call& call) {
   columns.reserve(names.Length());
   for (uint32_t i = 0; i < names.Length(); ++i) columns.push_back(names.Get(i).As<Napi::String>());
   return wrap(call.env(), std::make_unique<Printer>(static_cast<print::Format>(call.integer(0)),
-                                                    call[2].As<Napi::Boolean>().Value(), columns));
+                                                    call[2].As<Napi::Boolean>().Value(), columns,
+                                                    call[3].As<Napi::Boolean>().Value()));
 }
 
 void printRange(const Reading& reading, Printer& printer) {

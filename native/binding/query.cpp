@@ -135,6 +135,10 @@ Napi::Value finishQuery(Call& call) {
   });
 }
 
+Napi::Value wantsAnotherPass(Call& call) {
+  return Napi::Boolean::New(call.env(), openQuery(call).execution->sink->wantsAnotherPass());
+}
+
 Napi::Value closeQuery(Call& call) {
   auto& query = call.object<Query>(0);
   query.job->cancel();
@@ -144,8 +148,16 @@ Napi::Value closeQuery(Call& call) {
 }
 
 Napi::Value createBisection(Call& call) {
-  return wrap(call.env(),
-              std::make_unique<Bisection>(call.text(0), call.bytes(1), call[2].ToBoolean()));
+  return wrap(call.env(), std::make_unique<Bisection>(call.text(0), call.bytes(1),
+                                                      parseTimeRules(call.bytes(2)),
+                                                      call[3].ToBoolean(), call.integer(4)));
+}
+
+Napi::Value isSummarized(const Reading& reading) {
+  const Snapshot& log = *reading.navigator.snapshot();
+  return Napi::Boolean::New(reading.call.env(),
+                            reading.atLog() && Summaries::areIn(log) &&
+                                log.extensions().contains(summaryName(reading.call.text(1))));
 }
 
 Napi::Value probe(const Reading& reading) {
@@ -166,8 +178,10 @@ const Feature kFeature([](Exports& exports) {
   exports.define<startRound>("startRound");
   exports.define<pollQuery>("pollQuery");
   exports.define<finishQuery>("finishQuery");
+  exports.define<wantsAnotherPass>("wantsAnotherPass");
   exports.define<closeQuery>("closeQuery");
   exports.define<createBisection>("createBisection");
+  exports.define<onHandle<isSummarized>>("isSummarized");
   exports.define<onHandle<probe>>("probe");
 });
 

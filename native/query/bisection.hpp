@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cbor/value/fields.hpp"
+#include "cbor/value/time_rules.hpp"
 
 namespace cborseek {
 
@@ -11,8 +12,9 @@ class Bisection {
   // Mirrors `Native.Side`.
   enum class Side : uint8_t { NoValue, Before, AtOrPast, OutOfOrder };
 
-  // `targets` is a CBOR array: one value, or an instant and the number that stands for it.
-  Bisection(std::string_view path, ByteView targets, bool descending);
+  // `target` is one CBOR item. Records up to `slack` positions apart may be in any order.
+  Bisection(std::string_view path, ByteView target, TimeRules times, bool descending,
+            uint64_t slack);
 
   // A record is checked against the latest probe on each side.
   Side probe(Resolver& resolver, std::span<const uint64_t> structuralTags, Place record,
@@ -30,8 +32,10 @@ class Bisection {
   }
 
   FieldSet fields_;
-  std::vector<OwnedScalar> targets_;
+  OwnedScalar target_;
+  TimeRules times_;
   bool descending_;
+  uint64_t slack_;
   Probe before_;
   Probe past_;
 };

@@ -105,6 +105,10 @@ class Estimator {
   void testBlocks(const Condition& test, const FieldSummary& summary, Estimates& estimates) const {
     constexpr size_t kLookAhead = 16;
     const RangeTest rangeTest(test);
+    const bool meetsDerived = std::ranges::any_of(test.operands, [](const OwnedScalar& operand) {
+      using enum Scalar::Type;
+      return operand.type() == Number || operand.type() == Bytes || operand.type() == Instant;
+    });
     const auto passes = testValues(summary, [&](const Scalar& one) { return test.accepts(one); });
     for (size_t i = 0; i < sizes_.size(); ++i) {
       if (i + kLookAhead < sizes_.size())
@@ -116,7 +120,7 @@ class Estimator {
       uint32_t least = 0;
       uint32_t most = 0;
       if (entry.form == SummaryForm::Ranges) {
-        const Estimate ranged = rangeTest.estimate(summary, entry);
+        const Estimate ranged = rangeTest.estimate(summary, entry, present);
         least = ranged.least;
         most = ranged.most;
       } else {
@@ -127,6 +131,7 @@ class Estimator {
         }
         if (entry.singles) least = most;
       }
+      if (meetsDerived && summary.mayOmitDerived(entry)) most = present;
       estimates[i] = {static_cast<BlockCount>(least),
                       static_cast<BlockCount>(std::min(most, present))};
     }

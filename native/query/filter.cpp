@@ -16,20 +16,20 @@ bool isAmong(std::span<const OwnedScalar> sorted, const Scalar& value) {
   return found != sorted.end() && std::is_eq(compare(found->view(), value));
 }
 
-bool isIn(std::span<const OwnedScalar> sorted, const Scalar& value) {
-  if (isAmong(sorted, value)) return true;
-  // Instants sort last.
-  if (value.type != Type::Text || sorted.empty() || sorted.back().view().type != Type::Instant)
-    return false;
-  const std::optional<Instant> instant = value.asInstant();
-  return instant && isAmong(sorted, Scalar::time(*instant));
+bool isIn(const Condition& test, const Scalar& value) {
+  if (isAmong(test.operands, value)) return true;
+  if (test.times == nullptr) return false;
+  if (value.type == Type::Number) return isAmong(test.epochsFor(value.toDouble()), value);
+  const std::optional<Instant> instant = test.times->instantOf(value);
+  return instant && isAmong(test.operands, Scalar::time(*instant));
 }
 
-std::partial_ordering compareWith(const Scalar& value, const Scalar& operand) {
-  if (operand.type != Type::Instant) return compare(value, operand);
-  const std::optional<Instant> instant = value.asInstant();
+std::partial_ordering compareWith(const Condition& test, const Scalar& value) {
+  if (test.times == nullptr) return compare(value, test.operands[0].view());
+  if (value.type == Type::Number) return compare(value, test.epochsFor(value.toDouble())[0].view());
+  const std::optional<Instant> instant = test.times->instantOf(value);
   if (!instant) return std::partial_ordering::unordered;
-  return *instant <=> operand.instant;
+  return *instant <=> test.operands[0].view().instant;
 }
 
 CBORSEEK_INLINE bool meets(Operator op, double value, double bound) {
@@ -58,11 +58,27 @@ bool holdsSame(FieldReader& fields, Place place, std::span<const OwnedScalar> so
 
 }  // namespace
 
+void Condition::prepare(const TimeRules& rules) {
+  std::ranges::sort(operands, [](const OwnedScalar& left, const OwnedScalar& right) {
+    return std::is_lt(order(left.view(), right.view()));
+  });
+  Buffer storage;
+  for (const OwnedScalar& operand : operands) {
+    if (operand.type() != Type::Instant) continue;
+    times = &rules;
+    for (size_t unit = 0; unit < kTimeUnits; ++unit) {
+      const Decimal count =
+          operand.view().instant.toSeconds().timesTenTo(3 * static_cast<int64_t>(unit));
+      epochs[unit].emplace_back(Scalar::decimal(count, storage).preferringFloat());
+    }
+  }
+}
+
 bool Condition::accepts(const Scalar& value) const {
-  const auto rank = [&] { return compareWith(value, operands[0].view()); };
+  const auto rank = [&] { return compareWith(*this, value); };
   const auto text = [&] { return asText(operands[0].view().bytes); };
   switch (op) {
-    case Operator::In: return isIn(operands, value);
+    case Operator::In: return isIn(*this, value);
     case Operator::Less: return std::is_lt(rank());
     case Operator::LessOrEqual: return std::is_lteq(rank());
     case Operator::Greater: return std::is_gt(rank());
@@ -104,6 +120,13 @@ bool Condition::holds(FieldReader& fields) const {
     return fields.some(fields.find(field), [this, bound = *bound](const Scalar& value) {
       const std::optional<double> number = value.plainNumber();
       return number ? meets(op, *number, bound) : accepts(value);
+    });
+  }
+  if (single && times != nullptr) {
+    return fields.some(fields.find(field), [this](const Scalar& value) {
+      const std::optional<double> number = value.plainNumber();
+      const std::optional<double> bound = number ? epochsFor(*number)[0].plainNumber() : number;
+      return number && bound ? meets(op, *number, *bound) : accepts(value);
     });
   }
   return fields.some(fields.find(field), [&](const Scalar& value) { return accepts(value); });

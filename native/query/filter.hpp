@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cbor/value/fields.hpp"
+#include "cbor/value/time_rules.hpp"
 
 namespace cborseek {
 
@@ -8,7 +9,6 @@ namespace cborseek {
 //
 //   { a: { $ne: 1 } }      Not(In(a, [1]))
 //   { a: null }            Or(In(a, [null]), Not(Exists(a)))
-//   { a: { $gt: date } }   Or(Greater(a, instant), Greater(a, the date as a number))
 //
 // So every test of a field but `Exists` and `Same` asks whether some value of it passes; see
 // `FieldReader::some`.
@@ -37,8 +37,19 @@ struct Condition {
   // The number of the field that any other operator tests.
   size_t field = 0;
   // None for `Exists`, any number for `Same` and `In`, sorted by `order`, and otherwise one. An
-  // `Instant` is compared with date tags and with RFC 3339 text; any other type only with its own.
+  // `Instant` is compared with any value that `times` reads; any other type only with its own.
   std::vector<OwnedScalar> operands{};
+
+  // Null unless an operand is an `Instant`.
+  const TimeRules* times = nullptr;
+  // Those operands as counts of each unit, sorted, so that numbers need no converting.
+  std::array<std::vector<OwnedScalar>, kTimeUnits> epochs{};
+
+  // Sorts the operands, and fills in the rest. `rules` must outlive it.
+  void prepare(const TimeRules& rules);
+  std::span<const OwnedScalar> epochsFor(double number) const {
+    return epochs[static_cast<size_t>(times->unitOf(number))];
+  }
 
   bool testsField() const { return op > Operator::Not; }
 

@@ -29,9 +29,30 @@ Passing passingInterval(const Condition& test, const Scalar& least, const Scalar
   return acceptsLeast || acceptsMost || within ? Passing::Some : Passing::None;
 }
 
+// For numbers, of which a test has instants.
+Passing passingCounts(const Condition& test, const Scalar& least, const Scalar& most) {
+  if (!test.times->shareUnit(least.toDouble(), most.toDouble())) return Passing::Some;
+  if (test.op != Operator::In) return passingInterval(test, least, most);
+  return std::max(passingIn(test.operands, least, most),
+                  passingIn(test.epochsFor(least.toDouble()), least, most));
+}
+
+// How many records may have text that is a time only by a query's rules, or in a spelling that an
+// earlier version did not know.
+uint32_t undatedTexts(std::span<const FieldSummary::Range> ranges, bool singles, uint32_t present) {
+  if (std::ranges::count(ranges, Family::Text, &FieldSummary::Range::family) == 0) return 0;
+  for (const FieldSummary::Range& range : ranges) {
+    if (singles && range.family != Family::Text)
+      present -= std::min<uint32_t>(present, range.records);
+  }
+  return present;
+}
+
 Passing passing(const Condition& test, const FieldSummary::Range& range) {
   const Scalar least = range.least.view();
   const Scalar most = range.most.view();
+  if (test.times != nullptr && range.family == Family::Number)
+    return passingCounts(test, least, most);
   switch (test.op) {
     case Operator::In: return passingIn(test.operands, least, most);
     case Operator::Less:
@@ -56,14 +77,22 @@ Passing passing(const Condition& test, const FieldSummary::Range& range) {
 RangeTest::RangeTest(const Condition& test) : test_(test) {
   if (test.op != Operator::In || test.operands.size() > kMostProbes) return;
   Buffer scratch;
-  for (const OwnedScalar& operand : test.operands) {
-    if (isFiltered(familyOf(operand.view()))) probes_.emplace_back(hashOf(operand.view(), scratch));
-  }
+  const auto addProbes = [&](std::span<const OwnedScalar> operands) {
+    for (const OwnedScalar& operand : operands) {
+      if (isFiltered(familyOf(operand.view())))
+        probes_.emplace_back(hashOf(operand.view(), scratch));
+    }
+  };
+  addProbes(test.operands);
+  onlyProbes_ = probes_.size() == test.operands.size();
+  for (const std::vector<OwnedScalar>& counts : test.epochs) addProbes(counts);
 }
 
-Estimate RangeTest::estimateAll(std::span<const FieldSummary::Range> ranges,
-                                bool filteredOut) const {
+Estimate RangeTest::estimateAll(std::span<const FieldSummary::Range> ranges, bool singles,
+                                uint32_t present, bool filteredOut) const {
   Estimate total{0, 0};
+  if (test_.times != nullptr)
+    total.most = static_cast<BlockCount>(undatedTexts(ranges, singles, present));
   for (const FieldSummary::Range& range : ranges) {
     if (filteredOut && isFiltered(range.family)) continue;
     const Passing values = passing(test_, range);

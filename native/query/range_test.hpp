@@ -16,8 +16,9 @@ class RangeTest {
       prefetch(&filter[probes_[0].lineAmong(filter.size())]);
   }
 
-  // For an entry of the form `Ranges`. `most` may exceed the size of the block.
-  Estimate estimate(const FieldSummary& summary, const FieldSummary::Entry& entry) const {
+  // For an entry of the form `Ranges`. `most` may exceed `present`, the records with the field.
+  Estimate estimate(const FieldSummary& summary, const FieldSummary::Entry& entry,
+                    uint32_t present) const {
     const std::span<const BloomLine> filter = summary.filter(entry);
     const auto passes = [&](const BloomProbe& probe) {
       return probe.isIn(filter[probe.lineAmong(filter.size())]);
@@ -25,16 +26,19 @@ class RangeTest {
     const bool filteredOut =
         !probes_.empty() && !filter.empty() && std::ranges::none_of(probes_, passes);
     // Most blocks end here in a search for an id, having cost one cache line.
-    if (filteredOut && probes_.size() == test_.operands.size()) return {0, 0};
-    return estimateAll(summary.ranges(entry), filteredOut);
+    if (filteredOut && onlyProbes_) return {0, 0};
+    return estimateAll(summary.ranges(entry), entry.singles, present, filteredOut);
   }
 
  private:
-  Estimate estimateAll(std::span<const FieldSummary::Range> ranges, bool filteredOut) const;
+  Estimate estimateAll(std::span<const FieldSummary::Range> ranges, bool singles, uint32_t present,
+                       bool filteredOut) const;
 
   const Condition& test_;
   // For the operands of `In` that a filter would have.
   std::vector<BloomProbe> probes_;
+  // Whether that is all of them.
+  bool onlyProbes_ = false;
 };
 
 }  // namespace cborseek

@@ -35,7 +35,8 @@ Needles needlesOf(const Condition& condition) {
     case Operator::StartsWith:
     case Operator::Contains:
       for (const OwnedScalar& operand : condition.operands) {
-        if (operand.type() != Scalar::Type::Text) return {};
+        if (operand.type() != Scalar::Type::Text && operand.type() != Scalar::Type::Bytes)
+          return {};
         needles.push_back(operand.bytes());
       }
       break;
@@ -50,13 +51,13 @@ Needles needlesOf(const Condition& condition) {
   return needles.size() <= kMostNeedles && shortest(needles) != 0 ? needles : Needles();
 }
 
-// Whether chunks of text and a break may follow. The byte that starts them is common in numbers.
-bool mayBeChunks(ByteView bytes) {
+// Whether chunks of a string and a break may follow. The byte that starts them is common in
+// numbers.
+bool mayBeChunks(Kind kind, ByteView bytes) {
   constexpr int kMostChecked = 16;
   for (int chunk = 0; chunk < kMostChecked && bytes.size() >= kMaxHeadSize; ++chunk) {
     if (bytes[0] == kBreak) return chunk != 0;
-    if (bytes[0] < initialByte(Kind::Text, 0) || bytes[0] > initialByte(Kind::Text, 27))
-      return false;
+    if (bytes[0] < initialByte(kind, 0) || bytes[0] > initialByte(kind, 27)) return false;
     const Head head = parseHead(bytes.data(), 0);
     // A chunk too long for the window gets the benefit of the doubt.
     bytes = bytes.subspan(head.size);
@@ -65,17 +66,23 @@ bool mayBeChunks(ByteView bytes) {
   return true;
 }
 
-void findChunkedText(ByteView bytes, size_t count, std::vector<uint32_t>& hits) {
-  constexpr auto kChunkedText = static_cast<char>(initialByte(Kind::Text, 31));
+bool testsBytes(const Condition& condition) {
+  return std::ranges::count(condition.operands, Scalar::Type::Bytes, &OwnedScalar::type) != 0 ||
+         std::ranges::any_of(condition.children, testsBytes);
+}
+
+void findChunked(Kind kind, ByteView bytes, size_t count, std::vector<uint32_t>& hits) {
+  const auto initial = static_cast<char>(initialByte(kind, 31));
   const std::string_view searched = asText(bytes.first(count));
-  for (size_t at = 0; (at = searched.find(kChunkedText, at)) != std::string_view::npos; ++at) {
-    if (mayBeChunks(bytes.subspan(at + 1))) hits.push_back(static_cast<uint32_t>(at));
+  for (size_t at = 0; (at = searched.find(initial, at)) != std::string_view::npos; ++at) {
+    if (mayBeChunks(kind, bytes.subspan(at + 1))) hits.push_back(static_cast<uint32_t>(at));
   }
 }
 
 }  // namespace
 
-RawSearch::RawSearch(const Condition& condition) : needles_(needlesOf(condition)) {}
+RawSearch::RawSearch(const Condition& condition)
+    : needles_(needlesOf(condition)), forBytes_(testsBytes(condition)) {}
 
 uint64_t RawSearch::next(Reader& in, Span range) {
   while (range.begin < range.end) {
@@ -108,7 +115,8 @@ bool RawSearch::searchSlice(Reader& in, Span range) {
   slice_ = {range.begin, range.begin + count};
   hits_.clear();
   for (const Sieve& sieve : sieves_) sieve.find(bytes.data(), count, hits_);
-  findChunkedText(bytes, count, hits_);
+  findChunked(Kind::Text, bytes, count, hits_);
+  if (forBytes_) findChunked(Kind::Bytes, bytes, count, hits_);
   std::ranges::sort(hits_, std::greater());
   return true;
 }

@@ -27,6 +27,8 @@ class RawSearch {
   bool searchSlice(Reader& in, Span range);
 
   std::vector<std::string_view> needles_;
+  // Whether a needle may be in a byte string.
+  bool forBytes_;
   std::vector<Sieve> sieves_;
   Span slice_;
   // Within the slice, the last first.

@@ -51,6 +51,8 @@ class Sink {
   // The rows that it can give only after the last part, and how many it holds for that.
   virtual Rows finish() { return {}; }
   virtual size_t held() const { return 0; }
+  // After `finish`: whether it gave nothing, since it must see the same records once more.
+  virtual bool wantsAnotherPass() const { return false; }
 };
 
 }  // namespace cborseek

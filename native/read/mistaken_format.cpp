@@ -1,6 +1,7 @@
 #include "read/mistaken_format.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bitset>
 
 #include "base/error.hpp"
@@ -54,12 +55,36 @@ bool startsPlainText(std::string_view text) {
 
 }  // namespace
 
+std::optional<std::string> adviceOnFormat(ByteView start) {
+  using namespace std::string_view_literals;
+  struct Format {
+    std::string_view magic;
+    const char* name;
+    const char* converter;
+  };
+  static constexpr std::array kFormats{
+      Format{"\xfd\x37\x7a\x58\x5a\x00"sv, "xz", "xz -dc FILE"},
+      Format{"PK\x03\x04", "a zip archive", "unzip -p FILE"},
+      Format{"\x04\x22\x4d\x18", "LZ4", "lz4 -dc FILE"},
+      Format{"BZh91AY&SY", "bzip2", "bzip2 -dc FILE"},
+      Format{"PAR1\x15", "Parquet", R"(duckdb -jsonlines -c "FROM 'FILE'")"},
+  };
+  for (const Format& format : kFormats) {
+    if (asText(start).starts_with(format.magic))
+      return std::string("this is ") + format.name + "; `" + format.converter +
+             " | cborseek import - LOG` converts it";
+  }
+  return {};
+}
+
 void refuseMistakenFormat(Reader& in, uint64_t begin) {
   const std::string_view start = asText(in.read(begin, std::min(kSample, in.end() - begin)));
   if (start.starts_with("\x1f\x8b")) {
     throw Error(code::kNotCbor,
                 "this is gzip, not CBOR; decompress it, or use `cborseek import` if it holds JSON");
   }
+  if (const std::optional<std::string> advice = adviceOnFormat(asBytes(start)))
+    throw Error(code::kNotCbor, *advice);
   if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) {
     throw Error(code::kNotCbor, "this is UTF-16 text, not CBOR");
   }

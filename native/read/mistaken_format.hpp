@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+#include <string>
+
 #include "storage/reader.hpp"
 
 namespace cborseek {
@@ -7,5 +10,8 @@ namespace cborseek {
 // Throws `ERR_NOT_CBOR` for JSON, plain text or gzip, which would otherwise pass for a torn or
 // damaged log. It refuses nothing that starts with a map, an array or a tag that we read.
 void refuseMistakenFormat(Reader& in, uint64_t begin);
+
+// Names a format that we do not read, by its first bytes, with a command that converts it.
+std::optional<std::string> adviceOnFormat(ByteView start);
 
 }  // namespace cborseek

@@ -1,5 +1,6 @@
 #include "read/overview.hpp"
 
+#include "cbor/value/time_rules.hpp"
 #include "index/summary/packing.hpp"
 #include "read/summaries.hpp"
 
@@ -25,7 +26,7 @@ class Overview {
     for (size_t number = 0; number < values_.size(); ++number) {
       const Scalar value = values_[number].view();
       include(familyOf(value), counts_[number], value, value);
-      if (const std::optional<Instant> time = value.asInstant())
+      if (const std::optional<Instant> time = TimeRules().spelledInstantOf(value))
         include(Family::Time, counts_[number], Scalar::time(*time), Scalar::time(*time));
     }
   }

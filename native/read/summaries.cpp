@@ -59,15 +59,21 @@ std::vector<std::string> summarizedPaths(const Snapshot& file) {
   std::vector<std::string> paths;
   if (file.options().kind != FileKind::Sequence) return paths;
   for (const auto& [name, entry] : file.extensions()) {
-    if (!name.starts_with(kSummaryPrefix) || entry.version != kSummaryVersion) continue;
+    if (!name.starts_with(kSummaryPrefix) || entry.version == 0 || entry.version > kSummaryVersion)
+      continue;
     std::string path = name.substr(kSummaryPrefix.size());
     if (paths.size() < kMostSummaries && isPath(path)) paths.push_back(std::move(path));
   }
   return paths;
 }
 
+uint64_t summaryVersion(const Snapshot& file, std::string_view path) {
+  const auto entry = file.extensions().find(summaryName(path));
+  return entry != file.extensions().end() && entry->second.version == 1 ? 1 : kSummaryVersion;
+}
+
 std::optional<Buffer> loadSummary(const Snapshot& file, std::string_view path) {
-  return file.loadExtension({summaryName(path), kSummaryVersion});
+  return file.loadExtension({summaryName(path), summaryVersion(file, path)});
 }
 
 bool Summaries::areIn(const Snapshot& log) {
@@ -103,10 +109,11 @@ const FieldSummary* Summaries::field(std::string_view path) {
   auto known = fields_.find(name);
   if (known == fields_.end()) {
     const std::optional<Buffer> packed = unlessReplaced([&] { return loadSummary(log_, path); });
-    known =
-        fields_
-            .emplace(name, packed ? FieldSummary::unpack(packed->view(), described) : std::nullopt)
-            .first;
+    known = fields_
+                .emplace(name, packed ? FieldSummary::unpack(packed->view(), described,
+                                                             summaryVersion(log_, path))
+                                      : std::nullopt)
+                .first;
   }
   const std::optional<FieldSummary>& summary = known->second;
   return summary ? &*summary : nullptr;

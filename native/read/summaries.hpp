@@ -5,12 +5,14 @@
 
 namespace cborseek {
 
-// These four look in the frame even if its index was refused or ignored.
+// These look in the frame even if its index was refused or ignored.
 bool hasBlocks(const Snapshot& file);
 // Nothing if the frame has no checksums that `unpackBlocks` accepts.
 std::optional<std::vector<Block>> storedBlocks(const Snapshot& file);
 // Sorted.
 std::vector<std::string> summarizedPaths(const Snapshot& file);
+// The current version, unless the file has an earlier one.
+uint64_t summaryVersion(const Snapshot& file, std::string_view path);
 std::optional<Buffer> loadSummary(const Snapshot& file, std::string_view path);
 
 // Whether blocks cover all the items of a log that is `startIndexed`, or of a live one its first.

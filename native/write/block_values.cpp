@@ -1,5 +1,7 @@
 #include "write/block_values.hpp"
 
+#include "cbor/value/time_rules.hpp"
+#include "cbor/wire/tags.hpp"
 #include "index/summary/packing.hpp"
 
 namespace cborseek {
@@ -58,6 +60,8 @@ CBORSEEK_INLINE void BlockValues::widen(Family family, const Scalar& value) {
 CBORSEEK_INLINE BlockValues::Tally* BlockValues::addFound(FieldReader& fields, Found found) {
   if (!found.spread) [[likely]] {
     const Value value = fields.open(found.places[0]);
+    // A map that is a time is still a map to a group, and a UUID still has its tag.
+    if (value.kind == Kind::Map || value.isTag(tag::kUuid)) singles_ = false;
     if (value.kind != Kind::Array) return addValue(readScalar(fields.resolver(), value));
   }
   singles_ = false;
@@ -85,12 +89,17 @@ void BlockValues::add(FieldReader& fields, size_t field) {
     *seen = {*spelling, static_cast<size_t>(tally - tallies_.data())};
 }
 
-BlockValues::Tally* BlockValues::addValue(const Scalar& value) {
-  const Family family = familyOf(value);
-  const bool isHuge = family == Family::Number && value.bytes.size() > kMostBytes;
-  if (value.type == Scalar::Type::Other || isHuge) [[unlikely]] {
+BlockValues::Tally* BlockValues::addValue(const Scalar& stored) {
+  if (stored.type == Scalar::Type::Other || (stored.derived && version == 1)) [[unlikely]] {
     singles_ = false;
-    spoiled_ |= isHuge;
+    return nullptr;
+  }
+  std::optional<Scalar> plain;
+  const Scalar& value = stored.derived ? plain.emplace(stored.preferringFloat()) : stored;
+  const Family family = familyOf(value);
+  if (family == Family::Number &&
+      (value.bytes.size() > kMostBytes || value.form == Scalar::Form::Fraction)) [[unlikely]] {
+    spoiled_ = true;
     return nullptr;
   }
 
@@ -102,7 +111,10 @@ BlockValues::Tally* BlockValues::addValue(const Scalar& value) {
   }
 
   widen(family, value);
-  const std::optional<Instant> time = family == Family::Text ? value.asInstant() : std::nullopt;
+  std::optional<Instant> time;
+  if (family == Family::Text)
+    time = version == 1 ? TimeText::readRfc3339(asText(value.bytes))
+                        : TimeRules().spelledInstantOf(value);
   if (time) widen(Family::Time, Scalar::time(*time));
   Tally* tally = tallied_ ? addTally(value, hash, time.has_value()) : nullptr;
   if (toFilter) hashes_.push_back(hash);

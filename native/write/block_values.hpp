@@ -29,6 +29,9 @@ class BlockValues {
   void spoil() { spoiled_ = true; }
   void clear();
 
+  // Of the summary that it goes into.
+  uint64_t version = kSummaryVersion;
+
   bool spoiled() const { return spoiled_; }
   BlockCount missing() const { return missing_; }
   // Whether no record had anything but one scalar.
@@ -68,7 +71,7 @@ class BlockValues {
 
   // Each returns the tally of a single value, if it has one.
   Tally* addFound(FieldReader& fields, Found found);
-  Tally* addValue(const Scalar& value);
+  Tally* addValue(const Scalar& stored);
   void addAgain(Tally& tally);
   Tally* findTally(const Scalar& value, uint64_t hash);
   Tally* addTally(const Scalar& value, uint64_t hash, bool isTimeText);

@@ -45,6 +45,11 @@ bool succeeds(Read read) {
 Summarizer::Summarizer(std::span<const std::string> paths)
     : paths_(fieldsOf(paths)), reader_(paths_), fields_(paths_.size()) {}
 
+void Summarizer::followVersions(const Snapshot& log) {
+  for (size_t number = 0; number < fields_.size(); ++number)
+    fields_[number].open.version = summaryVersion(log, paths_.path(number));
+}
+
 bool Summarizer::adopt(const Snapshot& log, std::span<const Block> blocks, size_t kept) {
   if (summarizedPaths(log).size() != fields_.size()) return fields_.empty();
   std::vector<Field> adopted(fields_.size());
@@ -64,6 +69,7 @@ bool Summarizer::adopt(const Snapshot& log, std::span<const Block> blocks, size_
     if (field.numbers.size() != mark.values) return false;
   }
   fields_ = std::move(adopted);
+  followVersions(log);
   return true;
 }
 
@@ -114,14 +120,15 @@ void Summarizer::describe(std::vector<Extension>& extensions) const {
     out.append(field.packed.view());
     out.append(last.view());
     appendOwnHash(out);
-    extensions.push_back({summaryName(paths_.path(number)), kSummaryVersion, std::move(out)});
+    extensions.push_back(
+        {summaryName(paths_.path(number)), fields_[number].open.version, std::move(out)});
   }
 }
 
 void Summarizer::describeSettled(std::vector<SettledExtension>& extensions) const {
   for (size_t number = 0; number < fields_.size(); ++number)
-    extensions.push_back(
-        {summaryName(paths_.path(number)), kSummaryVersion, fields_[number].packed.view()});
+    extensions.push_back({summaryName(paths_.path(number)), fields_[number].open.version,
+                          fields_[number].packed.view()});
 }
 
 void Summarizer::Field::define(std::string normalForm) {

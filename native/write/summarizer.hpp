@@ -13,8 +13,11 @@ class Summarizer {
   // Throws for a bad path.
   explicit Summarizer(std::span<const std::string> paths);
 
-  // Takes over the stored summaries of the first `kept` of a log's blocks. Returns false, and
-  // changes nothing, unless the log has intact summaries of just these fields.
+  // Goes by the versions that a log's summaries have. No record has been added.
+  void followVersions(const Snapshot& log);
+
+  // Takes over the stored summaries of the first `kept` of a log's blocks, in their versions.
+  // Returns false, and changes nothing, unless the log has intact summaries of just these fields.
   bool adopt(const Snapshot& log, std::span<const Block> blocks, size_t kept);
 
   // `resolver` has entered the record.

@@ -32,6 +32,7 @@ BlockReport checkBlocks(const Snapshot& file, Progress* progress) {
 
   Rereader in(file);
   Summarizer fresh(paths);
+  fresh.followVersions(file);
   for (const Block& block : *blocks) {
     if (!block.matches(in.reader())) report.mismatched.push_back(block);
     else if (!fresh.addBlock(in.resolver(), block)) report.unreadable = true;

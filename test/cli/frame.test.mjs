@@ -49,7 +49,7 @@ test('a terminal gets no CBOR, and no control characters in CSV', () => {
     ended(2, /terminal/),
   );
   expect(output(['cat', '-', '--format', 'csv'], { input, ...onTerminal })).toBe(
-    '"a"\n"\\u001b[2J"\n',
+    `"a"\n"'\\u001b[2J"\n`,
   );
 });
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { encode, Tagged } from 'cborseek';
 import { event } from '../../bench/events.mjs';
-import { cborseek, linesPrinted, startCborseek } from '../support/cli.mjs';
+import { cborseek, linesPrinted, parseLines, startCborseek } from '../support/cli.mjs';
 import { range, scratch } from '../support/index.mjs';
 import { ended, output, records, writeLog } from './support.mjs';
 
@@ -31,7 +31,11 @@ describe('--where', () => {
     ['v=007', [7]],
     ['v=9223372036854775809', [6]],
     ['{"v":{"$in":[9223372036854775809,"200"]}}', [1, 6]],
-  ])('%s', (where, expected) => expect(positions([file, '--where', where])).toEqual(expected));
+  ])('%s', (where, expected) => {
+    // Standard error names the values of other types that were passed over.
+    const { status, stdout } = cborseek(['query', file, '--where', where, '--positions']);
+    expect([status, parseLines(stdout).map(({ position }) => position)]).toEqual([0, expected]);
+  });
 
   test.each([
     ['http.status', /quote it/],
@@ -78,8 +82,8 @@ describe('--since and --until', () => {
   test('say when the field or the unit is in doubt', () => {
     const seconds = writeLog(newFile(), [{ ts: 1_709_294_400 }]);
     const args = ['count', seconds, '--since', '2024-03-01'];
-    expect(cborseek(args)).toEqual(ended(0, /--time-unit s/));
-    expect(records([...args, '--time-unit', 's'])).toEqual([1]);
+    expect(records(args)).toEqual([1]);
+    expect(cborseek([...args, '--time-unit', 'ms'])).toEqual(ended(0, /times in s.*--time-unit/));
     expect(cborseek(['count', writeLog(newFile(), [{}]), '--since', '1h'])).toEqual(
       ended(2, /--time-field/),
     );

@@ -113,7 +113,7 @@ describe('Jackson', () => {
 
 describe("Python's cbor2", () => {
   test.each([
-    ['microseconds', `c0 ${text('2024-03-01T00:00:00.001600Z')}`, new Date(1_709_251_200_002)],
+    ['microseconds', `c0 ${text('2024-03-01T00:00:00.001600Z')}`, new Date(1_709_251_200_001)],
     ['a date', `d903ec ${text('2024-03-01')}`, new Tagged(1004, '2024-03-01')],
     ['NaN', 'f97e00', NaN],
     ['`string_referencing`', 'd901008263616263d81900', ['abc', 'abc']],

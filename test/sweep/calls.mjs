@@ -108,7 +108,9 @@ async function readRecords(attempt, records) {
     () => query.aggregate(GROUPS),
     () => query.aggregateEncoded({ by: ['level'] }),
     () => query.explain('count'),
+    () => query.diagnose(GROUPS),
     () => records.bisect('n', 31),
+    () => records.query({ where: { odd: new Date(0) }, timeZone: '+01:00' }).count(),
     () => records.query({ where: { level: 'error' } }).count(),
     () => records.get(40, 'http.ms'),
     () =>
@@ -160,7 +162,10 @@ async function readBytes(input, kind, steps) {
     () => poke(Buffer.from(bytes), steps, 1, { kind }),
     ...printing((printer) => printer.bytes(bytes)),
   ]);
-  await writing(input, [() => cborseek.compress(file, output)]);
+  await writing(input, [
+    () => cborseek.compress(file, output),
+    () => cborseek.importJson(bytes, output, { from: 'cbor', skipInvalid: true }),
+  ]);
   const inPlace = [() => cborseek.seal(output, { kind }), () => patchFile(output, patch, { kind })];
   await writing(input, inPlace, file);
 }

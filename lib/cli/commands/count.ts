@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { withOutput } from '../printing';
+import { printOptions, withOutput } from '../printing';
 import { withProgress } from '../progress';
 import { groupsRecords, printGroups, wantsGroups, type GroupFlags } from '../query/groups';
 import { selectInPieces, selectsRecords, selectWhole } from '../query/selection';
@@ -24,7 +24,7 @@ export function define(command: Command): void {
 
 function printCount(files: string[], flags: GroupFlags): Promise<void> {
   const { format } = flags;
-  return withOutput({ format }, async (output) => {
+  return withOutput(printOptions(flags), async (output) => {
     if (flags.explain) {
       const { log, spec } = await selectWhole(files, flags);
       return output.values([log.query(spec).explain('count')]);

@@ -1,10 +1,10 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { openDocument, type Cursor } from '../..';
 import { documentOption, parseInteger } from '../flags';
-import { indexModeOption, offsetOption, openLog, openOptions, seekable } from '../inputs';
+import { openLog, openOptions, seekable } from '../inputs';
 import { counted, UsageError } from '../messages';
-import { formatOption, withOutput } from '../printing';
-import type { ReadingFlags } from '../reading';
+import { printOptions, withOutput } from '../printing';
+import { withReadingOptions, type ReadingFlags } from '../reading';
 import { examples } from '../verbs';
 
 interface Flags extends ReadingFlags {
@@ -17,10 +17,8 @@ export function define(command: Command): void {
     .argument('<file>', 'a file, a glob or a rotated log, or - for standard input')
     .argument('[index]', 'the position of the record; negative counts from the end')
     .argument('[path]', 'dotted, as http.status, or a JSON Pointer, as /tags/0')
-    .addOption(documentOption())
-    .addOption(formatOption())
-    .addOption(indexModeOption())
-    .addOption(offsetOption())
+    .addOption(documentOption());
+  withReadingOptions(command)
     .addHelpText(
       'after',
       examples(
@@ -43,7 +41,7 @@ function get(
   const position = flags.document ? undefined : positionOf(first);
   const path = (flags.document ? first : second) ?? '';
 
-  return withOutput({ format: flags.format }, async (output) => {
+  return withOutput(printOptions(flags), async (output) => {
     const root =
       position === undefined
         ? openDocument(await seekable(file), openOptions(flags)).root

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { Option, type Command } from 'commander';
 import {
   importJson,
@@ -26,7 +26,7 @@ import { untilProducerEnds } from '../signals';
 import { examples } from '../verbs';
 
 interface Flags extends IndexFlags, RetentionFlags {
-  from: 'json' | 'ndjson' | 'cbson';
+  from: NonNullable<ImportJsonOptions['from']> | 'cbson';
   names?: string;
   items?: string;
   document?: boolean;
@@ -52,14 +52,17 @@ type Importer = (
   options: ImportJsonOptions,
 ) => Promise<ImportResult>;
 
+const NAMED_AS_INPUT = /\.(?:json|ndjson|jsonl|log)(?:\.\d+)?(?:\.gz|\.zst)?$/i;
+
 export function define(command: Command): void {
   command
-    .description('convert NDJSON, a JSON array, concatenated JSON values or C-BSON to a sealed log')
-    .argument('<input>', 'a file, a .gz file, or - for standard input')
-    .argument('<output>', 'the log to write; a name that ends in .zst is compressed')
+    .description('convert NDJSON, other JSON, container logs, CBOR or C-BSON to a sealed log')
+    .usage('[options] <inputs...> <output>')
+    .argument('<input>', 'a file or a glob, plain, gzip or zstd; or - for standard input')
+    .argument('<more...>', 'any further inputs, and then the log to write, which .zst compresses')
     .addOption(
       new Option('--from <format>', 'with ndjson every line is a record, even a lone array')
-        .choices(['json', 'ndjson', 'cbson'])
+        .choices(['json', 'ndjson', 'docker', 'cri', 'cbor', 'cbson'])
         .default('json'),
     )
     .option('--names <file>', 'for cbson: the dictionary, as in {"101": "_id", ...}')
@@ -91,6 +94,7 @@ export function define(command: Command): void {
       examples(
         'cborseek import events.ndjson events.cbor',
         'cborseek import events.ndjson.gz events.cbor.zst --skip-invalid',
+        "cborseek import 'logs/*.log.gz' pod.cbor --from cri",
         'cborseek import countries.geojson countries.cbor --items /features',
         'cborseek import orders.cbson orders.cbor --from cbson --names dictionary.json',
         'service 2>&1 | cborseek import - events.cbor --append --from ndjson --keep-text \\',
@@ -100,15 +104,21 @@ export function define(command: Command): void {
     .action(run);
 }
 
-async function run(input: string, output: string, flags: Flags): Promise<void> {
+async function run(input: string, more: string[], flags: Flags): Promise<void> {
+  const [files, output] = [[input, ...more.slice(0, -1)], more.at(-1)!];
   if (output === '-') throw new UsageError('the output must be a file');
+  if (files.length > 1 && files.includes('-'))
+    throw new UsageError('standard input must be the only input');
+  // `import *.ndjson --force` must not replace the last of them.
+  if (NAMED_AS_INPUT.test(output) && existsSync(output) && (files.length > 1 || flags.force))
+    throw new UsageError(`the last name is the output, and ${output} looks like an input`);
   const options = libraryOptions(output, flags);
   const convert = importerFor(flags);
-  const piped = input === '-' || !statSync(input).isFile();
+  const piped = input === '-' || statSync(input, { throwIfNoEntry: false })?.isFile() === false;
   // A pipe cannot be read again, so a signal seals what has come, unless that replaced a whole file.
   const sealsOnSignal = piped && !flags.document && !(flags.force && !options.rotate);
 
-  const source = input === '-' ? process.stdin : input;
+  const source = input === '-' ? process.stdin : { files };
   const start = (task: FeedOptions): Promise<ImportResult> =>
     convert(source, output, { ...options, ...task }).catch(explainExisting);
   const result = await (sealsOnSignal
@@ -175,7 +185,7 @@ function explainMalformed(error: NodeJS.ErrnoException): never {
 function report(result: ImportResult, output: string, flags: Flags): void {
   const { records, skipped, problems, keptAsText } = result;
   for (const problem of problems) say(problem);
-  const unit = flags.from === 'cbson' ? 'document' : 'line';
+  const unit = flags.from === 'cbson' ? 'document' : flags.from === 'cbor' ? 'item' : 'line';
   if (skipped > 0) sayLost(`skipped ${counted(skipped, unit)}`);
   if (keptAsText) say(`kept ${counted(keptAsText, 'line')} as text`);
   const what = flags.document ? 'a document' : counted(records, 'record');

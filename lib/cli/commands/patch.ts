@@ -2,13 +2,20 @@ import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { Option, type Command } from 'commander';
 import { parsePatch, patchFile } from '../../tools/edit';
-import { documentOption, kindOf, parseCount } from '../flags';
+import {
+  documentOption,
+  kindOf,
+  limitOptions,
+  limitsOf,
+  parseCount,
+  type LimitFlags,
+} from '../flags';
 import { oneFile } from '../inputs';
 import { UsageError } from '../messages';
 import { withProgress } from '../progress';
 import { examples } from '../verbs';
 
-interface Flags {
+interface Flags extends LimitFlags {
   document?: boolean;
   sequence?: boolean;
   offset?: number;
@@ -21,7 +28,9 @@ export function define(command: Command): void {
     .argument('<patch>', 'a JSON array of operations, or - for standard input')
     .addOption(documentOption().conflicts('sequence'))
     .addOption(new Option('--sequence', "the file is a log; paths start with a record's position"))
-    .option('--offset <n>', 'where the CBOR starts, after a header of your own', parseCount)
+    .option('--offset <n>', 'where the CBOR starts, after a header of your own', parseCount);
+  for (const option of limitOptions()) command.addOption(option);
+  command
     .addHelpText(
       'after',
       examples(
@@ -40,6 +49,7 @@ export function define(command: Command): void {
         patchFile(oneFile(file), operations, {
           kind: kindOf(flags),
           offset: flags.offset,
+          ...limitsOf(flags),
           ...task,
         }),
       );

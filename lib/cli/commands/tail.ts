@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { openDataset, type Dataset } from '../..';
+import { openDataset, type Dataset, type Range } from '../..';
 import { parseCount } from '../flags';
 import { isPipe, openLog, openOptions, reportFlaws } from '../inputs';
-import { UsageError } from '../messages';
+import { say, UsageError } from '../messages';
 import { endWithReader } from '../output';
-import { withOutput } from '../printing';
+import { printOptions, withOutput, type Output } from '../printing';
 import { readsLogs, type ReadingFlags } from '../reading';
 import { examples } from '../verbs';
 
@@ -12,6 +12,10 @@ interface Flags extends ReadingFlags {
   records: number;
   follow?: boolean;
 }
+
+/** A compressed file, or a segment of a rotated log, whose successor is a new file. */
+const CLOSED_FILE = /\.zst$|\.\d{16}(?:\.\w+)?$/;
+const MOST_FOLLOWED = 127;
 
 export function define(command: Command): void {
   command
@@ -52,19 +56,49 @@ function tail(files: string[], flags: Flags): Promise<void> {
   if (flags.follow && files.some(isPipe))
     throw new UsageError('--follow needs a file; `cborseek cat -` prints a pipe as it comes');
 
-  return withOutput({ format: flags.format }, async (output) => {
-    const all = await openLog(files, flags);
-    const log = flags.follow ? all : lastFilesOf(all, flags);
-    const start = Math.max(log.end - flags.records, log.start);
-    if (!flags.follow) {
-      await output.send(output.printer.records(log, { start }));
-      return reportFlaws(log);
-    }
-    endWithReader();
-    for await (const range of log.followRanges({ start })) {
-      await output.send(output.printer.records(log, range));
-      await output.flush();
-      output.reportLosses();
-    }
+  return withOutput(printOptions(flags), async (output) => {
+    if (flags.follow) return follow(files, flags, output);
+    const log = lastFilesOf(await openLog(files, flags), flags);
+    await output.send(output.printer.records(log, { start: startOfLast(log, flags.records) }));
+    reportFlaws(log);
   });
+}
+
+function startOfLast(log: Dataset, count: number): number {
+  return Math.max(log.end - count, log.start);
+}
+
+/** A dataset follows only its last file and new ones, so each other file that can grow has its own. */
+function earlierFilesOf(log: Dataset, flags: Flags): Dataset[] {
+  const growing = log.files.slice(0, -1).filter((file) => !CLOSED_FILE.test(file));
+  if (growing.length > MOST_FOLLOWED)
+    say(
+      `of ${growing.length + 1} files, only the last ${MOST_FOLLOWED + 1} and new ones are followed`,
+    );
+  return growing.slice(-MOST_FOLLOWED).map((file) => openDataset([file], openOptions(flags)));
+}
+
+async function follow(names: string[], flags: Flags, output: Output): Promise<void> {
+  const followed: [Dataset, number][] = [];
+  for (const name of names) {
+    const log = await openLog([name], flags);
+    const start = startOfLast(log, flags.records);
+    followed.push(
+      [log, start],
+      ...earlierFilesOf(log, flags).map((file): [Dataset, number] => [file, file.end]),
+    );
+  }
+  endWithReader();
+  let printed = Promise.resolve();
+  const print = async (log: Dataset, range: Range): Promise<void> => {
+    await output.send(output.printer.records(log, range));
+    await output.flush();
+    output.reportLosses();
+  };
+  await Promise.all(
+    followed.map(async ([log, start]) => {
+      for await (const range of log.followRanges({ start }))
+        await (printed = printed.then(() => print(log, range)));
+    }),
+  );
 }

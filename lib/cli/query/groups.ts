@@ -1,19 +1,13 @@
 // `--group-by`, `--agg` and `--top`.
 import { InvalidArgumentError, type Command } from 'commander';
-import { openSequence, type AggregateSpec, type Metric, type Records } from '../..';
+import { openSequence, type AggregateSpec, type Cursor, type Metric } from '../..';
 import { parseDuration, parseList, parsePositive } from '../flags';
 import { reportFlaws } from '../inputs';
-import { say, UsageError } from '../messages';
-import { withOutput } from '../printing';
+import { UsageError } from '../messages';
+import { printOptions, withOutput } from '../printing';
 import { withProgress } from '../progress';
-import { doubtAbout } from './doubts';
-import {
-  checkTimeUnit,
-  explainNoMatch,
-  selectWhole,
-  UNITS_PER_MS,
-  type SelectionFlags,
-} from './selection';
+import { sayDoubts } from './doubts';
+import { selectWhole, type SelectionFlags } from './selection';
 
 interface GroupKey {
   path: string;
@@ -27,6 +21,7 @@ export interface GroupFlags extends SelectionFlags {
   groupBy?: GroupKey[];
   agg?: [name: string, metric: Metric][];
   top?: number;
+  maxGroups?: number;
 }
 
 type Row = Map<string, unknown>;
@@ -48,7 +43,8 @@ export function groupsRecords(command: Command): Command {
       'count, or [NAME=]FN:PATH with sum, min, max, mean, count or p99',
       parseMetrics,
     )
-    .option('--top <n>', 'only the groups that are highest in the first metric', parsePositive);
+    .option('--top <n>', 'only the groups that are highest in the first metric', parsePositive)
+    .option('--max-groups <n>', 'more groups are an error (default: 2,000,000)', parsePositive);
 }
 
 export function wantsGroups({ groupBy, agg, top }: GroupFlags): boolean {
@@ -84,12 +80,10 @@ function parseMetrics(text: string, earlier: GroupFlags['agg'] = []): [string, M
 }
 
 export function printGroups(files: string[], flags: GroupFlags): Promise<void> {
-  const { groupBy: keys = [], agg: metrics = [['count', 'count']], top, timeUnit, format } = flags;
+  const { groupBy: keys = [], agg: metrics = [['count', 'count']], top, maxGroups, format } = flags;
   const aggregate: AggregateSpec = {
-    by: keys.map(({ path, bucket, ms }) => ({
-      path,
-      bucket: ms === undefined ? bucket : ms * UNITS_PER_MS[timeUnit],
-    })),
+    by: keys,
+    maxGroups,
     fields: Object.fromEntries(metrics),
     ...(top !== undefined && { orderBy: { [metrics[0]![0]]: 'desc' }, limit: top }),
   };
@@ -100,59 +94,40 @@ export function printGroups(files: string[], flags: GroupFlags): Promise<void> {
     );
   const bars = keys.length > 0 ? metrics.find(([, metric]) => metric === 'count')?.[0] : undefined;
 
-  return withOutput(flags.explain ? { format } : { format, columns, bars }, async (output) => {
-    const selection = await selectWhole(files, flags);
-    const { log, spec } = selection;
-    if (flags.explain) return output.values([log.query(spec).explain(aggregate)]);
-    for (const { path, ms } of keys) if (ms !== undefined) checkTimeUnit(log, path, timeUnit);
+  return withOutput(
+    { ...printOptions(flags), ...(!flags.explain && { columns, bars }) },
+    async (output) => {
+      const { log, spec } = await selectWhole(files, flags);
+      if (flags.explain) return output.values([log.query(spec).explain(aggregate)]);
 
-    const encoded = await withProgress('grouping', (task) =>
-      log.query({ ...spec, ...task }).aggregateEncoded(aggregate),
-    );
-    if (encoded.length === 0) explainNoMatch(selection);
-    doubtColumns(log, flags);
-    if (keys.every(({ ms }) => ms === undefined)) {
-      await output.send(output.printer.bytes(encoded));
-    } else {
-      const rows = withTimes(encoded, flags);
-      const histogram = format === 'table' && keys.length === 1 && top === undefined && bars;
-      await output.values(histogram ? withEmptyBuckets(rows, keys[0]!, bars) : rows);
-    }
-    if (flags.limit === undefined) reportFlaws(log);
-  });
-}
-
-/** A field that is absent, or of the wrong type, gives one group or a sum of 0. */
-function doubtColumns(log: Records, { groupBy = [], agg = [] }: GroupFlags): void {
-  const measured = agg.flatMap(([, metric]) => (metric === 'count' ? [] : Object.values(metric)));
-  const doubts = [
-    ...groupBy.map(({ path, ms }) => doubtAbout(log, path, ms === undefined ? [] : [new Date()])),
-    ...measured.filter((path) => typeof path === 'string').map((path) => doubtAbout(log, path)),
-  ];
-  for (const doubt of new Set(doubts)) if (doubt !== undefined) say(doubt);
-}
-
-/** A bucket of time is shown as a time, even where the log keeps numbers. */
-function withTimes(encoded: Uint8Array, { groupBy = [], timeUnit }: GroupFlags): Row[] {
-  const times = groupBy.filter(({ ms }) => ms !== undefined);
-  return Array.from(openSequence(encoded).cursors(), (group) => {
-    const row: Row = new Map(group.entries<string>());
-    for (const { path } of times) {
-      const start = group.get(path)?.value();
-      const isNumber = typeof start === 'number' || typeof start === 'bigint';
-      const time = isNumber ? new Date(Math.round(Number(start) / UNITS_PER_MS[timeUnit])) : start;
-      if (time instanceof Date && !Number.isNaN(time.getTime())) row.set(path, time);
-    }
-    return row;
-  });
+      const encoded = await withProgress('grouping', (task) =>
+        log.query({ ...spec, ...task }).aggregateEncoded(aggregate),
+      );
+      await sayDoubts(
+        log,
+        spec,
+        { conditions: flags.where, matched: encoded.length > 0 },
+        aggregate,
+      );
+      const [key, ...others] = keys;
+      const isHistogram = format === 'table' && key?.ms && others.length === 0 && top === undefined;
+      if (isHistogram && bars) await output.values(withEmptyBuckets(encoded, key, bars));
+      else await output.send(output.printer.bytes(encoded));
+      if (flags.limit === undefined) reportFlaws(log);
+    },
+  );
 }
 
 /** A quiet minute is part of a histogram's shape. */
-function withEmptyBuckets(rows: Row[], { path, ms = 1 }: GroupKey, count: string): Row[] {
+function withEmptyBuckets(encoded: Uint8Array, { path, ms = 1 }: GroupKey, count: string): Row[] {
+  const rows = Array.from(
+    openSequence(encoded).cursors(),
+    (group): Row => new Map(group.entries<string>()),
+  );
   const filled: Row[] = [];
   let next = Infinity;
   for (const row of rows) {
-    const start = row.get(path);
+    const start = (row.get(path) as Cursor | undefined)?.value();
     if (start instanceof Date) {
       if (filled.length + (start.getTime() - next) / ms > MOST_FILLED_BUCKETS) return rows;
       for (; next < start.getTime(); next += ms)

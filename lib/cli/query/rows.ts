@@ -1,11 +1,10 @@
 // Prints the records that match, with their positions and their neighbours if those are wanted.
-import { Dataset, Raw, type Query } from '../..';
+import { Raw, type Query } from '../..';
 import { reportFlaws } from '../inputs';
-import { say } from '../messages';
-import { withOutput, type Output } from '../printing';
-import { doubtAbout } from './doubts';
+import { UsageError } from '../messages';
+import { printOptions, withOutput, type Output } from '../printing';
 import {
-  explainNoMatch,
+  doubtSelection,
   selectInPieces,
   selectWhole,
   type Selection,
@@ -23,23 +22,35 @@ export interface RowFlags extends SelectionFlags {
 const LONGEST_RUN = 4096;
 
 export function printRows(files: string[], flags: RowFlags): Promise<void> {
-  const { format, reverse, context, explain } = flags;
-  const select = flags.select && Object.fromEntries(flags.select.map(nameAndPath));
+  const { reverse, context, explain } = flags;
+  const select = flags.select && namedPaths(flags.select);
   const columns = select && !explain ? columnsFor(Object.keys(select), flags) : undefined;
 
-  return withOutput({ format, columns }, async (output) => {
+  return withOutput({ ...printOptions(flags), columns }, async (output) => {
     const rows = new RowPrinter(output, select, flags);
     if (!reverse && !context && !explain) {
-      await selectInPieces(files, flags, (selection) => rows.matches(selection));
+      await selectInPieces(files, flags, (selection) => rows.matches(selection), select);
       return;
     }
     const selection = await selectWhole(files, flags);
     const { log, spec } = selection;
     if (explain) return output.values([log.query({ ...spec, select }).explain()]);
     const matches = await (context ? rows.inContext(selection, context) : rows.matches(selection));
-    if (matches === 0) explainNoMatch(selection);
+    await doubtSelection(selection, flags, matches, select);
     if (matches !== flags.limit) reportFlaws(log);
   });
+}
+
+function namedPaths(entries: string[]): Record<string, string> {
+  const paths = new Map<string, string>();
+  for (const [name, path] of entries.map(nameAndPath)) {
+    if ((paths.get(name) ?? path) !== path)
+      throw new UsageError(
+        `two columns would be named ${name}; rename one, as in --select NAME=${path}`,
+      );
+    paths.set(name, path);
+  }
+  return Object.fromEntries(paths);
 }
 
 /** `path`, or `name=path`. */
@@ -53,19 +64,6 @@ function columnsFor(names: string[], { positions, context }: RowFlags): string[]
   return ['position', ...(context ? ['match'] : []), ...names.map((name) => `record.${name}`)];
 }
 
-/** A rare field raises no doubt if the first match has it. */
-function doubtColumns({ log, spec }: Selection, paths: string[]): void {
-  const doubts = new Map<string, string>();
-  for (const path of paths) {
-    const doubt = doubtAbout(log, path);
-    if (doubt !== undefined) doubts.set(path, doubt);
-  }
-  if (doubts.size === 0) return;
-  const [row] = log.query({ ...spec, select: [...doubts.keys()], limit: 1 });
-  if (row === undefined) return;
-  for (const [path, doubt] of doubts) if (!Object.hasOwn(row, path)) say(doubt);
-}
-
 class RowPrinter {
   constructor(
     private readonly output: Output,
@@ -74,10 +72,7 @@ class RowPrinter {
   ) {}
 
   /** Returns how many there were. */
-  matches(selection: Selection): Promise<number> {
-    const { log, first, spec } = selection;
-    // A piece of a pipe is too short to judge by.
-    if (log instanceof Dataset) doubtColumns(selection, Object.values(this.select ?? {}));
+  matches({ log, first, spec }: Selection): Promise<number> {
     return this.print(
       log.query({ ...spec, select: this.select, reverse: this.flags.reverse }),
       first,

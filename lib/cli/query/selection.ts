@@ -4,57 +4,57 @@ import {
   Dataset,
   openSequence,
   Printer,
+  type Cursor,
   type QuerySpec,
   type Records,
   type TimeUnit,
-  type Where,
 } from '../..';
 import { parseCount, parsePositive } from '../flags';
 import { openLog, openLogOrPipe, openOptions, reportFlaws } from '../inputs';
-import { say, UsageError } from '../messages';
+import { UsageError } from '../messages';
 import { untilCut } from '../printing';
 import type { ReadingFlags } from '../reading';
-import { doubtsAbout } from './doubts';
-import { parseBound, parseWhere } from './where';
-
-type Bound = ReturnType<typeof parseBound>;
+import { sayDoubts } from './doubts';
+import { checkBound, checkWhere, parseBound, parseWhere, type Zones } from './where';
 
 export interface SelectionFlags extends ReadingFlags {
-  where?: Where[];
-  since?: Bound;
-  until?: Bound;
+  where?: string[];
+  since?: string;
+  until?: string;
   timeField?: string;
-  timeUnit: TimeUnit;
+  timeUnit?: TimeUnit;
+  timeZone?: string;
   limit?: number;
   shard?: [number, number];
   threads?: number;
   explain?: boolean;
 }
 
-export const UNITS_PER_MS: Record<TimeUnit, number> = { s: 1e-3, ms: 1, us: 1e3, ns: 1e6 };
-
 const TIME_FIELDS = ['ts', 'time', 'timestamp', '@timestamp'];
 const SAMPLED_RECORDS = 100;
+/** So much of a pipe is kept, to judge the query by. */
+const SAMPLED_BYTES = 8 * 2 ** 20;
 
 export function selectsRecords(command: Command): Command {
   return command
     .option(
       '-w, --where <condition>',
       "as level=error or 'http.status>=500', or JSON; may repeat",
-      parseWhere,
+      checkWhere,
     )
     .option(
       '--since <time>',
       'from this time on, as 2024-03-01T12:00:00Z, or from 15m ago',
-      parseBound,
+      checkBound,
     )
-    .option('--until <time>', 'before this time', parseBound)
+    .option('--until <time>', 'before this time', checkBound)
     .option('--time-field <path>', `where the time is (default: ${TIME_FIELDS.join(', ')})`)
     .addOption(
-      new Option('--time-unit <unit>', 'of times kept as numbers')
-        .choices(Object.keys(UNITS_PER_MS))
-        .default('ms'),
+      new Option('--time-unit <unit>', 'of times kept as numbers (default: by their size)').choices(
+        ['s', 'ms', 'us', 'ns'],
+      ),
     )
+    .option('--time-zone <zone>', 'of times with none, as +01:00 or Europe/Paris')
     .option('--limit <n>', 'stop after this many matches', parseCount)
     .option('--shard <k/n>', 'only part k of n, counted from 0', parseShard)
     .option('--threads <n>', 'how many threads to use (default: every core)', parsePositive)
@@ -71,7 +71,7 @@ function parseShard(text: string): [number, number] {
 export interface Selection {
   log: Records;
   first: number;
-  spec: Pick<QuerySpec, 'where' | 'timeUnit' | 'limit' | 'shard' | 'threads'>;
+  spec: Pick<QuerySpec, 'where' | 'timeUnit' | 'timeZone' | 'limit' | 'shard' | 'threads'>;
 }
 
 /** All the inputs as one log. */
@@ -83,8 +83,18 @@ export async function selectWhole(
   return { log, first: 0, spec: specFor(log, flags) };
 }
 
-export function explainNoMatch({ log, spec }: Selection): void {
-  for (const doubt of doubtsAbout(log, spec.where)) say(doubt);
+export function doubtSelection(
+  { log, spec }: Selection,
+  flags: SelectionFlags,
+  matches: number,
+  select?: QuerySpec['select'],
+  partial = matches === flags.limit,
+): Promise<void> {
+  return sayDoubts(
+    log,
+    { ...spec, select },
+    { conditions: flags.where, matched: matches > 0, partial },
+  );
 }
 
 /**
@@ -95,12 +105,13 @@ export async function selectInPieces(
   files: string[],
   flags: SelectionFlags,
   use: (selection: Selection) => Promise<number>,
+  select?: QuerySpec['select'],
 ): Promise<number> {
   const input = await (flags.shard ? openLog : openLogOrPipe)(files, flags);
   if (input instanceof Dataset) {
     const selection = { log: input, first: 0, spec: specFor(input, flags) };
     const matches = await use(selection);
-    if (matches === 0) explainNoMatch(selection);
+    await doubtSelection(selection, flags, matches, select);
     if (matches !== flags.limit) reportFlaws(input);
     return matches;
   }
@@ -108,8 +119,8 @@ export async function selectInPieces(
   // Printed as CBOR, each piece is of whole records that stand alone.
   const splitter = new Printer({ format: 'cbor' });
   let spec: Selection['spec'] | undefined;
-  // A piece that raises no doubt settles those of the others.
-  let doubts: string[] | undefined;
+  const sample: Uint8Array[] = [];
+  let bytes = 0;
   let [first, matches] = [0, 0];
   const take = async (pieces: Iterable<Uint8Array>): Promise<void> => {
     for (const piece of pieces) {
@@ -120,58 +131,70 @@ export async function selectInPieces(
         first,
         spec: { ...spec, limit: flags.limit && flags.limit - matches },
       });
-      if (matches === 0 && log.length > 0 && doubts?.length !== 0) {
-        const found = doubtsAbout(log, spec.where);
-        doubts = found.length === 0 ? [] : (doubts ?? found);
-      }
+      if (bytes < SAMPLED_BYTES) sample.push(piece);
+      bytes += piece.length;
       first += log.length;
       log.close();
     }
   };
   for await (const chunk of input) {
     await take(splitter.bytes(chunk));
-    if (matches === flags.limit) return matches;
+    if (matches === flags.limit) break;
   }
-  await untilCut(() => take(splitter.end()));
-  if (matches === 0) for (const doubt of doubts ?? []) say(doubt);
+  if (matches !== flags.limit) await untilCut(() => take(splitter.end()));
+  if (spec) {
+    const log = openSequence(Buffer.concat(sample), { ...openOptions(flags), index: 'ignore' });
+    await doubtSelection(
+      { log, first: 0, spec },
+      flags,
+      matches,
+      select,
+      bytes > SAMPLED_BYTES || matches === flags.limit,
+    );
+  }
   return matches;
 }
 
 function specFor(log: Records, flags: SelectionFlags): Selection['spec'] {
-  const { since, until, timeUnit, limit, shard, threads } = flags;
-  const conditions = [...(flags.where ?? [])];
+  const { since, until, timeUnit, timeZone, limit, shard, threads } = flags;
+  // A day alone is in UTC, so the days that it is compared with must be too.
+  const zones: Zones = (path) =>
+    timeZone !== undefined && path !== undefined && holdsDays(log, path) ? undefined : timeZone;
+  const conditions = (flags.where ?? []).map((text) => parseWhere(text, zones));
   if (since !== undefined || until !== undefined) {
-    const window = {
-      ...(since !== undefined && { $gte: since }),
-      ...(until !== undefined && { $lt: until }),
-    };
     const field = timeField(log, flags);
-    if (typeof (since ?? until) === 'object') checkTimeUnit(log, field, timeUnit);
+    const window = {
+      ...(since !== undefined && { $gte: parseBound(since, zones(field)) }),
+      ...(until !== undefined && { $lt: parseBound(until, zones(field)) }),
+    };
     conditions.push({ [field]: window });
   }
   const where = conditions.length > 1 ? { $and: conditions } : conditions[0];
-  return { where, timeUnit, limit, shard, threads };
+  return { where, timeUnit, timeZone, limit, shard, threads };
 }
 
+function firstValues(log: Records, path: string): Cursor[] {
+  const records = [...log.cursors({ end: log.start + SAMPLED_RECORDS })];
+  return records.flatMap((record) => record.path(path) ?? []);
+}
+
+function holdsDays(log: Records, path: string): boolean {
+  const isDay = (value: Cursor): boolean =>
+    value.tag === 100 ||
+    value.tag === 1004 ||
+    (value.type === 'text' &&
+      value.length === 'YYYY-MM-DD'.length &&
+      value.value<string>()[4] === '-');
+  return firstValues(log, path).some(isDay);
+}
+
+/** Of the usual names, the one that most of the first records have. */
 function timeField(log: Records, flags: SelectionFlags): string {
   if (flags.timeField !== undefined) return flags.timeField;
-  const records = [...log.cursors({ end: log.start + SAMPLED_RECORDS })];
-  const field = TIME_FIELDS.find((name) => records.some((record) => record.get(name)));
-  if (field !== undefined || records.length === 0) return field ?? TIME_FIELDS[0]!;
+  const counts = TIME_FIELDS.map((name) => firstValues(log, name).length);
+  const most = Math.max(...counts);
+  if (most > 0 || !log.cursor(log.start)) return TIME_FIELDS[counts.indexOf(most)]!;
   throw new UsageError(
     `the first records have none of ${TIME_FIELDS.join(', ')}; name the time with --time-field`,
   );
-}
-
-/** A wrong unit matches nothing, which would pass for an answer. */
-export function checkTimeUnit(log: Records, field: string, unit: TimeUnit): void {
-  const time = log.cursor(log.start)?.path(field);
-  if (time?.type !== 'integer' && time?.type !== 'float') return;
-  // From 1973 to 5138: each unit's range ends where that of the next begins.
-  const likely = Object.entries(UNITS_PER_MS).find(([, perMs]) => {
-    const ms = Number(time.value()) / perMs;
-    return ms >= 1e11 && ms < 1e14;
-  })?.[0];
-  if (likely !== undefined && likely !== unit)
-    say(`${field} is read in ${unit}, but looks as if it needs --time-unit ${likely}`);
 }

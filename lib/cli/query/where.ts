@@ -1,6 +1,6 @@
 // `--where`, `--since` and `--until`, as conditions of the library.
 import { InvalidArgumentError } from 'commander';
-import { Tagged, type Where } from '../..';
+import { parseTime, type Tagged, type Where } from '../..';
 import { AmbiguousDuration, parseDuration } from '../flags';
 
 const COMPARISON = /^(.+?)\s*(==|!=|>=|<=|\^=|\*=|=|>|<)\s*(.*)$/s;
@@ -13,21 +13,52 @@ const LITERALS = new Map([
 
 const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 const QUOTED = /^(["'])(.*)\1$/s;
-const TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d)?(\.\d+)? ?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i;
 const JSON_STRING_OR_NUMBER = /"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*/g;
 
 /** A time with digits that a `Date` lacks is tag 0. */
 export type Time = Date | Tagged<string>;
 
-/** JSON in MongoDB's style, or a short form such as `http.status>=500`. The option may repeat. */
-export function parseWhere(text: string, earlier: readonly Where[] = []): Where[] {
-  text = text.trim();
-  return [...earlier, (text.startsWith('{') ? fromJson(text) : fromShortForm(text)) as Where];
+/** The zone of times that are given with none, for a field. It may differ for a field of days. */
+export type Zones = (path?: string) => string | undefined;
+
+/** As pino numbers them. */
+const LEVELS = new Map(
+  ['trace', 'debug', 'info', 'warn', 'error', 'fatal'].map((name, k) => [name, 10 * (k + 1)]),
+);
+
+/** Checks a condition, which is read once `--time-zone` is known. The option may repeat. */
+export function checkWhere(text: string, earlier: readonly string[] = []): string[] {
+  parseWhere(text, () => undefined);
+  return [...earlier, text];
 }
 
-/** A date, a time (UTC unless it has a zone), a duration before now, or a number as the log has it. */
-export function parseBound(text: string): Time | number | bigint {
-  const bound = timeOf(text) ?? numberOf(text);
+export function checkBound(text: string): string {
+  parseBound(text);
+  return text;
+}
+
+/** JSON in MongoDB's style, or a short form such as `http.status>=500`. */
+export function parseWhere(text: string, zones: Zones): Where {
+  text = text.trim();
+  return (text.startsWith('{') ? fromJson(text, zones()) : fromShortForm(text, zones)) as Where;
+}
+
+/** What may be wrong with a condition that has matched nothing. */
+export function hintsOn(text: string): string[] {
+  const [, path, , value = ''] =
+    (!text.trim().startsWith('{') && COMPARISON.exec(text.trim())) || [];
+  if (/^[^"'].*,[\w.]+[!<>^*]?=/.test(value))
+    return [`${value} is one value; give each condition its own --where`];
+  const [, pattern] = /^\/(.+)\/[a-z]{0,3}$/.exec(value) ?? [];
+  if (pattern === undefined || pattern.includes('/')) return [];
+  return [
+    `${value} is compared as text, and not as a pattern; --where '${path}*=${pattern}' finds text within the field`,
+  ];
+}
+
+/** A date, a time, a duration before now, or a number as the log has it. */
+export function parseBound(text: string, timeZone?: string): Time | number | bigint {
+  const bound = parseTime(text.trim(), { timeZone }) ?? numberOf(text);
   if (bound !== undefined) return bound;
   try {
     return new Date(Date.now() - parseDuration(text));
@@ -39,7 +70,7 @@ export function parseBound(text: string): Time | number | bigint {
   }
 }
 
-function fromShortForm(condition: string): unknown {
+function fromShortForm(condition: string, zones: Zones): unknown {
   const [, path, operator, value] = COMPARISON.exec(condition) ?? [];
   if (path === undefined || operator === undefined || value === undefined) {
     throw new InvalidArgumentError(
@@ -55,52 +86,56 @@ function fromShortForm(condition: string): unknown {
   if (operator === '^=') return { [path]: { $startsWith: text } };
   if (operator === '*=') return { [path]: { $contains: text } };
 
+  const level = path === 'level' ? LEVELS.get(value) : undefined;
   // In quotes it is text alone. Bare, it is also what it reads as.
-  const typed = LITERALS.has(value) ? LITERALS.get(value) : (numberOf(value) ?? timeOf(value));
+  const typed = LITERALS.has(value)
+    ? LITERALS.get(value)
+    : (numberOf(value) ??
+      level ??
+      (parseTime(value) && parseTime(value, { timeZone: zones(path) })));
   const ordering = ORDERINGS[operator];
+  if (ordering && level)
+    return {
+      $or: [{ [path]: { [ordering]: level } }, { [path]: { $in: levelsThatAre(operator, level) } }],
+    };
   if (ordering) return { [path]: { [ordering]: typed ?? text } };
   return {
     [path]: { [operator === '!=' ? '$nin' : '$in']: typed === undefined ? [text] : [text, typed] },
   };
 }
 
-function fromJson(text: string): unknown {
+/** Names of levels, as other loggers write them too. */
+function levelsThatAre(operator: string, level: number): string[] {
+  const names = [...LEVELS, ['warning', 40], ['critical', 60], ['panic', 60]] as [string, number][];
+  const holds = (own: number): boolean =>
+    own === level ? operator.endsWith('=') : own > level === operator.startsWith('>');
+  return names.filter(([, own]) => holds(own)).flatMap(([name]) => [name, name.toUpperCase()]);
+}
+
+function fromJson(text: string, timeZone: string | undefined): unknown {
   // `JSON.parse` would round large integers.
   const exact = text.replace(JSON_STRING_OR_NUMBER, (token) =>
     typeof numberOf(token) === 'bigint' ? `{"$integer":"${token}"}` : token,
   );
   try {
-    return JSON.parse(exact, revive);
+    return JSON.parse(exact, (_, value) => revive(value, timeZone));
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
     throw new InvalidArgumentError(`It is not JSON: ${error.message}.`);
   }
 }
 
-function revive(_key: string, value: unknown): unknown {
+function revive(value: unknown, timeZone: string | undefined): unknown {
   const entries = typeof value === 'object' && value !== null ? Object.entries(value) : [];
   const [name, content] = entries.length === 1 ? (entries[0] as [string, unknown]) : [];
   if (typeof content !== 'string') return value;
   if (name === '$integer') return BigInt(content);
   if (name === '$bytes') return Buffer.from(content, 'base64');
   if (name === '$float') return Number(content);
-  return name === '$date' ? parseBound(content) : value;
+  return name === '$date' ? parseBound(content, timeZone) : value;
 }
 
 function numberOf(text: string): number | bigint | undefined {
   if (!NUMBER.test(text)) return undefined;
   return /^-?\d+$/.test(text) && !Number.isSafeInteger(Number(text)) ? BigInt(text) : Number(text);
-}
-
-function timeOf(text: string): Time | undefined {
-  const [, day, minute = '00:00', second = ':00', fraction = '', zone = 'Z'] =
-    TIME.exec(text.trim()) ?? [];
-  if (day === undefined) return undefined;
-  const offset = zone.length === 1 ? 'Z' : `${zone.slice(0, 3)}:${zone.slice(3).slice(-2) || '00'}`;
-  const full = `${day}T${minute}${second}${fraction}${offset}`;
-  const date = new Date(full);
-  // `Date` would carry 30 February into March.
-  if (Number.isNaN(date.getTime()) || new Date(day).getUTCDate() !== Number(day.slice(-2)))
-    return undefined;
-  return /^\.\d{3}0*[1-9]/.test(fraction) ? new Tagged(0, full) : date;
 }

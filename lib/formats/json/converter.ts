@@ -7,13 +7,17 @@ import type { Converter, ItemSink } from './feed';
 /** @internal A number can take over twice the room in CBOR, and one encoded value is at most 2 GiB. */
 export const DEFAULT_ITEM_BYTES = 512 * 2 ** 20;
 
-/** How JSON text is read. */
+/** In such a file a lone array is one record. */
+const NAMED_AS_LINES = /\.(?:ndjson|jsonl)(?:\.gz|\.zst)?$/i;
+
+/** How the input is read. */
 export interface JsonOptions {
   /**
    * `'json'`, the default, takes the elements of an array that is the only value, and otherwise each
-   * value. With `'ndjson'` every line is a record, even a lone array, and no value spans lines.
+   * value. With `'ndjson'` every line is a record, even a lone array, and no value spans lines. `'docker'`
+   * and `'cri'` read a container runtime's log, and `'cbor'` another producer's CBOR sequence.
    */
-  from?: 'json' | 'ndjson';
+  from?: 'json' | 'ndjson' | 'docker' | 'cri' | 'cbor';
   /** The path of the array whose elements are the records, in each top-level value. */
   items?: string;
   /** Stores the input, which must be one value, as a document in place of a log. */
@@ -39,7 +43,7 @@ export class JsonConverter implements Converter {
     private readonly sink: ItemSink,
     file = '',
   ) {
-    this.native = core.createJsonConverter(jsonRequest(options), file);
+    this.native = core.createJsonConverter(jsonRequest(options, file), file);
   }
 
   get skipped(): number {
@@ -77,7 +81,7 @@ export class JsonConverter implements Converter {
   }
 }
 
-function jsonRequest(options: JsonOptions): Native.JsonRequest {
+function jsonRequest(options: JsonOptions, file: string): Native.JsonRequest {
   const { items, maxItemBytes = DEFAULT_ITEM_BYTES } = options;
   if (items !== undefined && typeof items !== 'string')
     throw invalidArgument('items', "a path such as '/features'", items);
@@ -94,7 +98,9 @@ function jsonRequest(options: JsonOptions): Native.JsonRequest {
     );
   }
   return {
-    layout: layouts[0] ?? Native.JsonLayout.Detect,
+    layout:
+      layouts[0] ??
+      (NAMED_AS_LINES.test(file) ? Native.JsonLayout.Values : Native.JsonLayout.Detect),
     items: items ?? '',
     badLines: badLinesOf(options),
     maxDepth: limits.maxDepth,

@@ -1,8 +1,11 @@
 // Carries an input's chunks to a converter, until it ends, is aborted or is stopped.
 import { setImmediate } from 'node:timers/promises';
+import { codeOf } from '../../core/errors';
 import type { TaskOptions } from '../../core/task-options';
 import type { Input, Reading } from './input';
 
+/** @internal How many are listed. */
+export const MOST_PROBLEMS = 10;
 const PROGRESS_MS = 100;
 /** Time to take in what was already on its way. */
 const GRACE_MS = 500;
@@ -36,17 +39,18 @@ export interface FeedOptions extends TaskOptions {
   stopWaiting?: AbortSignal;
 }
 
-/** @internal */
+/** @internal With `skipInvalid`, it returns the damage at which compressed input ended early. */
 export async function feed(
   input: Input,
   converter: Converter,
-  options: FeedOptions,
-): Promise<void> {
+  options: FeedOptions & { skipInvalid?: boolean },
+): Promise<Error | undefined> {
   const { signal, stop, stopWaiting, onProgress } = options;
   signal?.throwIfAborted();
-  const reading = input.open();
+  const reading = input.open(options.skipInvalid === true);
   const report = (): void => onProgress?.({ bytes: reading.position(), total: input.size ?? 0 });
   let reportedAt = Date.now();
+  let damage: Error | undefined;
   try {
     for await (const chunk of untilInterrupted(reading, options)) {
       converter.push(chunk);
@@ -54,6 +58,9 @@ export async function feed(
       reportedAt = Date.now();
       report();
     }
+  } catch (error) {
+    if (!options.skipInvalid || codeOf(error) !== 'ERR_BAD_COMPRESSION') throw error;
+    damage = error as Error;
   } finally {
     reading.close();
   }
@@ -61,9 +68,10 @@ export async function feed(
   // A signal that killed the producer too may be seen just after the end of its pipe.
   await setImmediate();
   signal?.throwIfAborted();
-  if (stop?.aborted || stopWaiting?.aborted) converter.cut();
+  if (damage || stop?.aborted || stopWaiting?.aborted) converter.cut();
   else converter.end();
   report();
+  return damage;
 }
 
 async function* untilInterrupted(

@@ -18,9 +18,12 @@ import { core } from '../../core/addon';
 import { fileModeOf, LOG_OPTIONS, writerSettings, type WriterOptions } from '../../write/options';
 import { Setbacks } from '../../write/warnings';
 import { openWriter, writeWholeLog, type Writer } from '../../write/writer';
+import { ContainerConverter } from './containers';
 import { JsonConverter, type JsonOptions } from './converter';
-import { feed, type Converter, type FeedOptions, type ItemSink } from './feed';
-import { resolveInput, type ImportInput, type Input } from './input';
+import type { Converter, FeedOptions, ItemSink } from './feed';
+import { CborConverter } from './foreign-cbor';
+import { resolveInputs, sharedPermissions, type ImportInput, type Input } from './input';
+import { convertAll, type ImportResult } from './pass';
 
 /** The writer's options, but for those on how JavaScript values are encoded. */
 export interface ImportOptions
@@ -31,18 +34,6 @@ export interface ImportOptions
 
 /** For {@link importJson}. */
 export interface ImportJsonOptions extends ImportOptions, JsonOptions {}
-
-/** What an import wrote and passed over. */
-export interface ImportResult {
-  /** The records that this import added. */
-  records: number;
-  /** The lines, or C-BSON documents, that it left out. */
-  skipped: number;
-  /** What was wrong with the first ten of those. */
-  problems: string[];
-  /** With `keepText`, the lines that became `{ text }`. They count as records, not as skipped. */
-  keptAsText?: number;
-}
 
 /** @internal */
 export const IMPORT_OPTIONS: OptionNames<
@@ -59,7 +50,7 @@ export const IMPORT_OPTIONS: OptionNames<
 };
 
 /**
- * Converts NDJSON, a JSON array or concatenated JSON values to a sealed log, in linear time and the
+ * Converts NDJSON, other JSON, container logs or another producer's CBOR to a sealed log, in linear time and the
  * memory of one record. A new output appears whole or not at all. When appending or rotating, a file
  * is checked before any of it is written, and a stream's records are written as they come.
  */
@@ -75,10 +66,25 @@ export async function importJson(
     keepText: true,
     ...IMPORT_OPTIONS,
   });
-  return importWith(input, output, options, (sink, file) => new JsonConverter(options, sink, file));
+  return importWith(input, output, options, (sink, file) => converterFor(options, sink, file));
 }
 
-type Options = ImportOptions & Pick<JsonOptions, 'document'>;
+function converterFor(options: JsonOptions, sink: ItemSink, file: string): Converter {
+  const from = oneOf('from', options.from ?? 'json', ['json', 'ndjson', 'docker', 'cri', 'cbor']);
+  if (from === 'json' || from === 'ndjson') return new JsonConverter(options, sink, file);
+  for (const name of ['document', from === 'cbor' ? 'keepText' : 'items'] as const) {
+    if (options[name] !== undefined && options[name] !== false)
+      throw invalidArgument(name, `left out with from: '${from}'`, options[name]);
+  }
+  flag('skipInvalid', options.skipInvalid);
+  if (options.items !== undefined && typeof options.items !== 'string')
+    throw invalidArgument('items', "a path such as '/rows'", options.items);
+  return new (from === 'cbor' ? CborConverter : ContainerConverter)(options, sink, file);
+}
+
+type Options = ImportOptions & Pick<JsonOptions, 'document' | 'skipInvalid'>;
+/** All the inputs together. */
+type Whole = Pick<Input, 'size' | 'permissions'>;
 /** Converts the whole input into a sink. */
 type Pass = (sink: ItemSink) => Promise<ImportResult>;
 
@@ -90,22 +96,24 @@ export async function importWith(
   createConverter: (sink: ItemSink, file: string) => Converter,
 ): Promise<ImportResult> {
   const path = pathOf(output, 'output');
-  const input = resolveInput(source);
+  const inputs = resolveInputs(source);
   // Its options are checked before any file is touched.
-  createConverter(() => undefined, input.name);
-  refuseConflicts(input, path, options);
+  createConverter(() => undefined, '');
+  if (options.document && inputs.length > 1)
+    throw invalidArgument(
+      'the input of a document',
+      'one file',
+      inputs.map(({ name }) => name),
+    );
+  for (const one of inputs) refuseConflicts(one, path, options);
   options.signal?.throwIfAborted();
 
-  const pass: Pass = async (sink) => {
-    let records = 0;
-    const converter = createConverter((items, count) => {
-      sink(items, count);
-      records += count;
-    }, input.name);
-    await feed(input, converter, options);
-    const { skipped, problems, keptAsText } = converter;
-    return { records, skipped, problems, ...(keptAsText !== undefined && { keptAsText }) };
+  const size = inputs.reduce((total, one) => total + (one.size ?? NaN), 0);
+  const input = {
+    size: Number.isNaN(size) ? undefined : size,
+    permissions: sharedPermissions(inputs),
   };
+  const pass: Pass = (sink) => convertAll(inputs, input.size ?? 0, options, createConverter, sink);
   if (options.mode === 'append' || options.rotate) return writeInPlace(input, path, options, pass);
   return (path.endsWith(COMPRESSED_SUFFIX) ? writeCompressed : writeWhole)(
     input,
@@ -132,7 +140,7 @@ function sinkOf(writer: Writer): ItemSink {
 }
 
 async function writeInPlace(
-  input: Input,
+  input: Whole,
   path: string,
   options: Options,
   pass: Pass,
@@ -153,7 +161,7 @@ async function writeInPlace(
 }
 
 function writeWhole(
-  input: Input,
+  input: Whole,
   path: string,
   options: Options,
   pass: Pass,
@@ -178,7 +186,7 @@ function writeWhole(
 }
 
 async function writeCompressed(
-  input: Input,
+  input: Whole,
   path: string,
   options: Options,
   pass: Pass,

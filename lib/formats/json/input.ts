@@ -1,18 +1,40 @@
-// What an import reads: a file, which may be gzipped, bytes, or chunks as they come.
-import { createReadStream, existsSync, fstatSync, ReadStream, statSync } from 'node:fs';
-import { pipeline, type Readable } from 'node:stream';
+// What an import reads: files, bytes, or chunks as they come, any of which may be compressed.
+import {
+  createReadStream,
+  existsSync,
+  fstatSync,
+  readdirSync,
+  ReadStream,
+  statSync,
+} from 'node:fs';
+import type { Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
-import { bytesOf, isBytes } from '../../core/arguments';
-import { pathOf, type Source } from '../../files/files';
+import { core } from '../../core/addon';
+import { bytesOf, invalidArgument, isBytes } from '../../core/arguments';
+import { pathOf, type FileName, type Source } from '../../files/files';
 import { permissionsOf, type Permissions } from '../../files/permissions';
-import { CborseekError, codeOf } from '../../core/errors';
+import { CborseekError } from '../../core/errors';
+import { isPattern, Matches } from '../../read/dataset/glob';
+import { gunzip, startsZstd, unzstd } from './decompress';
 
 /** Converting so much holds the event loop for about a millisecond. */
 const CHUNK_BYTES = 256 * 1024;
 
-/** A file (gunzipped if it is named `.gz`), bytes, or chunks of either, such as `process.stdin`. */
+/** The longest signature of a format. */
+const MAGIC_BYTES = 10;
+/** Input that starts as JSON does is not held back until there are that many. */
+const STARTS_JSON = /^[\s{["\d-]/;
+const URL_SCHEME = /^(?:https?|s3|gs|ftp):\/\//i;
+
+/**
+ * A file or a glob, several of those as `{ files }`, bytes, or chunks of bytes or text, such as
+ * `process.stdin`. Gzip and zstd are decompressed.
+ */
 export type ImportInput =
-  Source | AsyncIterable<Uint8Array | string> | Iterable<Uint8Array | string>;
+  | Source
+  | { files: readonly FileName[] }
+  | AsyncIterable<Uint8Array | string>
+  | Iterable<Uint8Array | string>;
 
 /** @internal */
 export interface Input {
@@ -22,7 +44,8 @@ export interface Input {
   readonly size: number | undefined;
   /** Those of the file that it comes from, if any. */
   readonly permissions?: Permissions | undefined;
-  open(): Reading;
+  /** With `salvage`, all that comes before damage is read, at some cost. */
+  open(salvage: boolean): Reading;
 }
 
 /** @internal */
@@ -34,24 +57,76 @@ export interface Reading {
   close(): void;
 }
 
-/** @internal */
-export function resolveInput(input: ImportInput): Input {
-  if (isBytes(input)) return { name: '', size: input.length, open: () => readChunks([input]) };
+/** @internal At least one. */
+export function resolveInputs(input: ImportInput): Input[] {
+  if (isBytes(input))
+    return [
+      {
+        name: '',
+        size: input.length,
+        open: (salvage) => decoded(readChunks([input]), '', salvage),
+      },
+    ];
   if (typeof input === 'object' && isIterable(input)) {
     const permissions = permissionsBehind(input);
-    return { name: '', size: undefined, permissions, open: () => readChunks(input) };
+    return [
+      {
+        name: '',
+        size: undefined,
+        permissions,
+        open: (salvage) => decoded(readChunks(input), '', salvage),
+      },
+    ];
   }
+  const files: unknown =
+    typeof input === 'object' && input && 'files' in input ? input.files : [input];
+  if (!Array.isArray(files) || files.length === 0)
+    throw invalidArgument('files', 'at least one file', files);
+  return files.flatMap((file: FileName) => namesOf(pathOf(file, 'input'))).map(fileInput);
+}
 
-  const name = pathOf(input, 'input');
+/** @internal What the output may be open to, since it holds something of each input. */
+export function sharedPermissions([first, ...others]: Input[]): Permissions | undefined {
+  return others.reduce<Permissions | undefined>((joint, { permissions: own }) => {
+    if (!joint || !own) return joint ?? own;
+    const alike = own.uid === joint.uid && own.gid === joint.gid && !own.acl && !joint.acl;
+    return {
+      uid: joint.uid,
+      gid: joint.gid,
+      mode: joint.mode & own.mode & (alike ? 0o777 : 0o700),
+    };
+  }, first!.permissions);
+}
+
+function namesOf(path: string): string[] {
+  if (existsSync(path)) return [path];
+  if (URL_SCHEME.test(path)) {
+    const reason = 'this is a URL, not a file; `curl -fsS URL | cborseek import - LOG` reads one';
+    throw new CborseekError('ERR_UNSUPPORTED', reason);
+  }
+  const same = (name: string): string => name;
+  const matches = isPattern(path) ? new Matches(...Matches.split(path, same), same) : undefined;
+  const [unreadable] = matches?.unreadable ?? [];
+  // Either of these fails in its turn, with the system's own error.
+  if (unreadable !== undefined) readdirSync(unreadable);
+  return matches?.files.length ? matches.files : [path];
+}
+
+function fileInput(name: string): Input {
   const status = statSync(name);
   if (status.isDirectory())
     throw new CborseekError('ERR_UNSUPPORTED', 'this is a directory, not a file', { file: name });
   const size = status.isFile() ? status.size : undefined;
   const permissions = status.isFile() ? permissionsOf(name) : undefined;
-  return { name, size, permissions, open: () => readFile(name, size) };
+  return {
+    name,
+    size,
+    permissions,
+    open: (salvage) => decoded(readFile(name, size), name, salvage),
+  };
 }
 
-type Chunks = Exclude<ImportInput, Source>;
+type Chunks = Exclude<ImportInput, Source | { files: unknown }>;
 
 function isIterable(input: object): input is Chunks {
   return Symbol.asyncIterator in Object(input) || Symbol.iterator in Object(input);
@@ -103,20 +178,32 @@ function readFile(name: string, size: number | undefined): Reading {
     end: size ? size - 1 : undefined,
   });
   return {
-    chunks: /\.gz$/i.test(name) ? gunzip(file, name) : file[Symbol.asyncIterator](),
+    chunks: file[Symbol.asyncIterator](),
     position: () => file.bytesRead,
     close: () => file.destroy(),
   };
 }
 
-async function* gunzip(file: Readable, name: string): AsyncGenerator<Uint8Array, void> {
-  const inflater = process.getBuiltinModule('node:zlib').createGunzip({ chunkSize: CHUNK_BYTES });
-  try {
-    // A failure of either stream comes out of the iteration.
-    yield* pipeline(file, inflater, () => undefined);
-  } catch (error) {
-    if (!String(codeOf(error)).startsWith('Z_')) throw error;
-    const reason = `this is not whole gzip data: ${(error as Error).message}`;
-    throw new CborseekError('ERR_BAD_COMPRESSION', reason, { file: name }, { cause: error });
+/** Decompresses a reading, or refuses it, as its first bytes say. */
+function decoded(reading: Reading, file: string, salvage: boolean): Reading {
+  async function* chunks(): AsyncGenerator<Uint8Array, void> {
+    let start = Buffer.alloc(0);
+    const mayBeMagic = (): boolean => !STARTS_JSON.test(start.toString('latin1'));
+    let ended = false;
+    while (!ended && start.length < MAGIC_BYTES && mayBeMagic()) {
+      const next = await reading.chunks.next();
+      if (next.done) ended = true;
+      else start = Buffer.concat([start, next.value]);
+    }
+    const advice = core.adviseOnFormat(start);
+    if (advice) throw new CborseekError('ERR_UNSUPPORTED', advice, { file: file || undefined });
+
+    async function* all(): AsyncGenerator<Uint8Array, void> {
+      yield start;
+      if (!ended) yield* { [Symbol.asyncIterator]: () => reading.chunks };
+    }
+    if (start[0] === 0x1f && start[1] === 0x8b) yield* gunzip(all(), file, salvage);
+    else yield* startsZstd(start) ? unzstd(all(), file) : all();
   }
+  return { ...reading, chunks: chunks() };
 }

@@ -5,7 +5,7 @@ import {
   type Limits,
 } from '../../codec/options';
 import { loadSettings } from '../../codec/tape-reader';
-import { bytesOf, integerIn, invalidArgument, oneOf } from '../../core/arguments';
+import { bytesOf, flag, integerIn, invalidArgument, oneOf } from '../../core/arguments';
 import { unpooled } from '../../core/bytes';
 import { checkOptionNames } from '../../core/option-names';
 import { core, register, registers } from '../../core/addon';
@@ -30,6 +30,8 @@ export interface PrintOptions extends Limits, Pick<DecodeOptions, 'invalidUtf8'>
   format?: PrintFormat;
   /** For `'csv'` and `'table'`: paths, as a query's. By default, those of the first 10,000 records. */
   columns?: readonly string[];
+  /** For `'csv'`: `false` puts no apostrophe before text that a spreadsheet would run or change. */
+  escapeFormulas?: boolean;
   /** For `'table'`: a column of numbers to draw as bars. */
   bars?: string;
   /** Prints no more records than this, from all sources together. */
@@ -64,6 +66,7 @@ export class Printer {
       format: true,
       columns: true,
       bars: true,
+      escapeFormulas: true,
       limit: true,
       invalidUtf8: true,
       ...LIMIT_OPTIONS,
@@ -77,7 +80,12 @@ export class Printer {
     loadSettings(decodeSettings(options));
     this.stream = core.createStream();
     const replace = options.invalidUtf8 === 'replace';
-    this.native = core.createPrinter(FORMATS.indexOf(format), columns, replace);
+    this.native = core.createPrinter(
+      FORMATS.indexOf(format),
+      columns,
+      replace,
+      flag('escapeFormulas', options.escapeFormulas, true),
+    );
     this.table = format === 'table' ? new Table(bars) : undefined;
   }
 

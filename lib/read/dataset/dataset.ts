@@ -275,6 +275,11 @@ export class Dataset<T = unknown> extends Records<T> {
     return cursor;
   }
 
+  /** @internal As far as they have been counted. */
+  override get fileStarts(): readonly number[] {
+    return this.firsts;
+  }
+
   /** @internal A query reads one batch while it opens the next, and the last file stays open. */
   get partsAtOnce(): number {
     return Math.max(Math.min(MOST_PARTS_AT_ONCE, (this.open.most - 1) >> 1), 1);

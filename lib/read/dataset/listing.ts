@@ -28,8 +28,11 @@ export interface Listed {
 /** What a glob passed over, and may have been meant to match. */
 export interface Omission {
   path: string;
-  /** A segment that would match but for its `.zst`, or a folder that cannot be listed. */
-  reason: 'compressed' | 'unreadable';
+  /**
+   * A segment that would match but for its `.zst`; a folder that cannot be listed; or another name for
+   * a file that is read, or its `.zst` beside it.
+   */
+  reason: 'compressed' | 'unreadable' | 'duplicate';
 }
 
 /** One of the paths that a dataset was given. */
@@ -46,6 +49,8 @@ export class Listing {
   /** Set if the dataset is just this rotated log. */
   private readonly log: string | undefined;
   private readonly inputs: Input[];
+  /** What the last list left out. */
+  private duplicates: string[] = [];
 
   constructor(
     source: FileName | readonly FileName[],
@@ -68,7 +73,7 @@ export class Listing {
   /** The files that exist now, in the order of their records. */
   list(): Listed[] {
     if (this.log !== undefined) return this.segmentsOf(this.log);
-    return withoutTwins(this.inputs.flatMap((input) => input.files()));
+    return withoutTwins(this.withoutDuplicates(this.inputs.flatMap((input) => input.files())));
   }
 
   /** Whether a new list would be no different. If not, it still may be. */
@@ -77,12 +82,33 @@ export class Listing {
   }
 
   omissions(): Omission[] {
-    return this.inputs.flatMap((input) => input.omissions());
+    const duplicates = this.duplicates.map((path): Omission => ({ path, reason: 'duplicate' }));
+    return [...this.inputs.flatMap((input) => input.omissions()), ...duplicates];
   }
 
   /** Whether a rotated log has a segment that starts at this position. */
   hasSegment(log: string, first: number): boolean {
     return segmentForms(log, first).some((name) => existsSync(this.reach(name)));
+  }
+
+  /** A name that is given twice is meant twice. Two names for the same records seldom are. */
+  private withoutDuplicates(files: string[]): string[] {
+    const listed = new Set(files);
+    const names = new Map<string, string>();
+    const isDuplicate = (file: string): boolean => {
+      const twin =
+        file.endsWith(COMPRESSED_SUFFIX) && listed.has(file.slice(0, -COMPRESSED_SUFFIX.length));
+      if (twin) return !parseSegmentPath(file);
+      const status = statSync(this.reach(file), { bigint: true, throwIfNoEntry: false });
+      // Some network file systems number no files.
+      if (!status?.ino) return false;
+      const identity = `${status.dev}:${status.ino}`;
+      if (!names.has(identity)) names.set(identity, file);
+      return names.get(identity) !== file;
+    };
+    this.duplicates = files.length < 2 ? [] : files.filter(isDuplicate);
+    const left = new Set(this.duplicates);
+    return files.filter((file) => !left.has(file));
   }
 
   private segmentsOf(log: string): Listed[] {

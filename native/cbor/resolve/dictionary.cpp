@@ -28,13 +28,20 @@ std::shared_ptr<const KeyList> readKeys(Reader& in, uint64_t& offset) {
   return std::make_shared<const KeyList>(std::move(encoded), array.argument, start);
 }
 
+// cbor-x writes a float under `alwaysUseFloat`. 0 for what is no id.
+uint64_t recordIdOf(const Head& head) {
+  if (head.kind != Kind::Float) return head.kind == Kind::Unsigned ? head.argument : 0;
+  const double number = head.number();
+  const uint64_t id = number >= 0 && number <= UINT16_MAX ? static_cast<uint64_t>(number) : 0;
+  return static_cast<double>(id) == number ? id : 0;
+}
+
 }  // namespace
 
 bool isRecordDefinition(Reader& in, uint64_t content) {
   const Head array = readHead(in, content);
   if (!array.isDefinite(Kind::Array) || array.argument < 2) return false;
-  const Head id = readHead(in, content + array.size);
-  return id.kind == Kind::Unsigned && tag::isRecordId(id.argument);
+  return tag::isRecordId(recordIdOf(readHead(in, content + array.size)));
 }
 
 void failBundledStrings(uint64_t offset) {
@@ -60,7 +67,7 @@ void Dictionary::takeDefinitions(Reader& in, uint64_t offset, const Head& tag) {
   const Head id = readHead(in, content + array.size);
   const uint64_t count = tag.argument == tag::kRecordDefinitions ? array.argument - 2 : 1;
   uint64_t keysAt = content + array.size + id.size;
-  for (uint64_t i = 0; i < count; ++i) keysAt = define(in, id.argument + i, keysAt, offset);
+  for (uint64_t i = 0; i < count; ++i) keysAt = define(in, recordIdOf(id) + i, keysAt, offset);
 }
 
 uint64_t Dictionary::define(Reader& in, uint64_t id, uint64_t keysAt, uint64_t offset) {
@@ -136,7 +143,7 @@ Dictionary Dictionary::unpack(ByteView packed, uint64_t end) {
     at += readHead(in, at).size;
     const Head id = readHead(in, at);
     const Head offset = readHead(in, at + id.size);
-    at = dictionary.define(in, id.argument, at + id.size + offset.size, offset.argument);
+    at = dictionary.define(in, recordIdOf(id), at + id.size + offset.size, offset.argument);
   }
   if (dictionary.redefined_) throw Error(code::kBadIndex, "the frame's dictionary repeats an id");
   return dictionary;

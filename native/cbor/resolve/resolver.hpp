@@ -90,6 +90,9 @@ class Resolver {
     return key;
   }
 
+  // Room for whoever makes a value of what is stored, such as the digits of a decimal.
+  Buffer& scratch() { return scratch_; }
+
   // Counts bytes that a reference or a shared key adds to the value being walked.
   void expand(uint64_t bytes, uint64_t offset) {
     expansion_ += bytes;
@@ -156,6 +159,7 @@ class Resolver {
   Span reliance_{0, UINT64_MAX};
   Buffer joined_;
   Buffer key_;
+  Buffer scratch_;
 };
 
 // A resolver over bytes that stand alone, such as the argument of a call.

@@ -194,7 +194,8 @@ void FieldReader::appendNormal(Place place, Buffer& out) {
   const Value value = open(place);
   if (!value.isContainer()) {
     const Scalar scalar = readScalar(*resolver_, value);
-    if (scalar.type == Scalar::Type::Other) transcode(*resolver_, place, out);
+    if (scalar.type == Scalar::Type::Other || value.isTag(tag::kUuid))
+      transcode(*resolver_, place, out);
     else appendScalar(out, scalar);
     return;
   }

@@ -3,22 +3,25 @@
 #include <compare>
 #include <optional>
 
-#include "base/buffer.hpp"
+#include "cbor/value/decimal.hpp"
 
 namespace cborseek {
 
 // A point in time, to the nanosecond, within the range of a JavaScript `Date`.
 struct Instant {
   static constexpr int64_t kNanosPerSecond = 1'000'000'000;
+  static constexpr int64_t kSecondsPerDay = 86'400;
 
   int64_t seconds = 0;
   uint32_t nanos = 0;
 
-  // RFC 3339, also with a space for the `T`. A leap second reads as the second after it.
-  static std::optional<Instant> fromText(std::string_view text);
+  // Rounds down to the nanosecond.
+  static std::optional<Instant> fromSeconds(const Decimal& seconds);
   // Rounds to the microsecond, and after the year 2106 to the millisecond, so that the nearest
   // float to a decimal time reads as that time.
   static std::optional<Instant> fromSeconds(double seconds);
+
+  Decimal toSeconds() const;
 
   auto operator<=>(const Instant&) const = default;
 };

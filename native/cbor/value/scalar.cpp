@@ -3,6 +3,8 @@
 #include <cmath>
 #include <limits>
 
+#include "cbor/value/meanings.hpp"
+#include "cbor/value/time_rules.hpp"
 #include "cbor/wire/tags.hpp"
 
 namespace cborseek {
@@ -59,7 +61,27 @@ std::weak_ordering orderMixed(double real, const Scalar& integer) {
   return orderIntegers(floorOf(real, storage), integer);
 }
 
+// One of them is a `Fraction`, which is far smaller than any bignum that is slow to convert.
+std::weak_ordering orderDecimals(const Scalar& left, const Scalar& right) {
+  constexpr size_t kPastAnyDecimal = 256;
+  const auto isBeyond = [](const Scalar& number) {
+    return number.form == Form::Float ? !std::isfinite(number.real)
+                                      : number.bytes.size() > kPastAnyDecimal;
+  };
+  const bool anyBig = left.form == Form::Big || right.form == Form::Big;
+  const std::weak_ordering roughly = orderFloats(left.toDouble(), right.toDouble());
+  const auto isExact = [](const Scalar& number) {
+    return number.form != Form::Integer || number.plainNumber();
+  };
+  if (isBeyond(left) || isBeyond(right) ||
+      (std::is_neq(roughly) && !anyBig && isExact(left) && isExact(right)))
+    return roughly;
+  return left.toDecimal() <=> right.toDecimal();
+}
+
 std::weak_ordering orderNumbers(const Scalar& left, const Scalar& right) {
+  if (left.form == Form::Fraction || right.form == Form::Fraction) [[unlikely]]
+    return orderDecimals(left, right);
   if (left.form == Form::Float)
     return right.form == Form::Float ? orderFloats(left.real, right.real)
                                      : orderMixed(left.real, right);
@@ -74,9 +96,20 @@ void appendInteger(Buffer& out, const Scalar& integer) {
   appendBytes(out, integer.bytes);
 }
 
+void appendFraction(Buffer& out, const Scalar& fraction) {
+  if (fraction.preferringFloat().form == Form::Float) return appendDouble(out, fraction.real);
+  appendHead(out, Kind::Tag, tag::kDecimalFraction);
+  appendHead(out, Kind::Array, 2);
+  appendHead(out, Kind::Negative, fraction.magnitude - 1);
+  Buffer storage;
+  appendInteger(
+      out, Scalar::decimal({fraction.negative, std::string(asText(fraction.bytes)), 0}, storage));
+}
+
 // An integer where CBOR's own integers hold the value, then a float where that does.
 void appendNumber(Buffer& out, const Scalar& number) {
   if (number.form == Form::Integer) return appendInteger(out, number);
+  if (number.form == Form::Fraction) return appendFraction(out, number);
   if (number.isNaN()) return appendDouble(out, std::numeric_limits<double>::quiet_NaN());
   const double real = number.toDouble();
   if (number.form == Form::Big && std::is_neq(orderMixed(real, number)))
@@ -87,14 +120,17 @@ void appendNumber(Buffer& out, const Scalar& number) {
 }
 
 Scalar readTagged(Resolver& resolver, const Value& tag) {
-  if (tag.argument > tag::kNegativeBignum && tag.argument != kUint8ArrayTag) return kOther;
+  if (tag.argument > tag::kNegativeBignum && tag.argument != kUint8ArrayTag) {
+    const Resolver::Level level(resolver, tag.head);
+    return readStandardTag(resolver, tag);
+  }
   const Value inner = resolver.resolve({tag.body});
-  if (inner.kind == Kind::Tag) return kOther;
+  if (inner.kind == Kind::Tag || inner.isContainer()) return kOther;
   const Scalar content = readScalar(resolver, inner);
 
   std::optional<Instant> instant;
   if (tag.argument == tag::kDateText) {
-    instant = content.asInstant();
+    if (content.type == Type::Text) instant = TimeText::readRfc3339(asText(content.bytes));
   } else if (tag.argument == tag::kDateEpoch) {
     if (content.type == Type::Number) instant = Instant::fromSeconds(content.toDouble());
   } else if (content.type == Type::Bytes) {
@@ -113,8 +149,35 @@ Scalar Scalar::bignum(ByteView magnitude, bool negative) {
   return integer(magnitude.empty() ? 0 : loadBig(magnitude.data(), magnitude.size()), negative);
 }
 
+Scalar Scalar::decimal(const Decimal& number, Buffer& storage) {
+  storage.clear();
+  if (number.exponent() >= 0) {
+    number.appendMagnitude(storage);
+    return bignum(storage.view(), number.negative());
+  }
+  storage.append(number.digits());
+  return {.type = Type::Number,
+          .form = Form::Fraction,
+          .negative = number.negative(),
+          .magnitude = static_cast<uint64_t>(-number.exponent()),
+          .real = number.toDouble(),
+          .bytes = storage.view()};
+}
+
+Decimal Scalar::toDecimal() const {
+  if (form == Form::Float) return Decimal::ofFloat(real);
+  if (form == Form::Fraction)
+    return {negative, std::string(asText(bytes)), -static_cast<int64_t>(magnitude)};
+  const auto big = std::bit_cast<std::array<uint8_t, sizeof magnitude>>(swapBytes(magnitude));
+  return Decimal::ofInteger(form == Form::Big ? bytes : ByteView(big), negative);
+}
+
+Scalar Scalar::preferringFloat() const {
+  return form == Form::Fraction && Decimal::ofFloat(real) == toDecimal() ? floating(real) : *this;
+}
+
 double Scalar::toDouble() const {
-  if (form == Form::Float) return real;
+  if (form == Form::Float || form == Form::Fraction) return real;
   auto size = static_cast<double>(magnitude);
   if (form == Form::Big) {
     constexpr size_t kPastAnyFloat = 256;
@@ -147,7 +210,8 @@ void appendScalar(Buffer& out, const Scalar& scalar) {
 }
 
 void appendAsStored(Buffer& out, const Scalar& scalar) {
-  if (scalar.type != Type::Number) appendScalar(out, scalar);
+  if (scalar.derived && scalar.type == Type::Bytes) appendHead(out, Kind::Tag, tag::kUuid);
+  if (scalar.type != Type::Number || scalar.form == Form::Fraction) appendScalar(out, scalar);
   else if (scalar.form == Form::Float) appendDouble(out, scalar.real);
   else appendInteger(out, scalar);
 }
@@ -156,6 +220,10 @@ Scalar readUncommonScalar(Resolver& resolver, const Value& value) {
   if (value.kind == Kind::Bytes)
     return {.type = Type::Bytes, .bytes = resolver.content(value).bytes};
   if (value.kind == Kind::Tag) return readTagged(resolver, value);
+  if (value.kind == Kind::Map) {
+    const Resolver::Level level(resolver, value.head);
+    return readTimeMap(resolver, value);
+  }
   if (value.kind != Kind::Simple) return kOther;
   if (value.argument == simple::kFalse || value.argument == simple::kTrue)
     return {.type = Type::Boolean, .magnitude = value.argument - simple::kFalse};

@@ -10,15 +10,20 @@ namespace cborseek {
 // A value as conditions, groups and summaries compare it. A view of `bytes`.
 struct Scalar {
   // In the order in which types sort. `Null` includes `undefined`, `Text` a keyword, and `Instant`
-  // is a date tag. `Other` is a container or an unknown tag, which no condition but `Exists` meets.
+  // is a tag or a map that is a time. `Other` is any other container or an unknown tag, which no
+  // condition but `Exists` meets.
   enum class Type : uint8_t { Null, Number, Text, Bytes, Boolean, Instant, Other };
-  // How a `Number` is held. `Big` is an integer that `Integer` cannot hold.
-  enum class Form : uint8_t { Integer, Float, Big };
+  // How a `Number` is held. `Big` is an integer that `Integer` cannot hold, and `Fraction` a
+  // decimal that is not whole: its digits in `bytes`, its places in `magnitude`, and the nearest
+  // float in `real`.
+  enum class Form : uint8_t { Integer, Float, Big, Fraction };
 
   Type type = Type::Null;
   Form form = Form::Integer;
   // As in CBOR, a negative integer is -1 minus its magnitude.
   bool negative = false;
+  // Whether it is what a standard tag or a map means; see meanings.hpp.
+  bool derived = false;
   // Of an `Integer`. 0 or 1 for a `Boolean`.
   uint64_t magnitude = 0;
   double real = 0;
@@ -36,24 +41,25 @@ struct Scalar {
     return {.type = Type::Number, .form = Form::Float, .real = real};
   }
   static Scalar bignum(ByteView magnitude, bool negative);
+  // It overwrites `storage`, and views it.
+  static Scalar decimal(const Decimal& number, Buffer& storage);
   static Scalar text(ByteView bytes) { return {.type = Type::Text, .bytes = bytes}; }
   static Scalar time(Instant instant) { return {.type = Type::Instant, .instant = instant}; }
 
   bool isNaN() const { return form == Form::Float && real != real; }
   // Near a `Number`, and exact for a float or a safe integer.
   double toDouble() const;
+  // Of a finite `Number`.
+  Decimal toDecimal() const;
+  // The float that is printed as a `Fraction`, if there is one. Else the same value.
+  Scalar preferringFloat() const;
   // A `Number` that a double holds exactly, and that is not NaN.
   CBORSEEK_INLINE std::optional<double> plainNumber() const {
     constexpr uint64_t kExactInFloat = uint64_t{1} << 53;
-    if (type != Type::Number || form == Form::Big || isNaN()) return {};
+    if (type != Type::Number || form > Form::Float || isNaN()) return {};
     if (form == Form::Float) return real;
     if (magnitude >= kExactInFloat) return {};
     return static_cast<double>(static_cast<int64_t>(negative ? ~magnitude : magnitude));
-  }
-  // The time that a date tag or RFC 3339 text names.
-  std::optional<Instant> asInstant() const {
-    if (type == Type::Instant) return instant;
-    return type == Type::Text ? Instant::fromText(asText(bytes)) : std::nullopt;
   }
 };
 
@@ -91,7 +97,8 @@ CBORSEEK_INLINE bool sameText(std::string_view left, std::string_view right) {
 }
 
 // A total order: by type, then by value. Numbers compare exactly whatever their form, with NaN
-// first, and text by its UTF-8 bytes. `Other` values compare by `bytes`.
+// first, but a float meets a decimal as it is printed. Text compares by its UTF-8 bytes. `Other`
+// values compare by `bytes`.
 std::weak_ordering order(const Scalar& left, const Scalar& right);
 
 // As `order`, for conditions: different types are unordered, as is NaN with any other number.

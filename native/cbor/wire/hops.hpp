@@ -7,6 +7,9 @@
 
 namespace cborseek {
 
+inline constexpr uint8_t kTagInside = 1;
+inline constexpr uint8_t kMapInside = 2;
+
 // What an initial byte does to a walk over items.
 struct Hop {
   // Of the head and any content. 0 for a head that is left to `skipRare`.
@@ -15,7 +18,8 @@ struct Hop {
   uint8_t lengthMask;
   // To the count of pending items.
   int8_t change;
-  bool isTag = false;
+  // `kTagInside` or `kMapInside`.
+  uint8_t inside = 0;
 };
 
 constexpr Hop hopOf(uint8_t initial) {
@@ -25,8 +29,8 @@ constexpr Hop hopOf(uint8_t initial) {
   if (isString && info < 24) return {static_cast<uint8_t>(1 + info), 0, -1};
   if (isString && info == 24) return {2, UINT8_MAX, -1};
   if (kind == Kind::Array && info < 24) return {1, 0, static_cast<int8_t>(info - 1)};
-  if (kind == Kind::Map && info < 24) return {1, 0, static_cast<int8_t>(2 * info - 1)};
-  if (kind == Kind::Tag && info < 28) return {headSize(initial), 0, 0, true};
+  if (kind == Kind::Map && info < 24) return {1, 0, static_cast<int8_t>(2 * info - 1), kMapInside};
+  if (kind == Kind::Tag && info < 28) return {headSize(initial), 0, 0, kTagInside};
   const bool isScalar = kind <= Kind::Negative || (kind == Kind::Simple && info != 24);
   return isScalar && info < 28 ? Hop{headSize(initial), 0, -1} : Hop{};
 }

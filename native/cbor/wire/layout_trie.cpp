@@ -90,8 +90,9 @@ bool LayoutTrie::learn(ByteView record, uint32_t weight) {
       // A path that has branched off is always finished, so that every leaf ends a record.
       if (children.size() == kMostRivals || (!children.empty() && size() > kMostNodes)) break;
       const bool tagged =
-          nodes_[at].mayHaveTags ||
-          std::ranges::any_of(edge.bytes, [](uint8_t byte) { return kHops[byte].isTag; });
+          nodes_[at].mayHaveTags || std::ranges::any_of(edge.bytes, [](uint8_t byte) {
+            return kHops[byte].inside == kTagInside;
+          });
       at = children.emplace_back(static_cast<uint16_t>(size()));
       nodes_.push_back({std::string(asText(edge.bytes)), edge.hasValue, fixed});
       nodes_.back().mayHaveTags = tagged;

@@ -15,17 +15,17 @@ CBORSEEK_INLINE bool matches(const uint8_t* bytes, const LayoutStep& step) {
 }
 
 // The end of the value at `at`, whose first two bytes are in the window. It may lie past that.
-CBORSEEK_INLINE size_t passValue(ByteView window, size_t at, bool& mayHaveTags) {
+CBORSEEK_INLINE size_t passValue(ByteView window, size_t at, unsigned& inside) {
   const uint8_t* bytes = window.data();
   for (int pending = 1;;) {
     const Hop& hop = kHops[bytes[at]];
     if (hop.size != 0) [[likely]] {
       pending += hop.change;
-      mayHaveTags |= hop.isTag;
+      inside |= hop.inside;
       at += size_t{hop.size} + (size_t{bytes[at + 1]} & hop.lengthMask);
     } else {
       --pending;
-      mayHaveTags |= bytes[at] >= initialByte(Kind::Array, 0);
+      if (bytes[at] >= initialByte(Kind::Array, 0)) inside = kTagInside | kMapInside;
       at = skipRare(window, at);
     }
     for (;; --pending) {
@@ -45,7 +45,7 @@ CBORSEEK_INLINE bool Layouts::walk(ByteView window, uint16_t* starts, Fit& fit) 
   const size_t last = window.size() - LayoutStep::kWidth;
   const LayoutStep* step = steps_.data();
   uint16_t* start = starts;
-  bool mayHaveTags = false;
+  unsigned inside = 0;
   for (size_t at = 0; at <= last; ++step) {
     for (; !matches(bytes + at, *step); step += step->rival) {
       if (step->rival == 0) return false;
@@ -55,12 +55,12 @@ CBORSEEK_INLINE bool Layouts::walk(ByteView window, uint16_t* starts, Fit& fit) 
     const uint8_t* value = bytes + step->size;
     if (step->tail == LayoutStep::Tail::ShortText && isShortText(value[at]))
       at = at + step->size + 1 - kEmptyText + value[at];
-    else if (step->tail != LayoutStep::Tail::None)
-      at = passValue(window, at + step->size, mayHaveTags);
+    else if (step->tail != LayoutStep::Tail::None) at = passValue(window, at + step->size, inside);
     else at += step->size;
     if (step->endsRecord) {
       fit.starts = starts;
-      fit.mayHaveTags = mayHaveTags || step->mayHaveTags;
+      fit.mayHaveTags = (inside & kTagInside) != 0 || step->mayHaveTags;
+      fit.mayHideMaps = (inside & kMapInside) != 0;
       fit.steps = static_cast<uint16_t>(start - starts);
       fit.size = static_cast<uint16_t>(at);
       fit.layout = static_cast<uint16_t>(step - steps_.data());

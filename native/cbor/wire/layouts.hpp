@@ -30,6 +30,8 @@ class Layouts {
     // Layouts are numbered anew in each generation.
     uint16_t layout;
     bool mayHaveTags;
+    // Whether it may have maps that its layout says nothing of.
+    bool mayHideMaps;
   };
 
   // A walk prefetches the bytes `ahead` of it.

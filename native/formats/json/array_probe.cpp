@@ -8,11 +8,12 @@ std::optional<bool> ArrayProbe::run(Lexer& lexer, bool soundOnly) {
   std::optional<bool> answer;
   try {
     answer = scan(lexer);
-  } catch (const Error&) {
+  } catch (const Error& error) {
     // Parsing will meet the fault again. `[INFO] ready` is a bad line, not a bad array.
     if (!start_) return false;
-    answer =
-        !soundOnly && grammar_.depth() != 0 && continues_ && lexer.position().line != start_->line;
+    const bool cut = lexer.endsAt(error);
+    answer = !soundOnly && grammar_.depth() != 0 &&
+             (cut || (continues_ && lexer.position().line != start_->line));
   }
   if (answer && start_) lexer.rewind(*start_);
   return answer;

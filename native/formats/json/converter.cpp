@@ -1,5 +1,7 @@
 #include "formats/json/converter.hpp"
 
+#include <limits>
+
 #include "formats/json/text_record.hpp"
 
 namespace cborseek::json {
@@ -16,12 +18,16 @@ std::optional<Error> otherFormat(std::string_view magic) {
     return Error(code::kInvalidUtf8, "the input looks like UTF-16, not UTF-8; `iconv -f " + name +
                                          " -t UTF-8` converts it");
   }
-  if (magic == "\x1f\x8b")
-    return Error(code::kBadJson,
-                 "this is gzip, not JSON; name it `.gz`, or pipe it through gunzip");
-  if (magic == "\x28\xb5")
-    return Error(code::kBadJson, "this is zstd, not JSON; pipe it through `zstd -dc`");
+  if (magic == "\x1f\x8b" || magic == "\x28\xb5")
+    return Error(code::kBadJson, "this is gzip or zstd, not JSON; decompress it first");
   return {};
+}
+
+double nonFinite(std::string_view word) {
+  using Limits = std::numeric_limits<double>;
+  return word == "NaN"    ? Limits::quiet_NaN()
+         : word[0] == '-' ? -Limits::infinity()
+                          : Limits::infinity();
 }
 
 std::string lineAndColumn(const Position& position) {
@@ -75,7 +81,8 @@ uint64_t Converter::firstNeededByte() const {
   Position first = lexer_.position();
   first.offset = lexer_.offset();
   if (layout_ == Layout::Detect) return textStart(probe_.start().value_or(first));
-  if (passesBadLines() && pending_) first = *pending_;
+  if (options_.badLines != BadLines::Refuse && layout_ != Layout::Document && pending_)
+    first = *pending_;
   return keepsText() ? textStart(first) : first.offset;
 }
 
@@ -95,8 +102,11 @@ void Converter::run() {
     try {
       return parse();
     } catch (const Error& error) {
-      if (!passesBadLines()) throw located(error);
       const Error problem = located(error);
+      if (!passesBadLines() && !canSkipElement(error)) throw Error(problem);
+      if (!byValue() && lexer_.endsAt(error)) return skip(problem);
+      // Zeros do not spoil the whole records before them.
+      if (!record_ && lexer_.atZero()) release();
       lexer_.rewind(pending_.value_or(lexer_.position()));
       skip(problem);
     }
@@ -122,8 +132,10 @@ void Converter::parse() {
 
     if (!record_) {
       const size_t around = role == Role::Close ? depth - 1 : depth;
-      if (layout_ == Layout::Items && !selector_.startsElement(token, role, around, lexer_))
+      if (layout_ == Layout::Items && !selector_.startsElement(token, role, around, lexer_)) {
+        lineBefore_ = lexer_.position().line;
         continue;
+      }
       record_ = lexer_.position();
       if (!pending_) pending_ = record_;
     }
@@ -161,6 +173,7 @@ CBORSEEK_INLINE void Converter::build(Token token, Role role) {
     case Token::Number:
       if (appendNumber(builder_.scalar(), lexer_.number())) return;
       fail(code::kLimit, "this number is too large for a 64-bit float", lexer_.position().offset);
+    case Token::NonFinite: return appendDouble(builder_.scalar(), nonFinite(asText(lexer_.text())));
     case Token::OpenObject: return builder_.open(Kind::Map);
     case Token::OpenArray: return builder_.open(Kind::Array);
     case Token::True: return appendHead(builder_.scalar(), Kind::Simple, simple::kTrue);
@@ -174,6 +187,7 @@ void Converter::endRecord() {
   checkSize(lexer_.offset());
   const bool spansLines = record_->line != lexer_.position().line;
   record_.reset();
+  lineBefore_ = lexer_.position().line;
   builtEnd_ = lexer_.offset();
   ++pendingCount_;
   if (layout_ == Layout::Items || (spansLines && byValue())) release();
@@ -209,11 +223,21 @@ void Converter::release() {
 
 void Converter::skip(const Error& error) {
   if (!keepsText() && problems_.size() < kMaxProblems) problems_.emplace_back(error.what());
-  grammar_.reset();
+  const bool inArray = layout_ == Layout::Items && grammar_.depth() >= recordDepth_;
+  if (inArray) grammar_.resumeArray(recordDepth_);
+  else grammar_.reset();
   builder_.discard();
   record_ = pending_ = std::nullopt;
   pendingCount_ = 0;
-  dropper_.start(lexer_);
+  dropper_.start(lexer_, inArray);
+}
+
+// If the input ends there, or if the element starts its line, so that a later line shows where to
+// go on.
+bool Converter::canSkipElement(const Error& error) const {
+  if (layout_ != Layout::Items || options_.badLines != BadLines::Skip) return false;
+  const uint64_t line = record_.value_or(lexer_.position()).line;
+  return lexer_.endsAt(error) || (grammar_.depth() >= recordDepth_ && line != lineBefore_);
 }
 
 bool Converter::passBadLines() {
@@ -248,7 +272,7 @@ Error Converter::located(const Error& error) const {
     const std::string first = "line " + std::to_string(record_->line);
     place = layout_ == Layout::Lines ? first : first + " starts a value that fails at " + place;
   }
-  const char* note = options_.badLines != BadLines::Refuse && !byValue()
+  const char* note = options_.badLines != BadLines::Refuse && !byValue() && !canSkipElement(error)
                          ? "; only whole lines can be skipped, not parts of an array or a document"
                          : "";
   return {error.code, place + ": " + error.what() + note, at.offset};

@@ -28,7 +28,7 @@ enum class BadLines : uint8_t { Refuse, Skip, KeepAsText };
 struct Options {
   Layout layout = Layout::Detect;
   std::vector<std::string> steps;
-  // For `Values` and `Lines`: nothing tells where to go on inside an array.
+  // Within an array it can only skip elements that start a line, and a last one that is cut.
   BadLines badLines = BadLines::Refuse;
   uint32_t maxDepth = Limits{}.maxDepth;
   // Of one record's JSON text.
@@ -75,6 +75,7 @@ class Converter {
   void checkSize(uint64_t end) const;
   void release();
   void skip(const Error& error);
+  bool canSkipElement(const Error& error) const;
   bool passBadLines();
   void keepText(bool lineEnded);
   uint64_t textStart(const Position& token) const;
@@ -104,6 +105,8 @@ class Converter {
   std::optional<Position> pending_;
   uint64_t pendingCount_ = 0;
   bool pendingAreObjects_ = false;
+  // The line of the last token before the record, but for punctuation.
+  uint64_t lineBefore_ = 0;
   // Where the last record that was built ends, and the last that was released.
   uint64_t builtEnd_ = 0;
   uint64_t releasedEnd_ = 0;

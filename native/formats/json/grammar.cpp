@@ -9,7 +9,8 @@ const char* describe(Token token) {
     case Token::OpenObject: return "an object";
     case Token::OpenArray: return "an array";
     case Token::String: return "a string";
-    case Token::Number: return "a number";
+    case Token::Number:
+    case Token::NonFinite: return "a number";
     case Token::True: return "`true`";
     case Token::False: return "`false`";
     case Token::Null: return "`null`";

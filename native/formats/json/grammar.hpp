@@ -20,6 +20,12 @@ class Grammar {
     expected_ = Expected::Value;
   }
 
+  // Closes all but the outer `depth` containers, of which the last is an array.
+  void resumeArray(size_t depth) {
+    open_.resize(depth);
+    expected_ = Expected::Element;
+  }
+
   // Throws `ERR_BAD_JSON` at the lexer's position if `token` cannot come next.
   CBORSEEK_INLINE Role accept(Token token, const Lexer& lexer) {
     switch (expected_) {

@@ -110,6 +110,13 @@ void Lexer::push(ByteView chunk, uint64_t keep) {
   end_ = held_.data() + held_.size();
 }
 
+bool Lexer::endsAt(const Error& error) const {
+  if (!closed_ || error.code != code::kBadJson) return false;
+  // A word such as `tru` is refused at its start.
+  return error.offset == received() ||
+         std::all_of(start_, end_, [](uint8_t byte) { return kInWord[byte]; });
+}
+
 void Lexer::rewind(const Position& position) {
   start_ = at_ = held_.data() + (position.offset - origin_);
   line_ = position.line;
@@ -118,7 +125,7 @@ void Lexer::rewind(const Position& position) {
 }
 
 bool Lexer::skipLine(uint8_t& last) {
-  for (; at_ != end_ && !endsLine(*at_); ++at_)
+  for (; at_ != end_ && !endsLine(*at_) && (last != 0 || *at_ == 0); ++at_)
     if (!isBlank(*at_)) last = *at_;
   return at_ != end_ || closed_;
 }
@@ -190,7 +197,9 @@ Token Lexer::word() {
   else if (word == "true") token = Token::True;
   else if (word == "false") token = Token::False;
   else if (word == "null") token = Token::Null;
+  else if (word == "NaN" || word == "Infinity" || word == "-Infinity") token = Token::NonFinite;
   else failWord(word, offset());
+  text_ = {at_, at};
   at_ = at;
   return token;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/compiler.hpp"
+#include "base/error.hpp"
 #include "formats/json/number.hpp"
 
 namespace cborseek::json {
@@ -12,6 +13,8 @@ enum class Token : uint8_t {
   Number,
   True,
   False,
+  // Python's `NaN`, `Infinity` or `-Infinity`.
+  NonFinite,
   Null,
   CloseObject,
   CloseArray,
@@ -71,6 +74,8 @@ class Lexer {
   // The last token's content, valid until the next call that is not const.
   ByteView text() const { return text_; }
   const Number& number() const { return number_; }
+  // Whether it has refused a NUL between tokens.
+  bool atZero() const { return at_ != end_ && *at_ == 0; }
 
   // Where the last token starts, or the text that was refused or is incomplete.
   Position position() const { return {offsetOf(start_), line_, lineStart_}; }
@@ -80,10 +85,13 @@ class Lexer {
   // The input from `begin`, which is still held, up to `offset()`.
   ByteView since(uint64_t begin) const { return {held_.data() + (begin - origin_), at_}; }
 
+  // Whether all that is wrong may be that the input ends too soon.
+  bool endsAt(const Error& error) const;
+
   // Goes back to a token that is still held.
   void rewind(const Position& position);
-  // Moves to the end of the line without reading it, and says whether that has arrived. `last`
-  // follows the last byte that is not blank.
+  // Moves to the end of the line without reading it, and says whether that has arrived. A run of
+  // NULs, which a crash leaves, ends a line too. `last` follows the last byte that is not blank.
   bool skipLine(uint8_t& last);
   // Moves over white space, line ends included. Returns the byte after it, if that has arrived.
   std::optional<uint8_t> peek();

@@ -9,11 +9,13 @@ namespace cborseek::json {
 // so that the value's parts are not mistaken for records.
 class LineDropper {
  public:
-  // The lexer stands at the start of the record.
-  void start(const Lexer& lexer) {
+  // The lexer stands at the start of the record. In an array, only a line that starts in the same
+  // column is surely the next element.
+  void start(const Lexer& lexer, bool inArray) {
     state_ = State::FirstLine;
     column_ = lexer.position().column();
-    lastByte_ = 0;
+    lastByte_ = ' ';
+    inArray_ = inArray;
     ++dropped_;
   }
 
@@ -25,16 +27,23 @@ class LineDropper {
       if (state_ == State::BetweenLines) {
         const std::optional<uint8_t> first = lexer.peek();
         if (!first) return false;
+        const uint64_t column = lexer.position().column();
         const bool record =
-            (*first == '{' || *first == '[') && lexer.position().column() <= column_;
+            (*first == '{' || *first == '[') && (inArray_ ? column == column_ : column <= column_);
+        lastByte_ = ' ';
         state_ = record ? State::Idle : State::LaterLine;
         if (!record) ++dropped_;
       } else {
         const bool ended = lexer.skipLine(lastByte_);
         passed(ended);
         if (!ended) return false;
-        const bool more =
-            state_ == State::LaterLine || lastByte_ == '{' || lastByte_ == '[' || lastByte_ == ',';
+        // What follows zeros was written after a restart, and is on a line of its own.
+        if (lastByte_ == 0 && !inArray_) {
+          state_ = State::Idle;
+          break;
+        }
+        const bool more = inArray_ || state_ == State::LaterLine || lastByte_ == '{' ||
+                          lastByte_ == '[' || lastByte_ == ',';
         state_ = more ? State::BetweenLines : State::Idle;
       }
     }
@@ -49,7 +58,8 @@ class LineDropper {
 
   State state_ = State::Idle;
   uint64_t column_ = 0;
-  uint8_t lastByte_ = 0;
+  uint8_t lastByte_ = ' ';
+  bool inArray_ = false;
   uint64_t dropped_ = 0;
 };
 

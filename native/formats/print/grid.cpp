@@ -21,18 +21,20 @@ constexpr size_t kLongestPrefix = 256;
 // Whether a spreadsheet would make a formula or a number of this text. An apostrophe counts too,
 // so that taking one off any cell that has one gives the text back.
 bool needsApostrophe(std::string_view text) {
-  constexpr std::string_view kMarks = "=+-@\t\r\n'";
+  constexpr std::string_view kMarks = "=+-@'";
   text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
   if (text.empty()) return false;
-  if (kMarks.find(text[0]) != std::string_view::npos) return true;
+  // A spreadsheet may drop a control character, and take what follows for the start.
+  if (static_cast<uint8_t>(text[0]) < ' ' || kMarks.find(text[0]) != std::string_view::npos)
+    return true;
   return (text[0] == '.' || (text[0] >= '0' && text[0] <= '9')) &&
          text.find_first_not_of("0123456789.,eE+% ") == std::string_view::npos &&
          std::ranges::count(text, '.') <= 1;
 }
 
 // Returns whether the text was valid.
-bool appendCsvText(Buffer& out, ByteView text) {
-  out.append(needsApostrophe(asText(text)) ? "\"'" : "\"");
+bool appendCsvText(Buffer& out, ByteView text, bool escapesFormulas) {
+  out.append(escapesFormulas && needsApostrophe(asText(text)) ? "\"'" : "\"");
   bool valid = true;
   if (copyPlain(out.room(text.size()), text)) {
     out.extend(text.size());
@@ -213,7 +215,7 @@ void Grid::omit(const std::string& path) {
 }
 
 void Grid::appendText(Buffer& out, ByteView text, uint64_t offset) {
-  const bool valid = style_ == Style::Csv ? appendCsvText(out, text)
+  const bool valid = style_ == Style::Csv ? appendCsvText(out, text, escapesFormulas)
                                           : appendEscaped(out, text, Escaping::Terminal);
   if (!valid) invalidText_.found(offset);
 }

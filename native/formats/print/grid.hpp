@@ -20,6 +20,9 @@ class Grid {
 
   Grid(Buffer& out, InvalidText& invalidText, Style style, const std::vector<std::string>& columns);
 
+  // Whether CSV text that a spreadsheet would not keep as text gets an apostrophe.
+  bool escapesFormulas = true;
+
   // Returns the offset after the record. If it throws, the record leaves no row.
   uint64_t add(Resolver& resolver, Place record);
   // Settles the columns, if there are any yet, and writes the rows that were held back.

@@ -17,9 +17,11 @@ void checkSize(Resolver& resolver, Place record) {
 
 }  // namespace
 
-Printer::Printer(Format format, bool replaceInvalidUtf8, const std::vector<std::string>& columns)
+Printer::Printer(Format format, bool replaceInvalidUtf8, const std::vector<std::string>& columns,
+                 bool escapeFormulas)
     : format_(format), invalidText_{replaceInvalidUtf8}, json_(out_, invalidText_) {
-  if (format == Format::Csv) grid_.emplace(out_, invalidText_, Grid::Style::Csv, columns);
+  if (format == Format::Csv)
+    grid_.emplace(out_, invalidText_, Grid::Style::Csv, columns).escapesFormulas = escapeFormulas;
   if (format == Format::Table) grid_.emplace(out_, invalidText_, Grid::Style::Tabs, columns);
 }
 

@@ -10,7 +10,8 @@ enum class Format : uint8_t { Ndjson, Diagnostic, Cbor, Csv, Table };
 // Prints records from any source, one after another, into one buffer.
 class Printer {
  public:
-  Printer(Format format, bool replaceInvalidUtf8, const std::vector<std::string>& columns = {});
+  Printer(Format format, bool replaceInvalidUtf8, const std::vector<std::string>& columns = {},
+          bool escapeFormulas = true);
   Printer(const Printer&) = delete;
   Printer& operator=(const Printer&) = delete;
   ~Printer() = default;

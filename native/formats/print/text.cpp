@@ -7,7 +7,7 @@ constexpr std::string_view kHexDigits = "0123456789abcdef";
 
 bool actsOnTerminal(char32_t c) {
   return c < 0x20 || (c >= 0x7f && c <= 0x9f) || (c >= 0x2028 && c <= 0x202e) ||
-         (c >= 0x2066 && c <= 0x2069);
+         (c >= 0x2066 && c <= 0x2069) || c == 0x061c || c == 0x200e || c == 0x200f;
 }
 
 void appendEscape(Buffer& out, char32_t c) {

@@ -24,10 +24,12 @@ OwnedScalar unpackBound(Unpacker& in, Family family) {
 
 }  // namespace
 
-std::optional<FieldSummary> FieldSummary::unpack(ByteView packed, std::span<const Block> blocks) {
+std::optional<FieldSummary> FieldSummary::unpack(ByteView packed, std::span<const Block> blocks,
+                                                 uint64_t version) {
   try {
     Unpacker in(packed);
     FieldSummary summary;
+    summary.version_ = version;
     summary.entries_.reserve(blocks.size());
     summary.lines_.reserve(packed.size() / sizeof(BloomLine));
     summary.marks_.emplace_back();

@@ -10,14 +10,16 @@ class Unpacker;
 
 // A field's extension is named by this and its path, so that a query loads only what it tests.
 inline constexpr std::string_view kSummaryPrefix = "summary:";
-inline constexpr uint64_t kSummaryVersion = 1;
+// Version 1 knows no `derived` value, and of times in text only RFC 3339.
+inline constexpr uint64_t kSummaryVersion = 2;
 // Mirrored in lib/codec/index-options.ts.
 inline constexpr size_t kMostSummaries = 64;
 
 // A number of records within one block.
 using BlockCount = uint16_t;
 
-// Values that conditions can order among themselves. RFC 3339 text is both `Text` and `Time`.
+// Values that conditions can order among themselves. Text that spells a time is both `Text` and
+// `Time`.
 enum class Family : uint8_t { Null, NaN, Number, Text, Bytes, Boolean, Time };
 inline constexpr size_t kFamilies = 7;
 
@@ -80,7 +82,11 @@ class FieldSummary {
   };
 
   // Linear in the bytes. Nothing if they are damaged, or describe other blocks.
-  static std::optional<FieldSummary> unpack(ByteView packed, std::span<const Block> blocks);
+  static std::optional<FieldSummary> unpack(ByteView packed, std::span<const Block> blocks,
+                                            uint64_t version = kSummaryVersion);
+
+  // Whether a block may hold `derived` values that its entry leaves out.
+  bool mayOmitDerived(const Entry& entry) const { return version_ == 1 && !entry.singles; }
 
   const Entry& operator[](size_t block) const { return entries_[block]; }
   // Every value that a tally names, in the order of first use.
@@ -111,6 +117,7 @@ class FieldSummary {
   void unpackTallies(Unpacker& in, uint64_t records, Entry& entry);
   void unpackRanges(Unpacker& in, uint64_t records, Entry& entry);
 
+  uint64_t version_ = kSummaryVersion;
   std::vector<Entry> entries_;
   std::vector<Mark> marks_;
   std::vector<OwnedScalar> values_;

@@ -1,5 +1,6 @@
 #include "query/run/request.hpp"
 
+#include "query/sinks/census_sink.hpp"
 #include "query/sinks/group_sink.hpp"
 
 namespace cborseek {
@@ -16,19 +17,28 @@ class Parser {
   uint64_t integer() { return scalar().magnitude; }
   bool flag() { return integer() != 0; }
 
-  Condition condition(FieldSet& fields) {
+  TimeRules timeRules() {
+    const Scalar unit = scalar();
+    std::vector<TimeRules::Shift> zone(integer());
+    for (TimeRules::Shift& shift : zone)
+      shift = {static_cast<int64_t>(number()), static_cast<int64_t>(number())};
+    return {unit.type == Scalar::Type::Null ? std::nullopt
+                                            : std::optional(static_cast<TimeUnit>(unit.magnitude)),
+            std::move(zone)};
+  }
+
+  Condition condition(FieldSet& fields, const TimeRules& times) {
     Condition node;
     node.op = static_cast<Operator>(integer());
     if (!node.testsField()) {
-      for (uint64_t left = integer(); left != 0; --left) node.children.push_back(condition(fields));
+      for (uint64_t left = integer(); left != 0; --left)
+        node.children.push_back(condition(fields, times));
       return node;
     }
     node.field = fields.add(text());
     for (uint64_t left = integer(); left != 0; --left)
       node.operands.push_back(node.op == Operator::Same ? normalForm() : OwnedScalar(scalar()));
-    std::ranges::sort(node.operands, [](const OwnedScalar& left, const OwnedScalar& right) {
-      return std::is_lt(order(left.view(), right.view()));
-    });
+    node.prepare(times);
     return node;
   }
 
@@ -38,21 +48,29 @@ class Parser {
       columns.push_back({text(), selection.fields.add(text())});
   }
 
+  void paths(FieldSet& fields) {
+    for (uint64_t left = integer(); left != 0; --left) fields.add(text());
+  }
+
   void aggregation(Aggregation& to) {
+    const auto room = std::make_shared<std::atomic<int64_t>>();
     for (uint64_t left = integer(); left != 0; --left) {
       Aggregation::GroupKey key{text(), to.fields.add(text()), {}};
-      if (flag()) key.bucket = Bucket{number(), number()};
+      if (flag()) key.bucket = Bucket{number(), number(), *to.times};
       to.keys.push_back(std::move(key));
     }
     for (uint64_t left = integer(); left != 0; --left) {
       Metric metric{text(), static_cast<Metric::Measure>(integer())};
       if (metric.measure != Metric::Measure::Records) metric.field = to.fields.add(text());
-      if (metric.measure == Metric::Measure::Quantile) metric.quantile = number();
+      if (metric.measure >= Metric::Measure::Quantile) metric.quantile = number();
+      metric.times = to.times;
+      metric.room = room;
       to.metrics.push_back(std::move(metric));
     }
     for (uint64_t left = integer(); left != 0; --left) to.orderBy.push_back({integer(), flag()});
     to.limit = integer();
     to.maxGroups = integer();
+    *room = to.mostKept = static_cast<int64_t>(integer());
   }
 
  private:
@@ -79,7 +97,7 @@ class Parser {
 };
 
 // Mirrors `Native.Output`.
-enum class Output : uint8_t { Records, Columns, Groups };
+enum class Output : uint8_t { Records, Columns, Groups, Census };
 
 }  // namespace
 
@@ -88,18 +106,24 @@ Request::Request(ByteView encoded) {
   options = {parser.flag(), parser.integer(), parser.integer()};
   limit = parser.integer();
   selection.missingAsNull = parser.flag();
-  filter.root = parser.condition(filter.fields);
+  times = parser.timeRules();
+  filter.root = parser.condition(filter.fields, times);
 
   const auto output = static_cast<Output>(parser.integer());
   if (output == Output::Columns) parser.columns(selection);
+  if (output == Output::Census) parser.paths(census.emplace());
   if (output == Output::Groups) {
-    parser.aggregation(aggregation.emplace(Aggregation()));
+    aggregation.emplace(Aggregation()).times = &times;
+    parser.aggregation(*aggregation);
     aggregation->missingAsNull = selection.missingAsNull;
   }
 }
 
+TimeRules parseTimeRules(ByteView encoded) { return Parser(encoded).timeRules(); }
+
 std::unique_ptr<Sink> Request::makeSink() const {
   if (aggregation) return std::make_unique<GroupSink>(*aggregation);
+  if (census) return std::make_unique<CensusSink>(*census, times);
   return std::make_unique<RowSink>(selection, limit);
 }
 

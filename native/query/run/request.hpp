@@ -11,15 +11,24 @@ struct Request {
   // From the flat CBOR array that lib/query/request.ts writes and describes. The facade has checked
   // all but the paths.
   explicit Request(ByteView encoded);
+  // Its parts point at `times`.
+  Request(const Request&) = delete;
+  Request& operator=(const Request&) = delete;
+  ~Request() = default;
 
   // The request must outlive it.
   std::unique_ptr<Sink> makeSink() const;
 
   ScanOptions options;
   uint64_t limit = UINT64_MAX;
+  TimeRules times;
   Filter filter;
   Selection selection;
   std::optional<Aggregation> aggregation;
+  std::optional<FieldSet> census;
 };
+
+// From an array of just that part of a request.
+TimeRules parseTimeRules(ByteView encoded);
 
 }  // namespace cborseek

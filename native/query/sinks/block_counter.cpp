@@ -45,9 +45,7 @@ bool BlockCounter::findSharedKey(size_t key, size_t block) {
 
   const std::optional<Bucket>& bucket = groups_.aggregation().keys[key].bucket;
   const auto shareBucket = [&](const OwnedScalar& one, const OwnedScalar& other) {
-    const std::optional<Scalar> first = bucket ? bucket->floor(one.view()) : std::nullopt;
-    const std::optional<Scalar> second = first ? bucket->floor(other.view()) : std::nullopt;
-    return second && std::is_eq(order(*first, *second));
+    return bucket && bucket->spans(one.view(), other.view());
   };
 
   if (const auto tallies = summary.tallies(entry); !tallies.empty()) {

@@ -112,18 +112,17 @@ double ExactSum::toDouble() const {
   return negative ? -size : size;
 }
 
-void ExactSum::append(Buffer& out) const {
-  if (anyFloat_) return appendDouble(out, toDouble());
+Scalar ExactSum::toScalar(Buffer& storage) const {
+  if (anyFloat_) return Scalar::floating(toDouble());
   ExactSum sum = *this;
   const bool negative = sum.takeSign();
   if (negative) {
     sum.addScaled(1, 0, true);
     sum.carry();
   }
-  Buffer magnitude;
   for (; !sum.digits_.empty(); sum.digits_.pop_back())
-    magnitude.appendBig(static_cast<uint64_t>(sum.digits_.back()), kDigitBits / 8);
-  appendAsStored(out, Scalar::bignum(magnitude.view(), negative));
+    storage.appendBig(static_cast<uint64_t>(sum.digits_.back()), kDigitBits / 8);
+  return Scalar::bignum(storage.view(), negative);
 }
 
 }  // namespace cborseek

@@ -13,8 +13,9 @@ class ExactSum {
 
   // The nearest float.
   double toDouble() const;
-  // The exact integer if no term was a float, and otherwise the nearest float.
-  void append(Buffer& out) const;
+  // The exact integer if no term was a float, and otherwise the nearest float. It views
+  // `storage`, which is empty.
+  Scalar toScalar(Buffer& storage) const;
 
  private:
   static constexpr int kDigitBits = 32;

@@ -2,7 +2,8 @@
 
 namespace cborseek {
 
-Groups::Groups(const Aggregation& aggregation) : aggregation_(&aggregation), recent_(aggregation) {
+Groups::Groups(const Aggregation& aggregation, const Groups* earlier)
+    : aggregation_(&aggregation), earlier_(earlier), recent_(aggregation) {
   for (const Metric& metric : aggregation.metrics) {
     if (metric.measure != Metric::Measure::Records)
       columns_.push_back(MetricColumn::create(metric));
@@ -20,6 +21,11 @@ size_t Groups::groupOf(std::string_view key) {
   keys_.emplace_back(numbers_.emplace(key, size()).first->first);
   records_.push_back(0);
   for (const auto& column : columns_) column->addGroup();
+  if (earlier_ != nullptr) {
+    const auto known = earlier_->numbers_.find(key);
+    for (size_t k = 0; k < columns_.size() && known != earlier_->numbers_.end(); ++k)
+      columns_[k]->inherit(*earlier_->columns_[k], known->second);
+  }
   return size() - 1;
 }
 
@@ -68,6 +74,12 @@ void Groups::merge(const Groups& other) {
     for (size_t column = 0; column < columns_.size(); ++column)
       columns_[column]->merge(group, *other.columns_[column], theirs);
   }
+}
+
+bool Groups::settle() {
+  bool settled = true;
+  for (const auto& column : columns_) settled &= column->settle();
+  return settled;
 }
 
 void Groups::appendCells(size_t group, Buffer& out) const {

@@ -12,8 +12,8 @@ class Groups {
   // Stands in a key for a field that is absent. No value's normal form is `undefined`.
   static constexpr uint8_t kMissing = initialByte(Kind::Simple, simple::kUndefined);
 
-  // `aggregation` must outlive the groups.
-  explicit Groups(const Aggregation& aggregation);
+  // `earlier` are those of the pass before, if there was one. Both must outlive the groups.
+  explicit Groups(const Aggregation& aggregation, const Groups* earlier = nullptr);
 
   const Aggregation& aggregation() const { return *aggregation_; }
   size_t size() const { return keys_.size(); }
@@ -25,6 +25,9 @@ class Groups {
   // aggregation's keys, before any bucket, or nothing for a field that is absent.
   void addCount(std::span<const std::optional<Scalar>> key, uint64_t records);
   void merge(const Groups& other);
+
+  // Ends a pass over the records, and returns whether all figures are known.
+  bool settle();
 
   // Appends one CBOR item for each key and each metric.
   void appendCells(size_t group, Buffer& out) const;
@@ -40,6 +43,7 @@ class Groups {
   size_t groupOf(FieldReader& fields);
 
   const Aggregation* aggregation_;
+  const Groups* earlier_;
   // A key is the normal forms of its parts, end to end.
   std::unordered_map<std::string, size_t, Hash, std::equal_to<>> numbers_;
   // By group. Views of the keys of `numbers_`.

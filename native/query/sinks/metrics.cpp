@@ -3,6 +3,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "query/sinks/exact_quantile.hpp"
 #include "query/sinks/exact_sum.hpp"
 
 namespace cborseek {
@@ -13,8 +14,10 @@ using Type = Scalar::Type;
 struct Count {
   uint64_t count = 0;
 
-  void add(const Scalar& value) { count += value.type != Type::Null ? 1 : 0; }
-  void merge(const Count& other) { count += other.count; }
+  void add(const Metric& /*metric*/, const Scalar& value) {
+    count += value.type != Type::Null ? 1 : 0;
+  }
+  void merge(const Metric& /*metric*/, const Count& other) { count += other.count; }
   void append(const Metric& /*metric*/, Buffer& out) const {
     appendHead(out, Kind::Unsigned, count);
   }
@@ -22,21 +25,41 @@ struct Count {
 
 struct Sum {
   ExactSum sum;
+  // Decimals are not sums of powers of two.
+  std::unique_ptr<Decimal> fractions;
   uint64_t count = 0;
 
-  void add(const Scalar& value) {
+  void add(const Metric& /*metric*/, const Scalar& value) {
     if (value.type != Type::Number) return;
-    sum.add(value);
+    if (value.form == Scalar::Form::Fraction) [[unlikely]]
+      addFraction(value.toDecimal());
+    else sum.add(value);
     ++count;
   }
-  void merge(const Sum& other) {
+  void addFraction(const Decimal& more) {
+    if (!fractions) fractions = std::make_unique<Decimal>();
+    *fractions = *fractions + more;
+  }
+  void merge(const Metric& /*metric*/, const Sum& other) {
     sum.merge(other.sum);
+    if (other.fractions) addFraction(*other.fractions);
     count += other.count;
   }
   void append(const Metric& metric, Buffer& out) const {
-    if (metric.measure == Metric::Measure::Sum) sum.append(out);
+    Buffer storage;
+    const Scalar total = totalIn(storage);
+    if (metric.measure == Metric::Measure::Sum) appendAsStored(out, total);
     else if (count == 0) appendScalar(out, Scalar());
-    else appendDouble(out, sum.toDouble() / static_cast<double>(count));
+    else
+      appendDouble(out,
+                   (fractions ? total.toDouble() : sum.toDouble()) / static_cast<double>(count));
+  }
+  Scalar totalIn(Buffer& storage) const {
+    const Scalar binary = sum.toScalar(storage);
+    if (!fractions || !std::isfinite(binary.toDouble())) return binary;
+    const Decimal total = binary.toDecimal() + *fractions;
+    return binary.form == Scalar::Form::Float ? Scalar::floating(total.toDouble())
+                                              : Scalar::decimal(total, storage);
   }
 };
 
@@ -44,18 +67,29 @@ template <bool Greatest>
 struct Extreme {
   // Null until there is a value.
   OwnedScalar best;
+  // The time that it spells, by which it then sorts.
+  std::optional<Instant> time;
 
-  void add(const Scalar& value) {
+  void add(const Metric& metric, const Scalar& value) {
     if (value.type == Type::Null || value.type == Type::Other || value.isNaN()) return;
     const Scalar known = best.view();
-    const std::weak_ordering rank = Greatest ? order(value, known) : order(known, value);
-    // Of equal numbers the same one must win in any order: an integer, and then 0 over -0.
-    const bool winsTie =
-        known.form == Scalar::Form::Float && (value.form != known.form || std::signbit(known.real));
-    if (known.type == Type::Null || std::is_gt(rank) || (std::is_eq(rank) && winsTie))
-      best = OwnedScalar(value);
+    const Scalar sortable = metric.times->sortable(value);
+    std::weak_ordering rank = order(sortable, time ? Scalar::time(*time) : known);
+    if (std::is_eq(rank)) rank = order(value, known);
+    if (!Greatest) rank = 0 <=> rank;
+    if (known.type != Type::Null &&
+        (std::is_lt(rank) || (std::is_eq(rank) && !winsTie(value, known))))
+      return;
+    best = OwnedScalar(value);
+    time = sortable.type == Type::Instant ? std::optional(sortable.instant) : std::nullopt;
   }
-  void merge(const Extreme& other) { add(other.best.view()); }
+  // Of equal values the same one must win in any order: an integer, 0 over -0, and a UUID.
+  static bool winsTie(const Scalar& value, const Scalar& known) {
+    if (known.form == Scalar::Form::Float)
+      return value.form != known.form || std::signbit(known.real);
+    return value.derived && value.type == Type::Bytes;
+  }
+  void merge(const Metric& metric, const Extreme& other) { add(metric, other.best.view()); }
   void append(const Metric& /*metric*/, Buffer& out) const { appendAsStored(out, best.view()); }
 };
 
@@ -71,7 +105,7 @@ struct Histogram {
   };
   std::unordered_map<uint32_t, Bin> bins;
 
-  void add(const Scalar& value) {
+  void add(const Metric& /*metric*/, const Scalar& value) {
     if (value.type == Type::Number && !value.isNaN()) add(Bin{value.toDouble() + 0.0, 1});
   }
   void add(const Bin& more) {
@@ -79,7 +113,7 @@ struct Histogram {
     Bin& bin = bins.try_emplace(key, Bin{more.least, 0}).first->second;
     bin = {std::min(bin.least, more.least), bin.count + more.count};
   }
-  void merge(const Histogram& other) {
+  void merge(const Metric& /*metric*/, const Histogram& other) {
     for (const auto& entry : other.bins) add(entry.second);
   }
   void append(const Metric& metric, Buffer& out) const {
@@ -90,8 +124,7 @@ struct Histogram {
     uint64_t rank = 0;
     for (const Bin& bin : sorted) {
       rank += bin.count;
-      if (static_cast<double>(rank) / static_cast<double>(total) >= metric.quantile)
-        return appendDouble(out, bin.least);
+      if (rank >= rankOfQuantile(metric.quantile, total)) return appendDouble(out, bin.least);
     }
     appendScalar(out, Scalar());
   }
@@ -103,16 +136,30 @@ class Column final : public MetricColumn {
   explicit Column(const Metric& metric) : metric_(metric) {}
 
   void addGroup() override { states_.emplace_back(); }
+  void inherit(const MetricColumn& earlier, size_t earlierGroup) override {
+    if constexpr (kTakesPasses)
+      states_.back().inherit(static_cast<const Column&>(earlier).states_[earlierGroup]);
+  }
+  bool settle() override {
+    bool settled = true;
+    if constexpr (kTakesPasses) {
+      for (State& state : states_) settled &= state.settle(metric_);
+    }
+    return settled;
+  }
   void add(size_t group, FieldReader& fields) override {
     State& state = states_[group];
-    fields.forEach(fields.find(metric_.field), [&](const Scalar& value) { state.add(value); });
+    fields.forEach(fields.find(metric_.field),
+                   [&](const Scalar& value) { state.add(metric_, value); });
   }
   void merge(size_t group, const MetricColumn& other, size_t otherGroup) override {
-    states_[group].merge(static_cast<const Column&>(other).states_[otherGroup]);
+    states_[group].merge(metric_, static_cast<const Column&>(other).states_[otherGroup]);
   }
   void append(size_t group, Buffer& out) const override { states_[group].append(metric_, out); }
 
  private:
+  static constexpr bool kTakesPasses = std::is_same_v<State, ExactQuantile>;
+
   const Metric& metric_;
   std::vector<State> states_;
 };
@@ -124,7 +171,8 @@ std::unique_ptr<MetricColumn> MetricColumn::create(const Metric& metric) {
     case Metric::Measure::Count: return std::make_unique<Column<Count>>(metric);
     case Metric::Measure::Min: return std::make_unique<Column<Extreme<false>>>(metric);
     case Metric::Measure::Max: return std::make_unique<Column<Extreme<true>>>(metric);
-    case Metric::Measure::Quantile: return std::make_unique<Column<Histogram>>(metric);
+    case Metric::Measure::Quantile: return std::make_unique<Column<ExactQuantile>>(metric);
+    case Metric::Measure::RoughQuantile: return std::make_unique<Column<Histogram>>(metric);
     default: return std::make_unique<Column<Sum>>(metric);
   }
 }

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "cbor/value/equal_keys.hpp"
 #include "read/tape/tape_writer.hpp"
 
 namespace cborseek {
@@ -91,7 +92,7 @@ class TapeWriter::MapWriter {
     const bool comparedByValue =
         key.isNamed() || static_cast<Kind>(key.encoded()[0] >> 5) <= Kind::Negative;
     if (comparedByValue && !writer_.options_.strict) return true;
-    if (seen.emplace(asText(key.encoded())).second) return true;
+    if (seen.emplace(comparableKey(key)).second) return true;
     if (writer_.options_.strict) fail(code::kDuplicateKey, "a map has the same key twice", offset);
     return false;
   }

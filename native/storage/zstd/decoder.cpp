@@ -17,8 +17,7 @@ Fault faultOf(size_t result) {
     case ZSTD_error_checksum_wrong: return kWrongChecksum;
     case ZSTD_error_dstSize_tooSmall: return kWrongSize;
     case ZSTD_error_dictionary_wrong: return {"it needs a trained dictionary, as `zstd -D` takes"};
-    case ZSTD_error_frameParameter_windowTooLarge:
-      return {"its window is over 128 MiB, which takes `zstd -d --long`"};
+    case ZSTD_error_frameParameter_windowTooLarge: return kWindowTooLarge;
     default: return {"its bytes are damaged"};
   }
 }
@@ -40,6 +39,14 @@ std::optional<Fault> Decoder::decode(ByteView frame, std::span<uint8_t> content,
   return {};
 }
 
+Decoder::Step Decoder::step(ByteView input, std::span<uint8_t> into) {
+  ZSTD_inBuffer in{input.data(), input.size(), 0};
+  ZSTD_outBuffer out{into.data(), into.size(), 0};
+  const size_t result = ZSTD_decompressStream(context_.get(), &out, &in);
+  return {in.pos, out.pos, result == 0,
+          ZSTD_isError(result) != 0 ? std::optional(faultOf(result)) : std::nullopt};
+}
+
 FrameStream::FrameStream(const Source& file, Span stored)
     : hash_(XXH64_createState(), [](XXH64_state_t* state) { XXH64_freeState(state); }),
       file_(file, std::min(StableSource::kScan, stored.size())),
@@ -50,20 +57,19 @@ FrameStream::FrameStream(const Source& file, Span stored)
 }
 
 size_t FrameStream::read(std::span<uint8_t> into) {
-  ZSTD_outBuffer out{into.data(), into.size(), 0};
-  for (bool moving = true; moving && out.pos < out.size && !ended_ && !fault_;) {
+  size_t count = 0;
+  for (bool moving = true; moving && count < into.size() && !ended_ && !fault_;) {
     const ByteView bytes = consumed_ < in_.end() ? in_.atLeast(consumed_, 1) : ByteView();
-    ZSTD_inBuffer input{bytes.data(), bytes.size(), 0};
-    const size_t before = out.pos;
-    const size_t result = ZSTD_decompressStream(decoder_.context_.get(), &out, &input);
-    if (ZSTD_isError(result) != 0) fault_ = faultOf(result);
-    ended_ = result == 0;
-    consumed_ += input.pos;
-    moving = input.pos != 0 || out.pos != before;
+    const Decoder::Step step = decoder_.step(bytes, into.subspan(count));
+    fault_ = step.fault;
+    ended_ = step.endsFrame;
+    consumed_ += step.consumed;
+    count += step.produced;
+    moving = step.consumed != 0 || step.produced != 0;
   }
-  XXH64_update(hash_.get(), into.data(), out.pos);
-  produced_ += out.pos;
-  return out.pos;
+  XXH64_update(hash_.get(), into.data(), count);
+  produced_ += count;
+  return count;
 }
 
 void FrameStream::finish(std::optional<uint32_t> checksum) {

@@ -14,6 +14,8 @@ struct Fault {
   const char* reason;
   // A checksum does not say where the damage is, so it also condemns what was already given out.
   bool inChecksum = false;
+  // The frame may well be sound.
+  bool isLimit = false;
 };
 
 // One thread's libzstd context.
@@ -25,9 +27,16 @@ class Decoder {
   std::optional<Fault> decode(ByteView frame, std::span<uint8_t> content,
                               std::optional<uint32_t> checksum);
 
- private:
-  friend class FrameStream;
+  struct Step {
+    size_t consumed;
+    size_t produced;
+    bool endsFrame;
+    std::optional<Fault> fault;
+  };
+  // Goes on with a stream of frames, as far as the input or the room lasts.
+  Step step(ByteView input, std::span<uint8_t> into);
 
+ private:
   std::unique_ptr<ZSTD_DCtx_s, size_t (*)(ZSTD_DCtx_s*)> context_;
 };
 
@@ -57,6 +66,8 @@ class FrameStream {
   std::optional<Fault> fault_;
 };
 
+inline constexpr Fault kWindowTooLarge{
+    "its window is over the limit of 128 MiB; `zstd -d --long=31` decompresses it", false, true};
 inline constexpr Fault kWrongSize{"its size is not the one stated"};
 
 }  // namespace cborseek::zstd

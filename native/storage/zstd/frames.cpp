@@ -76,7 +76,10 @@ class Walker {
     FrameStream stream(file_, stored);
     const std::span piece(scratch_.room(StableSource::kScan), StableSource::kScan);
     while (stream.read(piece) == piece.size()) continue;
-    if (stream.fault()) frames_.cut = false;
+    const std::optional<Fault>& fault = stream.fault();
+    if (fault && fault->isLimit && frameSizeAt(stored.begin) == stored.size())
+      throw Error(code::kLimit, std::string("a zstd frame cannot be read: ") + fault->reason);
+    if (fault) frames_.cut = false;
     // One byte more stands for whatever is lost.
     return stream.produced() + (stream.ended() || frames_.cut ? 0 : 1);
   }

@@ -20,7 +20,8 @@ class Comparable {
   // Each returns the offset after the value.
   uint64_t write(Place place, Buffer& out) {
     const Value value = resolver_->resolve(place);
-    if (const Scalar scalar = readScalar(*resolver_, value); scalar.type == Scalar::Type::Number) {
+    if (const Scalar scalar = readScalar(*resolver_, value);
+        scalar.type == Scalar::Type::Number && !scalar.derived) {
       appendScalar(out, scalar);
       return skip(resolver_->reader(), place);
     }

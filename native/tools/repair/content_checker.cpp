@@ -1,7 +1,7 @@
 #include "tools/repair/content_checker.hpp"
 
 #include "cbor/resolve/children.hpp"
-#include "cbor/value/instant.hpp"
+#include "cbor/value/time_text.hpp"
 #include "cbor/wire/utf8.hpp"
 
 namespace cborseek::repair {
@@ -27,7 +27,7 @@ const char* contentWanted(Resolver& resolver, const Value& tag) {
     case tag::kDateText: {
       const Value text = content();
       return unless(
-          text.kind == Kind::Text && Instant::fromText(asText(resolver.content(text).bytes)),
+          text.kind == Kind::Text && TimeText::readRfc3339(asText(resolver.content(text).bytes)),
           "an RFC 3339 date and time");
     }
     case tag::kDateEpoch: {

@@ -2,6 +2,7 @@
 
 #include "index/check.hpp"
 #include "read/summaries.hpp"
+#include "tools/repair/key_checker.hpp"
 #include "tools/repair/log_walk.hpp"
 #include "write/summary_check.hpp"
 
@@ -37,8 +38,10 @@ class Verifier final : public Findings {
     return std::move(verdict_);
   }
 
-  void keep(const Run& run, ContentChecker& /*content*/) override {
-    if (run.certain) verdict_.items += run.items;
+  void keep(const Run& run, ContentChecker& content) override {
+    if (!run.certain) return;
+    checkKeys(content, run.bytes);
+    verdict_.items += run.items;
   }
 
   void lose(Loss loss) override {
@@ -79,6 +82,15 @@ class Verifier final : public Findings {
     return !error;
   }
 
+  void checkKeys(ContentChecker& content, Span items) {
+    const bool counted = dataSound_ && file_.options().kind == FileKind::Sequence;
+    // Any damage is reported where it is found first.
+    damageFrom([&] {
+      keys_.check(content.resolver(), items,
+                  counted ? std::optional(verdict_.items) : std::nullopt);
+    });
+  }
+
   void checkLog() {
     LogWalk walk(file_, *this, false, progress_);
     walk.run();
@@ -101,6 +113,7 @@ class Verifier final : public Findings {
     if (!passed) return false;
     nodesUnchecked_ = false;
     verdict_.items = 1;
+    checkKeys(content, snapshot_.data());
     checkDefinitions(content);
     return true;
   }
@@ -111,6 +124,7 @@ class Verifier final : public Findings {
     dataSound_ = attempt(
         [&] { requireWhole(source, [&] { return content.inspect(snapshot_.data().begin); }); });
     verdict_.items = dataSound_ ? 1 : 0;
+    if (dataSound_) checkKeys(content, snapshot_.data());
     checkDefinitions(content);
   }
 
@@ -171,6 +185,7 @@ class Verifier final : public Findings {
   uint64_t mostProblems_;
   Progress& progress_;
   Verdict verdict_;
+  KeyChecker keys_{[this](const Error& error) { fault(error); }};
   bool dataSound_ = true;
   bool nodesUnchecked_ = false;
 };

@@ -200,7 +200,7 @@ describe('bad input', () => {
   test.each([
     [torn, {}, /^line 2 starts/],
     [torn.replaceAll('\n', '\r\n'), { from: 'ndjson' }, /^line 2: the line ends inside a value/],
-    ['{}\r\n\r\n{"a":NaN}', {}, /^line 3, column 6: `NaN` is not/],
+    ['{}\r\n\r\n{"a":nan}', {}, /^line 3, column 6: `nan` is not/],
     ['{}\n{"a":"b\n{}', {}, /^line 2, .*ends inside a string/],
     ['{"a":1,}', {}, /a quoted key after the comma, found `}`/],
     ['{},\n{}', {}, /no commas between/],
@@ -210,7 +210,7 @@ describe('bad input', () => {
     ['"a\x1b[2J"', {}, /U\+001B must be escaped/],
     ['007', {}, /`007`/],
     ['[\n1,\n2', {}, /line 3.*the end of the input/],
-    ['[\n1,\nx,\n2]', { skipInvalid: true }, /^line 3.*only whole lines can be skipped/],
+    ['[\n1, x,\n2]', { skipInvalid: true }, /^line 2.*only whole lines can be skipped/],
     [Buffer.of(0x1f, 0x8b, 8), { skipInvalid: true }, /gzip/],
   ])('%j is named', (text, options, message) => {
     expectRefusal(text, options, 'ERR_BAD_JSON', message);

@@ -1,0 +1,68 @@
+// One pass over all the inputs of an import.
+import { CborseekError, codeOf } from '../../core/errors';
+import { feed, MOST_PROBLEMS, type Converter, type FeedOptions, type ItemSink } from './feed';
+import type { Input } from './input';
+
+/** What an import wrote and passed over. */
+export interface ImportResult {
+  /** The records that this import added. */
+  records: number;
+  /** The lines, items or C-BSON documents that it left out. The lost end of an input counts as one. */
+  skipped: number;
+  /** What was wrong with the first ten of those. */
+  problems: string[];
+  /** With `keepText`, the lines that became `{ text }`. They count as records, not as skipped. */
+  keptAsText?: number;
+}
+
+/** @internal Each input has a converter of its own. `total` is their size, for progress. */
+export async function convertAll(
+  inputs: Input[],
+  total: number,
+  options: FeedOptions & { skipInvalid?: boolean },
+  createConverter: (sink: ItemSink, file: string) => Converter,
+  sink: ItemSink,
+): Promise<ImportResult> {
+  const result: ImportResult = { records: 0, skipped: 0, problems: [] };
+  let done = 0;
+  for (const input of inputs) {
+    const converter = createConverter((items, count) => {
+      sink(items, count);
+      result.records += count;
+    }, input.name);
+    const onProgress: FeedOptions['onProgress'] = ({ bytes }) =>
+      options.onProgress?.({ bytes: done + bytes, total });
+    const damage = await feed(input, converter, { ...options, onProgress }).catch(
+      (error: unknown) => {
+        throw namingCsv(error, input.name);
+      },
+    );
+    if (result.records === 0 && converter.skipped > 0 && NAMED_AS_CSV.test(input.name))
+      throw csvRefusal(input.name);
+    done += input.size ?? 0;
+
+    const named = (problem: string): string =>
+      inputs.length > 1 && !problem.startsWith(input.name) ? `${input.name}: ${problem}` : problem;
+    const problems = [...(damage ? [damage.message] : []), ...converter.problems].map(named);
+    result.problems = [...result.problems, ...problems].slice(0, MOST_PROBLEMS);
+    result.skipped += converter.skipped + (damage ? 1 : 0);
+    if (converter.keptAsText !== undefined)
+      result.keptAsText = (result.keptAsText ?? 0) + converter.keptAsText;
+    if (options.stop?.aborted) break;
+  }
+  return result;
+}
+
+const NAMED_AS_CSV = /\.[ct]sv(?:\.gz|\.zst)?$/i;
+
+function csvRefusal(file: string, cause?: unknown): Error {
+  const reason =
+    'this is CSV; `duckdb -jsonlines -c "FROM \'FILE\'" | cborseek import - LOG` converts it';
+  return new CborseekError('ERR_UNSUPPORTED', reason, { file }, { cause });
+}
+
+function namingCsv(error: unknown, file: string): unknown {
+  return codeOf(error) === 'ERR_BAD_JSON' && NAMED_AS_CSV.test(file)
+    ? csvRefusal(file, error)
+    : error;
+}

@@ -1,0 +1,130 @@
+// Takes a census of the fields that a query uses, in all of its records or in a sample.
+import { decode } from '../codec/decode';
+import type { Bounds } from '../sources/collection';
+import type { Parts } from '../sources/part';
+import type { AggregateSpec } from './aggregate';
+import { doubtsAbout, rowsInOneRecord, type Census, type Doubt, type Need } from './doubts';
+import { Run } from './run';
+import { NO_LIMIT, type Settings } from './spec';
+import { lowerWhere } from './where';
+
+/** Up to this many records are all looked at. */
+const WHOLE = 50_000;
+const [WINDOWS, WINDOW] = [32, 512];
+/** The start of each file is sampled too, of up to so many files. */
+const FILES = 128;
+
+/** @internal */
+export async function diagnose(
+  records: Parts,
+  settings: Settings,
+  { by = [], fields = {} }: AggregateSpec = {},
+): Promise<Doubt[]> {
+  const tested = [...settings.filter.uses].map(([path, { types, operands }]): Need => ({
+    path,
+    role: 'condition',
+    types: [...types],
+    operands,
+  }));
+  const need = (path: string, role: Need['role'], types: Need['types'] = []): Need => ({
+    path,
+    role,
+    types,
+    operands: [],
+  });
+  const read = [
+    ...(settings.columns ?? []).map(([, path]) => need(path, 'column')),
+    ...by.map((key) => {
+      if (typeof key === 'string') return need(key, 'group');
+      return need(key.path, 'group', key.ms ? ['time'] : key.bucket ? ['number', 'time'] : []);
+    }),
+    ...Object.values(fields).flatMap((metric) => {
+      if (metric === 'count') return [];
+      const [measure, path] = Object.entries(metric).find(
+        ([, value]) => typeof value === 'string',
+      ) as [string, string];
+      if (measure === 'count') return need(path, 'metric');
+      const ordered = measure === 'min' || measure === 'max';
+      return need(
+        path,
+        'metric',
+        ordered ? ['number', 'text', 'bytes', 'boolean', 'time'] : ['number'],
+      );
+    }),
+  ];
+
+  const everything = { ...settings, filter: lowerWhere({}) };
+  const doubts: Doubt[] = [];
+  if (records.locateCursor(records.start) && !records.locateCursor(records.start + 1))
+    doubts.push(...rowsInOneRecord((await takeCensus(records, everything, [''])).get('')));
+  // What is read of the matches is judged by the matches alone.
+  for (const [needs, among] of [
+    [tested, everything],
+    [read, settings],
+  ] as const) {
+    if (needs.length === 0) continue;
+    const censuses = await takeCensus(
+      records,
+      among,
+      needs.map(({ path }) => path),
+    );
+    doubts.push(...needs.flatMap((one) => doubtsAbout(one, censuses.get(one.path))));
+  }
+  return [...new Map(doubts.map((doubt) => [doubt.message, doubt])).values()];
+}
+
+async function takeCensus(
+  records: Parts,
+  settings: Settings,
+  paths: string[],
+): Promise<Map<string, Census>> {
+  const range = { ...settings.range, reverse: false };
+  const own = { ...settings, range, threads: 1, limit: NO_LIMIT, onProgress: undefined };
+  const run = new Run(records, own, [Native.Output.Census, paths.length, ...paths]);
+  try {
+    const windows = windowsOf(records, run.bounds);
+    for (const window of windows) await run.readAll(window);
+    const { bytes = new Uint8Array(), ends = [] } = (await run.finish()) ?? {};
+    const censuses = new Map<string, Census>();
+    Array.from(ends, (end, row) => bytes.subarray(ends[row - 1] ?? 0, end)).forEach((row) => {
+      const [path, sort, count, example] = decode<[string, Native.Sort, number, Uint8Array]>(row);
+      if (!censuses.has(path))
+        censuses.set(path, {
+          complete: windows.length === 1,
+          filtered: settings.filter.uses.size > 0,
+          tallies: new Map(),
+        });
+      censuses.get(path)!.tallies.set(sort, { count, example: decodedIfSound(example) });
+    });
+    return censuses;
+  } finally {
+    run.close();
+  }
+}
+
+function decodedIfSound(bytes: Uint8Array): unknown {
+  try {
+    return decode(bytes, { invalidUtf8: 'replace' });
+  } catch {
+    return undefined;
+  }
+}
+
+/** In order, and disjoint. There is just one if it covers the range. */
+function windowsOf(records: Parts, bounds: Bounds): Bounds[] {
+  const { start } = bounds;
+  if (bounds.end - start <= WHOLE || !records.locateCursor(start + WHOLE)) return [bounds];
+  const end =
+    bounds.end !== Infinity && records.locateCursor(bounds.end - 1) ? bounds.end : records.end;
+  const step = (end - WINDOW - start) / (WINDOWS - 1);
+  const files = records.fileStarts.filter((first) => first > start && first < end);
+  const starts = [
+    ...Array.from({ length: WINDOWS }, (_, k) => start + Math.floor(k * step)),
+    ...files.filter((_, k) => k % Math.ceil(files.length / FILES) === 0),
+  ].sort((a, b) => a - b);
+  return starts.map((first, k) => ({
+    start: first,
+    end: Math.min(first + WINDOW, starts[k + 1] ?? end),
+    reverse: false,
+  }));
+}

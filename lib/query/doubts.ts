@@ -1,0 +1,271 @@
+// What a census says against a query. A condition that meets the wrong type matches nothing, which
+// would pass for an answer.
+import { isPlainObject } from '../codec/shapes';
+import { Tagged } from '../codec/values';
+import { isBytes } from '../core/arguments';
+import type { OperandType } from './operands';
+import { UNITS } from './times';
+
+/** A reason to doubt a query's answer. */
+export interface Doubt {
+  path: string;
+  /** What the query wants the field for. */
+  role: 'condition' | 'column' | 'group' | 'metric';
+  /**
+   * No record has it; values are of another `'type'`, have no `'zone'`, count another `'unit'` or lack
+   * `'precision'`; it is `'hidden'` in tags or byte strings; a map has `'equal keys'`; or the only
+   * record is an array of `'rows'`.
+   */
+  reason: 'absent' | 'type' | 'zone' | 'unit' | 'precision' | 'hidden' | 'equal keys' | 'rows';
+  /** How many of the values that were looked at it concerns, or of the records if they lack the field. */
+  count: number;
+  /** How many records were looked at, and whether those were all. */
+  records: number;
+  complete: boolean;
+  example?: unknown;
+  /** All of that in a sentence, with what would work. */
+  message: string;
+}
+
+/** @internal A field that a query reads, and the types that it can use. With none, any will do. */
+export interface Need extends Pick<Doubt, 'path' | 'role'> {
+  types: readonly OperandType[];
+  operands: readonly unknown[];
+}
+
+/** @internal */
+export interface Census {
+  complete: boolean;
+  /** Whether it is of a filter's matches. */
+  filtered: boolean;
+  tallies: Map<Native.Sort, { count: number; example: unknown }>;
+}
+
+/** What each sort of value is called, and the operands that it can meet. */
+const SORTS = new Map<Native.Sort, [string, ...OperandType[]]>([
+  [Native.Sort.Number, ['numbers', 'number', 'time']],
+  [Native.Sort.NarrowFloat, ['numbers', 'number', 'time']],
+  [Native.Sort.OtherUnit, ['numbers', 'number']],
+  [Native.Sort.Text, ['text', 'text']],
+  [Native.Sort.QuotedNumber, ['text', 'text']],
+  [Native.Sort.QuotedTime, ['text', 'text', 'time']],
+  [Native.Sort.TimeText, ['text', 'text', 'time']],
+  [Native.Sort.Zoneless, ['text', 'text']],
+  [Native.Sort.Bytes, ['byte strings', 'bytes']],
+  [Native.Sort.Uuid, ['UUIDs', 'bytes']],
+  [Native.Sort.Boolean, ['booleans', 'boolean']],
+  [Native.Sort.Time, ['dates', 'time']],
+  [Native.Sort.TimeMap, ['maps', 'time', 'container']],
+  [Native.Sort.Map, ['maps', 'container']],
+  [Native.Sort.Array, ['arrays', 'container']],
+  [Native.Sort.Tag, ['tagged', 'container']],
+]);
+
+const WANTED: Record<OperandType, string> = {
+  number: 'a number',
+  text: 'text',
+  bytes: 'bytes',
+  boolean: 'a boolean',
+  time: 'a time',
+  container: 'an array or a map',
+};
+
+/** The tags that an import from CBOR rewrites. */
+const REWRITTEN = new Map<unknown, string>([
+  ...[28, 29].map((tag): [number, string] => [tag, 'a shared value']),
+  ...[52, 54, 260, 261].map((tag): [number, string] => [tag, 'a network address']),
+  [262, 'embedded JSON'],
+  [263, 'hexadecimal text'],
+]);
+const REWRITE = '`cborseek import --from cbor`';
+const DAY_OR_MONTH_FIRST = /^\[?\d\d?[./-]\d\d?[./-]\d\d/;
+const SHOWN_LENGTH = 48;
+
+type Finding = Pick<Doubt, 'reason' | 'count' | 'example' | 'message'>;
+
+const grouped = (count: number): string => count.toLocaleString('en-US');
+
+/** @internal `census` is absent if there were no records. */
+export function doubtsAbout(need: Need, census: Census | undefined): Doubt[] {
+  if (!census) return [];
+  const { path, role } = need;
+  const { complete, tallies } = census;
+  const records = tallies.get(Native.Sort.Record)!.count;
+  const among = `${complete ? '' : 'a sample of '}${grouped(records)} record${records === 1 ? '' : 's'}`;
+  const findings = [...withTextsJoined(tallies, need)].flatMap(
+    ([sort, { count, example }]): Finding | [] => {
+      const found = (reason: Doubt['reason'], message: string): Finding => ({
+        reason,
+        count,
+        example,
+        message,
+      });
+      if (sort === Native.Sort.Missing) {
+        const obstacle = obstacleOn(path, example);
+        if (obstacle)
+          return found(
+            'hidden',
+            `${path} cannot be found in ${grouped(count)} of ${among}: ${obstacle}; ${REWRITE} mends that`,
+          );
+        if (count < records) return [];
+        const where = complete ? 'record' : `record in ${among}`;
+        return found(
+          'absent',
+          `no ${census.filtered ? 'matching ' : ''}${where} has a field ${path}; \`cborseek info --fields\` lists them`,
+        );
+      }
+      if (sort === Native.Sort.Repeated)
+        return found(
+          'equal keys',
+          `some records have the key ${shown(example)} twice, and ${path} finds the first; ${REWRITE} keeps the last`,
+        );
+
+      const [reason, remedy] = objectionTo(sort, example, need) ?? [];
+      if (!reason) return [];
+      const values = `${grouped(count)} value${count === 1 ? '' : 's'} in ${among}`;
+      return found(
+        reason,
+        `${path} holds ${SORTS.get(sort)![0]}, such as ${shown(example)} (${values}), ${remedy}`,
+      );
+    },
+  );
+  return findings.map((finding) => ({ path, role, records, complete, ...finding }));
+}
+
+/** Where no text will do, all of it is one doubt, whose example is a quoted number if there is one. */
+function withTextsJoined(tallies: Census['tallies'], { types }: Need): Census['tallies'] {
+  const sorts = [
+    Native.Sort.QuotedNumber,
+    Native.Sort.QuotedTime,
+    Native.Sort.Text,
+    Native.Sort.TimeText,
+    Native.Sort.Zoneless,
+  ];
+  const [first, ...others] = sorts.filter((sort) => tallies.has(sort));
+  if (first === undefined || types.includes('time')) return tallies;
+  const joined = new Map(tallies);
+  const count = others.reduce(
+    (sum, sort) => sum + tallies.get(sort)!.count,
+    tallies.get(first)!.count,
+  );
+  for (const sort of others) joined.delete(sort);
+  return joined.set(first, { ...tallies.get(first)!, count });
+}
+
+/** @internal From the census of the empty path in a log of one record. */
+export function rowsInOneRecord(census: Census | undefined): Doubt[] {
+  const { count = 0, example } = census?.tallies.get(Native.Sort.Map) ?? {};
+  const message = `the only record is an array of ${grouped(count)} rows; \`cborseek import --from cbor --items ''\` makes each a record`;
+  return count < 2
+    ? []
+    : [
+        {
+          path: '',
+          role: 'condition',
+          reason: 'rows',
+          count,
+          records: 1,
+          complete: true,
+          example,
+          message,
+        },
+      ];
+}
+
+function objectionTo(
+  sort: Native.Sort,
+  example: unknown,
+  { path, types, operands }: Need,
+): [Doubt['reason'], string] | undefined {
+  const described = SORTS.get(sort);
+  if (!described || types.length === 0) return undefined;
+  const [name, ...met] = described;
+  if (sort === Native.Sort.NarrowFloat) {
+    const missed = operands.find(
+      (one) =>
+        typeof one === 'number' &&
+        Math.fround(one) !== one &&
+        !Number.isInteger(one) &&
+        !Number.isNaN(one),
+    );
+    if (missed !== undefined) {
+      const stored = Math.fround(missed as number);
+      return [
+        'precision',
+        `which are floats of 32 bits or fewer; there ${shown(missed)} is stored as ${stored}, so compare with that`,
+      ];
+    }
+  }
+  if (types.some((type) => met.includes(type))) return undefined;
+
+  if (types.includes('time')) {
+    if (sort === Native.Sort.Zoneless)
+      return ['zone', 'which has no zone and so is no time; give `timeZone`'];
+    if (sort === Native.Sort.QuotedNumber)
+      return ['unit', 'which is a time only if `timeUnit` says what it counts'];
+    if (sort === Native.Sort.OtherUnit) {
+      const unit = UNITS[Math.floor(Math.log10(Number(example) / 6e8) / 3)] ?? 's';
+      return [
+        'unit',
+        `which look like times in ${unit}; leave \`timeUnit\` out, or make it ${unit}`,
+      ];
+    }
+    if (typeof example === 'string' && DAY_OR_MONTH_FIRST.test(example))
+      return ['type', 'which is no time, since nothing says whether the day or the month is first'];
+  }
+  if (example instanceof Tagged && REWRITTEN.has(example.tag))
+    return ['hidden', `which is ${REWRITTEN.get(example.tag)}; ${REWRITE} mends that`];
+  const passed = `which ${name === 'text' || name === 'tagged' ? 'is' : 'are'} passed over where ${types.length > 3 ? 'a value with an order' : types.map((type) => WANTED[type]).join(' or ')} is wanted`;
+  return ['type', passed + wayRound(sort, example, path, types)];
+}
+
+function wayRound(
+  sort: Native.Sort,
+  example: unknown,
+  path: string,
+  types: readonly OperandType[],
+): string {
+  if (isPlainObject(example) && Object.keys(example).length > 0) {
+    const fits = (key: string): boolean =>
+      (typeof example[key] === 'string') === types.includes('text');
+    const keys = Object.keys(example).sort((a, b) => Number(fits(b)) - Number(fits(a)));
+    const inner = keys.slice(0, 4).map((key) => path + (path.startsWith('/') ? '/' : '.') + key);
+    return `; name a field within, such as ${inner.join(' or ')}`;
+  }
+  if (sort === Native.Sort.Bytes && types.includes('text'))
+    return `; ${REWRITE} makes text of them, if the keys are byte strings too`;
+  if (sort === Native.Sort.Uuid) return '; only a whole UUID equals one';
+  const quoted = sort === Native.Sort.QuotedNumber || sort === Native.Sort.QuotedTime;
+  return quoted ? '; a quoted number is text, and meets only a quoted one' : '';
+}
+
+/** What keeps a path from going on in a record, if an import could mend that. */
+function obstacleOn(path: string, record: unknown): string | undefined {
+  let value = record;
+  for (const segment of path.startsWith('/') ? path.slice(1).split('/') : path.split('.')) {
+    if (value instanceof Tagged && REWRITTEN.has(value.tag))
+      return `it lies within tag ${value.tag}, which is ${REWRITTEN.get(value.tag)}`;
+    if (value instanceof Map && [...value.keys()].some(isBytes))
+      return 'keys are stored as byte strings';
+    value =
+      value instanceof Map
+        ? value.get(segment)
+        : isPlainObject(value) || Array.isArray(value)
+          ? (value as Record<string, unknown>)[segment]
+          : undefined;
+  }
+  return undefined;
+}
+
+function shown(value: unknown): string {
+  if (value instanceof Tagged) return `tag ${value.tag}`;
+  if (isBytes(value))
+    return `h'${Buffer.from(value.subarray(0, SHOWN_LENGTH / 2)).toString('hex')}'`;
+  const exact = (_: string, part: unknown): unknown =>
+    typeof part === 'bigint' ? String(part) : part;
+  const text =
+    typeof value === 'object' || typeof value === 'string'
+      ? JSON.stringify(value, exact)
+      : String(value as number);
+  return text.length > SHOWN_LENGTH ? `${text.slice(0, SHOWN_LENGTH)}…` : text;
+}

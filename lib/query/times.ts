@@ -1,0 +1,120 @@
+// What the core's reader of times must be told: the unit of numbers, and the zone of text with none.
+import { encode } from '../codec/encode';
+import { Tagged } from '../codec/values';
+import { Tag } from '../codec/wire';
+import { core, register } from '../core/addon';
+import { invalidArgument, oneOf } from '../core/arguments';
+import { checkOptionNames } from '../core/option-names';
+
+/** What a number counts since 1970, where it is read as a time. */
+export type TimeUnit = 's' | 'ms' | 'us' | 'ns';
+
+/** How values are read where they meet a time. */
+export interface TimeOptions {
+  /**
+   * What numbers count. By default it is the one unit that puts a number between 1990 and 2200, and
+   * otherwise `'ms'`.
+   */
+  timeUnit?: TimeUnit;
+  /** For text with no zone, which is otherwise no time: an offset such as `'+01:00'`, or an IANA name. */
+  timeZone?: string;
+}
+
+/** @internal Each is a thousandth of the one before. */
+export const UNITS = ['s', 'ms', 'us', 'ns'] as const;
+
+const DAY = 86_400;
+/** In seconds since 1970: the years 1900 and 2200, and past any date. */
+const [FIRST, LAST, EVER] = [-2_208_988_800, 7_258_118_400, 2 ** 45];
+const OFFSET = /^(?:UTC|GMT|Z)?(?:([+-])([01]?\d|2[0-3])(?::?([0-5]\d))?(?::([0-5]\d))?)?$/i;
+
+/** For each shift of a zone: what its clocks then show, and the new offset. */
+const zones = new Map<string, number[]>();
+
+function secondsEast(text: string): number | undefined {
+  const [whole, sign, hours = 0, minutes = 0, seconds = 0] = OFFSET.exec(text) ?? [];
+  if (!whole) return undefined;
+  return (
+    (sign === '-' ? -1 : 1) * (3600 * Number(hours) + 60 * Number(minutes) + Number(seconds)) + 0
+  );
+}
+
+/** `Intl` tells only the offset at one time, so the shifts are found by asking about each week. */
+function shiftsOf(format: Intl.DateTimeFormat): number[] {
+  const offsetAt = (time: number): number =>
+    secondsEast(
+      format
+        .format(time * 1000)
+        .split(' ')
+        .at(-1)!,
+    )!;
+  let offset = offsetAt(FIRST);
+  const shifts = [FIRST, offset];
+  for (let time = FIRST; time < LAST;) {
+    let later = time + 7 * DAY;
+    if (offsetAt(later) !== offset) {
+      while (later - time > 1) {
+        const middle = Math.floor((time + later) / 2);
+        if (offsetAt(middle) === offset) time = middle;
+        else later = middle;
+      }
+      // A time that the clocks show twice, or skip, has the offset from before the shift.
+      const next = offsetAt(later);
+      shifts.push(later + Math.max(offset, next), (offset = next));
+    }
+    time = later;
+  }
+  return [...shifts, LAST, 0];
+}
+
+function zoneOf(timeZone: unknown): number[] {
+  const refusal = (): Error =>
+    invalidArgument(
+      'timeZone',
+      "an offset such as '+01:00', or a name such as 'Europe/Paris'",
+      timeZone,
+    );
+  if (typeof timeZone !== 'string') throw refusal();
+  const offset = secondsEast(timeZone);
+  if (offset !== undefined) return [-EVER, offset, EVER, 0];
+  // `Intl` takes IST for India and BST for Bangladesh.
+  if (!timeZone.includes('/') && /^[A-Z]{3}$/i.test(timeZone)) throw refusal();
+  let format: Intl.DateTimeFormat;
+  try {
+    format = new Intl.DateTimeFormat('en-US', {
+      timeZone,
+      timeZoneName: 'longOffset',
+      year: 'numeric',
+    });
+  } catch {
+    throw refusal();
+  }
+  const name = format.resolvedOptions().timeZone;
+  if (!zones.has(name)) zones.set(name, shiftsOf(format));
+  return zones.get(name)!;
+}
+
+/** @internal Checks the options, and gives their part of a request. */
+export function lowerTimes({ timeUnit, timeZone }: TimeOptions): unknown[] {
+  const unit = timeUnit === undefined ? null : UNITS.indexOf(oneOf('timeUnit', timeUnit, UNITS));
+  const zone = timeZone === undefined ? [] : zoneOf(timeZone);
+  return [unit, zone.length / 2, ...zone];
+}
+
+/**
+ * The time that text spells, in any form that a query reads, as an operand: a `Date`, or tag 0 if it is
+ * finer than that. Text with no zone is in `timeZone`, which is UTC by default.
+ */
+export function parseTime(
+  text: string,
+  options?: Pick<TimeOptions, 'timeZone'>,
+): Date | Tagged<string> | undefined {
+  checkOptionNames('parseTime', options, { timeZone: true });
+  if (typeof text !== 'string') throw invalidArgument('text', 'a string', text);
+  const seconds = core.readTime(text, encode(lowerTimes({ timeZone: options?.timeZone ?? 'UTC' })));
+  if (seconds === undefined) return undefined;
+  const nanos = register(Native.Register.A);
+  if (nanos % 1e6 === 0) return new Date(seconds * 1000 + nanos / 1e6);
+  const fraction = `.${String(nanos).padStart(9, '0')}`;
+  return new Tagged(Tag.DateText, new Date(seconds * 1000).toISOString().replace('.000', fraction));
+}
