@@ -264,8 +264,8 @@ function shown(value: unknown): string {
   const exact = (_: string, part: unknown): unknown =>
     typeof part === 'bigint' ? String(part) : part;
   const text =
-    typeof value === 'object' || typeof value === 'string'
-      ? JSON.stringify(value, exact)
-      : String(value as number);
+    typeof value === 'number' || typeof value === 'bigint' || value === undefined
+      ? String(value)
+      : JSON.stringify(value, exact);
   return text.length > SHOWN_LENGTH ? `${text.slice(0, SHOWN_LENGTH)}…` : text;
 }

@@ -29,10 +29,11 @@ std::partial_ordering compareWith(const Condition& test, const Scalar& value) {
   if (value.type == Type::Number) return compare(value, test.epochsFor(value.toDouble())[0].view());
   const std::optional<Instant> instant = test.times->instantOf(value);
   if (!instant) return std::partial_ordering::unordered;
-  return *instant <=> test.operands[0].view().instant;
+  return *instant <=> test.operands[0].instant();
 }
 
-CBORSEEK_INLINE bool meets(Operator op, double value, double bound) {
+template <class Ordered>
+CBORSEEK_INLINE bool meets(Operator op, const Ordered& value, const Ordered& bound) {
   if (op == Operator::Less) return value < bound;
   if (op == Operator::LessOrEqual) return value <= bound;
   if (op == Operator::Greater) return value > bound;
@@ -124,6 +125,10 @@ bool Condition::holds(FieldReader& fields) const {
   }
   if (single && times != nullptr) {
     return fields.some(fields.find(field), [this](const Scalar& value) {
+      if (value.type == Type::Text) {
+        const std::optional<Instant> instant = TimeText::readRfc3339(asText(value.bytes));
+        return instant ? meets(op, *instant, operands[0].instant()) : accepts(value);
+      }
       const std::optional<double> number = value.plainNumber();
       const std::optional<double> bound = number ? epochsFor(*number)[0].plainNumber() : number;
       return number && bound ? meets(op, *number, *bound) : accepts(value);

@@ -22,8 +22,9 @@ async function expectQuantiles(values, options) {
     const expected = PERCENTS.map(
       (p) => sorted[Math.max(Math.ceil((p * sorted.length) / 100), 1) - 1] ?? null,
     );
-    // `==` compares a number with a `bigint` exactly.
-    expect(PERCENTS.map((p, k) => (row[p] == expected[k] ? expected[k] : row[p]))).toEqual(
+    // A number and a `bigint` are ordered exactly.
+    const same = (a, b) => a <= b && a >= b;
+    expect(PERCENTS.map((p, k) => (same(row[p], expected[k]) ? expected[k] : row[p]))).toEqual(
       expected,
     );
   }

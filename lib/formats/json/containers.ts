@@ -96,6 +96,11 @@ export class ContainerConverter implements Converter {
   }
 
   end(): void {
+    // A message may hold a CR, so that ends lines only where the input has no LF at all.
+    if (this.lineNumber === 0) {
+      this.lineBytes = 0;
+      this.push(Buffer.concat(this.line.splice(0)).map((byte) => (byte === CR ? LF : byte)));
+    }
     this.deliverAfter(() => {
       this.endLine();
       for (const { pieces } of this.open.values()) this.writeMessage(pieces);

@@ -78,7 +78,8 @@ class OwnedScalar {
   // Parts of `view`, with no copy.
   Scalar::Type type() const { return scalar_.type; }
   std::string_view bytes() const { return bytes_; }
-  std::optional<double> plainNumber() const { return scalar_.plainNumber(); }
+  CBORSEEK_INLINE std::optional<double> plainNumber() const { return scalar_.plainNumber(); }
+  Instant instant() const { return scalar_.instant; }
 
  private:
   Scalar scalar_;

@@ -48,7 +48,7 @@ class TimeReader {
     rest_.remove_prefix(19);
     if (take('.')) readFraction();
     if (rest_.size() == 6 && rest_[3] == ':') require(readOffset() && rest_.empty());
-    else require(rest_ == "Z" || rest_ == "z");
+    else require(rest_.size() == 1 && lowered(rest_[0]) == 'z');
     return good_ ? std::optional(instant()) : std::nullopt;
   }
 
@@ -153,7 +153,7 @@ class TimeReader {
     else rest_ = before;
   }
 
-  bool readOffset() {
+  CBORSEEK_INLINE bool readOffset() {
     const int east = take('+') ? 1 : take('-') ? -1 : 0;
     if (east == 0) return false;
     int offset = 3600 * number(2, 23);
@@ -233,7 +233,7 @@ class TimeReader {
     return static_cast<int>(value);
   }
 
-  int number(size_t width, int most) {
+  CBORSEEK_INLINE int number(size_t width, int most) {
     require(rest_.size() >= width);
     if (!good_) return 0;
     const int value = digitsAt(0, width, most);
@@ -241,7 +241,11 @@ class TimeReader {
     return value;
   }
 
-  CBORSEEK_INLINE bool take(char mark) { return take(std::string_view(&mark, 1)); }
+  CBORSEEK_INLINE bool take(char mark) {
+    const bool there = !rest_.empty() && rest_[0] == mark;
+    if (there) rest_.remove_prefix(1);
+    return there;
+  }
   CBORSEEK_INLINE bool take(std::string_view marks) {
     const bool there = rest_.starts_with(marks);
     if (there) rest_.remove_prefix(marks.size());
@@ -249,7 +253,7 @@ class TimeReader {
   }
 
   CBORSEEK_INLINE void require(bool holds) { good_ &= holds; }
-  Instant instant() const {
+  CBORSEEK_INLINE Instant instant() const {
     return {day_.time_since_epoch().count() * Instant::kSecondsPerDay + seconds_, nanos_};
   }
 

@@ -222,3 +222,11 @@ describe('from cbor', () => {
     await expect(run(encode(doublings), { from })).rejects.toThrow(coded('ERR_LIMIT'));
   });
 });
+
+test('a CR ends the lines of a container log only if it has no LF', async () => {
+  const line = (text) => `2024-03-01T13:00:00Z stdout F ${text}`;
+  const texts = async (input) =>
+    (await convert(input, { from: 'cri' })).values.map(({ text }) => text);
+  expect(await texts(`${line('a')}\r${line('b')}\r`)).toEqual(['a', 'b']);
+  expect(await texts(`${line('10%\r20%')}\n`)).toEqual(['10%\r20%']);
+});
