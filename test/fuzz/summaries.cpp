@@ -26,7 +26,8 @@ std::unique_ptr<Snapshot> openLog(Buffer bytes) {
 
 // Each operator on the first field, alone and joined, with values that its summary names.
 std::vector<Filter> filtersFor(Summaries& summaries) {
-  std::vector<OwnedScalar> operands{OwnedScalar(Scalar::integer(7))};
+  std::vector<OwnedScalar> operands{OwnedScalar(Scalar::integer(7)),
+                                    OwnedScalar(Scalar::time({1'709'298'000, 0}))};
   if (const FieldSummary* summary = summaries.field("a")) {
     if (!summary->values().empty()) operands.push_back(summary->values().back());
     for (const FieldSummary::Range& range : summary->ranges((*summary)[0]))
@@ -40,7 +41,12 @@ std::vector<Filter> filtersFor(Summaries& summaries) {
   };
   add({.op = Operator::Exists});
   for (const OwnedScalar& operand : operands) {
-    const auto test = [&](Operator op) { return Condition{.op = op, .operands = {operand}}; };
+    const auto test = [&](Operator op) {
+      static const TimeRules rules;
+      Condition condition{.op = op, .operands = {operand}};
+      condition.prepare(rules);
+      return condition;
+    };
     add(test(Operator::In));
     add(test(Operator::Greater));
     const Condition notLess{Operator::Not, {test(Operator::Less)}};
