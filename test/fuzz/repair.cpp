@@ -14,7 +14,8 @@ constexpr uint64_t kMostRecovered = uint64_t{1} << 20;
 
 repair::Verdict verified(ByteView bytes, FileKind kind) {
   Progress progress;
-  return repair::verify(std::make_shared<MemorySource>(bytes), {.kind = kind}, 1, progress);
+  return repair::verify(std::make_shared<MemorySource>(bytes), {.kind = kind}, UINT32_MAX,
+                        progress);
 }
 
 repair::Recovery recovered(ByteView bytes, bool salvage, Buffer& out) {
@@ -35,7 +36,9 @@ void checkRecovery(ByteView bytes, bool salvage, bool sound) {
   const repair::Recovery first = recovered(bytes, salvage, once);
   require(!sound || first.uncertain.empty());
   const repair::Verdict verdict = verified(once.view(), FileKind::Sequence);
-  require(verdict.problemCount == 0 && verdict.items == first.items);
+  // Equal keys are reported, but are no damage.
+  for (const Error& problem : verdict.problems) require(problem.code == code::kDuplicateKey);
+  require(verdict.items == first.items);
   Buffer twice;
   recovered(once.view(), salvage, twice);
   require(asText(once.view()) == asText(twice.view()));
