@@ -75,7 +75,8 @@ class Lexer {
   ByteView text() const { return text_; }
   const Number& number() const { return number_; }
   // Whether it has refused a NUL between tokens.
-  bool atZero() const { return at_ != end_ && *at_ == 0; }
+  // Whether the text that was refused starts with a NUL.
+  bool atZero() const { return start_ != end_ && *start_ == 0; }
 
   // Where the last token starts, or the text that was refused or is incomplete.
   Position position() const { return {offsetOf(start_), line_, lineStart_}; }
