@@ -25,6 +25,7 @@ const SUITES = [
   'files',
   'compression',
   'editing',
+  'changing',
   'strides',
 ];
 

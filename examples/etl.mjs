@@ -1,49 +1,33 @@
-// Copies the errors of one log into another. Kill it at any moment and run it again: no record is
-// lost, and none is copied twice. A later run takes in what the input has gained since.
+// Copies the errors of a log, a folder or a glob into another log. Kill it at any moment and run it
+// again: no record is lost, and none is copied twice. A later run takes in what is new.
 //
-//   node examples/etl.mjs INPUT OUTPUT [RECORDS BETWEEN CHECKPOINTS]
+//   node examples/etl.mjs INPUT OUTPUT
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { createWriter, openDataset, Raw } from 'cborseek';
+import { createWriter, openDataset } from 'cborseek';
 
-const where = { level: 'error' };
-
-const [input, output, interval = '1000000'] = process.argv.slice(2);
-if (!output || !/^[1-9]\d*$/.test(interval)) {
-  console.error('usage: node etl.mjs INPUT OUTPUT [RECORDS BETWEEN CHECKPOINTS]');
-  process.exit(2);
-}
-
-const checkpointFile = `${output}.checkpoint`;
+const [input, output] = process.argv.slice(2);
 const log = openDataset(input);
-// The writer's lock also keeps a second run away from the checkpoint.
-const writer = createWriter(output, { mode: 'append' });
+// The writer's lock also keeps a second run away from the state.
+const writer = createWriter(output, { mode: 'append', atomic: true });
 
-/** Says that the matches before `position` are the first `written` records of the output. */
-function saveCheckpoint(position, written) {
-  // A checkpoint must never be ahead of the output, even after a loss of power.
-  writer.sync();
-  writeFileSync(`${checkpointFile}.tmp`, JSON.stringify({ position, written }), { flush: true });
-  renameSync(`${checkpointFile}.tmp`, checkpointFile);
+// The state has the bookmark for each length that the output may have: before a commit, and after it.
+const stateFile = `${output}.state`;
+const start = writer.length;
+const state = existsSync(stateFile)
+  ? JSON.parse(readFileSync(stateFile, 'utf8'))
+  : { [start]: null };
+const after = state[start];
+if (after === undefined) throw new Error(`${stateFile} is not that of ${output}`);
+
+let bookmark = after;
+for await (const page of log.query({ where: { level: 'error' }, after }).pages({ raw: true })) {
+  for (const row of page.rows) writer.write(row);
+  bookmark = page.bookmark;
 }
 
-if (!existsSync(checkpointFile)) saveCheckpoint(log.start, writer.length);
-let { position, written } = JSON.parse(readFileSync(checkpointFile, 'utf8'));
-if (position > log.end || written > writer.length)
-  throw new Error(`${checkpointFile} is ahead of ${input} or ${output}, so one was replaced`);
-
-while (position < log.end) {
-  const end = Math.min(position + Number(interval), log.end);
-  for await (const { bytes, ends } of log.query({ where, start: position, end }).encoded()) {
-    ends.forEach((rowEnd, row) => {
-      // A killed run may have got past its checkpoint. Its matches come again in the same order.
-      if (written++ < writer.length) return;
-      writer.write(new Raw(bytes.subarray(ends[row - 1] ?? 0, rowEnd)));
-    });
-  }
-  position = end;
-  saveCheckpoint(position, written);
-}
-
-writer.close();
+const next = JSON.stringify({ [start]: after, [writer.length]: bookmark });
+writeFileSync(`${stateFile}.tmp`, next, { flush: true });
+renameSync(`${stateFile}.tmp`, stateFile);
+await writer.commit();
 log.close();
-console.log(`${output} has ${written} records, from the input up to position ${position}`);
+console.log(`added ${writer.length - start} records to ${output}`);

@@ -42,7 +42,10 @@ export type {
 export { prune, type PruneOptions } from './write/prune';
 export type { PrunedSegment, PruneResult } from './write/retention';
 export { seal, type SealOptions, type SealResult } from './write/seal';
-export { createWriter, Writer } from './write/writer';
+export { createWriter } from './write/create';
+export { createPartitions, Partitions, type PartitionOptions } from './write/partitions';
+export { partitionName } from './write/partition-name';
+export { Writer } from './write/writer';
 export {
   createWriteStream,
   WriteStream,
@@ -50,6 +53,7 @@ export {
 } from './adapters/stream/write-stream';
 
 export type { AggregateSpec, GroupBy, Metric, SortOrder } from './query/aggregate';
+export type { Bookmark, Page, PageOptions } from './query/bookmark';
 export type { BisectOptions } from './query/bisect';
 export type { Doubt } from './query/doubts';
 export type { Comparable } from './query/operands';

@@ -11,6 +11,30 @@ declare namespace Native {
     shorterKeysFirst: boolean;
   }
 
+  /** What becomes of a match: `{}`, nothing, or its edited self. */
+  const enum Revising {
+    Erase,
+    Drop,
+    Update,
+  }
+
+  /** It sets the field to a `value`, moves it `to` another path, or with neither removes it. */
+  type FieldEdit =
+    { path: string } | { path: string; value: Uint8Array } | { path: string; to: string };
+
+  /** A call that takes one also takes the limits in the registers. */
+  interface Revision {
+    action: Revising;
+    /** As for `createQuery`. */
+    request: Uint8Array;
+    edits: readonly FieldEdit[];
+  }
+
+  interface Revised {
+    matched: number;
+    changed: number;
+  }
+
   interface FoldedJournal {
     native: Journal;
     patches: number;
@@ -39,6 +63,23 @@ declare namespace Native {
       output: number,
       job: Job,
     ): Promise<void>;
+
+    /** Stops counting at `mostChanges`. */
+    rehearseRevision(
+      descriptor: number,
+      name: string,
+      revision: Revision,
+      mostChanges: number,
+      job: Job,
+    ): Promise<Revised>;
+    /** The output is plain, even if the input is compressed. */
+    reviseInto(
+      descriptor: number,
+      name: string,
+      revision: Revision,
+      output: number,
+      job: Job,
+    ): Promise<Revised>;
 
     foldJournal(descriptor: number, request: EditRequest): FoldedJournal;
     /** In memory, and wholly or not at all. */

@@ -28,6 +28,8 @@ declare namespace Native {
   type Checkpoint = External<'Checkpoint'>;
 
   interface Core {
+    /** Where a log ended before an atomic append that is not committed, if it has one. */
+    endBeforeAppend(descriptor: number, path: string): number | undefined;
     /** Nothing if another holds the lock. It never waits. */
     lockFile(descriptor: number, name: string): Lock | undefined;
     unlockFile(lock: Lock): void;

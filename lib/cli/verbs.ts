@@ -31,7 +31,10 @@ export const VERBS: readonly string[] = [
   'decompress',
 
   // Editing
+  'erase',
+  'update',
   'patch',
+  'split',
 ];
 
 /** The end of a verb's help: `command.addHelpText('after', examples(…))`. */

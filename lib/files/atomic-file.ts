@@ -16,7 +16,7 @@ import { atExit } from '../core/exit';
 import { blamingOutput, removeIfPresent } from './files';
 import { syncFolderOf } from './folder';
 import { isNamed, lockFile, lockIfPresent, lockToRemove, type LockedFile } from './lock';
-import { absolutePath, checkpointPath, hiddenBeside } from './paths';
+import { absolutePath, checkpointPath, hiddenBeside, uncommittedPath } from './paths';
 import {
   ANY_MODE,
   DEFAULT_MODE,
@@ -94,6 +94,8 @@ export class PendingFile {
       renameUnlessTaken(this.file.path, target);
     }
     this.committed = true;
+    // Any that is there was another file's.
+    removeIfPresent(uncommittedPath(target));
     this.cancelExit();
     this.file.removeIfAbandoned(false);
     this.releaseReplaced();
@@ -199,7 +201,8 @@ function refuseExisting(path: string): void {
   if (lstatSync(path, { throwIfNoEntry: false })) throw alreadyExists(path);
 }
 
-function removeAbandoned(path: string, replaced: LockedFile | undefined): void {
+/** Removes a temporary file that a crash left, or throws `ERR_LOCKED` if it is still in use. */
+export function removeAbandoned(path: string, replaced?: LockedFile): void {
   // A crash within `renameUnlessTaken` leaves one file with both names, whose lock we hold.
   if (replaced && isNamed(replaced.descriptor, path)) return removeIfPresent(path);
   const abandoned = lockToRemove(path);

@@ -24,6 +24,11 @@ export function checkpointPath(log: string): string {
   return hiddenBeside(log, '.checkpoint');
 }
 
+/** Marks the end of a log's committed records, while an atomic append goes past it. */
+export function uncommittedPath(log: string): string {
+  return hiddenBeside(log, '.uncommitted');
+}
+
 /** The path of `name` in `folder`. */
 export function inFolder(folder: string, name: string): string {
   return folder.endsWith(sep) ? folder + name : folder + sep + name;

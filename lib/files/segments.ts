@@ -2,7 +2,7 @@
 // named for the position of its first record. The last is the live one, and none is ever renamed.
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, parse } from 'node:path';
-import { beside } from './paths';
+import { beside, uncommittedPath } from './paths';
 
 /** Enough for any safe integer, so names sort as positions do. */
 const DIGITS = 16;
@@ -24,10 +24,14 @@ export function segmentPath(log: string, first: number): string {
   return beside(log, `${name}.${String(first).padStart(DIGITS, '0')}${ext}`);
 }
 
+/** The name that a file has before it is compressed. */
+export function plainName(file: string): string {
+  return file.endsWith(COMPRESSED_SUFFIX) ? file.slice(0, -COMPRESSED_SUFFIX.length) : file;
+}
+
 /** The reverse of {@link segmentPath}, for either form of a segment. */
 export function parseSegmentPath(file: string): { log: string; first: number } | undefined {
-  const plain = file.endsWith(COMPRESSED_SUFFIX) ? file.slice(0, -COMPRESSED_SUFFIX.length) : file;
-  const [, stem, digits, extension] = SEGMENT_PATH.exec(plain) ?? [];
+  const [, stem, digits, extension] = SEGMENT_PATH.exec(plainName(file)) ?? [];
   return stem === undefined ? undefined : { log: stem + extension!, first: Number(digits) };
 }
 
@@ -42,8 +46,19 @@ export function isRotated(log: string): boolean {
   return !existsSync(log) && existsSync(dirname(log)) && listSegments(log).length > 0;
 }
 
-/** The segments that exist now, oldest first. One directory listing. */
+/** The segments that exist now, oldest first, less those of an append that is not committed. One directory listing. */
 export function listSegments(log: string): Segment[] {
+  const segments = listEverySegment(log);
+  const marked = segments.findIndex(isBeingAppendedTo);
+  return marked < 0 ? segments : segments.slice(0, marked + 1);
+}
+
+/** Whether an atomic append that began in this segment is under way, or was killed. */
+export function isBeingAppendedTo({ plain, companions }: Segment): boolean {
+  return plain !== undefined && companions.includes(uncommittedPath(plain));
+}
+
+export function listEverySegment(log: string): Segment[] {
   const { name, ext } = parse(log);
   const segments = new Map<number, Segment>();
   for (const entry of readdirSync(dirname(log))) {

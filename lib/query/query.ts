@@ -1,8 +1,12 @@
 import { decode, decodeWith } from '../codec/decode';
+import { Raw } from '../codec/values';
+import { flag, invalidArgument } from '../core/arguments';
+import { checkOptionNames } from '../core/option-names';
 import { heap, register } from '../core/addon';
 import { Hoard } from '../core/heap';
 import type { Parts } from '../sources/part';
 import { lowerAggregate, type AggregateSpec } from './aggregate';
+import { Resumption, type Page, type PageOptions } from './bookmark';
 import { diagnose } from './diagnose';
 import type { Doubt } from './doubts';
 import type { GroupRow } from './row-types';
@@ -73,6 +77,21 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
   /** Rows as CBOR, a megabyte or a few at a time, to print or to copy without building them. */
   encoded(): Results<EncodedRows> {
     return this.results((rows) => [rows], { keepsBytes: true });
+  }
+
+  /**
+   * Up to 1,000 rows at a time, with the bookmark that `after` resumes from. The last page may have
+   * no rows, and pass records that did not match.
+   */
+  pages(options: PageOptions & { raw: true }): AsyncIterable<Page<Raw>>;
+  pages(options?: PageOptions): AsyncIterable<Page<Row>>;
+  pages(options?: PageOptions): AsyncIterable<Page<Row | Raw>> {
+    checkOptionNames('pages', options, { raw: true });
+    const raw = flag('raw', options?.raw);
+    const { range, shard } = this.settings;
+    if (range.reverse) throw invalidArgument('reverse', 'left out for pages', true);
+    if (shard) throw invalidArgument('shard', 'left out for pages', shard);
+    return { [Symbol.asyncIterator]: () => this.iteratePages(raw) };
   }
 
   /** The number of matches, up to `limit`. Nothing is built for them. */
@@ -158,10 +177,14 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
     }
   }
 
-  private async *iterateAsync<U>(expand: Expand<U>, keepsBytes = false): AsyncGenerator<U, void> {
+  private async *iterateAsync<U>(
+    expand: Expand<U>,
+    keepsBytes = false,
+    resumption?: Resumption,
+  ): AsyncGenerator<U, void> {
     const { records, settings } = this;
     if (needsCount(settings)) await records.ready({ signal: settings.signal });
-    const run = new Run(records, settings);
+    const run = new Run(records, settings, undefined, resumption);
     const pacer = new Pacer();
     const buffers = keepsBytes ? undefined : new RowBuffers();
     /** Gives `null` after the last round. */
@@ -188,6 +211,29 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
       // When the loop is left, no thread is still reading.
       await ahead.catch(() => {});
     }
+  }
+
+  private async *iteratePages(raw: boolean): AsyncGenerator<Page<Row | Raw>, void> {
+    const { records, settings } = this;
+    await records.ready({ signal: settings.signal });
+    const resumption = new Resumption(records, settings.after);
+    const end = Math.min(records.bounds(settings.range).end, resumption.end);
+    let count = 0;
+    const cut = (rows: Native.Rows, run: Run): Iterable<(Row | Raw)[]> =>
+      raw ? rawBatches(rows) : this.decodeBatches(rows, run);
+    function* paginate(rows: Native.Rows, run: Run): Generator<Page<Row | Raw>, void> {
+      const before = count;
+      for (const batch of cut(rows, run)) {
+        count += batch.length;
+        yield {
+          rows: batch,
+          bookmark: resumption.advanceTo(rows.positions[count - before - 1]! + 1)!,
+        };
+      }
+    }
+    yield* this.iterateAsync(paginate, raw, resumption);
+    const bookmark = count < settings.limit && resumption.advanceTo(end);
+    if (bookmark) yield { rows: [], bookmark };
   }
 
   private async collect(spec: AggregateSpec): Promise<{ rows?: Native.Rows; run: Run }> {
@@ -251,6 +297,15 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
       this.records.read(rows.positions[index]!);
       throw error;
     }
+  }
+}
+
+function* rawBatches({ bytes, ends }: Native.Rows): Generator<Raw[], void> {
+  for (let first = 0; first < ends.length; first += BATCH_ROWS) {
+    yield Array.from(
+      ends.subarray(first, first + BATCH_ROWS),
+      (end, k) => new Raw(bytes.subarray(ends[first + k - 1] ?? 0, end)),
+    );
   }
 }
 

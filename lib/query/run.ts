@@ -1,9 +1,11 @@
 import { createJob, runTask } from '../core/task';
 import type { TaskOptions } from '../core/task-options';
 import { core, register } from '../core/addon';
+import { CborseekError } from '../core/errors';
 import type { Bounds } from '../sources/collection';
 import type { Handle } from '../sources/handle';
 import { loadPart, partsOf, type Part, type Parts } from '../sources/part';
+import { Resumption } from './bookmark';
 import { encodeRequest } from './request';
 import type { Settings } from './spec';
 
@@ -27,13 +29,27 @@ export class Pacer {
 }
 
 /** @internal Whether the bounds depend on the number of records. */
-export function needsCount({ range: { start = 0, end, reverse }, shard }: Settings): boolean {
-  return shard !== undefined || start < 0 || (end === undefined ? reverse === true : end < 0);
+export function needsCount({
+  range: { start = 0, end, reverse },
+  shard,
+  after,
+}: Settings): boolean {
+  return (
+    (shard ?? after) !== undefined || start < 0 || (end === undefined ? reverse === true : end < 0)
+  );
 }
 
 function boundsOf(records: Parts, { range, shard }: Settings): Bounds {
   const bounds = records.bounds(range);
   if (!shard) return bounds;
+  const { start = 0, end = Infinity } = range;
+  if ((start < 0 || end < 0 || end > records.end) && records.isGrowing) {
+    throw new CborseekError(
+      'ERR_INVALID_ARGUMENT',
+      'this log is not sealed, so workers could each find another length and leave records out; ' +
+        `give every shard the same \`end\`, such as ${records.end}`,
+    );
+  }
   const [part, parts] = shard;
   const size = Math.max(0, Math.min(bounds.end, records.end) - bounds.start);
   const edge = (k: number): number =>
@@ -59,6 +75,9 @@ export class Run {
     private readonly records: Parts,
     private readonly settings: Settings,
     total?: unknown[],
+    private readonly wanted: Pick<Parts, 'firstPart'> = settings.after
+      ? new Resumption(records, settings.after)
+      : records,
   ) {
     settings.signal?.throwIfAborted();
     this.bounds = boundsOf(records, settings);
@@ -134,7 +153,7 @@ export class Run {
 
   /** In place of any round. */
   explain(): Native.PartPlan[] {
-    return Array.from(partsOf(this.records, this.rest()), (part) =>
+    return Array.from(partsOf(this.wanted, this.rest()), (part) =>
       core.explainPart(loadPart(part), this.native, ...positionsOf(part)),
     );
   }
@@ -145,7 +164,7 @@ export class Run {
 
   private stageOne(): boolean {
     const bounds = this.rest();
-    const part = bounds && this.records.firstPart(bounds);
+    const part = bounds && this.wanted.firstPart(bounds);
     if (!part) return false;
     this.lastIsCounted = core.stagePart(loadPart(part), this.native, ...positionsOf(part));
     this.rest = () => part.rest();

@@ -3,6 +3,7 @@ import { flag, integerIn, invalidArgument } from '../core/arguments';
 import { checkTaskOptions, type TaskOptions } from '../core/task-options';
 import { coreCount, MAX_THREADS } from '../core/cores';
 import type { Range } from '../sources/collection';
+import { bookmarkOf, type Bookmark } from './bookmark';
 import { pathOf, withKeys } from './operands';
 import { lowerTimes, type TimeOptions, type TimeUnit } from './times';
 import { lowerWhere, type Filter, type Where } from './where';
@@ -24,8 +25,10 @@ export interface QuerySpec<
   missing?: M;
   /** The most matches. */
   limit?: number;
-  /** `[k, n]`: part k, counted from 0, of n that divide the range evenly. */
+  /** `[k, n]`: part k, counted from 0, of n that divide the range evenly. A log that is not sealed needs an `end`. */
   shard?: readonly [number, number];
+  /** Leaves out the records that a bookmark from `pages()` has passed. */
+  after?: Bookmark | null;
   /** The most that are used. One for each core by default. */
   threads?: number;
   /** @internal The bytes that a thread takes at a time, which tests make small. */
@@ -36,6 +39,7 @@ export interface QuerySpec<
 export interface Settings extends TaskOptions {
   readonly range: Range;
   readonly shard: readonly [number, number] | undefined;
+  readonly after: Bookmark | undefined;
   readonly filter: Filter;
   /** Names with their paths. */
   readonly columns: readonly (readonly [string, string])[] | undefined;
@@ -50,7 +54,7 @@ export interface Settings extends TaskOptions {
 
 const OPTIONS = [
   ...['where', 'select', 'missing', 'timeUnit', 'start', 'end', 'limit', 'reverse', 'shard'],
-  ...['timeZone', 'threads', 'signal', 'onProgress'],
+  ...['after', 'timeZone', 'threads', 'signal', 'onProgress'],
 ];
 
 /** @internal */
@@ -67,6 +71,7 @@ export function settingsOf(options: QuerySpec = {}): Settings {
   return {
     range: { start, end, reverse: flag('reverse', spec.reverse) },
     shard: shardOf(spec.shard),
+    after: bookmarkOf(spec.after),
     filter: lowerWhere(spec.where),
     columns: columnsOf(spec.select),
     missingAsNull: missing === null,

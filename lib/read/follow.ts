@@ -43,7 +43,7 @@ class Follower {
       return read();
     } catch (error) {
       if (codeOf(error) !== 'ERR_FILE_CHANGED') throw error;
-      this.records.refresh();
+      this.records.takeInNew();
       return read();
     }
   }

@@ -11,7 +11,7 @@ import { Collection, type Bounds } from '../sources/collection';
 import { Batches, readingAhead } from './batches';
 import type { Cursor } from './cursor';
 import { followRanges, followValues, type FollowOptions } from './follow';
-import type { Part } from '../sources/part';
+import type { FileSpan, Part } from '../sources/part';
 import { surveyRecords, type FieldsOptions, type FieldSurvey } from './fields';
 
 /** The reading calls that a log, an array and a dataset share. */
@@ -115,8 +115,17 @@ export abstract class Records<T = unknown> extends Collection<T, Cursor> {
 
   /** @internal As `refresh`, for a follower who has read all that there was. */
   poll(): void {
-    this.refresh();
+    this.takeInNew();
   }
+
+  /** @internal As `refresh`, whatever has become of the file's name. */
+  abstract takeInNew(): void;
+
+  /** @internal */
+  abstract get isGrowing(): boolean;
+
+  /** @internal */
+  abstract fileSpans(): FileSpan[];
 
   /** @internal */
   get fileStarts(): readonly number[] {

@@ -9,7 +9,8 @@ import type { Bounds } from '../sources/collection';
 import type { Cursor } from './cursor';
 import type { Handle } from '../sources/handle';
 import type { SequenceInfo } from './info';
-import type { Part } from '../sources/part';
+import { plainName } from '../files/segments';
+import type { FileSpan, Part } from '../sources/part';
 import { Records } from './records';
 import { share, type Shared } from '../sources/shared';
 import { SummaryTotals, type FieldSummary } from './summaries';
@@ -44,8 +45,14 @@ export class Sequence<T = unknown> extends Records<T> {
     if (!this.array) await prepare((job) => core.scan(native, job), options, this.handle);
   }
 
-  /** Takes in the records that have been appended since. Cursors stay valid. Linear in the index. */
+  /** Takes in the records that have been appended since. Cursors stay valid. Linear in the index. A file that was replaced is `ERR_FILE_CHANGED`. */
   refresh(): void {
+    this.takeInNew();
+    if (!this.array) this.handle.refuseIfReplaced();
+  }
+
+  /** @internal */
+  takeInNew(): void {
     const native = this.load();
     if (!this.array) core.refresh(native);
   }
@@ -126,6 +133,19 @@ export class Sequence<T = unknown> extends Records<T> {
     registers[Native.Register.A] = position;
     core.locate(this.load());
     return this.found(this.handle);
+  }
+
+  /** @internal */
+  get isGrowing(): boolean {
+    if (this.array || this.handle.file === undefined || this.handle.isShared) return false;
+    const { sealed, compression } = this.info();
+    return !sealed && !compression;
+  }
+
+  /** @internal */
+  fileSpans(): FileSpan[] {
+    const name = this.array ? '' : plainName(this.handle.path ?? '');
+    return [{ name, start: 0, end: this.length, inSeries: false }];
   }
 
   /** @internal */

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import {
   DECODE_OPTIONS,
   decodeSettings,
@@ -9,6 +10,8 @@ import { loadSettings, type TapeContext } from '../codec/tape-reader';
 import type { Arena, ArenaOptions } from '../core/arena';
 import { flag, integerIn, isBytes, oneOf } from '../core/arguments';
 import { pathOf, withFile, type FileKind, type Source } from '../files/files';
+import { absolutePath } from '../files/paths';
+import { CborseekError } from '../core/errors';
 import type { OptionNames } from '../core/option-names';
 import { Lifetime } from '../core/lifetime';
 import { core, register } from '../core/addon';
@@ -42,6 +45,11 @@ export class Handle implements TapeContext {
   /** The offset of the first value. */
   readonly root = register(Native.Register.Offset);
 
+  /** Whether its end was settled by the thread that shared it. */
+  isShared = false;
+  /** `file`, whatever the working folder is by now. */
+  readonly path: string | undefined;
+
   /** Must directly follow the call that made `opened`, which leaves the root in a register. */
   constructor(
     protected opened: Native.Handle,
@@ -51,6 +59,7 @@ export class Handle implements TapeContext {
     readonly settings: DecodeSettings,
     readonly lifetime = new Lifetime(),
   ) {
+    this.path = file === undefined ? undefined : absolutePath(file);
     this.arena?.adopt(this);
   }
 
@@ -85,6 +94,13 @@ export class Handle implements TapeContext {
   /** For answers that the facade has cached, and so would give without the core's own check. */
   requireOpen(): void {
     this.lifetime.require(this.file);
+  }
+
+  /** Throws if another file has taken the place of this one. */
+  refuseIfReplaced(): void {
+    if (!core.isUnlinked(this.native) || !existsSync(this.path!)) return;
+    const reason = 'the file was replaced; open it again';
+    throw new CborseekError('ERR_FILE_CHANGED', reason, { file: this.file });
   }
 
   info<Info>(): Info {

@@ -26,6 +26,16 @@ export interface Part {
   rest(): Bounds | undefined;
 }
 
+/** @internal One file among the records, which holds the positions `[start, end)`. */
+export interface FileSpan {
+  /** Its absolute path, less any `.zst`. Empty for bytes and arrays. */
+  readonly name: string;
+  readonly start: number;
+  readonly end: number;
+  /** Whether it is a segment of the one rotated log that the records are. */
+  readonly inSeries: boolean;
+}
+
 /** @internal Records in parts. A sequence is a dataset of one. */
 export interface Parts {
   readonly start: number;
@@ -34,6 +44,10 @@ export interface Parts {
   readonly partsAtOnce: number;
   /** The positions at which its files start. */
   readonly fileStarts: readonly number[];
+  /** Whether a reader who opens them a moment later may find more. */
+  readonly isGrowing: boolean;
+  /** It costs as `end` does. */
+  fileSpans(): FileSpan[];
   /** The first part of a range, in its direction. */
   firstPart(bounds: Bounds): Part | undefined;
   bounds(range?: Range): Bounds;
@@ -43,7 +57,10 @@ export interface Parts {
 }
 
 /** @internal Opens each only when the last has been read. */
-export function* partsOf(records: Parts, bounds: Bounds | undefined): Generator<Part, void> {
+export function* partsOf(
+  records: Pick<Parts, 'firstPart'>,
+  bounds: Bounds | undefined,
+): Generator<Part, void> {
   for (let part; bounds && (part = records.firstPart(bounds)); bounds = part.rest()) yield part;
 }
 

@@ -48,7 +48,11 @@ export function openSharedHandle(
     shared.process === process.pid
       ? core.openShared(shared.id, settings.structuralTags)
       : undefined;
-  if (native) return new Handle(native, shared.kind, shared.file, options, settings);
+  if (native) {
+    const handle = new Handle(native, shared.kind, shared.file, options, settings);
+    handle.isShared = true;
+    return handle;
+  }
 
   // The sharer may close before a worker has started, and that must not break the worker.
   if (shared.file !== undefined) return Handle.open(shared.file, shared.kind, options);

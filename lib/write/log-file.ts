@@ -3,7 +3,8 @@ import { promisify } from 'node:util';
 import { CREATE_NEW, PendingFile } from '../files/atomic-file';
 import { namingFile, removeIfPresent } from '../files/files';
 import { makeFolderOf, UnsyncedFolder } from '../files/folder';
-import { isNamed, lockFile, type LockedFile } from '../files/lock';
+import { isNamed, type LockedFile } from '../files/lock';
+import { lockLog } from '../files/uncommitted';
 import { absolutePath } from '../files/paths';
 import {
   DEFAULT_MODE,
@@ -17,7 +18,7 @@ import { CborseekError } from '../core/errors';
 import { core } from '../core/addon';
 import { Checkpoint } from './checkpoint';
 import type { FileSettings, Mode } from './options';
-import type { Sink, SinkOwner } from './sink';
+import type { Sink, SinkOwner, Tip } from './sink';
 import { cut, cutTail, damageOf, setAside, writeFrame, writeSome } from './tail';
 
 // If another program truncates the file just before a write, `O_APPEND` leaves no hole. Windows does
@@ -82,6 +83,13 @@ export class LogFile implements Sink {
       if (mode === 'create') removeIfPresent(path);
       throw error;
     }
+  }
+
+  /** Leaves the checkpoint as it is now, even when sealing, for going back to this end. */
+  pinTip(): Tip {
+    this.checkpoint?.close();
+    this.checkpoint = undefined;
+    return { file: this.name, offset: this.dataEnd };
   }
 
   permissions(): Permissions {
@@ -257,7 +265,7 @@ function openLocked(
   const isDefault = like === undefined && fileMode === undefined;
   const flags = mode === 'create' ? CREATE_NEW : constants.O_RDWR | constants.O_CREAT;
   const byDefault = within && DEFAULT_MODE & modeWithin(within);
-  const file = lockFile(path, flags | APPEND, isDefault ? byDefault : PRIVATE_MODE);
+  const file = lockLog(path, flags | APPEND, isDefault ? byDefault : PRIVATE_MODE);
   if (!isDefault) givePermissions(file.descriptor, like, fileMode);
   return file;
 }

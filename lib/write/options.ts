@@ -50,6 +50,11 @@ export interface WriterOptions extends EncodeOptions, IndexOptions, TailOptions,
    * `'overwrite'` replaces it.
    */
   mode?: 'create' | 'append' | 'overwrite';
+  /**
+   * Nothing that is written counts until `commit()`. `abort()`, a `close()` before it and a kill leave
+   * the log as it was. It cannot go with `flushMs`, nor overwrite a rotated log.
+   */
+  atomic?: boolean;
   /** Makes the log's folder, and those above it, if they are missing. */
   mkdir?: boolean;
   /**
@@ -118,6 +123,7 @@ export interface ClosedSegment {
 /** @internal How a log is written, whatever its records come from. */
 export const LOG_OPTIONS: OptionNames<Omit<WriterOptions, keyof EncodeOptions | 'arena'>> = {
   mode: true,
+  atomic: true,
   mkdir: true,
   fileMode: true,
   onDamage: true,
@@ -180,6 +186,7 @@ export interface RotateSettings extends Retention {
 /** @internal */
 export interface WriterSettings {
   readonly mode: Mode;
+  readonly atomic: boolean;
   readonly encode: EncodeSettings;
   readonly files: FileSettings;
   readonly rotate: RotateSettings | undefined;
@@ -203,6 +210,7 @@ export function writerSettings(path: string, options: WriterOptions): WriterSett
   if (/\.gz$/i.test(path))
     throw invalidArgument('file', 'named without .gz, since logs are compressed with zstd', path);
   return {
+    atomic: isAtomic(options),
     mode: oneOf('mode', options.mode ?? 'create', ['create', 'append', 'overwrite']),
     encode: sequenceSettings(options),
     files: {
@@ -255,6 +263,20 @@ export function fileModeOf({ fileMode }: WriterOptions): number | undefined {
   if (Number.isInteger(fileMode) && fileMode >= PRIVATE_MODE && fileMode <= ANY_MODE)
     return fileMode;
   throw invalidArgument('fileMode', 'an octal number from 0o600 to 0o777', fileMode);
+}
+
+function isAtomic({ atomic, flushMs, mode, rotate }: WriterOptions): boolean {
+  if (!flag('atomic', atomic)) return false;
+  if (flushMs !== undefined && flushMs !== Infinity)
+    throw invalidArgument('flushMs', 'left out with `atomic`, which shows nothing early', flushMs);
+  if (rotate && mode === 'overwrite')
+    throw invalidArgument('mode', "'create' or 'append' with `atomic` and `rotate`", mode);
+  return true;
+}
+
+/** @internal A logger has no moment at which to commit. */
+export function refuseAtomic({ atomic }: WriterOptions = {}): void {
+  if (atomic) throw invalidArgument('atomic', 'left out for a logger', atomic);
 }
 
 function warnOfSetAside({ file, cause }: SetAside): void {

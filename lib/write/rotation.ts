@@ -8,9 +8,9 @@ import { segmentPath } from '../files/segments';
 import { Archive } from './archive';
 import { Deadline, pauseAfter } from './clock';
 import { LogFile } from './log-file';
-import type { FileSettings, Mode, RotateSettings } from './options';
+import type { ClosedSegment, FileSettings, Mode, RotateSettings } from './options';
 import { inherit, liveStart, lockSeries, newestPermissions, segmentsToContinue } from './series';
-import type { Sink, SinkOwner } from './sink';
+import type { Sink, SinkOwner, Tip } from './sink';
 
 const FIRST_PAUSE_MS = 50;
 
@@ -30,6 +30,8 @@ export class RotatingLog implements Sink {
   /** While no next segment can be made, the live one grows past its limits. */
   private pause: Deadline | undefined;
   private failures = 0;
+  /** Closed segments that the archive must not have yet. */
+  private held: ClosedSegment[] | undefined;
 
   constructor(
     path: string,
@@ -114,7 +116,18 @@ export class RotatingLog implements Sink {
     this.failures = 0;
     this.startClock();
     old.close();
-    this.archive.add(closed);
+    if (this.held) this.held.push(closed);
+    else this.archive.add(closed);
+  }
+
+  pinTip(): Tip {
+    return this.live.pinTip();
+  }
+
+  /** Until the function that it returns is called, no new segment is compressed, handed over or counted. */
+  holdSegments(): () => void {
+    const held: ClosedSegment[] = (this.held = []);
+    return () => held.forEach((segment) => this.archive.add(segment));
   }
 
   sync(): void {

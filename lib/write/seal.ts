@@ -4,7 +4,8 @@ import type { BuildIndexOptions } from '../codec/encode';
 import { INDEX_OPTIONS, indexRequest } from '../codec/index-options';
 import { integerIn } from '../core/arguments';
 import { namingFile, pathOf, type FileName } from '../files/files';
-import { lockFile, type LockedFile } from '../files/lock';
+import type { LockedFile } from '../files/lock';
+import { lockLog } from '../files/uncommitted';
 import { runTask } from '../core/task';
 import { TASK_OPTIONS, type TaskOptions } from '../core/task-options';
 import { checkOptionNames } from '../core/option-names';
@@ -46,7 +47,7 @@ export async function seal(file: FileName, options: SealOptions = {}): Promise<S
   const offset = integerIn('offset', options.offset ?? 0, 0);
   const maxTornBytes = maxTornBytesOf(options);
 
-  const locked = lockFile(path);
+  const locked = lockLog(path);
   const sync = (): Promise<void> => promisify(fsync)(locked.descriptor);
   try {
     const survey = await runTask(

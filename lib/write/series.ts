@@ -6,7 +6,14 @@ import { removeIfPresent } from '../files/files';
 import { isNamed, lockFile, lockToRemove, type LockedFile } from '../files/lock';
 import { checkpointPath, hiddenBeside } from '../files/paths';
 import { permissionsOf, PRIVATE_MODE, type Permissions } from '../files/permissions';
-import { isRotated, listSegments, segmentPath, type Segment } from '../files/segments';
+import { lockLog } from '../files/uncommitted';
+import {
+  isBeingAppendedTo,
+  isRotated,
+  listSegments,
+  segmentPath,
+  type Segment,
+} from '../files/segments';
 import { core } from '../core/addon';
 import { CborseekError, codeOf } from '../core/errors';
 import { openSequence } from '../read/open';
@@ -33,14 +40,31 @@ export function lockSeries(log: string, fileMode: number | undefined): LockedFil
     if (codeOf(error) !== 'ERR_LOCKED') throw error;
     throw new CborseekError('ERR_LOCKED', 'another writer has this log open', { file: log });
   }
+  let isOpen = true;
   const close = (): void => {
+    if (!isOpen) return;
+    isOpen = false;
     try {
       if (isNamed(lock.descriptor, lock.path)) removeIfPresent(lock.path);
     } finally {
       lock.close();
     }
   };
+  try {
+    takeBackKilledAppend(log);
+  } catch (error) {
+    close();
+    throw error;
+  }
   return { ...lock, close };
+}
+
+function takeBackKilledAppend(log: string): void {
+  const last = listSegments(log).at(-1);
+  if (!last || !isBeingAppendedTo(last)) return;
+  lockLog(last.plain!).close();
+  // There was no log before it.
+  if (last.first === 0 && statSync(last.plain!).size === 0) removeSegment(log, last);
 }
 
 /** The segments to go on from, once `mode` has had its say. */

@@ -9,7 +9,7 @@ export interface Sink {
   /** Notices what other programs have done to the file. It comes before writing, and may call back. */
   catchUp(): void;
   /** Hands whole items to the OS. If it throws, the next call must start with the same items. */
-  write(items: Uint8Array): void;
+  write(items: Uint8Array, count: number): void;
   /** Takes back what a failed `write` left, so that other items may come next. */
   retract(): void;
   /** Goes on to the next file. Only a sink whose room runs out has this. */
@@ -19,10 +19,18 @@ export interface Sink {
   syncAsync(): Promise<void>;
   /** Writes the index and syncs. Only `close` may follow. */
   seal(): void;
+  /** In place of `seal`, for a sink whose records count only after it. */
+  commit?(): Promise<void>;
   /** Lets go of the file as it is. */
   close(): void;
   /** Resolves when no background work is left. */
   idle?(): Promise<void>;
+}
+
+/** The end of a log's records. */
+export interface Tip {
+  readonly file: string;
+  readonly offset: number;
 }
 
 /** What a sink that acts on its own needs of its writer. */

@@ -6,14 +6,14 @@ import type { LockedFile } from '../files/lock';
 import { CborseekError } from '../core/errors';
 import type { TornTail } from './options';
 
-const TORN = '.torn-';
+const [TORN, DAMAGED] = ['.torn-', '.damaged-'];
 const COPY_BYTES = 2 ** 20;
 /** Node writes less than 2 GiB at once. */
 const MOST_AT_ONCE = 2 ** 30;
 
 /** One system call, which may take only some of the bytes from `from` on. Returns how many. */
 export function writeSome(
-  file: LockedFile,
+  file: Pick<LockedFile, 'descriptor' | 'path'>,
   bytes: Uint8Array,
   from: number,
   position: number,
@@ -71,13 +71,21 @@ export function cutTail(
  * the whole file, since `recover` needs its start to make sense of its end.
  */
 export function setAside(file: LockedFile, dataEnd: number): string {
-  const copy = saveCopy(file, 0, `.damaged-${dataEnd}`);
+  const copy = saveCopy(file, 0, `${DAMAGED}${dataEnd}`);
   cut(file, dataEnd);
   return copy;
 }
 
 export function isTornTailOf(log: string, file: string): boolean {
-  return file.startsWith(log + TORN) && /^\d+(-\d+)?$/.test(file.slice((log + TORN).length));
+  return isNumbered(log + TORN, file);
+}
+
+export function isSetAsideFrom(log: string, file: string): boolean {
+  return isNumbered(log + DAMAGED, file);
+}
+
+function isNumbered(prefix: string, file: string): boolean {
+  return file.startsWith(prefix) && /^\d+(-\d+)?$/.test(file.slice(prefix.length));
 }
 
 /** The data must be durable already, or a power loss could leave a frame that vouches for a hole. */

@@ -1,18 +1,10 @@
 import { Encoder } from '../codec/encoder';
 import type { Resource } from '../core/arena';
-import { PendingFile } from '../files/atomic-file';
-import { pathOf, type FileName } from '../files/files';
-import { makeFolderOf } from '../files/folder';
-import { checkOptionNames } from '../core/option-names';
-import type { Model, Permissions } from '../files/permissions';
 import { CborseekError } from '../core/errors';
 import { core, register } from '../core/addon';
 import { atExit, isExiting } from '../core/exit';
 import { FlushTimer } from './flush-timer';
-import { LogFile } from './log-file';
-import { WRITER_OPTIONS, writerSettings, type WriterOptions, type WriterSettings } from './options';
-import { RotatingLog } from './rotation';
-import { refuseToHideSegments } from './series';
+import type { WriterSettings } from './options';
 import type { Sink, SinkOwner } from './sink';
 
 /** Small enough to be in the CPU's cache still when it is written and indexed. */
@@ -35,6 +27,7 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
   /** Whether a call that could throw it is still to come, or to return. */
   private canThrow = true;
   private closing: Promise<void> | undefined;
+  private committing: Promise<void> | undefined;
 
   /** @internal */
   constructor(
@@ -131,9 +124,10 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
 
   /**
    * Flushes, seals the file with its index and syncs it. The writer is closed even if that fails.
-   * Compression that is under way goes on.
+   * Compression that is under way goes on. An `atomic` writer that has not committed aborts.
    */
   close(): void {
+    if (this.sink.commit) return this.abandon();
     if (!this.beginClosing()) return;
     try {
       this.drain();
@@ -149,6 +143,23 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
   /** As `close`, but it waits for the disk off the event loop, and for all background work. */
   closeAsync(): Promise<void> {
     return (this.closing ??= this.closeAndWait());
+  }
+
+  /**
+   * Makes all the records of an `atomic` writer count at once, durably, and closes it. If it rejects,
+   * none does. An append is linear in its own records, and in the log's index.
+   */
+  async commit(): Promise<void> {
+    this.requireAtomic();
+    if (this.committing) return this.committing;
+    this.requireOpen();
+    return (this.closing = this.committing = this.commitAndClose());
+  }
+
+  /** Closes an `atomic` writer, and leaves the log as it was. After `commit` it does nothing. */
+  abort(): void {
+    this.requireAtomic();
+    this.abandon();
   }
 
   [Symbol.dispose](): void {
@@ -197,7 +208,7 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
     try {
       this.sink.catchUp();
       // Its callbacks may have flushed.
-      if (this.buffered > 0) this.sink.write(this.encoder.written());
+      if (this.buffered > 0) this.sink.write(this.encoder.written(), this.buffered);
     } catch (error) {
       this.tellFlushListeners(error as Error);
       if (this.state !== 'closed') this.timer.retry();
@@ -264,7 +275,24 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
     return true;
   }
 
+  private requireAtomic(): void {
+    if (this.sink.commit) return;
+    const reason = 'only a writer with `atomic: true` can commit or abort';
+    throw new CborseekError('ERR_UNSUPPORTED', reason, { file: this.file });
+  }
+
+  private async commitAndClose(): Promise<void> {
+    this.beginClosing();
+    try {
+      this.drain();
+      await this.sink.commit!();
+    } finally {
+      this.sink.close();
+    }
+  }
+
   private async closeAndWait(): Promise<void> {
+    if (this.sink.commit) return this.abandon();
     this.canThrow = true;
     if (this.beginClosing()) {
       try {
@@ -278,68 +306,5 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
     }
     await this.sink.idle?.();
     this.throwUnreported();
-  }
-}
-
-/**
- * Starts or continues a log, and locks it against other writers. Continuing a sealed log costs the
- * size of its index; an unsealed one is scanned.
- */
-export function createWriter<T = unknown>(file: FileName, options: WriterOptions = {}): Writer<T> {
-  checkOptionNames('createWriter', options, WRITER_OPTIONS);
-  return openWriter(file, options);
-}
-
-/**
- * @internal For callers whose own options are among the writer's. One that ends at an error gives
- * `onSetback`, for the failures that should not end it.
- */
-export function openWriter<T>(
-  file: FileName,
-  options: WriterOptions,
-  onSetback?: WriterSettings['onSetback'],
-  within?: Permissions,
-): Writer<T> {
-  const path = pathOf(file);
-  const settings = { ...writerSettings(path, options), onSetback };
-  const { mode, rotate } = settings;
-  const files = { ...settings.files, within };
-  if (!rotate) refuseToHideSegments(path);
-  return new Writer(path, settings, (owner) =>
-    rotate
-      ? new RotatingLog(path, mode, files, rotate, owner)
-      : LogFile.open(path, mode, files, owner),
-  );
-}
-
-/** @internal Makes a sealed log of what `fill` writes. It appears whole, or not at all. */
-export async function writeWholeLog<R>(
-  file: FileName,
-  options: Omit<WriterOptions, 'mode' | 'rotate'> & { mode?: 'create' | 'overwrite' },
-  fill: (writer: Writer) => R | Promise<R>,
-  within?: Model,
-): Promise<R> {
-  const path = pathOf(file);
-  const settings = writerSettings(path, { ...options, flushMs: Infinity });
-  refuseToHideSegments(path);
-  const { mkdir, fileMode } = settings.files;
-  if (mkdir) makeFolderOf(path);
-  const pending = new PendingFile(path, {
-    replace: settings.mode === 'overwrite',
-    fileMode,
-    within,
-  });
-  let writer: Writer | undefined;
-  try {
-    // The file stays open and locked after the writer has closed, until it has its name.
-    const lent = { ...pending.file, path, close: () => undefined };
-    writer = new Writer(path, settings, () => new LogFile(lent, settings.files));
-    const result = await fill(writer);
-    await writer.closeAsync();
-    pending.commit();
-    return result;
-  } finally {
-    writer?.abandon();
-    pending.close();
   }
 }

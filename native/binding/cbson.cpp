@@ -115,7 +115,7 @@ CbsonReading cbsonReadingOf(Call& call) {
   if (!handle.documents) throw Error(code::kClosed, "it has been closed");
   if (handle.documents->reader().source().mappingFailed()) [[unlikely]] {
     handle.documents =
-        std::make_shared<cbson::Documents>(openSource(handle.file, FileSource::Mode::Read));
+        std::make_shared<cbson::Documents>(openSource(handle.file, {}, FileSource::Mode::Read));
   }
   return {call, handle};
 }

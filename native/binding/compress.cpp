@@ -16,8 +16,9 @@ template <class Convert>
 Napi::Value startConverting(Call& call, const Convert& convert) {
   call.blame(call[2].As<Napi::Object>().Get("name").As<Napi::String>());
   return startTask(call, 3,
-                   [input = call.file(0), output = call.file(1), convert](Progress& progress) {
-                     convert(openSource(input), *output, progress);
+                   [input = call.file(0), output = call.file(1),
+                    path = absolutePath(std::string(call.blamed())), convert](Progress& progress) {
+                     convert(openSource(input, path), *output, progress);
                      return Finish();
                    });
 }

@@ -19,7 +19,8 @@ std::shared_ptr<const Snapshot> snapshotOf(const std::shared_ptr<const File>& fi
   constexpr int kAttempts = 8;
   for (int attempt = 1;; ++attempt) {
     try {
-      auto snapshot = std::make_shared<const Snapshot>(openSource(file, mode), options, earlier);
+      auto snapshot =
+          std::make_shared<const Snapshot>(openSource(file, options.path, mode), options, earlier);
       // In this order, so that no change falls between the two copies.
       snapshot->attachment<LogStart>();
       if (earlier != nullptr) earlier->attachment<LogStart>().requireSame();

@@ -1,6 +1,6 @@
 #include "binding/index.hpp"
 #include "binding/task.hpp"
-#include "storage/file_source.hpp"
+#include "read/side_files.hpp"
 #include "tools/repair/recover.hpp"
 #include "tools/repair/verify.hpp"
 
@@ -87,7 +87,7 @@ Napi::Value verifyFile(Call& call) {
                options = takeRepairRequest(call, request),
                most = Call::toInteger(request.Get("maxProblems"))](Progress& progress) -> Finish {
     return [&connection,
-            verdict = repair::verify(std::make_shared<FileSource>(file), options, most, progress)](
+            verdict = repair::verify(openCommitted(file, options.path), options, most, progress)](
                Napi::Env /*env*/) { return deliverVerdict(connection, verdict); };
   };
   return startTask(call, 2, std::move(work));
@@ -105,7 +105,7 @@ Napi::Value recoverFile(Call& call) {
       output->write(written, bytes);
       written += bytes.size();
     };
-    return [&connection, recovery = repair::recover(std::make_shared<FileSource>(input), options,
+    return [&connection, recovery = repair::recover(openCommitted(input, options.path), options,
                                                     write, progress)](Napi::Env /*env*/) {
       return deliverRecovery(connection, recovery);
     };

@@ -2,7 +2,7 @@
 #include "binding/index.hpp"
 #include "binding/task.hpp"
 #include "cbor/wire/skipper.hpp"
-#include "storage/file_source.hpp"
+#include "read/side_files.hpp"
 #include "write/checkpoint_writer.hpp"
 #include "write/survey.hpp"
 
@@ -54,6 +54,11 @@ Napi::Value nextCheckpointEntry(Call& call) {
   return toArrayBuffer(call.env(), entry.view());
 }
 
+Napi::Value findEndBeforeAppend(Call& call) {
+  const std::optional<uint64_t> end = endBeforeAppend(*call.file(0), absolutePath(call.text(1)));
+  return end ? toNumber(call.env(), *end) : Napi::Value();
+}
+
 Napi::Value measureItems(Call& call) {
   const MemorySource source(call.bytes(0));
   Reader in(source);
@@ -72,6 +77,7 @@ const Feature kFeature([](Exports& exports) {
   exports.define<surveyFile>("surveyFile");
   exports.define<createCheckpoint>("createCheckpoint");
   exports.define<nextCheckpointEntry>("nextCheckpointEntry");
+  exports.define<findEndBeforeAppend>("endBeforeAppend");
   exports.define<measureItems>("measureItems");
 });
 

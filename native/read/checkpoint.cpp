@@ -2,7 +2,7 @@
 
 #include "base/xxh3.hpp"
 #include "index/summary/packing.hpp"
-#include "storage/file_source.hpp"
+#include "read/side_files.hpp"
 
 namespace cborseek {
 namespace {
@@ -45,15 +45,9 @@ std::vector<ParsedEntry> parseEntries(const Source& stored) {
 }  // namespace
 
 std::shared_ptr<const Checkpoint> Checkpoint::find(const std::string& path, const Source& log) {
-  namespace fs = std::filesystem;
   const File* file = log.plainFile();
-  if (file == nullptr || path.empty()) return nullptr;
-  std::error_code failed;
-  const fs::path real = fs::canonical(std::u8string(path.begin(), path.end()), failed);
-  if (failed) return nullptr;
-  fs::path name(".");
-  (name += real.filename()) += ".checkpoint";
-  const std::shared_ptr<const File> side = file->openCompanion(real.parent_path() / name);
+  if (file == nullptr) return nullptr;
+  const std::shared_ptr<const File> side = openSideFile(*file, path, ".checkpoint");
   return side ? read(std::make_shared<FileSource>(side, FileSource::Mode::Read), log) : nullptr;
 }
 

@@ -1,6 +1,6 @@
 #include "read/open_source.hpp"
 
-#include "storage/file_source.hpp"
+#include "read/side_files.hpp"
 #include "storage/zstd/compressed_source.hpp"
 
 namespace cborseek {
@@ -33,8 +33,9 @@ uint64_t soundBytes(const Salvage& found) {
 
 }  // namespace
 
-std::shared_ptr<const Source> openSource(std::shared_ptr<const File> file, FileSource::Mode mode) {
-  return contentOf(std::make_shared<FileSource>(std::move(file), mode));
+std::shared_ptr<const Source> openSource(std::shared_ptr<const File> file, const std::string& path,
+                                         FileSource::Mode mode) {
+  return contentOf(openCommitted(std::move(file), path, mode));
 }
 
 std::shared_ptr<const Source> openSource(Buffer bytes) {

@@ -8,8 +8,10 @@
 
 namespace cborseek {
 
-// The CBOR bytes of a file, as long as it is now. Of a zstd file they are its content.
+// The CBOR bytes of a file, as long as it is now. Of a zstd file they are its content. With its
+// absolute `path`, an append that is not committed is left out.
 std::shared_ptr<const Source> openSource(std::shared_ptr<const File> file,
+                                         const std::string& path = {},
                                          FileSource::Mode mode = FileSource::Mode::Mapped);
 std::shared_ptr<const Source> openSource(Buffer bytes);
 

@@ -11,8 +11,8 @@ void failFileChanged() {
   throw Error(code::kFileChanged, "the file was truncated while it was open; open it again");
 }
 
-FileSource::FileSource(std::shared_ptr<const File> file, Mode mode)
-    : file_(std::move(file)), size_(file_->size()) {
+FileSource::FileSource(std::shared_ptr<const File> file, uint64_t size, Mode mode)
+    : file_(std::move(file)), size_(size) {
   if (size_ != 0 && mode == Mode::Mapped)
     mapping_ = Mapping::of(*file_, {0, size_}, Mapping::Mode::ReadOnly);
 }

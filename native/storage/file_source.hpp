@@ -11,7 +11,10 @@ class FileSource final : public Source {
   // A file that cannot be mapped is read.
   enum class Mode : uint8_t { Mapped, Read };
 
-  explicit FileSource(std::shared_ptr<const File> file, Mode mode = Mode::Mapped);
+  explicit FileSource(const std::shared_ptr<const File>& file, Mode mode = Mode::Mapped)
+      : FileSource(file, file->size(), mode) {}
+  // Of its first `size` bytes.
+  FileSource(std::shared_ptr<const File> file, uint64_t size, Mode mode);
 
   uint64_t size() const override { return size_; }
   Window window(Span span) const override;

@@ -6,9 +6,9 @@
 namespace cborseek {
 namespace {
 
-Snapshot openPlain(std::shared_ptr<const File> file, const OpenOptions& options,
+Snapshot openPlain(const std::shared_ptr<const File>& file, const OpenOptions& options,
                    std::string_view change) {
-  auto source = std::make_shared<const FileSource>(std::move(file));
+  auto source = std::make_shared<const FileSource>(file);
   zstd::refuseCompressed(*source, change);
   return {std::move(source), options};
 }
@@ -61,9 +61,9 @@ Survey scan(const Snapshot& file, std::unique_ptr<IndexBuilder> builder, Progres
 
 }  // namespace
 
-Survey surveyToAppend(std::shared_ptr<const File> file, const std::string& path,
+Survey surveyToAppend(const std::shared_ptr<const File>& file, const std::string& path,
                       const Recipe& recipe) {
-  const Snapshot log = openPlain(std::move(file), {.path = path}, "appended to");
+  const Snapshot log = openPlain(file, {.path = path}, "appended to");
   std::unique_ptr<IndexBuilder> builder;
   try {
     if (log.startIndexed()) builder = resumeBuilder(recipe, log);
@@ -75,11 +75,10 @@ Survey surveyToAppend(std::shared_ptr<const File> file, const std::string& path,
   return scan(log, std::move(builder), nullptr);
 }
 
-Survey surveyToSeal(std::shared_ptr<const File> file, const std::string& path, const Recipe& recipe,
-                    uint64_t begin, Progress& progress) {
+Survey surveyToSeal(const std::shared_ptr<const File>& file, const std::string& path,
+                    const Recipe& recipe, uint64_t begin, Progress& progress) {
   const Snapshot snapshot = openPlain(
-      std::move(file),
-      {.kind = recipe.index.kind, .index = IndexMode::Ignore, .begin = begin, .path = path},
+      file, {.kind = recipe.index.kind, .index = IndexMode::Ignore, .begin = begin, .path = path},
       "sealed");
   progress.setTotal(snapshot.data().end);
   Survey survey = scan(snapshot, startBuilder(inherit(recipe, snapshot), begin), &progress);

@@ -1,5 +1,7 @@
 // Small logs whose every record says where it belongs.
-import { encode, encodeStream } from 'cborseek';
+import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { createWriter, encode, encodeStream, openDataset } from 'cborseek';
 import { range } from './index.mjs';
 
 export const record = (n) => ({ n, text: `record ${n} `.padEnd(12 + (n % 23), 'é'), at: { n: 1 } });
@@ -18,6 +20,40 @@ export function offsetsOf(values) {
   let offset = 0;
   return [0, ...values.map((value) => (offset += encode(value).length))];
 }
+
+/** Writes and seals a log, by default after any records that it has. */
+export function appendTo(file, values, options) {
+  const writer = createWriter(file, { mode: 'append', mkdir: true, ...options });
+  for (const value of values) writer.write(value);
+  writer.close();
+  return file;
+}
+
+/** The records of a file, a folder or a rotated log. */
+export function recordsOf(files) {
+  const log = openDataset(files);
+  try {
+    return [...log];
+  } finally {
+    log.close();
+  }
+}
+
+/** The name of a log in a new, empty folder. */
+export function loneLog(newFile) {
+  const folder = newFile();
+  mkdirSync(folder);
+  return join(folder, 'log.cbor');
+}
+
+/** The name and the bytes of every file in a log's folder. */
+export const filesBeside = (log) =>
+  Object.fromEntries(
+    readdirSync(dirname(log)).map((name) => [
+      name,
+      readFileSync(join(dirname(log), name), 'latin1'),
+    ]),
+  );
 
 export const segmentName = (log, first) =>
   log.replace(/\.cbor$/, `.${String(first).padStart(16, '0')}.cbor`);

@@ -2,7 +2,7 @@
 import { copyFileSync, rmSync } from 'node:fs';
 import * as cborseek from 'cborseek';
 import * as cbson from 'cborseek/cbson';
-import { applyPatch, openJournal, patchFile, poke } from 'cborseek/edit';
+import { applyPatch, erase, openJournal, patchFile, poke, update } from 'cborseek/edit';
 import { names } from '../formats/cbson/support.mjs';
 
 const FORMATS = ['ndjson', 'diag', 'cbor', 'csv', 'table'];
@@ -105,6 +105,7 @@ async function readRecords(attempt, records) {
     () => drain(query.batches()),
     () => [...query.entries()],
     () => drain(query.encoded()),
+    () => drain(query.pages()),
     () => query.aggregate(GROUPS),
     () => query.aggregateEncoded({ by: ['level'] }),
     () => query.explain('count'),
@@ -148,6 +149,12 @@ async function readLog(input) {
     () => cborseek.recover(file, output),
     () => cborseek.recover(file, output, { salvage: true }),
   ]);
+  const changes = { $set: { 'http.new': 1 }, $unset: ['http.tags.0'], $rename: { odd: 'even' } };
+  const revisions = [
+    () => erase(output, { level: 'warn' }),
+    () => update(output, { n: { $gt: 30 } }, changes),
+  ];
+  await writing(input, revisions, file);
 }
 
 /** The calls that take only a file which is not compressed. `steps` lead to a small number. */

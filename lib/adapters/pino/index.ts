@@ -4,7 +4,7 @@ import { pathOf } from '../../files/files';
 import { refuseUnknownKeys } from '../../core/option-names';
 import { withoutRepeats } from '../../write/warnings';
 import { TEXT_OPTIONS, type WriteStream, type WriteStreamOptions } from '../stream/write-stream';
-import { WRITER_OPTIONS } from '../../write/options';
+import { refuseAtomic, WRITER_OPTIONS } from '../../write/options';
 import { LineStream } from './line-stream';
 
 const OPTIONS = Object.keys({ file: true, sync: true, ...TEXT_OPTIONS, ...WRITER_OPTIONS });
@@ -16,6 +16,7 @@ function transport(options: transport.Options): WriteStream {
   const given = Object.entries({ ...options }).filter(([name]) => !ADDED_BY_PINO.test(name));
   refuseUnknownKeys('cborseek/pino', Object.fromEntries(given), OPTIONS);
   const file = pathOf(options?.file);
+  refuseAtomic(options);
   const { sync, skipInvalid, keepText = !skipInvalid } = options;
   const { mode = 'append', onError = withoutRepeats() } = options;
   return new LineStream(file, { ...options, mode, keepText, onError }, flag('sync', sync));
@@ -24,7 +25,7 @@ function transport(options: transport.Options): WriteStream {
 // eslint-disable-next-line @typescript-eslint/no-namespace -- `export =` has no other way to name a type
 declare namespace transport {
   /** The writer's options and the log's path. pino cannot pass a function to its worker. */
-  interface Options extends Omit<WriteStreamOptions, 'input' | 'arena'> {
+  interface Options extends Omit<WriteStreamOptions, 'input' | 'arena' | 'atomic'> {
     file: string;
     /** Hands each line to the OS before the next is taken, also as one of several targets. */
     sync?: boolean;

@@ -7,7 +7,8 @@ import { CborseekError } from '../../core/errors';
 import { JsonConverter, type JsonOptions } from '../../formats/json/converter';
 import { WRITER_OPTIONS, type WriterOptions } from '../../write/options';
 import { Setbacks } from '../../write/warnings';
-import { openWriter, type Writer } from '../../write/writer';
+import { openWriter } from '../../write/create';
+import type { Writer } from '../../write/writer';
 
 /** The converter copies what it is given, so a large chunk goes a piece at a time. */
 const PIECE_BYTES = 256 * 1024;
@@ -28,7 +29,7 @@ export type Callback = (error?: Error | null) => void;
 /**
  * A writer as a `Writable`. The callback of a `write` means that the OS has its records, and
  * `'finish'` that the log is sealed and synced. A stream that fails or is destroyed seals the
- * records that it had taken.
+ * records that it had taken. With `atomic` it commits when it finishes, and otherwise aborts.
  */
 export class WriteStream extends Writable implements Resource {
   private readonly writer: Writer;
@@ -37,12 +38,14 @@ export class WriteStream extends Writable implements Resource {
   private readonly arena: Arena | undefined;
   /** @internal */
   private readonly setbacks = new Setbacks();
+  private readonly atomic: boolean;
   private inputEnded = false;
 
   /** @internal */
   constructor(file: FileName, options: WriteStreamOptions) {
     const input = oneOf('input', options.input ?? 'values', ['values', 'ndjson']);
     super({ objectMode: input === 'values' });
+    this.atomic = options.atomic === true;
     this.arena = options.arena;
     this.arena?.requireOpen();
     if (input === 'ndjson') {
@@ -57,7 +60,7 @@ export class WriteStream extends Writable implements Resource {
     this.writer = openWriter(
       file,
       { ...options, onError, arena: undefined },
-      options.onError ?? this.setbacks.note,
+      { onSetback: options.onError ?? this.setbacks.note },
     );
     this.arena?.adopt(this);
   }
@@ -85,6 +88,7 @@ export class WriteStream extends Writable implements Resource {
   /** Ends the stream, and seals the log before it returns. After `end()`, wait for `'finish'` instead. */
   close(): void {
     if (this.destroyed || this.writableEnded) return;
+    if (this.atomic) return void this.destroy();
     try {
       while (this.writableCorked > 0) this.uncork();
       this.endInput();
@@ -130,7 +134,7 @@ export class WriteStream extends Writable implements Resource {
   override _final(done: Callback): void {
     const finish = async (): Promise<void> => {
       this.endInput();
-      await this.writer.closeAsync();
+      await (this.atomic ? this.writer.commit() : this.writer.closeAsync());
       this.setbacks.throwFirst();
     };
     finish().then(() => done(), done);

@@ -8,8 +8,14 @@ import { codeOf } from '../../core/errors';
 import { Bursts } from '../stream/bursts';
 import { withoutRepeats } from '../../write/warnings';
 import { atExit } from '../../core/exit';
-import { WRITER_OPTIONS, writerSettings, type WriterOptions } from '../../write/options';
-import { openWriter, type Writer } from '../../write/writer';
+import {
+  refuseAtomic,
+  WRITER_OPTIONS,
+  writerSettings,
+  type WriterOptions,
+} from '../../write/options';
+import { openWriter } from '../../write/create';
+import type { Writer } from '../../write/writer';
 
 const SPLAT = Symbol.for('splat');
 /** The codes that blame the entry, and not the disk. */
@@ -27,7 +33,7 @@ interface Entry {
 /** The log's path, the writer's options, and those of every winston transport. */
 export interface CborseekTransportOptions
   extends
-    Omit<WriterOptions, 'arena'>,
+    Omit<WriterOptions, 'arena' | 'atomic'>,
     Omit<TransportStream.TransportStreamOptions, 'log' | 'logv' | 'close'> {
   file: FileName;
 }
@@ -50,7 +56,7 @@ export class CborseekTransport extends TransportStream {
 
   /** Opens the log as `createWriter` does, and throws what that would. */
   constructor(options: CborseekTransportOptions) {
-    checkOptionNames('CborseekTransport', options, {
+    checkOptionNames<CborseekTransportOptions & WriterOptions>('CborseekTransport', options, {
       file: true,
       level: true,
       format: true,
@@ -59,6 +65,7 @@ export class CborseekTransport extends TransportStream {
       handleRejections: true,
       ...WRITER_OPTIONS,
     });
+    refuseAtomic(options);
     super(options);
     this.file = absolutePath(pathOf(options?.file));
     // Checked as they were given, before `onError` is wrapped.

@@ -73,7 +73,7 @@ export function define(command: Command): void {
     .option('--max-depth <n>', 'levels of nesting in a record (default: 1024)', parsePositive)
     .option('--max-item-bytes <size>', 'of a record or a document (default: 512M)', parseSize)
     .addOption(new Option('-f, --force', 'replace the output if it exists').conflicts('append'))
-    .option('--append', 'continue the log, or create it; records are flushed as they come')
+    .option('--append', 'continue the log, or create it; a pipe is flushed as it comes')
     .option('--mkdir', "create the output's folder if it is missing")
     .option('--file-mode <octal>', 'the permissions of the files that it creates', parseFileMode)
     .addOption(

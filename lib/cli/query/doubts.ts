@@ -21,7 +21,9 @@ export async function sayDoubts(
   { conditions = [], matched, partial }: Outcome,
   aggregate?: AggregateSpec,
 ): Promise<void> {
-  const range = partial ? { end: log.start + FIRST_RECORDS, shard: undefined } : {};
+  const range = partial
+    ? { start: log.start, end: log.start + FIRST_RECORDS, shard: undefined }
+    : {};
   // The query has met any damage that matters to it.
   const doubts = await log
     .query({ ...spec, ...range })

@@ -2,6 +2,7 @@
 import { InvalidArgumentError } from 'commander';
 import { parseTime, type Tagged, type Where } from '../..';
 import { AmbiguousDuration, parseDuration } from '../flags';
+import { UsageError } from '../messages';
 
 const COMPARISON = /^(.+?)\s*(==|!=|>=|<=|\^=|\*=|=|>|<)\s*(.*)$/s;
 const ORDERINGS: Record<string, string> = { '>': '$gt', '>=': '$gte', '<': '$lt', '<=': '$lte' };
@@ -41,6 +42,16 @@ export function checkBound(text: string): string {
 export function parseWhere(text: string, zones: Zones): Where {
   text = text.trim();
   return (text.startsWith('{') ? fromJson(text, zones()) : fromShortForm(text, zones)) as Where;
+}
+
+/** JSON, as in a condition, or else the text itself. What starts as an object or an array must be JSON. */
+export function parseValue(text: string, timeZone?: string): unknown {
+  try {
+    return fromJson(text, timeZone);
+  } catch (error) {
+    if (/^[{[]\s*["{[]/.test(text)) throw new UsageError(`${text}: ${(error as Error).message}`);
+    return text;
+  }
 }
 
 /** What may be wrong with a condition that has matched nothing. */

@@ -15,9 +15,9 @@ import type { CompressionOptions } from '../../write/compress/options';
 import { compressionSettings } from '../../write/compress/options';
 import { CborseekError } from '../../core/errors';
 import { core } from '../../core/addon';
-import { fileModeOf, LOG_OPTIONS, writerSettings, type WriterOptions } from '../../write/options';
+import { fileModeOf, LOG_OPTIONS, type WriterOptions } from '../../write/options';
 import { Setbacks } from '../../write/warnings';
-import { openWriter, writeWholeLog, type Writer } from '../../write/writer';
+import { openWriter } from '../../write/create';
 import { ContainerConverter } from './containers';
 import { JsonConverter, type JsonOptions } from './converter';
 import type { Converter, FeedOptions, ItemSink } from './feed';
@@ -51,8 +51,8 @@ export const IMPORT_OPTIONS: OptionNames<
 
 /**
  * Converts NDJSON, other JSON, container logs or another producer's CBOR to a sealed log, in linear time and the
- * memory of one record. A new output appears whole or not at all. When appending or rotating, a file
- * is checked before any of it is written, and a stream's records are written as they come.
+ * memory of one record. All of it counts or none, but for a stream that is appended or rotated
+ * without `atomic`, whose records are written as they come.
  */
 export async function importJson(
   input: ImportInput,
@@ -114,7 +114,7 @@ export async function importWith(
     permissions: sharedPermissions(inputs),
   };
   const pass: Pass = (sink) => convertAll(inputs, input.size ?? 0, options, createConverter, sink);
-  if (options.mode === 'append' || options.rotate) return writeInPlace(input, path, options, pass);
+  if (options.mode === 'append' || options.rotate) return writeLog(input, path, options, pass);
   return (path.endsWith(COMPRESSED_SUFFIX) ? writeCompressed : writeWhole)(
     input,
     path,
@@ -135,29 +135,30 @@ function refuseConflicts(input: Input, path: string, options: Options): void {
     throw invalidArgument('output', 'another file than the input', path);
 }
 
-function sinkOf(writer: Writer): ItemSink {
-  return (items, count) => writer.writeEncoded(items, count);
-}
-
-async function writeInPlace(
+async function writeLog(
   input: Whole,
   path: string,
   options: Options,
   pass: Pass,
 ): Promise<ImportResult> {
-  writerSettings(path, options);
-  // Appended records cannot be taken back, so what can be read twice is checked first.
-  if (input.size !== undefined) await pass(() => undefined);
+  const { mode, rotate, flushMs = 0 } = options;
+  // A stream cannot be read again, so what it adds to a log is kept as it comes.
+  const atomic =
+    options.atomic === true || input.size !== undefined || !(mode === 'append' || rotate);
   const setbacks = new Setbacks();
-  const writer = openWriter(
-    path,
-    { ...options, flushMs: options.flushMs ?? 0 },
-    options.onError ?? setbacks.note,
-    input.permissions,
-  );
-  const result = await pass(sinkOf(writer)).finally(() => writer.closeAsync());
-  setbacks.throwFirst();
-  return result;
+  const writer = openWriter(path, atomic ? options : { ...options, flushMs }, {
+    onSetback: options.onError ?? setbacks.note,
+    within: input.permissions,
+    atomic,
+  });
+  try {
+    const result = await pass((items, count) => writer.writeEncoded(items, count));
+    await (atomic ? writer.commit() : writer.closeAsync());
+    setbacks.throwFirst();
+    return result;
+  } finally {
+    await writer.closeAsync();
+  }
 }
 
 function writeWhole(
@@ -166,13 +167,9 @@ function writeWhole(
   options: Options,
   pass: Pass,
 ): Promise<ImportResult> {
+  if (!options.document) return writeLog(input, path, options, pass);
   const replace = options.mode === 'overwrite';
   const within = input.permissions;
-  if (!options.document) {
-    const mode = replace ? 'overwrite' : 'create';
-    return writeWholeLog(path, { ...options, mode }, (writer) => pass(sinkOf(writer)), within);
-  }
-
   const request = indexRequest('document', options);
   const fileMode = fileModeOf(options);
   if (flag('mkdir', options.mkdir)) makeFolderOf(path);

@@ -6,11 +6,12 @@ import { CborseekError, codeOf } from '../../core/errors';
 import { checkOptionNames } from '../../core/option-names';
 import type { TaskOptions } from '../../core/task-options';
 import type { FileName } from '../../files/files';
-import { parseSegmentPath } from '../../files/segments';
+import { absolutePath } from '../../files/paths';
+import { parseSegmentPath, plainName } from '../../files/segments';
 import { ABSENT } from '../../sources/absent';
 import type { Bounds } from '../../sources/collection';
 import { OPEN_OPTIONS, type OpenOptions } from '../../sources/handle';
-import type { Part } from '../../sources/part';
+import type { FileSpan, Part } from '../../sources/part';
 import { openSharedHandle, type Shared, type SharedDataset } from '../../sources/shared';
 import type { Cursor } from '../cursor';
 import type { SequenceInfo } from '../info';
@@ -154,9 +155,16 @@ export class Dataset<T = unknown> extends Records<T> {
 
   /**
    * Takes in new records and new files, and moves `start` past deleted segments. Positions keep
-   * their meaning and cursors stay valid. It costs a listing and a refresh of the last file.
+   * their meaning and cursors stay valid. It costs a listing and a refresh of the last file. An open
+   * file that was replaced is `ERR_FILE_CHANGED`.
    */
   refresh(): void {
+    this.takeInNew();
+    for (const member of this.members) member.refuseIfReplaced();
+  }
+
+  /** @internal */
+  takeInNew(): void {
     this.expireBefore(this.relist());
   }
 
@@ -278,6 +286,22 @@ export class Dataset<T = unknown> extends Records<T> {
   /** @internal As far as they have been counted. */
   override get fileStarts(): readonly number[] {
     return this.firsts;
+  }
+
+  /** @internal */
+  get isGrowing(): boolean {
+    return this.members.at(-1)!.sequence.isGrowing;
+  }
+
+  /** @internal */
+  fileSpans(): FileSpan[] {
+    const { end, firsts } = this;
+    return this.members.map(({ listed }, index) => ({
+      name: plainName(absolutePath(this.listing.reach(listed.names[0]!))),
+      start: firsts[index]!,
+      end: firsts[index + 1] ?? end,
+      inSeries: listed.log !== undefined,
+    }));
   }
 
   /** @internal A query reads one batch while it opens the next, and the last file stays open. */

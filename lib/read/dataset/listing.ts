@@ -9,6 +9,7 @@ import {
   isRotated,
   listSegments,
   parseSegmentPath,
+  plainName,
   segmentForms,
 } from '../../files/segments';
 import { isPattern, Matches } from './glob';
@@ -96,8 +97,7 @@ export class Listing {
     const listed = new Set(files);
     const names = new Map<string, string>();
     const isDuplicate = (file: string): boolean => {
-      const twin =
-        file.endsWith(COMPRESSED_SUFFIX) && listed.has(file.slice(0, -COMPRESSED_SUFFIX.length));
+      const twin = file.endsWith(COMPRESSED_SUFFIX) && listed.has(plainName(file));
       if (twin) return !parseSegmentPath(file);
       const status = statSync(this.reach(file), { bigint: true, throwIfNoEntry: false });
       // Some network file systems number no files.
@@ -141,10 +141,7 @@ export class Listing {
     const omissions = (): Omission[] => {
       const known = new Set(matches.files);
       const compressed = find(COMPRESSED_SUFFIX).files.filter(
-        (file) =>
-          parseSegmentPath(file) &&
-          !known.has(file) &&
-          !known.has(file.slice(0, -COMPRESSED_SUFFIX.length)),
+        (file) => parseSegmentPath(file) && !known.has(file) && !known.has(plainName(file)),
       );
       return [
         ...compressed.map((path): Omission => ({ path, reason: 'compressed' })),
@@ -178,9 +175,7 @@ function withoutTwins(files: string[]): Listed[] {
   const segments = new Set<string>();
   return files.flatMap((file) => {
     if (!parseSegmentPath(file)) return [{ names: [file] }];
-    const plain = file.endsWith(COMPRESSED_SUFFIX)
-      ? file.slice(0, -COMPRESSED_SUFFIX.length)
-      : file;
+    const plain = plainName(file);
     if (segments.has(plain)) return [];
     segments.add(plain);
     return [{ names: [plain, plain + COMPRESSED_SUFFIX] }];

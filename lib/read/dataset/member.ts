@@ -63,10 +63,11 @@ export class OpenMembers {
 class MemberHandle extends Handle {
   constructor(
     private readonly member: Member,
-    { native, file, options, settings }: Handle,
+    { native, file, options, settings, isShared }: Handle,
     lifetime: Lifetime,
   ) {
     super(native, 'sequence', file, options, settings, lifetime);
+    this.isShared = isShared;
   }
 
   override get native(): Native.Handle {
@@ -113,6 +114,10 @@ export class Member {
 
   refresh(): void {
     if (this.current) core.refresh(this.current.native);
+  }
+
+  refuseIfReplaced(): void {
+    this.current?.refuseIfReplaced();
   }
 
   /** Of a last file that has got a successor. It may have been empty when it was opened. */

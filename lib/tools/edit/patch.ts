@@ -1,19 +1,22 @@
+import { realpathSync } from 'node:fs';
 import { bytesOf } from '../../core/arguments';
-import { PendingFile, writeAtomically } from '../../files/atomic-file';
+import { CborseekError } from '../../core/errors';
 import { pathOf, type FileName } from '../../files/files';
-import { lockFile, type LockedFile } from '../../files/lock';
+import { listSegments, parseSegmentPath } from '../../files/segments';
+import { lockLog } from '../../files/uncommitted';
+import { openSequence } from '../../read/open';
 import { checkOptionNames } from '../../core/option-names';
 import { runTask } from '../../core/task';
 import { TASK_OPTIONS, type TaskOptions } from '../../core/task-options';
 import {
   COMPRESSION_OPTIONS,
   compressionSettings,
-  threadsOf,
   type CompressionOptions,
 } from '../../write/compress/options';
 import { core } from '../../core/addon';
 import type { Patch } from './operations';
 import { EDIT_OPTIONS, editRequest, encodeValue, type EditOptions } from './options';
+import { replaceContent } from './replace';
 
 /**
  * Returns a patched copy of a document, or with `kind: 'sequence'` of a log, indexed as it was. Costs
@@ -49,29 +52,43 @@ export async function patchFile(
     ...TASK_OPTIONS,
   });
   const request = editRequest(options, path);
-  const compression = { name: path, threads: threadsOf({}), ...compressionSettings(options) };
+  compressionSettings(options);
   const patch = encodeValue(operations, options);
 
-  const old = lockFile(path);
-  const patchInto = ({ descriptor }: LockedFile): Promise<void> =>
-    runTask((job) => core.patchInto(old.descriptor, request(), patch, descriptor, job), options);
-  const patchAndCompressInto = async (output: LockedFile): Promise<void> => {
-    // It is never committed, so only its temporary name is used.
-    const plain = new PendingFile(`${path}.unpacked`, { like: old.descriptor });
-    try {
-      await patchInto(plain.file);
-      await runTask(
-        (job) => core.compress(plain.file.descriptor, output.descriptor, compression, job),
-        { signal: options.signal },
-      );
-    } finally {
-      plain.close();
-    }
-  };
+  const old = lockLog(path);
   try {
-    const fill = core.isCompressed(old.descriptor) ? patchAndCompressInto : patchInto;
-    await writeAtomically(path, { replace: old }, fill);
+    const isClosed = options.kind === 'sequence' && isClosedSegment(path);
+    await replaceContent(old, options, async (patched) => {
+      await runTask(
+        (job) => core.patchInto(old.descriptor, request(), patch, patched.descriptor, job),
+        options,
+      );
+      if (isClosed) refuseToMovePositions(path, patched.path, options);
+    });
   } finally {
     old.close();
   }
+}
+
+function isClosedSegment(file: string): boolean {
+  const segment = parseSegmentPath(realpathSync.native(file));
+  return (
+    segment !== undefined && listSegments(segment.log).some(({ first }) => first > segment.first)
+  );
+}
+
+/** The next segment's name says where this one ends. */
+function refuseToMovePositions(file: string, patched: string, { offset }: EditOptions): void {
+  const lengthOf = (name: string): number => {
+    const log = openSequence(name, { offset });
+    try {
+      return log.length;
+    } finally {
+      log.close();
+    }
+  };
+  if (lengthOf(patched) === lengthOf(file)) return;
+  const reason =
+    'a closed segment must keep its number of records, since later positions count on it; `erase` leaves {} in the place of one';
+  throw new CborseekError('ERR_UNSUPPORTED', reason, { file });
 }

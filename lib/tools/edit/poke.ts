@@ -2,7 +2,8 @@ import { fdatasyncSync } from 'node:fs';
 import { indexRequest } from '../../codec/index-options';
 import { invalidArgument, isBytes } from '../../core/arguments';
 import { pathOf, type Source } from '../../files/files';
-import { lockFile, type LockedFile } from '../../files/lock';
+import type { LockedFile } from '../../files/lock';
+import { lockLog } from '../../files/uncommitted';
 import { checkOptionNames } from '../../core/option-names';
 import { core } from '../../core/addon';
 import { encodeSteps, type Step } from '../../read/steps';
@@ -42,7 +43,7 @@ export function poke(
     return;
   }
 
-  const file = lockFile(path);
+  const file = lockLog(path);
   try {
     let writes = writesTo(file.descriptor);
     if (writes.length === 0) {

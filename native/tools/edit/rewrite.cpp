@@ -1,9 +1,8 @@
 #include "tools/edit/rewrite.hpp"
 
-#include "cbor/resolve/record_packer.hpp"
-#include "cbor/resolve/transcoder.hpp"
 #include "index/node_planner.hpp"
 #include "tools/edit/flatten.hpp"
+#include "tools/edit/log_copier.hpp"
 #include "write/summary_check.hpp"
 
 namespace cborseek {
@@ -35,9 +34,7 @@ std::unique_ptr<Draft> patchedDraft(std::shared_ptr<const Source> source,
   if (const std::optional<Error> cut = source->cut()) throw Error(*cut);
   auto file = std::make_shared<const Snapshot>(std::move(source), options);
   requireFreshBlocks(*file);
-  if (options.kind == FileKind::Sequence && !file->items().all().joins.empty())
-    throw Error(code::kBadIndex,
-                "an index frame stands among the records; `cborseek recover` drops it");
+  if (options.kind == FileKind::Sequence) refuseJoins(*file);
   auto draft = std::make_unique<Draft>(file, options.kind, options.preferredSort);
   if (!draft->isLog()) {
     const uint64_t end = draft->root().enter().end(draft->root().place);
@@ -124,33 +121,21 @@ Buffer Rewrite::rebuildIndex() const {
 }
 
 void Rewrite::repack(const Sink& sink) const {
-  const Span data = draft_.file().data();
+  LogCopier copier(draft_.file(), recipe_, true, sink, progress_);
   Navigator& navigator = draft_.root().enter();
-  navigator.resolver().reader().stream({0, data.begin}, std::cref(sink));
-
-  const std::unique_ptr<IndexBuilder> builder = startBuilder(recipe_, data.begin);
-  const std::vector<Change> changes = draft_.root().edits->changes();
-  auto change = changes.begin();
-  Buffer batch;
-  for (uint64_t offset = data.begin; offset < data.end || change != changes.end();) {
-    if (change != changes.end() && change->at <= offset) {
-      if (change->type != Change::Type::Remove) flatten(change->piece, draft_.limits(), batch);
-      if (change->type != Change::Type::Insert) offset = navigator.end({offset});
-      ++change;
-    } else {
-      navigator.enter(offset);
-      offset = transcode(navigator.resolver(), {offset}, batch);
+  uint64_t offset = draft_.file().data().begin;
+  Buffer record;
+  for (const Change& change : draft_.root().edits->changes()) {
+    if (change.at > offset) copier.copy({std::exchange(offset, change.at), change.at});
+    if (change.type != Change::Type::Remove) {
+      record.clear();
+      flatten(change.piece, draft_.limits(), record);
+      copier.add(record.view());
     }
-
-    if (batch.size() >= StableSource::kScan || (offset >= data.end && change == changes.end())) {
-      const Buffer packed = packRecords(batch.view(), builder->dictionary());
-      builder->add(packed.view());
-      sink(packed.view());
-      batch.clear();
-      if (progress_ != nullptr) progress_->report(offset);
-    }
+    if (change.type != Change::Type::Insert) offset = navigator.end({offset});
   }
-  sink(builder->frame().view());
+  copier.copy({offset, draft_.file().data().end});
+  copier.finish();
 }
 
 }  // namespace cborseek

@@ -1,0 +1,141 @@
+// Erasing one user, beside a loop that rewrites NDJSON; and splitting into many logs.
+/* global require -- for the job in a new process */
+import {
+  closeSync,
+  copyFileSync,
+  createReadStream,
+  fsyncSync,
+  openSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  writeSync,
+} from 'node:fs';
+import { createInterface } from 'node:readline';
+import { openDataset } from '../../dist/bundle/index.js';
+import { erase } from '../../dist/bundle/edit.js';
+import { event } from '../events.mjs';
+import {
+  COUNT,
+  dataFile,
+  eventLines,
+  eventLog,
+  events,
+  quick,
+  range,
+  reload,
+  writeLog,
+} from '../harness/data.mjs';
+import { race } from '../harness/measure.mjs';
+import { CBORSEEK, inNewProcess, run } from '../harness/processes.mjs';
+import {
+  atLeast,
+  atMost,
+  duration,
+  faster,
+  megabytes,
+  table,
+  timings,
+} from '../harness/report.mjs';
+
+const { user } = event(COUNT >> 1);
+const [log, lines] = [dataFile('erased.cbor'), dataFile('erased.ndjson')];
+
+async function rewriteLines() {
+  const output = openSync(`${lines}.tmp`, 'w');
+  let [kept, erased] = ['', 0];
+  for await (const line of createInterface({ input: createReadStream(lines) })) {
+    if (JSON.parse(line).user === user) erased++;
+    else kept += `${line}\n`;
+    if (kept.length < 2 ** 18) continue;
+    writeSync(output, kept);
+    kept = '';
+  }
+  writeSync(output, kept);
+  fsyncSync(output);
+  closeSync(output);
+  renameSync(`${lines}.tmp`, lines);
+  return erased;
+}
+
+function restore(name) {
+  const [from, to] = name === '`erase`' ? [eventLog(), log] : [eventLines(), lines];
+  copyFileSync(from, to);
+  reload(to);
+}
+
+const erasing = await race(
+  {
+    '`erase`': async () => (await erase(log, { user })).changed,
+    'A loop over NDJSON': rewriteLines,
+  },
+  { before: restore, rounds: 5 },
+);
+timings({ 'Erasing one user': erasing });
+atLeast('`erase`, over the loop', faster(...Object.values(erasing)), 10);
+
+/** The most private memory that erasing added. */
+const memoryOfErasing = (file) =>
+  inNewProcess(
+    async (_, file, user) => {
+      const used = () =>
+        1024 * /RssAnon:\s*(\d+)/.exec(require('fs').readFileSync('/proc/self/status', 'utf8'))[1];
+      let [most, before] = [0, used()];
+      const timer = setInterval(() => (most = Math.max(most, used())), 2);
+      await require('cborseek/edit').erase(file, { user });
+      clearInterval(timer);
+      return most - before;
+    },
+    file,
+    user,
+  );
+const tenth = writeLog(dataFile('tenth.cbor'), [...events(COUNT / 10), { user }]);
+restore('`erase`');
+
+const rotated = dataFile('summarized.cbor');
+writeLog(rotated, events(), { rotate: { items: COUNT / 100 }, summarize: ['user'] });
+const dataset = openDataset(rotated);
+const { files, filesSkipped } = dataset.query({ where: { user } }).explain();
+const holders = new Set(
+  Array.from(dataset.query({ where: { user } }).entries(), ([at]) => dataset.locate(at).file),
+);
+dataset.close();
+
+const LOGS = quick ? 500 : 5000;
+const keyed = writeLog(
+  dataFile('keyed.cbor'),
+  range(COUNT, (i) => ({ key: i % LOGS, ...event(i) })),
+);
+const folder = dataFile('split');
+const started = performance.now();
+run([
+  'sh',
+  '-c',
+  'ulimit -n 256; exec "$@"',
+  'sh',
+  ...CBORSEEK,
+  'split',
+  keyed,
+  folder,
+  '--by',
+  'key',
+]);
+const splitting = (performance.now() - started) / 1000;
+atLeast('Logs that `split` wrote with 256 descriptors', readdirSync(folder).length, LOGS, '');
+rmSync(folder, { recursive: true });
+
+table(
+  ['', 'Measured'],
+  [
+    [
+      'Memory of `erase`, on a tenth of the events and on all',
+      [tenth, log].map(memoryOfErasing).map(megabytes).join(', '),
+    ],
+    [
+      `Of ${files} summarized segments, those read; those with the user`,
+      `${files - filesSkipped}; ${holders.size}`,
+    ],
+    [`\`split\` into ${LOGS} logs`, duration(splitting)],
+  ],
+);
+atMost('Segments read that do not hold the user', files - filesSkipped - holders.size, 0, '');

@@ -1,0 +1,54 @@
+import { InvalidArgumentError, type Command } from 'commander';
+import { update } from '../../tools/edit';
+import { parseList } from '../flags';
+import { UsageError } from '../messages';
+import { parseValue } from '../query/where';
+import { reviseLog, revisesLog, type RevisingFlags } from '../revising';
+import { examples } from '../verbs';
+
+type Pairs = [path: string, text: string][];
+
+interface Flags extends RevisingFlags {
+  set?: Pairs;
+  unset?: string[];
+  rename?: Pairs;
+}
+
+export function define(command: Command): void {
+  revisesLog(command.description('set, unset and rename fields of the records that match'))
+    .option(
+      '--set <path=value>',
+      'the value is JSON if it can be, and else text; may repeat',
+      parsePair,
+    )
+    .option('--unset <paths>', 'remove these fields', parseList)
+    .option('--rename <from=to>', 'move a field; may repeat', parsePair)
+    .addHelpText(
+      'after',
+      examples(
+        'cborseek update events.cbor --where user=u42 --set user=anonymous --unset http.ip',
+        'cborseek update events.cbor --all --rename msg=message',
+      ),
+    )
+    .action(run);
+}
+
+function parsePair(text: string, earlier: Pairs = []): Pairs {
+  const [, path, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (path === undefined) throw new InvalidArgumentError('Expected a path, then = and a value.');
+  if (earlier.some(([other]) => other === path))
+    throw new InvalidArgumentError(`${path} is given twice.`);
+  return [...earlier, [path, value!]];
+}
+
+function run(log: string, flags: Flags): Promise<void> {
+  const { set = [], unset = [], rename = [] } = flags;
+  if (set.length + unset.length + rename.length === 0)
+    throw new UsageError('say what changes, with --set, --unset or --rename');
+  const changes = {
+    $set: Object.fromEntries(set.map(([path, text]) => [path, parseValue(text, flags.timeZone)])),
+    $unset: unset,
+    $rename: Object.fromEntries(rename),
+  };
+  return reviseLog(log, flags, 'changed', (where, options) => update(log, where, changes, options));
+}

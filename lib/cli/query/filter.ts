@@ -1,0 +1,86 @@
+// The options that make a filter.
+import { Option, type Command } from 'commander';
+import type { Cursor, QuerySpec, Records, TimeUnit } from '../..';
+import { UsageError } from '../messages';
+import { checkBound, checkWhere, parseBound, parseWhere, type Zones } from './where';
+
+export interface FilterFlags {
+  where?: string[];
+  since?: string;
+  until?: string;
+  timeField?: string;
+  timeUnit?: TimeUnit;
+  timeZone?: string;
+}
+
+const TIME_FIELDS = ['ts', 'time', 'timestamp', '@timestamp'];
+const SAMPLED_RECORDS = 100;
+
+export function filtersRecords(command: Command): Command {
+  return command
+    .option(
+      '-w, --where <condition>',
+      "as level=error or 'http.status>=500', or JSON; may repeat",
+      checkWhere,
+    )
+    .option(
+      '--since <time>',
+      'from this time on, as 2024-03-01T12:00:00Z, or from 15m ago',
+      checkBound,
+    )
+    .option('--until <time>', 'before this time', checkBound)
+    .option('--time-field <path>', `where the time is (default: ${TIME_FIELDS.join(', ')})`)
+    .addOption(
+      new Option('--time-unit <unit>', 'of times kept as numbers (default: by their size)').choices(
+        ['s', 'ms', 'us', 'ns'],
+      ),
+    )
+    .option('--time-zone <zone>', 'of times with none, as +01:00 or Europe/Paris');
+}
+
+export function filterFor(
+  log: Records,
+  flags: FilterFlags,
+): Pick<QuerySpec, 'where' | 'timeUnit' | 'timeZone'> {
+  const { since, until, timeUnit, timeZone } = flags;
+  // A day alone is in UTC, so the days that it is compared with must be too.
+  const zones: Zones = (path) =>
+    timeZone !== undefined && path !== undefined && holdsDays(log, path) ? undefined : timeZone;
+  const conditions = (flags.where ?? []).map((text) => parseWhere(text, zones));
+  if (since !== undefined || until !== undefined) {
+    const field = timeField(log, flags);
+    const window = {
+      ...(since !== undefined && { $gte: parseBound(since, zones(field)) }),
+      ...(until !== undefined && { $lt: parseBound(until, zones(field)) }),
+    };
+    conditions.push({ [field]: window });
+  }
+  const where = conditions.length > 1 ? { $and: conditions } : conditions[0];
+  return { where, timeUnit, timeZone };
+}
+
+function firstValues(log: Records, path: string): Cursor[] {
+  const records = [...log.cursors({ end: log.start + SAMPLED_RECORDS })];
+  return records.flatMap((record) => record.path(path) ?? []);
+}
+
+function holdsDays(log: Records, path: string): boolean {
+  const isDay = (value: Cursor): boolean =>
+    value.tag === 100 ||
+    value.tag === 1004 ||
+    (value.type === 'text' &&
+      value.length === 'YYYY-MM-DD'.length &&
+      value.value<string>()[4] === '-');
+  return firstValues(log, path).some(isDay);
+}
+
+/** Of the usual names, the one that most of the first records have. */
+export function timeField(log: Records, flags: FilterFlags): string {
+  if (flags.timeField !== undefined) return flags.timeField;
+  const counts = TIME_FIELDS.map((name) => firstValues(log, name).length);
+  const most = Math.max(...counts);
+  if (most > 0 || !log.cursor(log.start)) return TIME_FIELDS[counts.indexOf(most)]!;
+  throw new UsageError(
+    `the first records have none of ${TIME_FIELDS.join(', ')}; name the time with --time-field`,
+  );
+}

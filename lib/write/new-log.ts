@@ -1,0 +1,28 @@
+import { PendingFile } from '../files/atomic-file';
+import { makeFolderOf } from '../files/folder';
+import { LogFile } from './log-file';
+import type { FileSettings, Mode } from './options';
+
+/** A log under a temporary name, which it has until it is committed. */
+export class NewLog extends LogFile {
+  private constructor(
+    private readonly pending: PendingFile,
+    path: string,
+    settings: FileSettings,
+  ) {
+    super({ ...pending.file, path, close: () => pending.close() }, settings);
+  }
+
+  static start(path: string, mode: Mode, settings: FileSettings): NewLog {
+    const { mkdir, fileMode, within } = settings;
+    if (mkdir) makeFolderOf(path);
+    const pending = new PendingFile(path, { replace: mode === 'overwrite', fileMode, within });
+    return new NewLog(pending, path, settings);
+  }
+
+  async commit(): Promise<void> {
+    await this.syncAsync();
+    this.seal();
+    this.pending.commit();
+  }
+}

@@ -1,0 +1,86 @@
+#include "tools/edit/revision.hpp"
+
+#include "cbor/resolve/transcoder.hpp"
+#include "query/run/execution.hpp"
+#include "storage/file_source.hpp"
+
+namespace cborseek {
+namespace {
+
+// Calls `visit(stored, record)` for each match that changes, until it returns false. `record` is
+// empty if it goes.
+template <class Visit>
+Revised forEachChange(const std::shared_ptr<const Snapshot>& log, Revision& revision,
+                      Progress& progress, Visit visit) {
+  Execution execution(revision.request.view(), std::make_shared<Job>());
+  execution.scan.add({.snapshot = log, .file = revision.name});
+  Navigator navigator(log, {});
+  Revised counts;
+  Buffer before;
+  Buffer after;
+  while (!execution.scan.done()) {
+    progress.report(progress.done());
+    for (const uint64_t position : execution.scan.run().positions) {
+      const std::optional<uint64_t> offset = navigator.item(position);
+      if (!offset) failFileChanged();
+      navigator.enter(*offset);
+      ++counts.matched;
+      before.clear();
+      after.clear();
+      const Span stored{*offset, transcode(navigator.resolver(), {*offset}, before)};
+      if (revision.action == Revision::Action::Erase) appendHead(after, Kind::Map, 0);
+      if (revision.action == Revision::Action::Update) {
+        after.append(before.view());
+        try {
+          revision.editor.apply(after);
+        } catch (Error& error) {
+          error.offset = stored.begin;
+          error.item = position;
+          throw;
+        }
+      }
+      if (asText(after.view()) == asText(before.view())) continue;
+      ++counts.changed;
+      if (!visit(stored, after.view())) return counts;
+    }
+  }
+  return counts;
+}
+
+}  // namespace
+
+Revised rehearse(const std::shared_ptr<const Snapshot>& log, Revision& revision,
+                 uint64_t mostChanges, Progress& progress) {
+  return forEachChange(log, revision, progress,
+                       [&](Span /*stored*/, ByteView /*record*/) { return --mostChanges != 0; });
+}
+
+Revised revise(const std::shared_ptr<const Snapshot>& log, Revision& revision,
+               const LogCopier::Sink& sink, Progress& progress) {
+  progress.setTotal(log->data().end);
+  const uint64_t records = log->items().count();
+  const uint64_t end = log->items().knownEnd();
+  refuseJoins(*log);
+  const StableSource stable(log->source(), StableSource::kScan);
+  Reader in(stable, end);
+  Dictionary dictionary = log->definitions().copyDictionary();
+  // A frame lists any dictionary.
+  if (!log->itemsIndexed()) dictionary.scanTo(in, end);
+  const bool packs = !dictionary.empty() || log->extensions().contains(kDictionaryExtension.name);
+
+  LogCopier copier(*log, recipeOf(*log), packs, sink, &progress);
+  uint64_t copied = log->data().begin;
+  const Revised counts = forEachChange(log, revision, progress, [&](Span stored, ByteView record) {
+    copier.copy({std::exchange(copied, stored.end), stored.begin});
+    copier.add(record);
+    return true;
+  });
+  copier.copy({copied, end});
+  const uint64_t dropped = revision.action == Revision::Action::Drop ? counts.changed : 0;
+  if (copier.finish() + dropped != records)
+    throw Error(code::kBadIndex,
+                "its index does not fit its records; `cborseek seal` makes a new one");
+  return counts;
+}
+
+}  // namespace cborseek

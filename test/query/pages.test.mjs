@@ -1,0 +1,150 @@
+import { renameSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import fc from 'fast-check';
+import {
+  compress,
+  createWriter,
+  encode,
+  Fixed,
+  openDataset,
+  openSequence,
+  openShared,
+  prune,
+} from 'cborseek';
+import { erase, patchFile } from 'cborseek/edit';
+import { coded, range, scratch, seeded } from '../support/index.mjs';
+import { appendTo, loneLog, records, segmentName, unsealed } from '../support/logs.mjs';
+
+const newFile = scratch();
+
+/** Reads up to `most` pages, and gives their rows with the last bookmark, which has been through JSON. */
+async function resume(files, after, spec = {}, most = Infinity) {
+  const log = openDataset(files);
+  const rows = [];
+  try {
+    for await (const page of log.query({ ...spec, after }).pages()) {
+      rows.push(...page.rows);
+      after = JSON.parse(JSON.stringify(page.bookmark));
+      if (--most === 0) break;
+    }
+  } finally {
+    log.close();
+  }
+  return { rows, after };
+}
+
+test('each record comes once while files grow, appear and are compressed', async () => {
+  const step = fc.record({
+    file: fc.constantFrom('a', 'm', 'rotated', 'z'),
+    count: fc.constantFrom(0, 1, 30, 1500),
+    compresses: fc.boolean(),
+    pages: fc.nat(2),
+    limit: fc.option(fc.nat(40), { nil: undefined }),
+  });
+  await fc.assert(
+    fc.asyncProperty(fc.array(step, { minLength: 1, maxLength: 6 }), async (steps) => {
+      const folder = dirname(appendTo(loneLog(newFile), []));
+      const closed = new Set();
+      const [seen, where] = [[], { keep: true }];
+      let [after, written] = [undefined, 0];
+      for (const { file, count, compresses, pages, limit } of steps) {
+        const name = join(folder, `${file}.cbor`);
+        if (closed.has(file)) continue;
+        const rotate = file === 'rotated' ? { items: 700 } : undefined;
+        appendTo(
+          name,
+          range(count, () => ({ n: written, keep: written++ % 3 > 0 })),
+          { rotate },
+        );
+        const read = await resume(folder, after, { where, limit }, pages + 1);
+        after = read.after;
+        seen.push(...read.rows);
+        if (!compresses || rotate || count === 0) continue;
+        await compress(name);
+        rmSync(name);
+        closed.add(file);
+      }
+      seen.push(...(await resume(folder, after, { where })).rows);
+      expect(seen.map(({ n }) => n).sort((a, b) => a - b)).toEqual(
+        range(written).filter((n) => n % 3 > 0),
+      );
+    }),
+    seeded(25),
+  );
+});
+
+test('the last page passes records that did not match, and `after` serves any query', async () => {
+  const file = appendTo(newFile(), records(0, 100));
+  const { rows, after } = await resume(file, null, { where: { n: 3 } });
+  expect([rows.length, after.files[0].records]).toEqual([1, 100]);
+  appendTo(file, records(100, 110));
+  const log = openSequence(file);
+  expect(await log.query({ after }).count()).toBe(10);
+  expect([...log.query({ after, reverse: true })]).toEqual(records(100, 110).reverse());
+  expect(log.query({ after }).explain().records).toBe(10);
+  expect(() => log.query({ after: { position: 3 } })).toThrow(coded('ERR_INVALID_ARGUMENT'));
+  expect(() => log.query({ reverse: true }).pages()).toThrow(coded('ERR_INVALID_ARGUMENT'));
+  log.close();
+});
+
+test('raw rows keep their bytes', async () => {
+  const value = { two: new Fixed(2, 'float64') };
+  const log = openSequence(unsealed([value]));
+  const pages = [];
+  for await (const page of log.query().pages({ raw: true })) pages.push(page);
+  expect(pages.map(({ rows }) => encode(rows[0]))).toEqual([encode(value)]);
+});
+
+test('a rotated log has one mark, and records that expired unread are an error', async () => {
+  const rotate = { items: 10 };
+  const log = appendTo(loneLog(newFile), records(0, 35), { rotate });
+  const { after } = await resume(log);
+  expect(after.files).toMatchObject([{ name: segmentName(log, 30), records: 5 }]);
+  appendTo(log, records(35, 65), { rotate });
+  const whole = (await resume(log, after, { end: 40 })).after;
+  expect((await resume(log, after)).rows).toEqual(records(35, 65));
+  await prune(log, { keep: 2 });
+  expect((await resume(log, whole)).rows).toEqual(records(40, 65));
+  await expect(resume(log, after)).rejects.toEqual(coded('ERR_EXPIRED'));
+  const { after: last } = await resume(log, whole);
+  appendTo(log, records(0, 5), { rotate, mode: 'overwrite' });
+  await expect(resume(log, last)).rejects.toEqual(coded('ERR_FILE_CHANGED'));
+});
+
+test('a bookmark outlives a move and an erasure, but not a replacement', async () => {
+  const first = appendTo(loneLog(newFile), records(0, 20));
+  const { after } = await resume(first);
+  const file = newFile();
+  renameSync(first, file);
+  await erase(appendTo(file, records(20, 25)), { n: { $in: [10, 19] } });
+  const read = await resume(file, after);
+  expect(read.rows).toEqual(records(20, 25));
+  await erase(appendTo(file, records(25, 30)), { n: 3 }, { compact: true });
+  await expect(resume(file, read.after)).rejects.toEqual(coded('ERR_FILE_CHANGED', { file }));
+});
+
+test.each([openSequence, openDataset])(
+  'refresh() after a replacement is an error (%#)',
+  async (open) => {
+    const file = appendTo(newFile(), records(0, 5));
+    const log = open(file);
+    await patchFile(file, [{ op: 'remove', path: '/0' }], { kind: 'sequence' });
+    expect(() => log.refresh()).toThrow(coded('ERR_FILE_CHANGED', { file }));
+    log.close();
+  },
+);
+
+test('a shard of a log that may grow needs an end', async () => {
+  const writer = createWriter(newFile('growing.cbor'));
+  for (const record of records(0, 300)) writer.write(record);
+  writer.flush();
+  const log = openSequence(newFile('growing.cbor'));
+  for (const end of [undefined, -1, 301])
+    await expect(log.query({ shard: [0, 3], end }).count()).rejects.toThrow(
+      /the same `end`, such as 300/,
+    );
+  expect(await log.query({ shard: [0, 3], end: 300 }).count()).toBe(100);
+  const shared = openShared(log.share());
+  expect(await shared.query({ shard: [0, 3] }).count()).toBe(100);
+  for (const open of [shared, log, writer]) open.close();
+});
