@@ -38,7 +38,7 @@ import {
   timings,
 } from '../harness/report.mjs';
 
-const { user } = event(COUNT >> 1);
+const { user } = range(9, (i) => event(COUNT / 2 + i)).find((one) => one.user);
 const [log, lines] = [dataFile('erased.cbor'), dataFile('erased.ndjson')];
 
 async function rewriteLines() {

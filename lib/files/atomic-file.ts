@@ -29,6 +29,7 @@ import {
 } from './permissions';
 
 const WINDOWS = process.platform === 'win32';
+const SYNC_MS = 30;
 export const CREATE_NEW = constants.O_RDWR | constants.O_CREAT | constants.O_EXCL;
 
 export interface AtomicOptions {
@@ -162,15 +163,33 @@ export async function writeAtomically<T>(
 ): Promise<T> {
   const pending = new PendingFile(path, options);
   try {
-    const result = await fill(pending.file);
-    // Off the event loop, which leaves `commit` little to wait for.
-    await promisify(fsync)(pending.file.descriptor);
+    const result = await whileSyncing(pending.file.descriptor, async () => fill(pending.file));
     pending.commit();
     return result;
   } catch (error) {
     throw blamingOutput(error, path);
   } finally {
     pending.close();
+  }
+}
+
+/** The disk works while the file is being filled, and off the event loop, which leaves `commit` little to wait for. */
+async function whileSyncing<T>(descriptor: number, fill: () => Promise<T>): Promise<T> {
+  let synced = Promise.resolve();
+  let isIdle = true;
+  const sync = (): Promise<void> => (synced = synced.then(() => promisify(fsync)(descriptor)));
+  const timer = setInterval(() => {
+    if (!isIdle) return;
+    isIdle = false;
+    // A failure is met at the end, in `synced`.
+    sync().then(() => (isIdle = true), () => undefined);
+  }, SYNC_MS);
+  try {
+    const result = await fill().finally(() => clearInterval(timer));
+    await sync();
+    return result;
+  } finally {
+    await synced.catch(() => undefined);
   }
 }
 

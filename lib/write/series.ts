@@ -115,17 +115,18 @@ export function liveStart(segments: readonly Segment[]): number {
 export function inherit(files: FileSettings, segments: Segment[]): FileSettings {
   if (files.index.stride === 0) return files;
   // Only the live segment can be unsealed.
-  return inheritFrom(segments.at(-1), files) ?? inheritFrom(segments.at(-2), files) ?? files;
+  const [last, earlier] = [segments.at(-1), segments.at(-2)];
+  return inheritFrom(last, files, !earlier) ?? inheritFrom(earlier, files) ?? files;
 }
 
-function inheritFrom(segment: Segment | undefined, files: FileSettings): FileSettings | undefined {
+function inheritFrom(segment: Segment | undefined, files: FileSettings, orCheckpoint = false): FileSettings | undefined {
   const file = segment?.plain ?? segment?.compressed;
   if (file === undefined) return undefined;
   let log: Sequence | undefined;
   try {
     log = openSequence(file);
-    const { sealed, extensions } = log.info();
-    if (!sealed) return undefined;
+    const { sealed, summedBytes, extensions } = log.info();
+    if (!sealed && !(orCheckpoint && summedBytes > 0)) return undefined;
     return {
       ...files,
       dictionary: files.dictionary ?? (extensions.includes('dictionary') || undefined),
