@@ -14,6 +14,7 @@ const SUITES = [
   'records:zeek',
   'records:earthquakes',
   'scans',
+  'search',
   'queries',
   'pool',
   'checksums',

@@ -17,7 +17,7 @@ export { CborseekError, type ErrorCode, type ErrorPlace } from './core/errors';
 export type { Collection, Range } from './sources/collection';
 export { Cursor, type CursorType, type ViewOptions } from './read/cursor';
 export { Document } from './read/document';
-export type { FollowOptions } from './read/follow';
+export type { FollowOptions } from './sources/part';
 export type { OpenOptions } from './sources/handle';
 export type { CompressionInfo, DocumentInfo, SequenceInfo } from './read/info';
 export type { Offsets } from './read/offsets';
@@ -52,7 +52,7 @@ export {
   type WriteStreamOptions,
 } from './adapters/stream/write-stream';
 
-export type { AggregateSpec, GroupBy, Metric, SortOrder } from './query/aggregate';
+export type { AggregateSpec, GroupBy, Metric } from './query/aggregate';
 export type { Bookmark, Page, PageOptions } from './query/bookmark';
 export type { BisectOptions } from './query/bisect';
 export type { Doubt } from './query/doubts';
@@ -60,8 +60,25 @@ export type { Comparable } from './query/operands';
 export { parseTime, type TimeOptions, type TimeUnit } from './query/times';
 export type { EncodedRows, Explanation, Query, Results } from './query/query';
 export type { FieldAt, GroupRow, Row } from './query/row-types';
-export type { QuerySpec, Select } from './query/spec';
-export type { Operand, Operators, Where } from './query/where';
+export type { QuerySpec, Select, SortOrder } from './query/spec';
+export type { FollowQueryOptions } from './query/following';
+export {
+  merge,
+  type Merged,
+  type MergedRow,
+  type MergeOptions,
+  type Origin,
+} from './query/merge/merge';
+export type { Search } from './query/pattern/search';
+export type {
+  AnyWhere,
+  Connectives,
+  Operand,
+  Operators,
+  Paths,
+  TypeName,
+  Where,
+} from './query/where-types';
 
 export {
   Dataset,

@@ -22,6 +22,8 @@ const SECTIONS = {
   write: 'Writing',
   'adapters/stream': 'Writing',
   query: 'Queries',
+  'query/merge': 'Queries',
+  'query/pattern': 'Queries',
   'read/dataset': 'Datasets',
   codec: 'Values',
   'formats/json': 'Importing JSON',

@@ -27,7 +27,13 @@ export function packageFolder(name) {
 export function coreFlags() {
   const zstd = join(packageFolder('zstd-napi'), 'deps/zstd/lib');
   const xxhash = dirname(createRequire(import.meta.url).resolve('xxhash-addon'));
-  return ['-std=c++20', '-Inative', '-isystem', zstd, '-isystem', xxhash, '-DXXH_NAMESPACE=ZSTD_'];
+  const headers = [zstd, xxhash, join(packageFolder('re2'), 'vendor')];
+  return [
+    '-std=c++20',
+    '-Inative',
+    ...headers.flatMap((folder) => ['-isystem', folder]),
+    '-DXXH_NAMESPACE=ZSTD_',
+  ];
 }
 
 /** What it needs for the binding besides. */

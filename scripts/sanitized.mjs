@@ -10,8 +10,8 @@ const CLANG = process.env.CLANG ?? 'clang++-19';
 async function compileAll(clang, sources, folder) {
   const units = writeUnits(sources, folder);
   await runAll(units.map((unit) => [...clang, '-c', unit, '-o', `${unit}.o`]));
-  // The addon's build leaves zstd.a behind.
-  return [...units.map((unit) => `${unit}.o`), 'build/Release/zstd.a'];
+  // The addon's build leaves these two behind.
+  return [...units.map((unit) => `${unit}.o`), 'build/Release/zstd.a', 'build/Release/re2.a'];
 }
 
 /** Builds each `[source, program]` pair into `folder`, linked with the core but not its binding. */

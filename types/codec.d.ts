@@ -66,6 +66,8 @@ declare namespace Native {
     leastNodeItem: number;
     /** Distinct paths. Like `checksums`, `undefined` keeps what a file has. */
     summarize: string[] | undefined;
+    /** The empty path stands for whole records. */
+    words: string[] | undefined;
     checksums: boolean | undefined;
   }
 

@@ -6,9 +6,13 @@ declare namespace Native {
     /** `format` is a place in `FORMATS`. With no `columns`, the first records decide them. */
     createPrinter(
       format: number,
-      columns: readonly string[],
-      replaceInvalidUtf8: boolean,
-      escapeFormulas: boolean,
+      options: {
+        columns: readonly string[];
+        replace: boolean;
+        escapeFormulas: boolean;
+        colors: boolean;
+        highlight: string;
+      },
     ): Printer;
     /**
      * Prints a batch of at most `count` entries of the log or array in the registers, from entry

@@ -10,6 +10,10 @@ declare namespace Native {
     Not,
     Exists,
     Same,
+    Type,
+    Size,
+    ElemMatch,
+    Search,
     In,
     Less,
     LessOrEqual,
@@ -17,6 +21,14 @@ declare namespace Native {
     GreaterOrEqual,
     StartsWith,
     Contains,
+    Matches,
+  }
+
+  /** native/query/pattern.hpp describes them. */
+  const enum Spelling {
+    CodeUnits = 1,
+    LineEnds = 2,
+    AsciiFolds = 4,
   }
 
   const enum Measure {
@@ -26,6 +38,7 @@ declare namespace Native {
     Min,
     Max,
     Mean,
+    Distinct,
     Quantile,
     RoughQuantile,
   }
@@ -86,6 +99,8 @@ declare namespace Native {
     bytes: Uint8Array;
     positions: Float64Array;
     ends: Float64Array;
+    /** If asked for: seconds, or NaN, and nanoseconds for each. */
+    times?: Float64Array;
   }
 
   interface PartPlan {
@@ -104,6 +119,15 @@ declare namespace Native {
      */
     stagePart(handle: Handle, query: Query, first: number, start: number, end: number): boolean;
     explainPart(handle: Handle, query: Query, first: number, start: number, end: number): PartPlan;
+    /** The rows of a part's records at these positions, of which there is at least one. */
+    pickFromPart(
+      handle: Handle,
+      query: Query,
+      first: number,
+      start: number,
+      end: number,
+      positions: Float64Array,
+    ): Rows;
     takeStagedParts(query: Query): void;
     /** Whether the event loop can wait for all the parts that it has taken. */
     isQuerySmall(query: Query): boolean;

@@ -125,6 +125,7 @@ export function limitsOf({
 export interface IndexFlags {
   stride?: number;
   summarize?: string[];
+  words?: boolean | string[];
   checksums?: boolean;
 }
 
@@ -136,6 +137,11 @@ export function indexOptions(): Option[] {
       '--summarize <paths>',
       'keep block summaries of these fields, so that queries skip blocks',
     ).argParser(parseList),
+    new Option(
+      '--words [paths]',
+      'keep filters of the words in these fields, or in all text, so that searches skip blocks',
+    ).argParser(parseList),
+    new Option('--no-words', 'drop them'),
     new Option('--checksums', 'keep a checksum of each 4 KiB, as by default'),
     new Option('--no-checksums', "keep none, and so write boring's bytes"),
   ];

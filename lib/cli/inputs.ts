@@ -175,6 +175,15 @@ function filesOf(name: string): readonly string[] {
   return [...files, ...duplicates.map(({ path }) => path)];
 }
 
+/** The logs that an input stands for. The segments of a rotated one stay together. */
+export function logsIn(name: string): string[] {
+  if (isOneFile(name)) return [name];
+  const log = withOmissionsSaid(openDataset(name));
+  const logs = log.files.map((file) => file.replace(/\.\d{16}(\.[^./\\]*?)?(\.zst)?$/, '$1'));
+  log.close();
+  return [...new Set(logs)];
+}
+
 /** Segments among other inputs are read as any files are, so only their names show that one is missing. */
 function reportGaps(files: DatasetInfo['files']): void {
   const ends = new Map<string, number>();

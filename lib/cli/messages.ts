@@ -110,12 +110,20 @@ export function endQuietly(): never {
   process.exit();
 }
 
+let failureStatus = Exit.Failure;
+
+/** For a verb whose status 1 means that nothing matched. */
+export function failAsGrepDoes(): void {
+  failureStatus = Exit.Usage;
+}
+
 /** Ends the process with the message and the status that an error calls for. */
 export function failWith(error: unknown): never {
   if (error instanceof CommanderError) process.exit(error.exitCode && Exit.Usage);
   if (isBrokenPipe(error)) endQuietly();
   say(describe(error as NodeJS.ErrnoException));
-  process.exit(statusFor(error));
+  const status = statusFor(error);
+  process.exit(status === Exit.Failure ? failureStatus : status);
 }
 
 /** As {@link failWith}, but the command goes on if only one of its inputs is at fault. */

@@ -15,27 +15,41 @@ import { ignoreBrokenPipe, write } from './output';
 export interface FormatFlags extends LimitFlags {
   format?: PrintFormat;
   escapeFormulas?: boolean;
+  raw?: boolean;
+  color?: 'auto' | 'always' | 'never';
 }
 
 /** How long a person waits for rows that are held back to find their columns. */
 const PATIENCE_MS = 500;
 
 export function formatOptions(): Option[] {
-  const formats: PrintFormat[] = ['ndjson', 'csv', 'table', 'diag', 'cbor'];
+  const formats: PrintFormat[] = ['ndjson', 'pretty', 'csv', 'table', 'diag', 'cbor'];
   return [
     new Option('--format <format>', 'how to print records').choices(formats).default('ndjson'),
+    new Option('--raw', 'print a text value as it is, with no quotes').conflicts('format'),
+    new Option('--color <when>', 'by default on a terminal, unless NO_COLOR is set').choices([
+      'auto',
+      'always',
+      'never',
+    ]),
     new Option('--no-escape-formulas', 'in CSV, put no apostrophe before text such as =A1 or 007'),
   ];
 }
 
 export function printOptions(flags: FormatFlags): PrintOptions {
-  return { format: flags.format, escapeFormulas: flags.escapeFormulas, ...limitsOf(flags) };
+  const { raw, format, escapeFormulas, color = 'auto' } = flags;
+  const { NO_COLOR, TERM } = process.env;
+  const colors =
+    color === 'auto'
+      ? process.stdout.isTTY === true && !NO_COLOR && TERM !== 'dumb'
+      : color === 'always';
+  return { format: raw ? 'raw' : format, escapeFormulas, colors, ...limitsOf(flags) };
 }
 
 /** Prints to standard output. */
 export class Output {
   readonly printer: Printer;
-  /** CSV has no escapes of its own for what a terminal would obey. */
+  /** CSV and raw text have no escapes of their own for what a terminal would obey. */
   private readonly needsEscapes: boolean;
   private reported: PrintLosses = { replacedStrings: 0, omittedFields: [] };
 
@@ -44,7 +58,7 @@ export class Output {
     if (isTTY && options.format === 'cbor')
       throw new UsageError('CBOR is not for a terminal; redirect it, or use --format diag');
     this.printer = new Printer({ ...options, invalidUtf8: 'replace' });
-    this.needsEscapes = isTTY && options.format === 'csv';
+    this.needsEscapes = isTTY && (options.format === 'csv' || options.format === 'raw');
     if (isTTY) setInterval(() => void this.flush().catch(failWith), PATIENCE_MS).unref();
   }
 

@@ -16,6 +16,7 @@ export const VERBS: readonly string[] = [
   'head',
   'tail',
   'get',
+  'grep',
   'query',
   'count',
   'info',

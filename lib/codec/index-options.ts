@@ -20,6 +20,11 @@ export interface IndexOptions {
    */
   summarize?: readonly string[];
   /**
+   * Keeps a filter of the words in each block: of all text, or of that under these paths. Searches and
+   * patterns then skip blocks. By default a file keeps those that it has; `false` drops them.
+   */
+  words?: boolean | readonly string[];
+  /**
    * Keeps a checksum of each 4 KiB, which every read checks. `true` by default. `false` gives boring's
    * bytes, with no summaries and no checkpoint.
    */
@@ -32,29 +37,35 @@ export const INDEX_OPTIONS: OptionNames<IndexOptions> = {
   indexMin: true,
   nodes: true,
   summarize: true,
+  words: true,
   checksums: true,
 };
 
 const LARGE_ITEM_BYTES = 16 * 1024;
 const MOST_SUMMARIZED = 64;
 
-function summarizedPaths(paths: unknown): string[] | undefined {
+function summarizedPaths(name: string, paths: unknown): string[] | undefined {
   if (paths === undefined) return undefined;
   const isPath = (path: unknown): path is string => typeof path === 'string' && path !== '';
   const list: unknown[] | undefined = Array.isArray(paths) ? Array.from(paths) : undefined;
   if (!list?.every(isPath))
-    throw invalidArgument('summarize', "an array of paths, such as ['ts', 'http.status']", paths);
+    throw invalidArgument(name, "an array of paths, such as ['ts', 'http.status']", paths);
   if (list.length > MOST_SUMMARIZED)
-    throw invalidArgument('summarize', `at most ${MOST_SUMMARIZED} paths`, list.length);
+    throw invalidArgument(name, `at most ${MOST_SUMMARIZED} paths`, list.length);
   return [...new Set(list)];
 }
 
-function refuseConflicts({ kind, stride, summarize, checksums }: Native.IndexRequest): void {
-  const summarized = Boolean(summarize?.length);
+function refuseConflicts({ kind, stride, summarize, words, checksums }: Native.IndexRequest): void {
+  const summarized = Boolean(summarize?.length || words?.length);
+  const name = summarize?.length ? 'summarize' : 'words';
   if (summarized && kind === Native.Kind.Document)
-    throw invalidArgument('summarize', 'left out for a document, which has no records', summarize);
+    throw invalidArgument(
+      name,
+      'left out for a document, which has no records',
+      summarize ?? words,
+    );
   if (summarized && checksums === false)
-    throw invalidArgument('checksums', 'true or left out with `summarize`', checksums);
+    throw invalidArgument('checksums', `true or left out with \`${name}\``, checksums);
   if ((summarized || checksums) && stride === 0)
     throw invalidArgument('stride', '1 or more, since the index holds summaries and checksums', 0);
 }
@@ -77,7 +88,11 @@ export function indexRequest(
     indexMin: integerIn('indexMin', options.indexMin ?? 4, 0),
     leastNodeItem:
       oneOf('nodes', options.nodes ?? 'large', ['large', 'all']) === 'all' ? 0 : LARGE_ITEM_BYTES,
-    summarize: summarizedPaths(options.summarize),
+    summarize: summarizedPaths('summarize', options.summarize),
+    words:
+      options.words === true
+        ? ['']
+        : summarizedPaths('words', options.words === false ? [] : options.words),
     checksums: options.checksums === undefined ? undefined : flag('checksums', options.checksums),
   };
   refuseConflicts(request);

@@ -99,7 +99,8 @@ export async function* encodeStream(
     ...INDEX_OPTIONS,
   });
   const encoder = new Encoder(sequenceSettings(options), 2 * CHUNK_BYTES);
-  const described = Boolean(options.summarize?.length) || options.checksums === true;
+  const described =
+    Boolean(options.summarize?.length || options.words) || options.checksums === true;
   const builder = flag('index', options.index, described)
     ? core.createBuilder(indexRequest('sequence', options))
     : undefined;

@@ -182,7 +182,10 @@ async function whileSyncing<T>(descriptor: number, fill: () => Promise<T>): Prom
     if (!isIdle) return;
     isIdle = false;
     // A failure is met at the end, in `synced`.
-    sync().then(() => (isIdle = true), () => undefined);
+    sync().then(
+      () => (isIdle = true),
+      () => undefined,
+    );
   }, SYNC_MS);
   try {
     const result = await fill().finally(() => clearInterval(timer));

@@ -2,7 +2,7 @@ import { isPlainObject } from '../codec/shapes';
 import { flag, integerIn, invalidArgument, oneOf } from '../core/arguments';
 import { CborseekError } from '../core/errors';
 import { pathOf, withKeys } from './operands';
-import { limitOf, type Settings } from './spec';
+import { limitOf, ordersOf, type Settings, type SortOrder } from './spec';
 import { UNITS, type TimeUnit } from './times';
 
 /** A field to group by. */
@@ -19,7 +19,7 @@ export type GroupBy =
     };
 
 /**
- * A figure for each group: its records, or one over the values of a path. A quantile, where `q` is
+ * A figure for each group: its records, or one over the values of a path. `distinct` is how many differ. A quantile, where `q` is
  * from 0 to 1, is the number at that rank. With `approximate` it may be 0.4% less, and never takes
  * a second pass.
  */
@@ -30,10 +30,8 @@ export type Metric =
   | { min: string }
   | { max: string }
   | { mean: string }
+  | { distinct: string }
   | { quantile: string; q: number; approximate?: boolean };
-
-/** Ascending or descending, in SQL's words or MongoDB's. */
-export type SortOrder = 'asc' | 'desc' | 1 | -1;
 
 /** What `aggregate` takes. */
 export interface AggregateSpec {
@@ -59,6 +57,7 @@ const MEASURES = {
   min: Native.Measure.Min,
   max: Native.Measure.Max,
   mean: Native.Measure.Mean,
+  distinct: Native.Measure.Distinct,
   quantile: Native.Measure.Quantile,
 };
 
@@ -123,7 +122,7 @@ function lowerMetric(name: string, metric: unknown): Column {
   ) {
     throw invalidArgument(
       `fields.${name}`,
-      "'count', { count | sum | min | max | mean: path } or { quantile: path, q }",
+      "'count', { count | sum | min | max | mean | distinct: path } or { quantile: path, q }",
       metric,
     );
   }
@@ -140,11 +139,8 @@ function lowerMetric(name: string, metric: unknown): Column {
 }
 
 function lowerOrder(orderBy: unknown, names: string[]): [number, boolean][] {
-  const orders = typeof orderBy === 'string' ? { [orderBy]: 'asc' } : orderBy;
-  if (!isPlainObject(orders))
-    throw invalidArgument('orderBy', "a name, or an object such as { count: 'desc' }", orderBy);
-  return Object.entries(orders).map(([name, order]) => [
+  return ordersOf(orderBy).map(([name, descending]) => [
     names.indexOf(oneOf('a name in orderBy', name, names)),
-    order !== 1 && (order === -1 || oneOf(`orderBy.${name}`, order, ['asc', 'desc']) === 'desc'),
+    descending,
   ]);
 }

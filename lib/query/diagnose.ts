@@ -34,6 +34,7 @@ export async function diagnose(
   });
   const read = [
     ...(settings.columns ?? []).map(([, path]) => need(path, 'column')),
+    ...settings.order.map(([path]) => need(path, 'column')),
     ...by.map((key) => {
       if (typeof key === 'string') return need(key, 'group');
       return need(key.path, 'group', key.ms ? ['time'] : key.bucket ? ['number', 'time'] : []);
@@ -43,7 +44,7 @@ export async function diagnose(
       const [measure, path] = Object.entries(metric).find(
         ([, value]) => typeof value === 'string',
       ) as [string, string];
-      if (measure === 'count') return need(path, 'metric');
+      if (measure === 'count' || measure === 'distinct') return need(path, 'metric');
       const ordered = measure === 'min' || measure === 'max';
       return need(
         path,
@@ -91,7 +92,7 @@ async function takeCensus(
       if (!censuses.has(path))
         censuses.set(path, {
           complete: windows.length === 1,
-          filtered: settings.filter.uses.size > 0,
+          filtered: !settings.filter.isEmpty,
           tallies: new Map(),
         });
       censuses.get(path)!.tallies.set(sort, { count, example: decodedIfSound(example) });

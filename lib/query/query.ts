@@ -1,4 +1,4 @@
-import { decode, decodeWith } from '../codec/decode';
+import { decode } from '../codec/decode';
 import { Raw } from '../codec/values';
 import { flag, invalidArgument } from '../core/arguments';
 import { checkOptionNames } from '../core/option-names';
@@ -10,9 +10,10 @@ import { Resumption, type Page, type PageOptions } from './bookmark';
 import { diagnose } from './diagnose';
 import type { Doubt } from './doubts';
 import type { GroupRow } from './row-types';
-import { RowBuffers } from './row-buffers';
+import { CAUGHT_UP, followRounds, type FollowQueryOptions } from './following';
+import { decodeRow, iterate, iterateAsync, type Expand } from './rounds';
 import { needsCount, Pacer, Run } from './run';
-import { NO_LIMIT, type Settings } from './spec';
+import { NO_LIMIT, refuseReordering, type Settings } from './spec';
 
 /** Each loop runs the query anew. `for await` scans off the event loop, a little ahead of you. */
 export interface Results<T> extends Iterable<T>, AsyncIterable<T> {}
@@ -45,28 +46,51 @@ const BATCH_BYTES = 256 * 1024;
 /** A byte of a row can take hundreds once it is built. */
 const BATCH_HEAP_BYTES = 2 * 1024 * 1024;
 
-/** Turns the rows of one round into what a loop yields. */
-type Expand<T> = (rows: Native.Rows, run: Run) => Iterable<T>;
-
-/** The records that match a filter, or fields of them, in file order. Nothing is read until it is used. */
+/** The records that match a filter, or fields of them, in file order or that of `orderBy`. Nothing is read until it is used. */
 export class Query<Row = unknown, T = Row, Missing = undefined> implements Results<Row> {
   /** @internal */
   constructor(
-    private readonly records: Parts,
-    private readonly settings: Settings,
+    /** @internal */
+    readonly records: Parts,
+    /** @internal */
+    readonly settings: Settings,
   ) {}
 
   [Symbol.iterator](): Iterator<Row> {
-    return this.iterate((rows, run) => this.decodeEach(rows, run));
+    return iterate(this.records, this.settings, (rows, run) => this.decodeEach(rows, run));
   }
 
   [Symbol.asyncIterator](): AsyncIterator<Row> {
-    return this.iterateAsync((rows, run) => this.decodeEach(rows, run));
+    return iterateAsync(this.records, this.settings, (rows, run) => this.decodeEach(rows, run));
   }
 
   /** Arrays of up to 1,000 rows, which spare `for await` a promise for each. */
   batches(): Results<Row[]> {
     return this.results((rows, run) => this.decodeBatches(rows, run));
+  }
+
+  /** All the rows. More than the heap can hold are `ERR_LIMIT`. */
+  async toArray(): Promise<Row[]> {
+    const all: Row[] = [];
+    const hoard = new Hoard(heap, 'the rows', 'set `limit`, or loop over them');
+    const batches = (rows: Native.Rows, run: Run): Iterable<Row[]> =>
+      this.decodeBatches(rows, run, hoard);
+    for await (const batch of this.results(batches)) all.push(...batch);
+    return all;
+  }
+
+  /** The rows so far, and then each new one as it is appended, until `limit` or `signal` ends it. */
+  follow(options: FollowQueryOptions = {}): AsyncGenerator<Row, void> {
+    checkOptionNames('follow', options, { signal: true, pollMs: true });
+    const rows = followRounds(
+      this.records,
+      this.settings,
+      (some, run) => this.decodeEach(some, run),
+      options,
+    );
+    return (async function* (): AsyncGenerator<Row, void> {
+      for await (const row of rows) if (row !== CAUGHT_UP) yield row;
+    })();
   }
 
   /** Each row after the position of its record. To resume, start at the last position plus one. */
@@ -88,9 +112,7 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
   pages(options?: PageOptions): AsyncIterable<Page<Row | Raw>> {
     checkOptionNames('pages', options, { raw: true });
     const raw = flag('raw', options?.raw);
-    const { range, shard } = this.settings;
-    if (range.reverse) throw invalidArgument('reverse', 'left out for pages', true);
-    if (shard) throw invalidArgument('shard', 'left out for pages', shard);
+    refuseReordering(this.settings, 'give pages');
     return { [Symbol.asyncIterator]: () => this.iteratePages(raw) };
   }
 
@@ -104,6 +126,7 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
   async aggregate<const Spec extends AggregateSpec>(
     spec: Spec,
   ): Promise<GroupRow<T, Spec, Missing>[]> {
+    this.refuseTopRows();
     const { rows, run } = await this.collect(spec);
     const groups: unknown[] = [];
     const hoard = new Hoard(heap, 'the groups', 'set `limit`, use `aggregateEncoded`');
@@ -118,6 +141,7 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
 
   /** As {@link aggregate}, but as a CBOR sequence, which keeps times at their full precision. */
   async aggregateEncoded(spec: AggregateSpec): Promise<Uint8Array> {
+    this.refuseTopRows();
     return (await this.collect(spec)).rows?.bytes ?? new Uint8Array();
   }
 
@@ -160,57 +184,10 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
 
   private results<U>(expand: Expand<U>, { keepsBytes = false } = {}): Results<U> {
     return {
-      [Symbol.iterator]: () => this.iterate(expand),
-      [Symbol.asyncIterator]: () => this.iterateAsync(expand, keepsBytes),
+      [Symbol.iterator]: () => iterate(this.records, this.settings, expand),
+      [Symbol.asyncIterator]: () =>
+        iterateAsync(this.records, this.settings, expand, { keepsBytes }),
     };
-  }
-
-  private *iterate<U>(expand: Expand<U>): Generator<U, void> {
-    const run = new Run(this.records, this.settings);
-    try {
-      while (run.advance()) {
-        const rows = run.round();
-        if (rows) yield* expand(rows, run);
-      }
-    } finally {
-      run.close();
-    }
-  }
-
-  private async *iterateAsync<U>(
-    expand: Expand<U>,
-    keepsBytes = false,
-    resumption?: Resumption,
-  ): AsyncGenerator<U, void> {
-    const { records, settings } = this;
-    if (needsCount(settings)) await records.ready({ signal: settings.signal });
-    const run = new Run(records, settings, undefined, resumption);
-    const pacer = new Pacer();
-    const buffers = keepsBytes ? undefined : new RowBuffers();
-    /** Gives `null` after the last round. */
-    const round = async (): Promise<Native.Rows | undefined | null> => {
-      if (!run.advance()) return null;
-      const rows = await run.roundAsync();
-      if (rows) buffers?.adopt(rows);
-      return rows;
-    };
-    let ahead = round();
-    try {
-      for (let rows; (rows = await ahead) !== null;) {
-        ahead = round();
-        // Its error is met in its turn, and not while the consumer has the floor.
-        ahead.catch(() => {});
-        for (const value of rows ? expand(rows, run) : []) {
-          yield value;
-          if (pacer.due) await pacer.rest();
-        }
-        if (pacer.due) await pacer.rest();
-      }
-    } finally {
-      run.close();
-      // When the loop is left, no thread is still reading.
-      await ahead.catch(() => {});
-    }
   }
 
   private async *iteratePages(raw: boolean): AsyncGenerator<Page<Row | Raw>, void> {
@@ -231,9 +208,19 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
         };
       }
     }
-    yield* this.iterateAsync(paginate, raw, resumption);
+    yield* iterateAsync(records, settings, paginate, { keepsBytes: raw, resumption });
     const bookmark = count < settings.limit && resumption.advanceTo(end);
     if (bookmark) yield { rows: [], bookmark };
+  }
+
+  private refuseTopRows(): void {
+    const { order, limit } = this.settings;
+    if (order.length > 0 && limit !== NO_LIMIT)
+      throw invalidArgument(
+        'limit',
+        'left out with `orderBy` for an aggregate, which has its own',
+        limit,
+      );
   }
 
   private async collect(spec: AggregateSpec): Promise<{ rows?: Native.Rows; run: Run }> {
@@ -257,7 +244,11 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
   private async withoutLimit(): Promise<Settings> {
     const { records, settings } = this;
     let [start, end] = [Infinity, records.start];
-    for await (const { positions } of new Query(records, { ...settings, columns: [] }).encoded()) {
+    for await (const { positions } of new Query(records, {
+      ...settings,
+      columns: [],
+      order: [],
+    }).encoded()) {
       start = Math.min(start, positions[0]!, positions.at(-1)!);
       end = Math.max(end, positions[0]! + 1, positions.at(-1)! + 1);
     }
@@ -274,7 +265,7 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
       yield [rows.positions[i]!, this.decode(rows, i, run)];
   }
 
-  private *decodeBatches(rows: Native.Rows, run: Run): Generator<Row[], void> {
+  private *decodeBatches(rows: Native.Rows, run: Run, hoard?: Hoard): Generator<Row[], void> {
     const { ends } = rows;
     for (let i = 0; i < ends.length;) {
       const batch: Row[] = [];
@@ -283,6 +274,7 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
       do {
         batch.push(this.decode(rows, i++, run));
         room -= register(Native.Register.TapeCost);
+        hoard?.add(register(Native.Register.TapeCost));
       } while (i < ends.length && batch.length < BATCH_ROWS && ends[i]! <= fullAt && room > 0);
       yield batch;
     }
@@ -307,9 +299,4 @@ function* rawBatches({ bytes, ends }: Native.Rows): Generator<Raw[], void> {
       (end, k) => new Raw(bytes.subarray(ends[first + k - 1] ?? 0, end)),
     );
   }
-}
-
-function decodeRow({ bytes, ends }: Native.Rows, index: number, { handle }: Run): unknown {
-  const row = bytes.subarray(index === 0 ? 0 : ends[index - 1], ends[index]);
-  return handle ? decodeWith(row, handle) : decode(row);
 }

@@ -88,7 +88,7 @@ type Keys<T, By> = By extends readonly GroupBy[]
 
 type Extreme<Value> = Value extends readonly (infer Element)[] ? Element | null : OrNull<Value>;
 
-type Figure<T, M> = M extends 'count' | { count: string }
+type Figure<T, M> = M extends 'count' | { count: string } | { distinct: string }
   ? number
   : M extends { sum: string }
     ? number | bigint

@@ -63,7 +63,7 @@ export class Run {
   handle: Handle | undefined;
   readonly bounds: Bounds;
   private readonly job = createJob();
-  private readonly native: Native.Query;
+  protected readonly native: Native.Query;
   /** What is left to stage. It may have to scan the last part, unless that is counted. */
   private rest: () => Bounds | undefined;
   private lastIsCounted = true;
@@ -72,7 +72,7 @@ export class Run {
   private batch = 1;
 
   constructor(
-    private readonly records: Parts,
+    protected readonly records: Parts,
     private readonly settings: Settings,
     total?: unknown[],
     private readonly wanted: Pick<Parts, 'firstPart'> = settings.after
@@ -191,6 +191,7 @@ export class Run {
   }
 }
 
-function positionsOf({ first, start, end }: Part): [number, number, number] {
+/** @internal */
+export function positionsOf({ first, start, end }: Part): [number, number, number] {
   return [first, start, Math.min(end, OPEN_END)];
 }

@@ -1,15 +1,20 @@
 import { isPlainObject } from '../codec/shapes';
-import { flag, integerIn, invalidArgument } from '../core/arguments';
+import { flag, integerIn, invalidArgument, oneOf } from '../core/arguments';
 import { checkTaskOptions, type TaskOptions } from '../core/task-options';
+import { CborseekError } from '../core/errors';
 import { coreCount, MAX_THREADS } from '../core/cores';
 import type { Range } from '../sources/collection';
 import { bookmarkOf, type Bookmark } from './bookmark';
 import { pathOf, withKeys } from './operands';
 import { lowerTimes, type TimeOptions, type TimeUnit } from './times';
-import { lowerWhere, type Filter, type Where } from './where';
+import { lowerWhere, type Filter } from './where';
+import type { Where } from './where-types';
 
 /** Paths, which also name the fields of each row; or an object of names and their paths. */
 export type Select = readonly string[] | Readonly<Record<string, string>>;
+
+/** Ascending or descending, in SQL's words or MongoDB's. */
+export type SortOrder = 'asc' | 'desc' | 1 | -1;
 
 /** What `query` takes. `onProgress` counts the bytes of one file after another. */
 export interface QuerySpec<
@@ -23,7 +28,9 @@ export interface QuerySpec<
   select?: S;
   /** `null` gives that for a selected or grouped field that is absent, and is otherwise left out. */
   missing?: M;
-  /** The most matches. */
+  /** Paths of the records, by which rows are sorted. Ties keep their order. */
+  orderBy?: string | Readonly<Record<string, SortOrder>>;
+  /** The most matches, after any sorting. */
   limit?: number;
   /** `[k, n]`: part k, counted from 0, of n that divide the range evenly. A log that is not sealed needs an `end`. */
   shard?: readonly [number, number];
@@ -43,6 +50,10 @@ export interface Settings extends TaskOptions {
   readonly filter: Filter;
   /** Names with their paths. */
   readonly columns: readonly (readonly [string, string])[] | undefined;
+  /** Paths, each with whether it descends. */
+  readonly order: readonly (readonly [string, boolean])[];
+  /** Where to look for each row's time, which `merge` needs. */
+  readonly timePaths?: readonly string[];
   readonly missingAsNull: boolean;
   readonly timeUnit: TimeUnit | undefined;
   /** What `lowerTimes` gave. */
@@ -54,7 +65,7 @@ export interface Settings extends TaskOptions {
 
 const OPTIONS = [
   ...['where', 'select', 'missing', 'timeUnit', 'start', 'end', 'limit', 'reverse', 'shard'],
-  ...['after', 'timeZone', 'threads', 'signal', 'onProgress'],
+  ...['after', 'orderBy', 'timeZone', 'threads', 'signal', 'onProgress'],
 ];
 
 /** @internal */
@@ -74,6 +85,7 @@ export function settingsOf(options: QuerySpec = {}): Settings {
     after: bookmarkOf(spec.after),
     filter: lowerWhere(spec.where),
     columns: columnsOf(spec.select),
+    order: ordersOf(spec.orderBy ?? {}),
     missingAsNull: missing === null,
     timeUnit: spec.timeUnit,
     times: lowerTimes(spec),
@@ -91,6 +103,25 @@ export const NO_LIMIT = Number.MAX_SAFE_INTEGER;
 /** @internal */
 export function limitOf(limit: unknown = Infinity): number {
   return limit === Infinity ? NO_LIMIT : integerIn('limit', limit, 0);
+}
+
+/** @internal */
+export function ordersOf(orderBy: unknown): [name: string, descending: boolean][] {
+  const orders = typeof orderBy === 'string' ? { [orderBy]: 'asc' } : orderBy;
+  if (!isPlainObject(orders))
+    throw invalidArgument('orderBy', "a name, or an object such as { count: 'desc' }", orderBy);
+  return Object.entries(orders).map(([name, order]) => [
+    name,
+    order !== 1 && (order === -1 || oneOf(`orderBy.${name}`, order, ['asc', 'desc']) === 'desc'),
+  ]);
+}
+
+/** @internal For calls that go through the records in their order. */
+export function refuseReordering({ range, shard, order }: Settings, call: string): void {
+  const given = { reverse: range.reverse, shard, orderBy: order.length > 0 };
+  for (const [name, value] of Object.entries(given))
+    if (value)
+      throw new CborseekError('ERR_INVALID_ARGUMENT', `a query with \`${name}\` cannot ${call}`);
 }
 
 function shardOf(shard: unknown): Settings['shard'] {

@@ -1,37 +1,12 @@
 // Lowers MongoDB's filters to the few nodes that the core and the summaries know.
 import { types } from 'node:util';
 import { isPlainObject } from '../codec/shapes';
-import { invalidArgument } from '../core/arguments';
+import { integerIn, invalidArgument } from '../core/arguments';
 import { CborseekError, typedIfOverflow } from '../core/errors';
-import { settled, typeOfOperand, type Comparable, type OperandType } from './operands';
-
-/** What a field can equal. `null` also stands for a field that is absent. */
-export type Operand = Comparable | null | readonly unknown[];
-
-/** Conditions on one field, which must all hold. Each holds of an array if it does of an element. */
-export interface Operators {
-  $eq?: Operand | object;
-  $ne?: Operand | object;
-  $gt?: Comparable | null;
-  $gte?: Comparable | null;
-  $lt?: Comparable | null;
-  $lte?: Comparable | null;
-  $in?: readonly (Operand | object)[];
-  $nin?: readonly (Operand | object)[];
-  $exists?: boolean;
-  $startsWith?: string;
-  $contains?: string;
-  $not?: Operators;
-}
-
-/** A filter as in MongoDB: paths with what their fields must be, which must all hold. */
-export interface Where {
-  $and?: readonly Where[];
-  $or?: readonly Where[];
-  $nor?: readonly Where[];
-  $not?: Where;
-  [path: string]: Operand | Operators | Where | undefined;
-}
+import { settled, typeOfOperand, type OperandType } from './operands';
+import { regexOf, soughtOf } from './pattern/search';
+import { lowerPattern } from './pattern/translate';
+import type { TypeName } from './where-types';
 
 /** @internal A node of a filter and all below it, in prefix order. */
 export type Node = unknown[];
@@ -46,6 +21,8 @@ export interface Use {
 export interface Filter {
   readonly node: Node;
   readonly uses: ReadonlyMap<string, Use>;
+  /** Whether it tests nothing of a record. */
+  readonly isEmpty: boolean;
 }
 
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
@@ -53,7 +30,25 @@ const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 /** MongoDB's own limit. It also ends a filter that contains itself. */
 const MAX_DEPTH = 100;
 
-const FIELD_OPERATORS = '$eq $ne $gt $gte $lt $lte $in $nin $exists $startsWith $contains $not';
+const FIELD_OPERATORS =
+  '$eq $ne $gt $gte $lt $lte $in $nin $exists $startsWith $contains $regex $search $elemMatch $all $size $type $not';
+const CONNECTIVES = ['$and', '$or', '$nor'];
+
+/** In the order of the core's bits, each with MongoDB's number. */
+const TYPES: [TypeName, number][] = [
+  ['null', 10],
+  ['int', 16],
+  ['long', 18],
+  ['double', 1],
+  ['decimal', 19],
+  ['string', 2],
+  ['binData', 5],
+  ['bool', 8],
+  ['date', 9],
+  ['object', 3],
+  ['array', 4],
+];
+const NUMBER_TYPES = 0b11110;
 
 function combine(operator: Native.Operator, children: Node[]): Node {
   return children.length === 1 ? children[0]! : [operator, children.length, ...children.flat()];
@@ -65,6 +60,17 @@ const not = (child: Node): Node => [Native.Operator.Not, 1, ...child];
 
 function test(operator: Native.Operator, path: string, operands: unknown[]): Node {
   return [operator, path, operands.length, ...operands];
+}
+
+const matching = (path: string, pattern: RegExp, word?: boolean): Node => [
+  ...test(Native.Operator.Matches, path, []),
+  ...lowerPattern(pattern, word),
+];
+
+function typeBits(name: string, type: unknown): number {
+  const bit = TYPES.findIndex((names) => names.includes(type as TypeName));
+  if (bit >= 0 || type === 'number') return bit >= 0 ? 1 << bit : NUMBER_TYPES;
+  throw invalidArgument(name, `one of number, ${TYPES.map(([known]) => known).join(', ')}`, type);
 }
 
 function refuse(reason: string): never {
@@ -81,6 +87,7 @@ function defined(name: string, value: unknown, depth = 0): unknown {
 
 class Lowering {
   readonly uses = new Map<string, Use>();
+  searches = false;
 
   filter(name: string, where: unknown, depth: number): Node {
     if (!isPlainObject(where)) throw invalidArgument(name, 'an object of conditions', where);
@@ -94,9 +101,10 @@ class Lowering {
         : this.among(key, `the condition on ${JSON.stringify(key)}`, [value]);
     }
     if (key === '$not') return not(this.filter(key, value, depth));
-    if (key !== '$and' && key !== '$or' && key !== '$nor') {
+    if (key === '$search') return this.search('', key, value);
+    if (!CONNECTIVES.includes(key)) {
       refuse(
-        `${key} is not one of $and $or $nor $not; for a field of that name, write "/${key}" as its path`,
+        `${key} is not one of $and $or $nor $not $search; for a field of that name, write "/${key}" as its path`,
       );
     }
     if (!Array.isArray(value) || value.length === 0)
@@ -110,7 +118,11 @@ class Lowering {
       const name = `the condition on ${JSON.stringify(path)}`;
       throw invalidArgument(name, 'an object of operators, such as { $gt: 1 }', operators);
     }
-    const entries = Object.entries(operators);
+    const { $options, ...rest } = operators;
+    if ('$regex' in rest)
+      rest.$regex = regexOf(`$regex of ${JSON.stringify(path)}`, rest.$regex, $options);
+    else if ('$options' in operators) refuse('$options goes with $regex');
+    const entries = Object.entries(rest);
     return all(entries.map(([operator, value]) => this.operator(path, operator, value, depth)));
   }
 
@@ -118,9 +130,34 @@ class Lowering {
     const name = `${operator} of ${JSON.stringify(path)}`;
     switch (operator) {
       case '$eq':
-        return this.among(path, name, [value]);
       case '$ne':
-        return not(this.among(path, name, [value]));
+        if (types.isRegExp(value)) refuse(`${name} is a RegExp; use $regex, or $not`);
+        return operator === '$eq'
+          ? this.among(path, name, [value])
+          : not(this.among(path, name, [value]));
+      case '$regex':
+        return this.among(path, name, [value]);
+      case '$search':
+        this.use(path);
+        return this.search(path, name, value);
+      case '$elemMatch':
+        return this.elementMatch(path, name, value, deeper(depth));
+      case '$all': {
+        if (!Array.isArray(value)) throw invalidArgument(name, 'an array', value);
+        const each = (one: unknown): Node =>
+          isPlainObject(one) && '$elemMatch' in one
+            ? this.operators(path, one, deeper(depth))
+            : this.among(path, `each of ${name}`, [one]);
+        return value.length === 0 ? any([]) : all(Array.from(value, each));
+      }
+      case '$size':
+        this.use(path);
+        return test(Native.Operator.Size, path, [integerIn(name, value, 0)]);
+      case '$type':
+        this.use(path);
+        return test(Native.Operator.Type, path, [
+          [value].flat().reduce((bits: number, type) => bits | typeBits(name, type), 0),
+        ]);
       case '$in':
       case '$nin': {
         if (!Array.isArray(value)) throw invalidArgument(name, 'an array', value);
@@ -144,7 +181,11 @@ class Lowering {
         if (typeof value !== 'string') throw invalidArgument(name, 'a string', value);
         return test(TEXT_TESTS[operator], path, [this.operand(path, name, value)]);
       case '$not':
-        return not(this.operators(path, value, deeper(depth)));
+        return not(
+          types.isRegExp(value)
+            ? this.among(path, name, [value])
+            : this.operators(path, value, deeper(depth)),
+        );
     }
     return refuse(
       operator.startsWith('$')
@@ -152,6 +193,29 @@ class Lowering {
         : `${JSON.stringify(operator)} is not an operator; to test a nested field, write its path: ` +
             JSON.stringify(path + (path.startsWith('/') ? '/' : '.') + operator),
     );
+  }
+
+  private search(path: string, name: string, search: unknown): Node {
+    const { plain, number, pattern, word } = soughtOf(name, search);
+    const tests = [
+      plain === undefined
+        ? matching('', pattern, word)
+        : test(Native.Operator.Contains, '', [plain]),
+    ];
+    if (number !== undefined) tests.push(test(Native.Operator.In, '', [number]));
+    this.searches = true;
+    return [...test(Native.Operator.Search, path, []), tests.length, ...tests.flat()];
+  }
+
+  /** It is given operators for the element itself, or a filter of its fields. */
+  private elementMatch(path: string, name: string, value: unknown, depth: number): Node {
+    if (!isPlainObject(value)) throw invalidArgument(name, 'an object of conditions', value);
+    const isOperator = (key: string): boolean => key.startsWith('$') && !CONNECTIVES.includes(key);
+    const ofFields = Object.keys(value).length === 0 || !Object.keys(value).every(isOperator);
+    const inner = new Lowering();
+    const child = ofFields ? inner.filter(name, value, depth) : inner.operators('', value, depth);
+    this.use(path);
+    return [...test(Native.Operator.ElemMatch, path, [ofFields]), 1, ...child];
   }
 
   private use(path: string): Use {
@@ -169,17 +233,18 @@ class Lowering {
   private among(path: string, name: string, values: readonly unknown[]): Node {
     const scalars: unknown[] = [];
     const containers: unknown[] = [];
+    const tests: Node[] = [];
     for (const value of values) {
       if (value === null) scalars.push(null);
       else if (Array.isArray(value) || isPlainObject(value)) containers.push(defined(name, value));
-      else if (types.isRegExp(value)) refuse(`${name} is a RegExp; use $contains or $startsWith`);
+      else if (types.isRegExp(value)) tests.push(matching(path, value));
       else scalars.push(this.operand(path, name, value));
       if (typeof value === 'string' && UUID.test(value))
         scalars.push(this.operand(path, name, Buffer.from(value.replaceAll('-', ''), 'hex')));
     }
     if (containers.length > 0) this.use(path).types.add('container');
     else this.use(path);
-    const tests: Node[] = [];
+    if (tests.length > 0) this.use(path).types.add('text');
     if (scalars.length > 0) tests.push(test(Native.Operator.In, path, scalars));
     if (containers.length > 0) tests.push(test(Native.Operator.Same, path, containers));
     if (scalars.includes(null)) tests.push(not(test(Native.Operator.Exists, path, [])));
@@ -206,7 +271,7 @@ export function lowerWhere(where: unknown): Filter {
   try {
     const lowering = new Lowering();
     const node = lowering.filter('where', where === undefined ? {} : where, 0);
-    return { node, uses: lowering.uses };
+    return { node, uses: lowering.uses, isEmpty: lowering.uses.size === 0 && !lowering.searches };
   } catch (error) {
     throw typedIfOverflow(error);
   }

@@ -4,17 +4,8 @@ import { integerIn } from '../core/arguments';
 import { checkOptionNames } from '../core/option-names';
 import { CborseekError, codeOf } from '../core/errors';
 import { ABSENT } from '../sources/absent';
+import type { FollowOptions } from '../sources/part';
 import type { Records } from './records';
-
-/** Where following starts, and what ends it. */
-export interface FollowOptions {
-  /** The first position; by default that of the first record. A negative one counts from the end. */
-  start?: number;
-  /** Ends the iteration, which then throws the signal's reason. */
-  signal?: AbortSignal;
-  /** How long to wait between looks for new records. 50 by default. */
-  pollMs?: number;
-}
 
 /** A backlog is read in turns, so that timers and I/O, and with them an abort, are not held up. */
 const RECORDS_PER_TURN = 4096;

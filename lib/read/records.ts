@@ -10,8 +10,8 @@ import { ABSENT } from '../sources/absent';
 import { Collection, type Bounds } from '../sources/collection';
 import { Batches, readingAhead } from './batches';
 import type { Cursor } from './cursor';
-import { followRanges, followValues, type FollowOptions } from './follow';
-import type { FileSpan, Part } from '../sources/part';
+import { followRanges, followValues } from './follow';
+import type { FileSpan, FollowOptions, Part } from '../sources/part';
 import { surveyRecords, type FieldsOptions, type FieldSurvey } from './fields';
 
 /** The reading calls that a log, an array and a dataset share. */

@@ -4,6 +4,16 @@ import type { TaskOptions } from '../core/task-options';
 import type { Bounds, Range } from './collection';
 import type { Handle } from './handle';
 
+/** Where following starts, and what ends it. */
+export interface FollowOptions {
+  /** The first position; by default that of the first record. A negative one counts from the end. */
+  start?: number;
+  /** Ends the iteration, which then throws the signal's reason. */
+  signal?: AbortSignal;
+  /** How long to wait between looks for new records. 50 by default. */
+  pollMs?: number;
+}
+
 /** @internal A value in an open file. */
 export interface Located {
   readonly handle: Handle;
@@ -52,6 +62,7 @@ export interface Parts {
   firstPart(bounds: Bounds): Part | undefined;
   bounds(range?: Range): Bounds;
   ready(options?: TaskOptions): Promise<void>;
+  followRanges(options?: FollowOptions): AsyncGenerator<{ start: number; end: number }, never>;
   read(position: number): unknown;
   locateCursor(position: number): Located | undefined;
 }

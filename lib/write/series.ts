@@ -119,7 +119,11 @@ export function inherit(files: FileSettings, segments: Segment[]): FileSettings 
   return inheritFrom(last, files, !earlier) ?? inheritFrom(earlier, files) ?? files;
 }
 
-function inheritFrom(segment: Segment | undefined, files: FileSettings, orCheckpoint = false): FileSettings | undefined {
+function inheritFrom(
+  segment: Segment | undefined,
+  files: FileSettings,
+  orCheckpoint = false,
+): FileSettings | undefined {
   const file = segment?.plain ?? segment?.compressed;
   if (file === undefined) return undefined;
   let log: Sequence | undefined;

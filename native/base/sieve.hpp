@@ -16,8 +16,9 @@ class Sieve {
   using Histogram = std::array<uint32_t, 256>;
   static Histogram histogramOf(ByteView sample);
 
-  // The needle is not empty. Of a longer one it takes the end, where ids tend to differ.
-  Sieve(std::string_view needle, const Histogram& sample);
+  // The needle is not empty. Of a longer one it takes the end, where ids tend to differ. With
+  // `foldsCase` an ASCII letter finds both its cases.
+  Sieve(std::string_view needle, const Histogram& sample, bool foldsCase = false);
 
   // Appends each index below `count` at which the needle starts, in order. `kLongestNeedle` bytes
   // past `count` must be readable.
@@ -31,6 +32,8 @@ class Sieve {
   void confirm(const uint8_t* bytes, size_t at, std::vector<uint32_t>& hits) const;
 
   std::vector<uint8_t> needle_;
+  // For each of its bytes: the bit that is set in what it is compared with, or none.
+  std::vector<uint8_t> folds_;
   // Indexes into the needle.
   std::array<size_t, 3> rarest_{};
 };

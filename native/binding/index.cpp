@@ -20,10 +20,12 @@ Napi::Value inheritFrom(const Reading& reading) {
   const Napi::Env env = reading.call.env();
   const Recipe recipe = inherit(toRecipe(reading.call[1]), *reading.navigator.snapshot());
   Napi::Object result = Napi::Object::New(env);
-  if (recipe.summarize) {
+  for (const auto& [name, list] :
+       {std::pair("summarize", recipe.summarize), {"words", recipe.words}}) {
+    if (!list) continue;
     Napi::Array paths = Napi::Array::New(env);
-    for (const std::string& path : *recipe.summarize) paths.Set(paths.Length(), path);
-    result.Set("summarize", paths);
+    for (const std::string& path : *list) paths.Set(paths.Length(), path);
+    result.Set(name, paths);
   }
   return result;
 }
@@ -100,11 +102,13 @@ Recipe toRecipe(Napi::Value request) {
                   field("leastNodeItem")};
   if (const Napi::Value wanted = request.As<Napi::Object>().Get("checksums"); wanted.IsBoolean())
     recipe.checksums = wanted.As<Napi::Boolean>().Value();
-  if (const Napi::Value paths = request.As<Napi::Object>().Get("summarize"); paths.IsArray()) {
-    const auto list = paths.As<Napi::Array>();
-    std::vector<std::string>& summarize = recipe.summarize.emplace();
-    for (uint32_t i = 0; i < list.Length(); ++i)
-      summarize.push_back(list.Get(i).As<Napi::String>());
+  for (const auto& [name, wanted] :
+       {std::pair("summarize", &recipe.summarize), {"words", &recipe.words}}) {
+    const Napi::Value given = request.As<Napi::Object>().Get(name);
+    if (!given.IsArray()) continue;
+    const auto list = given.As<Napi::Array>();
+    std::vector<std::string>& paths = wanted->emplace();
+    for (uint32_t i = 0; i < list.Length(); ++i) paths.push_back(list.Get(i).As<Napi::String>());
   }
   return recipe;
 }

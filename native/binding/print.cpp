@@ -15,13 +15,18 @@ using print::Printer;
 constexpr uint64_t kBatchBytes = uint64_t{128} << 10;
 
 Napi::Value createPrinter(Call& call) {
-  const auto names = call[1].As<Napi::Array>();
-  std::vector<std::string> columns;
-  columns.reserve(names.Length());
-  for (uint32_t i = 0; i < names.Length(); ++i) columns.push_back(names.Get(i).As<Napi::String>());
-  return wrap(call.env(), std::make_unique<Printer>(static_cast<print::Format>(call.integer(0)),
-                                                    call[2].As<Napi::Boolean>().Value(), columns,
-                                                    call[3].As<Napi::Boolean>().Value()));
+  const auto given = call[1].As<Napi::Object>();
+  const auto flag = [&](const char* name) { return given.Get(name).ToBoolean().Value(); };
+  print::PrintOptions options{flag("replace"),
+                              {},
+                              flag("escapeFormulas"),
+                              flag("colors"),
+                              given.Get("highlight").As<Napi::String>()};
+  const auto names = given.Get("columns").As<Napi::Array>();
+  for (uint32_t i = 0; i < names.Length(); ++i)
+    options.columns.push_back(names.Get(i).As<Napi::String>());
+  return wrap(call.env(),
+              std::make_unique<Printer>(static_cast<print::Format>(call.integer(0)), options));
 }
 
 void printRange(const Reading& reading, Printer& printer) {

@@ -1,4 +1,6 @@
 // Queries and bisection.
+#include <cmath>
+
 #include "binding/handle.hpp"
 #include "binding/task.hpp"
 #include "query/bisection.hpp"
@@ -36,6 +38,17 @@ Napi::Value toRows(Napi::Env env, const Rows& rows) {
                                             toArrayBuffer(env, rows.bytes.view()), 0));
   result.Set("positions", toNumbers(env, rows.positions));
   result.Set("ends", toNumbers(env, rows.ends));
+  if (rows.times.empty()) return result;
+  std::vector<double> times;
+  for (const std::optional<Instant>& time : rows.times) {
+    times.push_back(time ? static_cast<double>(time->seconds) : NAN);
+    times.push_back(time ? time->nanos : 0);
+  }
+  result.Set("times", Napi::Float64Array::New(
+                          env, times.size(),
+                          toArrayBuffer(env, {reinterpret_cast<const uint8_t*>(times.data()),
+                                              times.size() * sizeof(double)}),
+                          0));
   return result;
 }
 
@@ -91,6 +104,16 @@ Napi::Value explainPart(const Reading& reading) {
   result.Set("records", toNumber(env, records));
   result.Set("recordsRead", toNumber(env, recordsRead));
   return result;
+}
+
+Napi::Value pickFromPart(const Reading& reading) {
+  const auto given = reading.call[5].As<Napi::Float64Array>();
+  const Part part = partOf(reading);
+  std::vector<uint64_t> positions;
+  for (const double position : std::span(given.Data(), given.ElementLength()))
+    positions.push_back(static_cast<uint64_t>(position) - part.first);
+  const Selection& selection = openQuery(reading.call, 1).execution->request.selection;
+  return toRows(reading.call.env(), pickRows(selection, part, positions));
 }
 
 Napi::Value takeStagedParts(Call& call) {
@@ -172,6 +195,7 @@ const Feature kFeature([](Exports& exports) {
   exports.define<createQuery>("createQuery");
   exports.define<onHandle<stagePart>>("stagePart");
   exports.define<onHandle<explainPart>>("explainPart");
+  exports.define<onHandle<pickFromPart>>("pickFromPart");
   exports.define<takeStagedParts>("takeStagedParts");
   exports.define<isQuerySmall>("isQuerySmall");
   exports.define<runRound>("runRound");

@@ -1,6 +1,7 @@
 #include "query/estimate.hpp"
 
 #include "query/range_test.hpp"
+#include "query/word_test.hpp"
 
 namespace cborseek {
 namespace {
@@ -9,9 +10,11 @@ using Operator = Condition::Operator;
 using Estimates = std::vector<Estimate>;
 using Conditions = std::vector<const Condition*>;
 
-// The field that a condition tests, if it tests just one.
+// The field that a condition tests, if it tests just one, and only as a tally describes it.
 std::optional<size_t> soleField(const Condition& condition) {
-  if (condition.testsField()) return condition.field;
+  if (condition.testsValues() || condition.op == Operator::Exists || condition.op == Operator::Same)
+    return condition.field;
+  if (condition.testsField()) return {};
   std::optional<size_t> field;
   for (const Condition& child : condition.children) {
     const std::optional<size_t> tested = soleField(child);
@@ -85,20 +88,20 @@ class Estimator {
     Estimates estimates(sizes_.size());
     for (size_t i = 0; i < sizes_.size(); ++i) estimates[i] = {0, sizes_[i]};
     const FieldSummary* summary = summaryOf(test.field);
-    if (summary == nullptr) return estimates;
-    if (test.op < Operator::In) testPresence(test.op, *summary, estimates);
-    else testBlocks(test, *summary, estimates);
+    if (summary != nullptr && test.testsValues()) testBlocks(test, *summary, estimates);
+    else if (summary != nullptr) testPresence(test.op, *summary, estimates);
+    ruleOutByWords(test, fields_.path(test.field), summaries_, first_, estimates);
     return estimates;
   }
 
-  // For `Exists`, and for `Same`, which only an array or a map can pass.
+  // Only an array or a map can pass `Same`.
   void testPresence(Operator op, const FieldSummary& summary, Estimates& estimates) const {
     for (size_t i = 0; i < sizes_.size(); ++i) {
       const FieldSummary::Entry& entry = summary[first_ + i];
       const auto present = static_cast<BlockCount>(sizes_[i] - entry.missing);
       if (entry.form == SummaryForm::Unknown) continue;
       if (op == Operator::Exists) estimates[i] = {present, present};
-      else estimates[i].most = entry.singles ? 0 : present;
+      else estimates[i].most = entry.singles && op == Operator::Same ? 0 : present;
     }
   }
 

@@ -40,6 +40,15 @@ CBORSEEK_INLINE bool meets(Operator op, const Ordered& value, const Ordered& bou
   return op == Operator::GreaterOrEqual ? value >= bound : value == bound;
 }
 
+template <class Test>
+bool someElement(FieldReader& fields, const Value& array, Test test) {
+  if (array.kind != Kind::Array) return false;
+  for (Children elements(fields.resolver(), array); elements.next(); elements.skipValue()) {
+    if (test(elements.value())) return true;
+  }
+  return false;
+}
+
 bool holdsSame(FieldReader& fields, Place place, std::span<const OwnedScalar> sorted) {
   Buffer normal;
   const auto isSame = [&](Place candidate) {
@@ -50,11 +59,54 @@ bool holdsSame(FieldReader& fields, Place place, std::span<const OwnedScalar> so
   };
   if (isSame(place)) return true;
   const Value array = fields.open(place);
-  if (array.kind != Kind::Array) return false;
-  for (Children elements(fields.resolver(), array); elements.next(); elements.skipValue()) {
-    if (isSame(elements.value())) return true;
+  return fields.spreadsArrays && someElement(fields, array, isSame);
+}
+
+Condition::TypeBit typeOf(FieldReader& fields, const Value& value) {
+  using enum Condition::TypeBit;
+  if (value.isContainer()) return value.kind == Kind::Map ? Map : Array;
+  const Scalar scalar = readScalar(fields.resolver(), value);
+  switch (scalar.type) {
+    case Type::Null: return Null;
+    case Type::Text: return Text;
+    case Type::Bytes: return Bytes;
+    case Type::Boolean: return Boolean;
+    case Type::Instant: return Date;
+    case Type::Other: return Other;
+    case Type::Number: break;
   }
-  return false;
+  if (scalar.form == Scalar::Form::Float) return Double;
+  if (scalar.derived || scalar.form != Scalar::Form::Integer) return Decimal;
+  return scalar.magnitude <= INT32_MAX ? Int : Long;
+}
+
+// For the operators that look at more than scalars.
+bool holdsAt(const Condition& test, FieldReader& fields, Place place) {
+  const uint64_t operand = test.operands.empty() ? 0 : test.operands[0].view().magnitude;
+  if (test.op == Operator::Same) return holdsSame(fields, place, test.operands);
+  if (test.op == Operator::Search) {
+    return fields.someWithin(place, [&](const Scalar& value) {
+      return std::ranges::any_of(test.children,
+                                 [&](const Condition& one) { return one.accepts(value); });
+    });
+  }
+  const Value value = fields.open(place);
+  if (test.op == Operator::Size)
+    return value.kind == Kind::Array && countChildren(fields.resolver(), value) == operand;
+  if (test.op == Operator::Type) {
+    const auto hasType = [&](Place at) {
+      return (operand >> static_cast<unsigned>(typeOf(fields, fields.open(at))) & 1) != 0;
+    };
+    return hasType(place) || (fields.spreadsArrays && someElement(fields, value, hasType));
+  }
+  const bool wantsMaps = operand != 0;
+  FieldReader inner(*test.inner, fields.structuralTags());
+  inner.spreadsArrays = wantsMaps;
+  return someElement(fields, value, [&](Place element) {
+    if (wantsMaps && fields.open(element).kind != Kind::Map) return false;
+    inner.look(fields.resolver(), element);
+    return test.children[0].holds(inner);
+  });
 }
 
 }  // namespace
@@ -88,11 +140,16 @@ bool Condition::accepts(const Scalar& value) const {
       return value.type == Type::Text && asText(value.bytes).starts_with(text());
     case Operator::Contains:
       return value.type == Type::Text && containsText(asText(value.bytes), text());
+    case Operator::Matches: return value.type == Type::Text && pattern->matches(value.bytes);
     case Operator::And:
     case Operator::Or:
     case Operator::Not:
     case Operator::Exists:
-    case Operator::Same: break;
+    case Operator::Same:
+    case Operator::Type:
+    case Operator::Size:
+    case Operator::ElemMatch:
+    case Operator::Search: break;
   }
   throw std::logic_error("this operator does not test one value");
 }
@@ -105,9 +162,20 @@ bool Condition::holds(FieldReader& fields) const {
     case Operator::Not: return !childHolds(children[0]);
     case Operator::Exists: return !fields.find(field).places.empty();
     case Operator::Same:
+    case Operator::Type:
+    case Operator::Size:
+    case Operator::ElemMatch:
+    case Operator::Search:
       return std::ranges::any_of(fields.find(field).places,
-                                 [&](Place place) { return holdsSame(fields, place, operands); });
-    default: break;
+                                 [&](Place place) { return holdsAt(*this, fields, place); });
+    case Operator::In:
+    case Operator::Less:
+    case Operator::LessOrEqual:
+    case Operator::Greater:
+    case Operator::GreaterOrEqual:
+    case Operator::StartsWith:
+    case Operator::Contains:
+    case Operator::Matches: break;
   }
 
   // The commonest tests of all, which need no ordering of types.

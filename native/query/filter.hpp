@@ -2,6 +2,7 @@
 
 #include "cbor/value/fields.hpp"
 #include "cbor/value/time_rules.hpp"
+#include "query/pattern.hpp"
 
 namespace cborseek {
 
@@ -10,7 +11,7 @@ namespace cborseek {
 //   { a: { $ne: 1 } }      Not(In(a, [1]))
 //   { a: null }            Or(In(a, [null]), Not(Exists(a)))
 //
-// So every test of a field but `Exists` and `Same` asks whether some value of it passes; see
+// So `In`, and each operator after it, asks whether some value of a field passes; see
 // `FieldReader::some`.
 struct Condition {
   // Mirrors `Native.Operator`.
@@ -21,6 +22,15 @@ struct Condition {
     Exists,
     // The value, or an element of it, is an array or a map whose normal form is an operand's bytes.
     Same,
+    // The value, or an element of it, has a type whose `TypeBit` the operand has.
+    Type,
+    // The value is an array of as many elements as the operand says.
+    Size,
+    // The one child holds for an element. Its fields are `inner`. If the operand is true, the
+    // element must be a map.
+    ElemMatch,
+    // One of the children accepts a value within the field, at any depth.
+    Search,
     In,
     Less,
     LessOrEqual,
@@ -28,17 +38,36 @@ struct Condition {
     GreaterOrEqual,
     StartsWith,
     Contains,
+    Matches,
+  };
+
+  // Mirrors `TYPES` in lib/query/where.ts.
+  enum class TypeBit : uint8_t {
+    Null,
+    Int,
+    Long,
+    Double,
+    Decimal,
+    Text,
+    Bytes,
+    Boolean,
+    Date,
+    Map,
+    Array,
+    Other
   };
 
   // An `And` of nothing always holds, and an `Or` of nothing never does.
   Operator op = Operator::And;
-  // For `And`, `Or` and `Not`, which has one.
   std::vector<Condition> children{};
   // The number of the field that any other operator tests.
   size_t field = 0;
   // None for `Exists`, any number for `Same` and `In`, sorted by `order`, and otherwise one. An
   // `Instant` is compared with any value that `times` reads; any other type only with its own.
   std::vector<OwnedScalar> operands{};
+
+  std::shared_ptr<const Pattern> pattern{};
+  std::shared_ptr<const FieldSet> inner{};
 
   // Null unless an operand is an `Instant`.
   const TimeRules* times = nullptr;
@@ -53,7 +82,9 @@ struct Condition {
 
   bool testsField() const { return op > Operator::Not; }
 
-  // Whether one value passes this test. For `In` and the operators after it.
+  bool testsValues() const { return op >= Operator::In; }
+
+  // Whether one value passes, for a condition that `testsValues`.
   bool accepts(const Scalar& value) const;
 
   // For the record that `fields` has last read.

@@ -11,7 +11,7 @@ void Matches::start(const Chunk& chunk, Turn turn) {
   search_.reset();
   // The strings that an array's records refer to may lie in other records.
   leapFrom_ = chunk.verdict == Verdict::Maybe && !part_.array && search_.possible() ? 0 : kNever;
-  leaps_ = leapt_ = 0;
+  leaps_ = leapt_ = clearUntil_ = 0;
 }
 
 // Moves on to the anchor before the next place where a record may match. Where such places turn out
@@ -22,6 +22,7 @@ uint64_t Matches::leap(uint64_t offset) {
   if (leaps_++ == 0)
     searchEnd_ = items.anchorFor(chunk_.positions.end - 1).value_or(Items::Anchor{}).offset;
   const uint64_t hit = search_.next(resolver_.reader(), {offset, searchEnd_});
+  clearUntil_ = hit;
   const Items::Anchor anchor = items.anchorAround(hit);
   if (anchor.position > position_ && anchor.position < chunk_.positions.end) {
     leapt_ += anchor.position - position_;

@@ -36,6 +36,7 @@ class Matches {
 
   // The wanted fields of the match being visited.
   FieldReader& fields() { return wanted_; }
+  uint64_t position() const { return part_.first + position_; }
 
   // Calls `visit(position, place)` for each match, in the scan's order. If that returns false, the
   // scan's next round starts after that match.
@@ -93,11 +94,13 @@ class Matches {
 
       const std::span<const Layouts::Fit> run = fitFrom(offset);
       for (const Layouts::Fit& fit : run) {
-        enter(offset);
-        first.adopt(resolver_, offset, layouts_, fit);
-        if (test == nullptr || test->holds(tested_)) {
-          if (test != nullptr) wanted_.adopt(resolver_, offset, layouts_, fit);
-          if (!visit(placeAt(offset))) return;
+        if (offset + fit.size > clearUntil_) {
+          enter(offset);
+          first.adopt(resolver_, offset, layouts_, fit);
+          if (test == nullptr || test->holds(tested_)) {
+            if (test != nullptr) wanted_.adopt(resolver_, offset, layouts_, fit);
+            if (!visit(placeAt(offset))) return;
+          }
         }
         offset += fit.size;
         ++position_;
@@ -106,7 +109,7 @@ class Matches {
 
       enter(offset);
       const uint64_t end = read(first, offset);
-      if (test == nullptr || test->holds(tested_)) {
+      if (test == nullptr || (end > clearUntil_ && test->holds(tested_))) {
         if (test != nullptr) wanted_.look(resolver_, placeAt(offset));
         if (!visit(placeAt(offset))) return;
       }
@@ -152,6 +155,8 @@ class Matches {
   RawSearch search_;
   // Records that start past this offset are worth a leap.
   uint64_t leapFrom_ = kNever;
+  // No record that ends by this offset can match.
+  uint64_t clearUntil_ = 0;
   // The last anchor of the chunk, and how the leaps have gone.
   uint64_t searchEnd_ = 0;
   uint64_t leaps_ = 0;

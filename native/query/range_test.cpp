@@ -62,12 +62,17 @@ Passing passing(const Condition& test, const FieldSummary::Range& range) {
     case Operator::StartsWith:
       if (familyOf(test.operands[0].view()) != range.family) return Passing::None;
       return passingInterval(test, least, most);
+    case Operator::Matches:
     case Operator::Contains: return range.family == Family::Text ? Passing::Some : Passing::None;
     case Operator::And:
     case Operator::Or:
     case Operator::Not:
     case Operator::Exists:
-    case Operator::Same: break;
+    case Operator::Same:
+    case Operator::Type:
+    case Operator::Size:
+    case Operator::ElemMatch:
+    case Operator::Search: break;
   }
   return Passing::Some;
 }

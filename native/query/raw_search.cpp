@@ -3,14 +3,15 @@
 namespace cborseek {
 namespace {
 
-using Needles = std::vector<std::string_view>;
+using Needles = std::vector<Needle>;
 
 // Each needle takes a pass over the slice, which stays in the nearest cache meanwhile.
 constexpr size_t kMostNeedles = 8;
 constexpr size_t kSliceBytes = size_t{16} << 10;
 
 size_t shortest(const Needles& needles) {
-  return needles.empty() ? 0 : std::ranges::min(needles, {}, &std::string_view::size).size();
+  const auto sizeOf = [](const Needle& needle) { return needle.text.size(); };
+  return needles.empty() ? 0 : sizeOf(std::ranges::min(needles, {}, sizeOf));
 }
 
 // A record that meets the condition holds one of these. Nothing if there is no such list.
@@ -19,12 +20,14 @@ Needles needlesOf(const Condition& condition) {
   Needles needles;
   switch (condition.op) {
     case Operator::And:
+    case Operator::ElemMatch:
       for (const Condition& child : condition.children) {
         if (Needles own = needlesOf(child); shortest(own) > shortest(needles))
           needles = std::move(own);
       }
       break;
     case Operator::Or:
+    case Operator::Search:
       for (const Condition& child : condition.children) {
         const Needles own = needlesOf(child);
         if (own.empty()) return {};
@@ -37,12 +40,18 @@ Needles needlesOf(const Condition& condition) {
       for (const OwnedScalar& operand : condition.operands) {
         if (operand.type() != Scalar::Type::Text && operand.type() != Scalar::Type::Bytes)
           return {};
-        needles.push_back(operand.bytes());
+        needles.push_back({operand.bytes()});
       }
+      break;
+    case Operator::Matches:
+      for (const std::string& text : condition.pattern->needles)
+        needles.push_back({text, condition.pattern->foldsCase});
       break;
     case Operator::Not:
     case Operator::Exists:
     case Operator::Same:
+    case Operator::Type:
+    case Operator::Size:
     case Operator::Less:
     case Operator::LessOrEqual:
     case Operator::Greater:
@@ -109,7 +118,7 @@ bool RawSearch::searchSlice(Reader& in, Span range) {
       std::min<uint64_t>({bytes.size() - Sieve::kLongestNeedle, range.size(), kSliceBytes});
   if (sieves_.empty()) {
     const Sieve::Histogram sample = Sieve::histogramOf(bytes.first(count));
-    for (const std::string_view needle : needles_) sieves_.emplace_back(needle, sample);
+    for (const auto& [text, foldsCase] : needles_) sieves_.emplace_back(text, sample, foldsCase);
   }
 
   slice_ = {range.begin, range.begin + count};

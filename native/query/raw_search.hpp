@@ -5,6 +5,11 @@
 
 namespace cborseek {
 
+struct Needle {
+  std::string_view text;
+  bool foldsCase = false;
+};
+
 // Looks through a log's bytes for text without which no record can match a filter. A reference
 // stands in the same record as its string, so only chunks can hide such text, and it finds those
 // too. One per thread.
@@ -26,7 +31,7 @@ class RawSearch {
  private:
   bool searchSlice(Reader& in, Span range);
 
-  std::vector<std::string_view> needles_;
+  std::vector<Needle> needles_;
   // Whether a needle may be in a byte string.
   bool forBytes_;
   std::vector<Sieve> sieves_;

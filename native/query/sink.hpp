@@ -11,6 +11,8 @@ struct Rows {
   std::vector<uint64_t> positions;
   // Where each row ends in `bytes`.
   std::vector<uint64_t> ends;
+  // Of each row's record, if that was asked for.
+  std::vector<std::optional<Instant>> times;
 
   size_t size() const { return ends.size(); }
   void endRow(uint64_t position) {

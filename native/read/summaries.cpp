@@ -55,16 +55,24 @@ std::optional<std::vector<Block>> storedBlocks(const Snapshot& file) {
                                : unpackBlocks(packed->view(), file.data());
 }
 
-std::vector<std::string> summarizedPaths(const Snapshot& file) {
+std::vector<std::string> pathsNamed(const Snapshot& file, std::string_view prefix,
+                                    uint64_t version) {
   std::vector<std::string> paths;
   if (file.options().kind != FileKind::Sequence) return paths;
   for (const auto& [name, entry] : file.extensions()) {
-    if (!name.starts_with(kSummaryPrefix) || entry.version == 0 || entry.version > kSummaryVersion)
-      continue;
-    std::string path = name.substr(kSummaryPrefix.size());
+    if (!name.starts_with(prefix) || entry.version == 0 || entry.version > version) continue;
+    std::string path = name.substr(prefix.size());
     if (paths.size() < kMostSummaries && isPath(path)) paths.push_back(std::move(path));
   }
   return paths;
+}
+
+std::vector<std::string> summarizedPaths(const Snapshot& file) {
+  return pathsNamed(file, kSummaryPrefix, kSummaryVersion);
+}
+
+bool hasSummaries(const Snapshot& file) {
+  return !summarizedPaths(file).empty() || !wordPaths(file).empty();
 }
 
 uint64_t summaryVersion(const Snapshot& file, std::string_view path) {
@@ -77,9 +85,11 @@ std::optional<Buffer> loadSummary(const Snapshot& file, std::string_view path) {
 }
 
 bool Summaries::areIn(const Snapshot& log) {
-  const auto first = log.extensions().lower_bound(kSummaryPrefix);
-  return log.startIndexed() && first != log.extensions().end() &&
-         first->first.starts_with(kSummaryPrefix);
+  const auto lists = [&](std::string_view prefix) {
+    const auto first = log.extensions().lower_bound(prefix);
+    return first != log.extensions().end() && first->first.starts_with(prefix);
+  };
+  return log.startIndexed() && (lists(kSummaryPrefix) || lists(kWordGroupsPrefix));
 }
 
 uint64_t Summaries::unloadedBytes(std::string_view path) {
@@ -90,14 +100,27 @@ uint64_t Summaries::unloadedBytes(std::string_view path) {
   const std::string name = summaryName(path);
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock) return log_.source().size();
+  // A probe reads a share of the rows of words, but a checkpoint's are loaded whole.
+  constexpr uint64_t kRowsPerProbe = 16;
+  const uint64_t rows = sizeOf(std::string(kWordRowsPrefix) += path);
   return (blocks_ ? 0 : sizeOf(kChecksumsExtension.name)) +
-         (fields_.contains(name) ? 0 : sizeOf(name));
+         (log_.frame() ? rows / kRowsPerProbe : rows) + (fields_.contains(name) ? 0 : sizeOf(name));
 }
 
 std::span<const Block> Summaries::blocks() {
   const std::scoped_lock lock(mutex_);
   if (!blocks_) blocks_ = loadBlocks(log_);
   return *blocks_;
+}
+
+const WordFilters* Summaries::words(std::string_view path) {
+  if (!log_.extensions().contains(std::string(kWordGroupsPrefix) += path)) return nullptr;
+  const uint64_t described = blocks().size();
+  const std::scoped_lock lock(mutex_);
+  const auto [known, isNew] = words_.try_emplace(std::string(path));
+  if (isNew)
+    known->second = unlessReplaced([&] { return WordFilters::load(log_, path, described); });
+  return known->second.get();
 }
 
 const FieldSummary* Summaries::field(std::string_view path) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "index/summary/field_summary.hpp"
-#include "read/snapshot.hpp"
+#include "read/word_filters.hpp"
 
 namespace cborseek {
 
@@ -9,8 +9,12 @@ namespace cborseek {
 bool hasBlocks(const Snapshot& file);
 // Nothing if the frame has no checksums that `unpackBlocks` accepts.
 std::optional<std::vector<Block>> storedBlocks(const Snapshot& file);
-// Sorted.
+// The paths that follow a prefix in the names of extensions, up to this version. Sorted.
+std::vector<std::string> pathsNamed(const Snapshot& file, std::string_view prefix,
+                                    uint64_t version);
 std::vector<std::string> summarizedPaths(const Snapshot& file);
+// Of fields or of words.
+bool hasSummaries(const Snapshot& file);
 // The current version, unless the file has an earlier one.
 uint64_t summaryVersion(const Snapshot& file, std::string_view path);
 std::optional<Buffer> loadSummary(const Snapshot& file, std::string_view path);
@@ -32,7 +36,9 @@ class Summaries {
   std::span<const Block> blocks();
   // Null if there is none. It has an entry for each of `blocks()`.
   const FieldSummary* field(std::string_view path);
-  // How many bytes these two calls would have to load. It never waits for another thread's load.
+  // Null if there are none.
+  const WordFilters* words(std::string_view path);
+  // How many bytes these calls would have to load. It never waits for another thread's load.
   uint64_t unloadedBytes(std::string_view path);
 
  private:
@@ -40,6 +46,7 @@ class Summaries {
   std::mutex mutex_;
   std::optional<std::vector<Block>> blocks_;
   std::map<std::string, std::optional<FieldSummary>> fields_;
+  std::map<std::string, std::unique_ptr<const WordFilters>> words_;
 };
 
 }  // namespace cborseek

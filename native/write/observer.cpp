@@ -4,7 +4,7 @@
 
 namespace cborseek {
 
-BlockObserver::BlockObserver(std::span<const std::string> paths, const Snapshot& log, uint64_t end)
+BlockObserver::BlockObserver(const Summarized& paths, const Snapshot& log, uint64_t end)
     : BlockObserver(paths, log.data().begin) {
   Rereader in(log);
   const std::optional<std::vector<Block>> stored = storedBlocks(log);
@@ -23,13 +23,18 @@ void BlockObserver::keep(const Snapshot& log, std::span<const Block> stored, Res
   if (kept.empty()) return;
   for (const Block& block : kept) appendBlock(packed_, block);
   open_ = kept.back().next();
+  for (WordSummarizer& words : words_) {
+    for (const Block& block : kept.subspan(words.adopt(log, stored.size(), kept.size())))
+      addBlock(words, resolver, block);
+  }
   if (summarizer_.adopt(log, stored, kept.size())) return;
-  for (const Block& block : kept) summarizer_.addBlock(resolver, block);
+  for (const Block& block : kept) addBlock(summarizer_, resolver, block);
 }
 
 void BlockObserver::observe(Resolver& resolver, Span item) {
   checksum_.add(resolver.reader(), item);
   summarizer_.add(resolver, item.begin);
+  for (WordSummarizer& words : words_) words.add(resolver, item.begin);
   ++open_.items.end;
   open_.bytes.end = item.end;
   if (!open_.full()) return;
@@ -37,6 +42,7 @@ void BlockObserver::observe(Resolver& resolver, Span item) {
   appendBlock(packed_, open_);
   open_ = open_.next();
   summarizer_.endBlock();
+  for (WordSummarizer& words : words_) words.endBlock();
 }
 
 void BlockObserver::describe(std::vector<Extension>& extensions) const {
@@ -45,12 +51,14 @@ void BlockObserver::describe(std::vector<Extension>& extensions) const {
   appendOwnHash(packed);
   extensions.push_back(kChecksumsExtension.with(std::move(packed)));
   summarizer_.describe(extensions);
+  for (const WordSummarizer& words : words_) words.describe(extensions);
 }
 
 void BlockObserver::describeSettled(std::vector<SettledExtension>& extensions) const {
   extensions.push_back(
       {std::string(kChecksumsExtension.name), kChecksumsExtension.version, packed_.view()});
   summarizer_.describeSettled(extensions);
+  for (const WordSummarizer& words : words_) words.describeSettled(extensions);
 }
 
 }  // namespace cborseek

@@ -1,21 +1,30 @@
 #pragma once
 
-#include "index/summary/hash.hpp"
-#include "write/builder.hpp"
+#include <deque>
+
 #include "write/summarizer.hpp"
+#include "write/word_summarizer.hpp"
 
 namespace cborseek {
 
-// Cuts the items that an index builder is fed into blocks, and keeps a checksum of each, and a
-// summary of each field in `paths`.
+// The paths whose values, and whose words, are to be summarized.
+struct Summarized {
+  std::vector<std::string> fields;
+  std::vector<std::string> words;
+};
+
+// Cuts the items that an index builder is fed into blocks, and keeps a checksum of each, and the
+// summaries of `paths`.
 class BlockObserver final : public ItemObserver {
  public:
   // The first item will stand at `begin`.
-  BlockObserver(std::span<const std::string> paths, uint64_t begin)
-      : open_{{0, 0}, {begin, begin}}, summarizer_(paths) {}
+  BlockObserver(const Summarized& paths, uint64_t begin)
+      : open_{{0, 0}, {begin, begin}},
+        summarizer_(paths.fields),
+        words_(paths.words.begin(), paths.words.end()) {}
   // Goes on after a log's item that ends at `end`. It rereads only the last block, unless the frame
   // lacks what is asked for.
-  BlockObserver(std::span<const std::string> paths, const Snapshot& log, uint64_t end);
+  BlockObserver(const Summarized& paths, const Snapshot& log, uint64_t end);
 
   void observe(Resolver& resolver, Span item) override;
   void describe(std::vector<Extension>& extensions) const override;
@@ -29,6 +38,7 @@ class BlockObserver final : public ItemObserver {
   Block open_;
   Checksum checksum_;
   Summarizer summarizer_;
+  std::deque<WordSummarizer> words_;
 };
 
 }  // namespace cborseek

@@ -6,15 +6,20 @@ namespace cborseek {
 namespace {
 
 // Sorted, so that a frame does not depend on the order in which they were named.
-std::vector<std::string> pathsOf(const Recipe& recipe) {
-  std::vector<std::string> paths = recipe.summarize.value_or(std::vector<std::string>());
-  std::ranges::sort(paths);
+Summarized pathsOf(const Recipe& recipe) {
+  const std::vector<std::string> none;
+  Summarized paths{recipe.summarize.value_or(none), recipe.words.value_or(none)};
+  std::ranges::sort(paths.fields);
+  std::ranges::sort(paths.words);
   return paths;
 }
 
 bool keepsSums(const Recipe& recipe) { return recipe.checksums && recipe.index.stride != 0; }
 
-bool keepsBlocks(const Recipe& recipe) { return keepsSums(recipe) && !pathsOf(recipe).empty(); }
+bool keepsBlocks(const Recipe& recipe) {
+  const Summarized paths = pathsOf(recipe);
+  return keepsSums(recipe) && !(paths.fields.empty() && paths.words.empty());
+}
 
 // The sums of whole pages are carried over unread, so they still tell of any damage there.
 PageSummer resumeSums(const Snapshot& log, uint64_t end) {
@@ -63,6 +68,7 @@ Recipe recipeOf(const Snapshot& file) {
 Recipe inherit(Recipe recipe, const Snapshot& file) {
   // Summaries go with the checksums that they need.
   if (!recipe.summarize && recipe.checksums) recipe.summarize = summarizedPaths(file);
+  if (!recipe.words && recipe.checksums) recipe.words = wordPaths(file);
   return recipe;
 }
 

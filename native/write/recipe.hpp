@@ -13,6 +13,8 @@ struct Recipe {
   // The paths of the fields to summarize. If unset, a file keeps those that it has.
   std::optional<std::vector<std::string>> summarize;
   bool checksums = true;
+  // The same for filters of words, where the empty path stands for whole records.
+  std::optional<std::vector<std::string>> words{};
 };
 
 // For data whose first item will stand at `begin`.

@@ -92,22 +92,8 @@ void Summarizer::endBlock() {
   blockOpen_ = false;
 }
 
-bool Summarizer::addBlock(Resolver& resolver, const Block& block) {
-  uint64_t offset = block.bytes.begin;
-  const bool whole = succeeds([&] {
-                       for (uint64_t left = block.items.size(); left != 0; --left) {
-                         const uint64_t record =
-                             std::exchange(offset, skip(resolver.reader(), offset));
-                         resolver.enter(record);
-                         add(resolver, record);
-                       }
-                     }) &&
-                     offset == block.bytes.end;
-  if (!whole) {
-    for (Field& field : fields_) field.open.spoil();
-  }
-  endBlock();
-  return whole;
+void Summarizer::spoilBlock() {
+  for (Field& field : fields_) field.open.spoil();
 }
 
 void Summarizer::describe(std::vector<Extension>& extensions) const {

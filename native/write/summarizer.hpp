@@ -23,8 +23,8 @@ class Summarizer {
   // `resolver` has entered the record.
   void add(Resolver& resolver, uint64_t record);
   void endBlock();
-  // Adds and ends a block of stored records. Returns whether it has just as many as it says.
-  bool addBlock(Resolver& resolver, const Block& block);
+  // Makes the open block say nothing.
+  void spoilBlock();
 
   // An extension for each field, in the order of the paths, with the block that has not ended.
   void describe(std::vector<Extension>& extensions) const;
@@ -52,6 +52,26 @@ class Summarizer {
   std::vector<Field> fields_;
   bool blockOpen_ = false;
 };
+
+// Adds and ends a block of stored records. Returns whether it has just as many as it says.
+template <class AnySummarizer>
+bool addBlock(AnySummarizer& summarizer, Resolver& resolver, const Block& block) {
+  uint64_t offset = block.bytes.begin;
+  bool whole = false;
+  try {
+    for (uint64_t left = block.items.size(); left != 0; --left) {
+      const uint64_t record = std::exchange(offset, skip(resolver.reader(), offset));
+      resolver.enter(record);
+      summarizer.add(resolver, record);
+    }
+    whole = offset == block.bytes.end;
+  } catch (const Error& error) {
+    if (error.code == code::kFileChanged) throw;
+  }
+  if (!whole) summarizer.spoilBlock();
+  summarizer.endBlock();
+  return whole;
+}
 
 // Reads a log's records as an index builder would have, and leaves none of them resident.
 class Rereader {

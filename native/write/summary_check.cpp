@@ -1,6 +1,9 @@
 #include "write/summary_check.hpp"
 
+#include <deque>
+
 #include "write/summarizer.hpp"
+#include "write/word_summarizer.hpp"
 
 namespace cborseek {
 namespace {
@@ -18,6 +21,15 @@ std::vector<std::string> staleAmong(const Snapshot& file, std::span<const std::s
   return stale;
 }
 
+bool isFresh(const Snapshot& file, const WordSummarizer& fresh) {
+  std::vector<Extension> expected;
+  fresh.describe(expected);
+  return std::ranges::all_of(expected, [&](const Extension& one) {
+    const std::optional<Buffer> stored = file.loadExtension({one.name, one.version});
+    return stored && asText(stored->view()) == asText(one.bytes.view());
+  });
+}
+
 }  // namespace
 
 BlockReport checkBlocks(const Snapshot& file, Progress* progress) {
@@ -25,20 +37,29 @@ BlockReport checkBlocks(const Snapshot& file, Progress* progress) {
   const std::vector<std::string> paths = summarizedPaths(file);
   const std::optional<std::vector<Block>> blocks = storedBlocks(file);
   if (!blocks) {
-    report.unreadable = hasBlocks(file) ||
-                        (!paths.empty() && !file.extensions().contains(kChecksumsExtension.name));
+    report.unreadable = hasBlocks(file) || (hasSummaries(file) &&
+                                            !file.extensions().contains(kChecksumsExtension.name));
     return report;
   }
 
   Rereader in(file);
   Summarizer fresh(paths);
   fresh.followVersions(file);
+  const std::vector<std::string> worded =
+      file.frame() ? wordPaths(file) : std::vector<std::string>();
+  std::deque<WordSummarizer> words(worded.begin(), worded.end());
   for (const Block& block : *blocks) {
     if (!block.matches(in.reader())) report.mismatched.push_back(block);
-    else if (!fresh.addBlock(in.resolver(), block)) report.unreadable = true;
+    else if (!addBlock(fresh, in.resolver(), block)) report.unreadable = true;
+    for (WordSummarizer& one : words) addBlock(one, in.resolver(), block);
     if (progress != nullptr) progress->report(block.bytes.end);
   }
-  if (report.mismatched.empty()) report.staleFields = staleAmong(file, paths, fresh);
+  if (!report.mismatched.empty()) return report;
+  report.staleFields = staleAmong(file, paths, fresh);
+  for (size_t number = 0; number < words.size(); ++number) {
+    if (!isFresh(file, words[number]))
+      report.staleFields.push_back(std::string(kWordGroupsPrefix) += worded[number]);
+  }
   return report;
 }
 

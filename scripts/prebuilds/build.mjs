@@ -14,6 +14,7 @@ import {
 import { basename, dirname, join } from 'node:path';
 import { runAll } from '../jobs.mjs';
 import { coreFlags, nativeSources, packageFolder, root, writeUnits } from '../native-sources.mjs';
+import { RE2, re2Sources } from '../re2.mjs';
 import { checkBinary, chooseTargets, LOCAL_BUILD } from './targets.mjs';
 
 const ZIG = process.env.ZIG ?? 'zig';
@@ -80,12 +81,13 @@ async function build(target) {
   const warnings = await runAll([
     ...units.map(compile([...zig('c++'), ...addonFlags(target)])),
     ...zstdSources().map(compile([...zig('cc'), ...ZSTD_FLAGS])),
+    ...re2Sources().map(compile([...zig('c++'), '-O2', '-w', '-DNOMINMAX', '-I', RE2])),
   ]);
   process.stderr.write(warnings.join(''));
 
   const binary = `${folder}/cborseek.node`;
   const inputs = [
-    ...[...units, ...zstdSources()].map(objectOf),
+    ...[...units, ...zstdSources(), ...re2Sources()].map(objectOf),
     ...(await linkFlags(target, folder)),
   ];
   await runAll([[...zig('c++'), '-shared', '-s', ...inputs, '-o', binary]]);

@@ -9,7 +9,7 @@ namespace {
 using cborseek::print::Format;
 
 void print(cborseek::ByteView bytes, Format format) {
-  cborseek::print::Printer printer(format, true);
+  cborseek::print::Printer printer(format, {.replaceInvalidUtf8 = true});
   try {
     cborseek::Splitter splitter({.maxDepth = 128, .maxExpansion = 1 << 20});
     splitter.push(bytes);
@@ -31,8 +31,8 @@ void print(cborseek::ByteView bytes, Format format) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  for (const Format format :
-       {Format::Ndjson, Format::Diagnostic, Format::Cbor, Format::Csv, Format::Table})
+  for (const Format format : {Format::Ndjson, Format::Diagnostic, Format::Cbor, Format::Csv,
+                              Format::Table, Format::Pretty})
     print({data, size}, format);
   return 0;
 }

@@ -40,7 +40,11 @@ test('the tarball holds only what users need, and has no install script', () => 
 
 test('it has the licences of what is linked in', () => {
   const words = (path) => readFileSync(path, 'utf8').replace(/\s+/g, ' ').trim();
-  for (const licence of ['zstd-napi/deps/zstd/LICENSE', 'node-addon-api/LICENSE.md'])
+  for (const licence of [
+    'zstd-napi/deps/zstd/LICENSE',
+    'node-addon-api/LICENSE.md',
+    're2/vendor/LICENSE',
+  ])
     ok(words(installed('NOTICE')).includes(words(tool(licence))), licence);
 });
 

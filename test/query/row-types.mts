@@ -1,4 +1,5 @@
 // Compiled by types.test.mjs, and never run.
+import type { Where } from 'cborseek';
 import { openSequence, type Sequence } from 'cborseek';
 
 interface Event {
@@ -50,3 +51,25 @@ rowsAre<{ level: 'info' | 'error'; minute: Date; n: number; slowest: number | nu
 rowsAre<{ ts: string }>()(log.query({ select: ['ts'] }));
 // @ts-expect-error There is no such metric.
 await log.query().aggregate({ fields: { n: { avg: 'ts' } } });
+
+interface Request {
+  level: string;
+  at: Date;
+  http: { ms: number; headers: Record<string, string> };
+  items?: { sku: string }[];
+}
+const checked = {
+  level: /warn/,
+  $or: [
+    { 'http.ms': { $gt: 5 } },
+    { 'items.sku': 'a' },
+    { 'items.0.sku': 'a' },
+    { 'http.headers.any': 'b' },
+    { '/x': 1 },
+  ],
+} satisfies Where<Request>;
+export const widened: Where = checked;
+// @ts-expect-error A misspelt path.
+export const misspelt = { 'http.mss': 1 } satisfies Where<Request>;
+// @ts-expect-error A date has no fields.
+export const inDate = { $not: { 'at.getTime': 1 } } satisfies Where<Request>;

@@ -67,13 +67,18 @@ export const VARIANTS = {
   'an indexed log': (records) => openSequence(buildIndex(concat(records), { stride: 4 })),
   'a log with no index': (records) => openSequence(concat(records)),
   'a summarized log': (records) =>
-    openSequence(buildIndex(concat(records), { summarize: SUMMARIZED })),
+    openSequence(buildIndex(concat(records), { summarize: SUMMARIZED, words: true })),
   'a compressed log': (records) =>
     openSequence(inTinyFrames(buildIndex(concat(records), { stride: 1 }), 37)),
   'a log with a dictionary': (records) => openSequence(written(records, { dictionary: true })),
   'a compressed log with a dictionary and summaries': (records) =>
     openSequence(
-      inTinyFrames(readFileSync(written(records, { dictionary: true, summarize: SUMMARIZED })), 37),
+      inTinyFrames(
+        readFileSync(
+          written(records, { dictionary: true, summarize: SUMMARIZED, words: ['a', 'level'] }),
+        ),
+        37,
+      ),
     ),
   keywords: (records) => openSequence(concat(records.map(withKeywords))),
   'indefinite lengths': (records) => openSequence(buildIndex(concat(records, indefinite))),

@@ -5,18 +5,32 @@ import * as cbson from 'cborseek/cbson';
 import { applyPatch, erase, openJournal, patchFile, poke, update } from 'cborseek/edit';
 import { names } from '../formats/cbson/support.mjs';
 
-const FORMATS = ['ndjson', 'diag', 'cbor', 'csv', 'table'];
+const FORMATS = ['ndjson', 'diag', 'cbor', 'csv', 'table', 'pretty', 'raw'];
 const QUERIES = [
   {},
   { select: ['n'] },
   { select: ['http.tags', 'odd'], where: { level: 'warn' }, reverse: true },
   { where: { $or: [{ n: { $gte: 40 } }, { 'http.tags': ['a', 'b1'] }] }, limit: 15 },
+  {
+    where: {
+      $or: [
+        { $search: /\bw.rn\b/im },
+        { 'http.tags': { $elemMatch: { $type: 'string' }, $size: 2 } },
+      ],
+    },
+  },
+  { orderBy: { odd: 'desc', at: 1 }, select: ['n'] },
   // Watching a query sends it to another thread, however small it is.
   { where: { at: { $lt: new Date(50_000) } }, shard: [1, 2], onProgress() {} },
 ];
 const GROUPS = {
   by: ['level', { path: 'at', bucket: 10_000 }],
-  fields: { sum: { sum: 'http.ms' }, most: { max: 'odd' }, median: { quantile: 'n', q: 0.5 } },
+  fields: {
+    sum: { sum: 'http.ms' },
+    kinds: { distinct: 'odd' },
+    most: { max: 'odd' },
+    median: { quantile: 'n', q: 0.5 },
+  },
 };
 
 async function drain(iterable) {
@@ -106,6 +120,7 @@ async function readRecords(attempt, records) {
     () => [...query.entries()],
     () => drain(query.encoded()),
     () => drain(query.pages()),
+    () => drain(cborseek.merge([query, query], { by: 'at', onLate() {} })),
     () => query.aggregate(GROUPS),
     () => query.aggregateEncoded({ by: ['level'] }),
     () => query.explain('count'),

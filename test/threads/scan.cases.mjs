@@ -17,6 +17,7 @@ const fields = {
   count: 'count',
   sum: { sum: 'http.ms' },
   last: { max: 'trace' },
+  users: { distinct: 'user' },
   p99: { quantile: 'http.ms', q: 0.99 },
 };
 
@@ -27,6 +28,9 @@ const QUERIES = {
   reverse: [{ where: errors, reverse: true }],
   limit: [{ where: errors, limit: 100 }],
   needle: [{ where: { trace: event(RECORDS / 2).trace } }],
+  pattern: [{ where: { $search: /\bdead(lock)?\b|time.*out/i } }],
+  top: [{ orderBy: { 'http.ms': 'desc' }, limit: 10 }],
+  sorted: [{ orderBy: 'trace' }],
   count: [{ where: { ...errors, service: 'api' } }, {}],
   groups: [{}, { by: ['service', { path: 'ts', bucket: 600_000 }], fields }],
   'too-many-groups': [{}, { by: ['trace'], maxGroups: RECORDS - 1 }],
@@ -60,7 +64,10 @@ export async function writeLogs(folder) {
 
   const plain = written('plain.cbor');
   const unindexed = written('unindexed.cbor', { stride: 0 });
-  const summarized = written('summarized.cbor', { summarize: ['ts', 'level', 'service', 'trace'] });
+  const summarized = written('summarized.cbor', {
+    summarize: ['ts', 'level', 'service', 'trace'],
+    words: true,
+  });
   return [
     plain,
     unindexed,

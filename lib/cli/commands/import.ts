@@ -146,10 +146,10 @@ function importerFor({ from, names, items, document, keepText }: Flags): Importe
 
 function libraryOptions(output: string, flags: Flags): ImportJsonOptions {
   const { skipInvalid, maxDepth, maxItemBytes } = flags;
-  const { dictionary, stride, summarize, checksums, mkdir, fileMode, onDamage } = flags;
+  const { dictionary, stride, summarize, words, checksums, mkdir, fileMode, onDamage } = flags;
   return {
     ...{ skipInvalid, maxDepth, maxItemBytes },
-    ...{ dictionary, stride, summarize, checksums, mkdir, fileMode, onDamage },
+    ...{ dictionary, stride, summarize, words, checksums, mkdir, fileMode, onDamage },
     mode: flags.append ? 'append' : flags.force ? 'overwrite' : 'create',
     rotate: rotation(output, flags),
     onError: reportFailure,

@@ -31,10 +31,10 @@ export function define(command: Command): void {
 
 function sealFiles(names: string[], flags: Flags): Promise<void> {
   if (names.some(isPipe)) throw new UsageError('a pipe cannot be sealed; save it to a file first');
-  const { offset, stride, summarize, checksums } = flags;
+  const { offset, stride, summarize, words, checksums } = flags;
   return forEachFile(names, async (file) => {
     const result = await withProgress(file, (task) =>
-      seal(file, { offset, stride, summarize, checksums, kind: kindOf(flags), ...task }),
+      seal(file, { offset, stride, summarize, words, checksums, kind: kindOf(flags), ...task }),
     );
     report(file, result, flags);
   });

@@ -72,9 +72,9 @@ async function split(
   log: Dataset,
   spec: Omit<QuerySpec, 'select'>,
   folder: string,
-  { by, maxFiles, dictionary, maxOpen, stride, summarize, checksums }: Flags,
+  { by, maxFiles, dictionary, maxOpen, stride, summarize, words, checksums }: Flags,
 ): Promise<{ files: string[]; count: number }> {
-  const options: PartitionOptions = { dictionary, maxOpen, stride, summarize, checksums };
+  const options: PartitionOptions = { dictionary, maxOpen, stride, summarize, words, checksums };
   const files = new Map<string, string>();
   const fileFor = (key: unknown): string => {
     const known = typeof key === 'string' ? `/${key}` : partitionName(key);

@@ -1,14 +1,18 @@
 import type { Command } from 'commander';
 import { openDataset, type Dataset, type Range } from '../..';
 import { parseCount } from '../flags';
-import { isPipe, openLog, openOptions, reportFlaws } from '../inputs';
+import { isPipe, logsIn, openLog, openOptions, reportFlaws } from '../inputs';
 import { say, UsageError } from '../messages';
 import { endWithReader } from '../output';
 import { printOptions, withOutput, type Output } from '../printing';
-import { readsLogs, type ReadingFlags } from '../reading';
+import { sayDoubts } from '../query/doubts';
+import { filterFor, filtersRecords } from '../query/filter';
+import { mergeOptions, printInOrder, type MergeFlags } from '../query/merged';
+import type { SelectionFlags } from '../query/selection';
+import { readsLogs } from '../reading';
 import { examples } from '../verbs';
 
-interface Flags extends ReadingFlags {
+interface Flags extends SelectionFlags, MergeFlags {
   records: number;
   follow?: boolean;
 }
@@ -22,13 +26,15 @@ export function define(command: Command): void {
     .description('print the last records, and with -f those that follow')
     .option('-n, --records <n>', 'how many', parseLast, 10)
     .option('-f, --follow', 'keep printing records as they are appended, across rotations');
-  readsLogs(command)
+  for (const option of mergeOptions()) command.addOption(option);
+  readsLogs(filtersRecords(command))
     .addHelpText(
       'after',
       examples(
         'cborseek tail -n 3 events.cbor',
         'cborseek tail -f events.cbor',
-        'cborseek tail -f events.cbor --format cbor | cborseek query - --where level=error',
+        'cborseek tail -f events.cbor --where level=error --format pretty',
+        'cborseek tail -f api.cbor billing.cbor --merge --source',
       ),
     )
     .action(tail);
@@ -57,15 +63,56 @@ function tail(files: string[], flags: Flags): Promise<void> {
     throw new UsageError('--follow needs a file; `cborseek cat -` prints a pipe as it comes');
 
   return withOutput(printOptions(flags), async (output) => {
+    if (flags.merge) return tailMerged(files.flatMap(logsIn), flags, output);
     if (flags.follow) return follow(files, flags, output);
-    const log = lastFilesOf(await openLog(files, flags), flags);
-    await output.send(output.printer.records(log, { start: startOfLast(log, flags.records) }));
+    const whole = await openLog(files, flags);
+    const filter = filterFor(whole, flags);
+    const log = filter.where ? whole : lastFilesOf(whole, flags);
+    await printRange(log, filter, { start: await startOfLast(log, filter, flags) }, output);
     reportFlaws(log);
   });
 }
 
-function startOfLast(log: Dataset, count: number): number {
-  return Math.max(log.end - count, log.start);
+type Filter = ReturnType<typeof filterFor>;
+
+async function startOfLast(
+  log: Dataset,
+  filter: Filter,
+  { records, where }: Flags,
+): Promise<number> {
+  if (!filter.where) return Math.max(log.end - records, log.start);
+  let start = log.end;
+  const last = log.query({ ...filter, select: [], reverse: true, limit: records });
+  for await (const { positions } of last.encoded()) start = positions.at(-1)!;
+  await sayDoubts(log, filter, { conditions: where, matched: start < log.end || records === 0 });
+  return start;
+}
+
+async function printRange(
+  log: Dataset,
+  filter: Filter,
+  range: Range,
+  output: Output,
+): Promise<void> {
+  if (!filter.where) return output.send(output.printer.records(log, range));
+  for await (const { bytes } of log.query({ ...filter, ...range }).encoded())
+    await output.send(output.printer.bytes(bytes));
+}
+
+/** The last records of each log, and any that follow. */
+async function tailMerged(names: string[], flags: Flags, output: Output): Promise<void> {
+  const selections = [];
+  for (const name of names) {
+    const log = await openLog([name], flags);
+    const filter = filterFor(log, flags);
+    selections.push({
+      log,
+      first: 0,
+      spec: { ...filter, start: await startOfLast(log, filter, flags) },
+    });
+  }
+  if (flags.follow) endWithReader();
+  await printInOrder(names, selections, flags, output, { follow: flags.follow });
 }
 
 /** A dataset follows only its last file and new ones, so each other file that can grow has its own. */
@@ -79,26 +126,31 @@ function earlierFilesOf(log: Dataset, flags: Flags): Dataset[] {
 }
 
 async function follow(names: string[], flags: Flags, output: Output): Promise<void> {
-  const followed: [Dataset, number][] = [];
+  const followed: [Dataset, Filter, number][] = [];
   for (const name of names) {
     const log = await openLog([name], flags);
-    const start = startOfLast(log, flags.records);
+    const filter = filterFor(log, flags);
+    const start = await startOfLast(log, filter, flags);
     followed.push(
-      [log, start],
-      ...earlierFilesOf(log, flags).map((file): [Dataset, number] => [file, file.end]),
+      [log, filter, start],
+      ...earlierFilesOf(log, flags).map((file): [Dataset, Filter, number] => [
+        file,
+        filter,
+        file.end,
+      ]),
     );
   }
   endWithReader();
   let printed = Promise.resolve();
-  const print = async (log: Dataset, range: Range): Promise<void> => {
-    await output.send(output.printer.records(log, range));
+  const print = async (log: Dataset, filter: Filter, range: Range): Promise<void> => {
+    await printRange(log, filter, range, output);
     await output.flush();
     output.reportLosses();
   };
   await Promise.all(
-    followed.map(async ([log, start]) => {
+    followed.map(async ([log, filter, start]) => {
       for await (const range of log.followRanges({ start }))
-        await (printed = printed.then(() => print(log, range)));
+        await (printed = printed.then(() => print(log, filter, range)));
     }),
   );
 }

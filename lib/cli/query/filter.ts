@@ -1,6 +1,6 @@
 // The options that make a filter.
 import { Option, type Command } from 'commander';
-import type { Cursor, QuerySpec, Records, TimeUnit } from '../..';
+import type { Cursor, QuerySpec, Records, TimeUnit, Where } from '../..';
 import { UsageError } from '../messages';
 import { checkBound, checkWhere, parseBound, parseWhere, type Zones } from './where';
 
@@ -11,6 +11,8 @@ export interface FilterFlags {
   timeField?: string;
   timeUnit?: TimeUnit;
   timeZone?: string;
+  /** What the verb itself adds. */
+  condition?: Where;
 }
 
 const TIME_FIELDS = ['ts', 'time', 'timestamp', '@timestamp'];
@@ -47,6 +49,7 @@ export function filterFor(
   const zones: Zones = (path) =>
     timeZone !== undefined && path !== undefined && holdsDays(log, path) ? undefined : timeZone;
   const conditions = (flags.where ?? []).map((text) => parseWhere(text, zones));
+  if (flags.condition) conditions.push(flags.condition);
   if (since !== undefined || until !== undefined) {
     const field = timeField(log, flags);
     const window = {

@@ -27,7 +27,8 @@ export interface GroupFlags extends SelectionFlags {
 type Row = Map<string, unknown>;
 
 const BUCKETED = /^(.+):(\d[\d.]*)([a-z]*)$/i;
-const METRIC = /^(?:([^=:(]+)=)?(count|sum|min|max|mean|p\d+(?:\.\d+)?)(?::(.+)|\((.+)\))?$/;
+const METRIC =
+  /^(?:([^=:(]+)=)?(count|sum|min|max|mean|distinct|p\d+(?:\.\d+)?)(?::(.+)|\((.+)\))?$/;
 /** A longer histogram keeps only the buckets that have records. */
 const MOST_FILLED_BUCKETS = 10_000;
 
@@ -40,7 +41,7 @@ export function groupsRecords(command: Command): Command {
     )
     .option(
       '--agg <metrics>',
-      'count, or [NAME=]FN:PATH with sum, min, max, mean, count or p99',
+      'count, or [NAME=]FN:PATH with sum, min, max, mean, count, distinct or p99',
       parseMetrics,
     )
     .option('--top <n>', 'only the groups that are highest in the first metric', parsePositive)

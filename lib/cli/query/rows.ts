@@ -1,8 +1,11 @@
 // Prints the records that match, with their positions and their neighbours if those are wanted.
-import { Raw, type Query } from '../..';
+import { Option, type Command } from 'commander';
+import { Raw, type PrintOptions, type Query, type Search, type SortOrder } from '../..';
+import { parseCount, parseList } from '../flags';
 import { reportFlaws } from '../inputs';
 import { UsageError } from '../messages';
 import { printOptions, withOutput, type Output } from '../printing';
+import { mergeOptions, printMerged, type MergeFlags } from './merged';
 import {
   doubtSelection,
   selectInPieces,
@@ -11,34 +14,102 @@ import {
   type SelectionFlags,
 } from './selection';
 
-export interface RowFlags extends SelectionFlags {
+export interface RowFlags extends SelectionFlags, MergeFlags {
   select?: string[];
-  reverse?: boolean;
-  positions?: boolean;
+  sort?: string[];
   context?: number;
+  afterContext?: number;
+  beforeContext?: number;
+  /** What the verb looks for. */
+  highlight?: Search;
 }
+
+type Select = Record<string, string> | undefined;
+type Context = [before: number, after: number];
 
 /** Matches that are this many and close together are printed without waiting for a gap. */
 const LONGEST_RUN = 4096;
 
-export function printRows(files: string[], flags: RowFlags): Promise<void> {
-  const { reverse, context, explain } = flags;
-  const select = flags.select && namedPaths(flags.select);
-  const columns = select && !explain ? columnsFor(Object.keys(select), flags) : undefined;
+/** `conflicts` are the verb's options that print no rows. */
+export function printsRows(command: Command, conflicts: string[]): Command {
+  const neighbours = (flags: string, description: string): Option =>
+    new Option(flags, description).argParser(parseCount).conflicts(['reverse', 'sort', 'merge']);
+  const options = [
+    new Option('--select <paths>', 'only these fields, each as PATH or NAME=PATH').argParser(
+      parseList,
+    ),
+    new Option('--sort <paths>', 'by these fields; -PATH descends')
+      .argParser(parseList)
+      .conflicts('merge'),
+    new Option('--reverse', 'from the last record to the first'),
+    new Option('-n, --positions', 'print each row as {"position":…,"record":…}'),
+    neighbours('-C, --context <n>', 'also this many records on each side of a match'),
+    neighbours('-A, --after-context <n>', 'also this many records after it'),
+    neighbours('-B, --before-context <n>', 'also this many records before it'),
+    ...mergeOptions(),
+  ];
+  for (const option of options) command.addOption(option.conflicts(conflicts));
+  return command;
+}
 
-  return withOutput({ ...printOptions(flags), columns }, async (output) => {
+/** Returns the number of matches. */
+export async function printRows(files: string[], flags: RowFlags): Promise<number> {
+  const { reverse, sort, explain, context = 0 } = flags;
+  const around: Context = [flags.beforeContext ?? context, flags.afterContext ?? context];
+  const hasContext = Math.max(...around) > 0;
+  const select = flags.select && namedPaths(flags.select);
+  let matches = 0;
+
+  await withOutput(rowPrinting(flags, select, hasContext), async (output) => {
     const rows = new RowPrinter(output, select, flags);
-    if (!reverse && !context && !explain) {
-      await selectInPieces(files, flags, (selection) => rows.matches(selection), select);
-      return;
+    if (flags.merge && !explain) {
+      matches = await printMerged(files, flags, select, output);
+    } else if (!reverse && !sort && !hasContext && !explain) {
+      matches = await selectInPieces(files, flags, (selection) => rows.matches(selection), select);
+    } else {
+      const selection = await selectWhole(files, flags);
+      const { log, spec } = selection;
+      if (explain) return output.values([log.query({ ...spec, select }).explain()]);
+      matches = await (hasContext ? rows.inContext(selection, around) : rows.matches(selection));
+      const sorted = sort && Object.keys(ordersOf(sort));
+      await doubtSelection(
+        selection,
+        flags,
+        matches,
+        sorted ? [...sorted, ...Object.values(select ?? {})] : select,
+      );
+      if (matches !== flags.limit) reportFlaws(log);
     }
-    const selection = await selectWhole(files, flags);
-    const { log, spec } = selection;
-    if (explain) return output.values([log.query({ ...spec, select }).explain()]);
-    const matches = await (context ? rows.inContext(selection, context) : rows.matches(selection));
-    await doubtSelection(selection, flags, matches, select);
-    if (matches !== flags.limit) reportFlaws(log);
   });
+  return matches;
+}
+
+function rowPrinting(flags: RowFlags, select: Select, hasContext: boolean): PrintOptions {
+  const options = printOptions(flags);
+  const names = select && !flags.explain ? Object.keys(select) : undefined;
+  const wrapping = [
+    flags.source && 'source',
+    flags.positions && 'position',
+    flags.positions && hasContext && 'match',
+  ];
+  const wrappers = wrapping.filter((name) => typeof name === 'string');
+  if (flags.raw && (wrappers.length > 0 || (names && names.length > 1)))
+    throw new UsageError(
+      '--raw prints one value for each row, so it takes one --select and nothing beside it',
+    );
+  const columns =
+    names && wrappers.length > 0 ? [...wrappers, ...names.map((name) => `record.${name}`)] : names;
+  return {
+    ...options,
+    columns,
+    highlight: options.colors && !flags.raw ? flags.highlight : undefined,
+  };
+}
+
+function ordersOf(paths: string[]): Record<string, SortOrder> {
+  return Object.fromEntries(
+    paths.map((path) => [path.replace(/^[-+]/, ''), path.startsWith('-') ? 'desc' : 'asc']),
+  );
 }
 
 function namedPaths(entries: string[]): Record<string, string> {
@@ -59,28 +130,28 @@ function nameAndPath(entry: string): [string, string] {
   return [name, path];
 }
 
-function columnsFor(names: string[], { positions, context }: RowFlags): string[] {
-  if (!positions) return names;
-  return ['position', ...(context ? ['match'] : []), ...names.map((name) => `record.${name}`)];
-}
-
 class RowPrinter {
   constructor(
     private readonly output: Output,
-    private readonly select: Record<string, string> | undefined,
+    private readonly select: Select,
     private readonly flags: RowFlags,
   ) {}
 
   /** Returns how many there were. */
   matches({ log, first, spec }: Selection): Promise<number> {
     return this.print(
-      log.query({ ...spec, select: this.select, reverse: this.flags.reverse }),
+      log.query({
+        ...spec,
+        select: this.select,
+        reverse: this.flags.reverse,
+        orderBy: ordersOf(this.flags.sort ?? []),
+      }),
       first,
     );
   }
 
-  /** As {@link matches}, with `context` records on each side. None is printed twice. */
-  async inContext({ log, spec }: Selection, context: number): Promise<number> {
+  /** As {@link matches}, with records on each side. None is printed twice. */
+  async inContext({ log, spec }: Selection, [before, after]: Context): Promise<number> {
     const run = new Set<number>();
     let [start, end, count] = [log.start, log.start, 0];
     const printRun = async (stop: number): Promise<void> => {
@@ -90,13 +161,13 @@ class RowPrinter {
 
     for await (const { positions } of log.query({ ...spec, select: this.select }).encoded()) {
       for (const position of positions) {
-        if (position - context > end || run.size === LONGEST_RUN) {
+        if (position - before > end || run.size === LONGEST_RUN) {
           const stop = Math.min(end, position);
           await printRun(stop);
-          start = Math.max(stop, position - context);
+          start = Math.max(stop, position - before);
         }
         run.add(position);
-        end = position + context + 1;
+        end = position + after + 1;
         count++;
       }
     }

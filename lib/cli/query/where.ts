@@ -4,7 +4,7 @@ import { parseTime, type Tagged, type Where } from '../..';
 import { AmbiguousDuration, parseDuration } from '../flags';
 import { UsageError } from '../messages';
 
-const COMPARISON = /^(.+?)\s*(==|!=|>=|<=|\^=|\*=|=|>|<)\s*(.*)$/s;
+const COMPARISON = /^(.+?)\s*(==|!=|>=|<=|\^=|\*=|~=|=|>|<)\s*(.*)$/s;
 const ORDERINGS: Record<string, string> = { '>': '$gt', '>=': '$gte', '<': '$lt', '<=': '$lte' };
 const LITERALS = new Map([
   ['true', true],
@@ -63,7 +63,7 @@ export function hintsOn(text: string): string[] {
   const [, pattern] = /^\/(.+)\/[a-z]{0,3}$/.exec(value) ?? [];
   if (pattern === undefined || pattern.includes('/')) return [];
   return [
-    `${value} is compared as text, and not as a pattern; --where '${path}*=${pattern}' finds text within the field`,
+    `${value} is compared as text, and not as a pattern; --where '${path}*=${pattern}' finds text within the field, and '${path}~=${value}' a pattern`,
   ];
 }
 
@@ -90,12 +90,16 @@ function fromShortForm(condition: string, zones: Zones): unknown {
   }
   if (/^[<>=~]/.test(value) || /[\s!<>=~]$/.test(path)) {
     throw new InvalidArgumentError(
-      'The operators are = != < <= > >= ^= (starts with) and *= (contains).',
+      'The operators are = != < <= > >= ^= (starts with), *= (contains) and ~= (matches a pattern).',
     );
   }
   const text = QUOTED.exec(value)?.[2] ?? value;
   if (operator === '^=') return { [path]: { $startsWith: text } };
   if (operator === '*=') return { [path]: { $contains: text } };
+  if (operator === '~=') {
+    const [, source = text, flags = ''] = /^\/(.+)\/([imsu]*)$/s.exec(value) ?? [];
+    return { [path]: { $regex: source, $options: flags } };
+  }
 
   const level = path === 'level' ? LEVELS.get(value) : undefined;
   // In quotes it is text alone. Bare, it is also what it reads as.

@@ -9,6 +9,8 @@ import { bytesOf, flag, integerIn, invalidArgument, oneOf } from '../../core/arg
 import { unpooled } from '../../core/bytes';
 import { checkOptionNames } from '../../core/option-names';
 import { core, register, registers } from '../../core/addon';
+import { soughtOf, type Search } from '../../query/pattern/search';
+import { highlightOf } from '../../query/pattern/translate';
 import { Cursor } from '../../read/cursor';
 import { Records } from '../../read/records';
 import { RANGE_OPTIONS, type Range } from '../../sources/collection';
@@ -16,24 +18,36 @@ import { loadPart, partsOf, type Part } from '../../sources/part';
 import { Table } from './table';
 
 /** In the core's order. */
-const FORMATS = ['ndjson', 'diag', 'cbor', 'csv', 'table'] as const satisfies PrintFormat[];
+const FORMATS = [
+  'ndjson',
+  'diag',
+  'cbor',
+  'csv',
+  'table',
+  'pretty',
+  'raw',
+] as const satisfies PrintFormat[];
 
 /** The core copies what it holds of a stream, so it gets a piece at a time. */
 const PIECE_BYTES = 64 * 1024;
 
 /** `'diag'` and `'cbor'` lose nothing. docs/printing.md describes each. */
-export type PrintFormat = 'ndjson' | 'diag' | 'cbor' | 'csv' | 'table';
+export type PrintFormat = 'ndjson' | 'diag' | 'cbor' | 'csv' | 'table' | 'pretty' | 'raw';
 
 /** The limits are for {@link Printer.bytes}. A log keeps those that it was opened with. */
 export interface PrintOptions extends Limits, Pick<DecodeOptions, 'invalidUtf8'> {
   /** `'ndjson'` by default. */
   format?: PrintFormat;
-  /** For `'csv'` and `'table'`: paths, as a query's. By default, those of the first 10,000 records. */
+  /** For `'csv'` and `'table'`: paths, as a query's. By default, those of the first 10,000 records. For `'raw'`: the one of a query's rows. */
   columns?: readonly string[];
   /** For `'csv'`: `false` puts no apostrophe before text that a spreadsheet would run or change. */
   escapeFormulas?: boolean;
   /** For `'table'`: a column of numbers to draw as bars. */
   bars?: string;
+  /** For `'pretty'`: ANSI colours. */
+  colors?: boolean;
+  /** For `'ndjson'` and `'pretty'`: what to mark in text, with ANSI colours. */
+  highlight?: Search;
   /** Prints no more records than this, from all sources together. */
   limit?: number;
 }
@@ -66,6 +80,8 @@ export class Printer {
       format: true,
       columns: true,
       bars: true,
+      colors: true,
+      highlight: true,
       escapeFormulas: true,
       limit: true,
       invalidUtf8: true,
@@ -79,13 +95,15 @@ export class Printer {
 
     loadSettings(decodeSettings(options));
     this.stream = core.createStream();
-    const replace = options.invalidUtf8 === 'replace';
-    this.native = core.createPrinter(
-      FORMATS.indexOf(format),
+    const sought =
+      options.highlight === undefined ? undefined : soughtOf('highlight', options.highlight);
+    this.native = core.createPrinter(FORMATS.indexOf(format), {
       columns,
-      replace,
-      flag('escapeFormulas', options.escapeFormulas, true),
-    );
+      replace: options.invalidUtf8 === 'replace',
+      escapeFormulas: flag('escapeFormulas', options.escapeFormulas, true),
+      colors: flag('colors', options.colors),
+      highlight: sought ? highlightOf(sought.pattern, sought.word) : '',
+    });
     this.table = format === 'table' ? new Table(bars) : undefined;
   }
 

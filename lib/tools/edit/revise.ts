@@ -10,7 +10,7 @@ import { isRotated, parseSegmentPath } from '../../files/segments';
 import { encodeRequest } from '../../query/request';
 import { settingsOf } from '../../query/spec';
 import type { TimeOptions } from '../../query/times';
-import type { Where } from '../../query/where';
+import type { Where } from '../../query/where-types';
 import {
   COMPRESSION_OPTIONS,
   compressionSettings,
@@ -87,7 +87,7 @@ function revise(
   const { timeUnit, timeZone, signal, onProgress } = options;
   if (where === undefined) throw invalidArgument('where', 'an object of conditions', where);
   const settings = settingsOf({ where, select: [], timeUnit, timeZone, signal, onProgress });
-  if (settings.filter.uses.size === 0 && !flag('all', options.all)) {
+  if (settings.filter.isEmpty && !flag('all', options.all)) {
     const reason = 'the filter has no condition; to change every record, say `all: true`';
     throw new CborseekError('ERR_INVALID_ARGUMENT', reason);
   }

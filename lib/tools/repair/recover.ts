@@ -13,7 +13,7 @@ import { repairRequest, type RepairOptions } from './options';
 
 /** For {@link recover}. */
 export interface RecoverOptions
-  extends RepairOptions, Pick<IndexOptions, 'summarize' | 'checksums'> {
+  extends RepairOptions, Pick<IndexOptions, 'summarize' | 'words' | 'checksums'> {
   /**
    * Also guesses where records start after damage, and keeps those that fail their checksum. These
    * records are listed in `uncertain`.
@@ -78,16 +78,17 @@ export async function recover(
     salvage: true,
     overwrite: true,
     summarize: true,
+    words: true,
     checksums: true,
     offset: true,
     invalidUtf8: true,
     ...TASK_OPTIONS,
   });
-  const { summarize, checksums } = options;
+  const { summarize, words, checksums } = options;
   const request = {
     ...repairRequest(path, options),
     salvage: flag('salvage', options.salvage),
-    index: indexRequest('sequence', { summarize, checksums }),
+    index: indexRequest('sequence', { summarize, words, checksums }),
   };
   const replace = flag('overwrite', options.overwrite);
 

@@ -132,6 +132,10 @@ class FieldReader {
   bool isSettled(size_t number) const { return answers_[number].kind != Answer::Kind::Varies; }
 
   Resolver& resolver() const { return *resolver_; }
+  std::span<const uint64_t> structuralTags() const { return structuralTags_; }
+
+  // Whether an array stands for its elements. Not so in the test of one element.
+  bool spreadsArrays = true;
 
   // A top-level field costs nothing more, and a nested one a search of the maps on its way. Valid
   // until the next `find`.
@@ -192,6 +196,13 @@ class FieldReader {
     });
   }
 
+  // Whether `test(Scalar)` holds for any value within the one at a place, at any depth. Keys are
+  // not values, and within a tag only text is one.
+  template <class Test>
+  bool someWithin(Place place, const Test& test) {
+    return searchWithin(place, test, false) == kFound;
+  }
+
   // Appends a value so that equal values give equal bytes: scalars as `appendScalar` writes them,
   // containers with definite lengths, keywords as text. The order of a map's keys is kept.
   void appendNormal(Place place, Buffer& out);
@@ -228,7 +239,7 @@ class FieldReader {
   CBORSEEK_APART bool someResolved(Found found, Test test) {
     for (const Place& place : found.places) {
       const Value value = open(place);
-      if (value.kind != Kind::Array) [[likely]] {
+      if (value.kind != Kind::Array || !spreadsArrays) [[likely]] {
         if (test(readScalar(*resolver_, value))) return true;
         continue;
       }
@@ -237,6 +248,30 @@ class FieldReader {
       }
     }
     return false;
+  }
+
+  static constexpr uint64_t kFound = UINT64_MAX;
+
+  // Returns the offset after the value, unless something passed.
+  template <class Test>
+  uint64_t searchWithin(Place place, const Test& test, bool onlyText) {
+    const Value value = open(place);
+    if (!value.isContainer() && (!onlyText || value.kind == Kind::Text) &&
+        test(readScalar(*resolver_, value)))
+      return kFound;
+    if (value.end != 0 && value.head == place.offset) return value.end;
+
+    const Resolver::Level level(*resolver_, value.head);
+    if (value.kind == Kind::Tag && searchWithin({value.body}, test, true) == kFound) return kFound;
+    if (!value.isContainer()) return skip(resolver_->reader(), place);
+    Children entries(*resolver_, value);
+    while (entries.next()) {
+      if (value.kind == Kind::Map) entries.key();
+      const uint64_t end = searchWithin(entries.value(), test, onlyText);
+      if (end == kFound) return kFound;
+      entries.pass(end);
+    }
+    return value.head == place.offset ? entries.offset() : skip(resolver_->reader(), place);
   }
 
   // As `Children::skipValue`, with no call for a scalar.

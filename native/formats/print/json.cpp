@@ -69,7 +69,14 @@ CBORSEEK_INLINE void JsonWriter::text(ByteView bytes, uint64_t offset) {
 CBORSEEK_INLINE uint64_t JsonWriter::value(Resolver& resolver, const Value& value) {
   if (value.kind == Kind::Text) {
     const Resolver::Content content = resolver.content(value);
-    text(content.bytes, value.head);
+    if (highlight == nullptr) [[likely]] {
+      text(content.bytes, value.head);
+    } else {
+      out_.push('"');
+      if (!appendHighlighted(out_, content.bytes, Escaping::Json, highlight))
+        invalidText_.found(value.head);
+      out_.push('"');
+    }
     return content.end;
   }
   if (value.kind <= Kind::Negative) {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "cbor/resolve/resolver.hpp"
-#include "formats/print/text.hpp"
+#include "formats/print/highlight.hpp"
 
 namespace cborseek::print {
 
@@ -14,6 +14,9 @@ class JsonWriter {
 
   // Returns the offset after the value. Linear in the value's size, with its references expanded.
   uint64_t write(Resolver& resolver, const Value& value);
+
+  // Its matches in text values are marked.
+  const Pattern* highlight = nullptr;
 
  private:
   class Names;

@@ -17,12 +17,21 @@ void checkSize(Resolver& resolver, Place record) {
 
 }  // namespace
 
-Printer::Printer(Format format, bool replaceInvalidUtf8, const std::vector<std::string>& columns,
-                 bool escapeFormulas)
-    : format_(format), invalidText_{replaceInvalidUtf8}, json_(out_, invalidText_) {
-  if (format == Format::Csv)
-    grid_.emplace(out_, invalidText_, Grid::Style::Csv, columns).escapesFormulas = escapeFormulas;
-  if (format == Format::Table) grid_.emplace(out_, invalidText_, Grid::Style::Tabs, columns);
+Printer::Printer(Format format, const PrintOptions& options)
+    : format_(format),
+      invalidText_{options.replaceInvalidUtf8},
+      highlight_(options.highlight.empty() ? nullptr
+                                           : std::make_unique<Pattern>(options.highlight)),
+      hasColumn_(!options.columns.empty()),
+      json_(out_, invalidText_) {
+  json_.highlight = highlight_.get();
+  if (format == Format::Csv || format == Format::Table) {
+    grid_.emplace(out_, invalidText_, format == Format::Csv ? Grid::Style::Csv : Grid::Style::Tabs,
+                  options.columns);
+    grid_->escapesFormulas = options.escapeFormulas;
+  }
+  if (format == Format::Pretty)
+    pretty_.emplace(out_, invalidText_, options.colours, highlight_.get());
 }
 
 uint64_t Printer::print(Resolver& resolver, Place record) {
@@ -45,10 +54,25 @@ uint64_t Printer::write(Resolver& resolver, Place record) {
   } else {
     checkSize(resolver, record);
     if (grid_) return grid_->add(resolver, record);
-    end = json_.write(resolver, resolver.resolve(record));
+    if (format_ == Format::Raw) writeRaw(resolver, record);
+    end = format_ == Format::Raw ? skip(resolver.reader(), record)
+          : pretty_              ? pretty_->write(resolver, record)
+                                 : json_.write(resolver, resolver.resolve(record));
   }
   out_.push('\n');
   return end;
+}
+
+void Printer::writeRaw(Resolver& resolver, Place record) {
+  Value value = resolver.resolve(record);
+  if (hasColumn_ && value.kind == Kind::Map) {
+    Children entries(resolver, value);
+    if (!entries.next()) return out_.append("null");
+    entries.key();
+    value = resolver.resolve(entries.value());
+  }
+  if (value.kind == Kind::Text) out_.append(resolver.content(value).bytes);
+  else json_.write(resolver, value);
 }
 
 void Printer::flush() {

@@ -1,17 +1,26 @@
 #pragma once
 
 #include "formats/print/grid.hpp"
+#include "formats/print/pretty.hpp"
 
 namespace cborseek::print {
 
 // Mirrors `FORMATS` in lib/print.
-enum class Format : uint8_t { Ndjson, Diagnostic, Cbor, Csv, Table };
+enum class Format : uint8_t { Ndjson, Diagnostic, Cbor, Csv, Table, Pretty, Raw };
+
+struct PrintOptions {
+  bool replaceInvalidUtf8 = false;
+  std::vector<std::string> columns{};
+  bool escapeFormulas = true;
+  bool colours = false;
+  // The source of a `Pattern` whose group is to be marked, or empty.
+  std::string highlight{};
+};
 
 // Prints records from any source, one after another, into one buffer.
 class Printer {
  public:
-  Printer(Format format, bool replaceInvalidUtf8, const std::vector<std::string>& columns = {},
-          bool escapeFormulas = true);
+  Printer(Format format, const PrintOptions& options);
   Printer(const Printer&) = delete;
   Printer& operator=(const Printer&) = delete;
   ~Printer() = default;
@@ -30,11 +39,16 @@ class Printer {
 
  private:
   uint64_t write(Resolver& resolver, Place record);
+  void writeRaw(Resolver& resolver, Place record);
 
   Format format_;
   Buffer out_;
   InvalidText invalidText_;
+  std::unique_ptr<const Pattern> highlight_;
+  // Whether a raw record is a row, which stands for its one value.
+  bool hasColumn_;
   JsonWriter json_;
+  std::optional<PrettyWriter> pretty_;
   std::optional<Grid> grid_;
   Buffer item_;
 };

@@ -30,14 +30,23 @@ class Parser {
   Condition condition(FieldSet& fields, const TimeRules& times) {
     Condition node;
     node.op = static_cast<Operator>(integer());
-    if (!node.testsField()) {
+    const auto readChildren = [&](FieldSet& theirs) {
       for (uint64_t left = integer(); left != 0; --left)
-        node.children.push_back(condition(fields, times));
+        node.children.push_back(condition(theirs, times));
+    };
+    if (!node.testsField()) {
+      readChildren(fields);
       return node;
     }
     node.field = fields.add(text());
     for (uint64_t left = integer(); left != 0; --left)
       node.operands.push_back(node.op == Operator::Same ? normalForm() : OwnedScalar(scalar()));
+    if (node.op == Operator::Matches) node.pattern = pattern();
+    if (node.op == Operator::ElemMatch || node.op == Operator::Search) {
+      const auto inner = std::make_shared<FieldSet>();
+      readChildren(*inner);
+      node.inner = inner;
+    }
     node.prepare(times);
     return node;
   }
@@ -48,8 +57,24 @@ class Parser {
       columns.push_back({text(), selection.fields.add(text())});
   }
 
+  // What may follow the columns of rows.
+  void rowExtras(Request& request) {
+    Selection& selection = request.selection;
+    selection.times = &request.times;
+    for (const std::string& path : texts())
+      selection.timeFields.push_back(selection.fields.add(path));
+    const uint64_t keys = integer();
+    if (keys == 0) return;
+    Ordering& to = request.ordering.emplace(Ordering());
+    while (to.keys.size() < keys) to.keys.push_back({to.fields.add(text()), flag()});
+    to.times = &request.times;
+    to.reverse = request.options.reverse;
+    to.limit = request.limit;
+    to.mostBytes = integer();
+  }
+
   void paths(FieldSet& fields) {
-    for (uint64_t left = integer(); left != 0; --left) fields.add(text());
+    for (const std::string& path : texts()) fields.add(path);
   }
 
   void aggregation(Aggregation& to) {
@@ -84,6 +109,22 @@ class Parser {
   double number() { return scalar().toDouble(); }
   std::string text() { return std::string(asText(scalar().bytes)); }
 
+  std::vector<std::string> texts() {
+    std::vector<std::string> list;
+    for (uint64_t left = integer(); left != 0; --left) list.push_back(text());
+    return list;
+  }
+
+  std::shared_ptr<const Pattern> pattern() {
+    const std::string source = text();
+    const auto spellings = static_cast<unsigned>(integer());
+    const auto parsed = std::make_shared<Pattern>(source, spellings, text());
+    parsed->foldsCase = flag();
+    parsed->needles = texts();
+    parsed->phrases = texts();
+    return parsed;
+  }
+
   OwnedScalar normalForm() {
     Buffer normal;
     values_.appendNormal(next(), normal);
@@ -111,6 +152,7 @@ Request::Request(ByteView encoded) {
 
   const auto output = static_cast<Output>(parser.integer());
   if (output == Output::Columns) parser.columns(selection);
+  if (output <= Output::Columns) parser.rowExtras(*this);
   if (output == Output::Census) parser.paths(census.emplace());
   if (output == Output::Groups) {
     aggregation.emplace(Aggregation()).times = &times;
@@ -123,6 +165,7 @@ TimeRules parseTimeRules(ByteView encoded) { return Parser(encoded).timeRules();
 
 std::unique_ptr<Sink> Request::makeSink() const {
   if (aggregation) return std::make_unique<GroupSink>(*aggregation);
+  if (ordering) return std::make_unique<SortSink>(*ordering);
   if (census) return std::make_unique<CensusSink>(*census, times);
   return std::make_unique<RowSink>(selection, limit);
 }

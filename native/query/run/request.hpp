@@ -3,6 +3,7 @@
 #include "query/scan.hpp"
 #include "query/sinks/aggregation.hpp"
 #include "query/sinks/row_sink.hpp"
+#include "query/sinks/sort_sink.hpp"
 
 namespace cborseek {
 
@@ -24,6 +25,7 @@ struct Request {
   TimeRules times;
   Filter filter;
   Selection selection;
+  std::optional<Ordering> ordering;
   std::optional<Aggregation> aggregation;
   std::optional<FieldSet> census;
 };

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "query/sinks/distinct.hpp"
 #include "query/sinks/exact_quantile.hpp"
 #include "query/sinks/exact_sum.hpp"
 
@@ -171,6 +172,7 @@ std::unique_ptr<MetricColumn> MetricColumn::create(const Metric& metric) {
     case Metric::Measure::Count: return std::make_unique<Column<Count>>(metric);
     case Metric::Measure::Min: return std::make_unique<Column<Extreme<false>>>(metric);
     case Metric::Measure::Max: return std::make_unique<Column<Extreme<true>>>(metric);
+    case Metric::Measure::Distinct: return std::make_unique<DistinctColumn>(metric);
     case Metric::Measure::Quantile: return std::make_unique<Column<ExactQuantile>>(metric);
     case Metric::Measure::RoughQuantile: return std::make_unique<Column<Histogram>>(metric);
     default: return std::make_unique<Column<Sum>>(metric);

@@ -10,7 +10,17 @@ namespace cborseek {
 // A figure that an aggregate gives for each group.
 struct Metric {
   // Mirrors `Native.Measure`. `Records` counts records, and `Count` the values that are not null.
-  enum class Measure : uint8_t { Records, Count, Sum, Min, Max, Mean, Quantile, RoughQuantile };
+  enum class Measure : uint8_t {
+    Records,
+    Count,
+    Sum,
+    Min,
+    Max,
+    Mean,
+    Distinct,
+    Quantile,
+    RoughQuantile
+  };
 
   std::string name;
   Measure measure = Measure::Records;

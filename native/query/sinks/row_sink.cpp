@@ -39,6 +39,17 @@ void appendRow(const Selection& selection, FieldReader& fields, Place record, Bu
     out.data()[at] |= static_cast<uint8_t>(count);
 }
 
+std::optional<Instant> timeOf(const Selection& selection, FieldReader& fields) {
+  std::optional<Instant> time;
+  const auto isTime = [&](const Scalar& value) {
+    return (time = selection.times->instantOf(value)).has_value();
+  };
+  for (const size_t field : selection.timeFields) {
+    if (fields.some(fields.find(field), isTime)) break;
+  }
+  return time;
+}
+
 void appendRows(Rows& to, const Rows& from, uint64_t limit) {
   const size_t count = std::min<uint64_t>(from.size(), limit - to.size());
   if (count == 0) return;
@@ -47,10 +58,29 @@ void appendRows(Rows& to, const Rows& from, uint64_t limit) {
   for (size_t row = 0; row < count; ++row) {
     to.positions.push_back(from.positions[row]);
     to.ends.push_back(base + from.ends[row]);
+    if (!from.times.empty()) to.times.push_back(from.times[row]);
   }
 }
 
 }  // namespace
+
+Rows pickRows(const Selection& selection, const Part& part, std::span<const uint64_t> positions) {
+  Navigator navigator(part.snapshot, part.structuralTags);
+  FieldReader fields(selection.fields, part.structuralTags);
+  Rows rows;
+  for (const uint64_t position : positions) {
+    navigator.enter(part.item);
+    std::optional<Place> place;
+    if (part.array) place = navigator.element(navigator.open(*part.array), position);
+    else if (const std::optional<uint64_t> item = navigator.item(position)) place = {*item};
+    if (!place) throw Error(code::kFileChanged, "the file has lost records since they were sorted");
+    if (!part.array) navigator.enter(place->offset);
+    fields.look(navigator.resolver(), *place);
+    appendRow(selection, fields, *place, rows.bytes);
+    rows.endRow(part.first + position);
+  }
+  return rows;
+}
 
 class RowSink::RowIntake final : public Intake {
  public:
@@ -70,6 +100,7 @@ bool RowSink::take(Matches& matches) {
   lock.unlock();
   matches.forEach([&](uint64_t position, Place place) {
     appendRow(selection_, matches.fields(), place, rows.bytes);
+    if (!selection_.timeFields.empty()) rows.times.push_back(timeOf(selection_, matches.fields()));
     rows.endRow(position);
     return rows.size() < left_ && rows.bytes.size() < kChunkOutput;
   });

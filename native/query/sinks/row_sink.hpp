@@ -18,7 +18,13 @@ struct Selection {
   // Without columns, a row is the whole record.
   std::optional<std::vector<Column>> columns;
   bool missingAsNull = false;
+  // A record's time is the first of these that `times` can read.
+  std::vector<size_t> timeFields;
+  const TimeRules* times = nullptr;
 };
+
+// The rows of a part's records at these positions within it, whatever the filter says.
+Rows pickRows(const Selection& selection, const Part& part, std::span<const uint64_t> positions);
 
 // Gives a row for each match, in the scan's order. It ends a round when its rows fill about a
 // megabyte, or when it has some and the round has read as much again as those before it, so that

@@ -17,7 +17,7 @@ namespace {
 }
 
 void requirePokeableFrame(const Snapshot& file) {
-  if (!summarizedPaths(file).empty()) refusePoke("a poke would leave the file's summaries wrong");
+  if (hasSummaries(file)) refusePoke("a poke would leave the file's summaries wrong");
   if (hasBlocks(file))
     refusePoke("the file has checksums of whole blocks, which sealing it again replaces");
   if (file.refusal()) refusePoke(std::string("the index is damaged: ") + file.refusal()->what());

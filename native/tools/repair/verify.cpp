@@ -17,7 +17,7 @@ class Verifier final : public Findings {
   Verdict run() && {
     verdict_.sealed = snapshot_.frame().has_value();
     verdict_.checksums = snapshot_.pageSums() != nullptr || !file_.blocks().empty();
-    const bool summarized = file_.hasReadableFrame() && !summarizedPaths(snapshot_).empty();
+    const bool summarized = file_.hasReadableFrame() && hasSummaries(snapshot_);
     const bool isLog = file_.options().kind == FileKind::Sequence;
     nodesUnchecked_ = !snapshot_.nodes().empty();
 

@@ -1,0 +1,124 @@
+import { Option, type Command } from 'commander';
+import type { Search, Where } from '../..';
+import { collect, parseCount } from '../flags';
+import { FILES_HELP, logsIn } from '../inputs';
+import { failAsGrepDoes, harmless, say, UsageError } from '../messages';
+import { write } from '../output';
+import { printRows, printsRows, type RowFlags } from '../query/rows';
+import { selectInPieces, selectsRecords } from '../query/selection';
+import { withReadingOptions } from '../reading';
+import { examples } from '../verbs';
+
+interface Flags extends RowFlags {
+  regexp?: string[];
+  extendedRegexp?: boolean;
+  fixedStrings?: boolean;
+  ignoreCase?: boolean;
+  word?: boolean;
+  invertMatch?: boolean;
+  in?: string;
+  count?: boolean;
+  filesWithMatches?: boolean;
+  quiet?: boolean;
+  maxCount?: number;
+}
+
+const SPECIAL = /[\\^$.*+?()[\]{}|/]/g;
+
+export function define(command: Command): void {
+  command
+    .description('print the records that have some text or a pattern in any value')
+    .usage('[options] <pattern> <files...>')
+    .argument('[pattern]', "text, or with -E a regular expression in JavaScript's syntax")
+    .argument('[files...]', FILES_HELP)
+    .option('-e, --regexp <pattern>', 'in place of the first argument; may repeat', collect)
+    .option('-E, --extended-regexp', 'the pattern is a regular expression')
+    .addOption(
+      new Option('-F, --fixed-strings', 'it is text, as by default').conflicts('extendedRegexp'),
+    )
+    .option('-i, --ignore-case', 'in any case')
+    .option('--word', 'as a whole word; -w is --where')
+    .option('-v, --invert-match', 'the records that do not have it')
+    .option('--in <path>', 'only within this field')
+    .option('-c, --count', 'only print how many there are, in all')
+    .option('-l, --files-with-matches', 'only print the names of the logs that have any')
+    .option('-q, --quiet', 'print nothing')
+    .addOption(
+      new Option('-m, --max-count <n>', 'as --limit').argParser(parseCount).conflicts('limit'),
+    );
+  withReadingOptions(printsRows(selectsRecords(command), ['count', 'filesWithMatches']))
+    .addHelpText(
+      'after',
+      '\nExit status: 0 if a record matched, 1 if none did, 2 for any error, 3 if data was skipped.',
+    )
+    .addHelpText(
+      'after',
+      examples(
+        "cborseek grep 'timed out' events.cbor --format pretty",
+        "cborseek grep -iE 'e(conn|timed)' logs/ --in err --since 1h -C 2",
+        'cborseek grep --word -c deadlock events.cbor',
+      ),
+    )
+    .action(grep);
+}
+
+function searchFor(patterns: string[], { extendedRegexp, ignoreCase, word }: Flags): Search {
+  if (!extendedRegexp && patterns.length === 1) return { text: patterns[0]!, ignoreCase, word };
+  const sources = patterns.map((text) => (extendedRegexp ? text : text.replace(SPECIAL, '\\$&')));
+  if (sources.some((source) => /\[:[a-z]+:\]/.test(source)))
+    throw new UsageError(
+      'a pattern has no classes such as [:digit:]; write \\d, \\s, \\w or \\p{L}',
+    );
+  // The `u` flag refuses harmless escapes such as \- and \:.
+  const needless = /\\([^\w\\^$.*+?()[\]{}|/])|\\./gsu;
+  const source = sources
+    .join('|')
+    .replace(needless, (all, one?: string) =>
+      one ? `\\u{${one.codePointAt(0)!.toString(16)}}` : all,
+    );
+  try {
+    return { text: new RegExp(source, 'u'), ignoreCase, word };
+  } catch (error) {
+    throw new UsageError((error as Error).message);
+  }
+}
+
+async function grep(first: string | undefined, rest: string[], given: Flags): Promise<void> {
+  failAsGrepDoes();
+  const operands = first === undefined ? [] : [first, ...rest];
+  const patterns = given.regexp ?? operands.splice(0, 1);
+  if (patterns.length === 0) throw new UsageError('say what to look for, and then in which files');
+  const files = operands.length > 0 ? operands : ['-'];
+  const $search = searchFor(patterns, given);
+  const within = (search: Search): Where =>
+    given.in === undefined ? { $search: search } : { [given.in]: { $search: search } };
+  // Each by itself, so that each text can also find its number.
+  const found = { $or: patterns.map((pattern) => within(searchFor([pattern], given))) };
+  const condition = given.invertMatch ? { $not: found } : found;
+  const flags = { ...given, condition, highlight: $search, limit: given.maxCount ?? given.limit };
+
+  if ((await report(files, flags)) > 0 || flags.explain) return;
+  if (
+    !flags.extendedRegexp &&
+    !flags.fixedStrings &&
+    patterns.some((text) => /\.\*|\||\\[a-z]|^\^|\$$/.test(text))
+  )
+    say('the pattern was taken as text; -E makes it a regular expression');
+  process.exitCode ??= 1;
+}
+
+/** Returns whether, or how many, records matched. */
+async function report(files: string[], flags: Flags): Promise<number> {
+  const count = (names: string[], limit = flags.limit): Promise<number> =>
+    selectInPieces(names, { ...flags, limit }, ({ log, spec }) => log.query(spec).count());
+  if (flags.quiet) return count(files, 1);
+  if (!flags.count && !flags.filesWithMatches) return printRows(files, flags);
+  let total = 0;
+  if (flags.count) await write(`${(total = await count(files))}\n`);
+  for (const name of flags.count ? [] : files.flatMap(logsIn)) {
+    if ((await count([name], 1)) === 0) continue;
+    total++;
+    await write(`${harmless(name)}\n`);
+  }
+  return total;
+}

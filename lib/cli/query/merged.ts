@@ -1,0 +1,104 @@
+// `--merge`: each input is a log of its own, and their rows come in order of time.
+import { Option } from 'commander';
+import { merge, type Origin, type Raw } from '../..';
+import { parseDuration } from '../flags';
+import { logsIn, reportFlaws } from '../inputs';
+import { counted, say } from '../messages';
+import type { Output } from '../printing';
+import { doubtSelection, selectWhole, type Selection, type SelectionFlags } from './selection';
+
+export interface MergeFlags {
+  merge?: boolean;
+  source?: boolean;
+  late?: number;
+  reverse?: boolean;
+  positions?: boolean;
+}
+
+type Select = Record<string, string> | undefined;
+
+export function mergeOptions(): Option[] {
+  return [
+    new Option('--merge', 'read each log by itself, and print their rows in order of time'),
+    new Option('--source', 'print each merged row as {"source":…,"record":…}').implies({
+      merge: true,
+    }),
+    new Option('--late <duration>', 'how far out of order a merged log may be (default: 1s)')
+      .argParser(parseDuration)
+      .implies({ merge: true }),
+  ];
+}
+
+/** Returns the number of rows. */
+export async function printMerged(
+  files: string[],
+  flags: SelectionFlags & MergeFlags,
+  select: Select,
+  output: Output,
+): Promise<number> {
+  const names = files.flatMap(logsIn);
+  const selections = [];
+  for (const name of names) selections.push(await selectWhole([name], flags));
+  const counts = await printInOrder(names, selections, flags, output, { select });
+  const total = counts.reduce((sum, count) => sum + count, 0);
+  for (const [source, selection] of selections.entries()) {
+    // A field that only some of the logs have is no slip.
+    if (total === 0) await doubtSelection(selection, flags, counts[source]!, select);
+    if (total !== flags.limit) reportFlaws(selection.log);
+  }
+  return total;
+}
+
+/** Returns the number of rows from each. */
+export async function printInOrder(
+  names: string[],
+  selections: Selection[],
+  flags: SelectionFlags & MergeFlags,
+  output: Output,
+  { select, follow }: { select?: Select; follow?: boolean },
+): Promise<number[]> {
+  const counts = names.map(() => 0);
+  let [lateRows, latestMs] = [0, 0];
+  const onLate = ({ source, position, ms }: Origin & { ms: number }): void => {
+    if (lateRows++ === 0)
+      say(`${names[source]}: record ${position} is printed ${Math.ceil(ms)} ms out of order`);
+    latestMs = Math.max(latestMs, ms);
+  };
+  const { timeField: by, reverse, limit, late: lateMs } = flags;
+  const queries = selections.map(({ log, spec }) =>
+    log.query({ ...spec, select, limit: undefined }),
+  );
+  const merged = merge(queries, {
+    by,
+    reverse,
+    limit,
+    lateMs,
+    onLate,
+    withSource: true,
+    raw: true,
+  });
+  const wrapped = ({ source, position, row }: Origin & { row: Raw }): object =>
+    flags.source || flags.positions
+      ? {
+          ...(flags.source && { source: names[source] }),
+          ...(flags.positions && { position }),
+          record: row,
+        }
+      : row;
+
+  try {
+    for await (const batch of merged.batches({ follow: follow ? {} : undefined })) {
+      for (const { source } of batch) counts[source]!++;
+      await output.values(batch.map(wrapped));
+      if (follow) await output.flush();
+    }
+  } catch (error) {
+    const failure = error as Error;
+    failure.message = failure.message.replace(/ of query \d+/, '').replace('`by`', '--time-field');
+    throw failure;
+  }
+  const enough = Math.ceil((latestMs + (lateMs ?? 1000)) / 1000);
+  if (lateRows > 0)
+    say(`${counted(lateRows, 'record')} came out of order; --late ${enough}s would wait for them`);
+  return counts;
+}

@@ -1,0 +1,66 @@
+// What `$search` and `$regex` are given, as patterns.
+import { types } from 'node:util';
+import { isPlainObject } from '../../codec/shapes';
+import { flag, invalidArgument } from '../../core/arguments';
+import { CborseekError } from '../../core/errors';
+import { withKeys } from '../operands';
+
+/** Text or a pattern to find within values. Text that spells a whole number also finds that number. */
+export type Search =
+  | string
+  | RegExp
+  | {
+      text: string | RegExp;
+      ignoreCase?: boolean;
+      /** Finds it only where no letter, digit or `_` stands next to it. */
+      word?: boolean;
+    };
+
+/** @internal */
+export interface Sought {
+  /** Plain text, if nothing more than that is to be found. */
+  plain: string | undefined;
+  number: bigint | undefined;
+  pattern: RegExp;
+  word: boolean;
+}
+
+/** @internal */
+export function soughtOf(name: string, search: unknown): Sought {
+  const given = isPlainObject(search)
+    ? withKeys(name, search, ['text', 'ignoreCase', 'word'])
+    : { text: search };
+  const { text } = given;
+  const [ignoreCase, word] = [flag('ignoreCase', given.ignoreCase), flag('word', given.word)];
+  if (types.isRegExp(text)) {
+    const pattern = ignoreCase && !text.ignoreCase ? new RegExp(text, `${text.flags}i`) : text;
+    return { plain: undefined, number: undefined, pattern, word };
+  }
+  if (typeof text !== 'string')
+    throw invalidArgument(name, 'text, a RegExp or { text, ignoreCase, word }', search);
+  return {
+    plain: ignoreCase || word ? undefined : text,
+    number: /^(0|-?[1-9]\d{0,39})$/.test(text) ? BigInt(text) : undefined,
+    pattern: new RegExp(text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'), ignoreCase ? 'iu' : 'u'),
+    word,
+  };
+}
+
+/** @internal */
+export function regexOf(name: string, source: unknown, options: unknown): RegExp {
+  if (typeof source !== 'string' && !types.isRegExp(source))
+    throw invalidArgument(name, 'a RegExp or its source', source);
+  if (options !== undefined && (typeof options !== 'string' || /[^imsuv]/.test(options)))
+    throw invalidArgument('$options', 'some of the flags i, m, s, u and v', options);
+  try {
+    const own = typeof source === 'string' ? '' : source.flags;
+    return new RegExp(source, [...new Set(own + (options ?? ''))].join(''));
+  } catch (cause) {
+    throw new CborseekError(
+      'ERR_INVALID_ARGUMENT',
+      `${name}: ${(cause as Error).message}`,
+      {},
+      { cause },
+    );
+  }
+}
