@@ -58,7 +58,10 @@ export type { BisectOptions } from './query/bisect';
 export type { Doubt } from './query/doubts';
 export type { Comparable } from './query/operands';
 export { parseTime, type TimeOptions, type TimeUnit } from './query/times';
-export type { EncodedRows, Explanation, Query, Results } from './query/query';
+export type { Column, ColumnBatch, ColumnValues } from './query/columns/batch';
+export type { ColumnOptions } from './query/columns/columns';
+export type { ColumnType, Schema } from './query/columns/types';
+export type { AnyQuery, EncodedRows, Explanation, Query, Results, RowWriter } from './query/query';
 export type { FieldAt, GroupRow, Row } from './query/row-types';
 export type { QuerySpec, Select, SortOrder } from './query/spec';
 export type { FollowQueryOptions } from './query/following';
@@ -95,6 +98,8 @@ export { importJson, type ImportJsonOptions, type ImportOptions } from './format
 export type { ImportInput } from './formats/json/input';
 export type { ImportResult } from './formats/json/pass';
 
+export { exportRows, type ExportOptions } from './formats/export';
+export type { SaveOptions } from './formats/save';
 export { hasLostReader } from './formats/print/pipe';
 export {
   Printer,

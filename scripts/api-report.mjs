@@ -11,6 +11,8 @@ const ENTRIES = [
   'index',
   'tools/edit/index',
   'formats/cbson/index',
+  'formats/parquet/index',
+  'adapters/duckdb/index',
   'adapters/pino/index',
   'adapters/winston/index',
 ].map((name) => `${root}dist/${name}.d.ts`);
@@ -22,6 +24,8 @@ const SECTIONS = {
   write: 'Writing',
   'adapters/stream': 'Writing',
   query: 'Queries',
+  'query/columns': 'Columns and export',
+  formats: 'Columns and export',
   'query/merge': 'Queries',
   'query/pattern': 'Queries',
   'read/dataset': 'Datasets',
@@ -34,6 +38,8 @@ const SECTIONS = {
   files: 'Resources and errors',
   'tools/edit': '`cborseek/edit`',
   'formats/cbson': '`cborseek/cbson`',
+  'formats/parquet': '`cborseek/parquet`',
+  'adapters/duckdb': '`cborseek/duckdb`',
   'adapters/pino': '`cborseek/pino`',
   'adapters/winston': '`cborseek/winston`',
 };

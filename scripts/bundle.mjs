@@ -9,6 +9,8 @@ import { root } from './native-sources.mjs';
 const EXTRAS = {
   edit: 'tools/edit/index.js',
   cbson: 'formats/cbson/index.js',
+  parquet: 'formats/parquet/index.js',
+  duckdb: 'adapters/duckdb/index.js',
   pino: 'adapters/pino/index.js',
   winston: 'adapters/winston/index.js',
 };

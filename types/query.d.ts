@@ -103,6 +103,51 @@ declare namespace Native {
     times?: Float64Array;
   }
 
+  const enum ColumnKind {
+    Boolean,
+    Signed,
+    Unsigned,
+    Float,
+    Timestamp,
+    Decimal,
+    Text,
+    Bytes,
+    Json,
+    List,
+    Struct,
+  }
+
+  /** native/formats/arrow/column.hpp describes it. */
+  interface ColumnType {
+    readonly name: string;
+    readonly kind: ColumnKind;
+    readonly width: number;
+    readonly scale: number;
+    readonly children: readonly ColumnType[];
+  }
+
+  /** native/formats/arrow/type_sink.hpp describes them. */
+  const enum Seen {
+    Boolean = 1,
+    Integer = 2,
+    Negative = 4,
+    PastSigned = 8,
+    PastFloat = 16,
+    Float = 32,
+    Decimal = 64,
+    Text = 128,
+    Bytes = 256,
+    Time = 512,
+    Nanos = 1024,
+    FarTime = 2048,
+    Array = 4096,
+    Map = 8192,
+    Other = 16384,
+  }
+
+  /** In place of rows: what their types are, or batches of columns. */
+  type Columnar = 'types' | ColumnType;
+
   interface PartPlan {
     blocks: number;
     blocksRead: number;
@@ -112,7 +157,9 @@ declare namespace Native {
 
   interface Core {
     /** lib/query/request.ts describes the bytes. */
-    createQuery(request: Uint8Array, job: Job): Query;
+    createQuery(request: Uint8Array, job: Job, columnar?: Columnar): Query;
+    /** What a query of columns makes of these rows. */
+    convertRows(query: Query, rows: Uint8Array, positions: Float64Array): Rows;
     /**
      * Keeps records of the log or the array in the registers for a later round. `first` is added to
      * positions. Returns whether the log's length is known without a scan.

@@ -1,5 +1,4 @@
 // Erasing one user, beside a loop that rewrites NDJSON; and splitting into many logs.
-/* global require -- for the job in a new process */
 import {
   closeSync,
   copyFileSync,
@@ -80,7 +79,8 @@ const memoryOfErasing = (file) =>
     async (_, file, user) => {
       const used = () =>
         1024 * /RssAnon:\s*(\d+)/.exec(require('fs').readFileSync('/proc/self/status', 'utf8'))[1];
-      let [most, before] = [0, used()];
+      const before = used();
+      let most = 0;
       const timer = setInterval(() => (most = Math.max(most, used())), 2);
       await require('cborseek/edit').erase(file, { user });
       clearInterval(timer);

@@ -23,7 +23,7 @@ export interface FormatFlags extends LimitFlags {
 const PATIENCE_MS = 500;
 
 export function formatOptions(): Option[] {
-  const formats: PrintFormat[] = ['ndjson', 'pretty', 'csv', 'table', 'diag', 'cbor'];
+  const formats: PrintFormat[] = ['ndjson', 'csv', 'table', 'pretty', 'diag', 'cbor'];
   return [
     new Option('--format <format>', 'how to print records').choices(formats).default('ndjson'),
     new Option('--raw', 'print a text value as it is, with no quotes').conflicts('format'),

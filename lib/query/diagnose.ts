@@ -1,18 +1,12 @@
 // Takes a census of the fields that a query uses, in all of its records or in a sample.
 import { decode } from '../codec/decode';
-import type { Bounds } from '../sources/collection';
 import type { Parts } from '../sources/part';
 import type { AggregateSpec } from './aggregate';
 import { doubtsAbout, rowsInOneRecord, type Census, type Doubt, type Need } from './doubts';
 import { Run } from './run';
+import { windowsOf } from './sample';
 import { NO_LIMIT, type Settings } from './spec';
 import { lowerWhere } from './where';
-
-/** Up to this many records are all looked at. */
-const WHOLE = 50_000;
-const [WINDOWS, WINDOW] = [32, 512];
-/** The start of each file is sampled too, of up to so many files. */
-const FILES = 128;
 
 /** @internal */
 export async function diagnose(
@@ -109,23 +103,4 @@ function decodedIfSound(bytes: Uint8Array): unknown {
   } catch {
     return undefined;
   }
-}
-
-/** In order, and disjoint. There is just one if it covers the range. */
-function windowsOf(records: Parts, bounds: Bounds): Bounds[] {
-  const { start } = bounds;
-  if (bounds.end - start <= WHOLE || !records.locateCursor(start + WHOLE)) return [bounds];
-  const end =
-    bounds.end !== Infinity && records.locateCursor(bounds.end - 1) ? bounds.end : records.end;
-  const step = (end - WINDOW - start) / (WINDOWS - 1);
-  const files = records.fileStarts.filter((first) => first > start && first < end);
-  const starts = [
-    ...Array.from({ length: WINDOWS }, (_, k) => start + Math.floor(k * step)),
-    ...files.filter((_, k) => k % Math.ceil(files.length / FILES) === 0),
-  ].sort((a, b) => a - b);
-  return starts.map((first, k) => ({
-    start: first,
-    end: Math.min(first + WINDOW, starts[k + 1] ?? end),
-    reverse: false,
-  }));
 }

@@ -7,6 +7,10 @@ import { Hoard } from '../core/heap';
 import type { Parts } from '../sources/part';
 import { lowerAggregate, type AggregateSpec } from './aggregate';
 import { Resumption, type Page, type PageOptions } from './bookmark';
+import { arrowChunks } from './columns/arrow';
+import type { ColumnBatch } from './columns/batch';
+import { Columns, givenSchema, inferSchema, type ColumnOptions } from './columns/columns';
+import type { Schema } from './columns/types';
 import { diagnose } from './diagnose';
 import type { Doubt } from './doubts';
 import type { GroupRow } from './row-types';
@@ -28,6 +32,14 @@ export interface EncodedRows {
   readonly ends: Float64Array;
 }
 
+/** What {@link Query.writeTo} takes: a `Writer`. */
+export interface RowWriter {
+  readonly length: number;
+  flush(): void;
+  /** @internal */
+  writeEncoded(items: Uint8Array, count: number): void;
+}
+
 /** What a query would read. A file with no summaries is one block. */
 export interface Explanation {
   files: number;
@@ -45,6 +57,15 @@ const BATCH_ROWS = 1000;
 const BATCH_BYTES = 256 * 1024;
 /** A byte of a row can take hundreds once it is built. */
 const BATCH_HEAP_BYTES = 2 * 1024 * 1024;
+
+/** Any query, whatever its rows. */
+export type AnyQuery = Pick<Query, 'count'> & Iterable<unknown>;
+
+/** @internal */
+export function queryOf(given: unknown): Query {
+  if (given instanceof Query) return given as Query;
+  throw invalidArgument('query', 'what `query()` gives', given);
+}
 
 /** The records that match a filter, or fields of them, in file order or that of `orderBy`. Nothing is read until it is used. */
 export class Query<Row = unknown, T = Row, Missing = undefined> implements Results<Row> {
@@ -114,6 +135,57 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
     const raw = flag('raw', options?.raw);
     refuseReordering(this.settings, 'give pages');
     return { [Symbol.asyncIterator]: () => this.iteratePages(raw) };
+  }
+
+  /** Copies the rows into a log with their bytes, and gives their number. The writer stays open. */
+  async writeTo(writer: RowWriter): Promise<number> {
+    if (typeof (writer as Partial<RowWriter> | undefined)?.writeEncoded !== 'function')
+      throw invalidArgument('writer', 'what `createWriter` gives', writer);
+    let count = 0;
+    for await (const { bytes, ends } of this.results((rows) => [rows])) {
+      writer.writeEncoded(bytes, ends.length);
+      count += ends.length;
+    }
+    return count;
+  }
+
+  /** The types that columns would have. It reads a sample, and more of the range if that has few matches. */
+  async schema(options?: ColumnOptions): Promise<Schema> {
+    return inferSchema(this.records, this.settings, givenSchema('schema', options));
+  }
+
+  /**
+   * Batches of typed arrays, which the core fills. A value that its column cannot hold exactly is
+   * `ERR_WRONG_TYPE`, which names the schema that would take it.
+   */
+  toColumns(options?: ColumnOptions): AsyncIterable<ColumnBatch> {
+    const given = givenSchema('toColumns', options);
+    const columns = (): Promise<Columns> => this.columns(given);
+    return {
+      async *[Symbol.asyncIterator]() {
+        yield* await columns();
+      },
+    };
+  }
+
+  /** As {@link toColumns}, as the bytes of an Arrow IPC stream. */
+  arrow(options?: ColumnOptions): AsyncIterable<Uint8Array> {
+    const given = givenSchema('arrow', options);
+    const columns = (): Promise<Columns> => this.columns(given);
+    return {
+      async *[Symbol.asyncIterator]() {
+        yield* arrowChunks(await columns(), 'stream');
+      },
+    };
+  }
+
+  /** @internal */
+  async columns(given: Schema): Promise<Columns> {
+    return new Columns(
+      this.records,
+      this.settings,
+      await inferSchema(this.records, this.settings, given),
+    );
   }
 
   /** The number of matches, up to `limit`. Nothing is built for them. */

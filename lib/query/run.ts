@@ -63,7 +63,7 @@ export class Run {
   handle: Handle | undefined;
   readonly bounds: Bounds;
   private readonly job = createJob();
-  protected readonly native: Native.Query;
+  readonly native: Native.Query;
   /** What is left to stage. It may have to scan the last part, unless that is counted. */
   private rest: () => Bounds | undefined;
   private lastIsCounted = true;
@@ -82,7 +82,7 @@ export class Run {
     settings.signal?.throwIfAborted();
     this.bounds = boundsOf(records, settings);
     this.rest = () => this.bounds;
-    this.native = core.createQuery(encodeRequest(settings, total), this.job);
+    this.native = core.createQuery(encodeRequest(settings, total), this.job, settings.columnar);
   }
 
   /** Whether another round is due. It moves on to the next parts if need be. */

@@ -54,6 +54,7 @@ export interface Settings extends TaskOptions {
   readonly order: readonly (readonly [string, boolean])[];
   /** Where to look for each row's time, which `merge` needs. */
   readonly timePaths?: readonly string[];
+  readonly columnar?: Native.Columnar;
   readonly missingAsNull: boolean;
   readonly timeUnit: TimeUnit | undefined;
   /** What `lowerTimes` gave. */

@@ -3,6 +3,8 @@
 
 #include "binding/handle.hpp"
 #include "binding/task.hpp"
+#include "formats/arrow/column_sink.hpp"
+#include "formats/arrow/type_sink.hpp"
 #include "query/bisection.hpp"
 #include "query/run/execution.hpp"
 
@@ -58,10 +60,31 @@ Finish finishWith(Rows rows) {
   };
 }
 
+// Reads a `Native.ColumnType`.
+arrow::ColumnType toColumnType(Napi::Value given) {
+  const auto object = given.As<Napi::Object>();
+  const auto figure = [&](const char* name) {
+    return static_cast<unsigned>(Call::toInteger(object.Get(name)));
+  };
+  arrow::ColumnType type{object.Get("name").As<Napi::String>(),
+                         static_cast<arrow::ColumnType::Kind>(figure("kind")), figure("width"),
+                         figure("scale")};
+  const auto children = object.Get("children").As<Napi::Array>();
+  for (uint32_t i = 0; i < children.Length(); ++i)
+    type.children.push_back(toColumnType(children.Get(i)));
+  return type;
+}
+
 Napi::Value createQuery(Call& call) {
+  const auto makeSink = [&](const Request& request) -> std::unique_ptr<Sink> {
+    if (call[2].IsUndefined()) return request.makeSink();
+    if (call[2].IsString())
+      return std::make_unique<arrow::TypeSink>(request.selection, request.limit);
+    return std::make_unique<arrow::ColumnSink>(request.selection, toColumnType(call[2]));
+  };
   const std::shared_ptr<Job>& job = jobOf(call, 1);
-  return wrap(call.env(),
-              std::make_unique<Query>(Query{job, std::make_shared<Execution>(call.bytes(0), job)}));
+  return wrap(call.env(), std::make_unique<Query>(Query{
+                              job, std::make_shared<Execution>(call.bytes(0), job, makeSink)}));
 }
 
 // From the place in the registers, and the arguments after the query.
@@ -114,6 +137,13 @@ Napi::Value pickFromPart(const Reading& reading) {
     positions.push_back(static_cast<uint64_t>(position) - part.first);
   const Selection& selection = openQuery(reading.call, 1).execution->request.selection;
   return toRows(reading.call.env(), pickRows(selection, part, positions));
+}
+
+Napi::Value convertRows(Call& call) {
+  const auto positions = call[2].As<Napi::Float64Array>();
+  const auto& sink = dynamic_cast<const arrow::ColumnSink&>(*openQuery(call).execution->sink);
+  return toRows(call.env(),
+                sink.convert(call.bytes(1), {positions.Data(), positions.ElementLength()}));
 }
 
 Napi::Value takeStagedParts(Call& call) {
@@ -196,6 +226,7 @@ const Feature kFeature([](Exports& exports) {
   exports.define<onHandle<stagePart>>("stagePart");
   exports.define<onHandle<explainPart>>("explainPart");
   exports.define<onHandle<pickFromPart>>("pickFromPart");
+  exports.define<convertRows>("convertRows");
   exports.define<takeStagedParts>("takeStagedParts");
   exports.define<isQuerySmall>("isQuerySmall");
   exports.define<runRound>("runRound");

@@ -16,14 +16,16 @@ std::unique_ptr<const RE2> compile(const std::string& source) {
   return std::make_unique<RE2>(source, options);
 }
 
-const RE2& compiled(const RE2& program) {
-  if (program.ok()) return program;
+void requireCompiled(const RE2& program) {
+  if (program.ok()) return;
   throw Error(code::kLimit, program.error_code() == RE2::ErrorRepeatSize
                                 ? "a pattern may repeat a part at most 1,000 times, in all"
                                 : "the pattern is too large to compile in 32 MiB");
 }
 
-re2::StringPiece pieceOf(ByteView text) { return {asText(text).data(), text.size()}; }
+re2::StringPiece pieceOf(ByteView text) {
+  return {reinterpret_cast<const char*>(text.data()), text.size()};
+}
 
 Buffer respelled(ByteView text, unsigned spellings) {
   Buffer out;
@@ -52,7 +54,7 @@ Buffer respelled(ByteView text, unsigned spellings) {
 
 Pattern::Pattern(const std::string& source, unsigned spellings, std::string wideSource)
     : program_(compile(source)), spellings_(spellings), wideSource_(std::move(wideSource)) {
-  compiled(*program_);
+  requireCompiled(*program_);
 }
 
 Pattern::~Pattern() = default;
@@ -63,7 +65,9 @@ bool Pattern::matches(ByteView text) const {
   const bool isAscii = utf8::isAscii(text);
   const bool isWide = !isAscii && !wideSource_.empty();
   if (isWide) std::call_once(wideCompiled_, [&] { wideProgram_ = compile(wideSource_); });
-  const auto search = [&program = isWide ? compiled(*wideProgram_) : *program_](ByteView seen) {
+  const RE2& program = isWide ? *wideProgram_ : *program_;
+  requireCompiled(program);
+  const auto search = [&](ByteView seen) {
     return program.Match(pieceOf(seen), 0, seen.size(), RE2::UNANCHORED, nullptr, 0);
   };
   const bool hasLines =

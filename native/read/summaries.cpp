@@ -102,7 +102,7 @@ uint64_t Summaries::unloadedBytes(std::string_view path) {
   if (!lock) return log_.source().size();
   // A probe reads a share of the rows of words, but a checkpoint's are loaded whole.
   constexpr uint64_t kRowsPerProbe = 16;
-  const uint64_t rows = sizeOf(std::string(kWordRowsPrefix) += path);
+  const uint64_t rows = sizeOf(wordRowsName(path));
   return (blocks_ ? 0 : sizeOf(kChecksumsExtension.name)) +
          (log_.frame() ? rows / kRowsPerProbe : rows) + (fields_.contains(name) ? 0 : sizeOf(name));
 }
@@ -114,7 +114,7 @@ std::span<const Block> Summaries::blocks() {
 }
 
 const WordFilters* Summaries::words(std::string_view path) {
-  if (!log_.extensions().contains(std::string(kWordGroupsPrefix) += path)) return nullptr;
+  if (!log_.extensions().contains(wordGroupsName(path))) return nullptr;
   const uint64_t described = blocks().size();
   const std::scoped_lock lock(mutex_);
   const auto [known, isNew] = words_.try_emplace(std::string(path));

@@ -10,9 +10,9 @@ std::vector<std::string> wordPaths(const Snapshot& file) {
 
 std::unique_ptr<const WordFilters> WordFilters::load(const Snapshot& log, std::string_view path,
                                                      uint64_t blocks) {
-  const std::string rowsName = std::string(kWordRowsPrefix) += path;
+  const std::string rowsName = wordRowsName(path);
   const auto rows = log.extensions().find(rowsName);
-  const auto packed = log.loadExtension({std::string(kWordGroupsPrefix) += path, kWordsVersion});
+  const auto packed = log.loadExtension({wordGroupsName(path), kWordsVersion});
   auto groups = packed ? unpackWordGroups(packed->view(), blocks) : std::nullopt;
   if (!groups || rows == log.extensions().end()) return nullptr;
 

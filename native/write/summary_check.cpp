@@ -57,8 +57,7 @@ BlockReport checkBlocks(const Snapshot& file, Progress* progress) {
   if (!report.mismatched.empty()) return report;
   report.staleFields = staleAmong(file, paths, fresh);
   for (size_t number = 0; number < words.size(); ++number) {
-    if (!isFresh(file, words[number]))
-      report.staleFields.push_back(std::string(kWordGroupsPrefix) += worded[number]);
+    if (!isFresh(file, words[number])) report.staleFields.push_back(wordGroupsName(worded[number]));
   }
   return report;
 }

@@ -37,7 +37,7 @@ uint64_t WordSummarizer::adopt(const Snapshot& log, uint64_t blocks, uint64_t ke
 }
 
 void WordSummarizer::add(Resolver& resolver, uint64_t record) {
-  Words& words = open_ ? *open_ : open_.emplace();
+  Words& words = open_ ? *open_ : open_.emplace(Words());
   const auto note = [&](const Scalar& value) {
     if (value.type == Scalar::Type::Text) addText(value.bytes);
     words.numbered |= value.type == Scalar::Type::Number;
@@ -123,17 +123,13 @@ void WordSummarizer::describe(std::vector<Extension>& extensions) const {
   if (open_) last.emplace_back(*open_).dropRepeats();
   if (!last.empty()) pack(last, groups, rows);
   appendOwnHash(groups);
-  extensions.push_back(
-      {std::string(kWordGroupsPrefix) += path_.path(0), kWordsVersion, std::move(groups)});
-  extensions.push_back(
-      {std::string(kWordRowsPrefix) += path_.path(0), kWordsVersion, std::move(rows)});
+  extensions.push_back({wordGroupsName(path_.path(0)), kWordsVersion, std::move(groups)});
+  extensions.push_back({wordRowsName(path_.path(0)), kWordsVersion, std::move(rows)});
 }
 
 void WordSummarizer::describeSettled(std::vector<SettledExtension>& extensions) const {
-  extensions.push_back(
-      {std::string(kWordGroupsPrefix) += path_.path(0), kWordsVersion, groups_.view()});
-  extensions.push_back(
-      {std::string(kWordRowsPrefix) += path_.path(0), kWordsVersion, rows_.view()});
+  extensions.push_back({wordGroupsName(path_.path(0)), kWordsVersion, groups_.view()});
+  extensions.push_back({wordRowsName(path_.path(0)), kWordsVersion, rows_.view()});
 }
 
 }  // namespace cborseek

@@ -23,7 +23,7 @@ class WordSummarizer {
   // `resolver` has entered the record.
   void add(Resolver& resolver, uint64_t record);
   void endBlock();
-  void spoilBlock() { open_.emplace().unknown = true; }
+  void spoilBlock() { open_.emplace(Words()).unknown = true; }
 
   // The list of groups, then the rows; with the group that has not ended, or without it.
   void describe(std::vector<Extension>& extensions) const;

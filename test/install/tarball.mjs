@@ -26,7 +26,7 @@ const files = readdirSync(installed('.'), { recursive: true, withFileTypes: true
 
 test('the tarball holds only what users need, and has no install script', () => {
   const needed =
-    /^(package\.json|(README|CHANGELOG)\.md|LICENSE|NOTICE|dist\/.+\.(js|d\.ts)|prebuilds\/[^/]+\/.+(\.node|LICENSE))$/;
+    /^(package\.json|(README|CHANGELOG)\.md|LICENSE|NOTICE|python\/\w+\.py|dist\/.+\.(js|d\.ts)|prebuilds\/[^/]+\/.+(\.node|LICENSE))$/;
   deepEqual(
     files.filter((file) => !needed.test(file)),
     [],

@@ -120,6 +120,13 @@ async function readRecords(attempt, records) {
     () => [...query.entries()],
     () => drain(query.encoded()),
     () => drain(query.pages()),
+    () => drain(query.toColumns()),
+    () =>
+      drain(
+        records
+          .query({ select: ['odd', 'n', 'at'], limit: 50 })
+          .toColumns({ schema: { n: 'decimal(9,2)', at: 'timestamp' } }),
+      ),
     () => drain(cborseek.merge([query, query], { by: 'at', onLate() {} })),
     () => query.aggregate(GROUPS),
     () => query.aggregateEncoded({ by: ['level'] }),

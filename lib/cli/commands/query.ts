@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
+import { exportsRows, wantsExport } from '../query/export';
 import { groupsRecords, printGroups, wantsGroups, type GroupFlags } from '../query/groups';
-import { printRows, printsRows, type RowFlags } from '../query/rows';
+import { exportMatches, printRows, printsRows, type RowFlags } from '../query/rows';
 import { selectsRecords } from '../query/selection';
 import { readsLogs } from '../reading';
 import { examples } from '../verbs';
@@ -8,7 +9,7 @@ import { examples } from '../verbs';
 export function define(command: Command): void {
   selectsRecords(command.description('print the records that match, or figures about them'));
   printsRows(command, ['groupBy', 'agg']);
-  readsLogs(groupsRecords(command))
+  exportsRows(readsLogs(groupsRecords(command)))
     .addHelpText(
       'after',
       examples(
@@ -17,10 +18,13 @@ export function define(command: Command): void {
         `cborseek query events.cbor --where '{"service":{"$in":["api","auth"]}}' --positions -C 2`,
         'cborseek query events.cbor --sort -http.ms --limit 10 --format pretty',
         'cborseek query api.cbor billing.cbor --merge --source --since 1h --format pretty',
+        'cborseek query events.cbor --select ts,service,http.ms --schema ts=timestamp -o rows.parquet',
         'cborseek query events.cbor --group-by service --agg slowest=p99:http.ms,count --top 5',
       ),
     )
     .action(async (files: string[], flags: RowFlags & GroupFlags) => {
-      await (wantsGroups(flags) ? printGroups(files, flags) : printRows(files, flags));
+      await (wantsGroups(flags)
+        ? printGroups(files, flags)
+        : (wantsExport(flags) ? exportMatches : printRows)(files, flags));
     });
 }

@@ -1,4 +1,5 @@
 // `--group-by`, `--agg` and `--top`.
+import { statSync } from 'node:fs';
 import { InvalidArgumentError, type Command } from 'commander';
 import { openSequence, type AggregateSpec, type Cursor, type Metric } from '../..';
 import { parseDuration, parseList, parsePositive } from '../flags';
@@ -7,6 +8,7 @@ import { UsageError } from '../messages';
 import { printOptions, withOutput } from '../printing';
 import { withProgress } from '../progress';
 import { sayDoubts } from './doubts';
+import { exportQuery, wantsExport } from './export';
 import { selectWhole, type SelectionFlags } from './selection';
 
 interface GroupKey {
@@ -95,8 +97,9 @@ export function printGroups(files: string[], flags: GroupFlags): Promise<void> {
     );
   const bars = keys.length > 0 ? metrics.find(([, metric]) => metric === 'count')?.[0] : undefined;
 
+  const exports = wantsExport(flags);
   return withOutput(
-    { ...printOptions(flags), ...(!flags.explain && { columns, bars }) },
+    exports ? {} : { ...printOptions(flags), ...(!flags.explain && { columns, bars }) },
     async (output) => {
       const { log, spec } = await selectWhole(files, flags);
       if (flags.explain) return output.values([log.query(spec).explain(aggregate)]);
@@ -112,7 +115,13 @@ export function printGroups(files: string[], flags: GroupFlags): Promise<void> {
       );
       const [key, ...others] = keys;
       const isHistogram = format === 'table' && key?.ms && others.length === 0 && top === undefined;
-      if (isHistogram && bars) await output.values(withEmptyBuckets(encoded, key, bars));
+      const select = Object.fromEntries(
+        columns.map((name) => [name, `/${name.replaceAll('~', '~0').replaceAll('/', '~1')}`]),
+      );
+      // The groups are in memory, and so have no file whose permissions the output could follow.
+      if (exports) process.umask(process.umask(0o077) | (~statSync(log.files[0]!).mode & 0o077));
+      if (exports) await exportQuery(openSequence(encoded).query({ select }), flags);
+      else if (isHistogram && bars) await output.values(withEmptyBuckets(encoded, key, bars));
       else await output.send(output.printer.bytes(encoded));
       if (flags.limit === undefined) reportFlaws(log);
     },

@@ -5,6 +5,8 @@ import { parseCount, parseList } from '../flags';
 import { reportFlaws } from '../inputs';
 import { UsageError } from '../messages';
 import { printOptions, withOutput, type Output } from '../printing';
+import { withProgress } from '../progress';
+import { exportQuery, type ExportFlags } from './export';
 import { mergeOptions, printMerged, type MergeFlags } from './merged';
 import {
   doubtSelection,
@@ -82,6 +84,17 @@ export async function printRows(files: string[], flags: RowFlags): Promise<numbe
     }
   });
   return matches;
+}
+
+export async function exportMatches(files: string[], flags: RowFlags & ExportFlags): Promise<void> {
+  const selection = await selectWhole(files, flags);
+  const { log, spec } = selection;
+  const select = flags.select && namedPaths(flags.select);
+  const rows = { ...spec, select, reverse: flags.reverse, orderBy: ordersOf(flags.sort ?? []) };
+  await withProgress('exporting', (task) => exportQuery(log.query({ ...rows, ...task }), flags));
+  const matches = await log.query({ ...spec, limit: Math.min(spec.limit ?? 1, 1) }).count();
+  await doubtSelection(selection, flags, matches, select, flags.limit !== undefined);
+  if (flags.limit === undefined) reportFlaws(log);
 }
 
 function rowPrinting(flags: RowFlags, select: Select, hasContext: boolean): PrintOptions {

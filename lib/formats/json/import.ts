@@ -3,16 +3,14 @@ import { promisify } from 'node:util';
 import { indexRequest } from '../../codec/index-options';
 import type { EncodeOptions } from '../../codec/options';
 import { flag, invalidArgument, oneOf } from '../../core/arguments';
-import { alreadyExists, temporaryPath, writeAtomically } from '../../files/atomic-file';
-import { pathOf, removeIfPresent, type FileName } from '../../files/files';
-import { atExit } from '../../core/exit';
+import { writeAtomically } from '../../files/atomic-file';
+import { pathOf, type FileName } from '../../files/files';
 import { makeFolderOf } from '../../files/folder';
 import { COMPRESSED_SUFFIX } from '../../files/segments';
 import { checkOptionNames, type OptionNames } from '../../core/option-names';
 import { TASK_OPTIONS } from '../../core/task-options';
-import { compress } from '../../write/compress/compress';
 import type { CompressionOptions } from '../../write/compress/options';
-import { compressionSettings } from '../../write/compress/options';
+import { writeCompressed } from '../../write/write-compressed';
 import { CborseekError } from '../../core/errors';
 import { core } from '../../core/addon';
 import { fileModeOf, LOG_OPTIONS, type WriterOptions } from '../../write/options';
@@ -115,11 +113,12 @@ export async function importWith(
   };
   const pass: Pass = (sink) => convertAll(inputs, input.size ?? 0, options, createConverter, sink);
   if (options.mode === 'append' || options.rotate) return writeLog(input, path, options, pass);
-  return (path.endsWith(COMPRESSED_SUFFIX) ? writeCompressed : writeWhole)(
-    input,
+  if (!path.endsWith(COMPRESSED_SUFFIX)) return writeWhole(input, path, options, pass);
+  const { signal, onProgress, compression, mode } = options;
+  return writeCompressed(
     path,
-    options,
-    pass,
+    { ...compression, overwrite: mode === 'overwrite', signal, onProgress },
+    (plain) => writeWhole(input, plain, { ...options, mode: 'overwrite' }, pass),
   );
 }
 
@@ -180,27 +179,4 @@ function writeWhole(
     for (const part of [data, new Uint8Array(frame)]) await promisify(writeFile)(descriptor, part);
     return result;
   });
-}
-
-async function writeCompressed(
-  input: Whole,
-  path: string,
-  options: Options,
-  pass: Pass,
-): Promise<ImportResult> {
-  const { signal, onProgress, compression = {} } = options;
-  const overwrite = options.mode === 'overwrite';
-  compressionSettings(compression);
-  if (!overwrite && existsSync(path)) throw alreadyExists(path);
-
-  const plain = temporaryPath(`${path}.plain`);
-  const result = await writeWhole(input, plain, { ...options, mode: 'overwrite' }, pass);
-  const cancelExit = atExit(() => removeIfPresent(plain));
-  try {
-    await compress(plain, path, { ...compression, overwrite, signal, onProgress });
-    return result;
-  } finally {
-    cancelExit();
-    removeIfPresent(plain);
-  }
 }

@@ -3,7 +3,7 @@ import { flag, integerIn, invalidArgument } from '../../core/arguments';
 import { checkOptionNames } from '../../core/option-names';
 import { followRounds, type FollowQueryOptions } from '../following';
 import { pathOf } from '../operands';
-import { Query } from '../query';
+import { Query, type AnyQuery } from '../query';
 import { bytesOfRow, decodeRow, iterateAsync } from '../rounds';
 import type { Run } from '../run';
 import { limitOf } from '../spec';
@@ -42,7 +42,6 @@ export type MergedRow<Row, Options> = Options extends { withSource: true }
     : Row;
 
 type RowOf<Q> = Q extends Iterable<infer Row> ? Row : never;
-type AnyQuery = Pick<Query, 'count'> & Iterable<unknown>;
 
 const TIME_PATHS = ['ts', 'time', 'timestamp', '@timestamp'];
 /** Past this many rows within `lateMs`, the earliest is given without waiting. */

@@ -10,6 +10,12 @@ inline constexpr uint64_t kWordsVersion = 1;
 // Two extensions for each path: the list of its groups, and their rows.
 inline constexpr std::string_view kWordGroupsPrefix = "words:";
 inline constexpr std::string_view kWordRowsPrefix = "wordRows:";
+inline std::string wordGroupsName(std::string_view path) {
+  return std::string(kWordGroupsPrefix) += path;
+}
+inline std::string wordRowsName(std::string_view path) {
+  return std::string(kWordRowsPrefix) += path;
+}
 
 constexpr bool isWordByte(uint8_t byte) {
   return ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z') || (byte >= '0' && byte <= '9') ||

@@ -5,18 +5,6 @@
 namespace cborseek {
 namespace {
 
-constexpr uint64_t kRoundOutput = uint64_t{1} << 20;
-constexpr uint64_t kLongestRound = uint64_t{256} << 20;
-// Only large records or references that expand make a chunk's rows outgrow this.
-constexpr uint64_t kChunkOutput = uint64_t{4} << 20;
-// What a row takes beside its bytes: its position and its end.
-constexpr uint64_t kRowOverhead = 16;
-
-void appendField(FieldReader& fields, Found found, Buffer& out) {
-  if (found.spread) appendHead(out, Kind::Array, found.places.size());
-  for (const Place place : found.places) transcode(fields.resolver(), place, out);
-}
-
 void appendRow(const Selection& selection, FieldReader& fields, Place record, Buffer& out) {
   if (!selection.columns) {
     transcode(fields.resolver(), record, out);
@@ -50,18 +38,6 @@ std::optional<Instant> timeOf(const Selection& selection, FieldReader& fields) {
   return time;
 }
 
-void appendRows(Rows& to, const Rows& from, uint64_t limit) {
-  const size_t count = std::min<uint64_t>(from.size(), limit - to.size());
-  if (count == 0) return;
-  const uint64_t base = to.bytes.size();
-  to.bytes.append(from.bytes.view().first(from.ends[count - 1]));
-  for (size_t row = 0; row < count; ++row) {
-    to.positions.push_back(from.positions[row]);
-    to.ends.push_back(base + from.ends[row]);
-    if (!from.times.empty()) to.times.push_back(from.times[row]);
-  }
-}
-
 }  // namespace
 
 Rows pickRows(const Selection& selection, const Part& part, std::span<const uint64_t> positions) {
@@ -82,47 +58,18 @@ Rows pickRows(const Selection& selection, const Part& part, std::span<const uint
   return rows;
 }
 
-class RowSink::RowIntake final : public Intake {
- public:
-  explicit RowIntake(RowSink& sink) : sink_(sink) {}
-  bool take(Matches& matches) override { return sink_.take(matches); }
+void appendField(FieldReader& fields, Found found, Buffer& out) {
+  if (found.spread) appendHead(out, Kind::Array, found.places.size());
+  for (const Place place : found.places) transcode(fields.resolver(), place, out);
+}
 
- private:
-  RowSink& sink_;
-};
-
-std::unique_ptr<Sink::Intake> RowSink::intake() { return std::make_unique<RowIntake>(*this); }
-
-bool RowSink::take(Matches& matches) {
-  std::unique_lock lock(mutex_);
-  // Filled in place, so that the rows before a failure are kept.
-  Rows& rows = pieces_[matches.turn().number];
-  lock.unlock();
+void RowSink::fill(Matches& matches, Rows& rows) {
   matches.forEach([&](uint64_t position, Place place) {
     appendRow(selection_, matches.fields(), place, rows.bytes);
     if (!selection_.timeFields.empty()) rows.times.push_back(timeOf(selection_, matches.fields()));
     rows.endRow(position);
-    return rows.size() < left_ && rows.bytes.size() < kChunkOutput;
+    return rows.size() < rowsLeft() && rows.bytes.size() < kChunkOutput;
   });
-
-  lock.lock();
-  count_ += rows.size();
-  output_ += rows.bytes.size() + kRowOverhead * rows.size();
-  if (rows.size() == 0) pieces_.erase(matches.turn().number);
-  scanned_ = std::max(scanned_, matches.turn().scanned);
-  const bool longEnough = scanned_ - scannedBefore_ >= std::min(scannedBefore_, kLongestRound);
-  return count_ < left_ && output_ < kRoundOutput && (count_ == 0 || !longEnough);
-}
-
-Rows RowSink::drain(size_t chunks) {
-  Rows rows;
-  for (const auto& [number, piece] : std::exchange(pieces_, {})) {
-    if (number < chunks) appendRows(rows, piece, left_);
-  }
-  left_ -= rows.size();
-  count_ = output_ = 0;
-  scannedBefore_ = scanned_;
-  return rows;
 }
 
 }  // namespace cborseek

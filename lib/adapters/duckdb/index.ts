@@ -1,0 +1,2 @@
+// The public API of `cborseek/duckdb`.
+export { registerLog } from './register';

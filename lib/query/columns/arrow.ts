@@ -1,0 +1,116 @@
+// Frames batches as Arrow IPC. The buffers are the core's, and `apache-arrow` writes what goes between.
+import type * as Arrow from 'apache-arrow';
+import type { Column, ColumnBatch } from './batch';
+import { lowerType, type Schema } from './types';
+
+/** @internal */
+export type ArrowFormat = 'stream' | 'file';
+
+const NO_OFFSETS = new Int32Array(1);
+
+/** @internal Writes one stream or file, a batch at a time. */
+export class ArrowWriter {
+  private readonly arrow = require('apache-arrow') as typeof Arrow;
+  private readonly row: Arrow.Struct;
+  private readonly schema: Arrow.Schema;
+  private readonly writer: Arrow.RecordBatchWriter;
+  private readonly pieces: Uint8Array[] = [];
+
+  constructor(schema: Schema, format: ArrowFormat) {
+    const { arrow, pieces } = this;
+    this.row = this.typeOf(lowerType(schema)) as Arrow.Struct;
+    // So that a later export can be given the same types.
+    this.schema = new arrow.Schema(
+      this.row.children,
+      new Map([['cborseek.schema', JSON.stringify(schema)]]),
+    );
+    this.writer =
+      format === 'file' ? new arrow.RecordBatchFileWriter() : new arrow.RecordBatchStreamWriter();
+    const sink = new arrow.AsyncByteQueue();
+    sink.write = (piece: Uint8Array): void => void pieces.push(piece);
+    this.writer.reset(sink, this.schema);
+  }
+
+  add({ length, columns }: ColumnBatch): void {
+    const row = { type: {}, length, nullCount: 0, values: new Uint8Array(), fields: columns };
+    this.writer.write(
+      new this.arrow.RecordBatch(
+        this.schema,
+        this.dataOf(row, this.row) as Arrow.Data<Arrow.Struct>,
+      ),
+    );
+  }
+
+  end(): void {
+    this.writer.finish();
+  }
+
+  /** What has been written since the last call. */
+  take(): Uint8Array {
+    return Buffer.concat(this.pieces.splice(0));
+  }
+
+  private typeOf({ kind, width, scale, children }: Native.ColumnType): Arrow.DataType {
+    const { arrow } = this;
+    const fields = children.map((child) => new arrow.Field(child.name, this.typeOf(child), true));
+    switch (kind) {
+      case Native.ColumnKind.Boolean:
+        return new arrow.Bool();
+      case Native.ColumnKind.Signed:
+      case Native.ColumnKind.Unsigned:
+        return new arrow.Int(kind === Native.ColumnKind.Signed, (8 * width) as 8);
+      case Native.ColumnKind.Float:
+        return width === 4 ? new arrow.Float32() : new arrow.Float64();
+      case Native.ColumnKind.Timestamp:
+        return new arrow.Timestamp(scale / 3, 'UTC');
+      case Native.ColumnKind.Decimal:
+        return new arrow.Decimal(scale, width, 128);
+      case Native.ColumnKind.Text:
+      case Native.ColumnKind.Json:
+        return new arrow.Utf8();
+      case Native.ColumnKind.Bytes:
+        return new arrow.Binary();
+      case Native.ColumnKind.List:
+        return new arrow.List(fields[0]!);
+      case Native.ColumnKind.Struct:
+        return new arrow.Struct(fields);
+    }
+  }
+
+  private dataOf(column: Column, type: Arrow.DataType): Arrow.Data {
+    const {
+      length,
+      nullCount,
+      validity,
+      offsets = NO_OFFSETS,
+      values,
+      elements,
+      fields = {},
+    } = column;
+    const children = (elements ? [elements] : Object.values(fields)).map((child, k) =>
+      this.dataOf(child, type.children[k]!.type as Arrow.DataType),
+    );
+    return new this.arrow.Data(
+      type,
+      0,
+      length,
+      nullCount,
+      [offsets, values, validity] as Partial<Arrow.Data['buffers']>,
+      children,
+    );
+  }
+}
+
+/** @internal One chunk for each batch. It ends with no mark of its end if the batches fail. */
+export async function* arrowChunks(
+  batches: AsyncIterable<ColumnBatch> & { schema: Schema },
+  format: ArrowFormat,
+): AsyncGenerator<Uint8Array, void> {
+  const writer = new ArrowWriter(batches.schema, format);
+  for await (const batch of batches) {
+    writer.add(batch);
+    yield writer.take();
+  }
+  writer.end();
+  yield writer.take();
+}

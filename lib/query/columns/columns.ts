@@ -1,0 +1,194 @@
+// A query's rows as batches of columns.
+import { decode } from '../../codec/decode';
+import { core } from '../../core/addon';
+import { invalidArgument } from '../../core/arguments';
+import { CborseekError } from '../../core/errors';
+import { checkOptionNames } from '../../core/option-names';
+import type { Bounds } from '../../sources/collection';
+import type { Parts } from '../../sources/part';
+import { bytesOfRow, iterate, iterateAsync, type Expand } from '../rounds';
+import { Run } from '../run';
+import { windowsOf } from '../sample';
+import { NO_LIMIT, type Settings } from '../spec';
+import { lowerWhere } from '../where';
+import { readBatch, type ColumnBatch } from './batch';
+import { lowerType, schemaFor, type Observed, type Schema } from './types';
+
+/** For the calls that give columns. */
+export interface ColumnOptions {
+  /** The types of some or all columns. Those of the others come from a sample across the whole range. */
+  schema?: Schema;
+}
+
+/** A sample with fewer matches than this goes on through the range, up to `MOST_SAMPLED`. */
+const [LEAST_SAMPLED, MOST_SAMPLED] = [1000, 50_000];
+
+/** @internal */
+export function givenSchema(owner: string, options: ColumnOptions | undefined): Schema {
+  checkOptionNames(owner, options, { schema: true });
+  const { schema = {} } = options ?? {};
+  if (lowerType(schema).kind !== Native.ColumnKind.Struct)
+    throw invalidArgument('schema', 'an object of names and types', schema);
+  return schema;
+}
+
+async function observe(
+  records: Parts,
+  settings: Settings,
+  stretches: (whole: Bounds) => Bounds[],
+  limit = NO_LIMIT,
+): Promise<[number, Observed]> {
+  const range = { ...settings.range, reverse: false };
+  const run = new Run(records, {
+    ...settings,
+    range,
+    order: [],
+    threads: 1,
+    limit,
+    onProgress: undefined,
+    columnar: 'types',
+  });
+  try {
+    for (const stretch of stretches(run.bounds)) await run.readAll(stretch);
+    return decode((await run.finish())!.bytes);
+  } finally {
+    run.close();
+  }
+}
+
+/** @internal The type of every column, in their order. */
+export async function inferSchema(
+  records: Parts,
+  settings: Settings,
+  given: Schema,
+): Promise<Schema> {
+  const names = settings.columns?.map(([name]) => name);
+  const stray = names && Object.keys(given).find((name) => !names.includes(name));
+  if (stray !== undefined)
+    throw invalidArgument(
+      'each name in schema',
+      `one that is selected: ${names!.join(', ')}`,
+      stray,
+    );
+  if (names?.length === 0) throw invalidArgument('select', 'at least one column', names);
+  const inOrder = (schema: Schema): Schema =>
+    names ? Object.fromEntries(names.map((name) => [name, schema[name] ?? 'json'])) : schema;
+  if (
+    names?.every((name) => Object.hasOwn(given, name) && !JSON.stringify(given[name]).includes('{'))
+  )
+    return inOrder(given);
+
+  await records.ready({ signal: settings.signal });
+  let windows: Bounds[] = [];
+  const across = (whole: Bounds): Bounds[] => (windows = windowsOf(records, whole));
+  let [count, observed] = await observe(records, settings, across);
+  if (count < LEAST_SAMPLED && windows.length > 1) {
+    const sampled = windows;
+    [count, observed] = await observe(
+      records,
+      settings,
+      (whole) => [...sampled, whole],
+      MOST_SAMPLED,
+    );
+  }
+  // With no match, the columns are still those of the log.
+  if (count === 0)
+    [, observed] = await observe(
+      records,
+      { ...settings, filter: lowerWhere({}), after: undefined },
+      across,
+    );
+  const schema = inOrder(schemaFor(observed[4], given));
+  return Object.keys(schema).length > 0 ? schema : { value: 'json' };
+}
+
+/** A value that does not fit, before the schema that would take it is known. */
+class Misfit extends CborseekError {
+  constructor(
+    readonly path: string,
+    readonly position: number,
+    advice = '',
+  ) {
+    const what =
+      path === ''
+        ? 'is not a map with text for keys; `select` its columns'
+        : `has a field ${JSON.stringify(path)} that does not fit the columns' types${advice}`;
+    super('ERR_WRONG_TYPE', `the record at position ${position} ${what}`);
+  }
+}
+
+/** @internal The batches of one query, under a complete schema. */
+export class Columns {
+  private readonly columnar: Settings;
+
+  constructor(
+    private readonly records: Parts,
+    private readonly settings: Settings,
+    readonly schema: Schema,
+  ) {
+    // The core takes selected columns in the order of the schema's keys.
+    const paths = settings.columns && new Map(settings.columns);
+    const columns = paths && Object.keys(schema).map((name) => [name, paths.get(name)!] as const);
+    this.columnar = {
+      ...settings,
+      columns,
+      order: [],
+      limit: NO_LIMIT,
+      columnar: lowerType(schema),
+    };
+  }
+
+  *[Symbol.iterator](): Generator<ColumnBatch, void> {
+    const [settings, expand, converter] = this.plan();
+    try {
+      yield* iterate(this.records, settings, expand);
+    } finally {
+      converter?.close();
+    }
+  }
+
+  async *[Symbol.asyncIterator](): AsyncGenerator<ColumnBatch, void> {
+    const [settings, expand, converter] = this.plan();
+    try {
+      yield* iterateAsync(this.records, settings, expand, { keepsBytes: true });
+    } catch (error) {
+      throw await this.withAdvice(error);
+    } finally {
+      converter?.close();
+    }
+  }
+
+  /** Only rows can be cut at a limit or sorted, so those are converted afterwards. */
+  private plan(): [Settings, Expand<ColumnBatch>, Run?] {
+    const { records, settings, columnar } = this;
+    if (settings.limit === NO_LIMIT && settings.order.length === 0)
+      return [columnar, (rows) => this.batchesOf(rows)];
+    const converter = new Run(records, columnar);
+    const expand: Expand<ColumnBatch> = ({ bytes, positions }) =>
+      this.batchesOf(core.convertRows(converter.native, bytes, positions));
+    return [settings, expand, converter];
+  }
+
+  private *batchesOf(rows: Native.Rows): Generator<ColumnBatch, void> {
+    for (let index = 0; index < rows.ends.length; index++) {
+      const bytes = bytesOfRow(rows, index);
+      if (bytes.subarray(0, 8).some(Boolean)) yield readBatch(bytes, this.schema);
+      else throw new Misfit(Buffer.from(bytes.subarray(8)).toString(), rows.positions[index]!);
+    }
+  }
+
+  private async withAdvice(error: unknown): Promise<unknown> {
+    if (!(error instanceof Misfit) || error.path === '') return error;
+    const { path, position } = error;
+    const record = { start: position, end: position + 1, reverse: false };
+    const stretches = (whole: Bounds): Bounds[] => [record, ...windowsOf(this.records, whole)];
+    const [, observed] = await observe(this.records, this.settings, stretches);
+    const wider = Object.entries(schemaFor(observed[4])).filter(([name]) =>
+      `${path}.`.startsWith(`${name}.`),
+    );
+    const shown = JSON.stringify(Object.fromEntries(wider));
+    return wider.length > 0
+      ? new Misfit(path, position, `; schema: ${shown} would take it`)
+      : error;
+  }
+}

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "cbor/value/fields.hpp"
+#include "cbor/value/time_rules.hpp"
+
+namespace cborseek::arrow {
+
+struct ColumnType {
+  // Mirrors `Native.ColumnKind`.
+  enum class Kind : uint8_t {
+    Boolean,
+    Signed,
+    Unsigned,
+    Float,
+    Timestamp,
+    Decimal,
+    Text,
+    Bytes,
+    Json,
+    List,
+    Struct
+  };
+
+  std::string name;
+  Kind kind;
+  // The bytes of a number, or the digits of a decimal.
+  unsigned width = 0;
+  // The decimal places of a decimal or a timestamp.
+  unsigned scale = 0;
+  std::vector<ColumnType> children{};
+};
+
+// A value that its column could hold only by changing it, or a field that has no column.
+struct Misfit {
+  // Dotted. Empty for a record that is not a map.
+  std::string path;
+};
+
+// The buffers of one column in Arrow's layout, as they grow.
+class Column {
+ public:
+  // Both must outlive it.
+  Column(const ColumnType& type, const TimeRules& times);
+
+  uint64_t length() const { return length_; }
+  uint64_t bytes() const;
+  Column& child(size_t number) { return children_[number]; }
+
+  // These throw `Misfit`, after which the column is of no use. `fields` opens values.
+  void add(FieldReader& fields, Place place);
+  void addNull();
+  // Ends a row of a struct whose children have each been given a value.
+  void endRow() { mark(true); }
+
+  // Appends it and all below it, as lib/formats/arrow/batch.ts reads them.
+  void write(Buffer& out) const;
+
+ private:
+  void mark(bool valid);
+  bool addScalar(const Scalar& value, uint64_t offset);
+  bool addInteger(const Scalar& number);
+  bool addFloat(const Scalar& number);
+  bool addTime(const Scalar& value);
+  bool addDecimal(const Scalar& number);
+  void addMembers(FieldReader& fields, const Value& map);
+  void endValue(uint64_t end);
+
+  const ColumnType* type_;
+  const TimeRules* times_;
+  uint64_t length_ = 0;
+  uint64_t nulls_ = 0;
+  Buffer validity_;
+  Buffer offsets_;
+  Buffer values_;
+  std::vector<Column> children_;
+};
+
+}  // namespace cborseek::arrow
