@@ -28,6 +28,7 @@ const SUITES = [
   'editing',
   'changing',
   'export',
+  'remote',
   'strides',
 ];
 

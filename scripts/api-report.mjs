@@ -13,6 +13,7 @@ const ENTRIES = [
   'formats/cbson/index',
   'formats/parquet/index',
   'adapters/duckdb/index',
+  'remote/index',
   'adapters/pino/index',
   'adapters/winston/index',
 ].map((name) => `${root}dist/${name}.d.ts`);
@@ -40,6 +41,7 @@ const SECTIONS = {
   'formats/cbson': '`cborseek/cbson`',
   'formats/parquet': '`cborseek/parquet`',
   'adapters/duckdb': '`cborseek/duckdb`',
+  remote: '`cborseek/remote`',
   'adapters/pino': '`cborseek/pino`',
   'adapters/winston': '`cborseek/winston`',
 };

@@ -11,6 +11,7 @@ const EXTRAS = {
   cbson: 'formats/cbson/index.js',
   parquet: 'formats/parquet/index.js',
   duckdb: 'adapters/duckdb/index.js',
+  remote: 'remote/index.js',
   pino: 'adapters/pino/index.js',
   winston: 'adapters/winston/index.js',
 };

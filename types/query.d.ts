@@ -153,6 +153,8 @@ declare namespace Native {
     blocksRead: number;
     records: number;
     recordsRead: number;
+    /** The start, the end and whether it must be read, of each that has matches or may have. */
+    stretches: Float64Array;
   }
 
   interface Core {

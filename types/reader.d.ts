@@ -23,6 +23,8 @@ declare namespace Native {
   interface Core {
     /** Duplicates the descriptor or copies the bytes, takes the settings, and sets `Offset` to the root. */
     open(source: number | Uint8Array, request: OpenRequest): Handle;
+    /** Nothing unless it has an index that can be used. */
+    open(source: number | Uint8Array | Ranges, request: OpenRequest): Handle | undefined;
     close(handle: Handle): void;
     refresh(handle: Handle): void;
     /** Throws if a live log has been emptied, even if it has grown back since. */

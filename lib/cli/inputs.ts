@@ -10,7 +10,8 @@ import {
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Option } from 'commander';
-import { openDataset, type Dataset, type DatasetInfo, type OpenOptions } from '..';
+import { Dataset, openDataset, type DatasetInfo, type OpenOptions, type Records } from '..';
+import type { RemoteLog } from '../remote';
 import { limitsOf, parseSize, type LimitFlags } from './flags';
 import {
   counted,
@@ -24,10 +25,14 @@ import {
   UsageError,
 } from './messages';
 import { endWithReader } from './output';
+import { downloadUrl, isUrl, openUrls, shownName } from './remote';
 
 export type InputFlags = Pick<OpenOptions, 'index' | 'offset'> & LimitFlags;
 
-export const FILES_HELP = 'files, folders, globs or rotated logs, or - for standard input';
+export const FILES_HELP = 'files, folders, globs, rotated logs or URLs, or - for standard input';
+
+/** All that the verbs ask of either is awaited. */
+export type Log = Dataset | RemoteLog;
 
 /** A frame, or a skippable one, with which pzstd starts. In hexadecimal, and each as far as the bytes go. */
 const ZSTD_START = /^(?:28(?:b5(?:2f(?:fd)?)?)?|5.(?:2a(?:4d(?:18)?)?)?)?$/;
@@ -54,7 +59,8 @@ export function openOptions(flags: InputFlags): OpenOptions {
 }
 
 export function isPipe(name: string): boolean {
-  const status = name === '-' ? undefined : statSync(name, { throwIfNoEntry: false });
+  const status =
+    name === '-' || isUrl(name) ? undefined : statSync(name, { throwIfNoEntry: false });
   return (
     name === '-' || Boolean(status?.isFIFO() || status?.isCharacterDevice() || status?.isSocket())
   );
@@ -66,14 +72,19 @@ function readPipe(name: string): AsyncIterable<Buffer> {
   return process.stdin;
 }
 
-/** Copies a pipe to a file that goes when the process ends. */
-async function spool(name: string, chunks: AsyncIterable<Buffer>): Promise<string> {
+/** The name of a file that goes when the process ends. */
+function temporaryFor(name: string): string {
   const folder = mkdtempSync(join(tmpdir(), 'cborseek-'));
   process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
   for (const signal of STOP_SIGNALS) process.once(signal, () => failWith(new Interrupted(signal)));
 
   const file = join(folder, 'pipe');
-  nameInMessages(file, name === '-' ? 'standard input' : name);
+  nameInMessages(file, name === '-' ? 'standard input' : shownName(name));
+  return file;
+}
+
+async function spool(name: string, chunks: AsyncIterable<Buffer>): Promise<string> {
+  const file = temporaryFor(name);
   const { pipeline } = process.getBuiltinModule('node:stream/promises');
   await pipeline(chunks, createWriteStream(file));
   return file;
@@ -81,11 +92,18 @@ async function spool(name: string, chunks: AsyncIterable<Buffer>): Promise<strin
 
 /** A name under which this input can be mapped. */
 export async function seekable(name: string): Promise<string> {
-  return isPipe(name) ? spool(name, readPipe(name)) : name;
+  if (!isUrl(name)) return isPipe(name) ? spool(name, readPipe(name)) : name;
+  const file = temporaryFor(name);
+  await downloadUrl(name, file);
+  return file;
 }
 
 /** All the inputs as one log. */
-export async function openLog(names: string[], flags: InputFlags): Promise<Dataset> {
+export async function openLog(names: string[], flags: InputFlags): Promise<Log> {
+  return names.some(isUrl) ? openUrls(names, openOptions(flags)) : openLocal(names, flags);
+}
+
+export async function openLocal(names: string[], flags: InputFlags): Promise<Dataset> {
   const files: string[] = [];
   for (const name of names) files.push(await seekable(name));
   return withOmissionsSaid(openDataset(files, openOptions(flags)));
@@ -112,9 +130,10 @@ function withOmissionsSaid(log: Dataset, asOneLog = true): Dataset {
 export async function openLogOrPipe(
   names: string[],
   flags: InputFlags,
-): Promise<Dataset | AsyncIterable<Buffer>> {
+): Promise<{ log: Log } | { pipe: AsyncIterable<Buffer> }> {
   const [name] = names as [string];
-  if (names.length > 1 || flags.offset || !isPipe(name)) return openLog(names, flags);
+  if (names.length > 1 || flags.offset || !isPipe(name))
+    return { log: await openLog(names, flags) };
 
   endWithReader();
   const rest = readPipe(name)[Symbol.asyncIterator]();
@@ -133,7 +152,9 @@ export async function openLogOrPipe(
     }
   }
   const compressed = first.length >= MAGIC_BYTES && startsAsZstd(first);
-  return compressed ? openLog([await spool(name, chunks())], flags) : chunks();
+  return compressed
+    ? { log: await openLog([await spool(name, chunks())], flags) }
+    : { pipe: chunks() };
 }
 
 function startsAsZstd(bytes: Buffer): boolean {
@@ -148,8 +169,9 @@ export async function forEachFile(
   const attempt = (work: () => Promise<void>): Promise<void> => work().catch(reportFailure);
   for (const name of names) {
     await attempt(async () => {
-      const files = isOneFile(name) ? [await seekable(name)] : filesOf(name);
-      for (const file of files) await attempt(() => use(file));
+      const isMany = isUrl(name) ? /^s3:/i.test(name) : !isOneFile(name);
+      const files = !isMany ? [name] : isUrl(name) ? await remoteFilesOf(name) : filesOf(name);
+      for (const file of files) await attempt(async () => use(await seekable(file)));
     });
   }
 }
@@ -164,7 +186,13 @@ export function oneFile(name: string): string {
 }
 
 function isOneFile(name: string): boolean {
-  return isPipe(name) || (existsSync(name) && !statSync(name).isDirectory());
+  return isUrl(name) || isPipe(name) || (existsSync(name) && !statSync(name).isDirectory());
+}
+
+async function remoteFilesOf(name: string): Promise<string[]> {
+  const log = await openUrls([name], {});
+  log.close();
+  return log.files;
 }
 
 function filesOf(name: string): readonly string[] {
@@ -184,6 +212,18 @@ export function logsIn(name: string): string[] {
   return [...new Set(logs)];
 }
 
+/** For the verbs that change their input, or write beside it. */
+export function localOnly(name: string): string {
+  if (isUrl(name))
+    throw new UsageError(`${shownName(name)} is a URL, and this verb takes local files`);
+  return name;
+}
+
+/** Its `query`, for callers that await all they ask. */
+export function queried(log: Log | Records): Records {
+  return log as Records;
+}
+
 /** Segments among other inputs are read as any files are, so only their names show that one is missing. */
 function reportGaps(files: DatasetInfo['files']): void {
   const ends = new Map<string, number>();
@@ -199,7 +239,8 @@ function reportGaps(files: DatasetInfo['files']): void {
 }
 
 /** Says what a verb that has read to the end could not show, or should not have. */
-export function reportFlaws(log: Dataset): void {
+export function reportFlaws(log: Log): void {
+  if (!(log instanceof Dataset)) return;
   const { files } = log.info({ opened: true });
   reportGaps(files);
   for (const { file, tornBytes, strayFrames, refusal, compression } of files) {

@@ -12,6 +12,8 @@ const toFile = status.isFile() || status.isBlockDevice();
 
 /** It resolves once the data is taken, so a slow reader slows the verb. */
 export function write(data: Uint8Array | string): Promise<void> {
+  // A line of progress may stand where the data goes.
+  if (process.stdout.isTTY && process.stderr.isTTY) process.stderr.write('\x1b[K');
   return new Promise<void>((resolve, reject) => {
     if (toFile) resolve(writeFileSync(STDOUT, data));
     else process.stdout.write(data, (error) => (error ? reject(error) : resolve()));

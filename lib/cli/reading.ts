@@ -1,6 +1,6 @@
 // What `cat`, `head`, `tail`, `query` and `count` have in common.
 import type { Command } from 'commander';
-import { Dataset, type Range } from '..';
+import { Dataset, type QuerySpec, type Range } from '..';
 import { limitOptions } from './flags';
 import {
   FILES_HELP,
@@ -8,10 +8,12 @@ import {
   offsetOption,
   openLog,
   openLogOrPipe,
+  queried,
   reportFlaws,
   type InputFlags,
+  type Log,
 } from './inputs';
-import { formatOptions, printOptions, withOutput, type FormatFlags } from './printing';
+import { formatOptions, printOptions, withOutput, type FormatFlags, type Output } from './printing';
 
 export type ReadingFlags = InputFlags & FormatFlags;
 
@@ -26,6 +28,19 @@ export function withReadingOptions(command: Command): Command {
   return command;
 }
 
+/** Local records that need no test go to the printer from where they lie. */
+export async function printRecords(
+  log: Log,
+  spec: Omit<QuerySpec, 'select'>,
+  output: Output,
+): Promise<void> {
+  const { where, start, end, reverse } = spec;
+  if (log instanceof Dataset && !where)
+    return output.send(output.printer.records(log, { start, end, reverse }));
+  for await (const { bytes } of queried(log).query(spec).encoded())
+    await output.send(output.printer.bytes(bytes));
+}
+
 /** Prints a range of the inputs, up to a limit. With no range, a pipe is printed as it comes. */
 export function printLogs(
   files: string[],
@@ -36,13 +51,13 @@ export function printLogs(
   return withOutput({ ...printOptions(flags), limit }, async (output) => {
     const { printer } = output;
     const seeks = Object.values(range).some((bound) => bound !== undefined);
-    const input = await (seeks ? openLog : openLogOrPipe)(files, flags);
-    if (input instanceof Dataset) {
-      await output.send(printer.records(input, range));
-      if (printer.count !== limit && range.end === undefined) reportFlaws(input);
+    const input = seeks ? { log: await openLog(files, flags) } : await openLogOrPipe(files, flags);
+    if ('log' in input) {
+      await printRecords(input.log, { ...range, limit }, output);
+      if (printer.count !== limit && range.end === undefined) reportFlaws(input.log);
       return;
     }
-    for await (const chunk of input) {
+    for await (const chunk of input.pipe) {
       await output.send(printer.bytes(chunk));
       if (printer.count === limit) return;
     }

@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import { openDataset, type Where } from '..';
 import type { Revised, UpdateOptions } from '../tools/edit';
 import { limitOptions, limitsOf, type LimitFlags } from './flags';
+import { localOnly } from './inputs';
 import { counted, grouped, say, sayLost, UsageError } from './messages';
 import { write } from './output';
 import { withProgress } from './progress';
@@ -39,8 +40,8 @@ export async function reviseLog(
   revise: (where: Where, options: UpdateOptions) => Promise<Revised>,
 ): Promise<void> {
   const { all, dryRun } = flags;
-  const log = openDataset(name, limitsOf(flags));
-  const { where = {}, ...times } = filterFor(log, flags);
+  const log = openDataset(localOnly(name), limitsOf(flags));
+  const { where = {}, ...times } = await filterFor(log, flags);
   if (Object.keys(where).length === 0 && !all)
     throw new UsageError(
       'say which records, with --where, --since or --until; or all of them, with --all',

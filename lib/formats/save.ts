@@ -20,6 +20,7 @@ export function permissionsOfInput(
   output: string,
 ): Permissions | undefined {
   let first: Permissions | undefined;
+  if (records.remote) return undefined;
   for (const { handle } of partsOf(records, records.bounds(settings.range))) {
     const { path } = handle;
     if (path === undefined || !existsSync(path)) continue;

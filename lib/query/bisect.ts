@@ -20,13 +20,32 @@ export interface BisectOptions extends TimeOptions {
 /** Writers take their times before they get their turn, so logs are only roughly in order. */
 const DISORDER = 1024;
 
+/** @internal What the probes found, and the records before it that may yet be at or past the value. */
+export interface Bisected {
+  answer: number;
+  earlier?: Query;
+  isAtOrPast?: (position: number) => boolean;
+}
+
 /** @internal */
 export function bisect(
   records: Parts,
   path: string,
   value: unknown,
-  options: BisectOptions = {},
+  options?: BisectOptions,
 ): number {
+  const { answer, earlier, isAtOrPast } = probeFor(records, path, value, options);
+  for (const [position] of earlier?.entries() ?? []) if (isAtOrPast!(position)) return position;
+  return answer;
+}
+
+/** @internal */
+export function probeFor(
+  records: Parts,
+  path: string,
+  value: unknown,
+  options: BisectOptions = {},
+): Bisected {
   withKeys('bisect', options, ['order', 'timeUnit', 'timeZone', 'start', 'end']);
   const order = oneOf('order', options.order ?? 'asc', ['asc', 'desc']);
   typeOfOperand('the value', value);
@@ -35,7 +54,7 @@ export function bisect(
   const bounds = records.bounds(options);
   const { start } = bounds;
   const end = Math.min(bounds.end, records.end);
-  if (start >= end) return end;
+  if (start >= end) return { answer: end };
 
   const summarized = core.isSummarized(loadPart(records.firstPart(bounds)!), path);
   // A short log that runs the other way is more likely a wrong `order` than disorder.
@@ -79,9 +98,11 @@ export function bisect(
     timeUnit: options.timeUnit,
     timeZone: options.timeZone,
   });
-  for (const [position] of new Query(records, earlier).entries())
-    if (probe(position) === Native.Side.AtOrPast) return position;
-  return edge.answer;
+  return {
+    answer: edge.answer,
+    earlier: new Query(records, earlier),
+    isAtOrPast: (position) => probe(position) === Native.Side.AtOrPast,
+  };
 }
 
 /** A record at or past the value, or `end`, and the last with a value before it. Nothing if none has one. */

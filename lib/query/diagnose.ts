@@ -50,7 +50,7 @@ export async function diagnose(
 
   const everything = { ...settings, filter: lowerWhere({}) };
   const doubts: Doubt[] = [];
-  if (records.locateCursor(records.start) && !records.locateCursor(records.start + 1))
+  if (records.holds(records.start) && !records.holds(records.start + 1))
     doubts.push(...rowsInOneRecord((await takeCensus(records, everything, [''])).get('')));
   // What is read of the matches is judged by the matches alone.
   for (const [needs, among] of [

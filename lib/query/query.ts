@@ -58,8 +58,23 @@ const BATCH_BYTES = 256 * 1024;
 /** A byte of a row can take hundreds once it is built. */
 const BATCH_HEAP_BYTES = 2 * 1024 * 1024;
 
+/** @internal */
+export function explanationOf(plans: readonly Native.PartPlan[]): Explanation {
+  const total = (name: Exclude<keyof Native.PartPlan, 'stretches'>): number =>
+    plans.reduce((sum, plan) => sum + plan[name], 0);
+  return {
+    files: plans.length,
+    filesSkipped: plans.filter((plan) => plan.blocksRead === 0).length,
+    blocks: total('blocks'),
+    blocksRead: total('blocksRead'),
+    blocksSkipped: total('blocks') - total('blocksRead'),
+    records: total('records'),
+    recordsRead: total('recordsRead'),
+  };
+}
+
 /** Any query, whatever its rows. */
-export type AnyQuery = Pick<Query, 'count'> & Iterable<unknown>;
+export type AnyQuery = Pick<Query, 'count'> & AsyncIterable<unknown>;
 
 /** @internal */
 export function queryOf(given: unknown): Query {
@@ -222,26 +237,14 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
    * and summaries, but a file with no index is scanned for its length.
    */
   explain(aggregate?: AggregateSpec | 'count'): Explanation {
-    const spec = aggregate === 'count' ? {} : aggregate;
-    const lowered = spec && lowerAggregate(spec, this.settings);
-    const run = new Run(this.records, { ...this.settings, limit: NO_LIMIT }, lowered);
+    const run = this.runToExplain(aggregate);
     let plans: Native.PartPlan[];
     try {
       plans = run.explain();
     } finally {
       run.close();
     }
-    const total = (name: keyof Native.PartPlan): number =>
-      plans.reduce((sum, plan) => sum + plan[name], 0);
-    return {
-      files: plans.length,
-      filesSkipped: plans.filter((plan) => plan.blocksRead === 0).length,
-      blocks: total('blocks'),
-      blocksRead: total('blocksRead'),
-      blocksSkipped: total('blocks') - total('blocksRead'),
-      records: total('records'),
-      recordsRead: total('recordsRead'),
-    };
+    return explanationOf(plans);
   }
 
   /**
@@ -252,6 +255,16 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
   async diagnose(aggregate?: AggregateSpec): Promise<Doubt[]> {
     if (aggregate) lowerAggregate(aggregate, this.settings);
     return diagnose(this.records, this.settings, aggregate);
+  }
+
+  /** @internal */
+  runToExplain(aggregate?: AggregateSpec | 'count'): Run {
+    const spec = aggregate === 'count' ? {} : aggregate;
+    return new Run(
+      this.records,
+      { ...this.settings, limit: NO_LIMIT },
+      spec && lowerAggregate(spec, this.settings),
+    );
   }
 
   private results<U>(expand: Expand<U>, { keepsBytes = false } = {}): Results<U> {

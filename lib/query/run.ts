@@ -4,7 +4,14 @@ import { core, register } from '../core/addon';
 import { CborseekError } from '../core/errors';
 import type { Bounds } from '../sources/collection';
 import type { Handle } from '../sources/handle';
-import { loadPart, partsOf, type Part, type Parts } from '../sources/part';
+import {
+  loadPart,
+  partsOf,
+  type Part,
+  type Parts,
+  type Remote,
+  type Supply,
+} from '../sources/part';
 import { Resumption } from './bookmark';
 import { encodeRequest } from './request';
 import type { Settings } from './spec';
@@ -70,10 +77,13 @@ export class Run {
   private staged = 0;
   /** It starts at one part and doubles, so that a query that ends early opens little. */
   private batch = 1;
+  /** Of remote records, whose parts come when they have been fetched. `null` once they have all come. */
+  private supply: Supply | undefined | null;
+  private awaitsParts = false;
 
   constructor(
     protected readonly records: Parts,
-    private readonly settings: Settings,
+    protected readonly settings: Settings,
     total?: unknown[],
     private readonly wanted: Pick<Parts, 'firstPart'> = settings.after
       ? new Resumption(records, settings.after)
@@ -90,6 +100,7 @@ export class Run {
     core.pollQuery(this.native);
     const state: Native.QueryState = register(Native.Register.A);
     if (state !== Native.QueryState.PartsDone) return state === Native.QueryState.Reading;
+    if (this.records.remote) return (this.awaitsParts = this.supply !== null);
     if (this.staged === 0 && !this.stageOne()) return false;
     this.stageAhead();
     core.takeStagedParts(this.native);
@@ -106,13 +117,21 @@ export class Run {
 
   round(): Native.Rows | undefined {
     this.check();
+    if (this.records.remote)
+      throw new CborseekError(
+        'ERR_UNSUPPORTED',
+        'a remote log is read only by calls that wait, such as `for await`',
+      );
     return core.runRound(this.native);
   }
 
   /** As `round`, but on the pool unless the trip would take longer than the work. */
   async roundAsync(): Promise<Native.Rows | undefined> {
     this.check();
-    const { signal, onProgress } = this.settings;
+    const { remote } = this.records;
+    if (remote && this.awaitsParts && !(await this.takeSupplied(remote))) return undefined;
+    const { signal } = this.settings;
+    const onProgress = remote ? undefined : this.settings.onProgress;
     if (!onProgress && core.isQuerySmall(this.native)) return core.runRound(this.native);
     const start = (): Promise<Native.Rows | undefined> => {
       const round = core.startRound(this.native);
@@ -132,6 +151,8 @@ export class Run {
   async readAll(bounds: Bounds): Promise<void> {
     const pacer = new Pacer();
     this.rest = () => bounds;
+    this.supply?.close();
+    this.supply = undefined;
     while (this.advance()) {
       await this.roundAsync();
       if (pacer.due) await pacer.rest();
@@ -159,7 +180,20 @@ export class Run {
   }
 
   close(): void {
+    this.supply?.close();
     core.closeQuery(this.native);
+  }
+
+  private async takeSupplied(remote: Remote): Promise<boolean> {
+    this.awaitsParts = false;
+    this.supply ??= remote.supply(this.native, this.rest()!, this.settings);
+    const parts = await this.supply.next();
+    if (!parts) this.supply = null;
+    for (const part of parts ?? [])
+      core.stagePart(loadPart(part), this.native, ...positionsOf(part));
+    this.handle ??= parts?.[0]?.handle;
+    core.takeStagedParts(this.native);
+    return parts !== undefined;
   }
 
   private stageOne(): boolean {

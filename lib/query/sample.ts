@@ -10,9 +10,8 @@ const FILES = 128;
 /** @internal Stretches across a range, in order and disjoint. There is just one if it covers the range. */
 export function windowsOf(records: Parts, bounds: Bounds): Bounds[] {
   const { start } = bounds;
-  if (bounds.end - start <= WHOLE || !records.locateCursor(start + WHOLE)) return [bounds];
-  const end =
-    bounds.end !== Infinity && records.locateCursor(bounds.end - 1) ? bounds.end : records.end;
+  if (bounds.end - start <= WHOLE || !records.holds(start + WHOLE)) return [bounds];
+  const end = bounds.end !== Infinity && records.holds(bounds.end - 1) ? bounds.end : records.end;
   const step = (end - WINDOW - start) / (WINDOWS - 1);
   const files = records.fileStarts.filter((first) => first > start && first < end);
   const starts = [

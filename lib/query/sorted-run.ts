@@ -4,6 +4,7 @@ import { positionsOf, Run } from './run';
 
 /** A batch grows while it stays within both. */
 const [BATCH_MS, BATCH_BYTES] = [4, 2 ** 20];
+const REMOTE_BATCH = 64;
 
 /** @internal A run with `orderBy`. Its scan gives positions in order, whose rows are then read a batch at a time. */
 export class SortedRun extends Run {
@@ -25,13 +26,24 @@ export class SortedRun extends Run {
 
   override async roundAsync(): Promise<Native.Rows | undefined> {
     if (this.isScanning) return super.roundAsync();
-    return this.nextRows(this.left ?? (await this.finish())?.positions);
+    const left = this.left ?? (await this.finish())?.positions;
+    const { remote } = this.records;
+    if (!remote || !left) return this.nextRows(left);
+    const positions = left.subarray(0, REMOTE_BATCH);
+    return remote.withRecords(
+      positions,
+      () => this.nextRows(left, REMOTE_BATCH),
+      this.settings.signal,
+    );
   }
 
-  private nextRows(left = new Float64Array() as Float64Array): Native.Rows | undefined {
+  private nextRows(
+    left = new Float64Array() as Float64Array,
+    count = this.batchSize,
+  ): Native.Rows | undefined {
     this.check();
     const started = performance.now();
-    const positions = left.slice(0, this.batchSize);
+    const positions = left.slice(0, count);
     this.left = left.subarray(positions.length);
     if (positions.length === 0) return undefined;
 

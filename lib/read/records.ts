@@ -118,6 +118,11 @@ export abstract class Records<T = unknown> extends Collection<T, Cursor> {
     this.takeInNew();
   }
 
+  /** @internal */
+  holds(position: number): boolean {
+    return this.locateCursor(position) !== undefined;
+  }
+
   /** @internal As `refresh`, whatever has become of the file's name. */
   abstract takeInNew(): void;
 

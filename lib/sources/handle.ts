@@ -40,6 +40,23 @@ export const OPEN_OPTIONS: OptionNames<OpenOptions> = {
 
 const INDEX_MODES = ['trust', 'verify', 'ignore'] as const;
 
+/** @internal */
+export function openRequest(
+  name: string,
+  kind: FileKind,
+  options: OpenOptions,
+  settings: DecodeSettings,
+): Native.OpenRequest {
+  return {
+    name,
+    kind: nativeKind(kind),
+    index: INDEX_MODES.indexOf(oneOf('index', options.index ?? 'trust', INDEX_MODES)),
+    offset: integerIn('offset', options.offset ?? 0, 0),
+    checked: flag('checksums', options.checksums, true),
+    structuralTags: settings.structuralTags,
+  };
+}
+
 /** @internal One open source, which all of its cursors share. */
 export class Handle implements TapeContext {
   /** The offset of the first value. */
@@ -67,14 +84,7 @@ export class Handle implements TapeContext {
     options.arena?.requireOpen();
     const settings = decodeSettings(options);
     const file = isBytes(source) ? undefined : pathOf(source, 'source');
-    const request: Native.OpenRequest = {
-      name: file ?? '',
-      kind: nativeKind(kind),
-      index: INDEX_MODES.indexOf(oneOf('index', options.index ?? 'trust', INDEX_MODES)),
-      offset: integerIn('offset', options.offset ?? 0, 0),
-      checked: flag('checksums', options.checksums, true),
-      structuralTags: settings.structuralTags,
-    };
+    const request = openRequest(file ?? '', kind, options, settings);
     const open = (from: number | Uint8Array): Handle => {
       loadSettings(settings);
       return new Handle(core.open(from, request), kind, file, options, settings);

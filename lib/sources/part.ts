@@ -46,10 +46,26 @@ export interface FileSpan {
   readonly inSeries: boolean;
 }
 
+/** @internal The parts of one run over remote files, each once its bytes are at hand. */
+export interface Supply {
+  /** Lets go of the parts that it last gave. Nothing once there are no more. */
+  next(): Promise<Part[] | undefined>;
+  /** Stops its requests. */
+  close(): void;
+}
+
+/** @internal What records in remote files have besides. */
+export interface Remote {
+  supply(query: Native.Query, bounds: Bounds, options: TaskOptions): Supply;
+  /** Runs `read` once the records at these positions are at hand. */
+  withRecords<T>(positions: ArrayLike<number>, read: () => T, signal?: AbortSignal): Promise<T>;
+}
+
 /** @internal Records in parts. A sequence is a dataset of one. */
 export interface Parts {
   readonly start: number;
   readonly end: number;
+  readonly remote?: Remote;
   /** How many a reader may hold open at a time. */
   readonly partsAtOnce: number;
   /** The positions at which its files start. */
@@ -63,6 +79,8 @@ export interface Parts {
   bounds(range?: Range): Bounds;
   ready(options?: TaskOptions): Promise<void>;
   followRanges(options?: FollowOptions): AsyncGenerator<{ start: number; end: number }, never>;
+  /** A file with no index is scanned only that far. */
+  holds(position: number): boolean;
   read(position: number): unknown;
   locateCursor(position: number): Located | undefined;
 }

@@ -54,6 +54,9 @@ Napi::Value Connection::toError(const std::exception_ptr& thrown, std::string_vi
     std::array<char, 64> name{};
     const int number = uv_translate_sys_error(error.code().value());
     return make(uv_err_name_r(number, name.data(), name.size()), error.what());
+  } catch (const NotFetched&) {
+    return make("ERR_NOT_FETCHED",
+                "this needs bytes that its index does not foretell; download the file to read it");
   } catch (const std::bad_alloc&) {
     return make("ENOMEM", "out of memory");
   } catch (const std::exception& error) {

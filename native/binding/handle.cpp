@@ -7,6 +7,7 @@
 #include "read/log_start.hpp"
 #include "read/lost_items.hpp"
 #include "read/open_source.hpp"
+#include "storage/range_source.hpp"
 #include "write/summary_check.hpp"
 
 namespace cborseek::binding {
@@ -76,6 +77,10 @@ Napi::Value open(Call& call) {
   if (call[0].IsNumber()) {
     handle->file = call.file(0);
     snapshot = snapshotOf(handle->file, options, nullptr);
+  } else if (call[0].IsExternal()) {
+    auto source = openSealed(call.object<std::shared_ptr<RangeSource>>(0), options.begin);
+    if (source) snapshot = std::make_shared<const Snapshot>(std::move(source), options);
+    if (!snapshot || !snapshot->itemsIndexed()) return {};
   } else {
     // Copied, since the caller could detach or resize its buffer.
     snapshot = std::make_shared<const Snapshot>(openSource(Buffer(call.bytes(0))), options);

@@ -112,10 +112,14 @@ Napi::Value explainPart(const Reading& reading) {
   uint64_t blocksRead = 0;
   uint64_t records = 0;
   uint64_t recordsRead = 0;
+  std::vector<uint64_t> stretches;
   for (const Stretch& stretch :
        openQuery(reading.call, 1).execution->scan.explain(partOf(reading))) {
     blocks += stretch.blocks;
     records += stretch.positions.size();
+    if (stretch.verdict != Verdict::None)
+      stretches.insert(stretches.end(), {stretch.positions.begin, stretch.positions.end,
+                                         stretch.needsReading() ? 1U : 0U});
     if (!stretch.needsReading()) continue;
     blocksRead += stretch.blocks;
     recordsRead += stretch.positions.size();
@@ -126,6 +130,7 @@ Napi::Value explainPart(const Reading& reading) {
   result.Set("blocksRead", toNumber(env, blocksRead));
   result.Set("records", toNumber(env, records));
   result.Set("recordsRead", toNumber(env, recordsRead));
+  result.Set("stretches", toNumbers(env, stretches));
   return result;
 }
 

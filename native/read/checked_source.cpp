@@ -25,6 +25,16 @@ Window CheckedSource::stableWindow(Span span, uint64_t ahead) const {
   return admit(window, span, ahead);
 }
 
+void CheckedSource::want(Span span) const {
+  const Span within{std::max(span.begin, data_.begin), std::min(span.end, data_.end)};
+  if (within.begin >= within.end) return content_.want(span);
+  const Span units{sums_.unitAt(within.begin), sums_.unitAt(within.end - 1) + 1};
+  content_.want({std::min(span.begin, sums_.spanOf(units.begin).begin),
+                 std::max(span.end, sums_.spanOf(units.end - 1).end)});
+  // A scan checks a little past where it reads.
+  sums_.want({units.begin, std::min(units.end + 4 * StableSource::kScan / kPageBytes, units_)});
+}
+
 // These two look at one word or two, which is far enough for a window.
 uint64_t CheckedSource::checkedBefore(uint64_t unit) const {
   if (unit == 0) return 0;

@@ -19,6 +19,7 @@ class CheckedSource final : public Source {
   bool mappingFailed() const override { return content_.mappingFailed(); }
   void watch(uint64_t end) const override { content_.watch(end); }
   void warm(Span span) const override { content_.warm(span); }
+  void want(Span span) const override;
   void advise(Access access) const override { content_.advise(access); }
   std::optional<Error> cut() const override { return content_.cut(); }
   const File* plainFile() const override { return content_.plainFile(); }

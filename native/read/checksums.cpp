@@ -35,7 +35,10 @@ std::optional<Buffer> PageSums::copyFromFrame(Span span) const {
     Buffer bytes;
     Reader(stable).appendTo(bytes, span);
     Reader later(stable);
-    return stored_->isIn(later) ? std::optional(std::move(bytes)) : std::nullopt;
+    // Only a plain file can be appended to under us.
+    return content_->plainFile() == nullptr || stored_->isIn(later)
+               ? std::optional(std::move(bytes))
+               : std::nullopt;
   } catch (const Error& error) {
     if (error.code != code::kFileChanged && error.code != code::kBadCompression) throw;
     return {};
@@ -58,6 +61,15 @@ std::optional<PageSum> PageSums::expected(uint64_t page) const {
     }
   }
   return part.sums.empty() ? std::nullopt : std::optional(part.sums[page % kPartPages]);
+}
+
+void PageSums::want(Span pages) const {
+  for (uint64_t first = pages.begin - pages.begin % kPartPages; stored_ && first < pages.end;
+       first += kPartPages) {
+    if (!parts_[first / kPartPages].loaded.load(std::memory_order_acquire))
+      content_->want(
+          {stored_->sumOffset(first), stored_->sumOffset(std::min(first + kPartPages, units()))});
+  }
 }
 
 Health PageSums::judge(uint64_t page, Reader& in) const {

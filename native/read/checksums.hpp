@@ -31,6 +31,8 @@ class Checksums {
   virtual Span spanOf(uint64_t unit) const = 0;
   // `in` reads the bytes unchecked. Linear in the unit.
   virtual Health judge(uint64_t unit, Reader& in) const = 0;
+  // Tells a remote file what judging these units will read of it, beside themselves.
+  virtual void want(Span /*units*/) const {}
 };
 
 class PageSums final : public Checksums {
@@ -47,6 +49,7 @@ class PageSums final : public Checksums {
   uint64_t unitAt(uint64_t offset) const override { return (offset - data_.begin) / kPageBytes; }
   Span spanOf(uint64_t unit) const override { return pageSpan(data_, unit); }
   Health judge(uint64_t page, Reader& in) const override;
+  void want(Span pages) const override;
 
   // Where they are in the frame, unless they are a checkpoint's.
   const std::optional<StoredSums>& stored() const { return stored_; }

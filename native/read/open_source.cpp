@@ -1,5 +1,6 @@
 #include "read/open_source.hpp"
 
+#include "index/frame.hpp"
 #include "read/side_files.hpp"
 #include "storage/zstd/compressed_source.hpp"
 
@@ -40,6 +41,16 @@ std::shared_ptr<const Source> openSource(std::shared_ptr<const File> file, const
 
 std::shared_ptr<const Source> openSource(Buffer bytes) {
   return contentOf(std::make_shared<MemorySource>(std::move(bytes)));
+}
+
+std::shared_ptr<const Source> openSealed(std::shared_ptr<const Source> stored, uint64_t begin) {
+  if (std::optional<zstd::SeekTable> table = zstd::SeekTable::read(*stored)) {
+    if (table->largestFrame() > zstd::CompressedSource::kLargestWholeFrame) return nullptr;
+    stored =
+        std::make_shared<zstd::CompressedSource>(stored, zstd::Frames{std::move(*table), true});
+  }
+  Reader in(*stored);
+  return findFrame(in, begin) ? stored : nullptr;
 }
 
 Salvage salvageSource(const std::shared_ptr<const Source>& stored, Progress& progress) {

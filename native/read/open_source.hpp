@@ -14,6 +14,8 @@ std::shared_ptr<const Source> openSource(std::shared_ptr<const File> file,
                                          const std::string& path = {},
                                          FileSource::Mode mode = FileSource::Mode::Mapped);
 std::shared_ptr<const Source> openSource(Buffer bytes);
+// Goes by the file's end alone. Null unless that shows a frame, and compression that seeks if any.
+std::shared_ptr<const Source> openSealed(std::shared_ptr<const Source> stored, uint64_t begin);
 
 // What can be had of a file whose compression may be damaged.
 struct Salvage {

@@ -282,6 +282,7 @@ Items::Extent Snapshot::knownItems(const Snapshot* earlier) const {
 }
 
 bool Snapshot::frameUnchanged(const Frame& frame) const {
+  if (content_->plainFile() == nullptr) return true;
   const StableSource stable(*content_, kIdentityBytes);
   Reader in(stable);
   try {

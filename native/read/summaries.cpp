@@ -117,9 +117,12 @@ const WordFilters* Summaries::words(std::string_view path) {
   if (!log_.extensions().contains(wordGroupsName(path))) return nullptr;
   const uint64_t described = blocks().size();
   const std::scoped_lock lock(mutex_);
-  const auto [known, isNew] = words_.try_emplace(std::string(path));
-  if (isNew)
-    known->second = unlessReplaced([&] { return WordFilters::load(log_, path, described); });
+  auto known = words_.find(std::string(path));
+  if (known == words_.end())
+    known =
+        words_
+            .emplace(path, unlessReplaced([&] { return WordFilters::load(log_, path, described); }))
+            .first;
   return known->second.get();
 }
 

@@ -41,6 +41,7 @@ std::optional<Window> WordFilters::row(size_t group, uint64_t line) const {
   const uint64_t size = groups_[group].rowBytes();
   const uint64_t offset = offsets_[group] + line * size;
   try {
+    source_->want({begin_ + offset, begin_ + offset + size});
     Window window = source_->stableWindow({begin_ + offset, begin_ + offset + size}, 0);
     window.bytes = window.bytes.subspan(begin_ + offset - window.begin, size);
     const ByteView lines = window.bytes.first(size - sizeof(uint64_t));
@@ -48,6 +49,9 @@ std::optional<Window> WordFilters::row(size_t group, uint64_t line) const {
       return window;
   } catch (const Error& error) {
     if (error.code != code::kFileChanged && error.code != code::kBadCompression) throw;
+  } catch (const NotFetched&) {
+    // The plan is made again once all its rows have come, which they then do together.
+    return {};
   }
   return {};
 }

@@ -75,6 +75,7 @@ class Reader {
 
   void appendTo(Buffer& out, Span span) {
     require(span.begin, span.size());
+    if (loaded(span.begin).size() < span.size()) source_->want(span);
     out.room(span.size());
     stream(span, [&](ByteView piece) { out.append(piece); });
   }

@@ -17,7 +17,12 @@ struct Window {
   std::shared_ptr<const void> owner;
 };
 
-// The byte-source seam: memory, a mapped file or a compressed file. Safe to share between threads.
+// The bytes of a remote file have yet to come. It is no `Error`, so that nothing takes it for
+// damage.
+struct NotFetched : std::exception {};
+
+// The byte-source seam: memory, a mapped, a compressed or a remote file. Safe to share between
+// threads.
 class Source {
  public:
   Source() = default;
@@ -49,6 +54,9 @@ class Source {
   // Starts to bring bytes that are in memory into the processor's cache.
   virtual void warm(Span /*span*/) const {}
 
+  // Says that these bytes are about to be read, so that a remote file can fetch them together.
+  virtual void want(Span /*span*/) const {}
+
   virtual void advise(Access /*access*/) const {}
 
   // `ERR_TRUNCATED`, if the source is known to have lost its end.
@@ -78,6 +86,23 @@ CBORSEEK_INLINE auto whileWhole(const Source& source, Read read) {
     source.check();
     return result;
   }
+}
+
+// A window that covers `span`, of those that `pieceAt(offset)` gives. It is a copy if it takes
+// several.
+template <class PieceAt>
+Window joinWindows(Span span, PieceAt pieceAt) {
+  Window part = pieceAt(span.begin);
+  if (span.end <= part.begin + part.bytes.size()) [[likely]]
+    return part;
+
+  // It grows as pieces prove their size, and not to what a table claims.
+  const auto joined = std::make_shared<Buffer>(part.bytes.subspan(span.begin - part.begin));
+  while (joined->size() < span.size()) {
+    part = pieceAt(span.begin + joined->size());
+    joined->append(part.bytes.first(std::min<uint64_t>(part.bytes.size(), span.end - part.begin)));
+  }
+  return {joined->view(), span.begin, joined};
 }
 
 inline void prefetchWithin(ByteView bytes, Span span) {
@@ -121,6 +146,7 @@ class StableSource final : public Source {
     return source_.stableWindow({span.begin - std::min(span.begin, behind_), span.end},
                                 std::max(ahead, ahead_));
   }
+  void want(Span span) const override { source_.want(span); }
 
  private:
   const Source& source_;

@@ -191,7 +191,7 @@ test.each([
 
 test.each([
   [{ http: { ms: 1.5 } }, 'http.ms', { http: { ms: 'float64' } }],
-  [{ http: { ms: 1, rare: true } }, 'http.rare', { http: { rare: 'boolean', ms: 'int64' } }],
+  [{ http: { ms: 1, rare: true } }, 'http.rare', { http: { ms: 'int64', rare: 'boolean' } }],
   [{ extra: 'x' }, 'extra', { extra: 'text' }],
 ])('%j past the sample names its field, its position and a schema', async (odd, field, schema) => {
   const records = range(60_000, (n) => (n === 1000 ? odd : { http: { ms: n } }));

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { compress, type CompressionOptions } from '../..';
 import { parseInteger, parsePositive, parseSize } from '../flags';
-import { oneFile } from '../inputs';
+import { localOnly, oneFile } from '../inputs';
 import { say, sized } from '../messages';
 import { withProgress } from '../progress';
 import { examples } from '../verbs';
@@ -29,7 +29,7 @@ export function define(command: Command): void {
     )
     .action(async (file: string, output: string | undefined, { force, ...flags }: Flags) => {
       const done = await withProgress(file, (task) =>
-        compress(oneFile(file), output, { ...flags, ...task, overwrite: force }),
+        compress(oneFile(localOnly(file)), output, { ...flags, ...task, overwrite: force }),
       );
       say(`${done.output}: ${sized(done.outputBytes)}, from ${sized(done.inputBytes)}`);
     });

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { printOptions, withOutput } from '../printing';
 import { withProgress } from '../progress';
 import { groupsRecords, printGroups, wantsGroups, type GroupFlags } from '../query/groups';
-import { selectInPieces, selectsRecords, selectWhole } from '../query/selection';
+import { explained, selectInPieces, selectsRecords, selectWhole } from '../query/selection';
 import { readsLogs } from '../reading';
 import { examples } from '../verbs';
 
@@ -27,7 +27,7 @@ function printCount(files: string[], flags: GroupFlags): Promise<void> {
   return withOutput(printOptions(flags), async (output) => {
     if (flags.explain) {
       const { log, spec } = await selectWhole(files, flags);
-      return output.values([log.query(spec).explain('count')]);
+      return output.values([await explained(log.query(spec), 'count')]);
     }
     const count = await selectInPieces(files, flags, ({ log, spec }) =>
       withProgress('counting', (task) => log.query({ ...spec, ...task }).count()),

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { decompress } from '../..';
 import { parsePositive } from '../flags';
-import { oneFile } from '../inputs';
+import { localOnly, oneFile } from '../inputs';
 import { say, sized } from '../messages';
 import { withProgress } from '../progress';
 import { examples } from '../verbs';
@@ -21,7 +21,7 @@ export function define(command: Command): void {
     .addHelpText('after', examples('cborseek decompress events.cbor.zst'))
     .action(async (file: string, output: string | undefined, { force, threads }: Flags) => {
       const done = await withProgress(file, (task) =>
-        decompress(oneFile(file), output, { ...task, threads, overwrite: force }),
+        decompress(oneFile(localOnly(file)), output, { ...task, threads, overwrite: force }),
       );
       say(`${done.output}: ${sized(done.outputBytes)}, from ${sized(done.inputBytes)}`);
     });

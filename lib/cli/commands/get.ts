@@ -1,10 +1,12 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { openDocument, type Cursor } from '../..';
+import { Dataset, openDocument, openSequence, type Cursor } from '../..';
+import type { RemoteLog } from '../../remote';
 import { documentOption, parseInteger } from '../flags';
 import { openLog, openOptions, seekable } from '../inputs';
 import { counted, UsageError } from '../messages';
 import { printOptions, withOutput } from '../printing';
 import { withReadingOptions, type ReadingFlags } from '../reading';
+import { shownName } from '../remote';
 import { examples } from '../verbs';
 
 interface Flags extends ReadingFlags {
@@ -14,7 +16,7 @@ interface Flags extends ReadingFlags {
 export function define(command: Command): void {
   command
     .description('print one record, or one field of it')
-    .argument('<file>', 'a file, a glob or a rotated log, or - for standard input')
+    .argument('<file>', 'a file, a glob, a rotated log or a URL, or - for standard input')
     .argument('[index]', 'the position of the record; negative counts from the end')
     .argument('[path]', 'dotted, as http.status, or a JSON Pointer, as /tags/0')
     .addOption(documentOption());
@@ -48,7 +50,7 @@ function get(
         : await record(file, position, flags);
     const value = root.path(path);
     const holder = position === undefined ? 'the document' : `record ${position}`;
-    if (!value) throw new Error(`${file}: ${holder} has nothing at ${path}`);
+    if (!value) throw new Error(`${shownName(file)}: ${holder} has nothing at ${path}`);
     await output.send(output.printer.cursor(value));
   });
 }
@@ -64,10 +66,20 @@ function positionOf(index = ''): number {
   }
 }
 
+async function fetched(log: RemoteLog, position: number): Promise<Cursor | undefined> {
+  const start = position < 0 ? log.end + position : position;
+  if (position < 0 && start < log.start) return undefined;
+  for await (const { bytes } of log.query({ start, end: start + 1 }).encoded())
+    return openSequence(bytes, { index: 'ignore' }).cursor(0);
+  return undefined;
+}
+
 async function record(file: string, position: number, flags: Flags): Promise<Cursor> {
   const log = await openLog([file], flags);
-  const cursor = log.cursor(position);
+  const cursor = log instanceof Dataset ? log.cursor(position) : await fetched(log, position);
   if (cursor) return cursor;
   const from = log.start > 0 ? `, from position ${log.start} on` : '';
-  throw new Error(`${file}: no record ${position}; it has ${counted(log.length, 'record')}${from}`);
+  throw new Error(
+    `${shownName(file)}: no record ${position}; it has ${counted(log.length, 'record')}${from}`,
+  );
 }

@@ -7,6 +7,7 @@ import { write } from '../output';
 import { printRows, printsRows, type RowFlags } from '../query/rows';
 import { selectInPieces, selectsRecords } from '../query/selection';
 import { withReadingOptions } from '../reading';
+import { shownName } from '../remote';
 import { examples } from '../verbs';
 
 interface Flags extends RowFlags {
@@ -118,7 +119,7 @@ async function report(files: string[], flags: Flags): Promise<number> {
   for (const name of flags.count ? [] : files.flatMap(logsIn)) {
     if ((await count([name], 1)) === 0) continue;
     total++;
-    await write(`${harmless(name)}\n`);
+    await write(`${harmless(shownName(name))}\n`);
   }
   return total;
 }

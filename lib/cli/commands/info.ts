@@ -19,9 +19,10 @@ import {
   openOptions,
   type InputFlags,
 } from '../inputs';
-import { counted, grouped, harmless, sized, withKnownNames } from '../messages';
+import { counted, grouped, harmless, reportFailure, sized, withKnownNames } from '../messages';
 import { write } from '../output';
 import { withProgress } from '../progress';
+import { isUrl, openUrls } from '../remote';
 import { examples } from '../verbs';
 
 interface Flags extends InputFlags {
@@ -48,15 +49,28 @@ export function define(command: Command): void {
       'after',
       examples('cborseek info events.cbor --fields', "cborseek info 'logs/*.cbor' --json"),
     )
-    .action((names: string[], flags: Flags) => {
-      let gap = '';
-      return forEachFile(names, async (file) => {
-        const found = flags.document ? inspectDocument(file, flags) : await inspectLog(file, flags);
-        const report = { ...found, file: withKnownNames(file) };
-        await write(flags.json ? printed([report]) : gap + describe(report));
-        gap = '\n';
-      });
-    });
+    .action(run);
+}
+
+async function run(names: string[], flags: Flags): Promise<void> {
+  let gap = '';
+  const print = async (report: Report): Promise<void> => {
+    await write(flags.json ? printed([report]) : gap + describe(report));
+    gap = '\n';
+  };
+  const inspect = async (file: string): Promise<void> => {
+    const found = flags.document ? inspectDocument(file, flags) : await inspectLog(file, flags);
+    await print({ ...found, file: withKnownNames(file) });
+  };
+  const inspectRemote = async (name: string): Promise<void> => {
+    const log = await openUrls([name], openOptions(flags));
+    for (const report of await log.info({ fields: flags.fields, raw: true })) await print(report);
+    log.close();
+  };
+  for (const name of names)
+    await (isUrl(name) && !flags.document
+      ? inspectRemote(name).catch(reportFailure)
+      : forEachFile([name], inspect));
 }
 
 function inspectDocument(file: string, flags: Flags): Report {

@@ -10,7 +10,7 @@ import {
   parseCount,
   type LimitFlags,
 } from '../flags';
-import { oneFile } from '../inputs';
+import { localOnly, oneFile } from '../inputs';
 import { UsageError } from '../messages';
 import { withProgress } from '../progress';
 import { examples } from '../verbs';
@@ -46,7 +46,7 @@ export function define(command: Command): void {
           ? parsePatch(await buffer(process.stdin), 'standard input')
           : parsePatch(await readFile(patch), patch);
       await withProgress(file, (task) =>
-        patchFile(oneFile(file), operations, {
+        patchFile(oneFile(localOnly(file)), operations, {
           kind: kindOf(flags),
           offset: flags.offset,
           ...limitsOf(flags),

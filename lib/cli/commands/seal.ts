@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { seal, type SealResult } from '../..';
 import { documentOption, indexOptions, kindOf, type IndexFlags } from '../flags';
-import { forEachFile, isPipe, offsetOption } from '../inputs';
+import { forEachFile, localOnly, isPipe, offsetOption } from '../inputs';
 import { counted, say, sayLost, sized, UsageError } from '../messages';
 import { withProgress } from '../progress';
 import { examples } from '../verbs';
@@ -32,7 +32,7 @@ export function define(command: Command): void {
 function sealFiles(names: string[], flags: Flags): Promise<void> {
   if (names.some(isPipe)) throw new UsageError('a pipe cannot be sealed; save it to a file first');
   const { offset, stride, summarize, words, checksums } = flags;
-  return forEachFile(names, async (file) => {
+  return forEachFile(names.map(localOnly), async (file) => {
     const result = await withProgress(file, (task) =>
       seal(file, { offset, stride, summarize, words, checksums, kind: kindOf(flags), ...task }),
     );

@@ -3,18 +3,19 @@ import { basename, join } from 'node:path';
 import type { Command } from 'commander';
 import {
   createPartitions,
+  openSequence,
   partitionName,
   Raw,
-  type Dataset,
   type PartitionOptions,
   type QuerySpec,
 } from '../..';
 import { indexOptions, limitOptions, parsePositive, type IndexFlags } from '../flags';
-import { FILES_HELP, openLog, reportFlaws, type InputFlags } from '../inputs';
+import { FILES_HELP, openLog, queried, reportFlaws, type InputFlags, type Log } from '../inputs';
 import { counted, say, UsageError } from '../messages';
 import { withProgress } from '../progress';
 import { sayDoubts } from '../query/doubts';
 import { filterFor, filtersRecords, type FilterFlags } from '../query/filter';
+import { shownName } from '../remote';
 import { examples } from '../verbs';
 
 interface Flags extends FilterFlags, IndexFlags, InputFlags {
@@ -44,21 +45,21 @@ export function define(command: Command): void {
 
 async function run(input: string, folder: string, flags: Flags): Promise<void> {
   const log = await openLog([input], flags);
-  const filter = filterFor(log, flags);
+  const filter = await filterFor(log, flags);
   // No log has its name before all are whole.
   const staging = join(folder, '.split.tmp');
   rmSync(staging, { recursive: true, force: true });
   mkdirSync(staging, { recursive: true });
   process.once('exit', () => rmSync(staging, { recursive: true, force: true }));
 
-  const { files, count } = await withProgress(input, (task) =>
+  const { files, count } = await withProgress(shownName(input), (task) =>
     split(log, { ...filter, ...task }, staging, flags),
   );
   const taken = files.map((file) => join(folder, basename(file))).find((file) => existsSync(file));
   if (taken !== undefined && !flags.force)
     throw new Error(`${taken} already exists; --force replaces it`);
   await sayDoubts(
-    log,
+    queried(log),
     { ...filter, select: [flags.by] },
     { conditions: flags.where, matched: count > 0 },
   );
@@ -69,7 +70,7 @@ async function run(input: string, folder: string, flags: Flags): Promise<void> {
 }
 
 async function split(
-  log: Dataset,
+  log: Log,
   spec: Omit<QuerySpec, 'select'>,
   folder: string,
   { by, maxFiles, dictionary, maxOpen, stride, summarize, words, checksums }: Flags,
@@ -86,8 +87,11 @@ async function split(
 
   let [file, count] = ['', 0];
   const partitions = createPartitions(() => file, { ...options, flushMs: Infinity });
-  for await (const { bytes, positions, ends } of log.query(spec).encoded()) {
-    log.getMany(positions, by).forEach((key, row) => {
+  for await (const { bytes, positions, ends } of queried(log).query(spec).encoded()) {
+    const rows = openSequence(bytes, { index: 'ignore' });
+    const keys = rows.getMany(positions.keys(), by);
+    rows.close();
+    keys.forEach((key, row) => {
       file = fileFor(key);
       partitions.write(new Raw(bytes.subarray(ends[row - 1] ?? 0, ends[row])));
     });

@@ -1,15 +1,25 @@
 import type { Command } from 'commander';
-import { openDataset, type Dataset, type Range } from '../..';
+import { Dataset, openDataset, type Range } from '../..';
 import { parseCount } from '../flags';
-import { isPipe, logsIn, openLog, openOptions, reportFlaws } from '../inputs';
+import {
+  isPipe,
+  logsIn,
+  openLocal,
+  openLog,
+  openOptions,
+  queried,
+  reportFlaws,
+  type Log,
+} from '../inputs';
 import { say, UsageError } from '../messages';
 import { endWithReader } from '../output';
 import { printOptions, withOutput, type Output } from '../printing';
 import { sayDoubts } from '../query/doubts';
-import { filterFor, filtersRecords } from '../query/filter';
+import { filterFor, filtersRecords, type Filter } from '../query/filter';
 import { mergeOptions, printInOrder, type MergeFlags } from '../query/merged';
 import type { SelectionFlags } from '../query/selection';
-import { readsLogs } from '../reading';
+import { printRecords, readsLogs } from '../reading';
+import { isUrl } from '../remote';
 import { examples } from '../verbs';
 
 interface Flags extends SelectionFlags, MergeFlags {
@@ -62,41 +72,30 @@ function tail(files: string[], flags: Flags): Promise<void> {
   if (flags.follow && files.some(isPipe))
     throw new UsageError('--follow needs a file; `cborseek cat -` prints a pipe as it comes');
 
+  if (flags.follow && files.some(isUrl))
+    throw new UsageError('--follow needs a local file; a URL is read as it was when it was opened');
+
   return withOutput(printOptions(flags), async (output) => {
     if (flags.merge) return tailMerged(files.flatMap(logsIn), flags, output);
     if (flags.follow) return follow(files, flags, output);
     const whole = await openLog(files, flags);
-    const filter = filterFor(whole, flags);
-    const log = filter.where ? whole : lastFilesOf(whole, flags);
-    await printRange(log, filter, { start: await startOfLast(log, filter, flags) }, output);
+    const filter = await filterFor(whole, flags);
+    const log = filter.where || !(whole instanceof Dataset) ? whole : lastFilesOf(whole, flags);
+    await printRecords(log, { ...filter, start: await startOfLast(log, filter, flags) }, output);
     reportFlaws(log);
   });
 }
 
-type Filter = ReturnType<typeof filterFor>;
-
-async function startOfLast(
-  log: Dataset,
-  filter: Filter,
-  { records, where }: Flags,
-): Promise<number> {
+async function startOfLast(log: Log, filter: Filter, { records, where }: Flags): Promise<number> {
   if (!filter.where) return Math.max(log.end - records, log.start);
   let start = log.end;
-  const last = log.query({ ...filter, select: [], reverse: true, limit: records });
+  const last = queried(log).query({ ...filter, select: [], reverse: true, limit: records });
   for await (const { positions } of last.encoded()) start = positions.at(-1)!;
-  await sayDoubts(log, filter, { conditions: where, matched: start < log.end || records === 0 });
+  await sayDoubts(queried(log), filter, {
+    conditions: where,
+    matched: start < log.end || records === 0,
+  });
   return start;
-}
-
-async function printRange(
-  log: Dataset,
-  filter: Filter,
-  range: Range,
-  output: Output,
-): Promise<void> {
-  if (!filter.where) return output.send(output.printer.records(log, range));
-  for await (const { bytes } of log.query({ ...filter, ...range }).encoded())
-    await output.send(output.printer.bytes(bytes));
 }
 
 /** The last records of each log, and any that follow. */
@@ -104,9 +103,9 @@ async function tailMerged(names: string[], flags: Flags, output: Output): Promis
   const selections = [];
   for (const name of names) {
     const log = await openLog([name], flags);
-    const filter = filterFor(log, flags);
+    const filter = await filterFor(log, flags);
     selections.push({
-      log,
+      log: queried(log),
       first: 0,
       spec: { ...filter, start: await startOfLast(log, filter, flags) },
     });
@@ -128,8 +127,8 @@ function earlierFilesOf(log: Dataset, flags: Flags): Dataset[] {
 async function follow(names: string[], flags: Flags, output: Output): Promise<void> {
   const followed: [Dataset, Filter, number][] = [];
   for (const name of names) {
-    const log = await openLog([name], flags);
-    const filter = filterFor(log, flags);
+    const log = await openLocal([name], flags);
+    const filter = await filterFor(log, flags);
     const start = await startOfLast(log, filter, flags);
     followed.push(
       [log, filter, start],
@@ -143,7 +142,7 @@ async function follow(names: string[], flags: Flags, output: Output): Promise<vo
   endWithReader();
   let printed = Promise.resolve();
   const print = async (log: Dataset, filter: Filter, range: Range): Promise<void> => {
-    await printRange(log, filter, range, output);
+    await printRecords(log, { ...filter, ...range }, output);
     await output.flush();
     output.reportLosses();
   };

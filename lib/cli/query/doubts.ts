@@ -21,6 +21,8 @@ export async function sayDoubts(
   { conditions = [], matched, partial }: Outcome,
   aggregate?: AggregateSpec,
 ): Promise<void> {
+  // Its sample could be far more than the query has fetched.
+  if (matched && 'transfer' in log) return;
   const range = partial
     ? { start: log.start, end: log.start + FIRST_RECORDS, shard: undefined }
     : {};

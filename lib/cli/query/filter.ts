@@ -1,6 +1,14 @@
 // The options that make a filter.
 import { Option, type Command } from 'commander';
-import type { Cursor, QuerySpec, Records, TimeUnit, Where } from '../..';
+import {
+  openSequence,
+  type Cursor,
+  type QuerySpec,
+  type Records,
+  type TimeUnit,
+  type Where,
+} from '../..';
+import { queried, type Log } from '../inputs';
 import { UsageError } from '../messages';
 import { checkBound, checkWhere, parseBound, parseWhere, type Zones } from './where';
 
@@ -17,6 +25,8 @@ export interface FilterFlags {
 
 const TIME_FIELDS = ['ts', 'time', 'timestamp', '@timestamp'];
 const SAMPLED_RECORDS = 100;
+
+export type Filter = Pick<QuerySpec, 'where' | 'timeUnit' | 'timeZone'>;
 
 export function filtersRecords(command: Command): Command {
   return command
@@ -40,11 +50,11 @@ export function filtersRecords(command: Command): Command {
     .option('--time-zone <zone>', 'of times with none, as +01:00 or Europe/Paris');
 }
 
-export function filterFor(
-  log: Records,
-  flags: FilterFlags,
-): Pick<QuerySpec, 'where' | 'timeUnit' | 'timeZone'> {
+export async function filterFor(input: Log | Records, flags: FilterFlags): Promise<Filter> {
   const { since, until, timeUnit, timeZone } = flags;
+  const needsSample =
+    timeZone !== undefined || ((since ?? until) !== undefined && flags.timeField === undefined);
+  const log = await firstRecords(input, needsSample ? SAMPLED_RECORDS : 0);
   // A day alone is in UTC, so the days that it is compared with must be too.
   const zones: Zones = (path) =>
     timeZone !== undefined && path !== undefined && holdsDays(log, path) ? undefined : timeZone;
@@ -62,8 +72,14 @@ export function filterFor(
   return { where, timeUnit, timeZone };
 }
 
+async function firstRecords(log: Log | Records, limit: number): Promise<Records> {
+  const pieces: Uint8Array[] = [];
+  for await (const { bytes } of queried(log).query({ limit }).encoded()) pieces.push(bytes);
+  return openSequence(Buffer.concat(pieces), { index: 'ignore', invalidUtf8: 'replace' });
+}
+
 function firstValues(log: Records, path: string): Cursor[] {
-  const records = [...log.cursors({ end: log.start + SAMPLED_RECORDS })];
+  const records = [...log.cursors()];
   return records.flatMap((record) => record.path(path) ?? []);
 }
 
@@ -78,7 +94,7 @@ function holdsDays(log: Records, path: string): boolean {
 }
 
 /** Of the usual names, the one that most of the first records have. */
-export function timeField(log: Records, flags: FilterFlags): string {
+function timeField(log: Records, flags: FilterFlags): string {
   if (flags.timeField !== undefined) return flags.timeField;
   const counts = TIME_FIELDS.map((name) => firstValues(log, name).length);
   const most = Math.max(...counts);

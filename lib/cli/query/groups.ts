@@ -1,7 +1,7 @@
 // `--group-by`, `--agg` and `--top`.
 import { statSync } from 'node:fs';
 import { InvalidArgumentError, type Command } from 'commander';
-import { openSequence, type AggregateSpec, type Cursor, type Metric } from '../..';
+import { Dataset, openSequence, type AggregateSpec, type Cursor, type Metric } from '../..';
 import { parseDuration, parseList, parsePositive } from '../flags';
 import { reportFlaws } from '../inputs';
 import { UsageError } from '../messages';
@@ -9,7 +9,7 @@ import { printOptions, withOutput } from '../printing';
 import { withProgress } from '../progress';
 import { sayDoubts } from './doubts';
 import { exportQuery, wantsExport } from './export';
-import { selectWhole, type SelectionFlags } from './selection';
+import { explained, selectWhole, type SelectionFlags } from './selection';
 
 interface GroupKey {
   path: string;
@@ -101,8 +101,8 @@ export function printGroups(files: string[], flags: GroupFlags): Promise<void> {
   return withOutput(
     exports ? {} : { ...printOptions(flags), ...(!flags.explain && { columns, bars }) },
     async (output) => {
-      const { log, spec } = await selectWhole(files, flags);
-      if (flags.explain) return output.values([log.query(spec).explain(aggregate)]);
+      const { input, log, spec } = await selectWhole(files, flags);
+      if (flags.explain) return output.values([await explained(log.query(spec), aggregate)]);
 
       const encoded = await withProgress('grouping', (task) =>
         log.query({ ...spec, ...task }).aggregateEncoded(aggregate),
@@ -119,11 +119,12 @@ export function printGroups(files: string[], flags: GroupFlags): Promise<void> {
         columns.map((name) => [name, `/${name.replaceAll('~', '~0').replaceAll('/', '~1')}`]),
       );
       // The groups are in memory, and so have no file whose permissions the output could follow.
-      if (exports) process.umask(process.umask(0o077) | (~statSync(log.files[0]!).mode & 0o077));
+      if (exports && input instanceof Dataset)
+        process.umask(process.umask(0o077) | (~statSync(input.files[0]!).mode & 0o077));
       if (exports) await exportQuery(openSequence(encoded).query({ select }), flags);
       else if (isHistogram && bars) await output.values(withEmptyBuckets(encoded, key, bars));
       else await output.send(output.printer.bytes(encoded));
-      if (flags.limit === undefined) reportFlaws(log);
+      if (flags.limit === undefined) reportFlaws(input);
     },
   );
 }

@@ -5,6 +5,7 @@ import { parseDuration } from '../flags';
 import { logsIn, reportFlaws } from '../inputs';
 import { counted, say } from '../messages';
 import type { Output } from '../printing';
+import { shownName } from '../remote';
 import { doubtSelection, selectWhole, type Selection, type SelectionFlags } from './selection';
 
 export interface MergeFlags {
@@ -44,7 +45,7 @@ export async function printMerged(
   for (const [source, selection] of selections.entries()) {
     // A field that only some of the logs have is no slip.
     if (total === 0) await doubtSelection(selection, flags, counts[source]!, select);
-    if (total !== flags.limit) reportFlaws(selection.log);
+    if (total !== flags.limit) reportFlaws(selection.input);
   }
   return total;
 }
@@ -57,6 +58,7 @@ export async function printInOrder(
   output: Output,
   { select, follow }: { select?: Select; follow?: boolean },
 ): Promise<number[]> {
+  names = names.map(shownName);
   const counts = names.map(() => 0);
   let [lateRows, latestMs] = [0, 0];
   const onLate = ({ source, position, ms }: Origin & { ms: number }): void => {

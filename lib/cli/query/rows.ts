@@ -10,6 +10,7 @@ import { exportQuery, type ExportFlags } from './export';
 import { mergeOptions, printMerged, type MergeFlags } from './merged';
 import {
   doubtSelection,
+  explained,
   selectInPieces,
   selectWhole,
   type Selection,
@@ -71,7 +72,7 @@ export async function printRows(files: string[], flags: RowFlags): Promise<numbe
     } else {
       const selection = await selectWhole(files, flags);
       const { log, spec } = selection;
-      if (explain) return output.values([log.query({ ...spec, select }).explain()]);
+      if (explain) return output.values([await explained(log.query({ ...spec, select }))]);
       matches = await (hasContext ? rows.inContext(selection, around) : rows.matches(selection));
       const sorted = sort && Object.keys(ordersOf(sort));
       await doubtSelection(
@@ -80,7 +81,7 @@ export async function printRows(files: string[], flags: RowFlags): Promise<numbe
         matches,
         sorted ? [...sorted, ...Object.values(select ?? {})] : select,
       );
-      if (matches !== flags.limit) reportFlaws(log);
+      if (matches !== flags.limit) reportFlaws(selection.input);
     }
   });
   return matches;
@@ -94,7 +95,7 @@ export async function exportMatches(files: string[], flags: RowFlags & ExportFla
   await withProgress('exporting', (task) => exportQuery(log.query({ ...rows, ...task }), flags));
   const matches = await log.query({ ...spec, limit: Math.min(spec.limit ?? 1, 1) }).count();
   await doubtSelection(selection, flags, matches, select, flags.limit !== undefined);
-  if (flags.limit === undefined) reportFlaws(log);
+  if (flags.limit === undefined) reportFlaws(selection.input);
 }
 
 function rowPrinting(flags: RowFlags, select: Select, hasContext: boolean): PrintOptions {

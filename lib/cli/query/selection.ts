@@ -1,8 +1,24 @@
 // The options that say which records `query` and `count` are about.
 import { InvalidArgumentError, type Command } from 'commander';
-import { Dataset, openSequence, Printer, type QuerySpec, type Records } from '../..';
+import {
+  openSequence,
+  Printer,
+  type AggregateSpec,
+  type Explanation,
+  type Query,
+  type QuerySpec,
+  type Records,
+} from '../..';
 import { parseCount, parseInteger, parsePositive } from '../flags';
-import { isPipe, openLog, openLogOrPipe, openOptions, reportFlaws } from '../inputs';
+import {
+  isPipe,
+  openLog,
+  openLogOrPipe,
+  openOptions,
+  queried,
+  reportFlaws,
+  type Log,
+} from '../inputs';
 import { untilCut } from '../printing';
 import type { ReadingFlags } from '../reading';
 import { sayDoubts } from './doubts';
@@ -43,12 +59,19 @@ export interface Selection {
   spec: Omit<QuerySpec, 'select' | 'missing'>;
 }
 
+type Whole = Selection & { input: Log };
+
 /** All the inputs as one log. */
-export async function selectWhole(
-  files: string[],
-  flags: SelectionFlags,
-): Promise<Selection & { log: Dataset }> {
+export async function selectWhole(files: string[], flags: SelectionFlags): Promise<Whole> {
   return selectionOf(await openLog(files, flags), files, flags);
+}
+
+/** A remote log gives a promise. */
+export function explained(
+  query: Pick<Query, 'explain'>,
+  aggregate?: AggregateSpec | 'count',
+): Promise<Explanation> {
+  return Promise.resolve(query.explain(aggregate));
 }
 
 export function doubtSelection(
@@ -75,14 +98,13 @@ export async function selectInPieces(
   use: (selection: Selection) => Promise<number>,
   select?: QuerySpec['select'],
 ): Promise<number> {
-  const input = await (
-    (flags.shard ?? flags.start ?? flags.end) === undefined ? openLogOrPipe : openLog
-  )(files, flags);
-  if (input instanceof Dataset) {
-    const selection = selectionOf(input, files, flags);
+  const seeks = (flags.shard ?? flags.start ?? flags.end) !== undefined;
+  const input = seeks ? { log: await openLog(files, flags) } : await openLogOrPipe(files, flags);
+  if ('log' in input) {
+    const selection = await selectionOf(input.log, files, flags);
     const matches = await use(selection);
     await doubtSelection(selection, flags, matches, select);
-    if (matches !== flags.limit) reportFlaws(input);
+    if (matches !== flags.limit) reportFlaws(input.log);
     return matches;
   }
 
@@ -95,7 +117,7 @@ export async function selectInPieces(
   const take = async (pieces: Iterable<Uint8Array>): Promise<void> => {
     for (const piece of pieces) {
       const log = openSequence(piece, { ...openOptions(flags), index: 'ignore' });
-      spec ??= specFor(log, flags);
+      spec ??= await specFor(log, flags);
       matches += await use({
         log,
         first,
@@ -107,7 +129,7 @@ export async function selectInPieces(
       log.close();
     }
   };
-  for await (const chunk of input) {
+  for await (const chunk of input.pipe) {
     await take(splitter.bytes(chunk));
     if (matches === flags.limit) break;
   }
@@ -125,17 +147,13 @@ export async function selectInPieces(
   return matches;
 }
 
-function selectionOf(
-  log: Dataset,
-  files: string[],
-  flags: SelectionFlags,
-): Selection & { log: Dataset } {
+async function selectionOf(input: Log, files: string[], flags: SelectionFlags): Promise<Whole> {
   // The copy of a pipe is not sealed, but it is complete.
-  const end = flags.end ?? (flags.shard && files.every(isPipe) ? log.end : undefined);
-  return { log, first: 0, spec: specFor(log, { ...flags, end }) };
+  const end = flags.end ?? (flags.shard && files.every(isPipe) ? input.end : undefined);
+  return { input, log: queried(input), first: 0, spec: await specFor(input, { ...flags, end }) };
 }
 
-function specFor(log: Records, flags: SelectionFlags): Selection['spec'] {
+async function specFor(log: Log | Records, flags: SelectionFlags): Promise<Selection['spec']> {
   const { limit, start, end, shard, threads } = flags;
-  return { ...filterFor(log, flags), limit, start, end, shard, threads };
+  return { ...(await filterFor(log, flags)), limit, start, end, shard, threads };
 }

@@ -41,7 +41,7 @@ export type MergedRow<Row, Options> = Options extends { withSource: true }
     ? Raw
     : Row;
 
-type RowOf<Q> = Q extends Iterable<infer Row> ? Row : never;
+type RowOf<Q> = Q extends AsyncIterable<infer Row> ? Row : never;
 
 const TIME_PATHS = ['ts', 'time', 'timestamp', '@timestamp'];
 /** Past this many rows within `lateMs`, the earliest is given without waiting. */

@@ -59,6 +59,29 @@ void Column::addNull() {
   mark(false);
 }
 
+bool Column::addStored(const uint8_t* stored) {
+  constexpr uint8_t kDouble = initialByte(Kind::Simple, 27);
+  const ColumnType::Kind kind = type_->kind;
+  if (kind == Text && isShortText(stored[0])) {
+    const size_t size = stored[0] - size_t{kEmptyText};
+    if (!utf8::isAscii({stored + 1, size})) return false;
+    std::memcpy(values_.room(FieldReader::kStoredBytes), stored + 1, FieldReader::kStoredBytes - 1);
+    values_.commit(size);
+    endValue(values_.size());
+  } else if (kind == Float && type_->width == sizeof(double) && stored[0] == kDouble) {
+    values_.appendLittle(loadBig(stored + 1, sizeof(double)), sizeof(double));
+  } else if (kind == Signed && type_->width == sizeof(int64_t) &&
+             stored[0] <= initialByte(Kind::Unsigned, 27)) {
+    const uint64_t number = parseHead(stored, 0).argument;
+    if (number > INT64_MAX) return false;
+    values_.appendLittle(number, sizeof(int64_t));
+  } else {
+    return false;
+  }
+  mark(true);
+  return true;
+}
+
 void Column::add(FieldReader& fields, Place place) {
   Resolver& resolver = fields.resolver();
   const Value value = fields.open(place);

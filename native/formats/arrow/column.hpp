@@ -49,6 +49,8 @@ class Column {
   // These throw `Misfit`, after which the column is of no use. `fields` opens values.
   void add(FieldReader& fields, Place place);
   void addNull();
+  // Takes the commonest values straight from `FieldReader::storedBytes`. False for any other.
+  bool addStored(const uint8_t* stored);
   // Ends a row of a struct whose children have each been given a value.
   void endRow() { mark(true); }
 

@@ -13,6 +13,9 @@ void addSelected(Column& batch, std::span<const Selection::Column> columns, Fiel
   for (const auto& [name, field] : columns) {
     Column& column = batch.child(number++);
     const Found found = fields.find(field);
+    if (const uint8_t* stored = fields.storedBytes(found);
+        stored != nullptr && column.addStored(stored))
+      continue;
     try {
       if (found.places.empty()) column.addNull();
       else

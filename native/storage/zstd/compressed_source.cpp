@@ -10,17 +10,15 @@ CompressedSource::CompressedSource(std::shared_ptr<const Source> file, Frames fr
 
 Window CompressedSource::join(Span span, bool stable) const {
   if (span.size() == 0) return {{}, span.begin, nullptr};
-  Window part = pieceAt(span.begin, stable);
-  if (span.end <= part.begin + part.bytes.size()) [[likely]]
-    return part;
+  return joinWindows(span, [&](uint64_t offset) { return pieceAt(offset, stable); });
+}
 
-  // It grows as frames prove their size, and not to what the table claims.
-  const auto joined = std::make_shared<Buffer>(part.bytes.subspan(span.begin - part.begin));
-  while (joined->size() < span.size()) {
-    part = pieceAt(span.begin + joined->size(), stable);
-    joined->append(part.bytes.first(std::min<uint64_t>(part.bytes.size(), span.end - part.begin)));
-  }
-  return {joined->view(), span.begin, joined};
+void CompressedSource::want(Span span) const {
+  const SeekTable& table = frames_.table;
+  span.end = std::min(span.end, size());
+  if (span.begin < span.end)
+    file_->want({table.stored(table.frameAt(span.begin)).begin,
+                 table.stored(table.frameAt(span.end - 1)).end});
 }
 
 Window CompressedSource::pieceAt(uint64_t offset, bool stable) const {
@@ -86,9 +84,11 @@ std::vector<Span> CompressedSource::findLosses(Progress& progress) const {
 bool CompressedSource::checksItself() const {
   constexpr uint64_t kDescriptorAt = 4;
   constexpr uint8_t kHasChecksum = 4;
-  if (!seekable() || frames_.table.frames() == 0) return false;
+  if (!seekable() || size() == 0) return false;
   Reader in(*file_);
-  const uint64_t descriptor = frames_.table.stored(0).begin + kDescriptorAt;
+  // Of the last frame, which opening reads anyway.
+  const uint64_t descriptor =
+      frames_.table.stored(frames_.table.frameAt(size() - 1)).begin + kDescriptorAt;
   return frames_.table.checksum(0) ||
          (in.contains(descriptor, 1) && (in.byte(descriptor) & kHasChecksum) != 0);
 }

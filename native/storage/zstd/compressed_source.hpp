@@ -24,6 +24,7 @@ class CompressedSource final : public Source {
   Window stableWindow(Span span, uint64_t /*ahead*/) const override { return join(span, true); }
   void check() const override { file_->check(); }
   bool mappingFailed() const override { return file_->mappingFailed(); }
+  void want(Span span) const override;
   void advise(Access access) const override { file_->advise(access); }
 
   const Frames& frames() const { return frames_; }

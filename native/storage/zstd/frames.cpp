@@ -111,7 +111,7 @@ void refuseCompressed(const Source& file, std::string_view changed) {
 }
 
 Frames findFrames(const Source& file) {
-  std::optional<SeekTable> table = SeekTable::read(bytesOf(file));
+  std::optional<SeekTable> table = SeekTable::read(file);
   return table ? Frames{std::move(*table), true} : walkFrames(file);
 }
 

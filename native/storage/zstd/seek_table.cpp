@@ -1,6 +1,6 @@
 #include "storage/zstd/seek_table.hpp"
 
-#include "base/error.hpp"
+#include "storage/reader.hpp"
 
 namespace cborseek::zstd {
 namespace {
@@ -31,9 +31,11 @@ std::optional<uint64_t> SeekTable::claimedFrames(ByteView file) {
   return load<uint32_t>(file.last(kFooterSize).data());
 }
 
-std::optional<SeekTable> SeekTable::read(ByteView file) {
-  if (!ends(file)) return {};
-  const ByteView footer = file.last(kFooterSize);
+std::optional<SeekTable> SeekTable::read(const Source& file) {
+  Reader in(file);
+  const auto last = [&](uint64_t size) { return in.read(file.size() - size, size); };
+  if (!ends(last(std::min(file.size(), kHeaderSize + kFooterSize)))) return {};
+  const ByteView footer = last(kFooterSize);
   const uint64_t count = load<uint32_t>(footer.data());
   const uint8_t descriptor = footer[4];
   require((descriptor & kReserved) == 0, "it sets reserved bits");
@@ -41,7 +43,7 @@ std::optional<SeekTable> SeekTable::read(ByteView file) {
   const uint64_t width = kEntrySize + (hasChecksums ? 4 : 0);
   const uint64_t length = kHeaderSize + count * width + kFooterSize;
   require(length <= file.size(), "it lists more frames than the file has room for");
-  const ByteView bytes = file.last(length);
+  const ByteView bytes = last(length);
   require(load<uint32_t>(bytes.data()) == kTableMagic &&
               load<uint32_t>(&bytes[4]) == length - kHeaderSize,
           "its header disagrees with its count of frames");

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "base/buffer.hpp"
+#include "storage/source.hpp"
 
 namespace cborseek::zstd {
 
@@ -22,7 +22,7 @@ class SeekTable {
   static std::optional<uint64_t> claimedFrames(ByteView file);
   // Nothing unless a table accounts for the whole file, which it does not after `cat` has joined
   // two. Throws `ERR_BAD_COMPRESSION` if it contradicts the file. Linear in the frames.
-  static std::optional<SeekTable> read(ByteView file);
+  static std::optional<SeekTable> read(const Source& file);
   // Without checksums, since our frames carry their own.
   Buffer write() const;
 

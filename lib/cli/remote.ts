@@ -1,0 +1,49 @@
+// Inputs that are URLs. `cborseek/remote` is loaded only for them.
+import type { OpenOptions } from '..';
+import type * as Remote from '../remote';
+import { counted, say, sized, UsageError } from './messages';
+
+const PROGRESS_MS = 300;
+
+const load = (): typeof Remote => require('../remote') as typeof Remote;
+
+export function isUrl(name: string): boolean {
+  return /^(https?|s3):\/\//i.test(name);
+}
+
+/** With no password and no query, either of which may be a secret. */
+export function shownName(name: string): string {
+  return /^https?:/i.test(name) ? name.replace(/\/\/[^/]*@/, '//').replace(/[?#].*/s, '') : name;
+}
+
+export async function openUrls(
+  names: string[],
+  { index, ...options }: OpenOptions,
+): Promise<Remote.RemoteLog> {
+  if (!names.every(isUrl))
+    throw new UsageError('URLs and local files cannot be one log; --merge reads each by itself');
+  if (index !== undefined) throw new UsageError('--index is for local files');
+  const onDownload = (file: string, reason: string): void =>
+    say(`${file}: ${reason}, so all of it is fetched`);
+  const log = await load().openRemote(names, { ...options, onDownload });
+  if (process.stderr.isTTY) showTransfer(log);
+  return log;
+}
+
+export function downloadUrl(name: string, file: string): Promise<void> {
+  if (process.stderr.isTTY) say(`fetching ${shownName(name)}`);
+  return load().download(name, file);
+}
+
+/** The line leaves the cursor at its start, where records or messages write over it. */
+function showTransfer(log: Remote.RemoteLog): void {
+  let shown = log.transfer().bytes;
+  setInterval(() => {
+    const { requests, bytes } = log.transfer();
+    if (bytes !== shown)
+      process.stderr.write(
+        `\x1b[Kfetched ${sized((shown = bytes))} in ${counted(requests, 'request')}\r`,
+      );
+  }, PROGRESS_MS).unref();
+  process.once('exit', () => process.stderr.write('\x1b[K'));
+}

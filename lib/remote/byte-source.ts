@@ -1,0 +1,39 @@
+/** Any file that can be read in parts, such as through another SDK. It must not change while it is open. */
+export interface ByteSource {
+  readonly size: number;
+  /** Gives exactly these bytes. */
+  read(
+    offset: number,
+    length: number,
+    signal: AbortSignal,
+  ): Promise<Uint8Array | ArrayBuffer> | Uint8Array | ArrayBuffer;
+  /** For messages. */
+  readonly name?: string;
+}
+
+/** @internal What is fetched first. It holds the whole index of a small log, and the end of any. */
+export const TAIL_BYTES = 64 * 1024;
+
+/** @internal A file that has been reached. */
+export interface Reached {
+  /** Absent if it cannot be read in parts. */
+  readonly parts?: {
+    size: number;
+    tail?: Uint8Array;
+    read: (offset: number, length: number, signal: AbortSignal) => Promise<Uint8Array>;
+  };
+  /** Gives `take` all its bytes in order, from offset 0 again if it must start anew. */
+  readonly download: (
+    take: (bytes: Uint8Array, offset: number) => void,
+    signal: AbortSignal,
+  ) => Promise<void>;
+}
+
+/** @internal A file that is to be read. */
+export interface Entry {
+  /** With no secret in it. */
+  readonly name: string;
+  /** For a segment of a rotated log, the position of its first record. */
+  readonly first?: number | undefined;
+  reach(signal: AbortSignal): Promise<Reached>;
+}

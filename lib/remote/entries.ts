@@ -1,0 +1,132 @@
+// Finds the files that the argument of `openRemote` names.
+import { types } from 'node:util';
+import { integerIn, isBytes } from '../core/arguments';
+import { CborseekError, codeOf } from '../core/errors';
+import { parseSegmentPath, plainName } from '../files/segments';
+import type { ByteSource, Entry, Reached } from './byte-source';
+import { reachOverHttp } from './http-file';
+import type { Session } from './options';
+import { failure, type Target } from './request';
+import { Bucket } from './s3';
+
+/** @internal */
+export type RemoteName = string | URL | ByteSource;
+
+const DOWNLOAD_BYTES = 4 * 2 ** 20;
+
+function overHttp(session: Session, target: Target, first?: number): Entry {
+  return { name: target.name, first, reach: (signal) => reachOverHttp(session, target, signal) };
+}
+
+/** No argument is quoted, since any may hold a secret. */
+function refuse(reason: string): never {
+  throw new CborseekError('ERR_INVALID_ARGUMENT', reason);
+}
+
+function ofUrl(session: Session, text: string): Entry {
+  if (!/^https?:\/\//i.test(text) || !URL.canParse(text))
+    refuse('a remote log is an http://, https:// or s3:// URL, or { size, read }');
+  const url = new URL(text);
+  const { unescape } = process.getBuiltinModule('node:querystring');
+  let own: Headers;
+  try {
+    own = new Headers(session.options.headers);
+  } catch {
+    refuse('`headers` has a name or a value that HTTP does not allow');
+  }
+  if (url.username || url.password)
+    own.set(
+      'authorization',
+      `Basic ${Buffer.from(unescape(`${url.username}:${url.password}`)).toString('base64')}`,
+    );
+  url.username = url.password = '';
+  const prepare: Target['prepare'] = (headers) =>
+    Promise.resolve({ url, headers: new Headers({ ...Object.fromEntries(own), ...headers }) });
+  return overHttp(session, { name: url.origin + url.pathname, prepare });
+}
+
+function ofByteSource(session: Session, source: ByteSource): Entry {
+  const size = integerIn('the size of a source', source.size, 0);
+  const name = source.name ?? 'the source';
+  const read = async (offset: number, length: number, signal: AbortSignal): Promise<Uint8Array> => {
+    session.transfer.requests++;
+    const given = await source.read(offset, length, signal);
+    const bytes = types.isArrayBuffer(given) ? new Uint8Array(given) : given;
+    if (!isBytes(bytes) || bytes.length !== length)
+      throw failure({ name }, `\`read\` did not give the ${length} bytes at offset ${offset}`);
+    session.transfer.bytes += length;
+    return bytes;
+  };
+  const download: Reached['download'] = async (take, signal) => {
+    for (let offset = 0; offset < size; offset += DOWNLOAD_BYTES) {
+      signal.throwIfAborted();
+      take(await read(offset, Math.min(DOWNLOAD_BYTES, size - offset), signal), offset);
+    }
+  };
+  return { name, reach: () => Promise.resolve({ parts: { size, read }, download }) };
+}
+
+/** An object; or else the segments of a rotated log, or the logs in a folder. */
+async function ofS3(
+  session: Session,
+  bucket: Bucket,
+  key: string,
+  signal: AbortSignal,
+): Promise<Entry[]> {
+  const target = bucket.target(key);
+  const isFolder = key === '' || key.endsWith('/');
+  let absence: unknown = Object.assign(
+    new Error(`ENOENT: no .cbor or .cbor.zst object is there, '${target.name}'`),
+    { code: 'ENOENT', path: target.name },
+  );
+  try {
+    const reached = isFolder ? undefined : await reachOverHttp(session, target, signal);
+    if (reached) return [{ name: target.name, reach: () => Promise.resolve(reached) }];
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT') throw error;
+    absence = error;
+  }
+  const prefix = isFolder ? key : `${key.replace(/(?<=[^/])\.[^./]*$/, '')}.`;
+  const isWanted = (one: string): boolean =>
+    isFolder ? /\.cbor(\.zst)?$/.test(one) : parseSegmentPath(one)?.log === key;
+  // Of a file in both its forms, the compressed one is less to fetch.
+  const keys = new Map(
+    (await bucket.list(prefix, signal))
+      .filter(isWanted)
+      .sort()
+      .map((one) => [plainName(one), one]),
+  );
+  if (keys.size === 0) throw absence;
+  return Array.from(keys.values(), (one) =>
+    overHttp(session, bucket.target(one), isFolder ? undefined : parseSegmentPath(one)!.first),
+  );
+}
+
+/** @internal In the order of their records. Only a lone rotated log has positions in its names. */
+export async function entriesOf(
+  session: Session,
+  names: readonly RemoteName[],
+  signal: AbortSignal,
+): Promise<Entry[]> {
+  if (names.length === 0) refuse('a remote log needs at least one file');
+  const buckets = new Map<string, Bucket>();
+  const entries: Entry[] = [];
+  for (const name of names) {
+    if (typeof (name as Partial<ByteSource> | undefined)?.read === 'function') {
+      entries.push(ofByteSource(session, name as ByteSource));
+      continue;
+    }
+    // The key is as it is written, as in S3's own tools.
+    const text = typeof name === 'string' ? name : String((name as URL | undefined)?.href);
+    const [, bucket, key = ''] = /^s3:\/\/([^/]*)\/?(.*)$/is.exec(text) ?? [];
+    if (bucket !== undefined && !buckets.has(bucket))
+      buckets.set(bucket, new Bucket(session, bucket));
+    const plainKey =
+      typeof name === 'string' ? key : process.getBuiltinModule('node:querystring').unescape(key);
+    for (const entry of bucket === undefined
+      ? [ofUrl(session, text)]
+      : await ofS3(session, buckets.get(bucket)!, plainKey, signal))
+      entries.push(names.length === 1 ? entry : { ...entry, first: undefined });
+  }
+  return entries;
+}

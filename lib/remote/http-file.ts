@@ -1,0 +1,162 @@
+// A file behind HTTP. Every reply must be just the bytes that were asked for, of the version first seen.
+import { CborseekError, codeOf } from '../core/errors';
+import { TAIL_BYTES, type Reached } from './byte-source';
+import type { Session } from './options';
+import { failure, get, Setback, type Reply, type Target } from './request';
+
+function rangeOf({
+  status,
+  headers,
+}: Reply): { start: number; end: number; size: number } | undefined {
+  const [start = NaN, last = NaN, size = NaN] =
+    /^bytes (\d{1,16})-(\d{1,16})\/(\d{1,16})$/
+      .exec(headers.get('content-range') ?? '')
+      ?.slice(1)
+      .map(Number) ?? [];
+  return status === 206 && !isEncoded(headers) && start <= last && last < size
+    ? { start, end: last + 1, size }
+    : undefined;
+}
+
+/** Its lengths and offsets are then not the file's. */
+function isEncoded(headers: Headers): boolean {
+  return !['identity', null].includes(headers.get('content-encoding'));
+}
+
+async function fill(bytes: Uint8Array, { body }: Reply): Promise<Uint8Array> {
+  let size = 0;
+  for await (const chunk of body) {
+    if (chunk.length > bytes.length - size) throw new Setback('a reply was longer than its range');
+    bytes.set(chunk, size);
+    size += chunk.length;
+  }
+  if (size < bytes.length) throw new Setback('a reply was shorter than its range');
+  return bytes;
+}
+
+class HttpFile {
+  private version: { etag: string | null; modified: string | null; size: number } | undefined;
+
+  constructor(
+    private readonly session: Session,
+    private readonly target: Target,
+  ) {}
+
+  /** With no HEAD, which a signed URL does not allow. A server that knows no suffix range may know others. */
+  async reach(signal: AbortSignal): Promise<Reached> {
+    const download: Reached['download'] = (take, stop) => this.download(take, stop);
+    for (const wanted of [`-${TAIL_BYTES}`, '0-0']) {
+      const parts = await get(
+        this.session,
+        this.target,
+        { range: `bytes=${wanted}` },
+        signal,
+        async (reply) => {
+          const range = rangeOf(reply);
+          if (!range) return undefined;
+          const { start, end, size } = range;
+          this.version = {
+            etag: reply.headers.get('etag'),
+            modified: reply.headers.get('last-modified'),
+            size,
+          };
+          const isTail = end === size && end - start <= TAIL_BYTES;
+          return {
+            size,
+            tail: isTail ? await fill(new Uint8Array(end - start), reply) : undefined,
+          };
+        },
+      );
+      if (parts)
+        return {
+          parts: { ...parts, read: (offset, length, stop) => this.read(offset, length, stop) },
+          download,
+        };
+    }
+    return { download };
+  }
+
+  private async read(offset: number, length: number, signal: AbortSignal): Promise<Uint8Array> {
+    const bytes = Buffer.allocUnsafe(length);
+    // A server may give less than it is asked for, and say so.
+    for (let done = 0; done < length;) {
+      const from = offset + done;
+      done += await this.ask(
+        { range: `bytes=${from}-${offset + length - 1}` },
+        signal,
+        async (reply) => {
+          const range = rangeOf(reply);
+          if (range && range.size !== this.version!.size) throw this.changed();
+          if (range?.start !== from || range.end > offset + length)
+            throw new Setback(
+              `the server answered ${reply.status} with other bytes than were asked for`,
+            );
+          return (await fill(bytes.subarray(from - offset, range.end - offset), reply)).length;
+        },
+      );
+    }
+    return bytes;
+  }
+
+  private download(
+    take: (bytes: Uint8Array, offset: number) => void,
+    signal: AbortSignal,
+  ): Promise<void> {
+    return this.ask({}, signal, async ({ status, headers, body }) => {
+      if (status !== 200)
+        throw failure(this.target, `the server answered ${status} to a request for the whole file`);
+      let size = 0;
+      take(new Uint8Array(), 0);
+      for await (const chunk of body) {
+        take(chunk, size);
+        size += chunk.length;
+      }
+      const stated =
+        this.version?.size ?? (isEncoded(headers) ? null : headers.get('content-length'));
+      if (stated !== null && size !== Number(stated))
+        throw new Setback('a reply had another length than the file');
+    });
+  }
+
+  private async ask<T>(
+    headers: Record<string, string>,
+    signal: AbortSignal,
+    use: (reply: Reply) => Promise<T>,
+  ): Promise<T> {
+    const { version } = this;
+    // A weak tag never matches, and one with no quotes may not, so those are only compared.
+    const condition = version?.etag?.startsWith('"') ? { 'if-match': version.etag } : undefined;
+    const bare = (etag: string): string => etag.replace(/^W\/|"/g, '');
+    const differs = ({ status, headers: given }: Reply): boolean => {
+      if (!version || isEncoded(given)) return false;
+      const [etag, modified] = [given.get('etag'), given.get('last-modified')];
+      if (status === 412 || status === 416) return true;
+      return etag !== null && version.etag !== null
+        ? bare(etag) !== bare(version.etag)
+        : modified !== null && version.modified !== null && modified !== version.modified;
+    };
+    try {
+      return await get(this.session, this.target, { ...headers, ...condition }, signal, (reply) => {
+        if (differs(reply)) throw this.changed();
+        return use(reply);
+      });
+    } catch (error) {
+      throw version && codeOf(error) === 'ENOENT' ? this.changed() : error;
+    }
+  }
+
+  private changed(): CborseekError {
+    const reason =
+      'the file has been replaced, changed or deleted since it was opened; open it again';
+    return new CborseekError('ERR_FILE_CHANGED', reason, { file: this.target.name });
+  }
+}
+
+/** @internal */
+export function reachOverHttp(
+  session: Session,
+  target: Target,
+  signal: AbortSignal,
+): Promise<Reached> {
+  return new HttpFile(session, target).reach(signal);
+}

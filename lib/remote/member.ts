@@ -1,0 +1,135 @@
+// One file of a remote log. It is opened when it is needed, and again after being parked.
+import { closeSync, mkdtempSync, openSync, rmdirSync, unlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { decodeSettings } from '../codec/options';
+import { loadSettings } from '../codec/tape-reader';
+import { core } from '../core/addon';
+import type { Lifetime } from '../core/lifetime';
+import { sequenceOf } from '../read/cursor';
+import type { Sequence } from '../read/sequence';
+import { Handle, openRequest } from '../sources/handle';
+import { TAIL_BYTES, type Entry, type Reached } from './byte-source';
+import { CachedFile, type Cache, type Range } from './cache';
+import { downloadInto } from './download';
+import type { Session } from './options';
+import { Task } from './task';
+
+/** @internal */
+export interface Opened {
+  readonly sequence: Sequence;
+  /** Absent for a file that was fetched whole. */
+  readonly file?: CachedFile;
+}
+
+/** @internal */
+export class Member {
+  opened: Opened | undefined;
+  /** How many tasks need it to stay open. */
+  private users = 0;
+  private opening: { done: Promise<void>; task: Task } | undefined;
+  /** It knows the version, which must be the same when it is opened again. */
+  private reached: Reached | undefined;
+
+  constructor(
+    readonly entry: Entry,
+    private readonly session: Session,
+    private readonly cache: Cache,
+    private readonly lifetime: Lifetime,
+  ) {}
+
+  /** It stays open until the task ends. */
+  async use(user: Task): Promise<Opened> {
+    user.signal.throwIfAborted();
+    this.users++;
+    user.atEnd(() => --this.users === 0 && this.stopOpening());
+    if (!this.opened && !this.opening) {
+      const task = new Task(this.cache, this.lifetime);
+      const done = this.open(task).finally(() => this.opening?.task === task && this.stopOpening());
+      this.opening = { done, task };
+    }
+    if (!this.opened) await user.until(this.opening!.done);
+    return this.opened!;
+  }
+
+  /** The ranges of the file that reading these of its records takes. */
+  rangesOf(start: number, end: number): Range[] {
+    const { sequence, file } = this.opened!;
+    if (!file) return [];
+    core.takeWanted(file.native);
+    core.wantRecords(sequence.handle.native, start, end);
+    return core.takeWanted(file.native);
+  }
+
+  /** Returns whether it could. What was fetched whole stays. */
+  park(): boolean {
+    if (this.users > 0 || !this.opened?.file) return false;
+    this.close();
+    return true;
+  }
+
+  close(): void {
+    if (this.opened) core.close(this.opened.sequence.handle.native);
+    this.opened?.file?.close();
+    this.opened = undefined;
+  }
+
+  private stopOpening(): void {
+    this.opening?.task.end();
+    this.opening = undefined;
+  }
+
+  private async open(task: Task): Promise<void> {
+    const { parts, download } =
+      this.reached ?? (await this.cache.inTurn(() => this.entry.reach(task.signal)));
+    this.reached = { parts: parts && { ...parts, tail: undefined }, download };
+    if (parts) {
+      const file = new CachedFile(this.cache, parts);
+      try {
+        await task.hold(file, [{ start: Math.max(file.size - TAIL_BYTES, 0), end: file.size }]);
+        const sequence = await task.settle(
+          () => [file],
+          () => this.sequenceOf(file.native),
+        );
+        if (sequence) return void (this.opened = { sequence, file });
+      } finally {
+        if (!this.opened) file.close();
+      }
+    }
+    this.session.onDownload(
+      this.entry.name,
+      parts ? 'it has no index that can be read in parts' : 'its server gives no ranges',
+    );
+    const sequence = await this.download(download, task);
+    this.opened = { sequence };
+    await sequence.ready({ signal: task.signal });
+  }
+
+  /** Into a file with no name, of which nothing is left however the process ends. */
+  private async download(download: Reached['download'], { signal }: Task): Promise<Sequence> {
+    const folder = mkdtempSync(join(tmpdir(), 'cborseek-'));
+    const path = join(folder, 'download');
+    const descriptor = openSync(path, 'wx+');
+    try {
+      unlinkSync(path);
+      rmdirSync(folder);
+      await downloadInto({ descriptor, path }, download, signal);
+      signal.throwIfAborted();
+      return this.sequenceOf(descriptor)!;
+    } finally {
+      closeSync(descriptor);
+    }
+  }
+
+  private sequenceOf(source: number | Native.Ranges): Sequence | undefined {
+    const options = { ...this.session.options, arena: undefined };
+    const settings = decodeSettings(options);
+    const { name } = this.entry;
+    const request = openRequest(name, 'sequence', options, settings);
+    loadSettings(settings);
+    const native = core.open(source, request);
+    return (
+      native && sequenceOf(new Handle(native, 'sequence', name, options, settings, this.lifetime))
+    );
+  }
+}

@@ -1,0 +1,190 @@
+// Plans a query on one remote file after another, and fetches what it must read ahead of the scan.
+import { core } from '../core/addon';
+import type { TaskOptions } from '../core/task-options';
+import type { Bounds } from '../sources/collection';
+import { loadPart, type Part, type Supply } from '../sources/part';
+import { joined, type CachedFile, type Range } from './cache';
+import type { RemoteRecords } from './records';
+import { Task } from './task';
+
+/** A load starts small, so that a query that ends early fetches little, and doubles. */
+const [FIRST_BYTES, MOST_BYTES] = [128 * 1024, 4 * 2 ** 20];
+const MOST_PARTS = 64;
+
+/** Parts of one file that are fetched together. */
+interface Load {
+  readonly index: number;
+  readonly file: CachedFile | undefined;
+  readonly parts: Part[];
+  readonly ranges: Range[];
+  /** On a file's last load: what has held the file since it was planned. */
+  readonly planned?: Task;
+}
+
+const sizeOf = (ranges: readonly Range[]): number =>
+  ranges.reduce((sum, { start, end }) => sum + end - start, 0);
+
+/** @internal */
+export class PartSupply implements Supply {
+  /** Of the files that have been planned. */
+  readonly plans: Native.PartPlan[] = [];
+  private readonly task: Task;
+  private readonly loads: AsyncGenerator<Load, void>;
+  /** The next loads, in order, and the one that the scan has. */
+  private readonly ahead: Promise<[Load, Task] | undefined>[] = [];
+  private current: Task | undefined;
+  private given = 0;
+  private bytes = 0;
+  private loadBytes = FIRST_BYTES;
+
+  constructor(
+    private readonly records: RemoteRecords,
+    private readonly query: Native.Query,
+    bounds: Bounds,
+    private readonly options: TaskOptions,
+  ) {
+    this.task = new Task(records.cache, records.lifetime, options.signal);
+    this.loads = this.plan(bounds);
+  }
+
+  async next(): Promise<Part[] | undefined> {
+    this.current?.end();
+    while (this.ahead.length < Math.min(2 ** this.given, this.records.session.concurrency)) {
+      const coming = this.fetchNext();
+      // Its error is met in its turn.
+      coming.catch(() => undefined);
+      this.ahead.push(coming);
+    }
+    const [load, task] = (await this.ahead.shift()) ?? [];
+    this.given++;
+    this.current = task;
+    if (!load) this.close();
+    else
+      this.options.onProgress?.({
+        bytes: (this.bytes += sizeOf(joined(load.ranges, 0))),
+        total: 0,
+      });
+    return load?.parts;
+  }
+
+  /** In place of `next`: what it would fetch. */
+  async foresee(): Promise<{ requests: number; bytes: number }> {
+    const total = { requests: 0, bytes: 0 };
+    // What several loads share is fetched once.
+    const seen = new Set<string>();
+    for await (const { index, file, ranges, planned } of this.loads) {
+      const missing = (file?.missing(ranges) ?? []).filter(
+        ({ start }) => seen.size < seen.add(`${index} ${start}`).size,
+      );
+      total.requests += missing.length;
+      total.bytes += sizeOf(missing);
+      planned?.end();
+    }
+    return total;
+  }
+
+  close(): void {
+    this.task.end();
+  }
+
+  private async fetchNext(): Promise<[Load, Task] | undefined> {
+    const task = this.task.branch();
+    const { done, value: load } = await this.loads.next();
+    if (done) return undefined;
+    const { file, ranges, planned } = load;
+    task.atEnd(() => planned?.end());
+    if (file) await task.hold(file, ranges);
+    return [load, task];
+  }
+
+  private async *plan({ start, end, reverse }: Bounds): AsyncGenerator<Load, void> {
+    const { records } = this;
+    end = Math.min(end, records.end);
+    if (start >= end) return;
+    const [from, to] = [records.indexOf(start), records.indexOf(end - 1)];
+    const indexes = Array.from({ length: to - from + 1 }, (_, k) => (reverse ? to - k : from + k));
+    const planning: Promise<[Native.PartPlan, Task]>[] = [];
+    for (const [k, index] of indexes.entries()) {
+      // Files are opened and planned ahead too, the more so the further it has come.
+      for (const later of indexes.slice(
+        k + planning.length,
+        k + Math.min(k + 1, records.session.concurrency),
+      )) {
+        planning.push(this.planFile(later, start, end));
+        planning.at(-1)!.catch(() => undefined);
+      }
+      const [plan, task] = await planning.shift()!;
+      this.plans.push(plan);
+      yield* this.cut(index, plan, reverse, task);
+    }
+  }
+
+  /** The task holds the file, and the rows of words that the plan rests on. */
+  private async planFile(
+    index: number,
+    start: number,
+    end: number,
+  ): Promise<[Native.PartPlan, Task]> {
+    const { records, query } = this;
+    const task = this.task.branch();
+    const { sequence } = await records.use(index, task);
+    const first = records.firsts[index]!;
+    const part = { handle: sequence.handle, array: undefined } as Part;
+    const range = [
+      Math.max(start - first, 0),
+      Math.min(end, records.firsts[index + 1]!) - first,
+    ] as const;
+    return [
+      await records.settle(
+        task,
+        () => core.explainPart(loadPart(part), query, first, ...range),
+        true,
+      ),
+      task,
+    ];
+  }
+
+  private *cut(
+    index: number,
+    { stretches }: Native.PartPlan,
+    reverse: boolean,
+    planned: Task,
+  ): Generator<Load, void> {
+    const member = this.records.members[index]!;
+    const { sequence, file } = member.opened!;
+    const first = this.records.firsts[index]!;
+    const recordBytes = file ? file.size / sequence.length : 0;
+    const newLoad = (): Load => ({ index, file, parts: [], ranges: [] });
+    let load = newLoad();
+    for (let k = 0; k < stretches.length; k += 3) {
+      const at = reverse ? stretches.length - 3 - k : k;
+      const isRead = stretches[at + 2] === 1;
+      for (let [low, high] = [stretches[at]!, stretches[at + 1]!]; low < high;) {
+        let count = isRead
+          ? Math.min(Math.ceil(this.loadBytes / recordBytes), high - low)
+          : high - low;
+        const rangesOf = (): Range[] =>
+          isRead ? member.rangesOf(reverse ? high - count : low, reverse ? high : low + count) : [];
+        // Records may be far larger here than elsewhere.
+        while (count > 1 && sizeOf(rangesOf()) > 2 * MOST_BYTES) count >>= 1;
+        load.ranges.push(...rangesOf());
+        const [start, end] = reverse ? [high - count, high] : [low, low + count];
+        [low, high] = reverse ? [low, start] : [end, high];
+        load.parts.push({
+          handle: sequence.handle,
+          array: undefined,
+          first,
+          start,
+          end,
+          rest: () => undefined,
+        });
+        if (load.parts.length < MOST_PARTS && sizeOf(load.ranges) < this.loadBytes / 2) continue;
+        this.loadBytes = Math.min(2 * this.loadBytes, MOST_BYTES);
+        yield load;
+        load = newLoad();
+      }
+    }
+    if (stretches.length === 0) planned.end();
+    else yield { ...load, planned };
+  }
+}

@@ -1,0 +1,15 @@
+declare namespace Native {
+  /** The pieces of a remote file that are at hand. A read of any other byte is `ERR_NOT_FETCHED`. */
+  type Ranges = External<'Ranges'>;
+
+  interface Core {
+    createRanges(size: number): Ranges;
+    /** Copies the bytes, which overlap no other piece. */
+    addRange(ranges: Ranges, offset: number, bytes: Uint8Array): void;
+    dropRange(ranges: Ranges, offset: number): void;
+    /** What the calls on this thread have wanted or missed, since the last of these. */
+    takeWanted(ranges: Ranges): { start: number; end: number }[];
+    /** Wants all that reading these records will take. */
+    wantRecords(handle: Handle, start: number, end: number): void;
+  }
+}
