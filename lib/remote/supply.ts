@@ -8,7 +8,7 @@ import type { RemoteRecords } from './records';
 import { Task } from './task';
 
 /** A load starts small, so that a query that ends early fetches little, and doubles. */
-const [FIRST_BYTES, MOST_BYTES] = [128 * 1024, 4 * 2 ** 20];
+const [FIRST_BYTES, MOST_BYTES] = [128 * 1024, 2 * 2 ** 20];
 const MOST_PARTS = 64;
 
 /** Parts of one file that are fetched together. */

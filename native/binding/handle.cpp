@@ -71,7 +71,8 @@ Napi::Value open(Call& call) {
                             call.limits(),
                             requireFreshBlocks,
                             request.Get("checked").As<Napi::Boolean>(),
-                            absolutePath(handle->name)};
+                            absolutePath(handle->name),
+                            call[0].IsExternal()};
 
   std::shared_ptr<const Snapshot> snapshot;
   if (call[0].IsNumber()) {

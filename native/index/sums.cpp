@@ -1,6 +1,7 @@
 #include "index/sums.hpp"
 
 #include "base/xxh3.hpp"
+#include "index/outline.hpp"
 
 namespace cborseek {
 namespace {
@@ -19,6 +20,7 @@ uint64_t hashOfFrame(Reader& in, const Frame& frame, const ExtensionDirectory& e
   }
   std::ranges::sort(gaps, {}, &Span::begin);
   uint64_t at = frame.span.begin;
+  in.source().want({at, gaps.front().begin});
   for (const Span gap : gaps) {
     for (; at < gap.begin; at += kPiece)
       hash = xxh3(in.read(at, std::min(kPiece, gap.begin - at)), hash);
@@ -85,6 +87,7 @@ Buffer writeSummedFrame(FrameContent content, const PageSummer& summer) {
   store(table.extend(sizeof(PendingPoke)), PendingPoke());
   summer.appendSums(table);
   content.extensions.push_back(kSumsExtension.with(std::move(table)));
+  reserveOutline(content.extensions);
   Buffer frame = writeFrame(content);
 
   const uint64_t dataEnd = content.dataEnd;
@@ -99,6 +102,7 @@ Buffer writeSummedFrame(FrameContent content, const PageSummer& summer) {
   StoredSums::Header header = sums->header_;
   header.frameHash = hashOfFrame(in, *found, extensions, header.dataBegin);
   store(frame.data() + (sums->at_ - dataEnd), header);
+  fillOutline(frame, *found, extensions);
   return frame;
 }
 

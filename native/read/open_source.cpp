@@ -1,6 +1,6 @@
 #include "read/open_source.hpp"
 
-#include "index/frame.hpp"
+#include "index/outline.hpp"
 #include "read/side_files.hpp"
 #include "storage/zstd/compressed_source.hpp"
 
@@ -49,7 +49,8 @@ std::shared_ptr<const Source> openSealed(std::shared_ptr<const Source> stored, u
     stored =
         std::make_shared<zstd::CompressedSource>(stored, zstd::Frames{std::move(*table), true});
   }
-  Reader in(*stored);
+  const OutlinedSource outlined(*stored);
+  Reader in(outlined);
   return findFrame(in, begin) ? stored : nullptr;
 }
 

@@ -1,6 +1,7 @@
 #include "read/snapshot.hpp"
 
 #include "index/check.hpp"
+#include "index/outline.hpp"
 #include "read/mistaken_format.hpp"
 #include "storage/file_source.hpp"
 #include "storage/zstd/compressed_source.hpp"
@@ -27,6 +28,7 @@ Buffer identityOf(Reader& in, Span frame) {
 Snapshot::Snapshot(std::shared_ptr<const Source> source, const OpenOptions& options,
                    const Snapshot* earlier)
     : content_(std::move(source)),
+      outlined_(options.remote ? std::make_unique<OutlinedSource>(*content_) : nullptr),
       options_(options),
       data_{options.begin, content_->size()},
       definitions_(earlier != nullptr ? earlier->definitions_.copyDictionary()
@@ -34,7 +36,7 @@ Snapshot::Snapshot(std::shared_ptr<const Source> source, const OpenOptions& opti
   if (data_.begin > data_.end)
     fail(code::kInvalidArgument, "`offset` lies past the end", data_.begin);
 
-  const StableSource stable(*content_, StableSource::kPeek);
+  const StableSource stable(frameSource(), StableSource::kPeek);
   Reader in(stable);
   locateFrame(in);
   std::optional<PositionList> stored;
@@ -113,7 +115,7 @@ void Snapshot::locateCheckpoint(const Snapshot* earlier) {
 }
 
 void Snapshot::startChecking() {
-  const StableSource stable(*content_, StableSource::kScan);
+  const StableSource stable(frameSource(), StableSource::kScan);
   Reader in(stable);
   if (checkpoint_) pageSums_ = std::make_unique<PageSums>(checkpoint_, successorOfSums());
   try {

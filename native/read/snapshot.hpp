@@ -29,6 +29,8 @@ struct OpenOptions {
   bool checked = true;
   // The file's absolute name, by which its checkpoint is found. It may be empty.
   std::string path{};
+  // Whether each read of the frame is a round trip, which its outline then saves.
+  bool remote = false;
 };
 
 // A log or a document as it was when opened: its bytes, and its index copied out of the frame.
@@ -99,6 +101,7 @@ class Snapshot {
            options_.index != IndexMode::Ignore && options_.index != IndexMode::Verify;
   }
 
+  const Source& frameSource() const { return outlined_ ? *outlined_ : *content_; }
   void locateFrame(Reader& in);
   void locateCheckpoint(const Snapshot* earlier);
   void startChecking();
@@ -111,6 +114,7 @@ class Snapshot {
   bool frameUnchanged(const Frame& frame) const;
 
   std::shared_ptr<const Source> content_;
+  std::unique_ptr<const Source> outlined_;
   OpenOptions options_;
   Span data_;
   std::optional<Frame> frame_;

@@ -128,7 +128,10 @@ const WordFilters* Summaries::words(std::string_view path) {
 
 const FieldSummary* Summaries::field(std::string_view path) {
   const std::string name = summaryName(path);
-  if (!log_.extensions().contains(name) || blocks().empty()) return nullptr;
+  const auto entry = log_.extensions().find(name);
+  if (entry == log_.extensions().end()) return nullptr;
+  if (const std::scoped_lock lock(mutex_); !blocks_) log_.content().want(entry->second.bytes);
+  if (blocks().empty()) return nullptr;
   const std::span<const Block> described = blocks();
 
   const std::scoped_lock lock(mutex_);

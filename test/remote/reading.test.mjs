@@ -178,3 +178,31 @@ test('damage and short reads are errors, and a failed read can be made again', a
   expect(await log.query({ where: { level: 'error' } }).count()).toBe(errors.length);
   log.close();
 });
+
+describe('a long frame', () => {
+  const records = range(40_000, (n) => ({ a: `a${n}`, b: `b${n}`, c: `c${n}` }));
+  let bytes;
+  beforeAll(() => {
+    bytes = readFileSync(appendTo(newFile(), records, { summarize: ['a', 'b', 'c'] }));
+  });
+  async function requestsToOpen(file) {
+    const log = await openRemote(sourceOf(file));
+    expect(await log.at(-1)).toEqual(records.at(-1));
+    const { requests } = log.transfer();
+    expect(await log.query({ where: { b: 'b777' } }).toArray()).toEqual([records[777]]);
+    log.close();
+    return requests;
+  }
+
+  test('opens in two requests, by its outline', async () => {
+    expect(await requestsToOpen(bytes)).toBe(2);
+  });
+
+  test('opens without an outline that is damaged', async () => {
+    for (let back = 10; back < 250; back += 7) {
+      const damaged = Buffer.from(bytes);
+      damaged[damaged.length - back] ^= 0x10;
+      expect(await requestsToOpen(damaged)).toBeGreaterThan(2);
+    }
+  });
+});

@@ -2,6 +2,7 @@
 
 #include "cbor/wire/skipper.hpp"
 #include "cbor/wire/tags.hpp"
+#include "index/outline.hpp"
 #include "read/follow.hpp"
 #include "read/summaries.hpp"
 #include "storage/zstd/frames.hpp"
@@ -23,7 +24,8 @@ void requirePokeableFrame(const Snapshot& file) {
   if (file.refusal()) refusePoke(std::string("the index is damaged: ") + file.refusal()->what());
   for (const auto& [name, entry] : file.extensions()) {
     const bool isSums = name == kSumsExtension.name && file.pageSums() != nullptr;
-    if (name != kDictionaryExtension.name && name != kShapedMapsExtension.name && !isSums)
+    if (name != kDictionaryExtension.name && name != kShapedMapsExtension.name &&
+        name != kOutlineExtension.name && !isSums)
       refusePoke("the index has an unknown extension, which may depend on the value");
   }
 }

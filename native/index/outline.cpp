@@ -1,0 +1,98 @@
+#include "index/outline.hpp"
+
+#include "index/summary/hash.hpp"
+
+namespace cborseek {
+namespace {
+
+struct CopyHeader {
+  uint64_t offsetInFrame;
+  uint64_t size;
+};
+
+struct OutlineFooter {
+  uint64_t size;
+  uint64_t hash;
+};
+
+constexpr uint64_t kLongExtension = uint64_t{16} << 10;
+// Of each extension's content, which takes in the header of `sums`.
+constexpr uint64_t kCopiedContent = 16;
+// Above all that a copy holds beside an extension's name.
+constexpr uint64_t kRoomPerCopy = sizeof(CopyHeader) + kCopiedContent + 48;
+constexpr uint64_t kLargestOutline = uint64_t{1} << 20;
+// The last records are the likeliest to be read next.
+constexpr uint64_t kWantedData = uint64_t{32} << 10;
+
+}  // namespace
+
+void reserveOutline(std::vector<Extension>& extensions) {
+  size_t longOnes = 0;
+  size_t room = sizeof(OutlineFooter);
+  for (const Extension& extension : extensions) {
+    longOnes += extension.bytes.size() > kLongExtension ? 1 : 0;
+    room += kRoomPerCopy + extension.name.size();
+  }
+  if (longOnes < 2 || room > kLargestOutline) return;
+  Buffer zeros;
+  std::memset(zeros.extend(room), 0, room);
+  extensions.push_back(kOutlineExtension.with(std::move(zeros)));
+}
+
+void fillOutline(Buffer& bytes, const Frame& frame, const ExtensionDirectory& extensions) {
+  const auto outline = extensions.find(kOutlineExtension.name);
+  if (outline == extensions.end()) return;
+  std::vector<Span> contents;
+  for (const auto& [name, entry] : extensions) contents.push_back(entry.bytes);
+  std::ranges::sort(contents, {}, &Span::begin);
+  contents.pop_back();
+
+  Buffer copies;
+  uint64_t from = frame.elements.at(Frame::Extensions);
+  for (const Span content : contents) {
+    const uint64_t size = content.begin + std::min(content.size(), kCopiedContent) - from;
+    store(copies.extend(sizeof(CopyHeader)), CopyHeader{from - frame.span.begin, size});
+    copies.append(bytes.view().subspan(from - frame.span.begin, size));
+    from = content.end;
+  }
+  const OutlineFooter footer{copies.size(), xxh64(copies.view())};
+  store(copies.extend(sizeof footer), footer);
+  const Span room = outline->second.bytes;
+  if (copies.size() > room.size()) throw std::logic_error("the outline has too little room");
+  std::memcpy(bytes.data() + (room.end - copies.size() - frame.span.begin), copies.data(),
+              copies.size());
+}
+
+OutlinedSource::OutlinedSource(const Source& file) : file_(file) {
+  Reader in(file);
+  const std::optional<uint64_t> frame = readTrailer(in, in.end());
+  constexpr uint64_t kEnd = sizeof(OutlineFooter) + kTrailerSize;
+  if (!frame || in.end() < kEnd || *frame > in.end() - kEnd) return;
+  const uint64_t footerAt = in.end() - kEnd;
+  const auto footer = load<OutlineFooter>(in.read(footerAt, sizeof(OutlineFooter)).data());
+  const uint64_t frameSize = footerAt - *frame;
+  if (footer.size > std::min(frameSize, kLargestOutline)) return;
+  ByteView copies = in.read(footerAt - footer.size, footer.size);
+  if (xxh64(copies) != footer.hash) return;
+
+  while (copies.size() >= sizeof(CopyHeader)) {
+    const auto [offset, size] = load<CopyHeader>(copies.data());
+    copies = copies.subspan(sizeof(CopyHeader));
+    if (size > copies.size() || offset > frameSize - size) break;
+    copies_.try_emplace(*frame + offset, copies.first(size));
+    copies = copies.subspan(size);
+  }
+  if (copies_.empty()) return;
+  const auto& [firstAt, first] = *copies_.begin();
+  file.want({*frame - std::min(*frame, kWantedData), firstAt + first.size()});
+}
+
+Window OutlinedSource::window(Span span) const {
+  if (auto copy = copies_.upper_bound(span.begin); copy != copies_.begin()) {
+    const auto& [begin, bytes] = *--copy;
+    if (span.end <= begin + bytes.size()) return {bytes.view(), begin, nullptr};
+  }
+  return file_.window(span);
+}
+
+}  // namespace cborseek
