@@ -10,6 +10,11 @@ declare namespace Native {
     connect(host: Host): Core;
   }
 
+  interface Core {
+    /** Keeps libuv from displacing the handler of SIGBUS. Absent on Windows. */
+    holdBusWatch?(): void;
+  }
+
   /** What the facade lends the addon. */
   interface Host {
     registers: Float64Array;

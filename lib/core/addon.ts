@@ -24,12 +24,10 @@ function makeError(
   return Object.assign(new Error(message), { code }, file === undefined ? {} : { path: file });
 }
 
-/** libuv has no name for some errors, such as ENOLCK. */
 function systemCode(code: string): string {
-  const [, number] = /^Unknown system error -(\d+)/.exec(code) ?? [];
-  if (number === undefined) return code;
+  if (!/^\d+$/.test(code)) return code;
   const { errno } = process.getBuiltinModule('node:os').constants;
-  return Object.entries(errno).find(([, value]) => value === Number(number))?.[0] ?? 'UNKNOWN';
+  return Object.entries(errno).find(([, value]) => value === Number(code))?.[0] ?? 'UNKNOWN';
 }
 
 export const heap: Heap = new Heap((bytes) => core.pressForCollection(bytes));
@@ -41,6 +39,9 @@ export const core = loadNative().connect({
   makeError,
   requireHeap: (bytes, what, remedy) => heap.require(bytes, what, remedy),
 });
+
+// Deno and Bun have no libuv, and end the process at a call of it.
+if (!process.versions.deno && !process.versions.bun) core.holdBusWatch?.();
 
 export function register(name: Native.Register): number {
   return registers[name]!;

@@ -131,7 +131,7 @@ export class RemoteLog<T = unknown> implements Resource, AsyncIterable<T> {
     const { records } = this;
     const query = new Query<Row<R, S, M>, R, M>(records, settingsOf(spec));
     const explained = {
-      explain: (aggregate?: AggregateSpec | 'count') => explain(records, query as Query, aggregate),
+      explain: (aggregate?: AggregateSpec | 'count') => explain(records, query, aggregate),
     };
     return Object.assign(query as Omit<typeof query, 'explain'>, explained);
   }

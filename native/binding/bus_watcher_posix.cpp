@@ -49,10 +49,13 @@ void watchBusErrors() {
   interceptBusErrors(relayBusError, toListeners);
 }
 
-const Feature kFeature([](Exports& /*exports*/) {
+Napi::Value holdBusWatch(Call& /*call*/) {
   static std::once_flag watching;
   std::call_once(watching, watchBusErrors);
-});
+  return {};
+}
+
+const Feature kFeature([](Exports& exports) { exports.define<holdBusWatch>("holdBusWatch"); });
 
 }  // namespace
 }  // namespace cborseek::binding

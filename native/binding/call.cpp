@@ -1,8 +1,8 @@
 #include "binding/call.hpp"
 
-#include <uv.h>
-
 #include <system_error>
+
+#include "binding/system.hpp"
 
 namespace cborseek::binding {
 namespace {
@@ -51,9 +51,7 @@ Napi::Value Connection::toError(const std::exception_ptr& thrown, std::string_vi
   } catch (const Error& error) {
     return make(error.code.name, error.what(), error.offset, error.item);
   } catch (const std::system_error& error) {
-    std::array<char, 64> name{};
-    const int number = uv_translate_sys_error(error.code().value());
-    return make(uv_err_name_r(number, name.data(), name.size()), error.what());
+    return make(systemCode(error.code().value()).c_str(), error.what());
   } catch (const NotFetched&) {
     return make("ERR_NOT_FETCHED",
                 "this needs bytes that its index does not foretell; download the file to read it");
@@ -81,7 +79,7 @@ void Connection::requireHeap(uint64_t bytes, const char* what, const char* remed
 }
 
 std::shared_ptr<const File> Call::file(size_t argument) const {
-  return std::make_shared<const File>(uv_get_osfhandle(static_cast<int>(integer(argument))));
+  return std::make_shared<const File>(handleOf(static_cast<int>(integer(argument))));
 }
 
 Limits Call::limits() const {

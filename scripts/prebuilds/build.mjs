@@ -62,7 +62,8 @@ async function linkFlags({ platform }, folder) {
   if (platform === 'darwin') return ['-Wl,-undefined,dynamic_lookup', '-Wl,-dead_strip'];
   // Node brings another C++ runtime, whose symbols must not be mixed with those linked in here.
   writeFileSync(`${folder}/exports`, '{ global: napi_register_*; node_api_module_*; local: *; };');
-  return [`-Wl,--version-script=${folder}/exports`, '-Wl,--gc-sections'];
+  // Lazily, since Deno lacks the functions of libuv, which are called only under Node.
+  return [`-Wl,--version-script=${folder}/exports`, '-Wl,--gc-sections', '-Wl,-z,lazy'];
 }
 
 /** The Windows binary has MinGW-w64's start-up code in it. */
