@@ -1,4 +1,4 @@
-// Writes docs/api.md from the built declarations, or with --check fails if it is out of date. The page
+// Writes docs/reference/api.md from the built declarations, or with --check fails if it is out of date. The page
 // is both the reference and the record of what a release promises.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, relative, sep } from 'node:path';
@@ -6,7 +6,7 @@ import { format, resolveConfig } from 'prettier';
 import ts from 'typescript';
 import { root } from './native-sources.mjs';
 
-const PAGE = `${root}docs/api.md`;
+const PAGE = `${root}docs/reference/api.md`;
 const ENTRIES = [
   'index',
   'tools/edit/index',

@@ -87,8 +87,8 @@ test.each(pages)('the links of %s lead somewhere', (page, text) => {
   expect(broken).toEqual([]);
 });
 
-test('docs/errors.md lists exactly the codes that there are', () => {
+test('docs/reference/errors.md lists exactly the codes that there are', () => {
   const codesIn = (file) =>
     [...new Set(readFileSync(join(root, file), 'utf8').match(/ERR_[A-Z_\d]+/g))].sort();
-  expect(codesIn('docs/errors.md')).toEqual(codesIn('dist/core/errors.d.ts'));
+  expect(codesIn('docs/reference/errors.md')).toEqual(codesIn('dist/core/errors.d.ts'));
 });

@@ -1,4 +1,4 @@
-/** The stable codes of {@link CborseekError}. docs/errors.md says what each means. */
+/** The stable codes of {@link CborseekError}. docs/reference/errors.md says what each means. */
 export type ErrorCode =
   | 'ERR_BAD_COMPRESSION'
   | 'ERR_BAD_INDEX'

@@ -1,4 +1,4 @@
-// boring's frame, the item that ends a sealed file. docs/format.md gives its bytes.
+// boring's frame, the item that ends a sealed file. docs/internals/format.md gives its bytes.
 //
 //   27(["boring/index", [stride, containers, counts, slots, sorted, stringrefs?, extensions?,
 //   data-end]])

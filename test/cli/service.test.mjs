@@ -66,7 +66,7 @@ test.each([
 
 test.each([
   ['the help', () => cborseek(['import', '--help']).stdout],
-  ['the manual', () => readFileSync(join(root, 'docs/import.md'), 'utf8')],
+  ['the manual', () => readFileSync(join(root, 'docs/reference/import.md'), 'utf8')],
 ])('the example in %s outlives a banner, a crash and a damaged log', (_, text) => {
   const [, example] = /service 2>&1 \| cborseek (.*)/.exec(text().replaceAll('\\\n', ''));
   const args = example.split(/ +/);

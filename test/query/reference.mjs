@@ -1,4 +1,4 @@
-// What docs/queries.md says, as plain JavaScript over decoded values.
+// What docs/reference/queries.md says, as plain JavaScript over decoded values.
 const RFC_3339 = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/;
 
 const isDate = (value) => Object.prototype.toString.call(value) === '[object Date]';

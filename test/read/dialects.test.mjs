@@ -1,4 +1,4 @@
-// The wire habits of other producers, as docs/reading.md describes them.
+// The wire habits of other producers, as docs/reference/reading.md describes them.
 import { deepStrictEqual } from 'node:assert/strict';
 import { encode as encodeWithCborX, Encoder } from 'cbor-x';
 import {

@@ -1,5 +1,5 @@
 // The file behind `FieldDictionary.open`: a header line, then a line `[id,"name"]` for each name.
-// It only grows, so a reader needs no lock. docs/cbson.md specifies it.
+// It only grows, so a reader needs no lock. docs/reference/cbson.md specifies it.
 import {
   existsSync,
   fstatSync,

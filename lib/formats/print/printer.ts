@@ -31,7 +31,7 @@ const FORMATS = [
 /** The core copies what it holds of a stream, so it gets a piece at a time. */
 const PIECE_BYTES = 64 * 1024;
 
-/** `'diag'` and `'cbor'` lose nothing. docs/printing.md describes each. */
+/** `'diag'` and `'cbor'` lose nothing. docs/reference/printing.md describes each. */
 export type PrintFormat = 'ndjson' | 'diag' | 'cbor' | 'csv' | 'table' | 'pretty' | 'raw';
 
 /** The limits are for {@link Printer.bytes}. A log keeps those that it was opened with. */

@@ -1,4 +1,4 @@
-// The one reader of times that are spelled out. docs/times.md lists the spellings.
+// The one reader of times that are spelled out. docs/reference/times.md lists the spellings.
 #pragma once
 
 #include "cbor/value/instant.hpp"

@@ -8,7 +8,7 @@ namespace cborseek {
 
 // Writes another producer's values again so that queries can enter them: with definite lengths, the
 // last of equal keys, text for what was stored as bytes, and shared or embedded values in their
-// place. docs/import.md lists the changes. One for each top-level item.
+// place. docs/reference/import.md lists the changes. One for each top-level item.
 class Rewriter {
  public:
   // The resolver has entered the item.

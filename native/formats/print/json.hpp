@@ -7,7 +7,7 @@
 
 namespace cborseek::print {
 
-// Writes values as compact JSON. docs/cli.md gives the form of those that JSON lacks.
+// Writes values as compact JSON. docs/reference/cli.md gives the form of those that JSON lacks.
 class JsonWriter {
  public:
   JsonWriter(Buffer& out, InvalidText& invalidText) : out_(out), invalidText_(invalidText) {}

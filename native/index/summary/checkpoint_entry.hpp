@@ -1,4 +1,4 @@
-// One entry of a live log's checkpoint. docs/format.md gives its bytes.
+// One entry of a live log's checkpoint. docs/internals/format.md gives its bytes.
 #pragma once
 
 #include <array>

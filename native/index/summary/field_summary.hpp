@@ -1,4 +1,4 @@
-// One field's summary, as docs/format-summaries.md lays it out, and once loaded.
+// One field's summary, as docs/internals/summaries.md lays it out, and once loaded.
 #pragma once
 
 #include "index/summary/blocks.hpp"

@@ -1,4 +1,4 @@
-// What the extensions of docs/format-summaries.md share: CBOR heads, then a hash of them all.
+// What the extensions of docs/internals/summaries.md share: CBOR heads, then a hash of them all.
 #pragma once
 
 #include "cbor/value/scalar.hpp"

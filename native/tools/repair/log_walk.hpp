@@ -1,4 +1,4 @@
-// The one pass over a damaged log, which verification and recovery share. docs/recovery.md gives
+// The one pass over a damaged log, which verification and recovery share. docs/reference/recovery.md gives
 // its rules.
 #pragma once
 

@@ -1,4 +1,4 @@
-// The bytes of docs/format-summaries.md, and what happens when they or the data are wrong.
+// The bytes of docs/internals/summaries.md, and what happens when they or the data are wrong.
 import { decodeMultiple } from 'cbor-x';
 import { buildIndex, encode, encodeIndexed, openDocument, openSequence } from 'cborseek';
 import { coded, fromHex, range, toHex } from '../../support/index.mjs';
