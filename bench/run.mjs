@@ -1,6 +1,6 @@
 // Runs cborseek and its peers side by side, and prints Markdown. docs/performance.md has the method.
 //
-//   npm run bench -- [SUITE...] [--quick | --large] [--publish]
+//   npm run bench -- [SUITE...] [--quick] [--publish]
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, rmSync } from 'node:fs';
@@ -30,10 +30,12 @@ const SUITES = [
   'export',
   'remote',
   'strides',
+  'scale',
+  'large',
 ];
 
 const { values, positionals } = parseArgs({
-  options: { quick: { type: 'boolean' }, large: { type: 'boolean' }, publish: { type: 'boolean' } },
+  options: { quick: { type: 'boolean' }, publish: { type: 'boolean' } },
   allowPositionals: true,
 });
 
@@ -51,10 +53,12 @@ async function runSuite(name) {
   return status === 0 ? entries : undefined;
 }
 
+const chosen =
+  positionals.length > 0 ? positionals : SUITES.filter((name) => !values.quick || name !== 'large');
 console.log(`${describeMachine()}\n`);
 rmSync(dataFolder, { recursive: true, force: true });
 mkdirSync(dataFolder, { recursive: true });
-for (const name of values.large ? ['large'] : positionals.length > 0 ? positionals : SUITES) {
+for (const name of chosen) {
   const entries = await runSuite(name);
   console.log(`## ${name}\n\n${entries ? toMarkdown(entries) : 'Failed.'}\n`);
   if (entries && values.publish) await publish(name, entries);

@@ -12,7 +12,13 @@ const frozen = (name) => join(root, 'test/frozen', name);
 const linesOf = (name) => readFileSync(frozen(name), 'utf8').trimEnd().split('\n');
 const records = linesOf('records.ndjson').map((line) => JSON.parse(line));
 
-const PLAIN_LOGS = ['plain.cbor', 'summarized.cbor', 'dictionary.cbor', 'summed.cbor'];
+const PLAIN_LOGS = [
+  'plain.cbor',
+  'summarized.cbor',
+  'dictionary.cbor',
+  'summed.cbor',
+  'worded.cbor',
+];
 
 test.each([...PLAIN_LOGS, 'compressed.cbor.zst'])('%s reads through its index', async (name) => {
   const log = openSequence(frozen(name), { index: 'verify' });
@@ -30,6 +36,14 @@ test.each(PLAIN_LOGS)('%s can be appended to', async (name) => {
   writer.close();
   expect([...openSequence(file)]).toEqual([...records, records[0]]);
   expect(await verify(file)).toMatchObject({ ok: true });
+});
+
+test('word filters still rule blocks out', () => {
+  const log = openSequence(frozen('worded.cbor'));
+  const search = (text) => log.query({ where: { $search: { text, word: true } } });
+  expect(search('zebra').explain()).toMatchObject({ blocksRead: 0 });
+  expect([...search(records.at(-1).level)]).toEqual([records.at(-1)]);
+  log.close();
 });
 
 test('summaries still answer for their blocks', () => {

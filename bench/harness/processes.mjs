@@ -28,3 +28,18 @@ export function inNewProcess(job, ...args) {
     .then((result) => console.log(JSON.stringify(result)))`;
   return JSON.parse(run([process.execPath, '--expose-gc', '--eval', source]));
 }
+
+/** As `inNewProcess`, but returns the most private memory that the job added. A mapping is not private. */
+export function memoryOf(job, ...args) {
+  const watched = `async (...args) => {
+    const status = () => require('fs').readFileSync('/proc/self/status', 'utf8');
+    const used = () => 1024 * /RssAnon:\\s*(\\d+)/.exec(status())[1];
+    const before = used();
+    let most = before;
+    const timer = setInterval(() => (most = Math.max(most, used())), 2);
+    await (${job})(...args);
+    clearInterval(timer);
+    return most - before;
+  }`;
+  return inNewProcess(watched, ...args);
+}

@@ -30,9 +30,9 @@ async function replaceSection(page, name, text) {
 export async function publish(suite, entries) {
   await replaceSection('performance.md', 'machine', describeMachine());
   await replaceSection(
-    suite === 'compression' ? 'compression.md' : 'performance.md',
+    suite === 'scale' ? 'reference/scale.md' : 'performance.md',
     suite,
-    toMarkdown(entries),
+    toMarkdown(entries, { goals: false }),
   );
   if (suite === 'records') writeFileSync(inDocs('chart.svg'), drawChart(entries[0].jobs));
 }

@@ -48,11 +48,13 @@ export const atLeast = (claim, value, least, unit = 'x') =>
 export const atMost = (claim, value, most, unit = 'x') =>
   target(claim, value, '≤', most, unit, value <= most);
 
-export function toMarkdown(entries) {
+/** Goals are ours, and tell a user nothing. */
+export function toMarkdown(entries, { goals = true } = {}) {
   const targets = entries.filter((entry) => entry.target).map((entry) => entry.target);
   const tables = entries.filter((entry) => entry.head);
+  const shown = (cells) => cells.slice(0, goals ? 4 : 2);
   if (targets.length > 0)
-    tables.push({ head: ['Target', 'Measured', 'Goal', 'Met'], rows: targets });
+    tables.push({ head: shown(['', 'Measured', 'Goal', 'Met']), rows: targets.map(shown) });
   const line = (cells) => `| ${cells.join(' | ')} |`;
   return tables
     .map(({ head, rows }) =>

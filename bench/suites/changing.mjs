@@ -26,7 +26,7 @@ import {
   writeLog,
 } from '../harness/data.mjs';
 import { race } from '../harness/measure.mjs';
-import { CBORSEEK, inNewProcess, run } from '../harness/processes.mjs';
+import { CBORSEEK, memoryOf, run } from '../harness/processes.mjs';
 import {
   atLeast,
   atMost,
@@ -73,22 +73,8 @@ const erasing = await race(
 timings({ 'Erasing one user': erasing });
 atLeast('`erase`, over the loop', faster(...Object.values(erasing)), 10);
 
-/** The most private memory that erasing added. */
 const memoryOfErasing = (file) =>
-  inNewProcess(
-    async (_, file, user) => {
-      const used = () =>
-        1024 * /RssAnon:\s*(\d+)/.exec(require('fs').readFileSync('/proc/self/status', 'utf8'))[1];
-      const before = used();
-      let most = 0;
-      const timer = setInterval(() => (most = Math.max(most, used())), 2);
-      await require('cborseek/edit').erase(file, { user });
-      clearInterval(timer);
-      return most - before;
-    },
-    file,
-    user,
-  );
+  memoryOf((_, file, user) => require('cborseek/edit').erase(file, { user }), file, user);
 const tenth = writeLog(dataFile('tenth.cbor'), [...events(COUNT / 10), { user }]);
 restore('`erase`');
 

@@ -4,7 +4,8 @@ import { compress, openSequence, seal } from '../../dist/bundle/index.js';
 import { event } from '../events.mjs';
 import { dataFile, randomPositions, warm } from '../harness/data.mjs';
 import { race } from '../harness/measure.mjs';
-import { inNewProcess, run } from '../harness/processes.mjs';
+import { inNewProcess, memoryOf, run } from '../harness/processes.mjs';
+import { startSlowServer } from '../harness/serve.mjs';
 import { atLeast, atMost, digits, faster, megabytes, table, timings } from '../harness/report.mjs';
 
 const RECORDS = 26_000_000;
@@ -100,6 +101,19 @@ const hot = opening(file);
 const consumer = inNewProcess(consumeSlowly, file);
 if (consumer.rows !== RECORDS) throw new Error('The query missed records.');
 
+const exporting = memoryOf(async ({ openSequence }, file) => {
+  const query = openSequence(file).query({
+    select: ['ts', 'level', 'service', 'http.status', 'http.ms'],
+  });
+  for await (const chunk of require('cborseek/parquet').parquetStream(query)) void chunk;
+}, file);
+const server = await startSlowServer();
+const fetching = memoryOf(async (_, url) => {
+  const log = await require('cborseek/remote').openRemote(url);
+  await log.query({ where: { 'http.ms': { $gte: 0 } } }).count();
+}, `${server.origin}/large.cbor`);
+server.stop();
+
 await compress(file, `${file}.zst`);
 const compressedCold = opening(`${file}.zst`, evict);
 const compressed = opening(`${file}.zst`);
@@ -151,6 +165,8 @@ atMost(
 );
 atMost('Memory for a slow consumer of every record', consumer.bytes / 1e6, 100, ' MB');
 atMost('Its longest delay of the event loop', consumer.ms, 20, ' ms');
+atMost('Memory to export five fields to Parquet', exporting / 1e6, 300, ' MB');
+atMost('Memory to scan it over HTTP', fetching / 1e6, 200, ' MB');
 atLeast(
   'One trace id with summaries, over a scan',
   faster(warmTimes['One trace id, with summaries'], warmTimes['One trace id, by a scan']),

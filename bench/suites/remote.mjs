@@ -1,27 +1,17 @@
 // What a cold start fetches of ten million events; and time through a server that adds 30 ms to each request.
-import { fork } from 'node:child_process';
-import { once } from 'node:events';
 import { rmSync, statSync } from 'node:fs';
 import { asyncBufferFromUrl, parquetMetadataAsync, parquetQuery } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 import { compress } from '../../dist/bundle/index.js';
 import { openRemote } from '../../dist/bundle/remote.js';
 import { event } from '../events.mjs';
-import {
-  COUNT,
-  dataFile,
-  dataFolder,
-  eventLines,
-  events,
-  SUMMARIZED,
-  writeLog,
-} from '../harness/data.mjs';
+import { COUNT, dataFile, eventLines, events, SUMMARIZED, writeLog } from '../harness/data.mjs';
 import { race } from '../harness/measure.mjs';
 import { atLeast, atMost, faster, megabytes, slower, table, timings } from '../harness/report.mjs';
+import { startSlowServer } from '../harness/serve.mjs';
 import { openLines } from '../peers/duckdb.mjs';
 
-const server = fork(new URL('../harness/slow-server.mjs', import.meta.url), [dataFolder]);
-const [origin] = await once(server, 'message');
+const { origin, stop } = await startSlowServer();
 
 const cold = (name, ask) => async () => {
   const log = await openRemote(`${origin}/${name}`);
@@ -84,7 +74,7 @@ const scanning = await race({
     return size === statSync(dataFile('served.cbor')).size;
   },
 });
-server.kill();
+stop();
 timings({ 'One trace id': finding, 'A full scan': scanning });
 atLeast('One trace id, over hyparquet', faster(...Object.values(finding)), 5);
 atMost('A full scan, over a plain download', slower(...Object.values(scanning)), 1.3);

@@ -1,6 +1,6 @@
 #include "index/outline.hpp"
 
-#include "index/summary/hash.hpp"
+#include "base/xxh3.hpp"
 
 namespace cborseek {
 namespace {
@@ -55,7 +55,7 @@ void fillOutline(Buffer& bytes, const Frame& frame, const ExtensionDirectory& ex
     copies.append(bytes.view().subspan(from - frame.span.begin, size));
     from = content.end;
   }
-  const OutlineFooter footer{copies.size(), xxh64(copies.view())};
+  const OutlineFooter footer{copies.size(), xxh3(copies.view())};
   store(copies.extend(sizeof footer), footer);
   const Span room = outline->second.bytes;
   if (copies.size() > room.size()) throw std::logic_error("the outline has too little room");
@@ -73,7 +73,7 @@ OutlinedSource::OutlinedSource(const Source& file) : file_(file) {
   const uint64_t frameSize = footerAt - *frame;
   if (footer.size > std::min(frameSize, kLargestOutline)) return;
   ByteView copies = in.read(footerAt - footer.size, footer.size);
-  if (xxh64(copies) != footer.hash) return;
+  if (xxh3(copies) != footer.hash) return;
 
   while (copies.size() >= sizeof(CopyHeader)) {
     const auto [offset, size] = load<CopyHeader>(copies.data());

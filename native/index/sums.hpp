@@ -1,4 +1,5 @@
-// A checksum of each page of the data, and a hash of the frame. docs/internals/format.md gives their bytes.
+// A checksum of each page of the data, and a hash of the frame. docs/internals/format.md gives
+// their bytes.
 #pragma once
 
 #include <array>

@@ -12,5 +12,6 @@ test('an install from git builds a package that runs the main job and the comman
   project.install([`git+${pathToFileURL(root.slice(0, -1))}`], { env });
   project.runMainJob('by-import.mjs');
   project.runMainJob('by-require.cjs');
+  project.runEverything();
   equal(project.npx(['cborseek', '--version']), `${process.env.npm_package_version}\n`);
 });

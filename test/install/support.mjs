@@ -1,5 +1,5 @@
 // An empty project of a user's, and npm to run in it.
-import { equal } from 'node:assert/strict';
+import { deepEqual, equal } from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { cpSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -15,6 +15,17 @@ const cleanEnv = Object.fromEntries(
     ([name]) => !/^npm_(package_|config_local_prefix)/i.test(name),
   ),
 );
+
+const VERBS = [
+  'import node_modules/cborseek/examples/events.ndjson log.cbor',
+  'import node_modules/cborseek/examples/events.ndjson app.cbor --rotate-items 300',
+  ...['cat log.cbor', 'head log.cbor', 'tail log.cbor --format table', 'get log.cbor -1 ts'],
+  ...['grep -E job.*steps log.cbor', 'query log.cbor -o rows.parquet', 'count log.cbor'],
+  ...['info log.cbor', 'seal log.cbor', 'verify log.cbor', 'recover log.cbor fixed.cbor'],
+  ...['prune app.cbor --keep 1', 'compress log.cbor', 'decompress log.cbor.zst plain.cbor'],
+  ...['erase log.cbor -w level=warn', 'update log.cbor --all --unset user'],
+  ...['patch log.cbor patch.json --sequence', 'split log.cbor parts --by level'],
+].map((line) => line.split(' '));
 
 export class Project {
   folder = realpathSync(mkdtempSync(join(tmpdir(), 'cborseek-install-')));
@@ -57,6 +68,15 @@ export class Project {
 
   install(args, options) {
     this.npm(['install', '--prefer-offline', '--no-audit', '--no-fund', ...args], options);
+  }
+
+  /** Throws unless each entry point does some work, and each verb that the help lists. */
+  runEverything() {
+    equal(this.node(['entry-points.mjs']), 'every entry point ran\n');
+    writeFileSync(this.path('patch.json'), '[{ "op": "remove", "path": "/0" }]');
+    for (const args of VERBS) this.node(['node_modules/cborseek/dist/bundle/cli.js', ...args]);
+    const listed = this.npx(['cborseek', '--help']).match(/(?<=^ {2})\w+(?= \[options)/gm);
+    deepEqual(new Set(listed), new Set(VERBS.map(([verb]) => verb)));
   }
 
   /** Throws unless the main job runs to its end. */

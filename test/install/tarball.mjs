@@ -1,6 +1,6 @@
 // Installs the package as the registry would serve it. TARBALL names one that is packed already.
 import { deepEqual, equal, match, notEqual, ok } from 'node:assert/strict';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import { test } from 'node:test';
 import { buildSync } from 'esbuild';
@@ -26,7 +26,7 @@ const files = readdirSync(installed('.'), { recursive: true, withFileTypes: true
 
 test('the tarball holds only what users need, and has no install script', () => {
   const needed =
-    /^(package\.json|(README|CHANGELOG)\.md|LICENSE|NOTICE|python\/\w+\.py|dist\/.+\.(js|d\.ts)|prebuilds\/[^/]+\/.+(\.node|LICENSE))$/;
+    /^(package\.json|(README|CHANGELOG)\.md|LICENSE|NOTICE|examples\/[\w.]+|python\/\w+\.py|dist\/.+\.(js|d\.ts)|prebuilds\/[^/]+\/.+(\.node|LICENSE))$/;
   deepEqual(
     files.filter((file) => !needed.test(file)),
     [],
@@ -51,6 +51,7 @@ test('it has the licences of what is linked in', () => {
 test('each binary is for the system that its name says', () => {
   const binaries = files.filter((file) => file.endsWith('.node'));
   const prebuilt = TARGETS.filter(({ file }) => binaries.includes(file));
+  ok(statSync(tarball).size < 15e6);
   for (const target of prebuilt) checkBinary(installed(target.file), target);
   // A release has every target, and nothing that the packing machine compiled for itself.
   const expected = process.env.TARBALL ? TARGETS : prebuilt;
@@ -86,12 +87,19 @@ test('a strict TypeScript program compiles against every entry point, and runs',
   equal(project.node(['typed.mjs']), 'error function function function\n');
 });
 
-test('npx cborseek imports, compresses and reads', () => {
-  writeFileSync(project.path('in.ndjson'), '{"a":1}\n{"a":2.5}\n');
-  project.npx(['cborseek', 'import', 'in.ndjson', 'in.cbor.zst']);
-  equal(project.npx(['cborseek', 'get', 'in.cbor.zst', '-1', 'a']), '2.5\n');
-  // The help loads every verb, and so every dependency of the command.
-  match(project.npx(['cborseek', '--help']), /decompress/);
+test('every entry point and verb runs', () => project.runEverything());
+
+test('the main entry point loads no dependency but the loader of its binary', () => {
+  const loaded = project.node(['-p', "require('cborseek'), Object.keys(require.cache).join()"]);
+  const packages = new Set(loaded.match(/(?<=node_modules[\\/])[\w@-]+/g));
+  deepEqual([...packages].sort(), ['cborseek', 'node-gyp-build']);
+});
+
+test('a Deno whose descriptors are its own is refused', () => {
+  const script = `
+    process.versions.deno = '2.1.4';
+    try { require('cborseek'); } catch (error) { console.log(error.code); }`;
+  equal(project.node(['--eval', script]), 'ERR_UNSUPPORTED\n');
 });
 
 function bundle(options) {

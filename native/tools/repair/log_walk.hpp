@@ -1,5 +1,5 @@
-// The one pass over a damaged log, which verification and recovery share. docs/reference/recovery.md gives
-// its rules.
+// The one pass over a damaged log, which verification and recovery share.
+// docs/reference/recovery.md gives its rules.
 #pragma once
 
 #include "tools/repair/guesser.hpp"

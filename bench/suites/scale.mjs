@@ -1,0 +1,70 @@
+// What one core does with a segment, and by arithmetic what many would do with a terabyte.
+import { statSync } from 'node:fs';
+import { compress, openSequence } from '../../dist/bundle/index.js';
+import { event } from '../events.mjs';
+import { COUNT, dataFile, events, reload, SUMMARIZED, writeLog } from '../harness/data.mjs';
+import { race } from '../harness/measure.mjs';
+import { digits, table } from '../harness/report.mjs';
+
+const [SEGMENTS, STORAGE_GB_PER_S, CORES] = [1000, 2, 16];
+const options = { summarize: SUMMARIZED };
+const plain = writeLog(dataFile('segment.cbor'), events(), options);
+const tiny = writeLog(dataFile('tiny-segment.cbor'), events(100), options);
+const { output: compressed } = await compress(plain);
+const gigabytes = statSync(plain).size / 1e9;
+reload(plain, compressed);
+
+async function secondsToCount(file, where) {
+  const { count } = await race({
+    async count() {
+      const log = openSequence(file);
+      const matches = await log.query({ where, threads: 1 }).count();
+      log.close();
+      return matches;
+    },
+  });
+  return count.median;
+}
+
+const unsummarized = { 'http.status': { $gte: 500 } };
+const S = gigabytes / (await secondsToCount(plain, unsummarized));
+const Z = gigabytes / (await secondsToCount(compressed, unsummarized));
+const F = await secondsToCount(tiny, unsummarized);
+const L = (await secondsToCount(plain, { level: 'error' })) / gigabytes;
+const T = (await secondsToCount(plain, { trace: event(COUNT / 2).trace })) / gigabytes;
+const c = statSync(compressed).size / statSync(plain).size;
+
+const perGigabyte = (seconds) => `${digits(1000 * seconds)} ms for each GB`;
+table(
+  ['Input', 'Meaning', 'Value'],
+  [
+    ['`S`', 'What one core scans of a plain log in memory', `${digits(S)} GB/s`],
+    ['`Z`', 'The same of a compressed log, counting its content', `${digits(Z)} GB/s`],
+    ['`F`', 'Opening a segment and starting a query on it', `${digits(1000 * F)} ms`],
+    ['`L`', 'Counting errors from the summary of `level`', perGigabyte(L)],
+    ['`T`', 'Finding one id by the summary of `trace`', perGigabyte(T)],
+    ['`c`', 'The compressed size, as a share of the plain', digits(c)],
+  ],
+);
+
+const onCores = (seconds) => (machines) => (SEGMENTS * seconds) / (machines * CORES);
+const orStorage = (work, share) => (machines) =>
+  Math.max(work(machines), (SEGMENTS * share) / (machines * STORAGE_GB_PER_S));
+table(
+  ['Job, on `m` machines of `p` cores', 'Seconds', `1 × ${CORES}`, `20 × ${CORES}`],
+  [
+    ['Scan it, plain, from memory', '1000 / (`m` `p` `S`)', onCores(1 / S)],
+    [
+      'Scan it, plain, from storage',
+      'The greater of that and 1000 / (`m` `D`)',
+      orStorage(onCores(1 / S), 1),
+    ],
+    [
+      'Scan it, compressed, from storage',
+      'The greater of 1000 / (`m` `p` `Z`) and 1000 `c` / (`m` `D`)',
+      orStorage(onCores(1 / Z), c),
+    ],
+    ['Count the errors, from summaries in memory', '1000 (`F` + `L`) / (`m` `p`)', onCores(F + L)],
+    ['Find one trace id, likewise', '1000 (`F` + `T`) / (`m` `p`)', onCores(F + T)],
+  ].map(([job, formula, seconds]) => [job, formula, digits(seconds(1)), digits(seconds(20))]),
+);
