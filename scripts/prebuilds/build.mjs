@@ -1,105 +1,21 @@
 // Cross-compiles the addon into prebuilds/ with zig 0.15, from Linux, and checks each binary.
 //
 //   npm run prebuild -- [TARGET...]
-import { execFileSync } from 'node:child_process';
-import {
-  copyFileSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { runAll } from '../jobs.mjs';
-import { coreFlags, nativeSources, packageFolder, root, writeUnits } from '../native-sources.mjs';
-import { RE2, re2Sources } from '../re2.mjs';
+import { mkdirSync, rmSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { root } from '../native-sources.mjs';
+import { buildForeign } from './foreign.mjs';
+import { buildForLinux } from './linux.mjs';
 import { checkBinary, chooseTargets, LOCAL_BUILD } from './targets.mjs';
 
-const ZIG = process.env.ZIG ?? 'zig';
-const NODE_HEADERS = join(dirname(process.execPath), '../include/node');
-const ZSTD = join(packageFolder('zstd-napi'), 'deps/zstd/lib');
-
-const RELEASE = [
-  ...['-O3', '-g0', '-DNDEBUG', '-fPIC', '-fvisibility=hidden'],
-  ...['-ffunction-sections', '-fdata-sections'],
-];
-const ZSTD_FLAGS = ['-DZSTDLIB_VISIBLE=', '-DZSTDERRORLIB_VISIBLE=', '-DZSTD_NO_TRACE'];
-
-/** binding.gyp's, so that both builds are of the same program. */
-function addonFlags({ platform }) {
-  const [everywhere, windows] = [
-    ...readFileSync('binding.gyp', 'utf8').matchAll(/'defines': \[([^\]]*)\]/g),
-  ].map(([, list]) => list.match(/[\w=]+/g).map((name) => `-D${name}`));
-  return [
-    ...[...coreFlags(), ...everywhere, ...(platform === 'win32' ? windows : [])],
-    ...['-isystem', packageFolder('node-addon-api'), '-isystem', NODE_HEADERS, '-Wall', '-Wextra'],
-  ];
-}
-
-function zstdSources() {
-  return ['common', 'compress', 'decompress'].flatMap((folder) =>
-    readdirSync(join(ZSTD, folder))
-      .filter((name) => /\.[cS]$/.test(name))
-      .map((name) => join(ZSTD, folder, name)),
-  );
-}
-
-/** Windows binds each import to a named module when it links. */
-async function nodeImportLibrary(folder) {
-  const names = ['js_native_api.h', 'node_api.h', 'uv.h'].flatMap((header) =>
-    readFileSync(join(NODE_HEADERS, header), 'utf8').match(/\b(napi|node_api|uv)_\w+(?=\()/g),
-  );
-  const [list, library] = [`${folder}/node.def`, `${folder}/node.lib`];
-  writeFileSync(list, ['NAME node.exe', 'EXPORTS', ...new Set(names), ''].join('\n'));
-  await runAll([[ZIG, 'dlltool', '-m', 'i386:x86-64', '-d', list, '-l', library]]);
-  return library;
-}
-
-async function linkFlags({ platform }, folder) {
-  if (platform === 'win32') return [await nodeImportLibrary(folder)];
-  if (platform === 'darwin') return ['-Wl,-undefined,dynamic_lookup', '-Wl,-dead_strip'];
-  // Node brings another C++ runtime, whose symbols must not be mixed with those linked in here.
-  writeFileSync(`${folder}/exports`, '{ global: napi_register_*; node_api_module_*; local: *; };');
-  // Lazily, since Deno lacks the functions of libuv, which are called only under Node.
-  return [`-Wl,--version-script=${folder}/exports`, '-Wl,--gc-sections', '-Wl,-z,lazy'];
-}
-
-/** The Windows binary has MinGW-w64's start-up code in it. */
-function copyMingwNotice(folder) {
-  const zigLibrary = /lib_dir = "(.*)"/.exec(execFileSync(ZIG, ['env'], { encoding: 'utf8' }))[1];
-  copyFileSync(join(zigLibrary, 'libc/mingw/COPYING'), join(folder, 'MINGW-W64-LICENSE'));
-}
-
-async function build(target) {
-  const folder = `build/prebuilds/${target.name}`;
-  const zig = (driver) => [ZIG, driver, '-target', target.zig, ...RELEASE];
-  const objectOf = (source) => `${folder}/${basename(source)}.o`;
-  const compile = (command) => (source) => [...command, '-c', source, '-o', objectOf(source)];
-
-  const units = writeUnits(nativeSources(target.platform === 'win32'), folder);
-  const warnings = await runAll([
-    ...units.map(compile([...zig('c++'), ...addonFlags(target)])),
-    ...zstdSources().map(compile([...zig('cc'), ...ZSTD_FLAGS])),
-    ...re2Sources().map(compile([...zig('c++'), '-O2', '-w', '-DNOMINMAX', '-I', RE2])),
-  ]);
-  process.stderr.write(warnings.join(''));
-
-  const binary = `${folder}/cborseek.node`;
-  const inputs = [
-    ...[...units, ...zstdSources(), ...re2Sources()].map(objectOf),
-    ...(await linkFlags(target, folder)),
-  ];
-  await runAll([[...zig('c++'), '-shared', '-s', ...inputs, '-o', binary]]);
-  const summary = checkBinary(binary, target);
-
-  mkdirSync(dirname(target.file), { recursive: true });
-  copyFileSync(binary, target.file);
-  if (target.platform === 'win32') copyMingwNotice(dirname(target.file));
-  if (dirname(target.file) === dirname(LOCAL_BUILD)) rmSync(LOCAL_BUILD, { force: true });
-  console.log(`${target.file}: ${summary}, ${Math.round(statSync(binary).size / 1024)} KiB`);
-}
-
 process.chdir(root);
-for (const target of chooseTargets(process.argv.slice(2))) await build(target);
+for (const target of chooseTargets(process.argv.slice(2))) {
+  const { file, name, platform } = target;
+  const folder = `build/prebuilds/${name}`;
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(dirname(file), { recursive: true });
+  await (platform === 'linux' ? buildForLinux : buildForeign)(target, folder);
+  const summary = checkBinary(file, target);
+  if (dirname(file) === dirname(LOCAL_BUILD)) rmSync(LOCAL_BUILD, { force: true });
+  console.log(`${file}: ${summary}, ${Math.round(statSync(file).size / 1024)} KiB`);
+}

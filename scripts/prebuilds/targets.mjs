@@ -1,6 +1,12 @@
 // The platforms that the package has a binary for.
 import { readFileSync } from 'node:fs';
 
+export const ZIG = process.env.ZIG ?? 'zig';
+export const RELEASE = [
+  ...['-O3', '-g0', '-DNDEBUG', '-fPIC', '-fvisibility=hidden'],
+  ...['-ffunction-sections', '-fdata-sections'],
+];
+
 /** The oldest that Node 20 runs on. */
 const GLIBC = '2.28';
 
