@@ -96,7 +96,9 @@ const RUNNERS = {
   },
 };
 
-/** The examples of a page of the guide build on one another. Any other stands alone. */
+const GUIDE = ['start', 'service', 'on-call', 'seek', 'etl', 'archive', 'documents', 'recipes'];
+
+/** The guide works page by page, and from end to end. Any other example stands alone. */
 const walks = pages.flatMap(([page, text]) => {
   const blocks = Array.from(text.matchAll(/^```(\w+)\n(.*?)^```/gms), (block) =>
     block.slice(1),
@@ -104,6 +106,11 @@ const walks = pages.flatMap(([page, text]) => {
   if (page.startsWith('docs/guide/')) return [[page, blocks]];
   return blocks.map((block, n) => [`${page}, example ${n + 1},`, [block]]);
 });
+
+walks.push([
+  'the whole guide',
+  GUIDE.flatMap((name) => new Map(walks).get(`docs/guide/${name}.md`)),
+]);
 
 test.each(walks)(
   '%s prints what it shows',

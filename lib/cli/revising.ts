@@ -18,6 +18,7 @@ export interface RevisingFlags extends FilterFlags, LimitFlags {
 const REASONS = {
   locked: 'a writer holds it; run this again once it is closed',
   damaged: 'it is the copy of a damaged file; recover or delete it yourself',
+  copy: 'it is a copy of this log; run this on it too, or delete it',
 };
 
 export function revisesLog(command: Command): Command {

@@ -140,12 +140,19 @@ export class Resumption {
     const byBaseName = new Map([...left].map((mark) => [basename(mark.name), mark]));
     this.spans.forEach((span, index) => {
       if (this.marks[index] || span.start === span.end) return;
-      const mark = [
-        byBaseName.get(basename(span.name)),
-        byFirstHash.get(this.hashesOf(span, 1)[0]),
-      ].find(
+      const [first] = this.hashesOf(span, 1);
+      const named = byBaseName.get(basename(span.name));
+      const mark = [named, ...(first === '' ? left : [byFirstHash.get(first)])].find(
         (one) => one && left.has(one) && sameSegment(one.name, span.name) && this.fits(span, one),
       );
+      // With all that would tell it erased, it is as likely to be a new file.
+      if (
+        mark &&
+        mark !== named &&
+        mark.records > 0 &&
+        !this.hashesOf(span, mark.records).some(Boolean)
+      )
+        throw replaced(mark.name);
       if (mark && left.delete(mark)) this.marks[index] = { ...mark, name: span.name };
     });
   }

@@ -23,8 +23,11 @@ export interface Filter {
   readonly uses: ReadonlyMap<string, Use>;
   /** Whether it tests nothing of a record. */
   readonly isEmpty: boolean;
+  /** Whether it looks for empty text, which all text holds. */
+  readonly seeksEmptyText: boolean;
 }
 
+const EMPTY_SOURCE = new RegExp('').source;
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 /** MongoDB's own limit. It also ends a filter that contains itself. */
@@ -88,6 +91,7 @@ function defined(name: string, value: unknown, depth = 0): unknown {
 class Lowering {
   readonly uses = new Map<string, Use>();
   searches = false;
+  seeksEmptyText = false;
 
   filter(name: string, where: unknown, depth: number): Node {
     if (!isPlainObject(where)) throw invalidArgument(name, 'an object of conditions', where);
@@ -136,6 +140,7 @@ class Lowering {
           ? this.among(path, name, [value])
           : not(this.among(path, name, [value]));
       case '$regex':
+        this.seeksEmptyText ||= (value as RegExp).source === EMPTY_SOURCE;
         return this.among(path, name, [value]);
       case '$search':
         this.use(path);
@@ -179,6 +184,7 @@ class Lowering {
       case '$startsWith':
       case '$contains':
         if (typeof value !== 'string') throw invalidArgument(name, 'a string', value);
+        this.seeksEmptyText ||= value === '';
         return test(TEXT_TESTS[operator], path, [this.operand(path, name, value)]);
       case '$not':
         return not(
@@ -204,6 +210,7 @@ class Lowering {
     ];
     if (number !== undefined) tests.push(test(Native.Operator.In, '', [number]));
     this.searches = true;
+    this.seeksEmptyText ||= pattern.source === EMPTY_SOURCE;
     return [...test(Native.Operator.Search, path, []), tests.length, ...tests.flat()];
   }
 
@@ -271,7 +278,8 @@ export function lowerWhere(where: unknown): Filter {
   try {
     const lowering = new Lowering();
     const node = lowering.filter('where', where === undefined ? {} : where, 0);
-    return { node, uses: lowering.uses, isEmpty: lowering.uses.size === 0 && !lowering.searches };
+    const { uses, searches, seeksEmptyText } = lowering;
+    return { node, uses, isEmpty: uses.size === 0 && !searches, seeksEmptyText };
   } catch (error) {
     throw typedIfOverflow(error);
   }

@@ -24,7 +24,7 @@ import { Reviser, type Revised } from './reviser';
 export interface UpdateOptions extends ValueOptions, TimeOptions, CompressionOptions, TaskOptions {
   /** Only counts. */
   dryRun?: boolean;
-  /** Allows a filter with no condition. */
+  /** Allows a filter with no condition, or one that looks for empty text. */
   all?: boolean;
 }
 
@@ -87,8 +87,10 @@ function revise(
   const { timeUnit, timeZone, signal, onProgress } = options;
   if (where === undefined) throw invalidArgument('where', 'an object of conditions', where);
   const settings = settingsOf({ where, select: [], timeUnit, timeZone, signal, onProgress });
-  if (settings.filter.isEmpty && !flag('all', options.all)) {
-    const reason = 'the filter has no condition; to change every record, say `all: true`';
+  const { isEmpty, seeksEmptyText } = settings.filter;
+  if ((isEmpty || seeksEmptyText) && !flag('all', options.all)) {
+    const slip = isEmpty ? 'has no condition' : 'looks for empty text';
+    const reason = `the filter ${slip}; to change every record, say \`all: true\` (--all)`;
     throw new CborseekError('ERR_INVALID_ARGUMENT', reason);
   }
   compressionSettings(options);

@@ -1,4 +1,4 @@
-import { closeSync, existsSync, realpathSync } from 'node:fs';
+import { closeSync, existsSync, realpathSync, statSync } from 'node:fs';
 import { core } from '../../core/addon';
 import { codeOf } from '../../core/errors';
 import { runTask } from '../../core/task';
@@ -6,7 +6,7 @@ import type { TaskOptions } from '../../core/task-options';
 import { openRegularFile } from '../../files/files';
 import type { LockedFile } from '../../files/lock';
 import { uncommittedPath } from '../../files/paths';
-import { isRotated, listSegments, segmentForms } from '../../files/segments';
+import { COMPRESSED_SUFFIX, isRotated, listSegments, segmentForms } from '../../files/segments';
 import { lockLog } from '../../files/uncommitted';
 import type { SequenceInfo } from '../../read/info';
 import { openSequence } from '../../read/open';
@@ -19,8 +19,8 @@ import { replaceContent } from './replace';
 /** A file that may still hold what was to be changed. */
 export interface LeftFile {
   file: string;
-  /** A writer holds it; or it is the copy of a damaged file that a writer set aside. */
-  reason: 'locked' | 'damaged';
+  /** A writer holds it; a writer set it aside as damaged; or it is the log's other form, with or without `.zst`. */
+  reason: 'locked' | 'damaged' | 'copy';
 }
 
 /** What `erase` or `update` did, or with `dryRun` would do. */
@@ -37,6 +37,7 @@ const NO_LIMIT = Number.MAX_SAFE_INTEGER;
 /** @internal Takes the files of a log through one revision. It locks only those that must change. */
 export class Reviser {
   private readonly result: Revised = { matched: 0, changed: 0, left: [] };
+  private readonly leftPaths = new Set<string>();
 
   /** `load` readies the revision for the very next call of the core. */
   constructor(
@@ -48,6 +49,7 @@ export class Reviser {
   async run(log: string): Promise<Revised> {
     if (!isRotated(log)) {
       this.clear(Leftovers.beside(log), await this.revise(log));
+      await this.noteOtherForm(log);
       return this.result;
     }
     for (const { first, companions } of listSegments(log)) {
@@ -75,9 +77,22 @@ export class Reviser {
   }
 
   private leave(file: string, reason: LeftFile['reason']): void {
-    const { left } = this.result;
     const real = realpathSync.native(file);
-    if (!left.some((one) => realpathSync.native(one.file) === real)) left.push({ file, reason });
+    if (!this.leftPaths.has(real)) this.result.left.push({ file, reason });
+    this.leftPaths.add(real);
+  }
+
+  /** `compress` and `decompress` keep their input. It was not named, so it is not changed. */
+  private async noteOtherForm(log: string): Promise<void> {
+    const other = log.endsWith(COMPRESSED_SUFFIX)
+      ? log.slice(0, -COMPRESSED_SUFFIX.length)
+      : log + COMPRESSED_SUFFIX;
+    if (!statSync(other, { throwIfNoEntry: false })?.isFile()) return;
+    // One that cannot be read may hold anything.
+    const rehearsed = await this.rehearse(other, 1).catch(() =>
+      this.options.signal?.throwIfAborted(),
+    );
+    if (rehearsed?.changed !== 0) this.leave(other, 'copy');
   }
 
   /** Nothing if it has been compressed or deleted by now. */

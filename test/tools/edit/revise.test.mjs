@@ -196,6 +196,9 @@ test('what cannot be done changes nothing', async () => {
   );
   for (const refused of [
     () => erase(file, {}),
+    ...['$search', '$contains', '$startsWith', '$regex'].map(
+      (test) => () => erase(file, { a: { [test]: '' } }),
+    ),
     () => erase(file, { $and: [{}] }),
     () => erase(file, undefined, all),
     () => erase(file, { a: undefined }),
@@ -278,4 +281,23 @@ test('the verbs want a condition, and take values as JSON or text', () => {
     { a: 1, d: 3, t: '[gone]', n: 9007199254740993n, q: '1', m: { x: null } },
     { a: 2 },
   ]);
+});
+
+test('the other form of a file is reported while it holds a match', async () => {
+  const file = appendTo(loneLog(newFile), [{ user: 1 }, { user: 2 }]);
+  const { output } = await compress(file);
+  expect((await erase(file, { user: 1 })).left).toEqual([{ file: output, reason: 'copy' }]);
+  expect(await erase(output, { user: 1 })).toEqual({ matched: 1, changed: 1, left: [] });
+});
+
+test('segments that are being compressed are erased or reported', async () => {
+  const file = loneLog(newFile);
+  const writer = createWriter(file, { mkdir: true, rotate: { items: 100, compress: true } });
+  for (let n = 0; n < 1500; n++) writer.write({ n, gone: n % 100 === 0 });
+  writer.flush();
+  const { changed, left } = await erase(file, { gone: true });
+  await writer.closeAsync();
+  const rest = await erase(file, { gone: true });
+  expect([changed + rest.changed, rest.left]).toEqual([15, []]);
+  expect(left.length).toBeGreaterThanOrEqual(rest.changed);
 });
