@@ -21,7 +21,8 @@ const QUERIES = [
   },
   { orderBy: { odd: 'desc', at: 1 }, select: ['n'] },
   // Watching a query sends it to another thread, however small it is.
-  { where: { at: { $lt: new Date(50_000) } }, shard: [1, 2], end: 1e6, onProgress() {} },
+  { where: { at: { $lt: new Date(50_000) } }, onProgress() {} },
+  { shard: [1, 2], end: 2 },
 ];
 const GROUPS = {
   by: ['level', { path: 'at', bucket: 10_000 }],
