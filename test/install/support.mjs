@@ -1,7 +1,7 @@
 // An empty project of a user's, and npm to run in it.
 import { deepEqual, equal } from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { cpSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { root } from '../../scripts/native-sources.mjs';
@@ -22,7 +22,11 @@ const VERBS = [
   ...['cat log.cbor', 'head log.cbor', 'tail log.cbor --format table', 'get log.cbor -1 ts'],
   ...['grep -E job.*steps log.cbor', 'query log.cbor -o rows.parquet', 'count log.cbor'],
   ...['info log.cbor', 'seal log.cbor', 'verify log.cbor', 'recover log.cbor fixed.cbor'],
-  ...['prune app.cbor --keep 1', 'compress log.cbor', 'decompress log.cbor.zst plain.cbor'],
+  ...[
+    'prune app.cbor --keep 1',
+    'compress log.cbor z.cbor.zst',
+    'decompress z.cbor.zst plain.cbor',
+  ],
   ...['erase log.cbor -w level=warn', 'update log.cbor --all --unset user'],
   ...['patch log.cbor patch.json --sequence', 'split log.cbor parts --by level'],
 ].map((line) => line.split(' '));
@@ -72,6 +76,8 @@ export class Project {
 
   /** Throws unless each entry point does some work, and each verb that the help lists. */
   runEverything() {
+    // DuckDB is the user's to install.
+    symlinkSync(join(root, 'node_modules/@duckdb'), this.path('node_modules/@duckdb'), 'junction');
     equal(this.node(['entry-points.mjs']), 'every entry point ran\n');
     writeFileSync(this.path('patch.json'), '[{ "op": "remove", "path": "/0" }]');
     for (const args of VERBS) this.node(['node_modules/cborseek/dist/bundle/cli.js', ...args]);

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { DuckDBTableFunction, type DuckDBConnection, type DuckDBDataChunk } from '@duckdb/node-api';
+import type { DuckDBConnection, DuckDBDataChunk } from '@duckdb/node-api';
 import { invalidArgument } from '../../core/arguments';
 import type { ColumnBatch } from '../../query/columns/batch';
 import { Columns, givenSchema, type ColumnOptions } from '../../query/columns/columns';
 import { lowerType, type Schema } from '../../query/columns/types';
 import { queryOf, type AnyQuery, type Query } from '../../query/query';
 import { Records } from '../../read/records';
+import { duckdb } from './peer';
 import { duckTypeOf, readerOf, type Reader } from './values';
 
 /** The most that one of DuckDB's chunks holds. */
@@ -70,7 +71,7 @@ export async function registerLog(
   // A function belongs to the whole database, and cannot be replaced.
   const scanner = `cborseek_${randomUUID().replaceAll('-', '')}`;
   connection.registerTableFunction(
-    DuckDBTableFunction.create({
+    duckdb.DuckDBTableFunction.create({
       name: scanner,
       supportsProjectionPushdown: true,
       bindFunction: (info) => {

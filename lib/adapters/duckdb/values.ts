@@ -1,9 +1,10 @@
 // Columns in DuckDB's terms.
-import * as duckdb from '@duckdb/node-api';
+import type { DuckDBType, DuckDBValue } from '@duckdb/node-api';
+import { duckdb } from './peer';
 import type { Column } from '../../query/columns/batch';
 
 /** @internal Gives value `i` of a column. */
-export type Reader = (index: number) => duckdb.DuckDBValue;
+export type Reader = (index: number) => DuckDBValue;
 
 const INTEGERS = {
   [Native.ColumnKind.Signed]: [duckdb.TINYINT, duckdb.SMALLINT, duckdb.INTEGER, duckdb.BIGINT],
@@ -18,7 +19,7 @@ const INTEGERS = {
 const MICROS = 6;
 
 /** @internal */
-export function duckTypeOf({ kind, width, scale, children }: Native.ColumnType): duckdb.DuckDBType {
+export function duckTypeOf({ kind, width, scale, children }: Native.ColumnType): DuckDBType {
   switch (kind) {
     case Native.ColumnKind.Boolean:
       return duckdb.BOOLEAN;

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { DuckDBInstance } from '@duckdb/node-api';
 import { openSequence } from 'cborseek';
 import * as cbson from 'cborseek/cbson';
 import { registerLog } from 'cborseek/duckdb';
@@ -23,8 +24,10 @@ assert.equal((await update(file, { level: /^e/ }, { $set: { level: 'fatal' } }))
 const log = openSequence(file);
 await writeParquet(log.query(), 'entry-points.parquet');
 assert.equal(readFileSync('entry-points.parquet', 'latin1').slice(-4), 'PAR1');
-// DuckDB is the user's to install, and this one has not.
-await assert.rejects(registerLog({}, 'log', log));
+const db = await (await DuckDBInstance.create()).connect();
+await registerLog(db, 'log', log);
+assert.deepEqual((await db.runAndReadAll('FROM log')).getRows(), [['info'], ['fatal']]);
+db.closeSync();
 log.close();
 
 const names = new cbson.FieldDictionary();
