@@ -70,6 +70,9 @@ export async function buildForeign(target, folder) {
     ...[...units, ...zstdSources(), ...re2Sources()].map(objectOf),
     ...(await linkFlags(target, folder)),
   ];
-  await runAll([[...zig('c++'), '-shared', '-s', ...inputs, '-o', target.file]]);
+  // Elsewhere first, since the linker leaves other files beside it.
+  const binary = `${folder}/cborseek.node`;
+  await runAll([[...zig('c++'), '-shared', '-s', ...inputs, '-o', binary]]);
+  copyFileSync(binary, target.file);
   if (target.platform === 'win32') copyMingwNotice(dirname(target.file));
 }
