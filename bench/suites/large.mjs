@@ -155,8 +155,8 @@ timings({ Warm: warmTimes, Cold: coldTimes });
 atMost('Opening and reading the last record', hot.ms, 10, ' ms');
 atMost(`The same, in ${live.size} that were never sealed`, live.lastMs, 50, ' ms');
 atMost('Opening those and finding one summarized trace id', live.traceMs, 100, ' ms');
-atMost('Memory for that', hot.bytes / 1e6, 40, ' MB');
-atMost('The same, compressed', compressed.ms, 50, ' ms');
+atMost('Memory to open the sealed log and read its last record', hot.bytes / 1e6, 40, ' MB');
+atMost('Opening and reading the last record, compressed', compressed.ms, 50, ' ms');
 atMost(
   "Growth of the writer's heap after the first tenth",
   (Math.max(...heap) - heap[0]) / 1e6,
