@@ -72,6 +72,8 @@ test.each([
         const least = Math.max(count, await kill(file, options, next));
         count = countRecords(file, options);
         expect(count).toBeGreaterThanOrEqual(least);
+        // The first victim may die before it has made the log.
+        if (siblings(file).every((name) => name.startsWith('.'))) continue;
         // Through the checkpoint, which a verifying reader leaves aside.
         const log = openDataset(file);
         expect([log.end, await log.query({ where: { n: count - 1 } }).count()]).toEqual([
