@@ -13,7 +13,7 @@ class RE2;
 
 namespace cborseek {
 
-// A regular expression, which runs in time linear in the text. lib/query/pattern.ts writes it in
+// A regular expression, which runs in time linear in the text. lib/query/pattern writes it in
 // RE2's syntax, and works out the rest. Shared between threads.
 class Pattern {
  public:

@@ -54,7 +54,7 @@ class Column {
   // Ends a row of a struct whose children have each been given a value.
   void endRow() { mark(true); }
 
-  // Appends it and all below it, as lib/formats/arrow/batch.ts reads them.
+  // Appends it and all below it, as lib/query/columns/batch.ts reads them.
   void write(Buffer& out) const;
 
  private:

@@ -7,7 +7,8 @@
 
 namespace cborseek::print {
 
-// Writes values as compact JSON. docs/reference/cli.md gives the form of those that JSON lacks.
+// Writes values as compact JSON. docs/reference/printing.md gives the form of those that JSON
+// lacks.
 class JsonWriter {
  public:
   JsonWriter(Buffer& out, InvalidText& invalidText) : out_(out), invalidText_(invalidText) {}
