@@ -52,3 +52,8 @@ export function bytesOf(name: string, value: unknown): Uint8Array {
   if (isBytes(value)) return value;
   throw invalidArgument(name, 'a Uint8Array', value);
 }
+
+/** For a wrong argument whose value is not to be quoted. */
+export function refuse(reason: string): never {
+  throw new CborseekError('ERR_INVALID_ARGUMENT', reason);
+}

@@ -3,7 +3,7 @@ import { oneOf } from '../core/arguments';
 import { CborseekError } from '../core/errors';
 import { core, register } from '../core/addon';
 import { loadPart, type Parts } from '../sources/part';
-import { pathOf, settled, typeOfOperand, withKeys } from './operands';
+import { pathOf, pointerTo, settled, typeOfOperand, withKeys } from './operands';
 import { Query } from './query';
 import { settingsOf } from './spec';
 import { lowerTimes, type TimeOptions } from './times';
@@ -87,9 +87,7 @@ export function probeFor(
     );
   }
   // An earlier record that is at or past the value is out of order with the last that is before it.
-  const key = path.startsWith('$')
-    ? `/${path.replaceAll('~', '~0').replaceAll('/', '~1').replaceAll('.', '/')}`
-    : path;
+  const key = path.startsWith('$') ? pointerTo(path.split('.')) : path;
   const earlier = settingsOf({
     where: { [key]: { [order === 'asc' ? '$gte' : '$lte']: value } },
     select: [],

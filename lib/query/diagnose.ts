@@ -3,7 +3,7 @@ import { decode } from '../codec/decode';
 import type { Parts } from '../sources/part';
 import type { AggregateSpec } from './aggregate';
 import { doubtsAbout, rowsInOneRecord, type Census, type Doubt, type Need } from './doubts';
-import { Run } from './run';
+import { bytesOfRow, Run } from './run';
 import { windowsOf } from './sample';
 import { NO_LIMIT, type Settings } from './spec';
 import { lowerWhere } from './where';
@@ -79,9 +79,10 @@ async function takeCensus(
   try {
     const windows = windowsOf(records, run.bounds);
     for (const window of windows) await run.readAll(window);
-    const { bytes = new Uint8Array(), ends = [] } = (await run.finish()) ?? {};
+    const rows = await run.finish();
     const censuses = new Map<string, Census>();
-    Array.from(ends, (end, row) => bytes.subarray(ends[row - 1] ?? 0, end)).forEach((row) => {
+    rows?.ends.forEach((_, index) => {
+      const row = bytesOfRow(rows, index);
       const [path, sort, count, example] = decode<[string, Native.Sort, number, Uint8Array]>(row);
       if (!censuses.has(path))
         censuses.set(path, {

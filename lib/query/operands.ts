@@ -62,3 +62,8 @@ export function withKeys(name: string, value: unknown, known: readonly string[])
   refuseUnknownKeys(name, value, known);
   return value;
 }
+
+/** @internal The JSON Pointer through these keys. */
+export function pointerTo(keys: readonly string[]): string {
+  return keys.map((key) => `/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
+}

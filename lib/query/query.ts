@@ -16,7 +16,7 @@ import type { Doubt } from './doubts';
 import type { GroupRow } from './row-types';
 import { CAUGHT_UP, followRounds, type FollowQueryOptions } from './following';
 import { decodeRow, iterate, iterateAsync, type Expand } from './rounds';
-import { needsCount, Pacer, Run } from './run';
+import { bytesOfRow, needsCount, Pacer, Run } from './run';
 import { NO_LIMIT, refuseReordering, type Settings } from './spec';
 
 /** Each loop runs the query anew. `for await` scans off the event loop, a little ahead of you. */
@@ -53,7 +53,8 @@ export interface Explanation {
   recordsRead: number;
 }
 
-const BATCH_ROWS = 1000;
+/** @internal */
+export const BATCH_ROWS = 1000;
 const BATCH_BYTES = 256 * 1024;
 /** A byte of a row can take hundreds once it is built. */
 const BATCH_HEAP_BYTES = 2 * 1024 * 1024;
@@ -377,11 +378,12 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
   }
 }
 
-function* rawBatches({ bytes, ends }: Native.Rows): Generator<Raw[], void> {
+function* rawBatches(rows: Native.Rows): Generator<Raw[], void> {
+  const { ends } = rows;
   for (let first = 0; first < ends.length; first += BATCH_ROWS) {
     yield Array.from(
       ends.subarray(first, first + BATCH_ROWS),
-      (end, k) => new Raw(bytes.subarray(ends[first + k - 1] ?? 0, end)),
+      (_, k) => new Raw(bytesOfRow(rows, first + k)),
     );
   }
 }

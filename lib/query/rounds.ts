@@ -3,7 +3,7 @@ import { decode, decodeWith } from '../codec/decode';
 import type { Parts } from '../sources/part';
 import type { Resumption } from './bookmark';
 import { RowBuffers } from './row-buffers';
-import { needsCount, Pacer, Run } from './run';
+import { needsCount, Pacer, Run, bytesOfRow } from './run';
 import { SortedRun } from './sorted-run';
 import type { Settings } from './spec';
 
@@ -78,11 +78,6 @@ export async function* iterateAsync<U>(
     // When the loop is left, no thread is still reading.
     await ahead.catch(() => {});
   }
-}
-
-/** @internal */
-export function bytesOfRow({ bytes, ends }: Native.Rows, index: number): Uint8Array {
-  return bytes.subarray(index === 0 ? 0 : ends[index - 1], ends[index]);
 }
 
 /** @internal By the options that the records were opened with. */

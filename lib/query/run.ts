@@ -229,3 +229,8 @@ export class Run {
 export function positionsOf({ first, start, end }: Part): [number, number, number] {
   return [first, start, Math.min(end, OPEN_END)];
 }
+
+/** @internal */
+export function bytesOfRow({ bytes, ends }: Native.Rows, index: number): Uint8Array {
+  return bytes.subarray(index === 0 ? 0 : ends[index - 1], ends[index]);
+}

@@ -1,6 +1,6 @@
 import { core } from '../core/addon';
 import { loadPart } from '../sources/part';
-import { positionsOf, Run } from './run';
+import { bytesOfRow, positionsOf, Run } from './run';
 
 /** A batch grows while it stays within both. */
 const [BATCH_MS, BATCH_BYTES] = [4, 2 ** 20];
@@ -67,15 +67,8 @@ export class SortedRun extends Run {
       const part = this.records.firstPart({ start: positions[0]!, end, reverse: false })!;
       const next = part.rest()?.start ?? end;
       const own = positions.filter((position) => position < next);
-      const { bytes, ends } = core.pickFromPart(
-        loadPart(part),
-        this.native,
-        ...positionsOf(part),
-        own,
-      );
-      own.forEach((position, row) =>
-        found.set(position, bytes.subarray(ends[row - 1] ?? 0, ends[row])),
-      );
+      const rows = core.pickFromPart(loadPart(part), this.native, ...positionsOf(part), own);
+      own.forEach((position, row) => found.set(position, bytesOfRow(rows, row)));
       positions = positions.subarray(own.length);
     }
     return found;

@@ -1,7 +1,7 @@
 // Lowers MongoDB's filters to the few nodes that the core and the summaries know.
 import { types } from 'node:util';
 import { isPlainObject } from '../codec/shapes';
-import { integerIn, invalidArgument } from '../core/arguments';
+import { integerIn, invalidArgument, refuse } from '../core/arguments';
 import { CborseekError, typedIfOverflow } from '../core/errors';
 import { settled, typeOfOperand, type OperandType } from './operands';
 import { regexOf, soughtOf } from './pattern/search';
@@ -74,10 +74,6 @@ function typeBits(name: string, type: unknown): number {
   const bit = TYPES.findIndex((names) => names.includes(type as TypeName));
   if (bit >= 0 || type === 'number') return bit >= 0 ? 1 << bit : NUMBER_TYPES;
   throw invalidArgument(name, `one of number, ${TYPES.map(([known]) => known).join(', ')}`, type);
-}
-
-function refuse(reason: string): never {
-  throw new CborseekError('ERR_INVALID_ARGUMENT', reason);
 }
 
 /** An `undefined` inside an operand is as surely a slip as one in its place, and would match nothing. */

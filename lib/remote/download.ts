@@ -3,7 +3,7 @@ import { invalidArgument } from '../core/arguments';
 import { writeAtomically } from '../files/atomic-file';
 import { pathOf, type FileName } from '../files/files';
 import type { LockedFile } from '../files/lock';
-import { writeSome } from '../write/tail';
+import { writeAll } from '../write/tail';
 import type { ByteSource, Reached } from './byte-source';
 import { entriesOf } from './entries';
 import { sessionOf, type RemoteOptions } from './options';
@@ -16,7 +16,7 @@ export function downloadInto(
 ): Promise<void> {
   return download((bytes, offset) => {
     if (offset === 0) ftruncateSync(file.descriptor);
-    for (let done = 0; done < bytes.length;) done += writeSome(file, bytes, done, offset + done);
+    writeAll(file, bytes, offset);
   }, signal);
 }
 

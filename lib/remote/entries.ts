@@ -1,7 +1,7 @@
-// Finds the files that the argument of `openRemote` names.
+// Finds the files that the argument of `openRemote` names. No error quotes it, since it may hold a secret.
 import { types } from 'node:util';
-import { integerIn, isBytes } from '../core/arguments';
-import { CborseekError, codeOf } from '../core/errors';
+import { integerIn, isBytes, refuse } from '../core/arguments';
+import { codeOf } from '../core/errors';
 import { parseSegmentPath, plainName } from '../files/segments';
 import type { ByteSource, Entry, Reached } from './byte-source';
 import { reachOverHttp } from './http-file';
@@ -16,11 +16,6 @@ const DOWNLOAD_BYTES = 4 * 2 ** 20;
 
 function overHttp(session: Session, target: Target, first?: number): Entry {
   return { name: target.name, first, reach: (signal) => reachOverHttp(session, target, signal) };
-}
-
-/** No argument is quoted, since any may hold a secret. */
-function refuse(reason: string): never {
-  throw new CborseekError('ERR_INVALID_ARGUMENT', reason);
 }
 
 function ofUrl(session: Session, text: string): Entry {

@@ -1,4 +1,5 @@
 // A bucket of S3 or a store like it: where its objects are, how requests are signed, and its listing.
+import { refuse } from '../core/arguments';
 import { CborseekError } from '../core/errors';
 import type { S3Credentials, Session } from './options';
 import { failure, get, Setback, textOf, type Reply, type Target } from './request';
@@ -32,10 +33,6 @@ function elements(xml: string, name: string): string[] {
   return Array.from(xml.matchAll(new RegExp(`<${name}>([^<]*)</${name}>`, 'g')), ([, text]) =>
     text!.replace(/&(amp|lt|gt|quot|apos|#x[\da-f]{1,5}|#\d{1,6});/gi, unescape),
   );
-}
-
-function refuse(reason: string): never {
-  throw new CborseekError('ERR_INVALID_ARGUMENT', reason);
 }
 
 /** @internal */

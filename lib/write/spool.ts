@@ -3,7 +3,7 @@ import { promisify } from 'node:util';
 import { removeIfPresent } from '../files/files';
 import { hiddenBeside } from '../files/paths';
 import { PRIVATE_MODE } from '../files/permissions';
-import { writeSome } from './tail';
+import { writeAll } from './tail';
 
 /** Batches of records that wait beside their log, in a file with no name, of which a kill leaves nothing. */
 export class Spool {
@@ -22,7 +22,7 @@ export class Spool {
   /** If it throws, nothing was added. */
   add(items: Uint8Array, count: number): void {
     const file = { descriptor: this.descriptor, path: this.log };
-    for (let done = 0; done < items.length;) done += writeSome(file, items, done, this.size + done);
+    writeAll(file, items, this.size);
     this.batches.push({ size: items.length, count });
     this.size += items.length;
   }

@@ -30,6 +30,14 @@ export function writeSome(
   });
 }
 
+export function writeAll(
+  file: Pick<LockedFile, 'descriptor' | 'path'>,
+  bytes: Uint8Array,
+  position: number,
+): void {
+  for (let at = 0; at < bytes.length;) at += writeSome(file, bytes, at, position + at);
+}
+
 type Tail = Pick<Native.Survey, 'tail' | 'items' | 'dataEnd' | 'fileSize' | 'damage'>;
 
 /** Why what follows the file's whole items cannot be taken for a frame or a torn write, if it cannot. */
@@ -91,7 +99,7 @@ function isNumbered(prefix: string, file: string): boolean {
 /** The data must be durable already, or a power loss could leave a frame that vouches for a hole. */
 export function writeFrame(file: LockedFile, dataEnd: number, frame: Uint8Array): void {
   try {
-    for (let done = 0; done < frame.length;) done += writeSome(file, frame, done, dataEnd + done);
+    writeAll(file, frame, dataEnd);
   } catch (error) {
     try {
       cut(file, dataEnd);

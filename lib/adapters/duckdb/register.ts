@@ -4,6 +4,7 @@ import { invalidArgument } from '../../core/arguments';
 import type { ColumnBatch } from '../../query/columns/batch';
 import { Columns, givenSchema, type ColumnOptions } from '../../query/columns/columns';
 import { lowerType, type Schema } from '../../query/columns/types';
+import { pointerTo } from '../../query/operands';
 import { queryOf, type AnyQuery, type Query } from '../../query/query';
 import { Records } from '../../read/records';
 import { duckdb } from './peer';
@@ -26,9 +27,7 @@ class TableScan {
     const used = Object.fromEntries(this.types.map(({ name }) => [name, schema[name]!]));
     // Whole records, when all columns are used, so that a field with no column is found out.
     const isWhole = Object.keys(used).length === all.length;
-    const pointers = Object.keys(used).map(
-      (name) => [name, `/${name.replaceAll('~', '~0').replaceAll('/', '~1')}`] as const,
-    );
+    const pointers = Object.keys(used).map((name) => [name, pointerTo([name])] as const);
     const columns =
       settings.columns?.filter(([name]) => Object.hasOwn(used, name)) ??
       (isWhole ? undefined : pointers);

@@ -3,9 +3,9 @@ import { flag, integerIn, invalidArgument } from '../../core/arguments';
 import { checkOptionNames } from '../../core/option-names';
 import { followRounds, type FollowQueryOptions } from '../following';
 import { pathOf } from '../operands';
-import { Query, type AnyQuery } from '../query';
-import { bytesOfRow, decodeRow, iterateAsync } from '../rounds';
-import type { Run } from '../run';
+import { BATCH_ROWS, Query, type AnyQuery } from '../query';
+import { decodeRow, iterateAsync } from '../rounds';
+import { bytesOfRow, type Run } from '../run';
 import { limitOf } from '../spec';
 import { compare, Feed, type Held, type Round } from './feed';
 import { Heap } from './heap';
@@ -46,7 +46,6 @@ type RowOf<Q> = Q extends AsyncIterable<infer Row> ? Row : never;
 const TIME_PATHS = ['ts', 'time', 'timestamp', '@timestamp'];
 /** Past this many rows within `lateMs`, the earliest is given without waiting. */
 const MOST_HELD = 1_000_000;
-const BATCH_ROWS = 1000;
 
 /** The rows of several queries, in order of time. Each loop runs them anew. */
 export class Merged<Row> implements AsyncIterable<Row> {

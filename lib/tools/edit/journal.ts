@@ -16,7 +16,7 @@ import { core } from '../../core/addon';
 import { encodeSteps, type Step } from '../../read/steps';
 import { Appender } from '../../write/appender';
 import { maxTornBytesOf, type TailOptions } from '../../write/options';
-import { cutTail, writeSome } from '../../write/tail';
+import { cutTail, writeAll } from '../../write/tail';
 import type { Patch } from './operations';
 import { editRequest, encodeValue, VALUE_OPTIONS, type ValueOptions } from './options';
 
@@ -94,8 +94,7 @@ export class Journal<T = unknown> implements Resource {
     const folded = this.dropTail(file);
     core.applyToJournal(folded.native, patch);
     try {
-      for (let done = 0; done < patch.length;)
-        done += writeSome(file, patch, done, folded.end + done);
+      writeAll(file, patch, folded.end);
       if (this.syncs) fdatasyncSync(file.descriptor);
     } catch (error) {
       core.revertJournal(folded.native);

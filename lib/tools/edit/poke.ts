@@ -9,7 +9,7 @@ import { core } from '../../core/addon';
 import { encodeSteps, type Step } from '../../read/steps';
 import { Appender } from '../../write/appender';
 import { maxTornBytesOf } from '../../write/options';
-import { writeSome } from '../../write/tail';
+import { writeAll } from '../../write/tail';
 import { EDIT_OPTIONS, editRequest, encodeValue, type EditOptions } from './options';
 
 /**
@@ -52,7 +52,7 @@ export function poke(
     }
     for (const { bytes, offset, syncs } of writes) {
       const view = new Uint8Array(bytes);
-      for (let done = 0; done < view.length;) done += writeSome(file, view, done, offset + done);
+      writeAll(file, view, offset);
       if (syncs) fdatasyncSync(file.descriptor);
     }
   } finally {

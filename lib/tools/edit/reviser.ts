@@ -6,8 +6,15 @@ import type { TaskOptions } from '../../core/task-options';
 import { openRegularFile } from '../../files/files';
 import type { LockedFile } from '../../files/lock';
 import { uncommittedPath } from '../../files/paths';
-import { COMPRESSED_SUFFIX, isRotated, listSegments, segmentForms } from '../../files/segments';
+import {
+  COMPRESSED_SUFFIX,
+  isRotated,
+  listSegments,
+  plainName,
+  segmentForms,
+} from '../../files/segments';
 import { lockLog } from '../../files/uncommitted';
+import { NO_LIMIT } from '../../query/spec';
 import type { SequenceInfo } from '../../read/info';
 import { openSequence } from '../../read/open';
 import type { CompressionOptions } from '../../write/compress/options';
@@ -31,8 +38,6 @@ export interface Revised {
   changed: number;
   left: LeftFile[];
 }
-
-const NO_LIMIT = Number.MAX_SAFE_INTEGER;
 
 /** @internal Takes the files of a log through one revision. It locks only those that must change. */
 export class Reviser {
@@ -84,9 +89,7 @@ export class Reviser {
 
   /** `compress` and `decompress` keep their input. It was not named, so it is not changed. */
   private async noteOtherForm(log: string): Promise<void> {
-    const other = log.endsWith(COMPRESSED_SUFFIX)
-      ? log.slice(0, -COMPRESSED_SUFFIX.length)
-      : log + COMPRESSED_SUFFIX;
+    const other = log.endsWith(COMPRESSED_SUFFIX) ? plainName(log) : log + COMPRESSED_SUFFIX;
     if (!statSync(other, { throwIfNoEntry: false })?.isFile()) return;
     // One that cannot be read may hold anything.
     const rehearsed = await this.rehearse(other, 1).catch(() =>
