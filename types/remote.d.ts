@@ -9,7 +9,7 @@ declare namespace Native {
     dropRange(ranges: Ranges, offset: number): void;
     /** What the calls on this thread have wanted or missed, since the last of these. */
     takeWanted(ranges: Ranges): { start: number; end: number }[];
-    /** Wants all that reading these records will take. */
-    wantRecords(handle: Handle, start: number, end: number): void;
+    /** Wants all that reading these records will take. False if it had to want a part of the index first. */
+    wantRecords(handle: Handle, start: number, end: number): boolean;
   }
 }

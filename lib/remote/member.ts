@@ -52,13 +52,29 @@ export class Member {
     return this.opened!;
   }
 
-  /** The ranges of the file that reading these of its records takes. */
-  rangesOf(start: number, end: number): Range[] {
+  /** Fetches the parts of the index that say where these records are. They stay while the file is open. */
+  async locate(records: readonly Range[], user: Task): Promise<void> {
+    const { file } = this.opened!;
+    if (!file) return;
+    const task = user.branch();
+    const lacking = (): Range[] =>
+      records
+        .map((some) => this.want(some))
+        .flatMap(({ isLocated, ranges }) => (isLocated ? [] : ranges));
+    try {
+      while (await task.hold(file, lacking()));
+    } finally {
+      task.end();
+    }
+  }
+
+  /** The ranges of the file that reading these records takes or, if they are not located, that finding them does. */
+  want({ start, end }: Range): { isLocated: boolean; ranges: Range[] } {
     const { sequence, file } = this.opened!;
-    if (!file) return [];
+    if (!file) return { isLocated: true, ranges: [] };
     core.takeWanted(file.native);
-    core.wantRecords(sequence.handle.native, start, end);
-    return core.takeWanted(file.native);
+    const isLocated = core.wantRecords(sequence.handle.native, start, end);
+    return { isLocated, ranges: core.takeWanted(file.native) };
   }
 
   /** Returns whether it could. What was fetched whole stays. */

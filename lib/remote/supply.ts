@@ -5,11 +5,14 @@ import type { Bounds } from '../sources/collection';
 import { loadPart, type Part, type Supply } from '../sources/part';
 import { joined, type CachedFile, type Range } from './cache';
 import type { RemoteRecords } from './records';
+import { Stretches } from './stretches';
 import { Task } from './task';
 
 /** A load starts small, so that a query that ends early fetches little, and doubles. */
 const [FIRST_BYTES, MOST_BYTES] = [128 * 1024, 2 * 2 ** 20];
 const MOST_PARTS = 64;
+/** The index is fetched for so many loads at a time. */
+const LOCATED_LOADS = 128;
 
 /** Parts of one file that are fetched together. */
 interface Load {
@@ -144,47 +147,44 @@ export class PartSupply implements Supply {
     ];
   }
 
-  private *cut(
+  private async *cut(
     index: number,
-    { stretches }: Native.PartPlan,
+    plan: Native.PartPlan,
     reverse: boolean,
     planned: Task,
-  ): Generator<Load, void> {
+  ): AsyncGenerator<Load, void> {
     const member = this.records.members[index]!;
     const { sequence, file } = member.opened!;
     const first = this.records.firsts[index]!;
-    const recordBytes = file ? file.size / sequence.length : 0;
+    const recordsIn = (bytes: number): number =>
+      file ? Math.ceil((bytes * sequence.length) / file.size) : Infinity;
+    const left = new Stretches(plan.stretches, reverse);
     const newLoad = (): Load => ({ index, file, parts: [], ranges: [] });
     let load = newLoad();
-    for (let k = 0; k < stretches.length; k += 3) {
-      const at = reverse ? stretches.length - 3 - k : k;
-      const isRead = stretches[at + 2] === 1;
-      for (let [low, high] = [stretches[at]!, stretches[at + 1]!]; low < high;) {
-        let count = isRead
-          ? Math.min(Math.ceil(this.loadBytes / recordBytes), high - low)
-          : high - low;
-        const rangesOf = (): Range[] =>
-          isRead ? member.rangesOf(reverse ? high - count : low, reverse ? high : low + count) : [];
+    while (!left.isDone) {
+      let next = left.peek(left.isRead ? recordsIn(this.loadBytes) : Infinity);
+      if (left.isRead) {
+        if (!member.want(next).isLocated)
+          await member.locate(left.toRead(recordsIn(LOCATED_LOADS * this.loadBytes)), planned);
         // Records may be far larger here than elsewhere.
-        while (count > 1 && sizeOf(rangesOf()) > 2 * MOST_BYTES) count >>= 1;
-        load.ranges.push(...rangesOf());
-        const [start, end] = reverse ? [high - count, high] : [low, low + count];
-        [low, high] = reverse ? [low, start] : [end, high];
-        load.parts.push({
-          handle: sequence.handle,
-          array: undefined,
-          first,
-          start,
-          end,
-          rest: () => undefined,
-        });
-        if (load.parts.length < MOST_PARTS && sizeOf(load.ranges) < this.loadBytes / 2) continue;
-        this.loadBytes = Math.min(2 * this.loadBytes, MOST_BYTES);
-        yield load;
-        load = newLoad();
+        while (next.end - next.start > 1 && sizeOf(member.want(next).ranges) > 2 * MOST_BYTES)
+          next = left.peek((next.end - next.start) >> 1);
+        load.ranges.push(...member.want(next).ranges);
       }
+      left.pass(next);
+      load.parts.push({
+        handle: sequence.handle,
+        array: undefined,
+        first,
+        ...next,
+        rest: () => undefined,
+      });
+      if (load.parts.length < MOST_PARTS && sizeOf(load.ranges) < this.loadBytes / 2) continue;
+      this.loadBytes = Math.min(2 * this.loadBytes, MOST_BYTES);
+      yield load;
+      load = newLoad();
     }
-    if (stretches.length === 0) planned.end();
+    if (plan.stretches.length === 0) planned.end();
     else yield { ...load, planned };
   }
 }

@@ -26,8 +26,10 @@ void describeIndex(Napi::Object info, const Snapshot& snapshot) {
 
 void describeItems(Napi::Object info, const Snapshot& snapshot) {
   const Napi::Env env = info.Env();
-  const Items::Extent& items = snapshot.items().all();
-  info.Set("items", toNumber(env, items.positions.count()));
+  // An indexed log ends with its last item.
+  const Items::Extent whole{PositionList(1), snapshot.data().end};
+  const Items::Extent& items = snapshot.itemsIndexed() ? whole : snapshot.items().all();
+  info.Set("items", toNumber(env, snapshot.items().known()));
   info.Set("tornBytes",
            toNumber(env, items.damage ? 0 : snapshot.data().end - items.end - items.frameBytes));
   info.Set("strayFrames", toNumber(env, items.joins.size() + (items.frameBytes != 0 ? 1 : 0)));

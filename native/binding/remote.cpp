@@ -35,15 +35,15 @@ Napi::Value takeWanted(Call& call) {
 
 Napi::Value wantRecords(const Reading& reading) {
   const Snapshot& log = *reading.navigator.snapshot();
-  const Items::Extent& items = log.items().all();
-  const Positions positions = items.positions.view();
-  const uint64_t start = reading.call.integer(1);
-  const uint64_t end = std::min(reading.call.integer(2), positions.count);
-  if (start >= end) return {};
-  const uint64_t after = divideUp(end, positions.stride);
-  log.source().want({items.anchorFor(start).offset,
-                     after < positions.anchors.size() ? positions.anchors[after] : items.end});
-  return {};
+  const Span positions{reading.call.integer(1),
+                       std::min(reading.call.integer(2), log.items().count())};
+  bool located = true;
+  try {
+    if (positions.begin < positions.end) log.source().want(log.items().bytesOf(positions));
+  } catch (const NotFetched&) {
+    located = false;
+  }
+  return Napi::Boolean::New(reading.call.env(), located);
 }
 
 const Feature kFeature([](Exports& exports) {

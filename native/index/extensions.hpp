@@ -10,6 +10,12 @@ struct ExtensionId {
   uint64_t version;
 
   Extension with(Buffer bytes) const { return {std::string(name), version, std::move(bytes)}; }
+  // Zeros, to be filled once the frame is written.
+  Extension reserving(size_t size) const {
+    Buffer zeros;
+    std::memset(zeros.extend(size), 0, size);
+    return with(std::move(zeros));
+  }
 };
 
 // The offset of each key set that a document's shaped maps define, as uint64 LE.

@@ -14,12 +14,13 @@ void require(bool holds, const char* otherwise) {
 
 }  // namespace
 
-NodeTable::NodeTable(Reader& in, const Frame& frame, bool copy)
+NodeTable::NodeTable(Reader& in, const Frame& frame, bool copy, Span omitted)
     : origin_(frame.origin),
       dataEnd_(frame.span.begin),
+      omitted_(omitted.size()),
       containers_(takeColumn(in, frame.elements[Frame::Containers], copy)),
       counts_(takeColumn(in, frame.elements[Frame::Counts], copy)),
-      slots_(takeBytes(in, frame.elements[Frame::Slots], copy)),
+      slots_(takeBytes(in, frame.elements[Frame::Slots], copy, omitted)),
       sorted_(takeBytes(in, frame.elements[Frame::Sorted], copy)) {
   const Head stride = readHead(in, frame.elements[Frame::Stride]);
   stride_ = stride.argument;
@@ -38,8 +39,18 @@ NodeTable::NodeTable(Reader& in, const Frame& frame, bool copy)
 }
 
 NodeTable::NodeTable(Reader& in, const Frame& frame, std::optional<PositionList>& sequence)
-    : NodeTable(in, frame, true) {
+    : NodeTable(in, frame, true, {}) {
   if (const std::optional<Positions> items = this->sequence()) sequence.emplace(*items, dataEnd_);
+  checkContainers();
+}
+
+NodeTable::NodeTable(Reader& in, const Frame& frame, Span itemAnchors)
+    : NodeTable(in, frame, true, itemAnchors) {
+  require(skipped_ == 1 && runStart(0) == runStart(1), "its directory is of other anchors");
+  checkContainers();
+}
+
+void NodeTable::checkContainers() {
   for (size_t number = 0; number < size(); ++number) {
     require(containers_[skipped_ + number] < dataEnd_ - origin_, "a node lies outside the data");
     const uint64_t offset = container(number);
@@ -56,12 +67,16 @@ NodeTable::NodeTable(Reader& in, const Frame& frame, std::optional<PositionList>
   }
 }
 
-ByteView NodeTable::takeBytes(Reader& in, uint64_t offset, bool copy) {
+ByteView NodeTable::takeBytes(Reader& in, uint64_t offset, bool copy, Span omitted) {
   const std::optional<Span> span = byteStringAt(in, offset);
   require(span.has_value(), "one of its tables is not a byte string");
   if (!copy) return in.read(span->begin, span->size());
   Buffer& bytes = *copies_.emplace_back(std::make_unique<Buffer>());
-  in.appendTo(bytes, *span);
+  if (omitted.size() == 0) omitted = {span->end, span->end};
+  require(span->begin <= omitted.begin && omitted.end <= span->end,
+          "its directory is of other anchors");
+  in.appendTo(bytes, {span->begin, omitted.begin});
+  in.appendTo(bytes, {omitted.end, span->end});
   return bytes.view();
 }
 
@@ -77,7 +92,8 @@ NodeTable::Column NodeTable::takeColumn(Reader& in, uint64_t offset, bool copy) 
 
 uint64_t NodeTable::runStart(size_t stored) const {
   const uint8_t* start = &slots_[slots::startTableAt(counts_.size) + stored * startWidth_];
-  return startWidth_ == 2 ? load<uint16_t>(start) : load<uint32_t>(start);
+  const uint64_t offset = startWidth_ == 2 ? load<uint16_t>(start) : load<uint32_t>(start);
+  return stored == 0 ? offset : offset - omitted_;
 }
 
 Positions NodeTable::positions(size_t stored, uint64_t base) const {

@@ -37,10 +37,12 @@ class NodeTable {
   // Linear in the size of the index. Throws `ERR_BAD_INDEX` if it is not consistent in itself; it
   // is not compared with the data. The sequence node, if any, goes to `sequence`.
   NodeTable(Reader& in, const Frame& frame, std::optional<PositionList>& sequence);
+  // The same, without a look at the sequence node's anchors, which are these bytes.
+  NodeTable(Reader& in, const Frame& frame, Span itemAnchors);
 
   // A view of the frame, in constant time, for a few look-ups in a source that is one window and
   // does not change meanwhile. Each node is checked when it is used, and has no checkpoints.
-  static NodeTable borrow(Reader& in, const Frame& frame) { return {in, frame, false}; }
+  static NodeTable borrow(Reader& in, const Frame& frame) { return {in, frame, false, {}}; }
 
   uint64_t stride() const { return stride_; }
   // Container nodes, in ascending order of offset.
@@ -76,9 +78,10 @@ class NodeTable {
     }
   };
 
-  NodeTable(Reader& in, const Frame& frame, bool copy);
+  NodeTable(Reader& in, const Frame& frame, bool copy, Span omitted);
 
-  ByteView takeBytes(Reader& in, uint64_t offset, bool copy);
+  void checkContainers();
+  ByteView takeBytes(Reader& in, uint64_t offset, bool copy, Span omitted = {});
   Column takeColumn(Reader& in, uint64_t offset, bool copy);
   Positions positions(size_t stored, uint64_t base) const;
   uint64_t runStart(size_t stored) const;
@@ -88,6 +91,8 @@ class NodeTable {
   uint64_t dataEnd_ = 0;
   // 1 if the sequence node comes before the container nodes. `stored` numbers count it.
   size_t skipped_ = 0;
+  // The bytes of its anchors, if they are left out of `slots_`.
+  uint64_t omitted_ = 0;
   // What the four views below are of, unless the table is borrowed.
   std::vector<std::unique_ptr<Buffer>> copies_;
   Column containers_;

@@ -1,6 +1,7 @@
 #include "index/outline.hpp"
 
 #include "base/xxh3.hpp"
+#include "index/anchor_pages.hpp"
 
 namespace cborseek {
 namespace {
@@ -21,8 +22,9 @@ constexpr uint64_t kCopiedContent = 16;
 // Above all that a copy holds beside an extension's name.
 constexpr uint64_t kRoomPerCopy = sizeof(CopyHeader) + kCopiedContent + 48;
 constexpr uint64_t kLargestOutline = uint64_t{1} << 20;
-// The last records are the likeliest to be read next.
-constexpr uint64_t kWantedData = uint64_t{32} << 10;
+// The last records, and so the last anchors, are the likeliest to be read next.
+constexpr uint64_t kWantedEnd = uint64_t{32} << 10;
+constexpr uint64_t kWantedStart = 4096;
 
 }  // namespace
 
@@ -30,13 +32,14 @@ void reserveOutline(std::vector<Extension>& extensions) {
   size_t longOnes = 0;
   size_t room = sizeof(OutlineFooter);
   for (const Extension& extension : extensions) {
-    longOnes += extension.bytes.size() > kLongExtension ? 1 : 0;
+    // A directory of anchors stands for a long index.
+    const bool isLong =
+        extension.bytes.size() > kLongExtension || extension.name == kAnchorPagesExtension.name;
+    longOnes += isLong ? 1 : 0;
     room += kRoomPerCopy + extension.name.size();
   }
-  if (longOnes < 2 || room > kLargestOutline) return;
-  Buffer zeros;
-  std::memset(zeros.extend(room), 0, room);
-  extensions.push_back(kOutlineExtension.with(std::move(zeros)));
+  if (longOnes >= 2 && room <= kLargestOutline)
+    extensions.push_back(kOutlineExtension.reserving(room));
 }
 
 void fillOutline(Buffer& bytes, const Frame& frame, const ExtensionDirectory& extensions) {
@@ -84,7 +87,9 @@ OutlinedSource::OutlinedSource(const Source& file) : file_(file) {
   }
   if (copies_.empty()) return;
   const auto& [firstAt, first] = *copies_.begin();
-  file.want({*frame - std::min(*frame, kWantedData), firstAt + first.size()});
+  const bool isShort = firstAt - *frame <= kShortAnchorBytes + kWantedStart;
+  file.want({*frame - std::min(*frame, kWantedEnd), *frame + kWantedStart});
+  file.want({isShort ? *frame : firstAt - kWantedEnd, firstAt + first.size()});
 }
 
 Window OutlinedSource::window(Span span) const {

@@ -17,7 +17,7 @@ void fillOutline(Buffer& bytes, const Frame& frame, const ExtensionDirectory& ex
 // A sealed file, whose outline stands in for the bytes that it copies.
 class OutlinedSource final : public Source {
  public:
-  // Also wants the index, which opening reads whole. With no sound outline, it changes nothing.
+  // Also wants what opening reads of the index. With no sound outline, it changes nothing.
   explicit OutlinedSource(const Source& file);
 
   uint64_t size() const override { return file_.size(); }

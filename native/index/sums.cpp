@@ -1,35 +1,13 @@
 #include "index/sums.hpp"
 
 #include "base/xxh3.hpp"
+#include "index/anchor_pages.hpp"
+#include "index/frame_hash.hpp"
 #include "index/outline.hpp"
 
 namespace cborseek {
-namespace {
 
 static_assert(sizeof(PendingPoke) == 24);
-
-// Leaves out the content of the extensions that check themselves, so that opening need not read
-// it. Each run of bytes between them is hashed in pieces, with the hash so far as the seed.
-uint64_t hashOfFrame(Reader& in, const Frame& frame, const ExtensionDirectory& extensions,
-                     uint64_t hash) {
-  constexpr uint64_t kPiece = uint64_t{64} << 10;
-  std::vector<Span> gaps{{frame.span.end, frame.span.end}};
-  for (const auto& [name, entry] : extensions) {
-    if (name != kDictionaryExtension.name && name != kShapedMapsExtension.name)
-      gaps.push_back(entry.bytes);
-  }
-  std::ranges::sort(gaps, {}, &Span::begin);
-  uint64_t at = frame.span.begin;
-  in.source().want({at, gaps.front().begin});
-  for (const Span gap : gaps) {
-    for (; at < gap.begin; at += kPiece)
-      hash = xxh3(in.read(at, std::min(kPiece, gap.begin - at)), hash);
-    at = gap.end;
-  }
-  return hash;
-}
-
-}  // namespace
 
 PageSum sumOf(ByteView page) { return std::max(static_cast<PageSum>(xxh3(page)), PageSum{1}); }
 
@@ -87,6 +65,7 @@ Buffer writeSummedFrame(FrameContent content, const PageSummer& summer) {
   store(table.extend(sizeof(PendingPoke)), PendingPoke());
   summer.appendSums(table);
   content.extensions.push_back(kSumsExtension.with(std::move(table)));
+  reserveAnchorPages(content);
   reserveOutline(content.extensions);
   Buffer frame = writeFrame(content);
 
@@ -102,6 +81,7 @@ Buffer writeSummedFrame(FrameContent content, const PageSummer& summer) {
   StoredSums::Header header = sums->header_;
   header.frameHash = hashOfFrame(in, *found, extensions, header.dataBegin);
   store(frame.data() + (sums->at_ - dataEnd), header);
+  fillAnchorPages(frame, *found, extensions, header.dataBegin);
   fillOutline(frame, *found, extensions);
   return frame;
 }

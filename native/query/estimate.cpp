@@ -106,16 +106,15 @@ class Estimator {
   }
 
   void testBlocks(const Condition& test, const FieldSummary& summary, Estimates& estimates) const {
-    constexpr size_t kLookAhead = 16;
     const RangeTest rangeTest(test);
+    const std::vector<uint8_t> filteredOut =
+        summary.filterOut(rangeTest.probes(), {first_, first_ + sizes_.size()});
     const bool meetsDerived = std::ranges::any_of(test.operands, [](const OwnedScalar& operand) {
       using enum Scalar::Type;
       return operand.type() == Number || operand.type() == Bytes || operand.type() == Instant;
     });
     const auto passes = testValues(summary, [&](const Scalar& one) { return test.accepts(one); });
     for (size_t i = 0; i < sizes_.size(); ++i) {
-      if (i + kLookAhead < sizes_.size())
-        rangeTest.prepare(summary.filter(summary[first_ + i + kLookAhead]));
       const FieldSummary::Entry& entry = summary[first_ + i];
       if (entry.form == SummaryForm::Unknown) continue;
 
@@ -123,7 +122,7 @@ class Estimator {
       uint32_t least = 0;
       uint32_t most = 0;
       if (entry.form == SummaryForm::Ranges) {
-        const Estimate ranged = rangeTest.estimate(summary, entry, present);
+        const Estimate ranged = rangeTest.estimate(summary, entry, present, filteredOut[i] != 0);
         least = ranged.least;
         most = ranged.most;
       } else {

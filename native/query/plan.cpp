@@ -28,8 +28,7 @@ std::optional<uint64_t> Plan::knownCount() const {
     const bool credible = navigator_->resolver().reader().contains(array_->body, array_->argument);
     return credible && !array_->indefinite ? std::optional(array_->argument) : std::nullopt;
   }
-  if (!items_.complete() || items_.all().damage) return {};
-  return items_.count();
+  return items_.knownCount();
 }
 
 // The lesser of `end` and the number of records. It scans that far, and throws damage on the way.
@@ -68,7 +67,8 @@ uint64_t Plan::cost() const {
   constexpr uint64_t kLeastRecordBytes = 64;
   uint64_t records = 0;
   for (const Stretch& stretch : wanted_) records += stretch.positions.size();
-  return records == 0 ? 0 : records * std::max(items_.anchorFor(0)->itemSize, kLeastRecordBytes);
+  return records *
+         std::max(items_.knownEnd() / std::max<uint64_t>(items_.known(), 1), kLeastRecordBytes);
 }
 
 const Stretch* Plan::current() const {

@@ -82,15 +82,17 @@ Passing passing(const Condition& test, const FieldSummary::Range& range) {
 RangeTest::RangeTest(const Condition& test) : test_(test) {
   if (test.op != Operator::In || test.operands.size() > kMostProbes) return;
   Buffer scratch;
+  std::vector<uint64_t> hashes;
   const auto addProbes = [&](std::span<const OwnedScalar> operands) {
     for (const OwnedScalar& operand : operands) {
-      if (isFiltered(familyOf(operand.view())))
-        probes_.emplace_back(hashOf(operand.view(), scratch));
+      if (isFiltered(familyOf(operand.view()))) hashes.push_back(hashOf(operand.view(), scratch));
     }
   };
   addProbes(test.operands);
-  onlyProbes_ = probes_.size() == test.operands.size();
+  onlyProbes_ = hashes.size() == test.operands.size();
   for (const std::vector<OwnedScalar>& counts : test.epochs) addProbes(counts);
+  std::ranges::sort(hashes);
+  probes_ = std::vector<BloomProbe>(hashes.begin(), hashes.end());
 }
 
 Estimate RangeTest::estimateAll(std::span<const FieldSummary::Range> ranges, bool singles,

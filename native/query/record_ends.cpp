@@ -7,7 +7,7 @@ void RecordEnds::find(Items& items, Reader& in, Span positions, uint64_t offset)
   constexpr uint64_t kMostBytes = uint64_t{128} << 10;
   ends_.clear();
   next_ = 0;
-  if (!items.complete() || positions.end > items.all().positions.count()) return;
+  if (positions.end > items.knownCount().value_or(0)) return;
 
   const uint64_t bytes =
       std::min<uint64_t>(in.readAhead(offset, kMostBytes).size() / 8 * 7, kMostBytes);

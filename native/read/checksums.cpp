@@ -20,7 +20,7 @@ PageSums::PageSums(const Source& content, const StoredSums& stored, Successor su
       findSuccessor_(std::move(successor)),
       parts_(divideUp(pageCount(data_), kPartPages)) {
   // An append changes the last page, so only this frame has its sum.
-  if (!parts_.empty()) expected(pageCount(data_) - 1);
+  if (parts_.size() != 0) expected(pageCount(data_) - 1);
 }
 
 PageSums::PageSums(std::shared_ptr<const Checkpoint> checkpoint, Successor successor)
@@ -45,30 +45,28 @@ std::optional<Buffer> PageSums::copyFromFrame(Span span) const {
   }
 }
 
+Span PageSums::bytesOfPart(uint64_t part) const {
+  const StoredSums stored = stored_.value_or(StoredSums());
+  return {stored.sumOffset(part * kPartPages),
+          stored.sumOffset(std::min((part + 1) * kPartPages, pageCount(data_)))};
+}
+
 std::optional<PageSum> PageSums::expected(uint64_t page) const {
   if (!stored_) return checkpoint_->sums()[page];
-  Part& part = parts_[page / kPartPages];
-  if (!part.loaded.load(std::memory_order_acquire)) [[unlikely]] {
-    const std::scoped_lock lock(mutex_);
-    const uint64_t first = page - page % kPartPages;
-    const uint64_t end = std::min(first + kPartPages, pageCount(data_));
-    if (!part.loaded.load(std::memory_order_relaxed)) {
-      if (const auto bytes = copyFromFrame({stored_->sumOffset(first), stored_->sumOffset(end)})) {
-        part.sums.resize(end - first);
-        std::memcpy(part.sums.data(), bytes->data(), bytes->size());
-      }
-      part.loaded.store(true, std::memory_order_release);
+  const std::vector<PageSum>& part = parts_.get(page / kPartPages, [&] {
+    std::vector<PageSum> sums;
+    if (const std::optional<Buffer> bytes = copyFromFrame(bytesOfPart(page / kPartPages))) {
+      sums.resize(bytes->size() / sizeof(PageSum));
+      std::memcpy(sums.data(), bytes->data(), bytes->size());
     }
-  }
-  return part.sums.empty() ? std::nullopt : std::optional(part.sums[page % kPartPages]);
+    return sums;
+  });
+  return part.empty() ? std::nullopt : std::optional(part[page % kPartPages]);
 }
 
 void PageSums::want(Span pages) const {
-  for (uint64_t first = pages.begin - pages.begin % kPartPages; stored_ && first < pages.end;
-       first += kPartPages) {
-    if (!parts_[first / kPartPages].loaded.load(std::memory_order_acquire))
-      content_->want(
-          {stored_->sumOffset(first), stored_->sumOffset(std::min(first + kPartPages, units()))});
+  for (uint64_t part = pages.begin / kPartPages; stored_ && part * kPartPages < pages.end; ++part) {
+    if (!parts_.has(part)) content_->want(bytesOfPart(part));
   }
 }
 

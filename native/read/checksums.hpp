@@ -5,6 +5,7 @@
 #include <functional>
 #include <mutex>
 
+#include "base/on_demand.hpp"
 #include "index/summary/blocks.hpp"
 #include "read/checkpoint.hpp"
 
@@ -62,11 +63,7 @@ class PageSums final : public Checksums {
  private:
   static constexpr uint64_t kPartPages = 4096;
 
-  struct Part {
-    std::atomic<bool> loaded = false;
-    std::vector<PageSum> sums;
-  };
-
+  Span bytesOfPart(uint64_t part) const;
   std::optional<PageSum> expected(uint64_t page) const;
   std::optional<Buffer> copyFromFrame(Span span) const;
   std::optional<Health> judgeAfresh(uint64_t page) const;
@@ -78,8 +75,9 @@ class PageSums final : public Checksums {
   std::shared_ptr<const Checkpoint> checkpoint_;
   Successor findSuccessor_;
 
+  // A part is empty if the frame was gone before it was loaded.
+  OnDemand<std::vector<PageSum>> parts_{0};
   mutable std::mutex mutex_;
-  mutable std::vector<Part> parts_;
   mutable std::shared_ptr<const PageSums> successor_;
 };
 

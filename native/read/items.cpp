@@ -10,6 +10,10 @@ namespace {
 // Short enough that a reader on another thread is not kept waiting for the lock.
 constexpr uint64_t kScanStep = 4 * StableSource::kScan;
 
+[[noreturn]] void failPaged() {
+  throw std::logic_error("a remote index is not at hand as a whole");
+}
+
 }  // namespace
 
 Items::Anchor Items::Extent::afterJoins(Anchor anchor, uint64_t position) const {
@@ -32,6 +36,7 @@ bool Items::Extent::findLastItem(Reader& in, const NodeTable& nodes) {
 }
 
 Items::Anchor Items::anchorAround(uint64_t offset) {
+  if (paged()) return pagedAnchor(std::max<uint64_t>(pages_->countBefore(offset + 1), 1) - 1);
   std::unique_lock lock(mutex_, std::defer_lock);
   if (!complete()) lock.lock();
   const Positions view = extent_.positions.view();
@@ -39,6 +44,13 @@ Items::Anchor Items::anchorAround(uint64_t offset) {
   Anchor anchor{k * view.stride, view.anchors[k], extent_.end / view.count};
   const auto after = std::ranges::upper_bound(extent_.joins, offset, {}, &Anchor::offset);
   return after == extent_.joins.begin() ? anchor : extent_.afterJoins(anchor, after[-1].position);
+}
+
+Span Items::bytesOf(Span positions) {
+  const uint64_t after = divideUp(positions.end, stride());
+  if (paged()) pages_->load({positions.begin / stride(), after + 1});
+  const Anchor end{0, extent_.end, 0};
+  return {find(positions.begin).value_or(end).offset, find(after * stride()).value_or(end).offset};
 }
 
 Span Items::runAround(uint64_t position) {
@@ -151,6 +163,7 @@ std::optional<Items::Anchor> Items::scanFor(uint64_t position) {
 }
 
 const Items::Extent& Items::all(Progress* progress) {
+  if (paged()) failPaged();
   while (!complete()) {
     if (const std::scoped_lock lock(mutex_); !complete()) scanMore();
     if (progress != nullptr) progress->report(knownEnd());
@@ -159,14 +172,14 @@ const Items::Extent& Items::all(Progress* progress) {
 }
 
 uint64_t Items::count() {
-  const uint64_t count = all().positions.count();
+  if (!complete()) all();
   throwDamage();
-  return count;
+  return counted();
 }
 
 uint64_t Items::known() {
   const std::scoped_lock lock(mutex_);
-  return extent_.positions.count();
+  return counted();
 }
 
 uint64_t Items::knownEnd() {
@@ -175,6 +188,7 @@ uint64_t Items::knownEnd() {
 }
 
 Items::Extent Items::copy() {
+  if (paged()) failPaged();
   const std::scoped_lock lock(mutex_);
   return extent_;
 }

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "base/progress.hpp"
+#include "index/anchor_pages.hpp"
 #include "index/anchors.hpp"
 #include "index/item_scanner.hpp"
 #include "index/node_table.hpp"
@@ -55,6 +56,11 @@ class Items {
         rules_(rules),
         extent_(std::move(known)),
         complete_(complete) {}
+  // For a remote log. `pages` must outlive them.
+  Items(const Source& source, uint64_t dataEnd, const AnchorPages& pages)
+      : Items(source, dataEnd, {}, {PositionList(pages.stride()), dataEnd}, true) {
+    pages_ = &pages;
+  }
 
   // The anchor at or before an item, or nothing past the last one. Past damage it throws that.
   std::optional<Anchor> anchorFor(uint64_t position) {
@@ -67,10 +73,20 @@ class Items {
   // The positions around a known one that have no frame among them.
   Span runAround(uint64_t position);
 
+  // The bytes that reading these items takes, which are all known. It loads their anchors.
+  Span bytesOf(Span positions);
+
+  // Whether the anchors are loaded as they are needed. `all` and `copy` are then not to be had.
+  bool paged() const { return pages_ != nullptr; }
   // Scans what is left. It does not throw the damage that it finds.
   const Extent& all(Progress* progress = nullptr);
   // Throws if damage hides the count.
   uint64_t count();
+  // Nothing unless it is known without a scan, and no damage hides it.
+  std::optional<uint64_t> knownCount() const {
+    return complete() && !extent_.damage ? std::optional(counted()) : std::nullopt;
+  }
+  uint64_t stride() const { return extent_.positions.stride(); }
   // What is known now, without scanning.
   uint64_t known();
   uint64_t knownEnd();
@@ -79,12 +95,17 @@ class Items {
   bool complete() const { return complete_.load(std::memory_order_acquire); }
 
  private:
+  uint64_t counted() const { return paged() ? pages_->count() : extent_.positions.count(); }
+  Anchor pagedAnchor(uint64_t k) const {
+    return {k * stride(), (*pages_)[k], dataEnd_ / counted()};
+  }
+
   std::optional<Anchor> find(uint64_t position) const {
-    if (position >= extent_.positions.count()) [[unlikely]] {
+    if (position >= counted()) [[unlikely]] {
       throwDamage();
       return {};
     }
-    return extent_.anchorFor(position);
+    return paged() ? pagedAnchor(position / stride()) : extent_.anchorFor(position);
   }
 
   std::optional<Anchor> scanFor(uint64_t position);
@@ -100,6 +121,7 @@ class Items {
   std::mutex mutex_;
   Extent extent_;
   std::atomic<bool> complete_;
+  const AnchorPages* pages_ = nullptr;
 };
 
 }  // namespace cborseek

@@ -7,13 +7,14 @@ namespace cborseek {
 namespace {
 
 // From the item that reaches into the lost bytes up to the next anchor, where reading can resume.
-Span positionsIn(Span lost, const Positions& items, const Source& source) {
-  const uint64_t anchor = std::max<uint64_t>(items.anchors.countBefore(lost.begin + 1), 1) - 1;
-  Span positions{anchor * items.stride,
-                 std::min(items.anchors.countBefore(lost.end) * items.stride, items.count)};
+Span positionsIn(Span lost, Items& items, const Source& source) {
+  const Items::Anchor anchor = items.anchorAround(lost.begin);
+  Span positions{
+      anchor.position,
+      std::min(items.anchorAround(lost.end - 1).position + items.stride(), items.count())};
   Reader in(source, lost.begin);
   try {
-    for (Skipper item(items.anchors[anchor]); item.advance(in); item = Skipper(item.offset()))
+    for (Skipper item(anchor.offset); item.advance(in); item = Skipper(item.offset()))
       ++positions.begin;
   } catch (const Error&) {
     // The frame before is lost too.
@@ -34,8 +35,7 @@ void nameLostItems(Error& error, const Snapshot& snapshot) {
   std::string loss;
   uint64_t first = snapshot.items().known();
   if (snapshot.itemsIndexed() && first != 0) {
-    const Span lost = positionsIn(source->lostFrom(*error.offset),
-                                  snapshot.items().all().positions.view(), *source);
+    const Span lost = positionsIn(source->lostFrom(*error.offset), snapshot.items(), *source);
     if (lost.begin >= lost.end) return;
     first = lost.begin;
     loss = lost.size() == 1 ? "item " + std::to_string(first) + " is lost"

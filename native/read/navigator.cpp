@@ -17,7 +17,8 @@ Navigator::Navigator(std::shared_ptr<const Snapshot> snapshot, std::vector<uint6
       resolver_(snapshot_->resolver()),
       maps_(resolver_, snapshot_->nodes()),
       indexedItems_(snapshot_->itemsIndexed() ? snapshot_->items().count() : 0),
-      indexed_(indexedItems_ != 0 ? &snapshot_->items().all() : nullptr) {}
+      indexed_(indexedItems_ != 0 && !snapshot_->items().paged() ? &snapshot_->items().all()
+                                                                 : nullptr) {}
 
 uint64_t Navigator::end(Place place) {
   Reader& in = resolver_.reader();
@@ -30,7 +31,8 @@ uint64_t Navigator::seekItem(uint64_t position) {
     expected_.pop_back();
     return offset;
   }
-  if (position < indexedItems_) return walk(kLog, indexed_->anchorFor(position), position);
+  if (indexed_ != nullptr && position < indexedItems_)
+    return walk(kLog, indexed_->anchorFor(position), position);
   const std::optional<Items::Anchor> anchor = snapshot_->items().anchorFor(position);
   return anchor ? walk(kLog, *anchor, position) : kNoItem;
 }
@@ -56,7 +58,7 @@ void Navigator::prefetchFrom(const Items::Anchor& anchor, uint64_t position) con
 void Navigator::expect(std::span<const uint64_t> positions) {
   expected_.clear();
   for (size_t k = positions.size(); k-- > 0;) {
-    if (positions[k] < indexedItems_)
+    if (indexed_ != nullptr && positions[k] < indexedItems_)
       expected_.emplace_back(positions[k], indexed_->anchorFor(positions[k]));
   }
   for (size_t k = expected_.size(); k-- > 0;) prefetchFrom(expected_[k].second, expected_[k].first);

@@ -44,7 +44,7 @@ std::shared_ptr<const Source> openSource(Buffer bytes) {
 }
 
 std::shared_ptr<const Source> openSealed(std::shared_ptr<const Source> stored, uint64_t begin) {
-  if (std::optional<zstd::SeekTable> table = zstd::SeekTable::read(*stored)) {
+  if (std::optional<zstd::SeekTable> table = zstd::SeekTable::readInParts(stored)) {
     if (table->largestFrame() > zstd::CompressedSource::kLargestWholeFrame) return nullptr;
     stored =
         std::make_shared<zstd::CompressedSource>(stored, zstd::Frames{std::move(*table), true});

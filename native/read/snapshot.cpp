@@ -50,10 +50,15 @@ Snapshot::Snapshot(std::shared_ptr<const Source> source, const OpenOptions& opti
   const bool isSequence = options.kind == FileKind::Sequence;
   if (!isSequence && data_.size() == 0)
     fail(code::kTruncated, "there is no value to read", data_.begin);
-  itemsIndexed_ = isSequence && stored.has_value();
+  const bool paged = indexed_ && anchorPages_;
+  itemsIndexed_ = isSequence && (stored || paged);
   // An appender may cut an unsealed log's tail, so there the scan says what to watch.
   if (frame_ || !isSequence) content_->watch(data_.end);
 
+  if (paged) {
+    items_ = std::make_unique<Items>(this->source(), data_.end, *anchorPages_);
+    return;
+  }
   const ItemScanner::Rules rules{.unsealed = !frame_,
                                  .refuseFrames = !frame_ && options.index == IndexMode::Verify,
                                  .claimedDataEnd = claimedDataEnd_};
@@ -121,7 +126,10 @@ void Snapshot::startChecking() {
   try {
     const auto stored = frame_ ? StoredSums::find(in, *frame_, extensions_) : std::nullopt;
     if (frame_ && stored) {
-      const bool sound = !options_.checked || stored->vouchesFor(in, *frame_, extensions_);
+      if (options_.remote) anchorPages_ = AnchorPages::find(in, *content_, *frame_, extensions_);
+      const bool sound =
+          anchorPages_ ? anchorPages_->vouchesFor(in, *frame_, extensions_, stored->data().begin)
+                       : !options_.checked || stored->vouchesFor(in, *frame_, extensions_);
       // They outlive the index, unless it is their own start that is damaged.
       if (sound || stored->data().begin == data_.begin)
         pageSums_ = std::make_unique<PageSums>(*content_, *stored, successorOfSums());
@@ -180,6 +188,8 @@ std::optional<PositionList> Snapshot::loadIndex(const Frame& frame) {
       const MemorySource held(borrowed_.bytes, borrowed_.begin);
       Reader whole(held);
       nodes_ = NodeTable::borrow(whole, frame);
+    } else if (anchorPages_) {
+      nodes_ = NodeTable(in, frame, anchorPages_->bytes());
     } else {
       nodes_ = NodeTable(in, frame, items);
     }

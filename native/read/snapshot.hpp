@@ -29,7 +29,7 @@ struct OpenOptions {
   bool checked = true;
   // The file's absolute name, by which its checkpoint is found. It may be empty.
   std::string path{};
-  // Whether each read of the frame is a round trip, which its outline then saves.
+  // Whether each read of the frame is a round trip, which its outline and its pages then save.
   bool remote = false;
 };
 
@@ -123,6 +123,7 @@ class Snapshot {
   // What the last bytes say, if they look like a trailer and lead to no frame.
   std::optional<uint64_t> claimedDataEnd_;
   std::shared_ptr<const Checkpoint> checkpoint_;
+  std::unique_ptr<const AnchorPages> anchorPages_;
   std::unique_ptr<const PageSums> pageSums_;
   std::unique_ptr<const BlockSums> blockSums_;
   std::unique_ptr<const CheckedSource> checked_;

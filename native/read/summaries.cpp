@@ -25,6 +25,19 @@ auto unlessReplaced(Load load) -> decltype(load()) {
   }
 }
 
+std::optional<Buffer> loadSummary(const Snapshot& file, std::string_view path) {
+  return file.loadExtension({summaryName(path), summaryVersion(file, path)});
+}
+
+// They have no source if the summary holds its own filters.
+StoredRows filterRowsOf(const Snapshot& file, std::string_view path) {
+  const auto rows = file.extensions().find(filterRowsName(path));
+  if (!file.frame() || rows == file.extensions().end() ||
+      rows->second.version != kFilterRowsVersion)
+    return {};
+  return {&file.content(), rows->second.bytes};
+}
+
 std::vector<Block> loadBlocks(const Snapshot& log) {
   if (!log.startIndexed()) return {};
   std::optional<std::vector<Block>> blocks = unlessReplaced([&] { return storedBlocks(log); });
@@ -80,8 +93,14 @@ uint64_t summaryVersion(const Snapshot& file, std::string_view path) {
   return entry != file.extensions().end() && entry->second.version == 1 ? 1 : kSummaryVersion;
 }
 
-std::optional<Buffer> loadSummary(const Snapshot& file, std::string_view path) {
-  return file.loadExtension({summaryName(path), summaryVersion(file, path)});
+std::optional<Buffer> loadWholeSummary(const Snapshot& file, std::string_view path,
+                                       std::span<const Block> blocks) {
+  std::optional<Buffer> packed = loadSummary(file, path);
+  const StoredRows rows = filterRowsOf(file, path);
+  if (!packed || rows.source == nullptr) return packed;
+  const auto split = FieldSummary::unpack(packed->view(), blocks, kSummaryVersion, rows);
+  if (!split) return {};
+  return joinFilters(packed->view(), split->filterPlaces(blocks.size()), split->rows());
 }
 
 bool Summaries::areIn(const Snapshot& log) {
@@ -100,9 +119,9 @@ uint64_t Summaries::unloadedBytes(std::string_view path) {
   const std::string name = summaryName(path);
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock) return log_.source().size();
-  // A probe reads a share of the rows of words, but a checkpoint's are loaded whole.
+  // A probe reads a share of the rows, but a checkpoint's are loaded whole.
   constexpr uint64_t kRowsPerProbe = 16;
-  const uint64_t rows = sizeOf(wordRowsName(path));
+  const uint64_t rows = sizeOf(wordRowsName(path)) + sizeOf(filterRowsName(path));
   return (blocks_ ? 0 : sizeOf(kChecksumsExtension.name)) +
          (log_.frame() ? rows / kRowsPerProbe : rows) + (fields_.contains(name) ? 0 : sizeOf(name));
 }
@@ -140,7 +159,8 @@ const FieldSummary* Summaries::field(std::string_view path) {
     const std::optional<Buffer> packed = unlessReplaced([&] { return loadSummary(log_, path); });
     known = fields_
                 .emplace(name, packed ? FieldSummary::unpack(packed->view(), described,
-                                                             summaryVersion(log_, path))
+                                                             summaryVersion(log_, path),
+                                                             filterRowsOf(log_, path))
                                       : std::nullopt)
                 .first;
   }

@@ -17,7 +17,9 @@ std::vector<std::string> summarizedPaths(const Snapshot& file);
 bool hasSummaries(const Snapshot& file);
 // The current version, unless the file has an earlier one.
 uint64_t summaryVersion(const Snapshot& file, std::string_view path);
-std::optional<Buffer> loadSummary(const Snapshot& file, std::string_view path);
+// With its filters in it, wherever they are stored.
+std::optional<Buffer> loadWholeSummary(const Snapshot& file, std::string_view path,
+                                       std::span<const Block> blocks);
 
 // Whether blocks cover all the items of a log that is `startIndexed`, or of a live one its first.
 bool describeItems(std::span<const Block> blocks, const Snapshot& log);

@@ -29,8 +29,7 @@ class WordFilters {
   std::vector<uint64_t> offsets_;
   // Those of a checkpoint, which has them in pieces.
   std::unique_ptr<const Source> loaded_;
-  const Source* source_ = nullptr;
-  uint64_t begin_ = 0;
+  StoredRows rows_;
 };
 
 }  // namespace cborseek

@@ -157,7 +157,7 @@ bool BlockValues::rangesSuffice() const {
          range(Family::Text).records <= range(Family::Time).records;
 }
 
-bool BlockValues::packRanges(Buffer& out) const {
+std::optional<size_t> BlockValues::packRanges(Buffer& out) const {
   const auto isUsed = [](const Range& known) { return known.records != 0; };
   appendCount(out, static_cast<uint64_t>(std::ranges::count_if(ranges_, isUsed)));
   for (size_t number = 0; number < kFamilies; ++number) {
@@ -167,7 +167,7 @@ bool BlockValues::packRanges(Buffer& out) const {
     appendCount(out, number);
     appendCount(out, known.records);
     if (family == Family::Text || family == Family::Bytes) {
-      if (!appendStringBounds(out, known.least.value, known.most.value)) return false;
+      if (!appendStringBounds(out, known.least.value, known.most.value)) return {};
     } else if (hasBounds(family)) {
       appendScalar(out, known.least.value);
       appendScalar(out, known.most.value);
@@ -178,7 +178,7 @@ bool BlockValues::packRanges(Buffer& out) const {
   if (filtered_) filter = buildBloom(hashes_);
   appendHead(out, Kind::Bytes, filter.size() * sizeof(BloomLine));
   for (const BloomLine& line : filter) store(out.extend(sizeof line), line.words);
-  return true;
+  return filter.size();
 }
 
 void BlockValues::clear() {

@@ -40,8 +40,9 @@ class BlockValues {
   bool tallied() const { return tallied_; }
   std::span<const Tally> tallies() const { return tallies_; }
 
-  // Appends the ranges and the filter, or returns false if a string has no short upper bound.
-  bool packRanges(Buffer& out) const;
+  // Appends the ranges and the filter, and returns its lines. Nothing if a string has no short
+  // upper bound.
+  std::optional<size_t> packRanges(Buffer& out) const;
 
  private:
   // Unlike an `OwnedScalar`, it is read in place and reuses its memory. Strings are clipped to one

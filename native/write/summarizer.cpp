@@ -54,7 +54,7 @@ bool Summarizer::adopt(const Snapshot& log, std::span<const Block> blocks, size_
   if (summarizedPaths(log).size() != fields_.size()) return fields_.empty();
   std::vector<Field> adopted(fields_.size());
   for (size_t number = 0; number < adopted.size(); ++number) {
-    std::optional<Buffer> packed = loadSummary(log, paths_.path(number));
+    std::optional<Buffer> packed = loadWholeSummary(log, paths_.path(number), blocks);
     if (!packed) return false;
     const std::optional<FieldSummary> summary = FieldSummary::unpack(packed->view(), blocks);
     if (!summary) return false;
@@ -63,6 +63,7 @@ bool Summarizer::adopt(const Snapshot& log, std::span<const Block> blocks, size_
     Field& field = adopted[number];
     field.packed = std::move(*packed);
     field.packed.truncate(mark.bytes);
+    field.filters = summary->filterPlaces(kept);
     field.blocks = kept;
     for (const OwnedScalar& value : summary->values().first(mark.values))
       field.define(normalFormOf(value));
@@ -85,7 +86,8 @@ void Summarizer::add(Resolver& resolver, uint64_t record) {
 
 void Summarizer::endBlock() {
   for (Field& field : fields_) {
-    for (std::string& value : field.pack(field.packed)) field.define(std::move(value));
+    for (std::string& value : field.pack(field.packed, field.filters))
+      field.define(std::move(value));
     ++field.blocks;
     field.open.clear();
   }
@@ -96,18 +98,29 @@ void Summarizer::spoilBlock() {
   for (Field& field : fields_) field.open.spoil();
 }
 
+Buffer Summarizer::wholeSummary(size_t number) const {
+  Buffer out = fields_.at(number).packed;
+  appendOwnHash(out);
+  return out;
+}
+
 void Summarizer::describe(std::vector<Extension>& extensions) const {
   for (size_t number = 0; number < fields_.size(); ++number) {
     const Field& field = fields_[number];
-    Buffer last;
-    if (blockOpen_) field.pack(last);
+    const std::string_view path = paths_.path(number);
+    // With room for the last block, which spares a second copy.
     Buffer out;
-    out.room(field.packed.size() + last.size() + sizeof(uint64_t));
+    out.room(field.packed.size() + (size_t{64} << 10));
     out.append(field.packed.view());
-    out.append(last.view());
+    std::vector<FilterPlace> filters = field.filters;
+    if (blockOpen_) field.pack(out, filters);
     appendOwnHash(out);
-    extensions.push_back(
-        {summaryName(paths_.path(number)), fields_[number].open.version, std::move(out)});
+    // The readers of version 1 know no rows.
+    auto split = field.open.version == 1 ? std::nullopt : splitFilters(out.view(), filters);
+    extensions.push_back({summaryName(path), field.open.version,
+                          split ? std::move(split->summary) : std::move(out)});
+    if (split)
+      extensions.push_back({filterRowsName(path), kFilterRowsVersion, std::move(split->rows)});
   }
 }
 
@@ -122,12 +135,16 @@ void Summarizer::Field::define(std::string normalForm) {
   numbers.try_emplace(std::move(normalForm), static_cast<uint32_t>(numbers.size()));
 }
 
-std::vector<std::string> Summarizer::Field::pack(Buffer& out) const {
+std::vector<std::string> Summarizer::Field::pack(Buffer& out,
+                                                 std::vector<FilterPlace>& places) const {
   const size_t start = out.size();
   if (!open.spoiled()) {
     if (auto defined = packTallies(out)) return std::move(*defined);
     startEntry(out, SummaryForm::Ranges, open);
-    if (open.packRanges(out)) return {};
+    if (const std::optional<size_t> lines = open.packRanges(out)) {
+      if (*lines != 0) places.push_back({out.size(), *lines});
+      return {};
+    }
   }
   out.truncate(start);
   startEntry(out, SummaryForm::Unknown, open);

@@ -26,7 +26,10 @@ class Summarizer {
   // Makes the open block say nothing.
   void spoilBlock();
 
-  // An extension for each field, in the order of the paths, with the block that has not ended.
+  // The summary of the field with this number, of the blocks that have ended, with its filters in
+  // it.
+  Buffer wholeSummary(size_t number) const;
+  // The extensions of each field, with the block that has not ended.
   void describe(std::vector<Extension>& extensions) const;
   // The same, without that block.
   void describeSettled(std::vector<SettledExtension>& extensions) const;
@@ -35,6 +38,7 @@ class Summarizer {
   struct Field {
     // The blocks that have ended.
     Buffer packed;
+    std::vector<FilterPlace> filters;
     size_t blocks = 0;
     // The number of each value that they have defined, by normal form, and the size of them all.
     std::unordered_map<std::string, uint32_t> numbers;
@@ -43,7 +47,7 @@ class Summarizer {
 
     void define(std::string normalForm);
     // Each appends the open block, and returns the values that this has defined.
-    std::vector<std::string> pack(Buffer& out) const;
+    std::vector<std::string> pack(Buffer& out, std::vector<FilterPlace>& places) const;
     std::optional<std::vector<std::string>> packTallies(Buffer& out) const;
   };
 

@@ -9,13 +9,11 @@ namespace cborseek {
 namespace {
 
 std::vector<std::string> staleAmong(const Snapshot& file, std::span<const std::string> paths,
-                                    const Summarizer& fresh) {
-  std::vector<Extension> expected;
-  fresh.describe(expected);
+                                    std::span<const Block> blocks, const Summarizer& fresh) {
   std::vector<std::string> stale;
   for (size_t number = 0; number < paths.size(); ++number) {
-    const std::optional<Buffer> stored = loadSummary(file, paths[number]);
-    if (!stored || asText(stored->view()) != asText(expected[number].bytes.view()))
+    const std::optional<Buffer> stored = loadWholeSummary(file, paths[number], blocks);
+    if (!stored || asText(stored->view()) != asText(fresh.wholeSummary(number).view()))
       stale.push_back(paths[number]);
   }
   return stale;
@@ -55,7 +53,7 @@ BlockReport checkBlocks(const Snapshot& file, Progress* progress) {
     if (progress != nullptr) progress->report(block.bytes.end);
   }
   if (!report.mismatched.empty()) return report;
-  report.staleFields = staleAmong(file, paths, fresh);
+  report.staleFields = staleAmong(file, paths, *blocks, fresh);
   for (size_t number = 0; number < words.size(); ++number) {
     if (!isFresh(file, words[number])) report.staleFields.push_back(wordGroupsName(worded[number]));
   }

@@ -79,7 +79,7 @@ void WordSummarizer::endBlock() {
   recent_ = {};
   words.dropRepeats();
   endedWords_ += words.hashes.size();
-  if (ended_.size() < WordGroup::kMostBlocks && endedWords_ < kEnoughWords) return;
+  if (ended_.size() < kMostRowFilters && endedWords_ < kEnoughWords) return;
   pack(ended_, groups_, rows_);
   ended_.clear();
   endedWords_ = 0;
@@ -112,7 +112,7 @@ void WordSummarizer::pack(std::span<const Words> blocks, Buffer& groups, Buffer&
     const size_t offset = rows.size();
     for (const BloomLine& one : std::span(lines).subspan(line * blocks.size(), blocks.size()))
       store(rows.extend(sizeof one), one);
-    rows.appendLittle(xxh64(rows.view().subspan(offset), offset), sizeof(uint64_t));
+    endRow(rows, offset);
   }
 }
 

@@ -25,19 +25,21 @@ OwnedScalar unpackBound(Unpacker& in, Family family) {
 }  // namespace
 
 std::optional<FieldSummary> FieldSummary::unpack(ByteView packed, std::span<const Block> blocks,
-                                                 uint64_t version) {
+                                                 uint64_t version, StoredRows rows) {
   try {
     Unpacker in(packed);
     FieldSummary summary;
     summary.version_ = version;
     summary.entries_.reserve(blocks.size());
-    summary.lines_.reserve(packed.size() / sizeof(BloomLine));
+    summary.rows_ = {rows.source, rows.bytes, saltOf(packed)};
+    if (rows.source == nullptr) summary.lines_.reserve(packed.size() / sizeof(BloomLine));
     summary.marks_.emplace_back();
     for (const Block& block : blocks) {
       summary.entries_.push_back(summary.unpackEntry(in, block.items.size()));
       summary.marks_.push_back({in.offset(), summary.values_.size()});
     }
     Unpacker::require(in.done());
+    if (rows.source != nullptr) summary.shelveFilters();
     return summary;
   } catch (const Error&) {
     return {};
@@ -78,13 +80,87 @@ void FieldSummary::unpackRanges(Unpacker& in, uint64_t records, Entry& entry) {
     ranges_.push_back({family, static_cast<BlockCount>(in.count(records)), unpackBound(in, family),
                        unpackBound(in, family)});
   }
+  unpackFilter(in, entry);
+}
 
+void FieldSummary::unpackFilter(Unpacker& in, Entry& entry) {
+  if (rows_.source != nullptr && !in.atBytes()) {
+    entry.lines = narrowed<uint16_t>(in.count());
+    return;
+  }
   const ByteView filter = in.bytes();
-  Unpacker::require(filter.size() % sizeof(BloomLine) == 0);
-  entry.firstLine = narrowed<uint32_t>(lines_.size());
+  Unpacker::require(filter.size() % sizeof(BloomLine) == 0 &&
+                    (rows_.source == nullptr || filter.empty()));
+  entry.filter = narrowed<uint32_t>(lines_.size());
   entry.lines = narrowed<uint16_t>(filter.size() / sizeof(BloomLine));
   for (size_t at = 0; at < filter.size(); at += sizeof(BloomLine))
     lines_.push_back({load<decltype(BloomLine::words)>(&filter[at])});
+}
+
+void FieldSummary::shelveFilters() {
+  shelves_.emplace(filterPlaces(entries_.size()));
+  std::map<uint16_t, uint32_t> counts;
+  for (Entry& entry : entries_) entry.filter = counts[entry.lines]++;
+}
+
+std::vector<FilterPlace> FieldSummary::filterPlaces(size_t blocks) const {
+  std::vector<FilterPlace> places;
+  for (size_t block = 0; block < blocks; ++block) {
+    if (entries_[block].lines != 0)
+      places.push_back({marks_[block + 1].bytes, entries_[block].lines});
+  }
+  return places;
+}
+
+std::vector<uint8_t> FieldSummary::filterOut(std::span<const BloomProbe> probes,
+                                             Span blocks) const {
+  std::vector<uint8_t> out(blocks.size());
+  if (probes.empty()) return out;
+  if (shelves_) probeRows(probes, blocks, out);
+  else probeLines(probes, blocks, out);
+  return out;
+}
+
+void FieldSummary::probeLines(std::span<const BloomProbe> probes, Span blocks,
+                              std::span<uint8_t> out) const {
+  for (uint64_t block = blocks.begin; block < blocks.end; ++block) {
+    const Entry& entry = entries_[block];
+    const auto passes = [&](const BloomProbe& probe) {
+      return probe.isIn(lines_[entry.filter + probe.lineAmong(entry.lines)]);
+    };
+    out[block - blocks.begin] = entry.lines != 0 && std::ranges::none_of(probes, passes) ? 1 : 0;
+  }
+}
+
+void FieldSummary::probeRows(std::span<const BloomProbe> probes, Span blocks,
+                             std::span<uint8_t> out) const {
+  // For each length, the filters that pass in the rows last read.
+  std::vector<std::optional<uint64_t>> passing;
+  for (uint64_t block = blocks.begin; block < blocks.end; ++block) {
+    const Entry& entry = entries_[block];
+    if (entry.lines == 0) continue;
+    if (entry.lines >= passing.size()) passing.resize(entry.lines + size_t{1});
+    std::optional<uint64_t>& bits = passing[entry.lines];
+    const uint64_t column = entry.filter % kMostRowFilters;
+    if (!bits || column == 0) bits = passingRows(probes, entry);
+    out[block - blocks.begin] = ~*bits >> column & 1;
+  }
+}
+
+// A bit for each filter that shares its rows with this entry's.
+uint64_t FieldSummary::passingRows(std::span<const BloomProbe> probes, const Entry& entry) const {
+  uint64_t passing = 0;
+  std::optional<Window> row;
+  size_t line = entry.lines;
+  for (const BloomProbe& probe : probes) {
+    if (line != probe.lineAmong(entry.lines) && shelves_) {
+      line = probe.lineAmong(entry.lines);
+      const auto [offset, filters] = shelves_->rowOf(entry.lines, entry.filter, line);
+      row = rows_.row(offset, filters);
+    }
+    passing |= row ? passingIn(row->bytes, probe) : UINT64_MAX;
+  }
+  return passing;
 }
 
 }  // namespace cborseek

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "index/summary/blocks.hpp"
-#include "index/summary/bloom.hpp"
+#include "index/summary/filter_rows.hpp"
 
 namespace cborseek {
 
@@ -70,9 +70,10 @@ class FieldSummary {
 
   // Small, since a look-up goes through one for every block.
   struct Entry {
-    // Of its tallies or ranges, and of its filter's lines.
+    // Of its tallies or ranges.
     uint32_t first;
-    uint32_t firstLine;
+    // Its filter's first line or, if filters are stored by rows, its number on its shelf.
+    uint32_t filter;
     uint16_t count;
     uint16_t lines;
     BlockCount missing;
@@ -81,9 +82,11 @@ class FieldSummary {
     bool singles;
   };
 
-  // Linear in the bytes. Nothing if they are damaged, or describe other blocks.
+  // Linear in the bytes. Nothing if they are damaged, or describe other blocks. It reads from
+  // `rows` later, if that is where its filters are.
   static std::optional<FieldSummary> unpack(ByteView packed, std::span<const Block> blocks,
-                                            uint64_t version = kSummaryVersion);
+                                            uint64_t version = kSummaryVersion,
+                                            StoredRows rows = {});
 
   // Whether a block may hold `derived` values that its entry leaves out.
   bool mayOmitDerived(const Entry& entry) const { return version_ == 1 && !entry.singles; }
@@ -101,9 +104,13 @@ class FieldSummary {
     if (entry.form != SummaryForm::Ranges) return {};
     return std::span(ranges_).subspan(entry.first, entry.count);
   }
-  std::span<const BloomLine> filter(const Entry& entry) const {
-    return std::span(lines_).subspan(entry.firstLine, entry.lines);
-  }
+
+  // For each of these blocks, 1 if its filter passes none of the probes. They are in the order of
+  // their hashes.
+  std::vector<uint8_t> filterOut(std::span<const BloomProbe> probes, Span blocks) const;
+  const StoredRows& rows() const { return rows_; }
+  // Of the filters of the first blocks.
+  std::vector<FilterPlace> filterPlaces(size_t blocks) const;
 
   // How many bytes and values come before a block, or before the end.
   struct Mark {
@@ -116,6 +123,11 @@ class FieldSummary {
   Entry unpackEntry(Unpacker& in, uint64_t records);
   void unpackTallies(Unpacker& in, uint64_t records, Entry& entry);
   void unpackRanges(Unpacker& in, uint64_t records, Entry& entry);
+  void unpackFilter(Unpacker& in, Entry& entry);
+  void shelveFilters();
+  void probeLines(std::span<const BloomProbe> probes, Span blocks, std::span<uint8_t> out) const;
+  void probeRows(std::span<const BloomProbe> probes, Span blocks, std::span<uint8_t> out) const;
+  uint64_t passingRows(std::span<const BloomProbe> probes, const Entry& entry) const;
 
   uint64_t version_ = kSummaryVersion;
   std::vector<Entry> entries_;
@@ -124,6 +136,8 @@ class FieldSummary {
   std::vector<Tally> tallies_;
   std::vector<Range> ranges_;
   std::vector<BloomLine> lines_;
+  std::optional<FilterShelves> shelves_;
+  StoredRows rows_;
 };
 
 inline std::string summaryName(std::string_view path) {

@@ -22,6 +22,7 @@ class Unpacker {
     require(head.kind == Kind::Unsigned && head.argument <= most);
     return head.argument;
   }
+  bool atBytes() { return readHead(resolver_->reader(), offset_).kind == Kind::Bytes; }
   ByteView bytes();
   // A value in its normal form.
   OwnedScalar scalar();

@@ -13,7 +13,7 @@ std::optional<std::vector<WordGroup>> unpackWordGroups(ByteView packed, uint64_t
   try {
     std::vector<WordGroup> groups;
     for (Unpacker in(packed); !in.done(); blocks -= groups.back().blocks) {
-      groups.push_back({in.count(std::min(blocks, WordGroup::kMostBlocks)), in.count(UINT32_MAX),
+      groups.push_back({in.count(std::min(blocks, kMostRowFilters)), in.count(UINT32_MAX),
                         in.count(), in.count()});
       Unpacker::require(groups.back().blocks != 0);
     }

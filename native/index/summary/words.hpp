@@ -1,8 +1,8 @@
 // Filters of the words in each block's text. docs/internals/summaries.md gives their bytes.
 #pragma once
 
-#include "index/summary/bloom.hpp"
 #include "index/summary/hash.hpp"
+#include "index/summary/rows.hpp"
 
 namespace cborseek {
 
@@ -33,19 +33,13 @@ void forEachWord(ByteView text, Buffer& scratch, Take take) {
   }
 }
 
-// Blocks whose filters are equally long and stored together: the first line of each, then the
-// second of each, and so on. A word then costs one row of the group.
+// Blocks whose filters are equally long, and share their rows.
 struct WordGroup {
-  static constexpr uint64_t kMostBlocks = 64;
-
   uint64_t blocks = 0;
   uint64_t lines = 0;
   // A bit for each block: whose filter says nothing, and which has numbers.
   uint64_t unknown = 0;
   uint64_t numbered = 0;
-
-  // A row ends with its hash, whose seed is the row's offset among all rows.
-  uint64_t rowBytes() const { return blocks * sizeof(BloomLine) + sizeof(uint64_t); }
 };
 
 void appendWordGroup(Buffer& out, const WordGroup& group);

@@ -16,9 +16,10 @@ Window CompressedSource::join(Span span, bool stable) const {
 void CompressedSource::want(Span span) const {
   const SeekTable& table = frames_.table;
   span.end = std::min(span.end, size());
-  if (span.begin < span.end)
-    file_->want({table.stored(table.frameAt(span.begin)).begin,
-                 table.stored(table.frameAt(span.end - 1)).end});
+  if (span.begin >= span.end) return;
+  table.loadFor(span);
+  file_->want({table.stored(table.frameAt(span.begin)).begin,
+               table.stored(table.frameAt(span.end - 1)).end});
 }
 
 Window CompressedSource::pieceAt(uint64_t offset, bool stable) const {

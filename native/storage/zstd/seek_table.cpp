@@ -1,22 +1,38 @@
 #include "storage/zstd/seek_table.hpp"
 
+#include "base/xxh3.hpp"
 #include "storage/reader.hpp"
 
 namespace cborseek::zstd {
 namespace {
 
 constexpr uint32_t kTableMagic = 0x184d2a5e;
+constexpr uint32_t kDirectoryMagic = 0x184d2a5c;
 constexpr uint32_t kFooterMagic = 0x8f92eab1;
 constexpr uint64_t kHeaderSize = 8;
 constexpr uint64_t kFooterSize = 9;
 constexpr uint64_t kEntrySize = 8;
 constexpr uint8_t kHasChecksums = 0x80;
 constexpr uint8_t kReserved = 0x7c;
+// A table of no more comes with the first request, and gets no directory.
+constexpr uint64_t kFewFrames = 8000;
+// The content's own end is read next, and lies just before the directory.
+constexpr uint64_t kWantedEnd = uint64_t{48} << 10;
 
 void require(bool holds, const char* otherwise) {
   if (holds) return;
   throw Error(code::kBadCompression, std::string("the zstd seek table is damaged: ") + otherwise +
                                          "; `cborseek recover` and `zstd -d` do without it");
+}
+
+// The last of the first `count` edges that is at or before an offset of the content. Without a
+// branch on the comparison, which random look-ups would mispredict half the time.
+template <class Edge>
+size_t lastUpTo(const std::vector<Edge>& edges, size_t count, uint64_t offset) {
+  size_t found = 0;
+  for (size_t left = count; left > 1; left -= left / 2)
+    found += edges[found + left / 2].content <= offset ? left / 2 : 0;
+  return found;
 }
 
 }  // namespace
@@ -49,24 +65,108 @@ std::optional<SeekTable> SeekTable::read(const Source& file) {
           "its header disagrees with its count of frames");
 
   SeekTable table;
-  table.storedAt_.reserve(count + 1);
-  table.contentAt_.reserve(count + 1);
   const uint64_t tableAt = file.size() - length;
   for (uint64_t frame = 0; frame < count; ++frame) {
     const uint8_t* entry = &bytes[kHeaderSize + frame * width];
-    const auto storedSize = load<uint32_t>(entry);
-    const auto contentSize = load<uint32_t>(entry + 4);
-    require(storedSize <= tableAt - table.storedSize(), "its frames are longer than the file");
-    require(contentSize <= mostContentOf(storedSize), "a frame claims more than it can hold");
-    table.add(storedSize, contentSize);
+    const Edge end = after(table.end_, entry, tableAt);
+    table.add(end.stored - table.storedSize(), end.content - table.contentSize());
     if (hasChecksums) table.checksums_.push_back(load<uint32_t>(entry + kEntrySize));
   }
   if (table.storedSize() != tableAt) return {};
   return table;
 }
 
-Buffer SeekTable::write() const {
+SeekTable::Edge SeekTable::after(Edge start, const uint8_t* entry, uint64_t storedEnd) {
+  const auto storedSize = load<uint32_t>(entry);
+  const auto contentSize = load<uint32_t>(entry + 4);
+  require(storedSize <= storedEnd - start.stored, "its frames are longer than the file");
+  require(contentSize <= mostContentOf(storedSize), "a frame claims more than it can hold");
+  return {start.stored + storedSize, start.content + contentSize};
+}
+
+// The start of each page and the end of the last, then the largest frame and a hash.
+uint64_t SeekTable::directoryBytes(uint64_t frames) {
+  return kHeaderSize + (divideUp(frames, kPageFrames) + 1) * sizeof(Edge) + 2 * sizeof(uint64_t);
+}
+
+std::optional<SeekTable> SeekTable::readInParts(const std::shared_ptr<const Source>& file) {
+  Reader in(*file);
+  const uint64_t endSize = std::min(in.end(), kHeaderSize + kFooterSize);
+  const ByteView end = in.read(in.end() - endSize, endSize);
+  SeekTable table;
+  table.frames_ = claimedFrames(end).value_or(0);
+  const uint64_t length = kHeaderSize + table.frames_ * kEntrySize + kFooterSize;
+  const uint64_t size = directoryBytes(table.frames_);
+  // The last entry is then that of the directory, which has no content.
+  if (table.frames_ > kFewFrames && length + size <= in.end() && end[kEntrySize + 4] == 0 &&
+      load<uint64_t>(end.data()) == size) {
+    const uint64_t tableAt = in.end() - length;
+    file->want({tableAt - std::min(tableAt, size + kWantedEnd), tableAt});
+    if (table.takeDirectory(in.read(tableAt - size, size)) && table.storedSize() == tableAt) {
+      table.remote_ = std::make_unique<Remote>(file, tableAt + kHeaderSize, table.starts_.size());
+      return table;
+    }
+  }
+  return read(*file);
+}
+
+bool SeekTable::takeDirectory(ByteView directory) {
+  const ByteView body = directory.first(directory.size() - sizeof(uint64_t));
+  if (load<uint32_t>(body.data()) != kDirectoryMagic ||
+      xxh3(body) != load<uint64_t>(&directory[body.size()]))
+    return false;
+  const size_t edgesEnd = body.size() - sizeof(uint64_t);
+  largestFrame_ = load<uint64_t>(&body[edgesEnd]);
+  if (load<Edge>(&body[kHeaderSize]) != Edge()) return false;
+  for (size_t at = kHeaderSize + sizeof(Edge); at < edgesEnd; at += sizeof(Edge)) {
+    starts_.push_back(std::exchange(end_, load<Edge>(&body[at])));
+    if (end_.stored < starts_.back().stored ||
+        end_.content - starts_.back().content > kPageFrames * uint64_t{UINT32_MAX})
+      return false;
+  }
+  return true;
+}
+
+const SeekTable::Page& SeekTable::fetchedPage(size_t number) const {
+  return remote_->pages.get(number, [&] {
+    const uint64_t first = number * kPageFrames;
+    const uint64_t size = std::min<uint64_t>(kPageFrames, frames_ - first) * kEntrySize;
+    Reader in(*remote_->file);
+    const ByteView entries = in.read(remote_->entriesAt + first * kEntrySize, size);
+    Page edges{starts_[number]};
+    for (size_t at = 0; at < size; at += kEntrySize) {
+      require(load<uint32_t>(&entries[at + 4]) <= largestFrame_, "it disagrees with its directory");
+      edges.push_back(after(edges.back(), &entries[at], end_.stored));
+    }
+    require(edges.back() == (number + 1 < starts_.size() ? starts_[number + 1] : end_),
+            "it disagrees with its directory");
+    return edges;
+  });
+}
+
+void SeekTable::loadFor(Span content) const {
+  if (!remote_) return;
+  const size_t first = lastUpTo(starts_, starts_.size(), content.begin);
+  const size_t last = lastUpTo(starts_, starts_.size(), content.end - 1);
+  for (size_t number = first; number <= last; ++number) {
+    const uint64_t at = remote_->entriesAt + number * kPageFrames * kEntrySize;
+    if (!remote_->pages.has(number)) remote_->file->want({at, at + kPageFrames * kEntrySize});
+  }
+  for (size_t number = first; number <= last; ++number) fetchedPage(number);
+}
+
+Buffer SeekTable::write() && {
   Buffer out;
+  if (frames_ >= kFewFrames) {
+    const uint64_t size = directoryBytes(frames_ + 1);
+    add(size, 0);
+    out.appendLittle(kDirectoryMagic, 4);
+    out.appendLittle(size - kHeaderSize, 4);
+    for (const Edge start : starts_) store(out.extend(sizeof start), start);
+    store(out.extend(sizeof end_), end_);
+    out.appendLittle(largestFrame_, sizeof(uint64_t));
+    out.appendLittle(xxh3(out.view()), sizeof(uint64_t));
+  }
   out.appendLittle(kTableMagic, 4);
   out.appendLittle(frames() * kEntrySize + kFooterSize, 4);
   for (size_t frame = 0; frame < frames(); ++frame) {
@@ -80,18 +180,21 @@ Buffer SeekTable::write() const {
 }
 
 void SeekTable::add(uint64_t storedSize, uint64_t contentSize) {
-  storedAt_.push_back(storedAt_.back() + storedSize);
-  contentAt_.push_back(contentAt_.back() + contentSize);
+  if (frames_++ % kPageFrames == 0) {
+    starts_.push_back(end_);
+    pages_.push_back({end_});
+  }
+  end_ = {end_.stored + storedSize, end_.content + contentSize};
+  pages_.back().push_back(end_);
   largestFrame_ = std::max(largestFrame_, contentSize);
 }
 
 // The last frame that starts at or before the offset, which steps over those with no content.
 size_t SeekTable::frameAt(uint64_t offset) const {
-  size_t frame = 0;
-  // Without a branch on the comparison, which random look-ups would mispredict half the time.
-  for (size_t left = frames(); left > 1; left -= left / 2)
-    frame += contentAt_[frame + left / 2] <= offset ? left / 2 : 0;
-  return frame;
+  if (frames_ == 0) return 0;
+  const size_t number = lastUpTo(starts_, starts_.size(), offset);
+  const Page& edges = page(number);
+  return number * kPageFrames + lastUpTo(edges, edges.size() - 1, offset);
 }
 
 }  // namespace cborseek::zstd

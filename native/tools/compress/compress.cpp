@@ -109,7 +109,10 @@ class Compression {
     }
   }
 
-  void finish() const { output_.write(table_.storedSize(), table_.write().view()); }
+  void finish() {
+    const uint64_t end = table_.storedSize();
+    output_.write(end, std::move(table_).write().view());
+  }
 
  private:
   struct Frame {
@@ -131,8 +134,8 @@ class Compression {
     std::unique_lock lock(tableMutex_);
     turn_.wait(lock, [&] { return stopped_ || table_.contentSize() == batch[0].content.begin; });
     if (stopped_) return {};
-    if (table_.frames() + batch.size() > zstd::SeekTable::kMostFrames)
-      throw Error(code::kLimit, "a seek table holds 134,217,728 frames; raise `frameSize`");
+    if (table_.frames() + batch.size() >= zstd::SeekTable::kMostFrames)
+      throw Error(code::kLimit, "a seek table holds 134,217,727 frames; raise `frameSize`");
     const uint64_t place = table_.storedSize();
     for (const Frame& frame : batch) table_.add(frame.storedSize, frame.content.size());
     turn_.notify_all();

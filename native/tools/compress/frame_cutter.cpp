@@ -6,7 +6,7 @@ FrameCutter::FrameCutter(const Snapshot& snapshot, uint64_t frameSize)
     : source_(snapshot.source(), StableSource::kScan),
       data_(source_, snapshot.data().end),
       frameSize_(frameSize),
-      stride_(snapshot.items().copy().positions.stride()) {}
+      stride_(snapshot.items().stride()) {}
 
 uint64_t FrameCutter::cutAfter(uint64_t begin) {
   const uint64_t limit = begin + frameSize_;

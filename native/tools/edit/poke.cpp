@@ -2,6 +2,7 @@
 
 #include "cbor/wire/skipper.hpp"
 #include "cbor/wire/tags.hpp"
+#include "index/anchor_pages.hpp"
 #include "index/outline.hpp"
 #include "read/follow.hpp"
 #include "read/summaries.hpp"
@@ -25,7 +26,7 @@ void requirePokeableFrame(const Snapshot& file) {
   for (const auto& [name, entry] : file.extensions()) {
     const bool isSums = name == kSumsExtension.name && file.pageSums() != nullptr;
     if (name != kDictionaryExtension.name && name != kShapedMapsExtension.name &&
-        name != kOutlineExtension.name && !isSums)
+        name != kOutlineExtension.name && name != kAnchorPagesExtension.name && !isSums)
       refusePoke("the index has an unknown extension, which may depend on the value");
   }
 }

@@ -1,0 +1,147 @@
+#include "index/anchor_pages.hpp"
+
+#include "base/xxh3.hpp"
+#include "index/frame_hash.hpp"
+#include "index/node_table.hpp"
+
+namespace cborseek {
+namespace {
+
+constexpr uint64_t kPageAnchors = 8192;
+
+uint64_t directoryBytes(uint64_t anchors) {
+  return sizeof(AnchorPages::Header) +
+         divideUp(anchors, kPageAnchors) * sizeof(AnchorPages::Entry) + sizeof(uint64_t);
+}
+
+}  // namespace
+
+void reserveAnchorPages(FrameContent& content) {
+  if (!content.sequence || content.sequence->anchors.deltas().size() <= kShortAnchorBytes) return;
+  content.extensions.push_back(
+      kAnchorPagesExtension.reserving(directoryBytes(content.sequence->anchors.size())));
+}
+
+void fillAnchorPages(Buffer& bytes, const Frame& frame, const ExtensionDirectory& extensions,
+                     uint64_t dataBegin) {
+  const auto room = extensions.find(kAnchorPagesExtension.name);
+  if (room == extensions.end()) return;
+  const MemorySource source(bytes.view(), frame.span.begin);
+  Reader in(source);
+  const auto [anchors, count, stride] =
+      NodeTable::borrow(in, frame).sequence().value_or(Positions());
+  const ByteView deltas = anchors.deltas();
+  const auto offset = static_cast<uint64_t>(deltas.data() - bytes.data());
+  const Span omitted{frame.span.begin + offset, frame.span.begin + offset + deltas.size()};
+
+  Buffer directory;
+  store(directory.extend(sizeof(AnchorPages::Header)),
+        AnchorPages::Header{offset, anchors.width(), count, stride,
+                            hashOfFrame(in, frame, extensions, dataBegin, omitted)});
+  uint64_t anchor = 0;
+  for (uint64_t k = 0; k < anchors.size(); ++k) {
+    anchor += anchors.delta(k);
+    if (k % kPageAnchors != 0) continue;
+    const ByteView page = deltas.subspan(
+        k * anchors.width(), std::min(kPageAnchors, anchors.size() - k) * anchors.width());
+    store(directory.extend(sizeof(AnchorPages::Entry)), AnchorPages::Entry{anchor, xxh3(page)});
+  }
+  directory.appendLittle(xxh3(directory.view()), sizeof(uint64_t));
+  const Span span = room->second.bytes;
+  if (directory.size() != span.size())
+    throw std::logic_error("the anchors' directory does not fit");
+  std::memcpy(bytes.data() + (span.begin - frame.span.begin), directory.data(), span.size());
+}
+
+std::unique_ptr<const AnchorPages> AnchorPages::find(Reader& in, const Source& file,
+                                                     const Frame& frame,
+                                                     const ExtensionDirectory& extensions) {
+  const auto entry = extensions.find(kAnchorPagesExtension.name);
+  if (entry == extensions.end() || entry->second.version != kAnchorPagesExtension.version ||
+      entry->second.bytes.size() < directoryBytes(1) || frame.origin != 0)
+    return nullptr;
+  const ByteView stored = in.read(entry->second.bytes.begin, entry->second.bytes.size());
+  const ByteView body = stored.first(stored.size() - sizeof(uint64_t));
+  if (xxh3(body) != cborseek::load<uint64_t>(&stored[body.size()])) return nullptr;
+
+  const auto header = cborseek::load<Header>(body.data());
+  if (header.stride - 1 >= INT32_MAX || header.count > frame.span.begin ||
+      header.width > sizeof(uint64_t) || !std::has_single_bit(header.width) ||
+      header.offset > frame.span.size())
+    return nullptr;
+  const uint64_t anchors = divideUp(header.count, header.stride);
+  if (anchors > (frame.span.size() - header.offset) / header.width ||
+      stored.size() != directoryBytes(anchors))
+    return nullptr;
+  std::vector<Entry> entries;
+  for (size_t at = sizeof header; at < body.size(); at += sizeof(Entry)) {
+    const auto next = cborseek::load<Entry>(&body[at]);
+    if (next.firstAnchor >= frame.span.begin ||
+        (!entries.empty() && next.firstAnchor <= entries.back().firstAnchor))
+      return nullptr;
+    entries.push_back(next);
+  }
+  return std::make_unique<AnchorPages>(file, frame, header, std::move(entries));
+}
+
+AnchorPages::AnchorPages(const Source& file, const Frame& frame, const Header& header,
+                         std::vector<Entry> entries)
+    : file_(file),
+      dataEnd_(frame.span.begin),
+      header_(header),
+      bytes_{dataEnd_ + header.offset,
+             dataEnd_ + header.offset + divideUp(header.count, header.stride) * header.width},
+      entries_(std::move(entries)),
+      pages_(entries_.size()) {}
+
+bool AnchorPages::vouchesFor(Reader& in, const Frame& frame, const ExtensionDirectory& extensions,
+                             uint64_t dataBegin) const {
+  return hashOfFrame(in, frame, extensions, dataBegin, bytes_) == header_.frameHash;
+}
+
+Span AnchorPages::bytesOf(size_t page) const {
+  const uint64_t size = kPageAnchors * header_.width;
+  return {bytes_.begin + page * size, std::min(bytes_.begin + (page + 1) * size, bytes_.end)};
+}
+
+Anchors AnchorPages::anchorsOf(size_t page) const {
+  const auto width = static_cast<unsigned>(header_.width);
+  const Page& loaded = pages_.get(page, [&] {
+    Page fresh;
+    Reader(file_).appendTo(fresh.deltas, bytesOf(page));
+    if (xxh3(fresh.deltas.view()) != entries_[page].hash) {
+      throw Error(
+          code::kBadIndex,
+          "a page of the index does not match its checksum; a downloaded copy reads without it",
+          bytesOf(page).begin);
+    }
+    const uint64_t base = entries_[page].firstAnchor - loadLittle(fresh.deltas.data(), width);
+    fresh.checkpoints =
+        checkpointsOf(Anchors(fresh.deltas.view(), width, base),
+                      page + 1 < entries_.size() ? entries_[page + 1].firstAnchor : dataEnd_);
+    return fresh;
+  });
+  return {loaded.deltas.view(), width, 0, loaded.checkpoints};
+}
+
+uint64_t AnchorPages::operator[](uint64_t k) const {
+  return anchorsOf(k / kPageAnchors)[k % kPageAnchors];
+}
+
+uint64_t AnchorPages::countBefore(uint64_t offset) const {
+  const auto after = std::ranges::lower_bound(entries_, offset, {}, &Entry::firstAnchor);
+  if (after == entries_.begin()) return 0;
+  const auto page = static_cast<size_t>(after - entries_.begin() - 1);
+  return page * kPageAnchors + anchorsOf(page).countBefore(offset);
+}
+
+void AnchorPages::load(Span anchors) const {
+  const Span pages{anchors.begin / kPageAnchors,
+                   std::min<uint64_t>(divideUp(anchors.end, kPageAnchors), entries_.size())};
+  for (uint64_t page = pages.begin; page < pages.end; ++page) {
+    if (!pages_.has(page)) file_.want(bytesOf(page));
+  }
+  for (uint64_t page = pages.begin; page < pages.end; ++page) anchorsOf(page);
+}
+
+}  // namespace cborseek

@@ -1,0 +1,76 @@
+// A directory of a long log's anchors, by which a remote reader loads only those that it needs.
+// docs/internals/format.md gives its bytes.
+#pragma once
+
+#include "base/on_demand.hpp"
+#include "index/extensions.hpp"
+
+namespace cborseek {
+
+inline constexpr ExtensionId kAnchorPagesExtension{"anchorPages", 1};
+// Anchors of more bytes than this get a directory.
+inline constexpr uint64_t kShortAnchorBytes = uint64_t{256} << 10;
+
+// Adds room for it, if the log is long enough to need it.
+void reserveAnchorPages(FrameContent& content);
+
+// Fills that room, if there is one, in `bytes`, which are those of `frame`.
+void fillAnchorPages(Buffer& bytes, const Frame& frame, const ExtensionDirectory& extensions,
+                     uint64_t dataBegin);
+
+// Thread-safe. A page that has yet to come throws `NotFetched`, and a damaged one `ERR_BAD_INDEX`.
+class AnchorPages {
+ public:
+  // Null unless the frame that `in` reads has a sound directory. `file` must outlive them.
+  static std::unique_ptr<const AnchorPages> find(Reader& in, const Source& file, const Frame& frame,
+                                                 const ExtensionDirectory& extensions);
+
+  struct Header {
+    // Where the anchors start in the frame, and the bytes of each.
+    uint64_t offset;
+    uint64_t width;
+    uint64_t count;
+    uint64_t stride;
+    // Of the frame without them.
+    uint64_t frameHash;
+  };
+  struct Entry {
+    uint64_t firstAnchor;
+    uint64_t hash;
+  };
+
+  AnchorPages(const Source& file, const Frame& frame, const Header& header,
+              std::vector<Entry> entries);
+
+  uint64_t count() const { return header_.count; }
+  uint64_t stride() const { return header_.stride; }
+  // The anchors' bytes in the file.
+  Span bytes() const { return bytes_; }
+  // Whether the rest of the frame has its hash.
+  bool vouchesFor(Reader& in, const Frame& frame, const ExtensionDirectory& extensions,
+                  uint64_t dataBegin) const;
+
+  // As those of `Anchors`.
+  uint64_t operator[](uint64_t k) const;
+  uint64_t countBefore(uint64_t offset) const;
+  // Loads the pages of these anchors. All that have yet to come are wanted together.
+  void load(Span anchors) const;
+
+ private:
+  struct Page {
+    Buffer deltas;
+    std::vector<uint64_t> checkpoints;
+  };
+
+  Span bytesOf(size_t page) const;
+  Anchors anchorsOf(size_t page) const;
+
+  const Source& file_;
+  uint64_t dataEnd_;
+  Header header_;
+  Span bytes_;
+  std::vector<Entry> entries_;
+  OnDemand<Page> pages_;
+};
+
+}  // namespace cborseek
