@@ -110,10 +110,10 @@ Anchors AnchorPages::anchorsOf(size_t page) const {
     Page fresh;
     Reader(file_).appendTo(fresh.deltas, bytesOf(page));
     if (xxh3(fresh.deltas.view()) != entries_[page].hash) {
-      throw Error(
-          code::kBadIndex,
-          "a page of the index does not match its checksum; a downloaded copy reads without it",
-          bytesOf(page).begin);
+      throw Error(code::kBadIndex,
+                  "the index of the records from " +
+                      std::to_string(page * kPageAnchors * header_.stride) +
+                      " on does not match its checksum; a downloaded copy reads without it");
     }
     const uint64_t base = entries_[page].firstAnchor - loadLittle(fresh.deltas.data(), width);
     fresh.checkpoints =

@@ -11,6 +11,8 @@ static_assert(sizeof(PendingPoke) == 24);
 
 PageSum sumOf(ByteView page) { return std::max(static_cast<PageSum>(xxh3(page)), PageSum{1}); }
 
+PageSum PendingPoke::digestOf(std::span<const PageSum> sums) { return sumOf(bytesOfSums(sums)); }
+
 void PageSummer::add(Reader& in, uint64_t to) {
   in.stream({end(), to}, [&](ByteView bytes) {
     while (!bytes.empty()) {
@@ -28,8 +30,7 @@ void PageSummer::add(Reader& in, uint64_t to) {
 }
 
 void PageSummer::appendSums(Buffer& out, uint64_t first) const {
-  const std::span<const PageSum> sums = std::span(whole_).subspan(first);
-  out.append(ByteView(reinterpret_cast<const uint8_t*>(sums.data()), sums.size_bytes()));
+  out.append(bytesOfSums(std::span(whole_).subspan(first)));
   if (!partial_.empty()) out.appendLittle(sumOf(partial_.view()), sizeof(PageSum));
 }
 

@@ -15,6 +15,16 @@ inline constexpr uint64_t kPageBytes = 4096;
 using PageSum = uint32_t;
 PageSum sumOf(ByteView page);
 
+// As they are stored, and back.
+inline ByteView bytesOfSums(std::span<const PageSum> sums) {
+  return {reinterpret_cast<const uint8_t*>(sums.data()), sums.size_bytes()};
+}
+inline std::vector<PageSum> sumsIn(ByteView bytes) {
+  std::vector<PageSum> sums(bytes.size() / sizeof(PageSum));
+  if (!sums.empty()) std::memcpy(sums.data(), bytes.data(), sums.size() * sizeof(PageSum));
+  return sums;
+}
+
 // Pages are counted from the start of `data`. The last may be short.
 inline uint64_t pageCount(Span data) { return divideUp(data.size(), kPageBytes); }
 inline Span pageSpan(Span data, uint64_t page) {
@@ -43,20 +53,26 @@ class PageSummer {
   Buffer partial_;
 };
 
-// While a poke is under way, the two pages that it may change are sound with either of two sums.
+// While a poke is under way, the pages that it changes are sound if they are all old or all new.
 struct PendingPoke {
-  static constexpr uint64_t kPages = 2;
-
   // 0 if there is no poke.
   uint64_t firstPagePlusOne = 0;
-  std::array<std::array<PageSum, 2>, kPages> sums{};
+  uint64_t pageCount = 0;
+  // The sum of their sums, before and after.
+  std::array<PageSum, 2> digests{};
 
-  bool covers(uint64_t page) const {
-    return firstPagePlusOne != 0 && page + 1 - firstPagePlusOne < kPages;
+  static PageSum digestOf(std::span<const PageSum> sums);
+
+  // Empty unless they all lie among so many.
+  Span pagesAmong(uint64_t pages) const {
+    const uint64_t first = firstPagePlusOne - 1;
+    return first < pages && pageCount <= pages - first ? Span{first, first + pageCount} : Span();
   }
-  bool allows(uint64_t page, PageSum sum) const {
-    return covers(page) && std::ranges::count(sums.at(page + 1 - firstPagePlusOne), sum) != 0;
+  // Takes the sums that its pages have.
+  bool allows(std::span<const PageSum> sums) const {
+    return std::ranges::count(digests, digestOf(sums)) != 0;
   }
+  bool operator==(const PendingPoke&) const = default;
 };
 
 // The extension as it stands in a frame, located but not loaded.

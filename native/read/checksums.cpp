@@ -1,5 +1,7 @@
 #include "read/checksums.hpp"
 
+#include <thread>
+
 namespace cborseek {
 namespace {
 
@@ -54,12 +56,7 @@ Span PageSums::bytesOfPart(uint64_t part) const {
 std::optional<PageSum> PageSums::expected(uint64_t page) const {
   if (!stored_) return checkpoint_->sums()[page];
   const std::vector<PageSum>& part = parts_.get(page / kPartPages, [&] {
-    std::vector<PageSum> sums;
-    if (const std::optional<Buffer> bytes = copyFromFrame(bytesOfPart(page / kPartPages))) {
-      sums.resize(bytes->size() / sizeof(PageSum));
-      std::memcpy(sums.data(), bytes->data(), bytes->size());
-    }
-    return sums;
+    return sumsIn(copyFromFrame(bytesOfPart(page / kPartPages)).value_or(Buffer()).view());
   });
   return part.empty() ? std::nullopt : std::optional(part[page % kPartPages]);
 }
@@ -97,10 +94,41 @@ std::optional<Health> PageSums::judgeAfresh(uint64_t page) const {
     const auto entry = copyFromFrame({stored_->sumOffset(page), stored_->sumOffset(page + 1)});
     if (!poke || !entry) return {};
     const auto sum = load<PageSum>(entry->data());
-    if (actual == sum || load<PendingPoke>(poke->data()).allows(page, actual)) return Health::Sound;
+    if (actual == sum || isAllowedBy(load<PendingPoke>(poke->data()), page, actual))
+      return Health::Sound;
     if (last == std::pair(actual, sum)) return healthOf(actual, sum);
     last.emplace(actual, sum);
   }
+}
+
+std::vector<PageSum> PageSums::actualSums(Span pages) const {
+  const StableSource stable(*content_, std::min(pages.size() * kPageBytes, StableSource::kScan));
+  Reader in(stable);
+  std::vector<PageSum> sums;
+  for (uint64_t page = pages.begin; page < pages.end; ++page)
+    sums.push_back(sumOf(in.read(spanOf(page).begin, spanOf(page).size())));
+  return sums;
+}
+
+bool PageSums::isAllowedBy(const PendingPoke& poke, uint64_t page, PageSum actual) const {
+  // For a value that is being written just now.
+  constexpr std::chrono::milliseconds kPatience(20);
+  const Span pages = poke.pagesAmong(units());
+  if (page < pages.begin || page >= pages.end) return false;
+  const std::scoped_lock lock(mutex_);
+  const auto isCurrent = [&] {
+    return poked_.poke == poke && poked_.sums[page - pages.begin] == actual;
+  };
+  if (!isCurrent()) {
+    std::vector<PageSum> sums = actualSums(pages);
+    if (!poke.allows(sums)) {
+      std::this_thread::sleep_for(kPatience);
+      sums = actualSums(pages);
+    }
+    const bool allowed = poke.allows(sums);
+    poked_ = {poke, std::move(sums), allowed};
+  }
+  return poked_.allowed && isCurrent();
 }
 
 std::optional<Health> PageSums::askSuccessor(uint64_t page) const {
@@ -129,10 +157,12 @@ std::optional<std::vector<PageSum>> PageSums::wholePages() const {
     const std::optional<PageSum> sum = expected(page);
     if (!sum) return {};
     sums[page] = *sum;
-    if (!poke.covers(page)) continue;
-    const StableSource stable(*content_, 0);
-    const PageSum actual = sumOf(Reader(stable).read(spanOf(page).begin, kPageBytes));
-    if (poke.allows(page, actual)) sums[page] = actual;
+  }
+  const Span poked = poke.pagesAmong(units());
+  if (poked.size() == 0) return sums;
+  if (const std::vector<PageSum> actual = actualSums(poked); poke.allows(actual)) {
+    for (uint64_t page = poked.begin; page < std::min<uint64_t>(poked.end, sums.size()); ++page)
+      sums[page] = actual[page - poked.begin];
   }
   return sums;
 }

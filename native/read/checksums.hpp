@@ -63,6 +63,15 @@ class PageSums final : public Checksums {
  private:
   static constexpr uint64_t kPartPages = 4096;
 
+  // What the pages of a poke were last found to hold.
+  struct PokedPages {
+    PendingPoke poke;
+    std::vector<PageSum> sums;
+    bool allowed = false;
+  };
+
+  std::vector<PageSum> actualSums(Span pages) const;
+  bool isAllowedBy(const PendingPoke& poke, uint64_t page, PageSum actual) const;
   Span bytesOfPart(uint64_t part) const;
   std::optional<PageSum> expected(uint64_t page) const;
   std::optional<Buffer> copyFromFrame(Span span) const;
@@ -79,6 +88,7 @@ class PageSums final : public Checksums {
   OnDemand<std::vector<PageSum>> parts_{0};
   mutable std::mutex mutex_;
   mutable std::shared_ptr<const PageSums> successor_;
+  mutable PokedPages poked_;
 };
 
 // The first format of checksums, which summaries still come with.

@@ -41,13 +41,15 @@ void Splitter::passFrame(Span span) {
       ofAll ? StoredSums::find(in, *frame, readExtensionDirectory(in, *frame)) : std::nullopt;
   if (stored && stored->data().begin == dataBegin_) {
     summer_.add(in, span.begin);
-    Buffer sums;
-    summer_.appendSums(sums);
+    Buffer bytes;
+    summer_.appendSums(bytes);
+    const std::vector<PageSum> sums = sumsIn(bytes.view());
     const auto poke = load<PendingPoke>(in.read(stored->pokeOffset(), sizeof(PendingPoke)).data());
+    Span poked = poke.pagesAmong(sums.size());
+    if (!poke.allows(std::span(sums).subspan(poked.begin, poked.size()))) poked = {};
     for (uint64_t page = 0; page < pageCount(stored->data()); ++page) {
-      const auto actual = load<PageSum>(sums.data() + page * sizeof(PageSum));
       const auto expected = load<PageSum>(in.read(stored->sumOffset(page), sizeof(PageSum)).data());
-      if (actual != expected && !poke.allows(page, actual))
+      if (sums.at(page) != expected && (page < poked.begin || page >= poked.end))
         throw mismatchIn(pageSpan(stored->data(), page));
     }
   }

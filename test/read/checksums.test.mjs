@@ -1,5 +1,6 @@
 import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Readable } from 'node:stream';
 import * as cborseek from 'cborseek';
 import { applyPatch, openJournal, patchFile, poke } from 'cborseek/edit';
 import { cborseek as run } from '../support/cli.mjs';
@@ -120,6 +121,34 @@ describe('a poke', () => {
     poke(file, [500, 'pad'], 'y'.repeat(20_000), SEQUENCE);
     expect([log.at(3).seen, log.at(500).pad]).toEqual([7, 'y'.repeat(20_000)]);
     expect(await verify(file)).toMatchObject({ ok: true, checksums: true });
+  });
+
+  test('that is cut short gives the old value, the new one or an error', async () => {
+    const [old, fresh] = ['x', 'y'].map((letter) => letter.repeat(20_000));
+    for (const written of [0, 1, 5000, 8192, 12_000, 19_999, 20_000]) {
+      const file = writeLog(newFile(), counters);
+      const at = readFileSync(file).indexOf(old);
+      const stopAtValue = (original, ...rest) => {
+        if (rest[1].length >= 20_000) throw systemError('EIO');
+        return original(...rest);
+      };
+      await expect(
+        withDisk({ writeSync: stopAtValue }, async () => poke(file, [500, 'pad'], fresh, SEQUENCE)),
+      ).rejects.toEqual(coded('EIO'));
+      // Where it can, the cut falls between two pages, so that each is whole.
+      const end = written % 20_000 > 4096 ? at + written - ((at + written) % 4096) : at + written;
+      const torn = readFileSync(file).fill('y', at, end);
+      const appended = () => readFileSync(writeLog(fileOf(torn), [1], { mode: 'append' }));
+      for (const read of [
+        async () => openSequence(torn).at(500),
+        async () => openSequence(appended()).at(500),
+        async () => (await Readable.from(cborseek.decodeStream([torn])).toArray())[500],
+      ]) {
+        if (written % 20_000 !== 0) await expect(read()).rejects.toEqual(DAMAGED);
+        else expect((await read()).pad).toBe(written === 0 ? old : fresh);
+      }
+      expect(openSequence(torn).at(0).n).toBe(0);
+    }
   });
 
   test('leaves a sound file if any call fails, for readers, pokes and appends', async () => {

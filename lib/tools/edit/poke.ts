@@ -17,7 +17,7 @@ import { EDIT_OPTIONS, editRequest, encodeValue, type EditOptions } from './opti
  * that is stored; any other value must encode to as many bytes as the old one. Otherwise it throws
  * `ERR_NOT_POKEABLE` and changes nothing. A file is locked and synced.
  *
- * Costs one look-up and two syncs; the index is not loaded. The page's checksum is kept right. A crash can leave part of the new bytes.
+ * Costs one look-up and two or three syncs; the index is not loaded. Checksums are kept right, and show a value that a crash has torn.
  */
 export function poke(
   source: Source,

@@ -10,44 +10,49 @@ Poke storing(uint64_t offset, const T& value, bool syncs = false) {
   return poke;
 }
 
+// The sums that these pages will have. An empty poke gives those that they have.
+std::vector<PageSum> sumsAfter(const Poke& poke, Span pages, const PageSums& sums, Reader& in) {
+  std::vector<PageSum> after;
+  for (uint64_t page = pages.begin; page < pages.end; ++page) {
+    const Span span = sums.spanOf(page);
+    Buffer bytes(in.read(span.begin, span.size()));
+    const Span changed{std::max(span.begin, poke.offset),
+                       std::min(span.end, poke.offset + poke.bytes.size())};
+    if (changed.begin < changed.end) {
+      std::ranges::copy(poke.bytes.view().subspan(changed.begin - poke.offset, changed.size()),
+                        bytes.data() + (changed.begin - span.begin));
+    }
+    after.push_back(sumOf(bytes.view()));
+  }
+  return after;
+}
+
 }  // namespace
 
 std::vector<Poke> withSums(const Snapshot& file, const Poke& poke) {
   const PageSums& sums = *file.pageSums();
   const StoredSums stored = sums.stored().value_or(StoredSums());
   Reader in(file.source());
-  const auto bytesOf = [&](uint64_t page) {
-    return Buffer(in.read(sums.spanOf(page).begin, sums.spanOf(page).size()));
-  };
   std::vector<Poke> writes;
+  const auto writeSums = [&](uint64_t first, std::span<const PageSum> values) {
+    writes.push_back({stored.sumOffset(first), Buffer(bytesOfSums(values)), true});
+  };
 
   // A poke that was cut short is settled before its note is written over.
-  const auto left = load<PendingPoke>(in.read(stored.pokeOffset(), sizeof(PendingPoke)).data());
-  for (uint64_t page = left.firstPagePlusOne - 1; page < sums.units() && left.covers(page); ++page)
-    writes.push_back(storing(stored.sumOffset(page), sumOf(bytesOf(page).view()), true));
+  const auto note = load<PendingPoke>(in.read(stored.pokeOffset(), sizeof(PendingPoke)).data());
+  if (const Span left = note.pagesAmong(sums.units()); left.size() != 0)
+    writeSums(left.begin, sumsAfter({}, left, sums, in));
 
-  const uint64_t end = poke.offset + poke.bytes.size();
-  for (uint64_t at = poke.offset; at < end;) {
-    const uint64_t first = sums.unitAt(at);
-    PendingPoke pending{first + 1, {}};
-    std::vector<Poke> changes;
-    for (uint64_t page = first; at < end && pending.covers(page); ++page) {
-      const Span span = sums.spanOf(page);
-      const ByteView part =
-          poke.bytes.view().subspan(at - poke.offset, std::min(end, span.end) - at);
-      Buffer bytes = bytesOf(page);
-      const PageSum before = sumOf(bytes.view());
-      std::ranges::copy(part, bytes.data() + (at - span.begin));
-      pending.sums.at(page - first) = {before, sumOf(bytes.view())};
-      changes.push_back(storing(stored.sumOffset(page), sumOf(bytes.view())));
-      at += part.size();
-    }
-    const uint64_t from = std::max(poke.offset, sums.spanOf(first).begin);
-    writes.push_back(storing(stored.pokeOffset(), pending, true));
-    writes.push_back({from, Buffer(poke.bytes.view().subspan(from - poke.offset, at - from))});
-    changes.back().syncs = true;
-    std::ranges::move(changes, std::back_inserter(writes));
-  }
+  const Span pages{sums.unitAt(poke.offset), sums.unitAt(poke.offset + poke.bytes.size() - 1) + 1};
+  const std::vector<PageSum> after = sumsAfter(poke, pages, sums, in);
+  const PendingPoke pending{
+      pages.begin + 1,
+      pages.size(),
+      {PendingPoke::digestOf(sumsAfter({}, pages, sums, in)), PendingPoke::digestOf(after)}};
+  writes.push_back(storing(stored.pokeOffset(), pending, true));
+  // Or a loss of power could leave an old page and a new one, each with its own sum.
+  writes.push_back({poke.offset, poke.bytes, pages.size() > 1});
+  writeSums(pages.begin, after);
   writes.push_back(storing(stored.pokeOffset(), PendingPoke()));
   return writes;
 }
