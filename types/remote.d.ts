@@ -4,8 +4,10 @@ declare namespace Native {
 
   interface Core {
     createRanges(size: number): Ranges;
-    /** Copies the bytes, which overlap no other piece. */
-    addRange(ranges: Ranges, offset: number, bytes: Uint8Array): void;
+    /** Copies bytes into a piece, which overlaps no other. They follow those before, or replace their end. */
+    fillRange(ranges: Ranges, start: number, end: number, offset: number, bytes: Uint8Array): void;
+    /** Lets a piece that has been filled be read. */
+    finishRange(ranges: Ranges, start: number, end: number): void;
     dropRange(ranges: Ranges, offset: number): void;
     /** What the calls on this thread have wanted or missed, since the last of these. */
     takeWanted(ranges: Ranges): { start: number; end: number }[];

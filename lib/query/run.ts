@@ -14,7 +14,7 @@ import {
 } from '../sources/part';
 import { Resumption } from './bookmark';
 import { encodeRequest } from './request';
-import type { Settings } from './spec';
+import { NO_LIMIT, type Settings } from './spec';
 
 /** Up to this many groups are sorted on the event loop. */
 const FEW_GROUPS = 500;
@@ -80,6 +80,7 @@ export class Run {
   /** Of remote records, whose parts come when they have been fetched. `null` once they have all come. */
   private supply: Supply | undefined | null;
   private awaitsParts = false;
+  private readonly isTotal: boolean;
 
   constructor(
     protected readonly records: Parts,
@@ -90,6 +91,7 @@ export class Run {
       : records,
   ) {
     settings.signal?.throwIfAborted();
+    this.isTotal = total !== undefined;
     this.bounds = boundsOf(records, settings);
     this.rest = () => this.bounds;
     this.native = core.createQuery(encodeRequest(settings, total), this.job, settings.columnar);
@@ -179,6 +181,12 @@ export class Run {
     );
   }
 
+  supplyFrom<S>(remote: { supply(...of: Parameters<Remote['supply']>): S }): S {
+    const { signal, onProgress, limit } = this.settings;
+    const readsAll = this.isTotal && limit === NO_LIMIT;
+    return remote.supply(this.native, this.rest()!, { signal, onProgress, readsAll });
+  }
+
   close(): void {
     this.supply?.close();
     core.closeQuery(this.native);
@@ -186,7 +194,7 @@ export class Run {
 
   private async takeSupplied(remote: Remote): Promise<boolean> {
     this.awaitsParts = false;
-    this.supply ??= remote.supply(this.native, this.rest()!, this.settings);
+    this.supply ??= this.supplyFrom(remote);
     const parts = await this.supply.next();
     if (!parts) this.supply = null;
     for (const part of parts ?? [])

@@ -14,19 +14,18 @@ export interface ByteSource {
 /** @internal What is fetched first. It holds the whole index of a small log, and the end of any. */
 export const TAIL_BYTES = 64 * 1024;
 
+/** @internal Is given bytes in order, with their offset in the file, which goes back if a reply fails. */
+export type Take = (bytes: Uint8Array, offset: number) => void;
+
 /** @internal A file that has been reached. */
 export interface Reached {
   /** Absent if it cannot be read in parts. */
   readonly parts?: {
     size: number;
     tail?: Uint8Array;
-    read: (offset: number, length: number, signal: AbortSignal) => Promise<Uint8Array>;
+    read: (offset: number, length: number, take: Take, signal: AbortSignal) => Promise<void>;
   };
-  /** Gives `take` all its bytes in order, from offset 0 again if it must start anew. */
-  readonly download: (
-    take: (bytes: Uint8Array, offset: number) => void,
-    signal: AbortSignal,
-  ) => Promise<void>;
+  readonly download: (take: Take, signal: AbortSignal) => Promise<void>;
 }
 
 /** @internal A file that is to be read. */

@@ -1,6 +1,6 @@
 // The fetched pieces of a log's files. Those in use stay, and of the rest the most recent.
 import { core } from '../core/addon';
-import type { Reached } from './byte-source';
+import type { Reached, Take } from './byte-source';
 import type { Session } from './options';
 
 /** @internal */
@@ -114,8 +114,10 @@ export class CachedFile {
     this.size = size;
     this.native = core.createRanges(size);
     if (!tail) return;
-    core.addRange(this.native, size - tail.length, tail);
-    this.pieces.push({ file: this, start: size - tail.length, end: size, holders: 0 });
+    const start = size - tail.length;
+    core.fillRange(this.native, start, size, start, tail);
+    core.finishRange(this.native, start, size);
+    this.pieces.push({ file: this, start, end: size, holders: 0 });
   }
 
   /** The requests that these ranges would take now. */
@@ -165,11 +167,16 @@ export class CachedFile {
   private fetch({ start, end }: Range): Piece {
     const stop = new AbortController();
     const piece: Piece = { file: this, start, end, holders: 0 };
+    // Straight into the core, since large buffers here would keep the collector busy.
+    const take: Take = (bytes, offset) => {
+      stop.signal.throwIfAborted();
+      core.fillRange(this.native, start, end, offset, bytes);
+    };
     const done = this.cache.inTurn(async () => {
       stop.signal.throwIfAborted();
-      const bytes = await this.read(start, end - start, stop.signal);
+      await this.read(start, end - start, take, stop.signal);
       stop.signal.throwIfAborted();
-      core.addRange(this.native, start, bytes);
+      core.finishRange(this.native, start, end);
       piece.fetching = undefined;
     });
     done.catch(() => this.drop(piece));

@@ -3,7 +3,7 @@ import { types } from 'node:util';
 import { integerIn, isBytes, refuse } from '../core/arguments';
 import { codeOf } from '../core/errors';
 import { parseSegmentPath, plainName } from '../files/segments';
-import type { ByteSource, Entry, Reached } from './byte-source';
+import type { ByteSource, Entry, Reached, Take } from './byte-source';
 import { reachOverHttp } from './http-file';
 import type { Session } from './options';
 import { failure, type Target } from './request';
@@ -43,19 +43,24 @@ function ofUrl(session: Session, text: string): Entry {
 function ofByteSource(session: Session, source: ByteSource): Entry {
   const size = integerIn('the size of a source', source.size, 0);
   const name = source.name ?? 'the source';
-  const read = async (offset: number, length: number, signal: AbortSignal): Promise<Uint8Array> => {
+  const read = async (
+    offset: number,
+    length: number,
+    take: Take,
+    signal: AbortSignal,
+  ): Promise<void> => {
     session.transfer.requests++;
     const given = await source.read(offset, length, signal);
     const bytes = types.isArrayBuffer(given) ? new Uint8Array(given) : given;
     if (!isBytes(bytes) || bytes.length !== length)
       throw failure({ name }, `\`read\` did not give the ${length} bytes at offset ${offset}`);
     session.transfer.bytes += length;
-    return bytes;
+    take(bytes, offset);
   };
   const download: Reached['download'] = async (take, signal) => {
     for (let offset = 0; offset < size; offset += DOWNLOAD_BYTES) {
       signal.throwIfAborted();
-      take(await read(offset, Math.min(DOWNLOAD_BYTES, size - offset), signal), offset);
+      await read(offset, Math.min(DOWNLOAD_BYTES, size - offset), take, signal);
     }
   };
   return { name, reach: () => Promise.resolve({ parts: { size, read }, download }) };

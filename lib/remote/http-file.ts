@@ -1,6 +1,7 @@
 // A file behind HTTP. Every reply must be just the bytes that were asked for, of the version first seen.
 import { CborseekError, codeOf } from '../core/errors';
-import { TAIL_BYTES, type Reached } from './byte-source';
+import { TAIL_BYTES, type Reached, type Take } from './byte-source';
+import type { Range } from './cache';
 import type { Session } from './options';
 import { failure, get, Setback, type Reply, type Target } from './request';
 
@@ -23,15 +24,13 @@ function isEncoded(headers: Headers): boolean {
   return !['identity', null].includes(headers.get('content-encoding'));
 }
 
-async function fill(bytes: Uint8Array, { body }: Reply): Promise<Uint8Array> {
-  let size = 0;
+async function pour({ body }: Reply, { start, end }: Range, take: Take): Promise<void> {
   for await (const chunk of body) {
-    if (chunk.length > bytes.length - size) throw new Setback('a reply was longer than its range');
-    bytes.set(chunk, size);
-    size += chunk.length;
+    if (chunk.length > end - start) throw new Setback('a reply was longer than its range');
+    take(chunk, start);
+    start += chunk.length;
   }
-  if (size < bytes.length) throw new Setback('a reply was shorter than its range');
-  return bytes;
+  if (start < end) throw new Setback('a reply was shorter than its range');
 }
 
 class HttpFile {
@@ -60,24 +59,27 @@ class HttpFile {
             modified: reply.headers.get('last-modified'),
             size,
           };
-          const isTail = end === size && end - start <= TAIL_BYTES;
-          return {
-            size,
-            tail: isTail ? await fill(new Uint8Array(end - start), reply) : undefined,
-          };
+          if (end !== size || end - start > TAIL_BYTES) return { size };
+          const tail = new Uint8Array(end - start);
+          await pour(reply, range, (bytes, offset) => tail.set(bytes, offset - start));
+          return { size, tail };
         },
       );
       if (parts)
         return {
-          parts: { ...parts, read: (offset, length, stop) => this.read(offset, length, stop) },
+          parts: { ...parts, read: this.read.bind(this) },
           download,
         };
     }
     return { download };
   }
 
-  private async read(offset: number, length: number, signal: AbortSignal): Promise<Uint8Array> {
-    const bytes = Buffer.allocUnsafe(length);
+  private async read(
+    offset: number,
+    length: number,
+    take: Take,
+    signal: AbortSignal,
+  ): Promise<void> {
     // A server may give less than it is asked for, and say so.
     for (let done = 0; done < length;) {
       const from = offset + done;
@@ -91,17 +93,14 @@ class HttpFile {
             throw new Setback(
               `the server answered ${reply.status} with other bytes than were asked for`,
             );
-          return (await fill(bytes.subarray(from - offset, range.end - offset), reply)).length;
+          await pour(reply, range, take);
+          return range.end - from;
         },
       );
     }
-    return bytes;
   }
 
-  private download(
-    take: (bytes: Uint8Array, offset: number) => void,
-    signal: AbortSignal,
-  ): Promise<void> {
+  private download(take: Take, signal: AbortSignal): Promise<void> {
     return this.ask({}, signal, async ({ status, headers, body }) => {
       if (status !== 200)
         throw failure(this.target, `the server answered ${status} to a request for the whole file`);

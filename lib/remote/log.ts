@@ -35,7 +35,7 @@ async function explain(
   aggregate?: AggregateSpec | 'count',
 ): Promise<RemoteExplanation> {
   const run = query.runToExplain(aggregate);
-  const supply = records.supply(run.native, run.bounds, query.settings);
+  const supply = run.supplyFrom(records);
   try {
     const transfer = await supply.foresee();
     return { ...explanationOf(supply.plans), ...transfer };
@@ -179,7 +179,7 @@ export class RemoteLog<T = unknown> implements Resource, AsyncIterable<T> {
 
 /**
  * Opens an `http(s)://` or `s3://` URL, a source of your own, or a list of these as one log. In S3 the
- * name may be that of a rotated log, or a folder that ends in `/`. It fetches the index of each file,
+ * name may be that of a rotated log, or a folder that ends in `/`. It fetches the end of each file,
  * but of a rotated log only that of the last.
  */
 export async function openRemote<T = unknown>(

@@ -1,11 +1,10 @@
 // The files of a remote log, as the parts that a query reads.
 import { CborseekError } from '../core/errors';
 import { Lifetime } from '../core/lifetime';
-import type { TaskOptions } from '../core/task-options';
 import type { Cursor } from '../read/cursor';
 import { ABSENT } from '../sources/absent';
 import { Collection, type Bounds } from '../sources/collection';
-import type { Part, Parts, Remote } from '../sources/part';
+import type { Part, Parts, Remote, SupplyOptions } from '../sources/part';
 import type { Entry } from './byte-source';
 import { Cache, type CachedFile } from './cache';
 import { Member, type Opened } from './member';
@@ -119,7 +118,7 @@ export class RemoteRecords extends Collection<unknown, Cursor> implements Parts,
     });
   }
 
-  supply(query: Native.Query, bounds: Bounds, options: TaskOptions): PartSupply {
+  supply(query: Native.Query, bounds: Bounds, options: SupplyOptions): PartSupply {
     return new PartSupply(this, query, bounds, options);
   }
 

@@ -1,18 +1,17 @@
 // Plans a query on one remote file after another, and fetches what it must read ahead of the scan.
 import { core } from '../core/addon';
-import type { TaskOptions } from '../core/task-options';
 import type { Bounds } from '../sources/collection';
-import { loadPart, type Part, type Supply } from '../sources/part';
+import { loadPart, type Part, type Supply, type SupplyOptions } from '../sources/part';
 import { joined, type CachedFile, type Range } from './cache';
 import type { RemoteRecords } from './records';
 import { Stretches } from './stretches';
 import { Task } from './task';
 
-/** A load starts small, so that a query that ends early fetches little, and doubles. */
-const [FIRST_BYTES, MOST_BYTES] = [128 * 1024, 2 * 2 ** 20];
+/** Where a query may end early, loads start small and few, and double. */
+const [FIRST_BYTES, MOST_BYTES] = [128 * 1024, 4 * 2 ** 20];
 const MOST_PARTS = 64;
 /** The index is fetched for so many loads at a time. */
-const LOCATED_LOADS = 128;
+const LOCATED_LOADS = 64;
 
 /** Parts of one file that are fetched together. */
 interface Load {
@@ -36,30 +35,32 @@ export class PartSupply implements Supply {
   /** The next loads, in order, and the one that the scan has. */
   private readonly ahead: Promise<[Load, Task] | undefined>[] = [];
   private current: Task | undefined;
-  private given = 0;
+  private mostAhead: number;
   private bytes = 0;
-  private loadBytes = FIRST_BYTES;
+  private loadBytes: number;
 
   constructor(
     private readonly records: RemoteRecords,
     private readonly query: Native.Query,
     bounds: Bounds,
-    private readonly options: TaskOptions,
+    private readonly options: SupplyOptions,
   ) {
+    this.mostAhead = options.readsAll ? records.session.concurrency : 1;
+    this.loadBytes = options.readsAll ? MOST_BYTES : FIRST_BYTES;
     this.task = new Task(records.cache, records.lifetime, options.signal);
     this.loads = this.plan(bounds);
   }
 
   async next(): Promise<Part[] | undefined> {
     this.current?.end();
-    while (this.ahead.length < Math.min(2 ** this.given, this.records.session.concurrency)) {
+    while (this.ahead.length < this.mostAhead) {
       const coming = this.fetchNext();
       // Its error is met in its turn.
       coming.catch(() => undefined);
       this.ahead.push(coming);
     }
     const [load, task] = (await this.ahead.shift()) ?? [];
-    this.given++;
+    this.mostAhead = Math.min(2 * this.mostAhead, this.records.session.concurrency);
     this.current = task;
     if (!load) this.close();
     else

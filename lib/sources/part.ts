@@ -54,9 +54,15 @@ export interface Supply {
   close(): void;
 }
 
+/** @internal */
+export interface SupplyOptions extends TaskOptions {
+  /** Whether nothing but an abort can end the run early. */
+  readonly readsAll: boolean;
+}
+
 /** @internal What records in remote files have besides. */
 export interface Remote {
-  supply(query: Native.Query, bounds: Bounds, options: TaskOptions): Supply;
+  supply(query: Native.Query, bounds: Bounds, options: SupplyOptions): Supply;
   /** Runs `read` once the records at these positions are at hand. */
   withRecords<T>(positions: ArrayLike<number>, read: () => T, signal?: AbortSignal): Promise<T>;
 }

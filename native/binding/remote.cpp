@@ -12,8 +12,13 @@ Napi::Value createRanges(Call& call) {
                               std::make_shared<RangeSource>(call.integer(0))));
 }
 
-Napi::Value addRange(Call& call) {
-  rangesOf(call).add(call.integer(1), Buffer(call.bytes(2)));
+Napi::Value fillRange(Call& call) {
+  rangesOf(call).fill({call.integer(1), call.integer(2)}, call.integer(3), call.bytes(4));
+  return {};
+}
+
+Napi::Value finishRange(Call& call) {
+  rangesOf(call).finish({call.integer(1), call.integer(2)});
   return {};
 }
 
@@ -48,7 +53,8 @@ Napi::Value wantRecords(const Reading& reading) {
 
 const Feature kFeature([](Exports& exports) {
   exports.define<createRanges>("createRanges");
-  exports.define<addRange>("addRange");
+  exports.define<fillRange>("fillRange");
+  exports.define<finishRange>("finishRange");
   exports.define<dropRange>("dropRange");
   exports.define<takeWanted>("takeWanted");
   exports.define<onHandle<wantRecords>>("wantRecords");

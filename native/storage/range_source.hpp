@@ -19,8 +19,10 @@ class RangeSource final : public Source {
   Window window(Span span) const override;
   void want(Span span) const override;
 
-  // For the thread that made it. Pieces do not overlap.
-  void add(uint64_t offset, Buffer bytes);
+  // For the thread that made it. A piece is filled in order, from its start again if a reply must
+  // be asked for anew, and can be read once it is finished. Pieces do not overlap.
+  void fill(Span piece, uint64_t offset, ByteView bytes);
+  void finish(Span piece);
   void drop(uint64_t offset);
   // What that thread has wanted or missed since the last call. Some of it may be at hand.
   std::vector<Span> takeWanted() const { return std::exchange(wanted_, {}); }
@@ -31,6 +33,7 @@ class RangeSource final : public Source {
   const uint64_t size_;
   const std::thread::id owner_ = std::this_thread::get_id();
   mutable std::vector<Span> wanted_;
+  std::map<uint64_t, Buffer> coming_;
   mutable std::mutex mutex_;
   std::map<uint64_t, std::shared_ptr<const Buffer>> pieces_;
 };
