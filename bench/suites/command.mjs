@@ -3,7 +3,7 @@ import { rmSync, statSync } from 'node:fs';
 import { dataFile, eventLines, eventLog, warm } from '../harness/data.mjs';
 import { race } from '../harness/measure.mjs';
 import { CBORSEEK, run } from '../harness/processes.mjs';
-import { atLeast, atMost, faster, timings } from '../harness/report.mjs';
+import { atLeast, atMost, digits, faster, table, timings } from '../harness/report.mjs';
 
 const [lines, log, output] = [eventLines(), eventLog(), dataFile('output')];
 function before() {
@@ -35,6 +35,8 @@ const start = await race(
   {
     bare: () => run([process.execPath, '--eval', '']),
     loading: () => run([process.execPath, '--eval', "require('cborseek')"]),
+    reading: () => run([process.execPath, '--eval', "require('cborseek').openSequence"]),
+    whole: () => run([process.execPath, '--eval', "({ ...require('cborseek') })"]),
   },
   { rounds: 41 },
 );
@@ -47,4 +49,9 @@ timings({
 atLeast('`import`, over `jq -c .`', faster(convert.import, convert.jq), 3);
 atLeast('`cat`, over `jq -c .`', faster(convert.cat, convert.jq), 12);
 atLeast('`count`, over jq', faster(count.cborseek, count.jq), 30);
-atMost("`require('cborseek')` adds", 1000 * (start.loading.median - start.bare.median), 15, ' ms');
+const added = (name) => 1000 * (start[name].median - start.bare.median);
+atMost("`require('cborseek')` adds", added('loading'), 15, ' ms');
+table(
+  ['Loading the package', '`require`', 'And `openSequence`', 'And every name, as `import` does'],
+  [['Adds', ...['loading', 'reading', 'whole'].map((name) => `${digits(added(name))} ms`)]],
+);
