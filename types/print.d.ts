@@ -30,6 +30,8 @@ declare namespace Native {
     /** As `printRange`, for the whole items that a stream holds. */
     printStream(stream: Stream, printer: Printer, count: number): void;
     flushPrinter(printer: Printer): void;
+    /** Starts or ends a pass in which records only add columns. False if it has not started, since they cannot. */
+    learnColumns(printer: Printer, starts: boolean): boolean;
     /** What has been printed since the last call. A table comes as lines of cells between tabs. */
     takePrinted(printer: Printer): ArrayBuffer;
     printerLosses(printer: Printer): { replacedStrings: number; omittedFields: string[] };

@@ -74,6 +74,12 @@ export class Output {
     await this.send(this.printer.bytes(Buffer.concat(values.map((value) => encode(value)))));
   }
 
+  /** Runs `print`, and for CSV once before, to find every column. It may say things only the second time. */
+  async twice<T>(print: (isRehearsal: boolean) => Promise<T>): Promise<T> {
+    await this.printer.rehearse(() => print(true));
+    return print(false);
+  }
+
   flush(): Promise<void> {
     return this.send(this.printer.flush());
   }

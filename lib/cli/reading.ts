@@ -37,8 +37,10 @@ export async function printRecords(
   const { where, start, end, reverse } = spec;
   if (log instanceof Dataset && !where)
     return output.send(output.printer.records(log, { start, end, reverse }));
-  for await (const { bytes } of queried(log).query(spec).encoded())
-    await output.send(output.printer.bytes(bytes));
+  await output.twice(async () => {
+    for await (const { bytes } of queried(log).query(spec).encoded())
+      await output.send(output.printer.bytes(bytes));
+  });
 }
 
 /** Prints a range of the inputs, up to a limit. With no range, a pipe is printed as it comes. */

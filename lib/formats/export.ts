@@ -89,12 +89,15 @@ async function* printed(query: Query, options: PrintOptions): AsyncGenerator<Uin
     ...options,
     columns: query.settings.columns?.map(([name]) => name),
   });
+  await printer.rehearse(async () => {
+    for await (const { bytes } of query.encoded()) Array.from(printer.bytes(bytes));
+  });
   for await (const { bytes } of query.encoded()) yield* printer.bytes(bytes);
   yield* printer.end();
   const { omittedFields } = printer.losses;
   if (omittedFields.length > 0)
     throw new CborseekError(
       'ERR_WRONG_TYPE',
-      `the first records gave no column for ${omittedFields.join(', ')}; \`select\` the columns`,
+      `there is no column for ${omittedFields.join(', ')}; \`select\` the columns`,
     );
 }

@@ -217,6 +217,7 @@ class Lowering {
     const ofFields = Object.keys(value).length === 0 || !Object.keys(value).every(isOperator);
     const inner = new Lowering();
     const child = ofFields ? inner.filter(name, value, depth) : inner.operators('', value, depth);
+    this.seeksEmptyText ||= inner.seeksEmptyText;
     this.use(path);
     return [...test(Native.Operator.ElemMatch, path, [ofFields]), 1, ...child];
   }

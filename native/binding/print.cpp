@@ -99,6 +99,10 @@ Napi::Value flushPrinter(Call& call) {
   return {};
 }
 
+Napi::Value learnColumns(Call& call) {
+  return Napi::Boolean::New(call.env(), call.object<Printer>(0).learn(call[1].ToBoolean()));
+}
+
 Napi::Value takePrinted(Call& call) {
   Buffer& output = call.object<Printer>(0).output();
   const Napi::ArrayBuffer bytes = toArrayBuffer(call.env(), output.view());
@@ -127,6 +131,7 @@ const Feature kFeature([](Exports& exports) {
   exports.define<onHandle<printing<printPlace>>>("printPlace");
   exports.define<printStream>("printStream");
   exports.define<flushPrinter>("flushPrinter");
+  exports.define<learnColumns>("learnColumns");
   exports.define<takePrinted>("takePrinted");
   exports.define<printerLosses>("printerLosses");
 });

@@ -68,9 +68,27 @@ describe('cat', () => {
     expect(parseLines(run.stdout)).toEqual(['\ufffd', 1]);
   });
 
-  test('a field that comes too late for a column is named', () => {
-    const file = writeLog(newFile(), [...range(10_000, (a) => ({ a })), { late: 1 }]);
-    expect(cborseek(['cat', file, '--format', 'csv'])).toEqual(ended(3, /no column for late/));
+  test('a late field gets a column of CSV, or is named if the input is a pipe', () => {
+    const rows = [...range(10_000, (time) => ({ time })), { time: 10_000, late: { x: 1 } }];
+    const [file, output] = [writeLog(newFile(), rows), newFile('late.csv')];
+    const csv = (...args) => cborseek([...args, '--format', 'csv']);
+    const expected = `"time","late.x"\n${range(10_000, (n) => `${n},\n`).join('')}10000,1\n`;
+    for (const args of [
+      ['cat'],
+      ['head', '-n', 10_001],
+      ['tail', '-n', 10_001, '-w', 'time>=0'],
+      ['query'],
+      ['query', '--sort', 'time'],
+      ['query', '--merge'],
+      ['query', '-w', 'time>0', '-B', 1],
+    ])
+      expect(csv(...args, file)).toMatchObject({ status: 0, stdout: expected, stderr: '' });
+    expect(csv('query', '-n', file).stdout).toMatch(/^"position","record.time","record.late.x"\n/);
+    expect(csv('head', '-n', 2, file).stdout).toBe('"time"\n0\n1\n');
+    cborseek(['query', file, '-o', output]);
+    expect(readFileSync(output, 'utf8')).toBe(expected);
+    const piped = cborseek(['cat', '-', '--format', 'csv'], { input: readFileSync(file) });
+    expect(piped).toEqual(ended(3, /no column for late/));
   });
 });
 

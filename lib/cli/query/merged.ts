@@ -6,7 +6,13 @@ import { logsIn, reportFlaws } from '../inputs';
 import { counted, say } from '../messages';
 import type { Output } from '../printing';
 import { shownName } from '../remote';
-import { doubtSelection, selectWhole, type Selection, type SelectionFlags } from './selection';
+import {
+  doubtSelection,
+  selectWhole,
+  type Selection,
+  type SelectionFlags,
+  type Whole,
+} from './selection';
 
 export interface MergeFlags {
   merge?: boolean;
@@ -38,9 +44,11 @@ export async function printMerged(
   output: Output,
 ): Promise<number> {
   const names = files.flatMap(logsIn);
-  const selections = [];
+  const selections: Whole[] = [];
   for (const name of names) selections.push(await selectWhole([name], flags));
-  const counts = await printInOrder(names, selections, flags, output, { select });
+  const counts = await output.twice((quiet) =>
+    printInOrder(names, selections, flags, output, { select, quiet }),
+  );
   const total = counts.reduce((sum, count) => sum + count, 0);
   for (const [source, selection] of selections.entries()) {
     // A field that only some of the logs have is no slip.
@@ -56,13 +64,13 @@ export async function printInOrder(
   selections: Selection[],
   flags: SelectionFlags & MergeFlags,
   output: Output,
-  { select, follow }: { select?: Select; follow?: boolean },
+  { select, follow, quiet }: { select?: Select; follow?: boolean; quiet?: boolean },
 ): Promise<number[]> {
   names = names.map(shownName);
   const counts = names.map(() => 0);
   let [lateRows, latestMs] = [0, 0];
   const onLate = ({ source, position, ms }: Origin & { ms: number }): void => {
-    if (lateRows++ === 0)
+    if (lateRows++ === 0 && !quiet)
       say(`${names[source]}: record ${position} is printed ${Math.ceil(ms)} ms out of order`);
     latestMs = Math.max(latestMs, ms);
   };
@@ -100,7 +108,7 @@ export async function printInOrder(
     throw failure;
   }
   const enough = Math.ceil((latestMs + (lateMs ?? 1000)) / 1000);
-  if (lateRows > 0)
+  if (lateRows > 0 && !quiet)
     say(`${counted(lateRows, 'record')} came out of order; --late ${enough}s would wait for them`);
   return counts;
 }

@@ -68,12 +68,19 @@ export async function printRows(files: string[], flags: RowFlags): Promise<numbe
     if (flags.merge && !explain) {
       matches = await printMerged(files, flags, select, output);
     } else if (!reverse && !sort && !hasContext && !explain) {
-      matches = await selectInPieces(files, flags, (selection) => rows.matches(selection), select);
+      matches = await selectInPieces(
+        files,
+        flags,
+        (selection) => output.twice(() => rows.matches(selection)),
+        select,
+      );
     } else {
       const selection = await selectWhole(files, flags);
       const { log, spec } = selection;
       if (explain) return output.values([await explained(log.query({ ...spec, select }))]);
-      matches = await (hasContext ? rows.inContext(selection, around) : rows.matches(selection));
+      matches = await output.twice(() =>
+        hasContext ? rows.inContext(selection, around) : rows.matches(selection),
+      );
       const sorted = sort && Object.keys(ordersOf(sort));
       await doubtSelection(
         selection,

@@ -59,7 +59,7 @@ export interface Selection {
   spec: Omit<QuerySpec, 'select' | 'missing'>;
 }
 
-type Whole = Selection & { input: Log };
+export type Whole = Selection & { input: Log };
 
 /** All the inputs as one log. */
 export async function selectWhole(files: string[], flags: SelectionFlags): Promise<Whole> {

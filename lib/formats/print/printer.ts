@@ -13,7 +13,7 @@ import { soughtOf, type Search } from '../../query/pattern/search';
 import { highlightOf } from '../../query/pattern/translate';
 import { Cursor } from '../../read/cursor';
 import { Records } from '../../read/records';
-import { RANGE_OPTIONS, type Range } from '../../sources/collection';
+import { RANGE_OPTIONS, type Bounds, type Range } from '../../sources/collection';
 import { loadPart, partsOf, type Part } from '../../sources/part';
 import { Table } from './table';
 
@@ -38,7 +38,7 @@ export type PrintFormat = 'ndjson' | 'diag' | 'cbor' | 'csv' | 'table' | 'pretty
 export interface PrintOptions extends Limits, Pick<DecodeOptions, 'invalidUtf8'> {
   /** `'ndjson'` by default. */
   format?: PrintFormat;
-  /** For `'csv'` and `'table'`: paths, as a query's. By default, those of the first 10,000 records. For `'raw'`: the one of a query's rows. */
+  /** For `'csv'` and `'table'`: paths, as a query's. By default, those of the records; see {@link Printer.rehearse}. For `'raw'`: the one of a query's rows. */
   columns?: readonly string[];
   /** For `'csv'`: `false` puts no apostrophe before text that a spreadsheet would run or change. */
   escapeFormulas?: boolean;
@@ -70,10 +70,11 @@ type Chunks = Generator<Uint8Array, void>;
  */
 export class Printer {
   private readonly native: Native.Printer;
-  private readonly stream: Native.Stream;
+  private stream: Native.Stream;
   private readonly table: Table | undefined;
   private readonly limit: number;
   private printed = 0;
+  private isRehearsing = false;
 
   constructor(options: PrintOptions = {}) {
     checkOptionNames('Printer', options, {
@@ -123,10 +124,25 @@ export class Printer {
       throw invalidArgument('records', 'a sequence or a dataset', records);
     checkOptionNames('a range', range, RANGE_OPTIONS);
     const bounds = records.bounds(range);
-    for (const part of partsOf(records, bounds)) {
-      yield* this.part(part, bounds.reverse);
-      if (this.left === 0) return;
+    const endRehearsal = this.startRehearsal();
+    try {
+      if (endRehearsal) yield* this.range(records, bounds);
+    } catch {
+      // It is met again, after the rows before it.
+    } finally {
+      endRehearsal?.();
     }
+    yield* this.range(records, bounds);
+  }
+
+  /**
+   * If this is CSV whose columns are not yet set, calls `print`, during which records only add columns. Print them
+   * again afterwards, when any error is met in its turn. {@link records} does so by itself.
+   */
+  async rehearse(print: () => Promise<unknown>): Promise<void> {
+    const endRehearsal = this.startRehearsal();
+    if (endRehearsal)
+      await Promise.allSettled([Promise.resolve().then(print)]).finally(endRehearsal);
   }
 
   /** Prints one value as a record. */
@@ -160,6 +176,24 @@ export class Printer {
 
   private get left(): number {
     return this.limit - this.printed;
+  }
+
+  /** Returns what ends it, if there is one. */
+  private startRehearsal(): (() => void) | undefined {
+    if (this.isRehearsing || !core.learnColumns(this.native, true)) return undefined;
+    const { printed, stream } = this;
+    [this.isRehearsing, this.stream] = [true, core.createStream()];
+    return () => {
+      core.learnColumns(this.native, false);
+      [this.isRehearsing, this.stream, this.printed] = [false, stream, printed];
+    };
+  }
+
+  private *range(records: Records, bounds: Bounds): Chunks {
+    for (const part of partsOf(records, bounds)) {
+      yield* this.part(part, bounds.reverse);
+      if (this.left === 0) return;
+    }
   }
 
   private *part(part: Part, reverse: boolean): Chunks {

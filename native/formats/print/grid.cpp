@@ -92,6 +92,7 @@ uint64_t Grid::add(Resolver& resolver, Place record) {
   const uint64_t end = reader_ ? pick(resolver, record) : flatten(resolver, record);
   if (style_ == Style::Tabs) mostColumns_ = kMostTableColumns;
 
+  if (learning) return end;
   if (settled_) {
     write(row_);
   } else {
@@ -103,7 +104,7 @@ uint64_t Grid::add(Resolver& resolver, Place record) {
 }
 
 void Grid::flush() {
-  if (settled_ || (names_.empty() && held_.empty())) return;
+  if (settled_ || learning || (names_.empty() && held_.empty())) return;
   if (names_.empty()) addColumn("value");
   settled_ = true;
   Row header;
@@ -140,7 +141,7 @@ uint64_t Grid::pick(Resolver& resolver, Place record) {
 uint64_t Grid::flatten(Resolver& resolver, Place record) {
   const Value value = bare(resolver, resolver.resolve(record));
   path_ = value.kind == Kind::Map ? "" : "value";
-  return value.kind == Kind::Map ? members(resolver, value) : field(resolver, value);
+  return value.kind == Kind::Map ? members(resolver, value) : field(resolver, record);
 }
 
 uint64_t Grid::members(Resolver& resolver, const Value& map) {
@@ -158,19 +159,25 @@ uint64_t Grid::members(Resolver& resolver, const Value& map) {
       appendDiagnostic(json_, key.encoded(), resolver, offset);
       path_ += asText(json_.view());
     }
-    entries.pass(field(resolver, bare(resolver, resolver.resolve(entries.value()))));
+    entries.pass(field(resolver, entries.value()));
   }
   return entries.offset();
 }
 
-uint64_t Grid::field(Resolver& resolver, const Value& value) {
+uint64_t Grid::field(Resolver& resolver, Place place) {
+  const Value value = bare(resolver, resolver.resolve(place));
   const bool whole =
       value.kind != Kind::Map || path_.size() > kLongestPrefix || !Children(resolver, value).next();
   if (!whole) {
     path_ += '.';
     return members(resolver, value);
   }
-  if (const std::optional<size_t> column = findColumn()) return cell(resolver, value, *column);
+  const std::optional<size_t> column = findColumn();
+  if (learning) {
+    if (column) row_.cells.push_back({*column, 0, {}});
+    return skip(resolver.reader(), place);
+  }
+  if (column) return cell(resolver, value, *column);
   json_.clear();
   return jsonWriter_.write(resolver, value);
 }

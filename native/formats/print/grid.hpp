@@ -23,6 +23,11 @@ class Grid {
   // Whether CSV text that a spreadsheet would not keep as text gets an apostrophe.
   bool escapesFormulas = true;
 
+  // While it is set, records only add columns.
+  bool learning = false;
+  // Whether records may yet add columns to CSV.
+  bool canLearn() const { return style_ == Style::Csv && !reader_ && !settled_; }
+
   // Returns the offset after the record. If it throws, the record leaves no row.
   uint64_t add(Resolver& resolver, Place record);
   // Settles the columns, if there are any yet, and writes the rows that were held back.
@@ -48,7 +53,7 @@ class Grid {
   uint64_t pick(Resolver& resolver, Place record);
   uint64_t flatten(Resolver& resolver, Place record);
   uint64_t members(Resolver& resolver, const Value& map);
-  uint64_t field(Resolver& resolver, const Value& value);
+  uint64_t field(Resolver& resolver, Place place);
   uint64_t cell(Resolver& resolver, const Value& value, size_t column);
   std::optional<size_t> findColumn();
   size_t addColumn(const std::string& name);

@@ -79,6 +79,10 @@ void Printer::flush() {
   if (grid_) grid_->flush();
 }
 
+bool Printer::learn(bool starts) {
+  return grid_ && (grid_->learning = starts && grid_->canLearn());
+}
+
 void Printer::discard() {
   out_.clear();
   if (grid_) grid_->discardHeld();

@@ -5,7 +5,7 @@
 
 namespace cborseek::print {
 
-// Mirrors `FORMATS` in lib/print.
+// Mirrors `FORMATS` in lib/formats/print/printer.ts.
 enum class Format : uint8_t { Ndjson, Diagnostic, Cbor, Csv, Table, Pretty, Raw };
 
 struct PrintOptions {
@@ -29,6 +29,8 @@ class Printer {
   uint64_t print(Resolver& resolver, Place record);
   // Prints the rows that a grid has held back.
   void flush();
+  // Starts or ends a pass that only finds the columns of CSV. Returns whether one is under way.
+  bool learn(bool starts);
   // Forgets all that has not been taken, when its source proves to have changed.
   void discard();
 
