@@ -1,5 +1,6 @@
 export default {
   testMatch: ['<rootDir>/test/**/*.test.mjs'],
+  globalSetup: '<rootDir>/test/support/setup.mjs',
   // The tests run the built package, as users do.
   transform: {},
   modulePathIgnorePatterns: ['<rootDir>/bench/(node_modules|data)', '<rootDir>/build'],

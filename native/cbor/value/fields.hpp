@@ -196,6 +196,20 @@ class FieldReader {
     });
   }
 
+  // Calls `visit(Place)` for each value that was found, with an array standing for its elements.
+  template <class Visit>
+  void forEachPlace(Found found, Visit visit) {
+    for (const Place place : found.places) {
+      const Value value = open(place);
+      if (value.kind != Kind::Array) {
+        visit(place);
+        continue;
+      }
+      for (Children elements(*resolver_, value); elements.next(); elements.skipValue())
+        visit(elements.value());
+    }
+  }
+
   // Whether `test(Scalar)` holds for any value within the one at a place, at any depth. Keys are
   // not values, and within a tag only text is one.
   template <class Test>

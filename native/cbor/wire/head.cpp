@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "base/hex.hpp"
+
 namespace cborseek {
 
 void failHead(uint8_t initial, uint64_t offset) {
@@ -11,11 +13,9 @@ void failHead(uint8_t initial, uint64_t offset) {
   if (initial == initialByte(Kind::Simple, 24)) {
     fail(code::kMalformed, "a simple value below 32 has a two-byte head", offset);
   }
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  throw Error(
-      code::kMalformed,
-      std::string("no CBOR item starts with 0x") + kDigits[initial >> 4] + kDigits[initial & 15],
-      offset);
+  Buffer message(asBytes("no CBOR item starts with 0x"));
+  appendHex(message, {&initial, 1});
+  throw Error(code::kMalformed, std::string(asText(message.view())), offset);
 }
 
 Head readHeadAtEdge(Reader& in, uint64_t offset) {

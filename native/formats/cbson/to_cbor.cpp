@@ -1,5 +1,6 @@
 #include "formats/cbson/to_cbor.hpp"
 
+#include "base/hex.hpp"
 #include "base/stack.hpp"
 #include "cbor/wire/head.hpp"
 #include "cbor/wire/tags.hpp"
@@ -206,14 +207,10 @@ class CborWriter {
   }
 
   void objectId(Span span) {
-    constexpr std::string_view kDigits = "0123456789abcdef";
     startRecord("ObjectId", 1);
     appendText(out_, "hex");
     appendHead(out_, Kind::Text, 2 * span.size());
-    for (const uint8_t byte : in_.read(span.begin, span.size())) {
-      out_.push(static_cast<uint8_t>(kDigits[byte >> 4]));
-      out_.push(static_cast<uint8_t>(kDigits[byte & 15U]));
-    }
+    appendHex(out_, in_.read(span.begin, span.size()));
   }
 
   void startNamed(std::string_view name, uint64_t parts) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 
+#include "base/hex.hpp"
 #include "formats/print/numbers.hpp"
 #include "formats/print/text.hpp"
 

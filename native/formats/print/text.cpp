@@ -1,9 +1,9 @@
 #include "formats/print/text.hpp"
 
+#include "base/hex.hpp"
+
 namespace cborseek::print {
 namespace {
-
-constexpr std::string_view kHexDigits = "0123456789abcdef";
 
 bool actsOnTerminal(char32_t c) {
   return c < 0x20 || (c >= 0x7f && c <= 0x9f) || (c >= 0x2028 && c <= 0x202e) ||
@@ -17,7 +17,7 @@ void appendEscape(Buffer& out, char32_t c) {
   out.push('\\');
   if (named != std::string_view::npos) return out.push(kNames[named]);
   out.push('u');
-  for (int shift = 12; shift >= 0; shift -= 4) out.push(kHexDigits[c >> shift & 15]);
+  appendHex(out, std::array{static_cast<uint8_t>(c >> 8), static_cast<uint8_t>(c)});
 }
 
 }  // namespace
@@ -43,14 +43,6 @@ bool appendEscaped(Buffer& out, ByteView text, Escaping escaping) {
   }
   out.append(text.subspan(copied));
   return valid;
-}
-
-void appendHex(Buffer& out, ByteView bytes) {
-  uint8_t* to = out.extend(2 * bytes.size());
-  for (const uint8_t byte : bytes) {
-    *to++ = kHexDigits[byte >> 4];
-    *to++ = kHexDigits[byte & 15];
-  }
 }
 
 void appendBase64(Buffer& out, ByteView bytes) {

@@ -56,7 +56,6 @@ CBORSEEK_INLINE bool appendQuoted(Buffer& out, ByteView text) {
   return valid;
 }
 
-void appendHex(Buffer& out, ByteView bytes);
 void appendBase64(Buffer& out, ByteView bytes);
 
 // What a printer does about text that is not UTF-8.

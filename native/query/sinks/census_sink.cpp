@@ -49,15 +49,9 @@ void CensusSink::add(FieldReader& fields, Place record) {
     note(field, Sort::Record, resolver, record);
     const Found found = fields.find(field);
     if (found.places.empty()) note(field, Sort::Missing, resolver, record);
-    for (const Place& place : found.places) {
-      const Value value = fields.open(place);
-      if (value.kind != Kind::Array) {
-        note(field, sortOf(resolver, value), resolver, place);
-        continue;
-      }
-      for (Children elements(resolver, value); elements.next(); elements.skipValue())
-        note(field, sortOf(resolver, fields.open(elements.value())), resolver, elements.value());
-    }
+    fields.forEachPlace(found, [&](Place place) {
+      note(field, sortOf(resolver, fields.open(place)), resolver, place);
+    });
   }
   if (++records_ <= kRecordsComparedWhole) noteRepeats(resolver, record);
 }

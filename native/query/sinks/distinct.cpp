@@ -3,21 +3,12 @@
 namespace cborseek {
 
 void DistinctColumn::add(size_t group, FieldReader& fields) {
-  const auto take = [&](Place place) {
+  fields.forEachPlace(fields.find(metric_.field), [&](Place place) {
     normal_.clear();
     fields.appendNormal(place, normal_);
     if (normal_.view()[0] != initialByte(Kind::Simple, simple::kNull))
       keep(group, std::string(asText(normal_.view())));
-  };
-  for (const Place place : fields.find(metric_.field).places) {
-    const Value value = fields.open(place);
-    if (value.kind != Kind::Array) {
-      take(place);
-      continue;
-    }
-    for (Children elements(fields.resolver(), value); elements.next(); elements.skipValue())
-      take(elements.value());
-  }
+  });
 }
 
 void DistinctColumn::merge(size_t group, const MetricColumn& other, size_t otherGroup) {

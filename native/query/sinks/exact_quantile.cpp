@@ -2,10 +2,11 @@
 
 #include <cmath>
 
+#include "query/sinks/float_order.hpp"
+
 namespace cborseek {
 namespace {
 
-constexpr uint64_t kSignBit = uint64_t{1} << 63;
 // Fewer values take less room than their bins would, so they are always kept.
 constexpr size_t kKeptAtOnce = 8192;
 // More than there are integers of 64 bits that are nearest to one float.
@@ -35,11 +36,10 @@ ExactQuantile::Rank ExactQuantile::Rank::of(const Scalar& number) {
   // One rounding, which `toDouble` does not promise.
   if (isInteger && number.negative)
     real = number.magnitude == UINT64_MAX ? -0x1p64 : -static_cast<double>(number.magnitude + 1);
-  const auto bits = std::bit_cast<uint64_t>(real);
   const auto beyond = isInteger && isLargeInteger(real)
                           ? static_cast<int64_t>(number.magnitude - magnitudeOf(real))
                           : 0;
-  return {real < 0 ? ~bits : bits | kSignBit, real < 0 ? -beyond : beyond};
+  return {orderedBits(real), real < 0 ? -beyond : beyond};
 }
 
 void ExactQuantile::add(const Metric& metric, const Scalar& value) {
@@ -121,7 +121,7 @@ bool ExactQuantile::settle(const Metric& metric) {
 void ExactQuantile::append(const Metric& /*metric*/, Buffer& out) const {
   if (total_ == 0) return appendScalar(out, Scalar());
   const auto [coarse, fine] = window_.least;
-  const auto real = std::bit_cast<double>((coarse & kSignBit) != 0 ? coarse ^ kSignBit : ~coarse);
+  const auto real = fromOrderedBits(coarse);
   if (fine == 0) return appendDouble(out, real);
   const uint64_t magnitude = magnitudeOf(real) + static_cast<uint64_t>(real < 0 ? -fine : fine);
   appendScalar(out, Scalar::integer(magnitude, real < 0));

@@ -1,19 +1,18 @@
 #include "query/sinks/sort_key.hpp"
 
+#include "query/sinks/float_order.hpp"
+
 namespace cborseek {
 namespace {
 
-constexpr uint64_t kTopBit = uint64_t{1} << 63;
-
 void appendSigned(Buffer& out, int64_t value) {
-  out.appendBig(static_cast<uint64_t>(value) ^ kTopBit, 8);
+  out.appendBig(static_cast<uint64_t>(value) ^ kSignBit, 8);
 }
 
 // The nearest float, then on which side of it the number lies, and unless on neither its digits.
 void appendNumber(Buffer& out, const Scalar& number) {
   const double nearest = number.toDouble() + 0.0;
-  const auto bits = std::bit_cast<uint64_t>(nearest);
-  out.appendBig(number.isNaN() ? 0 : nearest < 0 ? ~bits : bits | kTopBit, 8);
+  out.appendBig(number.isNaN() ? 0 : orderedBits(nearest), 8);
   const bool isFloat = number.form == Scalar::Form::Float || number.plainNumber();
   const std::weak_ordering side =
       isFloat ? std::weak_ordering::equivalent : order(number, Scalar::floating(nearest));
@@ -34,8 +33,7 @@ std::optional<double> leadingNumber(std::string_view key, bool inverted) {
   if (key.empty() || static_cast<Scalar::Type>(static_cast<uint8_t>(asBytes(key)[0] ^ mask)) !=
                          Scalar::Type::Number)
     return {};
-  const uint64_t stored = loadBig(&asBytes(key)[1], sizeof(double)) ^ mask;
-  return std::bit_cast<double>((stored & kTopBit) != 0 ? stored ^ kTopBit : ~stored);
+  return fromOrderedBits(loadBig(&asBytes(key)[1], sizeof(double)) ^ mask);
 }
 
 void appendSortKey(Buffer& out, const Scalar& value) {

@@ -195,6 +195,7 @@ test('what cannot be done changes nothing', async () => {
     coded('ERR_WRONG_TYPE', { file, item: 1 }),
   );
   for (const refused of [
+    () => erase(file, { a: { $elemMatch: { $contains: '' } } }),
     () => erase(file, {}),
     ...['$search', '$contains', '$startsWith', '$regex'].map(
       (test) => () => erase(file, { a: { [test]: '' } }),
