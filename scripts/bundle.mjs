@@ -109,7 +109,11 @@ Object.defineProperty(exports, '__esModule', { value: true });
 require('./codec.js');
 function offer(names, load) {
   for (const name of names) {
-    const get = () => Object.defineProperty(exports, name, { value: load()[name] })[name];
+    const get = () => {
+      const value = load()[name];
+      Reflect.defineProperty(exports, name, { value });
+      return value;
+    };
     Object.defineProperty(exports, name, { get, enumerable: true, configurable: true });
   }
 }

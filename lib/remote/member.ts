@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { decodeSettings } from '../codec/options';
 import { loadSettings } from '../codec/tape-reader';
 import { core } from '../core/addon';
+import { codeOf } from '../core/errors';
 import type { Lifetime } from '../core/lifetime';
 import { sequenceOf } from '../read/cursor';
 import type { Sequence } from '../read/sequence';
@@ -20,6 +21,17 @@ export interface Opened {
   readonly sequence: Sequence;
   /** Absent for a file that was fetched whole. */
   readonly file?: CachedFile;
+}
+
+/** The ranges that reading some records takes or, until they are located, that finding them does. */
+interface Wanted {
+  readonly isLocated: boolean;
+  readonly ranges: Range[];
+}
+
+/** @internal Of a page of the index, or of the seek table. */
+export function isDamage(error: unknown): boolean {
+  return codeOf(error) === 'ERR_BAD_INDEX' || codeOf(error) === 'ERR_BAD_COMPRESSION';
 }
 
 /** @internal */
@@ -52,29 +64,30 @@ export class Member {
     return this.opened!;
   }
 
-  /** Fetches the parts of the index that say where these records are. They stay while the file is open. */
-  async locate(records: readonly Range[], user: Task): Promise<void> {
+  /**
+   * The ranges of the file that reading these records takes. If it must fetch parts of the index for that,
+   * it fetches those for the records that come `later` with them. They stay while the file is open.
+   */
+  async rangesOf(records: readonly Range[], user: Task, later?: () => Range[]): Promise<Range[]> {
     const { file } = this.opened!;
-    if (!file) return;
+    if (!file) return [];
     const task = user.branch();
-    const lacking = (): Range[] =>
-      records
-        .map((some) => this.want(some))
-        .flatMap(({ isLocated, ranges }) => (isLocated ? [] : ranges));
     try {
-      while (await task.hold(file, lacking()));
+      for (let ahead: Range[] | undefined; ;) {
+        const wanted = records.map((some) => this.want(some));
+        const lacking = [...wanted, ...(ahead ?? []).map((some) => this.wantEarly(some))];
+        if (wanted.every(({ isLocated }) => isLocated))
+          return wanted.flatMap(({ ranges }) => ranges);
+        if (!ahead) ahead = later?.() ?? [];
+        else
+          await task.hold(
+            file,
+            lacking.flatMap(({ isLocated, ranges }) => (isLocated ? [] : ranges)),
+          );
+      }
     } finally {
       task.end();
     }
-  }
-
-  /** The ranges of the file that reading these records takes or, if they are not located, that finding them does. */
-  want({ start, end }: Range): { isLocated: boolean; ranges: Range[] } {
-    const { sequence, file } = this.opened!;
-    if (!file) return { isLocated: true, ranges: [] };
-    core.takeWanted(file.native);
-    const isLocated = core.wantRecords(sequence.handle.native, start, end);
-    return { isLocated, ranges: core.takeWanted(file.native) };
   }
 
   /** Returns whether it could. What was fetched whole stays. */
@@ -88,6 +101,23 @@ export class Member {
     if (this.opened) core.close(this.opened.sequence.handle.native);
     this.opened?.file?.close();
     this.opened = undefined;
+  }
+
+  private want({ start, end }: Range): Wanted {
+    const { sequence, file } = this.opened!;
+    core.takeWanted(file!.native);
+    const isLocated = core.wantRecords(sequence.handle.native, start, end);
+    return { isLocated, ranges: core.takeWanted(file!.native) };
+  }
+
+  private wantEarly(records: Range): Wanted {
+    try {
+      return this.want(records);
+    } catch (error) {
+      // It is met again if the reader gets that far.
+      if (isDamage(error)) return { isLocated: true, ranges: [] };
+      throw error;
+    }
   }
 
   private stopOpening(): void {

@@ -102,10 +102,8 @@ export class RemoteRecords extends Collection<unknown, Cursor> implements Parts,
       }
       const fetches = Array.from(byMember, async ([index, items]) => {
         const { file } = await this.use(index, task);
-        const member = this.members[index]!;
         const wanted = items.map((start) => ({ start, end: start + 1 }));
-        await member.locate(wanted, task);
-        const ranges = wanted.flatMap((one) => member.want(one).ranges);
+        const ranges = await this.members[index]!.rangesOf(wanted, task);
         // Of large records, only what the read comes to is fetched.
         if (file)
           await task.hold(

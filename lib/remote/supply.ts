@@ -3,6 +3,7 @@ import { core } from '../core/addon';
 import type { Bounds } from '../sources/collection';
 import { loadPart, type Part, type Supply, type SupplyOptions } from '../sources/part';
 import { joined, type CachedFile, type Range } from './cache';
+import { isDamage } from './member';
 import type { RemoteRecords } from './records';
 import { Stretches } from './stretches';
 import { Task } from './task';
@@ -157,20 +158,17 @@ export class PartSupply implements Supply {
     const member = this.records.members[index]!;
     const { sequence, file } = member.opened!;
     const first = this.records.firsts[index]!;
-    const recordsIn = (bytes: number): number =>
-      file ? Math.ceil((bytes * sequence.length) / file.size) : Infinity;
     const left = new Stretches(plan.stretches, reverse);
     const newLoad = (): Load => ({ index, file, parts: [], ranges: [] });
     let load = newLoad();
     while (!left.isDone) {
-      let next = left.peek(left.isRead ? recordsIn(this.loadBytes) : Infinity);
-      if (left.isRead) {
-        if (!member.want(next).isLocated)
-          await member.locate(left.toRead(recordsIn(LOCATED_LOADS * this.loadBytes)), planned);
-        // Records may be far larger here than elsewhere.
-        while (next.end - next.start > 1 && sizeOf(member.want(next).ranges) > 2 * MOST_BYTES)
-          next = left.peek((next.end - next.start) >> 1);
-        load.ranges.push(...member.want(next).ranges);
+      let next = left.peek(Infinity);
+      try {
+        if (left.isRead && file) next = await this.addNext(load, left, planned);
+      } catch (error) {
+        // The rows before it come first.
+        yield load;
+        throw error;
       }
       left.pass(next);
       load.parts.push({
@@ -187,5 +185,24 @@ export class PartSupply implements Supply {
     }
     if (plan.stretches.length === 0) planned.end();
     else yield { ...load, planned };
+  }
+
+  /** Adds the ranges of as many of the next records as a load should have, and returns those records. */
+  private async addNext(load: Load, left: Stretches, task: Task): Promise<Range> {
+    const member = this.records.members[load.index]!;
+    const fitting = Math.ceil((this.loadBytes * member.opened!.sequence.length) / load.file!.size);
+    const later = (): Range[] => left.toRead(LOCATED_LOADS * fitting);
+    // Records may be far larger here than elsewhere, and those before damage are still wanted.
+    for (let next = left.peek(fitting); ; next = left.peek((next.end - next.start) >> 1)) {
+      const isOne = next.end - next.start === 1;
+      try {
+        const ranges = await member.rangesOf([next], task, later);
+        if (!isOne && sizeOf(ranges) > 2 * MOST_BYTES) continue;
+        load.ranges.push(...ranges);
+        return next;
+      } catch (error) {
+        if (isOne || !isDamage(error)) throw error;
+      }
+    }
   }
 }

@@ -26,10 +26,15 @@ void describeIndex(Napi::Object info, const Snapshot& snapshot) {
 
 void describeItems(Napi::Object info, const Snapshot& snapshot) {
   const Napi::Env env = info.Env();
-  // An indexed log ends with its last item.
-  const Items::Extent whole{PositionList(1), snapshot.data().end};
-  const Items::Extent& items = snapshot.itemsIndexed() ? whole : snapshot.items().all();
-  info.Set("items", toNumber(env, snapshot.items().known()));
+  if (snapshot.itemsIndexed()) {
+    // Such a log ends with its last item, and a remote one's anchors are not at hand.
+    info.Set("items", toNumber(env, snapshot.items().count()));
+    info.Set("tornBytes", 0);
+    info.Set("strayFrames", 0);
+    return;
+  }
+  const Items::Extent& items = snapshot.items().all();
+  info.Set("items", toNumber(env, items.positions.count()));
   info.Set("tornBytes",
            toNumber(env, items.damage ? 0 : snapshot.data().end - items.end - items.frameBytes));
   info.Set("strayFrames", toNumber(env, items.joins.size() + (items.frameBytes != 0 ? 1 : 0)));

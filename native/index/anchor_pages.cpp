@@ -125,6 +125,7 @@ Anchors AnchorPages::anchorsOf(size_t page) const {
 }
 
 uint64_t AnchorPages::operator[](uint64_t k) const {
+  if (k % kPageAnchors == 0) return entries_.at(k / kPageAnchors).firstAnchor;
   return anchorsOf(k / kPageAnchors)[k % kPageAnchors];
 }
 

@@ -48,7 +48,7 @@ Items::Anchor Items::anchorAround(uint64_t offset) {
 
 Span Items::bytesOf(Span positions) {
   const uint64_t after = divideUp(positions.end, stride());
-  if (paged()) pages_->load({positions.begin / stride(), after + 1});
+  if (paged()) pages_->load({positions.begin / stride(), after});
   const Anchor end{0, extent_.end, 0};
   return {find(positions.begin).value_or(end).offset, find(after * stride()).value_or(end).offset};
 }

@@ -144,6 +144,21 @@ describe('damage', () => {
     }
   });
 
+  test('to a later page of anchors spares the rows before it', async () => {
+    const { dataEnd } = openSequence(files.plain).info();
+    const log = await open(flipped(files.plain, dataEnd + 2 * (10 * 8192 + 4000)));
+    expect(await log.query({ limit: 3 }).toArray()).toEqual(records.slice(0, 3));
+    expect(await log.query({ limit: 1, reverse: true }).toArray()).toEqual(records.slice(-1));
+    expect(await log.at(10 * 8192 - 1)).toEqual(records[10 * 8192 - 1]);
+    let count = 0;
+    const readAll = async () => {
+      for await (const { n } of log) count = n + 1;
+    };
+    await expect(readAll()).rejects.toEqual(coded('ERR_BAD_INDEX'));
+    expect(count).toBe(10 * 8192);
+    log.close();
+  });
+
   test('to a page is an error for its records alone', async () => {
     const { dataEnd } = openSequence(files.plain).info();
     const { frames } = readSeekTable(files.compressed);

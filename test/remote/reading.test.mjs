@@ -179,6 +179,20 @@ test('damage and short reads are errors, and a failed read can be made again', a
   log.close();
 });
 
+test('a read that fails while the columns of CSV are sought is the error', async () => {
+  let failure;
+  const read = (offset, length) => {
+    const thrown = offset < 2 ** 20 && failure;
+    if (!thrown) return files.plain.subarray(offset, offset + length);
+    failure = undefined;
+    throw thrown;
+  };
+  const log = await openRemote({ size: files.plain.length, read });
+  failure = new Error('the line is down');
+  await expect(exportRows(log.query(), newFile('rows.csv'))).rejects.toThrow('the line is down');
+  log.close();
+});
+
 describe('a long frame', () => {
   const records = range(40_000, (n) => ({ a: `a${n}`, b: `b${n}`, c: `c${n}` }));
   let bytes;

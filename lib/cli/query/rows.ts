@@ -71,7 +71,10 @@ export async function printRows(files: string[], flags: RowFlags): Promise<numbe
       matches = await selectInPieces(
         files,
         flags,
-        (selection) => output.twice(() => rows.matches(selection)),
+        (selection) =>
+          'input' in selection
+            ? output.twice(() => rows.matches(selection))
+            : rows.matches(selection),
         select,
       );
     } else {

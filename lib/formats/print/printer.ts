@@ -7,6 +7,7 @@ import {
 import { loadSettings } from '../../codec/tape-reader';
 import { bytesOf, flag, integerIn, invalidArgument, oneOf } from '../../core/arguments';
 import { unpooled } from '../../core/bytes';
+import { CborseekError } from '../../core/errors';
 import { checkOptionNames } from '../../core/option-names';
 import { core, register, registers } from '../../core/addon';
 import { soughtOf, type Search } from '../../query/pattern/search';
@@ -62,6 +63,11 @@ export interface PrintLosses {
 
 /** Chunks of output, each of whole records. Nothing is printed until they are asked for. */
 type Chunks = Generator<Uint8Array, void>;
+
+/** A rehearsal ends at an error in the data, which the printing meets again after the rows before it. */
+function throwUnlessInData(error: unknown): void {
+  if (!(error instanceof CborseekError) || error.code === 'ERR_REMOTE') throw error;
+}
 
 /**
  * Prints records straight from their encoded bytes, so nothing is built in JavaScript and no digit is
@@ -127,8 +133,8 @@ export class Printer {
     const endRehearsal = this.startRehearsal();
     try {
       if (endRehearsal) yield* this.range(records, bounds);
-    } catch {
-      // It is met again, after the rows before it.
+    } catch (error) {
+      throwUnlessInData(error);
     } finally {
       endRehearsal?.();
     }
@@ -137,12 +143,12 @@ export class Printer {
 
   /**
    * If this is CSV whose columns are not yet set, calls `print`, during which records only add columns. Print them
-   * again afterwards, when any error is met in its turn. {@link records} does so by itself.
+   * again afterwards, when damage is met in its turn. {@link records} does so by itself.
    */
   async rehearse(print: () => Promise<unknown>): Promise<void> {
     const endRehearsal = this.startRehearsal();
     if (endRehearsal)
-      await Promise.allSettled([Promise.resolve().then(print)]).finally(endRehearsal);
+      await Promise.resolve().then(print).catch(throwUnlessInData).finally(endRehearsal);
   }
 
   /** Prints one value as a record. */

@@ -98,9 +98,8 @@ void FieldSummary::unpackFilter(Unpacker& in, Entry& entry) {
 }
 
 void FieldSummary::shelveFilters() {
-  shelves_.emplace(filterPlaces(entries_.size()));
-  std::map<uint16_t, uint32_t> counts;
-  for (Entry& entry : entries_) entry.filter = counts[entry.lines]++;
+  for (Entry& entry : entries_) entry.filter = narrowed<uint32_t>(shelves_.add(entry.lines));
+  shelves_.arrange();
 }
 
 std::vector<FilterPlace> FieldSummary::filterPlaces(size_t blocks) const {
@@ -116,7 +115,7 @@ std::vector<uint8_t> FieldSummary::filterOut(std::span<const BloomProbe> probes,
                                              Span blocks) const {
   std::vector<uint8_t> out(blocks.size());
   if (probes.empty()) return out;
-  if (shelves_) probeRows(probes, blocks, out);
+  if (rows_.source != nullptr) probeRows(probes, blocks, out);
   else probeLines(probes, blocks, out);
   return out;
 }
@@ -153,9 +152,9 @@ uint64_t FieldSummary::passingRows(std::span<const BloomProbe> probes, const Ent
   std::optional<Window> row;
   size_t line = entry.lines;
   for (const BloomProbe& probe : probes) {
-    if (line != probe.lineAmong(entry.lines) && shelves_) {
+    if (line != probe.lineAmong(entry.lines)) {
       line = probe.lineAmong(entry.lines);
-      const auto [offset, filters] = shelves_->rowOf(entry.lines, entry.filter, line);
+      const auto [offset, filters] = shelves_.rowOf(entry.lines, entry.filter, line);
       row = rows_.row(offset, filters);
     }
     passing |= row ? passingIn(row->bytes, probe) : UINT64_MAX;

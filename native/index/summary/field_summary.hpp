@@ -136,7 +136,7 @@ class FieldSummary {
   std::vector<Tally> tallies_;
   std::vector<Range> ranges_;
   std::vector<BloomLine> lines_;
-  std::optional<FilterShelves> shelves_;
+  FilterShelves shelves_;
   StoredRows rows_;
 };
 

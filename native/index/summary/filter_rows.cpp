@@ -41,8 +41,7 @@ Buffer replaceFilters(ByteView summary, std::span<const FilterPlace> filters, Si
 
 }  // namespace
 
-FilterShelves::FilterShelves(std::span<const FilterPlace> filters) {
-  for (const FilterPlace& filter : filters) ++shelves_[filter.lines].filters;
+void FilterShelves::arrange() {
   uint64_t offset = 0;
   for (auto& [lines, shelf] : shelves_) {
     shelf.offset = offset;

@@ -22,7 +22,9 @@ struct FilterPlace {
 // Filters of one length lie together on a shelf, so that a look-up is one range for each length.
 class FilterShelves {
  public:
-  explicit FilterShelves(std::span<const FilterPlace> filters);
+  // Returns the filter's number on its shelf. `arrange` must follow the last.
+  uint64_t add(size_t lines) { return shelves_[lines].filters++; }
+  void arrange();
 
   struct Row {
     uint64_t offset;

@@ -11,10 +11,11 @@ constexpr uint32_t kDirectoryMagic = 0x184d2a5c;
 constexpr uint32_t kFooterMagic = 0x8f92eab1;
 constexpr uint64_t kHeaderSize = 8;
 constexpr uint64_t kFooterSize = 9;
+constexpr uint64_t kDescriptorAt = 4;
 constexpr uint64_t kEntrySize = 8;
 constexpr uint8_t kHasChecksums = 0x80;
 constexpr uint8_t kReserved = 0x7c;
-// A table of no more comes with the first request, and gets no directory.
+// A table of fewer comes with the first request, and gets no directory.
 constexpr uint64_t kFewFrames = 8000;
 // The content's own end is read next, and lies just before the directory.
 constexpr uint64_t kWantedEnd = uint64_t{48} << 10;
@@ -53,7 +54,7 @@ std::optional<SeekTable> SeekTable::read(const Source& file) {
   if (!ends(last(std::min(file.size(), kHeaderSize + kFooterSize)))) return {};
   const ByteView footer = last(kFooterSize);
   const uint64_t count = load<uint32_t>(footer.data());
-  const uint8_t descriptor = footer[4];
+  const uint8_t descriptor = footer[kDescriptorAt];
   require((descriptor & kReserved) == 0, "it sets reserved bits");
   const bool hasChecksums = (descriptor & kHasChecksums) != 0;
   const uint64_t width = kEntrySize + (hasChecksums ? 4 : 0);
@@ -91,15 +92,16 @@ uint64_t SeekTable::directoryBytes(uint64_t frames) {
 
 std::optional<SeekTable> SeekTable::readInParts(const std::shared_ptr<const Source>& file) {
   Reader in(*file);
-  const uint64_t endSize = std::min(in.end(), kHeaderSize + kFooterSize);
-  const ByteView end = in.read(in.end() - endSize, endSize);
+  if (in.end() < kFewFrames * kEntrySize) return read(*file);
+  const ByteView end = in.read(in.end() - kEntrySize - kFooterSize, kEntrySize + kFooterSize);
   SeekTable table;
   table.frames_ = claimedFrames(end).value_or(0);
   const uint64_t length = kHeaderSize + table.frames_ * kEntrySize + kFooterSize;
   const uint64_t size = directoryBytes(table.frames_);
-  // The last entry is then that of the directory, which has no content.
-  if (table.frames_ > kFewFrames && length + size <= in.end() && end[kEntrySize + 4] == 0 &&
-      load<uint64_t>(end.data()) == size) {
+  const uint8_t descriptor = end[kEntrySize + kDescriptorAt];
+  const bool endsWithDirectory =
+      descriptor == 0 && load<uint32_t>(end.data()) == size && load<uint32_t>(&end[4]) == 0;
+  if (endsWithDirectory && length + size <= in.end()) {
     const uint64_t tableAt = in.end() - length;
     file->want({tableAt - std::min(tableAt, size + kWantedEnd), tableAt});
     if (table.takeDirectory(in.read(tableAt - size, size)) && table.storedSize() == tableAt) {
