@@ -29,6 +29,10 @@ interface Wanted {
   readonly ranges: Range[];
 }
 
+/** The parts of the index that have yet to come. */
+const lackedBy = (wanted: Wanted[]): Range[] =>
+  wanted.flatMap(({ isLocated, ranges }) => (isLocated ? [] : ranges));
+
 /** @internal Of a page of the index, or of the seek table. */
 export function isDamage(error: unknown): boolean {
   return codeOf(error) === 'ERR_BAD_INDEX' || codeOf(error) === 'ERR_BAD_COMPRESSION';
@@ -69,25 +73,10 @@ export class Member {
    * it fetches those for the records that come `later` with them. They stay while the file is open.
    */
   async rangesOf(records: readonly Range[], user: Task, later?: () => Range[]): Promise<Range[]> {
-    const { file } = this.opened!;
-    if (!file) return [];
-    const task = user.branch();
-    try {
-      for (let ahead: Range[] | undefined; ;) {
-        const wanted = records.map((some) => this.want(some));
-        const lacking = [...wanted, ...(ahead ?? []).map((some) => this.wantEarly(some))];
-        if (wanted.every(({ isLocated }) => isLocated))
-          return wanted.flatMap(({ ranges }) => ranges);
-        if (!ahead) ahead = later?.() ?? [];
-        else
-          await task.hold(
-            file,
-            lacking.flatMap(({ isLocated, ranges }) => (isLocated ? [] : ranges)),
-          );
-      }
-    } finally {
-      task.end();
-    }
+    if (!this.opened!.file) return [];
+    let wanted = records.map((some) => this.want(some));
+    if (lackedBy(wanted).length > 0) wanted = await this.locate(records, later?.() ?? [], user);
+    return wanted.flatMap(({ ranges }) => ranges);
   }
 
   /** Returns whether it could. What was fetched whole stays. */
@@ -101,6 +90,21 @@ export class Member {
     if (this.opened) core.close(this.opened.sequence.handle.native);
     this.opened?.file?.close();
     this.opened = undefined;
+  }
+
+  private async locate(records: readonly Range[], later: Range[], user: Task): Promise<Wanted[]> {
+    const task = user.branch();
+    try {
+      for (;;) {
+        const wanted = records.map((some) => this.want(some));
+        // Also in the last turn, since the core keeps only the pages that it has read.
+        const early = later.map((some) => this.wantEarly(some));
+        if (lackedBy(wanted).length === 0) return wanted;
+        await task.hold(this.opened!.file!, lackedBy([...wanted, ...early]));
+      }
+    } finally {
+      task.end();
+    }
   }
 
   private want({ start, end }: Range): Wanted {

@@ -24,8 +24,8 @@ void reserveAnchorPages(FrameContent& content) {
 
 void fillAnchorPages(Buffer& bytes, const Frame& frame, const ExtensionDirectory& extensions,
                      uint64_t dataBegin) {
-  const auto room = extensions.find(kAnchorPagesExtension.name);
-  if (room == extensions.end()) return;
+  const std::optional<Span> room = kAnchorPagesExtension.in(extensions);
+  if (!room) return;
   const MemorySource source(bytes.view(), frame.span.begin);
   Reader in(source);
   const auto [anchors, count, stride] =
@@ -46,36 +46,32 @@ void fillAnchorPages(Buffer& bytes, const Frame& frame, const ExtensionDirectory
         k * anchors.width(), std::min(kPageAnchors, anchors.size() - k) * anchors.width());
     store(directory.extend(sizeof(AnchorPages::Entry)), AnchorPages::Entry{anchor, xxh3(page)});
   }
-  directory.appendLittle(xxh3(directory.view()), sizeof(uint64_t));
-  const Span span = room->second.bytes;
-  if (directory.size() != span.size())
+  appendXxh3(directory);
+  if (directory.size() != room->size())
     throw std::logic_error("the anchors' directory does not fit");
-  std::memcpy(bytes.data() + (span.begin - frame.span.begin), directory.data(), span.size());
+  std::memcpy(bytes.data() + (room->begin - frame.span.begin), directory.data(), room->size());
 }
 
 std::unique_ptr<const AnchorPages> AnchorPages::find(Reader& in, const Source& file,
                                                      const Frame& frame,
                                                      const ExtensionDirectory& extensions) {
-  const auto entry = extensions.find(kAnchorPagesExtension.name);
-  if (entry == extensions.end() || entry->second.version != kAnchorPagesExtension.version ||
-      entry->second.bytes.size() < directoryBytes(1) || frame.origin != 0)
-    return nullptr;
-  const ByteView stored = in.read(entry->second.bytes.begin, entry->second.bytes.size());
-  const ByteView body = stored.first(stored.size() - sizeof(uint64_t));
-  if (xxh3(body) != cborseek::load<uint64_t>(&stored[body.size()])) return nullptr;
+  const std::optional<Span> stored = kAnchorPagesExtension.in(extensions);
+  if (!stored || stored->size() < directoryBytes(1) || frame.origin != 0) return nullptr;
+  const std::optional<ByteView> body = beforeXxh3(in.read(stored->begin, stored->size()));
+  if (!body) return nullptr;
 
-  const auto header = cborseek::load<Header>(body.data());
+  const auto header = cborseek::load<Header>(body->data());
   if (header.stride - 1 >= INT32_MAX || header.count > frame.span.begin ||
       header.width > sizeof(uint64_t) || !std::has_single_bit(header.width) ||
       header.offset > frame.span.size())
     return nullptr;
   const uint64_t anchors = divideUp(header.count, header.stride);
   if (anchors > (frame.span.size() - header.offset) / header.width ||
-      stored.size() != directoryBytes(anchors))
+      stored->size() != directoryBytes(anchors))
     return nullptr;
   std::vector<Entry> entries;
-  for (size_t at = sizeof header; at < body.size(); at += sizeof(Entry)) {
-    const auto next = cborseek::load<Entry>(&body[at]);
+  for (size_t at = sizeof header; at < body->size(); at += sizeof(Entry)) {
+    const auto next = cborseek::load<Entry>(&(*body)[at]);
     if (next.firstAnchor >= frame.span.begin ||
         (!entries.empty() && next.firstAnchor <= entries.back().firstAnchor))
       return nullptr;

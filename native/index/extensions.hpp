@@ -9,6 +9,13 @@ struct ExtensionId {
   std::string_view name;
   uint64_t version;
 
+  // Where its content is. Nothing unless it is there in this version.
+  std::optional<Span> in(const ExtensionDirectory& extensions) const {
+    const auto entry = extensions.find(name);
+    if (entry == extensions.end() || entry->second.version != version) return {};
+    return entry->second.bytes;
+  }
+
   Extension with(Buffer bytes) const { return {std::string(name), version, std::move(bytes)}; }
   // Zeros, to be filled once the frame is written.
   Extension reserving(size_t size) const {

@@ -36,9 +36,9 @@ void PageSummer::appendSums(Buffer& out, uint64_t first) const {
 
 std::optional<StoredSums> StoredSums::find(Reader& in, const Frame& frame,
                                            const ExtensionDirectory& extensions) {
-  const auto entry = extensions.find(kSumsExtension.name);
-  if (entry == extensions.end() || entry->second.version != kSumsExtension.version) return {};
-  const Span bytes = entry->second.bytes;
+  const std::optional<Span> stored = kSumsExtension.in(extensions);
+  if (!stored) return {};
+  const Span bytes = *stored;
   StoredSums sums;
   sums.at_ = bytes.begin;
   if (bytes.size() >= sizeof(Header)) {

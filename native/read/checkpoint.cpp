@@ -27,7 +27,7 @@ std::vector<ParsedEntry> parseEntries(const Source& stored) {
       ParsedEntry next{{}, {}, span->end};
       in.appendTo(next.bytes, *span);
       next.entry = CheckpointEntry::unpack(next.bytes.view());
-      if (next.entry.previous != (entries.empty() ? 0 : hashOfEntry(entries.back().bytes.view())))
+      if (next.entry.previous != (entries.empty() ? 0 : ownHashOf(entries.back().bytes.view())))
         break;
       at = span->end;
       for (const CheckpointEntry::Piece& piece : next.entry.pieces) {
@@ -84,8 +84,7 @@ void Checkpoint::apply(const CheckpointEntry& entry, uint64_t piecesAt) {
 
   end_ = entry.end;
   positions_.extend(anchors, entry.count);
-  for (size_t at = 0; at < entry.sums.size(); at += sizeof(PageSum))
-    sums_.push_back(load<PageSum>(&entry.sums[at]));
+  std::ranges::copy(sumsIn(entry.sums), std::back_inserter(sums_));
   if (!entry.nodes.empty()) unpackNodes(entry.nodes, end_, nodes_);
   if (!entry.dictionary.empty()) dictionary_ = Buffer(entry.dictionary);
   for (const CheckpointEntry::Piece& piece : entry.pieces) {

@@ -306,13 +306,13 @@ bool Snapshot::frameUnchanged(const Frame& frame) const {
 }
 
 std::optional<Buffer> Snapshot::loadExtension(ExtensionId id) const {
-  const auto entry = extensions_.find(id.name);
-  if (entry == extensions_.end() || entry->second.version != id.version) return {};
+  const std::optional<Span> stored = id.in(extensions_);
+  if (!stored) return {};
   if (checkpoint_) return checkpoint_->loadExtension(id.name);
   const StableSource stable(*content_, StableSource::kScan);
   Buffer bytes;
   try {
-    Reader(stable).appendTo(bytes, entry->second.bytes);
+    Reader(stable).appendTo(bytes, *stored);
   } catch (const Error& error) {
     if (error.code != code::kBadCompression) throw;
     return {};

@@ -31,11 +31,9 @@ std::optional<Buffer> loadSummary(const Snapshot& file, std::string_view path) {
 
 // They have no source if the summary holds its own filters.
 StoredRows filterRowsOf(const Snapshot& file, std::string_view path) {
-  const auto rows = file.extensions().find(filterRowsName(path));
-  if (!file.frame() || rows == file.extensions().end() ||
-      rows->second.version != kFilterRowsVersion)
-    return {};
-  return {&file.content(), rows->second.bytes};
+  const std::optional<Span> rows =
+      ExtensionId{filterRowsName(path), kFilterRowsVersion}.in(file.extensions());
+  return rows && file.frame() ? StoredRows{&file.content(), *rows} : StoredRows();
 }
 
 std::vector<Block> loadBlocks(const Snapshot& log) {
@@ -48,8 +46,7 @@ std::vector<Block> loadBlocks(const Snapshot& log) {
 }  // namespace
 
 bool hasBlocks(const Snapshot& file) {
-  const auto entry = file.extensions().find(kChecksumsExtension.name);
-  return entry != file.extensions().end() && entry->second.version == kChecksumsExtension.version;
+  return kChecksumsExtension.in(file.extensions()).has_value();
 }
 
 bool describeItems(std::span<const Block> blocks, const Snapshot& log) {
@@ -89,8 +86,7 @@ bool hasSummaries(const Snapshot& file) {
 }
 
 uint64_t summaryVersion(const Snapshot& file, std::string_view path) {
-  const auto entry = file.extensions().find(summaryName(path));
-  return entry != file.extensions().end() && entry->second.version == 1 ? 1 : kSummaryVersion;
+  return ExtensionId{summaryName(path), 1}.in(file.extensions()) ? 1 : kSummaryVersion;
 }
 
 std::optional<Buffer> loadWholeSummary(const Snapshot& file, std::string_view path,

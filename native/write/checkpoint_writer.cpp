@@ -1,6 +1,7 @@
 #include "write/checkpoint_writer.hpp"
 
 #include "base/xxh3.hpp"
+#include "index/summary/packing.hpp"
 
 namespace cborseek {
 
@@ -45,7 +46,7 @@ Buffer CheckpointWriter::next(IndexBuilder& builder, const Source& log, bool las
   Buffer out(marks_.hash == 0 ? asBytes(kCheckpointMagic) : ByteView());
   appendBytes(out, packed.view());
   for (const SettledExtension& extension : settled) out.append(extension.bytes);
-  reached.hash = hashOfEntry(packed.view());
+  reached.hash = ownHashOf(packed.view());
   if (lasting) marks_ = std::move(reached);
   return out;
 }

@@ -49,9 +49,6 @@ struct CheckpointEntry {
   static CheckpointEntry unpack(ByteView packed);
 };
 
-// The hash with which a packed entry ends.
-inline uint64_t hashOfEntry(ByteView packed) { return load<uint64_t>(packed.last(8).data()); }
-
 void appendNode(Buffer& out, const NodeList& nodes, const NodeList::Entry& node);
 // Throws unless they lie within `end`.
 void unpackNodes(ByteView packed, uint64_t end, NodeList& into);

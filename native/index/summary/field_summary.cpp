@@ -31,7 +31,7 @@ std::optional<FieldSummary> FieldSummary::unpack(ByteView packed, std::span<cons
     FieldSummary summary;
     summary.version_ = version;
     summary.entries_.reserve(blocks.size());
-    summary.rows_ = {rows.source, rows.bytes, saltOf(packed)};
+    summary.rows_ = {rows.source, rows.bytes, ownHashOf(packed)};
     if (rows.source == nullptr) summary.lines_.reserve(packed.size() / sizeof(BloomLine));
     summary.marks_.emplace_back();
     for (const Block& block : blocks) {

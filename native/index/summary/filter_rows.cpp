@@ -81,7 +81,7 @@ std::optional<SplitSummary> splitFilters(ByteView summary, std::span<const Filte
     const uint64_t offset = split.rows.size();
     for (const size_t start : starts)
       split.rows.append(summary.subspan(start + line * sizeof(BloomLine), sizeof(BloomLine)));
-    endRow(split.rows, offset, saltOf(split.summary.view()));
+    endRow(split.rows, offset, ownHashOf(split.summary.view()));
   });
   return split;
 }

@@ -50,13 +50,11 @@ struct SplitSummary {
 };
 
 // Moves the filters out of a summary. Nothing if they are so few that they load quickly with it.
+// The salt of their rows is the hash of what is left, which ties them to it.
 std::optional<SplitSummary> splitFilters(ByteView summary, std::span<const FilterPlace> filters);
 
 // The reverse. Nothing if a row cannot be had.
 std::optional<Buffer> joinFilters(ByteView summary, std::span<const FilterPlace> filters,
                                   const StoredRows& rows);
-
-// The salt of a split summary's rows, which ties them to it.
-inline uint64_t saltOf(ByteView summary) { return load<uint64_t>(summary.last(8).data()); }
 
 }  // namespace cborseek

@@ -9,6 +9,7 @@ inline void appendCount(Buffer& out, uint64_t count) { appendHead(out, Kind::Uns
 
 // Ends an extension with the hash of its bytes so far.
 void appendOwnHash(Buffer& out);
+inline uint64_t ownHashOf(ByteView packed) { return load<uint64_t>(packed.last(8).data()); }
 
 // Reads an extension from its start. Every call throws `ERR_BAD_INDEX`, or the error of a bad head,
 // unless the bytes are as it expects.

@@ -113,10 +113,8 @@ std::optional<SeekTable> SeekTable::readInParts(const std::shared_ptr<const Sour
 }
 
 bool SeekTable::takeDirectory(ByteView directory) {
-  const ByteView body = directory.first(directory.size() - sizeof(uint64_t));
-  if (load<uint32_t>(body.data()) != kDirectoryMagic ||
-      xxh3(body) != load<uint64_t>(&directory[body.size()]))
-    return false;
+  const ByteView body = beforeXxh3(directory).value_or(ByteView());
+  if (body.empty() || load<uint32_t>(body.data()) != kDirectoryMagic) return false;
   const size_t edgesEnd = body.size() - sizeof(uint64_t);
   largestFrame_ = load<uint64_t>(&body[edgesEnd]);
   if (load<Edge>(&body[kHeaderSize]) != Edge()) return false;
@@ -129,14 +127,19 @@ bool SeekTable::takeDirectory(ByteView directory) {
   return true;
 }
 
+Span SeekTable::entriesOf(size_t page) const {
+  const uint64_t end = std::min((page + 1) * kPageFrames, frames_);
+  return {remote_->entriesAt + page * kPageFrames * kEntrySize,
+          remote_->entriesAt + end * kEntrySize};
+}
+
 const SeekTable::Page& SeekTable::fetchedPage(size_t number) const {
   return remote_->pages.get(number, [&] {
-    const uint64_t first = number * kPageFrames;
-    const uint64_t size = std::min<uint64_t>(kPageFrames, frames_ - first) * kEntrySize;
+    const Span stored = entriesOf(number);
     Reader in(*remote_->file);
-    const ByteView entries = in.read(remote_->entriesAt + first * kEntrySize, size);
+    const ByteView entries = in.read(stored.begin, stored.size());
     Page edges{starts_[number]};
-    for (size_t at = 0; at < size; at += kEntrySize) {
+    for (size_t at = 0; at < entries.size(); at += kEntrySize) {
       require(load<uint32_t>(&entries[at + 4]) <= largestFrame_, "it disagrees with its directory");
       edges.push_back(after(edges.back(), &entries[at], end_.stored));
     }
@@ -151,8 +154,7 @@ void SeekTable::loadFor(Span content) const {
   const size_t first = lastUpTo(starts_, starts_.size(), content.begin);
   const size_t last = lastUpTo(starts_, starts_.size(), content.end - 1);
   for (size_t number = first; number <= last; ++number) {
-    const uint64_t at = remote_->entriesAt + number * kPageFrames * kEntrySize;
-    if (!remote_->pages.has(number)) remote_->file->want({at, at + kPageFrames * kEntrySize});
+    if (!remote_->pages.has(number)) remote_->file->want(entriesOf(number));
   }
   for (size_t number = first; number <= last; ++number) fetchedPage(number);
 }
@@ -167,7 +169,7 @@ Buffer SeekTable::write() && {
     for (const Edge start : starts_) store(out.extend(sizeof start), start);
     store(out.extend(sizeof end_), end_);
     out.appendLittle(largestFrame_, sizeof(uint64_t));
-    out.appendLittle(xxh3(out.view()), sizeof(uint64_t));
+    appendXxh3(out);
   }
   out.appendLittle(kTableMagic, 4);
   out.appendLittle(frames() * kEntrySize + kFooterSize, 4);

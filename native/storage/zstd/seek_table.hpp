@@ -83,6 +83,7 @@ class SeekTable {
   static Edge after(Edge start, const uint8_t* entry, uint64_t storedEnd);
   static uint64_t directoryBytes(uint64_t frames);
   const Page& page(size_t number) const { return remote_ ? fetchedPage(number) : pages_[number]; }
+  Span entriesOf(size_t page) const;
   const Page& fetchedPage(size_t number) const;
   std::span<const Edge> edgesOf(size_t frame) const {
     return std::span(page(frame / kPageFrames)).subspan(frame % kPageFrames, 2);
