@@ -1,11 +1,14 @@
 // What releases wrote and offered. No file in test/frozen ever changes, but flags.txt may grow.
-import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createWriter, decode, openDataset, openDocument, openSequence, verify } from 'cborseek';
 import { FieldDictionary, openDocuments } from 'cborseek/cbson';
 import { openJournal } from 'cborseek/edit';
+import { openRemote } from 'cborseek/remote';
+import { sourceOf } from './remote/support.mjs';
 import { cborseek } from './support/cli.mjs';
 import { root, scratch } from './support/index.mjs';
+import { appendTo, recordsOf } from './support/logs.mjs';
 
 const newFile = scratch();
 const frozen = (name) => join(root, 'test/frozen', name);
@@ -15,6 +18,7 @@ const records = linesOf('records.ndjson').map((line) => JSON.parse(line));
 const PLAIN_LOGS = [
   'plain.cbor',
   'summarized.cbor',
+  'summarized-2.cbor',
   'dictionary.cbor',
   'summed.cbor',
   'worded.cbor',
@@ -46,13 +50,64 @@ test('word filters still rule blocks out', () => {
   log.close();
 });
 
-test('summaries still answer for their blocks', () => {
-  const log = openSequence(frozen('summarized.cbor'));
+test.each(['summarized.cbor', 'summarized-2.cbor'])('the summaries of %s still answer', (name) => {
+  const log = openSequence(frozen(name));
   const last = records.at(-1);
   for (const where of [{ id: last.id }, { n: { $gte: last.n } }, { level: last.level }]) {
     expect([...log.query({ where })]).toEqual([last]);
     expect(log.query({ where }).explain()).toMatchObject({ blocksSkipped: 1 });
   }
+});
+
+test('the outline, the pages of anchors and the rows of filters still spare fetching', async () => {
+  const bytes = readFileSync(frozen('long.cbor.zst'));
+  const log = await openRemote(sourceOf(bytes));
+  const [{ extensions }] = await log.info();
+  expect(extensions).toEqual(expect.arrayContaining(['anchorPages', 'filterRows:id', 'outline']));
+  expect(await log.getMany([0, 119_999, -1])).toEqual([{ id: 'k0' }, { id: 'k119999' }, {}]);
+  const query = log.query({ where: { id: 'k77777' } });
+  expect(await query.explain()).toMatchObject({ blocksRead: 1 });
+  expect(await query.toArray()).toEqual([{ id: 'k77777' }]);
+  log.close();
+  expect(await verify(frozen('long.cbor.zst'))).toMatchObject({ ok: true, items: 270_000 });
+});
+
+test('the directory of a seek table still spares fetching the table', async () => {
+  const log = await openRemote(sourceOf(readFileSync(frozen('frames.cbor.zst'))));
+  expect(await log.get(-1, 'n')).toBe(8099);
+  const [{ compression }] = await log.info();
+  expect(log.transfer().bytes).toBeLessThan(12 * compression.frames);
+  log.close();
+  expect(await verify(frozen('frames.cbor.zst'))).toMatchObject({ ok: true, items: 8100 });
+});
+
+test.each([
+  ['single.cbor', undefined],
+  ['series.cbor', { items: 10 }],
+])('the marker of %s still hides a killed append, which a writer takes back', (name, rotate) => {
+  const folder = newFile();
+  cpSync(frozen('killed'), folder, { recursive: true });
+  const log = join(folder, name);
+  expect(recordsOf(log)).toEqual(records.slice(0, 15));
+  appendTo(log, records.slice(100, 130), { rotate });
+  expect(recordsOf(log)).toEqual([...records.slice(0, 15), ...records.slice(100, 130)]);
+  expect(readdirSync(folder).filter((file) => file.startsWith(`.${name.slice(0, 6)}`))).toEqual([]);
+});
+
+test.each([
+  ['folder', '', [100, 101]],
+  ['file', 'a.cbor', [100]],
+  ['rotated', 'b.cbor', [101]],
+])('the bookmark of a %s still resumes', (kind, name, unread) => {
+  const folder = newFile();
+  appendTo(join(folder, 'a.cbor'), [...records.slice(0, 30), records[100]]);
+  const rotate = { items: 10 };
+  appendTo(join(folder, 'b.cbor'), [...records.slice(30, 55), records[101]], { rotate });
+  const after = JSON.parse(readFileSync(frozen('bookmarks.json'), 'utf8'))[kind];
+  for (const mark of after.files) mark.name = join(folder, mark.name.slice('/logs/'.length));
+  const log = openDataset(join(folder, name));
+  expect([...log.query({ after })]).toEqual(unread.map((n) => records[n]));
+  log.close();
 });
 
 test('a checkpoint still describes its log', () => {
