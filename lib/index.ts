@@ -53,7 +53,8 @@ export {
 } from './adapters/stream/write-stream';
 
 export type { AggregateSpec, GroupBy, Metric } from './query/aggregate';
-export type { Bookmark, Page, PageOptions } from './query/bookmark';
+export type { Identity } from './sources/identity';
+export type { Bookmark, Mark, Page, PageOptions } from './query/bookmark';
 export type { BisectOptions } from './query/bisect';
 export type { Doubt } from './query/doubts';
 export type { Comparable } from './query/operands';
@@ -90,7 +91,8 @@ export {
   type DatasetOptions,
   type Location,
 } from './read/dataset/dataset';
-export type { Omission } from './read/dataset/listing';
+export type { Omission } from './logs/inputs';
+export type { LogRange } from './sources/positions';
 
 export type { JsonOptions } from './formats/json/converter';
 export type { FeedOptions } from './formats/json/feed';
@@ -99,6 +101,7 @@ export type { ImportInput } from './formats/json/input';
 export type { ImportResult } from './formats/json/pass';
 
 export { exportRows, type ExportOptions } from './formats/export';
+export { splitRows, type SplitOptions, type SplitResult } from './formats/split';
 export type { SaveOptions } from './formats/save';
 export { hasLostReader } from './formats/print/pipe';
 export {

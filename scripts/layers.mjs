@@ -30,11 +30,12 @@ const LAYERS = {
     ],
   ],
   lib: [
-    ...['core', 'files', 'codec', 'sources', 'query', 'read', 'write/compress', 'write'],
+    ...['core', 'files', 'logs', 'codec', 'sources', 'query', 'read', 'write/compress', 'write'],
     ...[
       'formats/json',
       'formats/print',
       'formats/save.ts',
+      'formats/split.ts',
       'formats/parquet',
       'formats/export.ts',
       'formats/cbson',

@@ -167,6 +167,19 @@ declare namespace Native {
      * positions. Returns whether the log's length is known without a scan.
      */
     stagePart(handle: Handle, query: Query, first: number, start: number, end: number): boolean;
+    /**
+     * As `stagePart`, for a closed segment that the scan opens itself, by the first of its absolute
+     * `names` that exists, and with the options of `sibling`.
+     */
+    stageSegment(
+      sibling: Handle,
+      query: Query,
+      first: number,
+      start: number,
+      end: number,
+      names: readonly string[],
+      known: KnownFile,
+    ): void;
     explainPart(handle: Handle, query: Query, first: number, start: number, end: number): PartPlan;
     /** The rows of a part's records at these positions, of which there is at least one. */
     pickFromPart(
@@ -195,6 +208,8 @@ declare namespace Native {
 
     /** Seconds since 1970, and in `A` nanoseconds. `times` is an array of what `lowerTimes` gives. */
     readTime(text: string, times: Uint8Array): number | undefined;
+    /** The number of the one unit that puts a count between 1990 and 2200. */
+    likelyUnitOf(count: number): number | undefined;
     isSummarized(handle: Handle, path: string): boolean;
     /** Records up to `slack` positions apart may be in any order. */
     createBisection(

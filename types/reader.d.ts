@@ -2,7 +2,8 @@ declare namespace Native {
   /** An open log or document. */
   type Handle = External<'Handle'>;
 
-  type Fingerprint = External<'Fingerprint'>;
+  /** A file that is closed and opened again, and must still hold the records that it had. */
+  type KnownFile = External<'KnownFile'>;
 
   const enum IndexMode {
     Trust,
@@ -31,9 +32,21 @@ declare namespace Native {
     requireSameLog(handle: Handle): void;
     /** Whether its file has been deleted or replaced. */
     isUnlinked(handle: Handle): boolean;
-    /** What a log is known by once it has been closed. Constant time. */
-    fingerprint(handle: Handle): Fingerprint;
-    hasFingerprint(handle: Handle, fingerprint: Fingerprint): boolean;
+    /** Its file's inode. */
+    fileNumber(handle: Handle): bigint;
+    /** Whether a frame or a checkpoint says where its items are, so that counting them takes little scanning. */
+    startsIndexed(handle: Handle): boolean;
+    createKnownFile(): KnownFile;
+    /** Notes the records that are known without a scan. Linear in their page sums. */
+    noteFile(handle: Handle, known: KnownFile): void;
+    /** Notes them the first time, and later throws unless the log starts with them. */
+    requireKnownFile(handle: Handle, known: KnownFile): void;
+    /** A hash of all the data before `end`. Nothing if the data is shorter. */
+    hashPrefix(handle: Handle, end: number): bigint | undefined;
+    /** The log's size before its revision of that number. Sets `A` to how many it has had. */
+    revision(handle: Handle, number: number): { records: number; end: number } | undefined;
+    /** Whether one of the first `count` records is `{}`. Linear in them. */
+    hasErasedRecord(handle: Handle, count: number): boolean;
     /** Finds all the items of a log. */
     scan(handle: Handle, job: Job): Promise<void>;
     info(handle: Handle): unknown;

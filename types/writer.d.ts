@@ -6,6 +6,8 @@ declare namespace Native {
     TornFrame,
     TornItem,
     Damage,
+    /** A killed atomic append, behind its guard. */
+    Uncommitted,
   }
 
   interface Survey {
@@ -30,6 +32,8 @@ declare namespace Native {
   interface Core {
     /** Where a log ended before an atomic append that is not committed, if it has one. */
     endBeforeAppend(descriptor: number, path: string): number | undefined;
+    /** The content of the marker for an atomic append at `end`, and the guard to write there. */
+    describeAppend(descriptor: number, end: number): { marker: ArrayBuffer; guard: ArrayBuffer };
     /** Nothing if another holds the lock. It never waits. */
     lockFile(descriptor: number, name: string): Lock | undefined;
     unlockFile(lock: Lock): void;

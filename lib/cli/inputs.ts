@@ -1,31 +1,12 @@
 // What the reading verbs read: files, rotated logs and globs, or a pipe.
-import {
-  createReadStream,
-  createWriteStream,
-  existsSync,
-  mkdtempSync,
-  rmSync,
-  statSync,
-} from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
 import { Option } from 'commander';
-import { Dataset, openDataset, type DatasetInfo, type OpenOptions, type Records } from '..';
+import { Dataset, openDataset, type OpenOptions, type Records } from '..';
 import type { RemoteLog } from '../remote';
 import { limitsOf, parseSize, type LimitFlags } from './flags';
-import {
-  counted,
-  failWith,
-  Interrupted,
-  nameInMessages,
-  reportFailure,
-  say,
-  sayLost,
-  STOP_SIGNALS,
-  UsageError,
-} from './messages';
-import { endWithReader } from './output';
-import { downloadUrl, isUrl, openUrls, shownName } from './remote';
+import { counted, reportFailure, say, sayLost, UsageError } from './messages';
+import { isPipe, isRedirectedFile, readPlainPipe, seekable } from './pipes';
+import { isUrl, openUrls, shownName } from './remote';
 
 export type InputFlags = Pick<OpenOptions, 'index' | 'offset'> & LimitFlags;
 
@@ -33,10 +14,6 @@ export const FILES_HELP = 'files, folders, globs, rotated logs or URLs, or - for
 
 /** All that the verbs ask of either is awaited. */
 export type Log = Dataset | RemoteLog;
-
-/** A frame, or a skippable one, with which pzstd starts. In hexadecimal, and each as far as the bytes go. */
-const ZSTD_START = /^(?:28(?:b5(?:2f(?:fd)?)?)?|5.(?:2a(?:4d(?:18)?)?)?)?$/;
-const MAGIC_BYTES = 4;
 
 export function offsetOption(): Option {
   return new Option(
@@ -58,46 +35,6 @@ export function openOptions(flags: InputFlags): OpenOptions {
   return { index: flags.index, offset: flags.offset, invalidUtf8: 'replace', ...limitsOf(flags) };
 }
 
-export function isPipe(name: string): boolean {
-  const status =
-    name === '-' || isUrl(name) ? undefined : statSync(name, { throwIfNoEntry: false });
-  return (
-    name === '-' || Boolean(status?.isFIFO() || status?.isCharacterDevice() || status?.isSocket())
-  );
-}
-
-function readPipe(name: string): AsyncIterable<Buffer> {
-  if (name !== '-') return createReadStream(name);
-  if (process.stdin.isTTY) throw new UsageError('standard input is a terminal; name a file');
-  return process.stdin;
-}
-
-/** The name of a file that goes when the process ends. */
-function temporaryFor(name: string): string {
-  const folder = mkdtempSync(join(tmpdir(), 'cborseek-'));
-  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
-  for (const signal of STOP_SIGNALS) process.once(signal, () => failWith(new Interrupted(signal)));
-
-  const file = join(folder, 'pipe');
-  nameInMessages(file, name === '-' ? 'standard input' : shownName(name));
-  return file;
-}
-
-async function spool(name: string, chunks: AsyncIterable<Buffer>): Promise<string> {
-  const file = temporaryFor(name);
-  const { pipeline } = process.getBuiltinModule('node:stream/promises');
-  await pipeline(chunks, createWriteStream(file));
-  return file;
-}
-
-/** A name under which this input can be mapped. */
-export async function seekable(name: string): Promise<string> {
-  if (!isUrl(name)) return isPipe(name) ? spool(name, readPipe(name)) : name;
-  const file = temporaryFor(name);
-  await downloadUrl(name, file);
-  return file;
-}
-
 /** All the inputs as one log. */
 export async function openLog(names: string[], flags: InputFlags): Promise<Log> {
   return names.some(isUrl) ? openUrls(names, openOptions(flags)) : openLocal(names, flags);
@@ -111,11 +48,12 @@ export async function openLocal(names: string[], flags: InputFlags): Promise<Dat
 
 function withOmissionsSaid(log: Dataset, asOneLog = true): Dataset {
   const omissions = log.omissions();
-  const compressed = omissions.filter(({ reason }) => reason === 'compressed');
-  if (compressed.length > 0) {
-    const range = new Set([compressed[0]!.path, compressed.at(-1)!.path]);
+  const older = omissions.filter(({ reason }) => reason === 'compressed' || reason === 'older');
+  if (older.length > 0) {
+    const range = new Set([older[0]!.path, older.at(-1)!.path]);
+    const kind = older.every(({ reason }) => reason === 'compressed') ? 'compressed' : 'older';
     say(
-      `left out ${counted(compressed.length, 'compressed segment')}, ${[...range].join(' to ')}; name the log or its folder to read them`,
+      `left out ${counted(older.length, `${kind} segment`)}, ${[...range].join(' to ')}; name the log or its folder to read them`,
     );
   }
   for (const { path, reason } of omissions) {
@@ -132,33 +70,10 @@ export async function openLogOrPipe(
   flags: InputFlags,
 ): Promise<{ log: Log } | { pipe: AsyncIterable<Buffer> }> {
   const [name] = names as [string];
-  if (names.length > 1 || flags.offset || !isPipe(name))
+  if (names.length > 1 || flags.offset || !isPipe(name) || isRedirectedFile(name))
     return { log: await openLog(names, flags) };
-
-  endWithReader();
-  const rest = readPipe(name)[Symbol.asyncIterator]();
-  let first = Buffer.alloc(0);
-  for (let next; first.length < MAGIC_BYTES && startsAsZstd(first);) {
-    if ((next = await rest.next()).done) break;
-    first = Buffer.concat([first, next.value]);
-  }
-  async function* chunks(): AsyncGenerator<Buffer, void> {
-    try {
-      yield first;
-      yield* { [Symbol.asyncIterator]: () => rest };
-    } finally {
-      // An open pipe would keep the process waiting.
-      await rest.return?.();
-    }
-  }
-  const compressed = first.length >= MAGIC_BYTES && startsAsZstd(first);
-  return compressed
-    ? { log: await openLog([await spool(name, chunks())], flags) }
-    : { pipe: chunks() };
-}
-
-function startsAsZstd(bytes: Buffer): boolean {
-  return ZSTD_START.test(bytes.toString('hex', 0, MAGIC_BYTES));
+  const pipe = await readPlainPipe(name);
+  return typeof pipe === 'string' ? { log: await openLog([pipe], flags) } : { pipe };
 }
 
 /** For verbs that take each file on its own. One that fails is reported, and the rest go on. */
@@ -185,7 +100,7 @@ export function oneFile(name: string): string {
   );
 }
 
-function isOneFile(name: string): boolean {
+export function isOneFile(name: string): boolean {
   return isUrl(name) || isPipe(name) || (existsSync(name) && !statSync(name).isDirectory());
 }
 
@@ -203,13 +118,41 @@ function filesOf(name: string): readonly string[] {
   return [...files, ...duplicates.map(({ path }) => path)];
 }
 
-/** The logs that an input stands for. The segments of a rotated one stay together. */
-export function logsIn(name: string): string[] {
-  if (isOneFile(name)) return [name];
-  const log = withOmissionsSaid(openDataset(name));
-  const logs = log.files.map((file) => file.replace(/\.\d{16}(\.[^./\\]*?)?(\.zst)?$/, '$1'));
-  log.close();
-  return [...new Set(logs)];
+/** A log, and the inputs that open it. */
+export interface NamedLog {
+  name: string;
+  inputs: string[];
+}
+
+/** Keeps together the segments of one log, which a shell names one by one. */
+export function groupSegments(names: string[], flags: InputFlags): NamedLog[] {
+  const groups: (NamedLog & { log: string })[] = [];
+  for (const name of names) {
+    const isFile = isOneFile(name) && !isUrl(name) && !isPipe(name);
+    const log =
+      isFile && names.length > 1 ? logNamesOf(openDataset(name, openOptions(flags)))[0]! : name;
+    const last = groups.at(-1);
+    if (log !== name && last?.log === log) Object.assign(last, { name: log }).inputs.push(name);
+    else groups.push({ name, log, inputs: [name] });
+  }
+  return groups;
+}
+
+/** The logs that some inputs stand for. */
+export function logsIn(names: string[], flags: InputFlags): NamedLog[] {
+  return groupSegments(names, flags).flatMap((group) => {
+    if (isOneFile(group.inputs[0]!)) return [group];
+    const logs = logNamesOf(withOmissionsSaid(openDataset(group.name, openOptions(flags))));
+    return logs.map((name) => ({ name, inputs: [name] }));
+  });
+}
+
+function logNamesOf(dataset: Dataset): string[] {
+  try {
+    return dataset.logs().map(({ name }) => name);
+  } finally {
+    dataset.close();
+  }
 }
 
 /** For the verbs that change their input, or write beside it. */
@@ -224,25 +167,10 @@ export function queried(log: Log | Records): Records {
   return log as Records;
 }
 
-/** Segments among other inputs are read as any files are, so only their names show that one is missing. */
-function reportGaps(files: DatasetInfo['files']): void {
-  const ends = new Map<string, number>();
-  for (const { file, items, segment, start } of files) {
-    if (!segment) continue;
-    const { log, first } = segment;
-    const missing = first - (ends.get(log) ?? first);
-    // Where the names give the positions, a read that meets a gap fails.
-    if (missing > 0 && start !== first)
-      say(`${file}: no input has the ${counted(missing, 'record')} before it`);
-    ends.set(log, first + items);
-  }
-}
-
 /** Says what a verb that has read to the end could not show, or should not have. */
 export function reportFlaws(log: Log): void {
   if (!(log instanceof Dataset)) return;
   const { files } = log.info({ opened: true });
-  reportGaps(files);
   for (const { file, tornBytes, strayFrames, refusal, compression } of files) {
     if (compression?.truncated) sayLost(`${file}: ${compression.advice}`);
     if (refusal)

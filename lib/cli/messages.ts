@@ -129,8 +129,13 @@ export function failWith(error: unknown): never {
 /** As {@link failWith}, but the command goes on if only one of its inputs is at fault. */
 export function reportFailure(error: unknown): void {
   if (isBrokenPipe(error) || statusFor(error) !== Exit.Failure) failWith(error);
-  say(describe(error as NodeJS.ErrnoException));
+  sayFailure(error);
   markFailed();
+}
+
+/** For one that leaves the job done. */
+export function sayFailure(error: unknown): void {
+  say(describe(error as NodeJS.ErrnoException));
 }
 
 function statusFor(error: unknown): number {

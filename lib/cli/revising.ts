@@ -1,7 +1,7 @@
 // What `erase` and `update` have in common.
 import type { Command } from 'commander';
-import { openDataset, type Where } from '..';
-import type { Revised, UpdateOptions } from '../tools/edit';
+import { openDataset, type Query, type Where } from '..';
+import { IncompleteError, type LeftFile, type Revised, type UpdateOptions } from '../tools/edit';
 import { limitOptions, limitsOf, type LimitFlags } from './flags';
 import { localOnly } from './inputs';
 import { counted, grouped, say, sayLost, UsageError } from './messages';
@@ -9,16 +9,19 @@ import { write } from './output';
 import { withProgress } from './progress';
 import { sayDoubts } from './query/doubts';
 import { filterFor, filtersRecords, type FilterFlags } from './query/filter';
+import { refuseLookalikes } from './query/where';
 
 export interface RevisingFlags extends FilterFlags, LimitFlags {
   all?: boolean;
   dryRun?: boolean;
+  ignoreDoubts?: boolean;
 }
 
-const REASONS = {
+const REASONS: Record<LeftFile['reason'], string> = {
   locked: 'a writer holds it; run this again once it is closed',
   damaged: 'it is the copy of a damaged file; recover or delete it yourself',
   copy: 'it is a copy of this log; run this on it too, or delete it',
+  link: 'it was changed, but another hard link still has its old records; run this on that too, or delete it',
 };
 
 export function revisesLog(command: Command): Command {
@@ -26,6 +29,7 @@ export function revisesLog(command: Command): Command {
     command.argument('<log>', 'a file, or the name that a rotated log was written under'),
   )
     .option('--all', 'take every record, with no condition')
+    .option('--ignore-doubts', 'go on although a field is absent or holds another type')
     .option('--dry-run', 'only count');
   for (const option of limitOptions()) command.addOption(option);
   return command.addHelpText(
@@ -39,21 +43,31 @@ export async function reviseLog(
   flags: RevisingFlags,
   done: string,
   revise: (where: Where, options: UpdateOptions) => Promise<Revised>,
+  checkMatches?: (matching: (also: Where) => Query) => Promise<void>,
 ): Promise<void> {
-  const { all, dryRun } = flags;
+  const { all, dryRun, ignoreDoubts } = flags;
+  flags.where?.forEach(refuseLookalikes);
   const log = openDataset(localOnly(name), limitsOf(flags));
   const { where = {}, ...times } = await filterFor(log, flags);
   if (Object.keys(where).length === 0 && !all)
     throw new UsageError(
       'say which records, with --where, --since or --until; or all of them, with --all',
     );
-  // Before the records change, and so that a slip in a condition does not pass for a job done.
-  const matches = (await log.query({ where, ...times, limit: 1 }).count()) > 0;
-  await sayDoubts(log, { where, ...times }, { conditions: flags.where, matched: matches });
+  // A slip in a condition must not pass for a job done. The library refuses one that matches.
+  const matching = (also: Where): Query =>
+    log.query({ where: { $and: [where, also] }, ...times, limit: 1 });
+  if ((await matching({}).count()) === 0)
+    await sayDoubts(log, { where, ...times }, { conditions: flags.where, matched: false });
+  await checkMatches?.(matching);
   log.close();
 
   const { matched, changed, left } = await withProgress(name, (task) =>
-    revise(where, { ...times, ...limitsOf(flags), all, dryRun, ...task }),
+    revise(where, { ...times, ...limitsOf(flags), all, dryRun, ignoreDoubts, ...task }).catch(
+      (error: unknown) => {
+        if (error instanceof IncompleteError) return error;
+        throw error;
+      },
+    ),
   );
   say(
     `${name}: ${grouped(matched)} matched; ${dryRun ? 'would have ' : ''}${done} ${counted(changed, 'record')}`,

@@ -1,11 +1,11 @@
 // The last chance of the writers and the unfinished files that are still open when their process or worker ends.
 const pending = new Set<() => void>();
-let exiting = false;
 let listening = false;
 
 /** Whether the event loop has had its last turn, so that no timer will fire. */
 export function isExiting(): boolean {
-  return exiting;
+  // A listener of our own would miss an exit that began before our first writer was made.
+  return (process as { _exiting?: boolean })._exiting === true;
 }
 
 /** Runs `action` at exit, unless the function that this returns is called before. */
@@ -18,7 +18,6 @@ export function atExit(action: () => void): () => void {
 }
 
 function runPending(): void {
-  exiting = true;
   for (const action of pending) {
     try {
       action();

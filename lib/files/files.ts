@@ -1,7 +1,21 @@
-import { closeSync, constants, fstatSync, openSync, statSync, unlinkSync } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  openSync,
+  readdirSync,
+  rmdirSync,
+  statSync,
+  unlinkSync,
+  writeSync,
+} from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { CborseekError, codeOf } from '../core/errors';
 import { invalidArgument } from '../core/arguments';
+import { inFolder } from './paths';
+
+/** Node writes less than 2 GiB at once. */
+const MOST_AT_ONCE = 2 ** 30;
 
 /** A path, or a `file:` URL. */
 export type FileName = string | URL;
@@ -68,6 +82,49 @@ export function removeIfPresent(path: string): void {
   } catch (error) {
     if (codeOf(error) !== 'ENOENT') throw error;
   }
+}
+
+/** @internal Removes a folder that holds only files, if it is there. */
+export function removeFolder(folder: string): void {
+  try {
+    for (const entry of readdirSync(folder)) removeIfPresent(inFolder(folder, entry));
+    rmdirSync(folder);
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT') throw error;
+  }
+}
+
+/** @internal One system call, which may take only some of the bytes from `from` on. Returns how many. */
+export function writeSome(
+  file: { descriptor: number; path: string },
+  bytes: Uint8Array,
+  from: number,
+  position: number,
+): number {
+  const length = Math.min(bytes.length - from, MOST_AT_ONCE);
+  try {
+    const count = writeSync(file.descriptor, bytes, from, length, position);
+    if (count > 0) return count;
+  } catch (error) {
+    throw namingFile(error, file.path);
+  }
+  throw Object.assign(new Error(`EIO: nothing could be written, write '${file.path}'`), {
+    code: 'EIO',
+  });
+}
+
+/** @internal */
+export function writeAll(
+  file: { descriptor: number; path: string },
+  bytes: Uint8Array,
+  position: number,
+): void {
+  for (let at = 0; at < bytes.length;) at += writeSome(file, bytes, at, position + at);
+}
+
+/** @internal The error that Node gives for a missing file, with a reason of our own. */
+export function notFound(reason: string, path: string): Error {
+  return Object.assign(new Error(`ENOENT: ${reason}, '${path}'`), { code: 'ENOENT', path });
 }
 
 /** @internal Node names no file in the error of a call on a descriptor. This adds it, in Node's form. */

@@ -50,6 +50,18 @@ export function modeWithin({ mode, acl }: Permissions): number {
   return OWNER_BITS | (everyone << 3) | everyone;
 }
 
+/** What a file may be open to that holds something of each of these. */
+export function sharedPermissions(
+  all: readonly (Permissions | undefined)[],
+): Permissions | undefined {
+  return all.reduce((joint, own) => {
+    if (!joint || !own) return joint ?? own;
+    const alike = own.uid === joint.uid && own.gid === joint.gid && !own.acl && !joint.acl;
+    const mode = joint.mode & own.mode & (alike ? ANY_MODE : OWNER_BITS);
+    return { uid: joint.uid, gid: joint.gid, mode };
+  }, undefined);
+}
+
 /** Without what `widest` does not allow. An ACL brings its own mode, so it goes if anything does. */
 export function narrowed(model: Permissions, widest: number): Permissions {
   if ((model.mode & widest) === model.mode) return model;
@@ -71,7 +83,7 @@ function carryAcl(descriptor: number, model: Permissions, hasGroup: boolean): nu
 }
 
 /** Only root may give a file away, only members choose a group, and some file systems have neither. */
-function succeeds(change: () => void): boolean {
+export function succeeds(change: () => void): boolean {
   try {
     change();
     return true;

@@ -2,7 +2,7 @@ import { invalidArgument } from '../core/arguments';
 import { CborseekError } from '../core/errors';
 import { checkOptionNames } from '../core/option-names';
 import { pathOf, type FileName } from '../files/files';
-import { COMPRESSED_SUFFIX } from '../files/segments';
+import { isCompressedName } from '../logs/names';
 import { arrowChunks } from '../query/columns/arrow';
 import { givenSchema } from '../query/columns/columns';
 import { queryOf, type AnyQuery, type Query } from '../query/query';
@@ -78,7 +78,7 @@ async function saveLog(
       writer.abort();
     }
   };
-  if (!path.endsWith(COMPRESSED_SUFFIX)) return write(path, overwrite);
+  if (!isCompressedName(path)) return write(path, overwrite);
   await writeCompressed(path, { overwrite, signal: query.settings.signal }, (plain) =>
     write(plain, true),
   );

@@ -1,12 +1,11 @@
 import { existsSync, writeFile } from 'node:fs';
 import { promisify } from 'node:util';
 import { flag } from '../core/arguments';
-import { writeAtomically } from '../files/atomic-file';
+import { writeAtomically } from '../logs/atomic-file';
 import { refuseSameFile, withFile } from '../files/files';
-import { permissionsOf, type Permissions } from '../files/permissions';
+import { permissionsOf, sharedPermissions, type Permissions } from '../files/permissions';
 import type { ColumnOptions } from '../query/columns/columns';
 import type { Query } from '../query/query';
-import { partsOf } from '../sources/part';
 
 /** For the calls that write a query's rows to a file. */
 export interface SaveOptions extends ColumnOptions {
@@ -14,21 +13,17 @@ export interface SaveOptions extends ColumnOptions {
   overwrite?: boolean;
 }
 
-/** @internal Those of the first file that a query reads, than which no output is more open. It refuses to write over an input. */
-export function permissionsOfInput(
-  { records, settings }: Query,
-  output: string,
-): Permissions | undefined {
-  let first: Permissions | undefined;
-  if (records.remote) return undefined;
-  for (const { handle } of partsOf(records, records.bounds(settings.range))) {
-    const { path } = handle;
-    if (path === undefined || !existsSync(path)) continue;
-    first ??= permissionsOf(path);
-    if (!existsSync(output)) break;
-    withFile(path, (input) => refuseSameFile(input, output));
-  }
-  return first;
+/** @internal What an output may be open to, given the files that a query reads. It refuses to write over one of them. */
+export function permissionsOfInput({ records }: Query, output?: string): Permissions | undefined {
+  const permissionsOfFile = (descriptor: number): Permissions => {
+    if (output !== undefined) refuseSameFile(descriptor, output);
+    return permissionsOf(descriptor);
+  };
+  return sharedPermissions(
+    records.localFiles
+      .filter((path) => existsSync(path))
+      .map((path) => withFile(path, permissionsOfFile)),
+  );
 }
 
 /** @internal The file appears whole, or not at all. */

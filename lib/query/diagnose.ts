@@ -14,17 +14,19 @@ export async function diagnose(
   settings: Settings,
   { by = [], fields = {} }: AggregateSpec = {},
 ): Promise<Doubt[]> {
-  const tested = [...settings.filter.uses].map(([path, { types, operands }]): Need => ({
+  const tested = [...settings.filter.uses].map(([path, { types, operands, bounds }]): Need => ({
     path,
     role: 'condition',
     types: [...types],
     operands,
+    bounds,
   }));
   const need = (path: string, role: Need['role'], types: Need['types'] = []): Need => ({
     path,
     role,
     types,
     operands: [],
+    bounds: [],
   });
   const read = [
     ...(settings.columns ?? []).map(([, path]) => need(path, 'column')),
@@ -87,7 +89,7 @@ async function takeCensus(
       if (!censuses.has(path))
         censuses.set(path, {
           complete: windows.length === 1,
-          filtered: !settings.filter.isEmpty,
+          filtered: !settings.filter.matchesAll,
           tallies: new Map(),
         });
       censuses.get(path)!.tallies.set(sort, { count, example: decodedIfSound(example) });

@@ -4,7 +4,7 @@ import { isPlainObject } from '../codec/shapes';
 import { Tagged } from '../codec/values';
 import { isBytes } from '../core/arguments';
 import type { OperandType } from './operands';
-import { UNITS } from './times';
+import { likelyUnitOf, parseTime } from './times';
 
 /** A reason to doubt a query's answer. */
 export interface Doubt {
@@ -31,6 +31,8 @@ export interface Doubt {
 export interface Need extends Pick<Doubt, 'path' | 'role'> {
   types: readonly OperandType[];
   operands: readonly unknown[];
+  /** Those of the operands that it is ordered against. */
+  bounds: readonly unknown[];
 }
 
 /** @internal */
@@ -79,6 +81,8 @@ const REWRITTEN = new Map<unknown, string>([
 ]);
 const REWRITE = '`cborseek import --from cbor`';
 const DAY_OR_MONTH_FIRST = /^\[?\d\d?[./-]\d\d?[./-]\d\d/;
+/** Text such as `2024-03` is in order with RFC 3339 times. */
+const STARTS_WITH_YEAR = /^\d{4}(?:-|$)/;
 const SHOWN_LENGTH = 48;
 
 type Finding = Pick<Doubt, 'reason' | 'count' | 'example' | 'message'>;
@@ -175,7 +179,7 @@ export function rowsInOneRecord(census: Census | undefined): Doubt[] {
 function objectionTo(
   sort: Native.Sort,
   example: unknown,
-  { path, types, operands }: Need,
+  { path, types, operands, bounds }: Need,
 ): [Doubt['reason'], string] | undefined {
   const described = SORTS.get(sort);
   if (!described || types.length === 0) return undefined;
@@ -196,6 +200,8 @@ function objectionTo(
       ];
     }
   }
+  const misordered = bounds.map((bound) => objectionToBound(bound, example)).find(Boolean);
+  if (misordered) return misordered;
   if (types.some((type) => met.includes(type))) return undefined;
 
   if (types.includes('time')) {
@@ -204,7 +210,7 @@ function objectionTo(
     if (sort === Native.Sort.QuotedNumber)
       return ['unit', 'which is a time only if `timeUnit` says what it counts'];
     if (sort === Native.Sort.OtherUnit) {
-      const unit = UNITS[Math.floor(Math.log10(Number(example) / 6e8) / 3)] ?? 's';
+      const unit = likelyUnitOf(example) ?? 's';
       return [
         'unit',
         `which look like times in ${unit}; leave \`timeUnit\` out, or make it ${unit}`,
@@ -217,6 +223,20 @@ function objectionTo(
     return ['hidden', `which is ${REWRITTEN.get(example.tag)}; ${REWRITE} mends that`];
   const passed = `which ${name === 'text' || name === 'tagged' ? 'is' : 'are'} passed over where ${types.length > 3 ? 'a value with an order' : types.map((type) => WANTED[type]).join(' or ')} is wanted`;
   return ['type', passed + wayRound(sort, example, path, types)];
+}
+
+/** A bound that is no time, or a time in another unit, lies on one side of every time. */
+function objectionToBound(bound: unknown, example: unknown): [Doubt['reason'], string] | undefined {
+  if (typeof bound === 'string' && typeof example === 'string') {
+    if (!parseTime(example) || parseTime(bound) || STARTS_WITH_YEAR.test(bound)) return undefined;
+    return ['type', `which is a time, and ${shown(bound)} is not; compare it with a time`];
+  }
+  const [unit, unitOfBound] = [likelyUnitOf(example), likelyUnitOf(bound)];
+  if (!unit || !unitOfBound || unit === unitOfBound) return undefined;
+  return [
+    'unit',
+    `which look like times in ${unit}, and ${shown(bound)} like one in ${unitOfBound}`,
+  ];
 }
 
 function wayRound(

@@ -1,7 +1,7 @@
 // The loops that take a query through its rounds.
 import { decode, decodeWith } from '../codec/decode';
 import type { Parts } from '../sources/part';
-import type { Resumption } from './bookmark';
+import type { Resumption } from './resumption';
 import { RowBuffers } from './row-buffers';
 import { needsCount, Pacer, Run, bytesOfRow } from './run';
 import { SortedRun } from './sorted-run';

@@ -4,22 +4,15 @@ import { core, register } from '../core/addon';
 import { CborseekError } from '../core/errors';
 import type { Bounds } from '../sources/collection';
 import type { Handle } from '../sources/handle';
-import {
-  loadPart,
-  partsOf,
-  type Part,
-  type Parts,
-  type Remote,
-  type Supply,
-} from '../sources/part';
-import { Resumption } from './bookmark';
+import { loadPart, partsOf, positionsOf, type Parts } from '../sources/part';
+import type { Supply } from '../sources/supply';
 import { encodeRequest } from './request';
+import { Resumption } from './resumption';
 import { NO_LIMIT, type Settings } from './spec';
 
 /** Up to this many groups are sorted on the event loop. */
 const FEW_GROUPS = 500;
 const TURN_MS = 2;
-const OPEN_END = 2 ** 53;
 
 /** @internal Gives the event loop a turn now and then, which awaiting alone does not. */
 export class Pacer {
@@ -64,21 +57,14 @@ function boundsOf(records: Parts, { range, shard }: Settings): Bounds {
   return { ...bounds, start: edge(part), end: edge(part + 1) };
 }
 
-/** @internal One run of a query. It hands the core its parts in batches. It must be closed. */
+/** @internal One run of a query. It must be closed. */
 export class Run {
   /** That of the first part. All have the same settings, and are closed together. */
   handle: Handle | undefined;
   readonly bounds: Bounds;
   private readonly job = createJob();
   readonly native: Native.Query;
-  /** What is left to stage. It may have to scan the last part, unless that is counted. */
-  private rest: () => Bounds | undefined;
-  private lastIsCounted = true;
-  private staged = 0;
-  /** It starts at one part and doubles, so that a query that ends early opens little. */
-  private batch = 1;
-  /** Of remote records, whose parts come when they have been fetched. `null` once they have all come. */
-  private supply: Supply | undefined | null;
+  private supply: Supply | undefined;
   private awaitsParts = false;
   private readonly isTotal: boolean;
 
@@ -93,7 +79,6 @@ export class Run {
     settings.signal?.throwIfAborted();
     this.isTotal = total !== undefined;
     this.bounds = boundsOf(records, settings);
-    this.rest = () => this.bounds;
     this.native = core.createQuery(encodeRequest(settings, total), this.job, settings.columnar);
   }
 
@@ -102,13 +87,10 @@ export class Run {
     core.pollQuery(this.native);
     const state: Native.QueryState = register(Native.Register.A);
     if (state !== Native.QueryState.PartsDone) return state === Native.QueryState.Reading;
-    if (this.records.remote) return (this.awaitsParts = this.supply !== null);
-    if (this.staged === 0 && !this.stageOne()) return false;
-    this.stageAhead();
-    core.takeStagedParts(this.native);
-    this.staged = 0;
-    this.batch = Math.min(2 * this.batch, this.records.partsAtOnce);
-    return true;
+    this.supply ??= this.supplyOf(this.records, this.bounds);
+    this.awaitsParts = this.supply.next();
+    this.handle ??= this.supply.handle;
+    return this.awaitsParts;
   }
 
   /** Throws if the query has been aborted or its records closed. */
@@ -119,32 +101,42 @@ export class Run {
 
   round(): Native.Rows | undefined {
     this.check();
-    if (this.records.remote)
-      throw new CborseekError(
-        'ERR_UNSUPPORTED',
-        'a remote log is read only by calls that wait, such as `for await`',
-      );
-    return core.runRound(this.native);
+    if (this.supply?.arrive) {
+      const reason = 'this log is read only by calls that wait, such as `for await`';
+      throw new CborseekError('ERR_UNSUPPORTED', reason);
+    }
+    return this.confirming(() => core.runRound(this.native));
   }
 
   /** As `round`, but on the pool unless the trip would take longer than the work. */
   async roundAsync(): Promise<Native.Rows | undefined> {
     this.check();
-    const { remote } = this.records;
-    if (remote && this.awaitsParts && !(await this.takeSupplied(remote))) return undefined;
-    const { signal } = this.settings;
-    const onProgress = remote ? undefined : this.settings.onProgress;
-    if (!onProgress && core.isQuerySmall(this.native)) return core.runRound(this.native);
+    const { supply, settings } = this;
+    if (this.awaitsParts && supply?.arrive) {
+      this.awaitsParts = false;
+      if (!(await supply.arrive())) return undefined;
+      this.handle ??= supply.handle;
+    }
+    const onProgress = supply?.leavesProgress ? settings.onProgress : undefined;
+    if (!onProgress && core.isQuerySmall(this.native))
+      return this.confirming(() => core.runRound(this.native));
     const start = (): Promise<Native.Rows | undefined> => {
       const round = core.startRound(this.native);
-      if (this.batch > 2) this.stageAhead();
+      supply?.prepare();
       return round;
     };
     // The end of a round is reported as the end of the parts, which it need not be.
     const during: TaskOptions['onProgress'] =
       onProgress && ((progress) => progress.bytes < progress.total && onProgress(progress));
-    const rows = await runTask(start, { signal, onProgress: during }, this.handle, this.job);
-    this.check();
+    const rows = await runTask(
+      start,
+      { signal: settings.signal, onProgress: during },
+      this.handle,
+      this.job,
+    ).finally(() => {
+      this.check();
+      supply?.confirm();
+    });
     if (onProgress) this.reportIfDone(onProgress);
     return rows;
   }
@@ -152,9 +144,8 @@ export class Run {
   /** Reads a range to its end, for an output that has no rows until `finish`. */
   async readAll(bounds: Bounds): Promise<void> {
     const pacer = new Pacer();
-    this.rest = () => bounds;
     this.supply?.close();
-    this.supply = undefined;
+    this.supply = this.supplyOf(this.records, bounds);
     while (this.advance()) {
       await this.roundAsync();
       if (pacer.due) await pacer.rest();
@@ -176,15 +167,20 @@ export class Run {
 
   /** In place of any round. */
   explain(): Native.PartPlan[] {
-    return Array.from(partsOf(this.wanted, this.rest()), (part) =>
+    return Array.from(partsOf(this.wanted, this.bounds), (part) =>
       core.explainPart(loadPart(part), this.native, ...positionsOf(part)),
     );
   }
 
-  supplyFrom<S>(remote: { supply(...of: Parameters<Remote['supply']>): S }): S {
+  supplyOf<S>(records: { supply(...of: Parameters<Parts['supply']>): S }, bounds = this.bounds): S {
     const { signal, onProgress, limit } = this.settings;
     const readsAll = this.isTotal && limit === NO_LIMIT;
-    return remote.supply(this.native, this.rest()!, { signal, onProgress, readsAll });
+    return records.supply(this.native, bounds, {
+      signal,
+      onProgress,
+      readsAll,
+      wanted: this.wanted,
+    });
   }
 
   close(): void {
@@ -192,35 +188,12 @@ export class Run {
     core.closeQuery(this.native);
   }
 
-  private async takeSupplied(remote: Remote): Promise<boolean> {
-    this.awaitsParts = false;
-    this.supply ??= this.supplyFrom(remote);
-    const parts = await this.supply.next();
-    if (!parts) this.supply = null;
-    for (const part of parts ?? [])
-      core.stagePart(loadPart(part), this.native, ...positionsOf(part));
-    this.handle ??= parts?.[0]?.handle;
-    core.takeStagedParts(this.native);
-    return parts !== undefined;
-  }
-
-  private stageOne(): boolean {
-    const bounds = this.rest();
-    const part = bounds && this.wanted.firstPart(bounds);
-    if (!part) return false;
-    this.lastIsCounted = core.stagePart(loadPart(part), this.native, ...positionsOf(part));
-    this.rest = () => part.rest();
-    this.handle ??= part.handle;
-    this.staged++;
-    return true;
-  }
-
-  private stageAhead(): void {
-    const pacer = new Pacer();
+  /** If the log has been replaced, that is the cause of any other failure too. */
+  private confirming<T>(round: () => T): T {
     try {
-      while (this.staged < this.batch && this.lastIsCounted && !pacer.due && this.stageOne());
-    } catch {
-      // A part that does not open is tried again in its turn, after the rows before it.
+      return round();
+    } finally {
+      this.supply?.confirm();
     }
   }
 
@@ -231,11 +204,6 @@ export class Run {
     const total = register(Native.Register.B);
     onProgress({ bytes: total, total });
   }
-}
-
-/** @internal */
-export function positionsOf({ first, start, end }: Part): [number, number, number] {
-  return [first, start, Math.min(end, OPEN_END)];
 }
 
 /** @internal */

@@ -1,10 +1,11 @@
 import { core } from '../core/addon';
-import { loadPart } from '../sources/part';
-import { bytesOfRow, positionsOf, Run } from './run';
+import { loadPart, positionsOf } from '../sources/part';
+import { bytesOfRow, Run } from './run';
 
 /** A batch grows while it stays within both. */
 const [BATCH_MS, BATCH_BYTES] = [4, 2 ** 20];
-const REMOTE_BATCH = 64;
+/** Of records that take time to come. */
+const FETCHED_BATCH = 64;
 
 /** @internal A run with `orderBy`. Its scan gives positions in order, whose rows are then read a batch at a time. */
 export class SortedRun extends Run {
@@ -27,12 +28,12 @@ export class SortedRun extends Run {
   override async roundAsync(): Promise<Native.Rows | undefined> {
     if (this.isScanning) return super.roundAsync();
     const left = this.left ?? (await this.finish())?.positions;
-    const { remote } = this.records;
-    if (!remote || !left) return this.nextRows(left);
-    const positions = left.subarray(0, REMOTE_BATCH);
-    return remote.withRecords(
+    const { records } = this;
+    if (!records.withRecords || !left) return this.nextRows(left);
+    const positions = left.subarray(0, FETCHED_BATCH);
+    return records.withRecords(
       positions,
-      () => this.nextRows(left, REMOTE_BATCH),
+      () => this.nextRows(left, FETCHED_BATCH),
       this.settings.signal,
     );
   }

@@ -101,17 +101,22 @@ export function lowerTimes({ timeUnit, timeZone }: TimeOptions): unknown[] {
   return [unit, zone.length / 2, ...zone];
 }
 
+/** @internal The one unit that puts a number between 1990 and 2200, if there is one. */
+export function likelyUnitOf(value: unknown): TimeUnit | undefined {
+  if (typeof value !== 'number' && typeof value !== 'bigint') return undefined;
+  return UNITS[core.likelyUnitOf(Number(value)) ?? -1];
+}
+
 /**
  * The time that text spells, in any form that a query reads, as an operand: a `Date`, or tag 0 if it is
- * finer than that. Text with no zone is in `timeZone`, which is UTC by default.
+ * finer than that. Text with no zone is in `timeZone`, which is UTC by default. `@1735689615` is
+ * a count since 1970, in `timeUnit` or else in the unit that puts it between 1990 and 2200.
  */
-export function parseTime(
-  text: string,
-  options?: Pick<TimeOptions, 'timeZone'>,
-): Date | Tagged<string> | undefined {
-  checkOptionNames('parseTime', options, { timeZone: true });
+export function parseTime(text: string, options?: TimeOptions): Date | Tagged<string> | undefined {
+  checkOptionNames('parseTime', options, { timeUnit: true, timeZone: true });
   if (typeof text !== 'string') throw invalidArgument('text', 'a string', text);
-  const seconds = core.readTime(text, encode(lowerTimes({ timeZone: options?.timeZone ?? 'UTC' })));
+  const times = lowerTimes({ ...options, timeZone: options?.timeZone ?? 'UTC' });
+  const seconds = core.readTime(text, encode(times));
   if (seconds === undefined) return undefined;
   const nanos = register(Native.Register.A);
   if (nanos % 1e6 === 0) return new Date(seconds * 1000 + nanos / 1e6);

@@ -15,14 +15,16 @@ export type Node = unknown[];
 export interface Use {
   types: Set<OperandType>;
   operands: unknown[];
+  /** The operands of `$lt`, `$lte`, `$gt` and `$gte`. */
+  bounds: unknown[];
 }
 
 /** @internal */
 export interface Filter {
   readonly node: Node;
   readonly uses: ReadonlyMap<string, Use>;
-  /** Whether it tests nothing of a record. */
-  readonly isEmpty: boolean;
+  /** Whether it is true of any record, as `{}` and `{ n: { $nin: [] } }` are. */
+  readonly matchesAll: boolean;
   /** Whether it looks for empty text, which all text holds. */
   readonly seeksEmptyText: boolean;
 }
@@ -53,13 +55,20 @@ const TYPES: [TypeName, number][] = [
 ];
 const NUMBER_TYPES = 0b11110;
 
-function combine(operator: Native.Operator, children: Node[]): Node {
-  return children.length === 1 ? children[0]! : [operator, children.length, ...children.flat()];
+const ALWAYS: Node = [Native.Operator.And, 0];
+const NEVER: Node = [Native.Operator.Or, 0];
+
+/** Folds constants, so that a filter that cannot fail comes out as `ALWAYS`. */
+function combine(children: Node[], neutral: Node, decisive: Node): Node {
+  if (children.includes(decisive)) return decisive;
+  const tests = children.filter((child) => child !== neutral);
+  return tests.length > 1 ? [neutral[0], tests.length, ...tests.flat()] : (tests[0] ?? neutral);
 }
 
-const all = (children: Node[]): Node => combine(Native.Operator.And, children);
-const any = (children: Node[]): Node => combine(Native.Operator.Or, children);
-const not = (child: Node): Node => [Native.Operator.Not, 1, ...child];
+const all = (children: Node[]): Node => combine(children, ALWAYS, NEVER);
+const any = (children: Node[]): Node => combine(children, NEVER, ALWAYS);
+const not = (child: Node): Node =>
+  child === ALWAYS ? NEVER : child === NEVER ? ALWAYS : [Native.Operator.Not, 1, ...child];
 
 function test(operator: Native.Operator, path: string, operands: unknown[]): Node {
   return [operator, path, operands.length, ...operands];
@@ -86,7 +95,6 @@ function defined(name: string, value: unknown, depth = 0): unknown {
 
 class Lowering {
   readonly uses = new Map<string, Use>();
-  searches = false;
   seeksEmptyText = false;
 
   filter(name: string, where: unknown, depth: number): Node {
@@ -170,6 +178,7 @@ class Lowering {
       case '$lte':
       case '$gte':
         if (value === null) return this.among(path, name, operator.endsWith('e') ? [null] : []);
+        this.use(path).bounds.push(value);
         return test(ORDERS[operator], path, [this.operand(path, name, value)]);
       case '$exists': {
         if (typeof value !== 'boolean') throw invalidArgument(name, 'true or false', value);
@@ -205,7 +214,6 @@ class Lowering {
         : test(Native.Operator.Contains, '', [plain]),
     ];
     if (number !== undefined) tests.push(test(Native.Operator.In, '', [number]));
-    this.searches = true;
     this.seeksEmptyText ||= pattern.source === EMPTY_SOURCE;
     return [...test(Native.Operator.Search, path, []), tests.length, ...tests.flat()];
   }
@@ -223,7 +231,7 @@ class Lowering {
   }
 
   private use(path: string): Use {
-    if (!this.uses.has(path)) this.uses.set(path, { types: new Set(), operands: [] });
+    if (!this.uses.has(path)) this.uses.set(path, { types: new Set(), operands: [], bounds: [] });
     return this.uses.get(path)!;
   }
 
@@ -239,7 +247,8 @@ class Lowering {
     const containers: unknown[] = [];
     const tests: Node[] = [];
     for (const value of values) {
-      if (value === null) scalars.push(null);
+      // The command's `null` is also that text, which says nothing of the field's type.
+      if (value === null || (value === 'null' && values.includes(null))) scalars.push(value);
       else if (Array.isArray(value) || isPlainObject(value)) containers.push(defined(name, value));
       else if (types.isRegExp(value)) tests.push(matching(path, value));
       else scalars.push(this.operand(path, name, value));
@@ -275,8 +284,8 @@ export function lowerWhere(where: unknown): Filter {
   try {
     const lowering = new Lowering();
     const node = lowering.filter('where', where === undefined ? {} : where, 0);
-    const { uses, searches, seeksEmptyText } = lowering;
-    return { node, uses, isEmpty: uses.size === 0 && !searches, seeksEmptyText };
+    const { uses, seeksEmptyText } = lowering;
+    return { node, uses, matchesAll: node === ALWAYS, seeksEmptyText };
   } catch (error) {
     throw typedIfOverflow(error);
   }

@@ -9,12 +9,16 @@ import type { Records } from './records';
 
 /** A backlog is read in turns, so that timers and I/O, and with them an abort, are not held up. */
 const RECORDS_PER_TURN = 4096;
+/** A follower of very many logs waits at least so many times as long as a look takes. */
+const REST = 4;
 
 class Follower {
   position: number;
   readonly signal: AbortSignal | undefined;
   private readonly pollMs: number;
   private checkedAt = 0;
+  private lookMs = 0;
+  private lost: string | undefined;
 
   constructor(
     private readonly records: Records,
@@ -49,11 +53,13 @@ class Follower {
 
   async wait(): Promise<void> {
     const { signal, records } = this;
-    await setTimeout(this.pollMs, undefined, { signal }).catch(() => signal?.throwIfAborted());
-    // Asked first, so that the poll takes in the file's last records, and any file that succeeds it.
-    const file = records.unlinkedFile();
-    records.poll();
-    if (file !== undefined && file === records.unlinkedFile() && records.end <= this.position)
+    const ms = Math.max(this.pollMs, Math.min(REST * this.lookMs, 1000));
+    await setTimeout(ms, undefined, { signal }).catch(() => signal?.throwIfAborted());
+    const started = performance.now();
+    const [before, file] = [this.lost, (this.lost = records.poll())];
+    this.lookMs = performance.now() - started;
+    // The first look has taken in the file's last records, and a successor has had time to appear.
+    if (file !== undefined && file === before)
       throw new CborseekError('ERR_FILE_CHANGED', 'it has been deleted or replaced', { file });
   }
 }

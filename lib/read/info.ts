@@ -48,6 +48,8 @@ export interface SequenceInfo extends DocumentInfo {
   items: number;
   /** The bytes of an unfinished last record, which is not counted. */
   tornBytes: number;
+  /** The bytes of a killed atomic append whose marker is not beside the file. They are not counted. */
+  uncommittedBytes?: number;
   /** How many of the items are index frames, which joining sealed files leaves among the records. */
   strayFrames: number;
   /** What stopped the scan of a file with no usable index. `recover` can get past it. */

@@ -2,7 +2,7 @@ import type { DecodeOptions } from '../codec/options';
 import type { ArenaOptions } from '../core/arena';
 import type { Source } from '../files/files';
 import { checkOptionNames } from '../core/option-names';
-import { isRotated } from '../files/segments';
+import { isRotated } from '../logs/folder';
 import { Document } from './document';
 import { Handle, OPEN_OPTIONS, type OpenOptions } from '../sources/handle';
 import { sequenceOf } from './cursor';

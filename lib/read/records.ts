@@ -11,7 +11,8 @@ import { Collection, type Bounds } from '../sources/collection';
 import { Batches, readingAhead } from './batches';
 import type { Cursor } from './cursor';
 import { followRanges, followValues } from './follow';
-import type { FileSpan, FollowOptions, Part } from '../sources/part';
+import type { FileRecords, FollowOptions, Part } from '../sources/part';
+import { LocalSupply, type Supply, type SupplyOptions } from '../sources/supply';
 import { surveyRecords, type FieldsOptions, type FieldSurvey } from './fields';
 
 /** The reading calls that a log, an array and a dataset share. */
@@ -82,7 +83,7 @@ export abstract class Records<T = unknown> extends Collection<T, Cursor> {
 
   /**
    * Gives the records from `start` on, and then each new one as another process appends it, until
-   * `signal` aborts. It calls {@link refresh} while it waits.
+   * `signal` aborts. In a dataset it follows every log, and takes in new ones.
    */
   follow(options?: FollowOptions): AsyncGenerator<T, never> {
     return followValues(this, options);
@@ -107,16 +108,11 @@ export abstract class Records<T = unknown> extends Collection<T, Cursor> {
   /** @internal */
   abstract requireOpen(): void;
 
-  /** @internal The name of the file that new records would go to, if that has been deleted or replaced. */
-  abstract unlinkedFile(): string | undefined;
-
   /** @internal Throws if the live file that holds a position has been emptied. One system call. */
   abstract requireSameFile(position: number): void;
 
-  /** @internal As `refresh`, for a follower who has read all that there was. */
-  poll(): void {
-    this.takeInNew();
-  }
+  /** @internal Takes in all that is new, for a follower who has read the rest. Returns any file that has been deleted or replaced. */
+  abstract poll(): string | undefined;
 
   /** @internal */
   holds(position: number): boolean {
@@ -130,7 +126,10 @@ export abstract class Records<T = unknown> extends Collection<T, Cursor> {
   abstract get isGrowing(): boolean;
 
   /** @internal */
-  abstract fileSpans(): FileSpan[];
+  abstract fileRecords(): FileRecords[];
+
+  /** @internal */
+  abstract get localFiles(): readonly string[];
 
   /** @internal */
   get fileStarts(): readonly number[] {
@@ -138,7 +137,14 @@ export abstract class Records<T = unknown> extends Collection<T, Cursor> {
   }
 
   /** @internal */
-  abstract get partsAtOnce(): number;
+  supply(query: Native.Query, bounds: Bounds, options: SupplyOptions): Supply {
+    return new LocalSupply(query, bounds, options, this.partsAtOnce);
+  }
+
+  /** @internal How many a query may hold open at a time. */
+  protected get partsAtOnce(): number {
+    return 1;
+  }
 
   /** @internal */
   abstract firstPart(bounds: Bounds): Part | undefined;

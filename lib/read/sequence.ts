@@ -9,8 +9,8 @@ import type { Bounds } from '../sources/collection';
 import type { Cursor } from './cursor';
 import type { Handle } from '../sources/handle';
 import type { SequenceInfo } from './info';
-import { plainName } from '../files/segments';
-import type { FileSpan, Part } from '../sources/part';
+import { parseSegmentPath, plainName } from '../logs/names';
+import type { FileRecords, Part } from '../sources/part';
 import { Records } from './records';
 import { share, type Shared } from '../sources/shared';
 import { SummaryTotals, type FieldSummary } from './summaries';
@@ -95,8 +95,14 @@ export class Sequence<T = unknown> extends Records<T> {
   }
 
   /** @internal */
-  unlinkedFile(): string | undefined {
+  poll(): string | undefined {
+    this.takeInNew();
     return core.isUnlinked(this.handle.native) ? this.handle.file : undefined;
+  }
+
+  /** @internal */
+  get log(): Handle | undefined {
+    return this.array ? undefined : this.handle;
   }
 
   /** @internal */
@@ -143,14 +149,26 @@ export class Sequence<T = unknown> extends Records<T> {
   }
 
   /** @internal */
-  fileSpans(): FileSpan[] {
-    const name = this.array ? '' : plainName(this.handle.path ?? '');
-    return [{ name, start: 0, end: this.length, inSeries: false }];
+  fileRecords(): FileRecords[] {
+    const name = plainName(this.log?.path ?? '');
+    const { length } = this;
+    const stretches = [{ start: 0, end: length, item: 0 }];
+    return [
+      {
+        name,
+        log: this,
+        segment: parseSegmentPath(name),
+        isWholeSeries: false,
+        length,
+        stretches,
+        open: () => this,
+      },
+    ];
   }
 
   /** @internal */
-  get partsAtOnce(): number {
-    return 1;
+  get localFiles(): readonly string[] {
+    return this.handle.path === undefined ? [] : [this.handle.path];
   }
 
   /** @internal */

@@ -32,7 +32,8 @@ export interface Reached {
 export interface Entry {
   /** With no secret in it. */
   readonly name: string;
-  /** For a segment of a rotated log, the position of its first record. */
-  readonly first?: number | undefined;
+  /** For a segment: its log, and how many records the next one's name says that it has. */
+  readonly log?: { readonly name: string };
+  readonly length?: number | undefined;
   reach(signal: AbortSignal): Promise<Reached>;
 }

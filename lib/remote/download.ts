@@ -1,9 +1,9 @@
 import { ftruncateSync } from 'node:fs';
 import { invalidArgument } from '../core/arguments';
-import { writeAtomically } from '../files/atomic-file';
+import { writeAtomically } from '../logs/atomic-file';
 import { pathOf, type FileName } from '../files/files';
 import type { LockedFile } from '../files/lock';
-import { writeAll } from '../write/tail';
+import { writeAll } from '../files/files';
 import type { ByteSource, Reached } from './byte-source';
 import { entriesOf } from './entries';
 import { sessionOf, type RemoteOptions } from './options';
@@ -28,7 +28,7 @@ export async function download(
 ): Promise<void> {
   const [session, path] = [sessionOf(options), pathOf(file)];
   const { signal = new AbortController().signal } = options;
-  const entries = await entriesOf(session, [source], signal);
+  const { entries } = await entriesOf(session, [source], signal);
   if (entries.length > 1)
     throw invalidArgument(
       'the source',

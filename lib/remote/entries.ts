@@ -2,7 +2,9 @@
 import { types } from 'node:util';
 import { integerIn, isBytes, refuse } from '../core/arguments';
 import { codeOf } from '../core/errors';
-import { parseSegmentPath, plainName } from '../files/segments';
+import { notFound } from '../files/files';
+import { logsInBucket } from '../logs/bucket';
+import { firstPositionOf } from '../sources/positions';
 import type { ByteSource, Entry, Reached, Take } from './byte-source';
 import { reachOverHttp } from './http-file';
 import type { Session } from './options';
@@ -12,10 +14,16 @@ import { Bucket } from './s3';
 /** @internal */
 export type RemoteName = string | URL | ByteSource;
 
+/** @internal In the order of their records, of which the first has the position `start`. */
+export interface Entries {
+  readonly start: number;
+  readonly entries: readonly Entry[];
+}
+
 const DOWNLOAD_BYTES = 4 * 2 ** 20;
 
-function overHttp(session: Session, target: Target, first?: number): Entry {
-  return { name: target.name, first, reach: (signal) => reachOverHttp(session, target, signal) };
+function overHttp(session: Session, target: Target): Entry {
+  return { name: target.name, reach: (signal) => reachOverHttp(session, target, signal) };
 }
 
 function ofUrl(session: Session, text: string): Entry {
@@ -66,48 +74,44 @@ function ofByteSource(session: Session, source: ByteSource): Entry {
   return { name, reach: () => Promise.resolve({ parts: { size, read }, download }) };
 }
 
-/** An object; or else the segments of a rotated log, or the logs in a folder. */
+/** An object; or else the segments of a rotated log, or the logs in a folder or that match a glob. */
 async function ofS3(
   session: Session,
   bucket: Bucket,
   key: string,
   signal: AbortSignal,
-): Promise<Entry[]> {
+): Promise<Entries> {
   const target = bucket.target(key);
-  const isFolder = key === '' || key.endsWith('/');
-  let absence: unknown = Object.assign(
-    new Error(`ENOENT: no .cbor or .cbor.zst object is there, '${target.name}'`),
-    { code: 'ENOENT', path: target.name },
-  );
+  let absence: unknown = notFound('no .cbor or .cbor.zst object is there', target.name);
   try {
-    const reached = isFolder ? undefined : await reachOverHttp(session, target, signal);
-    if (reached) return [{ name: target.name, reach: () => Promise.resolve(reached) }];
+    const reached =
+      key === '' || key.endsWith('/') ? undefined : await reachOverHttp(session, target, signal);
+    if (reached)
+      return { start: 0, entries: [{ name: target.name, reach: () => Promise.resolve(reached) }] };
   } catch (error) {
     if (codeOf(error) !== 'ENOENT') throw error;
     absence = error;
   }
-  const prefix = isFolder ? key : `${key.replace(/(?<=[^/])\.[^./]*$/, '')}.`;
-  const isWanted = (one: string): boolean =>
-    isFolder ? /\.cbor(\.zst)?$/.test(one) : parseSegmentPath(one)?.log === key;
-  // Of a file in both its forms, the compressed one is less to fetch.
-  const keys = new Map(
-    (await bucket.list(prefix, signal))
-      .filter(isWanted)
-      .sort()
-      .map((one) => [plainName(one), one]),
-  );
-  if (keys.size === 0) throw absence;
-  return Array.from(keys.values(), (one) =>
-    overHttp(session, bucket.target(one), isFolder ? undefined : parseSegmentPath(one)!.first),
-  );
+  const logs = await logsInBucket(key, (prefix, isDeep) => bucket.list(prefix, signal, isDeep));
+  if (logs.length === 0) throw absence;
+  const entries = logs.flatMap(({ name, parts }) => {
+    const log = { name: bucket.target(name).name };
+    // Of a segment in both its forms, the compressed one is less to fetch.
+    return parts.map(({ names, compressed = names[0]!, length }) => ({
+      ...overHttp(session, bucket.target(compressed)),
+      log,
+      length,
+    }));
+  });
+  return { start: firstPositionOf(logs), entries };
 }
 
-/** @internal In the order of their records. Only a lone rotated log has positions in its names. */
+/** @internal */
 export async function entriesOf(
   session: Session,
   names: readonly RemoteName[],
   signal: AbortSignal,
-): Promise<Entry[]> {
+): Promise<Entries> {
   if (names.length === 0) refuse('a remote log needs at least one file');
   const buckets = new Map<string, Bucket>();
   const entries: Entry[] = [];
@@ -123,10 +127,12 @@ export async function entriesOf(
       buckets.set(bucket, new Bucket(session, bucket));
     const plainKey =
       typeof name === 'string' ? key : process.getBuiltinModule('node:querystring').unescape(key);
-    for (const entry of bucket === undefined
-      ? [ofUrl(session, text)]
-      : await ofS3(session, buckets.get(bucket)!, plainKey, signal))
-      entries.push(names.length === 1 ? entry : { ...entry, first: undefined });
+    const found =
+      bucket === undefined
+        ? { start: 0, entries: [ofUrl(session, text)] }
+        : await ofS3(session, buckets.get(bucket)!, plainKey, signal);
+    if (names.length === 1) return found;
+    for (const entry of found.entries) entries.push(entry);
   }
-  return entries;
+  return { start: 0, entries };
 }

@@ -11,6 +11,7 @@ import type { DatasetInfo } from '../read/dataset/dataset';
 import type { FieldsOptions, FieldSurvey } from '../read/fields';
 import type { FieldSummary } from '../read/summaries';
 import { RANGE_OPTIONS, type Range } from '../sources/collection';
+import type { LogRange } from '../sources/positions';
 import type { ByteSource } from './byte-source';
 import { entriesOf } from './entries';
 import { sessionOf, type RemoteOptions, type Transfer } from './options';
@@ -35,7 +36,7 @@ async function explain(
   aggregate?: AggregateSpec | 'count',
 ): Promise<RemoteExplanation> {
   const run = query.runToExplain(aggregate);
-  const supply = run.supplyFrom(records);
+  const supply = run.supplyOf(records);
   try {
     const transfer = await supply.foresee();
     return { ...explanationOf(supply.plans), ...transfer };
@@ -69,6 +70,11 @@ export class RemoteLog<T = unknown> implements Resource, AsyncIterable<T> {
   /** The names of its files, with no query string. */
   get files(): string[] {
     return this.records.members.map(({ entry }) => entry.name);
+  }
+
+  /** The name and the range of each log, in order. */
+  logs(): LogRange[] {
+    return this.records.positions.logs();
   }
 
   /** One record; a negative position counts from the end. It takes a request or two. */
@@ -156,7 +162,7 @@ export class RemoteLog<T = unknown> implements Resource, AsyncIterable<T> {
           ...(options?.fields && fields()),
         }));
       });
-      files.push({ ...described, file: entry.name, start: records.firsts[index]! });
+      files.push({ ...described, file: entry.name, start: records.positions.originOf(index) });
     }
     return files;
   }
@@ -179,7 +185,7 @@ export class RemoteLog<T = unknown> implements Resource, AsyncIterable<T> {
 
 /**
  * Opens an `http(s)://` or `s3://` URL, a source of your own, or a list of these as one log. In S3 the
- * name may be that of a rotated log, or a folder that ends in `/`. It fetches the end of each file,
+ * name may be that of a rotated log, a folder or a glob. It fetches the end of each file,
  * but of a rotated log only that of the last.
  */
 export async function openRemote<T = unknown>(

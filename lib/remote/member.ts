@@ -10,6 +10,7 @@ import type { Lifetime } from '../core/lifetime';
 import { sequenceOf } from '../read/cursor';
 import type { Sequence } from '../read/sequence';
 import { Handle, openRequest } from '../sources/handle';
+import type { Placed } from '../sources/positions';
 import { TAIL_BYTES, type Entry, type Reached } from './byte-source';
 import { CachedFile, type Cache, type Range } from './cache';
 import { downloadInto } from './download';
@@ -39,8 +40,9 @@ export function isDamage(error: unknown): boolean {
 }
 
 /** @internal */
-export class Member {
+export class Member implements Placed {
   opened: Opened | undefined;
+  length: number | undefined;
   /** How many tasks need it to stay open. */
   private users = 0;
   private opening: { done: Promise<void>; task: Task } | undefined;
@@ -52,7 +54,26 @@ export class Member {
     private readonly session: Session,
     private readonly cache: Cache,
     private readonly lifetime: Lifetime,
-  ) {}
+  ) {
+    this.length = entry.length;
+  }
+
+  get file(): string {
+    return this.entry.name;
+  }
+
+  get log(): Placed['log'] {
+    return this.entry.log ?? this.entry;
+  }
+
+  /** Every remote file is counted when its log is opened. */
+  count(): number {
+    return this.length!;
+  }
+
+  holds(item: number): boolean {
+    return item < this.count();
+  }
 
   /** It stays open until the task ends. */
   async use(user: Task): Promise<Opened> {

@@ -4,8 +4,10 @@ import { Lifetime } from '../core/lifetime';
 import type { Cursor } from '../read/cursor';
 import { ABSENT } from '../sources/absent';
 import { Collection, type Bounds } from '../sources/collection';
-import type { Part, Parts, Remote, SupplyOptions } from '../sources/part';
-import type { Entry } from './byte-source';
+import type { Part, Parts } from '../sources/part';
+import { Positions } from '../sources/positions';
+import type { SupplyOptions } from '../sources/supply';
+import type { Entries } from './entries';
 import { Cache, type CachedFile } from './cache';
 import { Member, type Opened } from './member';
 import type { Session } from './options';
@@ -20,17 +22,16 @@ function unsupported(what: string): never {
 }
 
 /** @internal Its synchronous reads throw for what has not been fetched, and so go through `settle`. */
-export class RemoteRecords extends Collection<unknown, Cursor> implements Parts, Remote {
-  readonly remote = this;
-  readonly partsAtOnce = 1;
+export class RemoteRecords extends Collection<unknown, Cursor> implements Parts {
+  readonly localFiles = [];
   readonly isGrowing = false;
   /** Sampling the start of each would open them all. */
   readonly fileStarts = [];
   readonly lifetime = new Lifetime();
   readonly cache: Cache;
   members: Member[] = [];
-  /** The position of each member's first record, and then the end. */
-  readonly firsts: number[] = [];
+  /** Each member is one stretch. */
+  positions!: Positions<Member>;
   /** From the least recently used to the most. */
   private readonly open = new Set<Member>();
 
@@ -40,30 +41,29 @@ export class RemoteRecords extends Collection<unknown, Cursor> implements Parts,
   }
 
   override get start(): number {
-    return this.firsts[0]!;
+    return this.positions.start;
   }
 
   get length(): number {
-    return this.firsts.at(-1)! - this.start;
+    return this.positions.end - this.start;
   }
 
   /** Segments say their positions, so that only the last is opened. Other files are each counted. */
-  async take(entries: Entry[], task: Task): Promise<void> {
+  async take({ start, entries }: Entries, task: Task): Promise<void> {
     this.members = entries.map(
       (entry) => new Member(entry, this.session, this.cache, this.lifetime),
     );
-    const lengths = entries.map(({ first }, k) => (entries[k + 1]?.first ?? NaN) - (first ?? NaN));
-    const uncounted = [...lengths.keys()].filter((k) => Number.isNaN(lengths[k])).values();
+    this.positions = new Positions(start);
+    const uncounted = [...entries.keys()].filter((k) => entries[k]!.length === undefined).values();
     const count = async (): Promise<void> => {
       for (const k of uncounted) {
         const own = task.branch();
-        lengths[k] = (await this.use(k, own)).sequence.length;
+        this.members[k]!.length = (await this.use(k, own)).sequence.length;
         own.end();
       }
     };
     await Promise.all(Array.from({ length: this.session.concurrency }, count));
-    this.firsts.push(entries[0]!.first ?? 0);
-    for (const length of lengths) this.firsts.push(this.firsts.at(-1)! + length);
+    for (const member of this.members) this.positions.add(member);
   }
 
   async withTask<T>(signal: AbortSignal | undefined, work: (task: Task) => Promise<T>): Promise<T> {
@@ -82,10 +82,10 @@ export class RemoteRecords extends Collection<unknown, Cursor> implements Parts,
     this.open.add(member);
     for (const other of this.open)
       if (this.open.size > MOST_OPEN && other.park()) this.open.delete(other);
-    const [first, next] = [this.firsts[index], this.firsts[index + 1]];
-    if (next === undefined || first! + opened.sequence.length >= next) return opened;
-    const reason = `position ${first! + opened.sequence.length} is gone: this file ends before it, and the next starts at ${next}`;
-    throw new CborseekError('ERR_EXPIRED', reason, { file: member.entry.name });
+    const { length } = opened.sequence;
+    if (length < (member.length ?? 0))
+      this.positions.requireLast(index, this.positions.originOf(index) + length);
+    return opened;
   }
 
   settle<T>(task: Task, read: () => T, redoes?: boolean): Promise<T> {
@@ -97,8 +97,11 @@ export class RemoteRecords extends Collection<unknown, Cursor> implements Parts,
     return this.withTask(signal, async (task) => {
       const byMember = new Map<number, number[]>();
       for (const position of Array.from(positions).filter((one) => this.holds(one))) {
-        const index = this.indexOf(position);
-        byMember.set(index, [...(byMember.get(index) ?? []), position - this.firsts[index]!]);
+        const index = this.positions.indexOf(position);
+        byMember.set(index, [
+          ...(byMember.get(index) ?? []),
+          position - this.positions.originOf(index),
+        ]);
       }
       const fetches = Array.from(byMember, async ([index, items]) => {
         const { file } = await this.use(index, task);
@@ -120,34 +123,24 @@ export class RemoteRecords extends Collection<unknown, Cursor> implements Parts,
     return new PartSupply(this, query, bounds, options);
   }
 
-  /** The member that holds a position, or the last one for a position past the end. */
-  indexOf(position: number): number {
-    if (position < this.start)
-      throw new CborseekError(
-        'ERR_EXPIRED',
-        `position ${position} has expired; the oldest record that is left is at ${this.start}`,
-      );
-    return Math.min(
-      this.firsts.findLastIndex((first) => first <= position),
-      this.members.length - 1,
-    );
-  }
-
   holds(position: number): boolean {
     return position >= 0 && position < this.end;
   }
 
   /** A record's file, and its position there. */
   place(position: number): [Opened['sequence'], number] {
-    const index = this.indexOf(position);
+    const index = this.positions.indexOf(position);
     const { opened } = this.members[index]!;
     if (!opened) throw new Pending((task) => this.use(index, task));
-    return [opened.sequence, position - this.firsts[index]!];
+    return [opened.sequence, position - this.positions.originOf(index)];
   }
 
   firstPart({ start, end }: Bounds): Part {
     const [{ handle }, item] = this.place(start);
-    const next = Math.min(this.firsts[this.indexOf(start) + 1]!, end);
+    const next = Math.min(
+      this.positions.firsts[this.positions.indexOf(start) + 1] ?? this.end,
+      end,
+    );
     const first = start - item;
     return {
       handle,
@@ -181,7 +174,7 @@ export class RemoteRecords extends Collection<unknown, Cursor> implements Parts,
     return this.refresh();
   }
 
-  fileSpans(): never {
+  fileRecords(): never {
     return unsupported('has no bookmarks; resume it with `start`');
   }
 

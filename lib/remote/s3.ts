@@ -98,11 +98,11 @@ export class Bucket {
     };
   }
 
-  /** The keys that start so and have no further slash, in order. */
-  async list(prefix: string, signal: AbortSignal): Promise<string[]> {
+  /** The keys that start so, in order. Only with `isDeep` may they have a further slash. */
+  async list(prefix: string, signal: AbortSignal, isDeep = false): Promise<string[]> {
     const keys: string[] = [];
     for (let token: string | undefined = ''; token !== undefined;) {
-      const query: string = `?${token && `continuation-token=${escaped(token)}&`}delimiter=%2F&encoding-type=url&list-type=2&prefix=${escaped(prefix)}`;
+      const query: string = `?${token && `continuation-token=${escaped(token)}&`}${isDeep ? '' : 'delimiter=%2F&'}encoding-type=url&list-type=2&prefix=${escaped(prefix)}`;
       const target = this.target('', query);
       const page: string = await get(this.session, target, {}, signal, async (reply) => {
         const text = await textOf(reply, 2 ** 24);

@@ -1,7 +1,9 @@
 // Plans a query on one remote file after another, and fetches what it must read ahead of the scan.
 import { core } from '../core/addon';
 import type { Bounds } from '../sources/collection';
-import { loadPart, type Part, type Supply, type SupplyOptions } from '../sources/part';
+import type { Handle } from '../sources/handle';
+import { loadPart, stagePart, type Part } from '../sources/part';
+import type { Supply, SupplyOptions } from '../sources/supply';
 import { joined, type CachedFile, type Range } from './cache';
 import { isDamage } from './member';
 import type { RemoteRecords } from './records';
@@ -29,6 +31,8 @@ const sizeOf = (ranges: readonly Range[]): number =>
 
 /** @internal */
 export class PartSupply implements Supply {
+  handle: Handle | undefined;
+  readonly leavesProgress = false;
   /** Of the files that have been planned. */
   readonly plans: Native.PartPlan[] = [];
   private readonly task: Task;
@@ -37,6 +41,7 @@ export class PartSupply implements Supply {
   private readonly ahead: Promise<[Load, Task] | undefined>[] = [];
   private current: Task | undefined;
   private mostAhead: number;
+  private isDone = false;
   private bytes = 0;
   private loadBytes: number;
 
@@ -52,7 +57,12 @@ export class PartSupply implements Supply {
     this.loads = this.plan(bounds);
   }
 
-  async next(): Promise<Part[] | undefined> {
+  next(): boolean {
+    return !this.isDone;
+  }
+
+  /** Lets go of the parts that it last gave. */
+  async arrive(): Promise<boolean> {
     this.current?.end();
     while (this.ahead.length < this.mostAhead) {
       const coming = this.fetchNext();
@@ -63,16 +73,23 @@ export class PartSupply implements Supply {
     const [load, task] = (await this.ahead.shift()) ?? [];
     this.mostAhead = Math.min(2 * this.mostAhead, this.records.session.concurrency);
     this.current = task;
-    if (!load) this.close();
-    else
-      this.options.onProgress?.({
-        bytes: (this.bytes += sizeOf(joined(load.ranges, 0))),
-        total: 0,
-      });
-    return load?.parts;
+    if (!load) {
+      this.close();
+      return false;
+    }
+    this.bytes += sizeOf(joined(load.ranges, 0));
+    this.options.onProgress?.({ bytes: this.bytes, total: 0 });
+    for (const part of load.parts) stagePart(this.query, part);
+    this.handle ??= load.parts[0]?.handle;
+    core.takeStagedParts(this.query);
+    return true;
   }
 
-  /** In place of `next`: what it would fetch. */
+  // It fetches ahead by itself, and each request names the version of its file.
+  prepare(): void {}
+  confirm(): void {}
+
+  /** In place of `arrive`: what it would fetch. */
   async foresee(): Promise<{ requests: number; bytes: number }> {
     const total = { requests: 0, bytes: 0 };
     // What several loads share is fetched once.
@@ -89,6 +106,7 @@ export class PartSupply implements Supply {
   }
 
   close(): void {
+    this.isDone = true;
     this.task.end();
   }
 
@@ -106,7 +124,7 @@ export class PartSupply implements Supply {
     const { records } = this;
     end = Math.min(end, records.end);
     if (start >= end) return;
-    const [from, to] = [records.indexOf(start), records.indexOf(end - 1)];
+    const [from, to] = [records.positions.indexOf(start), records.positions.indexOf(end - 1)];
     const indexes = Array.from({ length: to - from + 1 }, (_, k) => (reverse ? to - k : from + k));
     const planning: Promise<[Native.PartPlan, Task]>[] = [];
     for (const [k, index] of indexes.entries()) {
@@ -133,11 +151,11 @@ export class PartSupply implements Supply {
     const { records, query } = this;
     const task = this.task.branch();
     const { sequence } = await records.use(index, task);
-    const first = records.firsts[index]!;
-    const part = { handle: sequence.handle, array: undefined } as Part;
+    const first = records.positions.originOf(index);
+    const part = { handle: sequence.handle, array: undefined };
     const range = [
       Math.max(start - first, 0),
-      Math.min(end, records.firsts[index + 1]!) - first,
+      Math.min(end - first, records.members[index]!.count()),
     ] as const;
     return [
       await records.settle(
@@ -157,7 +175,7 @@ export class PartSupply implements Supply {
   ): AsyncGenerator<Load, void> {
     const member = this.records.members[index]!;
     const { sequence, file } = member.opened!;
-    const first = this.records.firsts[index]!;
+    const first = this.records.positions.originOf(index);
     const left = new Stretches(plan.stretches, reverse);
     const newLoad = (): Load => ({ index, file, parts: [], ranges: [] });
     let load = newLoad();

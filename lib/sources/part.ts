@@ -1,8 +1,12 @@
 // What a query or a printer needs of the records that it reads.
-import { registers } from '../core/addon';
+import { core, registers } from '../core/addon';
 import type { TaskOptions } from '../core/task-options';
 import type { Bounds, Range } from './collection';
 import type { Handle } from './handle';
+import type { Identifiable } from './identity';
+import type { Supply, SupplyOptions } from './supply';
+
+const OPEN_END = 2 ** 53;
 
 /** Where following starts, and what ends it. */
 export interface FollowOptions {
@@ -32,54 +36,52 @@ export interface Part {
   /** The wanted records, counted within the handle. `end` may be past its last, or `Infinity`. */
   readonly start: number;
   readonly end: number;
+  /** For a file that the scan can open itself, where asking for `handle` would open it here. */
+  readonly unopened?: Unopened | undefined;
   /** What is left of the range after this part. A file with no index is scanned for it. */
-  rest(): Bounds | undefined;
-}
-
-/** @internal One file among the records, which holds the positions `[start, end)`. */
-export interface FileSpan {
-  /** Its absolute path, less any `.zst`. Empty for bytes and arrays. */
-  readonly name: string;
-  readonly start: number;
-  readonly end: number;
-  /** Whether it is a segment of the one rotated log that the records are. */
-  readonly inSeries: boolean;
-}
-
-/** @internal The parts of one run over remote files, each once its bytes are at hand. */
-export interface Supply {
-  /** Lets go of the parts that it last gave. Nothing once there are no more. */
-  next(): Promise<Part[] | undefined>;
-  /** Stops its requests. */
-  close(): void;
+  rest: () => Bounds | undefined;
 }
 
 /** @internal */
-export interface SupplyOptions extends TaskOptions {
-  /** Whether nothing but an abort can end the run early. */
-  readonly readsAll: boolean;
+export interface Unopened {
+  stage(query: Native.Query): void;
+  /** Throws if the file that the scan has opened by this name may be another log's. */
+  readonly confirm: () => void;
 }
 
-/** @internal What records in remote files have besides. */
-export interface Remote {
-  supply(query: Native.Query, bounds: Bounds, options: SupplyOptions): Supply;
-  /** Runs `read` once the records at these positions are at hand. */
-  withRecords<T>(positions: ArrayLike<number>, read: () => T, signal?: AbortSignal): Promise<T>;
+/** @internal One file among the records, as a bookmark sees it. */
+export interface FileRecords {
+  /** Its absolute path, less any `.zst`. Empty for bytes and arrays. */
+  readonly name: string;
+  /** The same for all the files of one log. */
+  readonly log: unknown;
+  /** For a segment: the absolute name of its log, and its position there. */
+  readonly segment?: { readonly log: string; readonly first: number } | undefined;
+  /** Whether all the segments of its rotated log are among the records. */
+  readonly isWholeSeries: boolean;
+  /** The folder or the glob by which it was found. */
+  readonly search?: string | undefined;
+  readonly length: number;
+  /** It holds the positions `[start, end)` of each, from its record `item` on. */
+  readonly stretches: { start: number; end: number; item: number }[];
+  open(): Identifiable;
 }
 
 /** @internal Records in parts. A sequence is a dataset of one. */
 export interface Parts {
   readonly start: number;
   readonly end: number;
-  readonly remote?: Remote;
-  /** How many a reader may hold open at a time. */
-  readonly partsAtOnce: number;
+  /** The paths of its files, if they are on this machine. */
+  readonly localFiles: readonly string[];
   /** The positions at which its files start. */
   readonly fileStarts: readonly number[];
   /** Whether a reader who opens them a moment later may find more. */
   readonly isGrowing: boolean;
   /** It costs as `end` does. */
-  fileSpans(): FileSpan[];
+  fileRecords(): FileRecords[];
+  supply(query: Native.Query, bounds: Bounds, options: SupplyOptions): Supply;
+  /** For records that take time to come: runs `read` once those at these positions are at hand. */
+  withRecords?<T>(positions: ArrayLike<number>, read: () => T, signal?: AbortSignal): Promise<T>;
   /** The first part of a range, in its direction. */
   firstPart(bounds: Bounds): Part | undefined;
   bounds(range?: Range): Bounds;
@@ -100,7 +102,21 @@ export function* partsOf(
 }
 
 /** @internal Puts the parent of the part's records in the registers. */
-export function loadPart({ handle, array }: Part): Native.Handle {
+export function loadPart({ handle, array }: Pick<Part, 'handle' | 'array'>): Native.Handle {
   registers[Native.Register.Context] = Native.Context.Log;
   return array ? array.load() : handle.native;
+}
+
+/** @internal The arguments by which the core knows a part's range. */
+export function positionsOf({
+  first,
+  start,
+  end,
+}: Pick<Part, 'first' | 'start' | 'end'>): [number, number, number] {
+  return [first, start, Math.min(end, OPEN_END)];
+}
+
+/** @internal Returns whether the log's length is known without a scan. */
+export function stagePart(query: Native.Query, part: Part): boolean {
+  return core.stagePart(loadPart(part), query, ...positionsOf(part));
 }

@@ -27,6 +27,8 @@ export class Appender {
       this.dataEnd,
     );
     try {
+      const { obstacle } = this.checkpoint;
+      if (obstacle && survey.tail === Native.Tail.Frame) throw obstacle;
       cutTail(file, survey, maxTornBytes);
     } catch (error) {
       this.close();

@@ -1,16 +1,19 @@
 import { existsSync, fstatSync, utimesSync } from 'node:fs';
-import { isBusy } from '../files/atomic-file';
+import { codeOf } from '../core/errors';
 import { isOutOfDescriptors, removeIfPresent } from '../files/files';
 import { lockToRemove } from '../files/lock';
-import { COMPRESSED_SUFFIX, type Segment } from '../files/segments';
-import { compress } from './compress/compress';
-import type { CompressionOptions } from './compress/options';
-import { codeOf } from '../core/errors';
+import { isBusy, rethrow } from '../logs/atomic-file';
+import { debtPath, markOwed } from '../logs/debts';
+import { lockLog } from '../logs/lock';
+import { compressedName } from '../logs/names';
+import { hasSide, pathOfStored, type StoredLog } from '../logs/stored';
 import { Deadline, pauseAfter } from './clock';
-import { isOwed, markerOf, markOwed } from './debt';
+import { compressFile } from './compress/compress';
+import type { CompressionOptions } from './compress/options';
 import { Handover } from './handover';
-import { isUnlimited, type ClosedSegment, type RotateSettings } from './options';
-import { applyRetention } from './retention';
+import { isUnlimited, type ClosedSegment, type FileSettings, type RotateSettings } from './options';
+import { ClosedSegments } from './retention';
+import { sealLocked } from './seal';
 
 const FIRST_PAUSE_MS = 1000;
 
@@ -24,6 +27,10 @@ export class Archive {
   private queue = Promise.resolve();
   /** The first positions of the segments that wait to be compressed. */
   private readonly shrinking = new Set<number>();
+  /** The same for those that an atomic commit closed, and was killed before it could seal. */
+  private readonly unsealed = new Set<number>();
+  /** Absent if all of them are kept. */
+  private readonly closed: ClosedSegments | undefined;
   /** What an earlier writer left undone. */
   private inherited: ClosedSegment[] = [];
   private retries: (() => void)[] = [];
@@ -36,9 +43,10 @@ export class Archive {
   constructor(
     private readonly log: string,
     private readonly settings: RotateSettings,
-    private readonly fileMode: number | undefined,
+    private readonly files: FileSettings,
     private readonly report: (error: unknown) => void,
   ) {
+    this.closed = isUnlimited(settings) ? undefined : new ClosedSegments(log, settings);
     this.handover =
       settings.onRotate &&
       new Handover(log, settings.onRotate, {
@@ -48,33 +56,35 @@ export class Archive {
   }
 
   /** Finds what is left to do for the segments before position `end`, and makes room on the disk. */
-  prepare(segments: readonly Segment[], end: number): void {
+  prepare({ segments }: StoredLog, end: number): void {
     segments.forEach((segment, i) => {
-      const { first: start, plain, compressed } = segment;
+      const { first: start, plain } = segment;
       if (start === end) return;
-      const closed = { file: (plain ?? compressed)!, start, end: segments[i + 1]?.first ?? end };
-      const isOwedAlready = isOwed(this.log, segment);
+      const closed = { file: pathOfStored(segment)!, start, end: segments[i + 1]?.first ?? end };
+      const isOwedAlready = hasSide(segment, 'debt');
+      const toSeal = plain !== undefined && hasSide(segment, 'checkpoint');
+      if (toSeal) this.unsealed.add(start);
       const toCompress = plain !== undefined && this.settings.compress !== undefined;
       if (toCompress) this.shrinking.add(start);
       // The compressed file is new to `onRotate`.
       if (toCompress && !isOwedAlready) this.expect(closed);
-      if (toCompress || isOwedAlready) this.inherited.push(closed);
+      if (toSeal || toCompress || isOwedAlready) this.inherited.push(closed);
     });
-    this.expire();
+    if (segments.length > 0) this.expire();
   }
 
   /** Goes on with that, but not before whoever is making the writer has it. */
   resume(): void {
     for (const segment of this.inherited.splice(0)) this.finishInTurn(segment);
-    this.expire();
   }
 
   /** Comes before the next segment exists. */
   expect({ start }: ClosedSegment): void {
-    if (this.handover) markOwed(this.log, start, this.fileMode);
+    if (this.handover) markOwed(this.log, [start], this.files.fileMode);
   }
 
   add(segment: ClosedSegment): void {
+    this.closed?.update(segment);
     if (this.settings.compress) {
       this.shrinking.add(segment.start);
       this.finishInTurn(segment);
@@ -103,6 +113,11 @@ export class Archive {
   private async finish(segment: ClosedSegment): Promise<void> {
     let { file } = segment;
     try {
+      if (this.unsealed.has(segment.start) && existsSync(file))
+        await sealLocked(lockLog(file), this.files.index, {
+          maxTornBytes: this.files.maxTornBytes,
+        });
+      this.unsealed.delete(segment.start);
       if (this.shrinking.has(segment.start))
         file = await replaceWithCompressed(file, this.settings.compress!);
     } catch (error) {
@@ -110,15 +125,18 @@ export class Archive {
       this.report(error);
     }
     this.shrinking.delete(segment.start);
-    if (existsSync(file)) this.handover?.add({ ...segment, file });
+    if (existsSync(file)) {
+      this.closed?.update(segment);
+      this.handover?.add({ ...segment, file });
+    }
     this.expire();
   }
 
   private expire(): void {
-    if (isUnlimited(this.settings)) return;
+    if (!this.closed) return;
     try {
       const { shrinking } = this;
-      const { held, heldBy, msToNext } = applyRetention(this.log, this.settings, { shrinking });
+      const { held, heldBy, msToNext } = this.closed.expire({ shrinking });
       if (heldBy === 'onRotate' && !this.handover) this.warnOfDebt(held[0]!);
       this.expireIn(heldBy === 'lock' ? FIRST_PAUSE_MS : msToNext);
     } catch (error) {
@@ -148,7 +166,7 @@ export class Archive {
     this.hasWarned = true;
     process.emitWarning(
       `${file}: an earlier writer owes this segment to \`onRotate\`, so neither it nor later ones ` +
-        `are deleted; give \`onRotate\` again, or delete ${markerOf(this.log, start)}`,
+        `are deleted; give \`onRotate\` again, or delete ${debtPath(this.log, start)}`,
     );
   }
 }
@@ -160,11 +178,11 @@ function passes(error: unknown): boolean {
 
 /** Returns the new name. If the plain file is gone, another writer has compressed or deleted it. */
 async function replaceWithCompressed(plain: string, options: CompressionOptions): Promise<string> {
-  const compressed = plain + COMPRESSED_SUFFIX;
+  const compressed = compressedName(plain);
   const lock = lockToRemove(plain);
   if (!lock) return compressed;
   try {
-    await compress(plain, compressed, { ...options, overwrite: true });
+    await compressFile(plain, compressed, { ...options, overwrite: true }, rethrow);
     // `keepMs` counts from when the segment was closed.
     const { atime, mtime } = fstatSync(lock.descriptor);
     utimesSync(compressed, atime, mtime);

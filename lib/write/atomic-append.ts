@@ -1,87 +1,85 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { fstatSync } from 'node:fs';
 import { CborseekError } from '../core/errors';
-import { removeIfPresent } from '../files/files';
-import { makeFolderOf } from '../files/folder';
-import type { LockedFile } from '../files/lock';
-import { absolutePath, checkpointPath } from '../files/paths';
-import { segmentPath } from '../files/segments';
-import { lockLog, markUncommitted, removeMarker } from '../files/uncommitted';
+import { isNamed, type LockedFile } from '../files/lock';
+import { absolutePath } from '../files/paths';
+import { Guard } from '../logs/guard';
 import { openSequence } from '../read/open';
-import type { LogFile } from './log-file';
-import type { WriterSettings } from './options';
-import { RotatingLog } from './rotation';
-import { liveStart, lockSeries, segmentsToContinue } from './series';
+import { LogFile } from './log-file';
+import type { FileSettings } from './options';
 import type { Sink, SinkOwner } from './sink';
 import { Spool } from './spool';
-import { Writer } from './writer';
-
-type InPlace = LogFile | RotatingLog;
 
 /**
- * Holds a log's lock, and keeps records aside, so that the log is not touched before the commit. That
- * writes them as any writer does, but behind a marker.
+ * Holds a file's lock, and keeps records aside, so that the file is not touched before the commit. That
+ * writes them as any writer does, but behind a guard.
  */
 export class AtomicAppend implements Sink {
   readonly bytesLeft = Infinity;
   readonly itemsLeft = Infinity;
   length: number;
-  private readonly log: string;
-  private readonly lock: LockedFile;
-  private readonly spool: Spool;
   /** The position of the first new record. */
   private readonly start: number;
+  private readonly oldBytes: number;
+  private readonly file: LockedFile;
+  private readonly spool: Spool;
 
+  /** Takes over `lock`, and closes it if that fails. */
   constructor(
-    path: string,
-    private readonly settings: WriterSettings,
-    private readonly openInPlace: (log: string, owner: SinkOwner) => InPlace,
+    private readonly lock: LockedFile,
+    private readonly settings: FileSettings,
+    private readonly owner: SinkOwner,
   ) {
-    const { rotate, files } = settings;
-    this.log = absolutePath(path);
-    if (files.mkdir) makeFolderOf(path);
-    this.lock = rotate ? lockSeries(this.log, files.fileMode) : lockLog(path);
+    // The lock outlasts each `LogFile` that is made of it.
+    this.file = { ...lock, path: absolutePath(lock.path), close: () => undefined };
     try {
-      this.length = this.start = rotate ? this.endOfSeries() : this.lengthOf(path);
-      this.spool = new Spool(this.log);
+      [this.start, this.oldBytes] = measure(lock.path, settings);
+      this.length = this.start;
+      this.spool = new Spool(this.file.path);
     } catch (error) {
-      this.lock.close();
+      lock.close();
       throw error;
     }
+  }
+
+  /** About where the records will end. */
+  get dataEnd(): number {
+    return this.oldBytes + this.spool.size;
   }
 
   write(items: Uint8Array, count: number): void {
-    this.spool.add(items, count);
+    this.spool.add(items);
     this.length += count;
   }
 
-  async commit(): Promise<void> {
-    this.lock.close();
-    const [writer, sink] = this.openWriter();
-    const release = sink instanceof RotatingLog ? sink.holdSegments() : undefined;
-    const { file, offset } = sink.pinTip();
-    let marker: LockedFile | undefined;
+  /**
+   * `beforeCommit` comes when the records are durable, and gets the guard unless there are none. Returns
+   * whether the commit is durable too. If it throws, the file has the records that it had.
+   */
+  async commit(beforeCommit?: (guard: Guard | undefined) => void): Promise<boolean> {
+    const log = new LogFile(this.file, this.settings, this.owner);
+    let guard: Guard;
     try {
-      if (writer.length !== this.start) {
-        const reason = 'another program has changed the log meanwhile, so nothing was added';
-        throw new CborseekError('ERR_FILE_CHANGED', reason, { file: this.log });
-      }
-      marker = markUncommitted(file, offset);
-      for await (const [items, count] of this.spool.replay()) writer.writeEncoded(items, count);
-      writer.flush();
-      await sink.syncAsync();
-      sink.seal();
-      removeMarker(marker);
+      if (log.length !== this.start) throw this.changed();
+      guard = log.hideNewRecords();
     } catch (error) {
-      writer.abandon();
-      marker?.close();
-      this.restore();
+      log.close();
       throw error;
     }
-    marker.close();
-    removeIfPresent(checkpointPath(realpathSync.native(file)));
-    release?.();
-    writer.abandon();
-    await (sink as Sink).idle?.();
+    try {
+      for await (const items of this.spool.replay()) log.write(items);
+      await log.syncAsync();
+      const { descriptor, path } = this.file;
+      const isAsWritten = !guard.isPlaced || fstatSync(descriptor).size === log.dataEnd;
+      if (!isAsWritten || !isNamed(descriptor, path)) throw this.changed();
+      if (!guard.isPlaced) log.seal();
+      beforeCommit?.(guard.isPlaced ? guard : undefined);
+      if (guard.isPlaced) guard.commit();
+    } catch (error) {
+      log.close();
+      this.takeBack(guard);
+      throw error;
+    }
+    return this.finish(log, guard);
   }
 
   close(): void {
@@ -96,41 +94,48 @@ export class AtomicAppend implements Sink {
   async syncAsync(): Promise<void> {}
   seal(): void {}
 
-  private openWriter(): [Writer, InPlace] {
-    let sink!: InPlace;
-    const settings = { ...this.settings, flushMs: Infinity, arena: undefined };
-    const writer = new Writer(
-      this.log,
-      settings,
-      (owner) => (sink = this.openInPlace(this.log, owner)),
-    );
-    return [writer, sink];
-  }
-
-  private restore(): void {
+  /** The records count by now, so no failure may look like one of the commit. */
+  private finish(log: LogFile, guard: Guard): boolean {
+    let isDurable = false;
     try {
-      const { rotate, mode, files } = this.settings;
-      if (rotate) lockSeries(this.log, files.fileMode).close();
-      if (mode === 'append' && (this.start > 0 || !rotate)) this.openWriter()[0].close();
-    } catch {
-      // The marker hides the records until the next writer takes them back.
-    }
-  }
-
-  private endOfSeries(): number {
-    const { mode } = this.settings;
-    if (mode === 'overwrite') return 0;
-    const start = liveStart(segmentsToContinue(this.log, mode));
-    const live = segmentPath(this.log, start);
-    return start + (existsSync(live) ? this.lengthOf(live) : 0);
-  }
-
-  private lengthOf(file: string): number {
-    const log = openSequence(file);
-    try {
-      return this.settings.files.onDamage === 'throw' ? log.length : log.info().items;
+      log.showNewRecords();
+      isDurable = true;
+      log.seal();
+      guard.removeMarker();
+    } catch (error) {
+      this.owner.report(error);
     } finally {
       log.close();
     }
+    return isDurable;
+  }
+
+  private takeBack(guard: Guard): void {
+    let log: LogFile | undefined;
+    try {
+      guard.takeBack();
+      log = new LogFile(this.file, this.settings, this.owner);
+      log.seal();
+    } catch {
+      // The guard hides the records until the next writer takes them back.
+    } finally {
+      log?.close();
+    }
+  }
+
+  private changed(): CborseekError {
+    const reason = 'another program has changed the log meanwhile, so nothing was added';
+    return new CborseekError('ERR_FILE_CHANGED', reason, { file: this.file.path });
+  }
+}
+
+/** The records that a writer would go on from, and their bytes. */
+function measure(file: string, { onDamage }: FileSettings): [records: number, bytes: number] {
+  const log = openSequence(file);
+  try {
+    const { items, dataEnd } = log.info();
+    return [onDamage === 'throw' ? log.length : items, dataEnd];
+  } finally {
+    log.close();
   }
 }

@@ -1,16 +1,19 @@
 // The hidden file beside a log that is not sealed, with its index, checksums and summaries so far.
-import { closeSync, openSync, realpathSync, renameSync, writeSync } from 'node:fs';
+import { closeSync, openSync, realpathSync, renameSync } from 'node:fs';
 import { core } from '../core/addon';
+import { codeOf } from '../core/errors';
 import { atExit, isExiting } from '../core/exit';
-import { removeIfPresent } from '../files/files';
+import { namingFile, removeIfPresent, writeAll } from '../files/files';
 import { isNamed, type LockedFile } from '../files/lock';
-import { checkpointPath } from '../files/paths';
 import { givePermissions, permissionsOf, PRIVATE_MODE } from '../files/permissions';
+import { sidePath } from '../logs/names';
 
 /** A lasting entry is added each time the log has grown by a share of itself, within these bounds. */
 const [LEAST_STEP, STEP_SHARE, MOST_STEP] = [2 ** 14, 1 / 16, 2 ** 20];
-/** How long records may go unnoted when no more come. */
-const PATIENCE_MS = 1000;
+/** How long records may go without checksums. */
+const PATIENCE_MS = 25;
+/** Failures that pass. After any other, as in a folder that we may not write, the log can never have a checkpoint. */
+const PASSING = ['ENOSPC', 'EDQUOT', 'EFBIG', 'EIO', 'EMFILE', 'ENFILE'];
 
 interface Open {
   readonly descriptor: number;
@@ -21,9 +24,10 @@ interface Open {
 
 /**
  * Keeps up with one builder. A log reads the same without its checkpoint, so nothing here is synced
- * and no failure is reported: the next entry starts the file anew.
+ * and no failure is thrown: the next entry starts the file anew.
  */
 export class Checkpoint {
+  /** The log's name, past any symbolic link. Nothing if it no longer has its name. */
   private readonly path: string | undefined;
   private readonly cancelExit = atExit(() => this.save());
   private open: Open | undefined;
@@ -32,6 +36,8 @@ export class Checkpoint {
   private end: number;
   private savedEnd = 0;
   private lastingEnd = 0;
+  private savedAt = -Infinity;
+  private failure: unknown;
 
   /** Notes the records that `builder` has, before their frame or any torn tail is cut off. */
   constructor(
@@ -54,6 +60,17 @@ export class Checkpoint {
     else this.timer ??= setTimeout(() => this.save(), PATIENCE_MS).unref();
   }
 
+  /** For a caller who may block the thread next, so that the timer cannot fire. */
+  saveUnlessRecent(): void {
+    if (performance.now() - this.savedAt >= PATIENCE_MS) this.save();
+  }
+
+  /** Why the records could not be noted, if that may pass. The log's frame must stay until then. */
+  get obstacle(): Error | undefined {
+    const passes = !this.open && PASSING.includes(codeOf(this.failure) as string);
+    return passes ? namingFile(this.failure, this.log.path) : undefined;
+  }
+
   /** Notes all records now, in an entry that the next is written over. */
   save(): void {
     clearTimeout(this.timer);
@@ -65,14 +82,22 @@ export class Checkpoint {
   remove(): void {
     const { path, open } = this;
     // The log may have been renamed, and another started under its name.
-    if (path && open) attempt(() => isNamed(open.descriptor, path) && removeIfPresent(path));
+    const own = path && sidePath(path, 'checkpoint');
+    if (own && open) attempt(() => isNamed(open.descriptor, own) && removeIfPresent(own));
     else discardCheckpoint(this.log);
     this.release();
     this.savedEnd = this.lastingEnd = this.end;
   }
 
   close(): void {
+    this.save();
+    this.abandon();
+  }
+
+  /** Closes it with no further entry. */
+  abandon(): void {
     clearTimeout(this.timer);
+    this.savedEnd = this.end;
     this.cancelExit();
     this.release();
   }
@@ -81,11 +106,13 @@ export class Checkpoint {
     const { path } = this;
     if (path === undefined) return;
     this.savedEnd = this.end;
+    this.savedAt = performance.now();
     if (lasting) this.lastingEnd = this.end;
     try {
       if (this.open) this.append(this.open, lasting);
       else this.start(path);
-    } catch {
+    } catch (error) {
+      this.failure = error;
       this.release();
     }
   }
@@ -94,13 +121,13 @@ export class Checkpoint {
   private start(path: string): void {
     const native = core.createCheckpoint(this.builder);
     if (!native || pathFor(this.log) !== path) return;
-    const temporary = `${path}.tmp`;
+    const temporary = sidePath(path, 'nextCheckpoint');
     removeIfPresent(temporary);
     this.open = { descriptor: openSync(temporary, 'wx', PRIVATE_MODE), native, size: 0 };
     try {
       givePermissions(this.open.descriptor, permissionsOf(this.log.descriptor), undefined);
       this.append(this.open, true);
-      renameSync(temporary, path);
+      renameSync(temporary, sidePath(path, 'checkpoint'));
     } catch (error) {
       removeIfPresent(temporary);
       throw error;
@@ -110,16 +137,7 @@ export class Checkpoint {
   private append(open: Open, lasting: boolean): void {
     const entry = core.nextCheckpointEntry(open.native, this.builder, this.log.descriptor, lasting);
     const bytes = new Uint8Array(entry);
-    for (let done = 0, count; done < bytes.length; done += count) {
-      count = writeSync(
-        open.descriptor,
-        bytes,
-        done,
-        Math.min(bytes.length - done, 2 ** 30),
-        open.size + done,
-      );
-      if (count === 0) throw new Error('nothing could be written');
-    }
+    writeAll({ descriptor: open.descriptor, path: this.log.path }, bytes, open.size);
     if (lasting) open.size += bytes.length;
   }
 
@@ -133,15 +151,14 @@ export class Checkpoint {
 export function discardCheckpoint(log: LockedFile): void {
   attempt(() => {
     const path = pathFor(log);
-    if (path) for (const file of [path, `${path}.tmp`]) removeIfPresent(file);
+    if (!path) return;
+    for (const role of ['checkpoint', 'nextCheckpoint'] as const)
+      removeIfPresent(sidePath(path, role));
   });
 }
 
-/** Nothing if the log no longer has its name. */
 function pathFor(log: LockedFile): string | undefined {
-  return isNamed(log.descriptor, log.path)
-    ? checkpointPath(realpathSync.native(log.path))
-    : undefined;
+  return isNamed(log.descriptor, log.path) ? realpathSync.native(log.path) : undefined;
 }
 
 function attempt<T>(action: () => T): T | undefined {

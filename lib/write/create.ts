@@ -3,13 +3,21 @@ import { existsSync } from 'node:fs';
 import { checkOptionNames } from '../core/option-names';
 import { pathOf, type FileName } from '../files/files';
 import type { Permissions } from '../files/permissions';
+import type { KnownFolders } from '../logs/folder';
+import { lockLog, refuseToHideSegments } from '../logs/lock';
 import { AtomicAppend } from './atomic-append';
+import { AtomicSeries } from './atomic-series';
 import { LogFile } from './log-file';
 import { NewLog } from './new-log';
-import { WRITER_OPTIONS, writerSettings, type WriterOptions, type WriterSettings } from './options';
+import {
+  WRITER_OPTIONS,
+  writerSettings,
+  type FileSettings,
+  type WriterOptions,
+  type WriterSettings,
+} from './options';
 import { RotatingLog } from './rotation';
-import { refuseToHideSegments } from './series';
-import type { SinkOwner } from './sink';
+import type { Sink, SinkOwner } from './sink';
 import { Writer } from './writer';
 
 /**
@@ -29,28 +37,31 @@ export interface Overrides {
   within?: Permissions | undefined;
   /** As atomic as the other options allow, where the option itself would refuse them. */
   atomic?: boolean;
+  /** For one that starts many logs. */
+  folders?: KnownFolders;
+  divert?: FileSettings['divert'];
 }
 
 /** @internal For callers whose own options are among the writer's. */
 export function openWriter<T>(
   file: FileName,
   options: WriterOptions,
-  { onSetback, within, atomic }: Overrides = {},
+  { onSetback, within, atomic, folders, divert }: Overrides = {},
 ): Writer<T> {
   const path = pathOf(file);
   const given = writerSettings(path, options);
-  const settings = { ...given, onSetback, files: { ...given.files, within } };
-  const { mode, rotate, files } = settings;
-  if (!rotate) refuseToHideSegments(path);
-  const openInPlace = (name: string, owner: SinkOwner): LogFile | RotatingLog =>
-    rotate
-      ? new RotatingLog(name, mode, files, rotate, owner)
-      : LogFile.open(name, mode, files, owner);
-  if (!(atomic || settings.atomic))
-    return new Writer(path, settings, (owner) => openInPlace(path, owner));
-
-  const hasRecords = rotate || (mode === 'append' && existsSync(path));
-  return new Writer(path, { ...settings, flushMs: Infinity }, () =>
-    hasRecords ? new AtomicAppend(path, settings, openInPlace) : NewLog.start(path, mode, files),
-  );
+  const { mode, rotate } = given;
+  const files = { ...given.files, within, folders, divert };
+  const isAtomic = atomic === true || given.atomic;
+  if (!rotate) refuseToHideSegments(path, folders?.readLog);
+  const openSink = (owner: SinkOwner): Sink => {
+    if (rotate)
+      return new (isAtomic ? AtomicSeries : RotatingLog)(path, mode, files, rotate, owner);
+    if (!isAtomic) return LogFile.open(path, mode, files, owner);
+    return mode === 'append' && existsSync(path)
+      ? new AtomicAppend(lockLog(path), files, owner)
+      : NewLog.start(path, mode, files, owner);
+  };
+  const flushMs = isAtomic ? Infinity : given.flushMs;
+  return new Writer(path, { ...given, onSetback, files, flushMs }, openSink);
 }

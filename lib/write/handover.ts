@@ -1,4 +1,4 @@
-import { claimDebt, type Claim } from './debt';
+import { claimDebt, type Claim } from '../logs/debts';
 import type { ClosedSegment } from './options';
 
 /** A long backlog must not start all its uploads at once, nor one slow call hold up the rest. */

@@ -1,10 +1,8 @@
 import { constants, existsSync, fstatSync, fsync, fsyncSync } from 'node:fs';
 import { promisify } from 'node:util';
-import { CREATE_NEW, PendingFile } from '../files/atomic-file';
-import { namingFile, removeIfPresent } from '../files/files';
+import { namingFile, removeIfPresent, writeSome } from '../files/files';
 import { makeFolderOf, UnsyncedFolder } from '../files/folder';
 import { isNamed, type LockedFile } from '../files/lock';
-import { lockLog } from '../files/uncommitted';
 import { absolutePath } from '../files/paths';
 import {
   DEFAULT_MODE,
@@ -16,10 +14,13 @@ import {
 } from '../files/permissions';
 import { CborseekError } from '../core/errors';
 import { core } from '../core/addon';
+import { CREATE_NEW, PendingFile, rethrow } from '../logs/atomic-file';
+import { Guard } from '../logs/guard';
+import { lockLog } from '../logs/lock';
 import { Checkpoint } from './checkpoint';
 import type { FileSettings, Mode } from './options';
-import type { Sink, SinkOwner, Tip } from './sink';
-import { cut, cutTail, damageOf, setAside, writeFrame, writeSome } from './tail';
+import type { Sink, SinkOwner } from './sink';
+import { cut, cutTail, damageOf, setAside, writeFrame } from './tail';
 
 // If another program truncates the file just before a write, `O_APPEND` leaves no hole. Windows does
 // not let such a descriptor cut the file.
@@ -27,6 +28,11 @@ const APPEND = process.platform === 'win32' ? 0 : constants.O_APPEND;
 
 /** Tells the user of a side file. The callback may use the writer, so it comes when all is in order. */
 type Notice = () => void;
+
+export interface FileOwner extends SinkOwner {
+  /** The file has lost some of this many records. */
+  goOnFrom?(length: number): void;
+}
 
 /** One locked file, and the index of what it holds. */
 export class LogFile implements Sink {
@@ -46,6 +52,9 @@ export class LogFile implements Sink {
   /** How much of a batch whose writing failed is in the file. Followers may have read it, so it stays. */
   private partial = 0;
   private sealed = false;
+  /** The size of a frame that is still on the file, since no checkpoint could take over from it. */
+  private oldFrameBytes = 0;
+  private guard: Guard | undefined;
   /** A failure after which the file's content is in doubt. Every later call throws it. */
   private fatal: Error | undefined;
 
@@ -56,7 +65,7 @@ export class LogFile implements Sink {
   constructor(
     file: LockedFile,
     private readonly settings: FileSettings,
-    private readonly owner?: SinkOwner,
+    private readonly owner?: FileOwner,
   ) {
     this.name = absolutePath(file.path);
     const tell = this.takeOver(file);
@@ -68,12 +77,11 @@ export class LogFile implements Sink {
     }
   }
 
-  /** A file that has to be made gets the permissions of `model`. */
   static open(
     path: string,
     mode: Mode,
     settings: FileSettings,
-    owner: SinkOwner,
+    owner: FileOwner,
     model?: Permissions,
   ): LogFile {
     const file = openLocked(path, mode, settings, model);
@@ -85,11 +93,16 @@ export class LogFile implements Sink {
     }
   }
 
-  /** Leaves the checkpoint as it is now, even when sealing, for going back to this end. */
-  pinTip(): Tip {
-    this.checkpoint?.close();
-    this.checkpoint = undefined;
-    return { file: this.name, offset: this.dataEnd };
+  /** From here on, what is written goes behind a guard. The checkpoint stays as it is, for going back. */
+  hideNewRecords(): Guard {
+    return (this.guard = new Guard(this.file, this.dataEnd));
+  }
+
+  /** After the guard's commit, which it makes durable. */
+  showNewRecords(): void {
+    this.guard = undefined;
+    this.checkpoint?.reach(this.dataEnd);
+    this.sync();
   }
 
   permissions(): Permissions {
@@ -102,18 +115,25 @@ export class LogFile implements Sink {
     const { descriptor } = this.file;
     const { size, nlink } = fstatSync(descriptor);
     // Some file systems count no links at all.
-    if (nlink === 0 && this.owner && !isNamed(descriptor, this.name)) this.startAgain(this.owner);
-    else if (!this.sealed && size !== this.dataEnd + this.partial) this.takeStock(this.file)?.();
+    if (nlink === 0 && this.owner && !isNamed(descriptor, this.name))
+      return this.startAgain(this.owner);
+    if (this.sealed || size === this.dataEnd + this.partial + this.oldFrameBytes) return;
+    const { length } = this;
+    const tell = this.takeStock(this.file);
+    if (this.length < length) this.owner?.goOnFrom?.(length);
+    tell?.();
   }
 
   write(plain: Uint8Array): void {
+    this.cutOldFrame();
     const items = this.packs ? new Uint8Array(core.packRecords(this.builder, plain)) : plain;
+    if (this.guard && !this.guard.isPlaced) this.partial = this.guard.place(items);
     while (this.partial < items.length)
       this.partial += writeSome(this.file, items, this.partial, this.dataEnd + this.partial);
     this.orNeverAgain(() => (this.length = core.addItems(this.builder, items)));
     this.dataEnd += items.length;
     this.partial = 0;
-    this.checkpoint?.reach(this.dataEnd);
+    if (!this.guard) this.checkpoint?.reach(this.dataEnd);
   }
 
   retract(): void {
@@ -124,6 +144,10 @@ export class LogFile implements Sink {
     } catch {
       // The next write finds a torn tail.
     }
+  }
+
+  noteFlush(): void {
+    this.checkpoint?.saveUnlessRecent();
   }
 
   sync(): void {
@@ -140,7 +164,8 @@ export class LogFile implements Sink {
   }
 
   seal(): void {
-    if (this.sealed) return;
+    // A frame that is still there describes every record.
+    if (this.sealed || this.oldFrameBytes > 0) return;
     this.syncData();
     const frame = new Uint8Array(core.writeFrame(this.builder));
     if (frame.length > 0) {
@@ -151,11 +176,10 @@ export class LogFile implements Sink {
     this.sealed = true;
   }
 
-  /** Takes the frame off again, so that records may follow. */
+  /** Lets records follow after all. The next write takes the frame off. */
   unseal(): void {
     this.sealed = false;
-    this.startCheckpoint(this.file, this.builder, this.dataEnd);
-    cut(this.file, this.dataEnd);
+    this.oldFrameBytes = fstatSync(this.file.descriptor).size - this.dataEnd;
   }
 
   close(): void {
@@ -163,6 +187,14 @@ export class LogFile implements Sink {
     core.freeBuilder(this.builder);
     this.folder.close();
     this.file.close();
+  }
+
+  private cutOldFrame(): void {
+    if (this.oldFrameBytes === 0) return;
+    this.startCheckpoint(this.file, this.builder, this.dataEnd);
+    if (this.checkpoint?.obstacle) throw this.checkpoint.obstacle;
+    this.oldFrameBytes = 0;
+    cut(this.file, this.dataEnd);
   }
 
   private syncData(): void {
@@ -195,9 +227,12 @@ export class LogFile implements Sink {
 
   private takeStock(file: LockedFile): Notice | undefined {
     const { settings, builder: stale } = this;
+    // It describes what the file held before.
+    this.checkpoint?.abandon();
     const survey = core.surveyLog(file.descriptor, file.path, settings.index);
     const damage = damageOf(file, survey, settings.maxTornBytes);
     let tell: Notice | undefined;
+    this.oldFrameBytes = 0;
     try {
       if (damage && settings.onDamage === 'set-aside') {
         const copy = setAside(file, survey.dataEnd);
@@ -205,7 +240,9 @@ export class LogFile implements Sink {
         tell = () => settings.onSetAside({ file: copy, cause: damage });
       } else {
         if (!damage) this.startCheckpoint(file, survey.builder, survey.dataEnd);
-        const torn = cutTail(file, survey, settings.maxTornBytes);
+        const keepsFrame = survey.tail === Native.Tail.Frame && this.checkpoint?.obstacle;
+        if (keepsFrame) this.oldFrameBytes = survey.fileSize - survey.dataEnd;
+        const torn = keepsFrame ? undefined : cutTail(file, survey, settings.maxTornBytes);
         tell = torn && (() => settings.onTornTail?.(torn));
       }
     } catch (error) {
@@ -225,9 +262,9 @@ export class LogFile implements Sink {
   }
 
   /** Whoever deleted the file wanted it gone, so what it held is not copied back. */
-  private startAgain(owner: SinkOwner): void {
-    const { file, folder, name } = this;
-    const what = `the file was deleted or replaced under its writer, with ${this.length} records in it`;
+  private startAgain(owner: FileOwner): void {
+    const { file, folder, name, length } = this;
+    const what = `the file was deleted or replaced under its writer, with ${length} records in it`;
     let tell: Notice | undefined;
     try {
       tell = this.takeOver(openLocked(name, 'append', this.settings, this.permissions()));
@@ -237,7 +274,8 @@ export class LogFile implements Sink {
     }
     folder.close();
     file.close();
-    const reason = `${what}; later records go to a new file of that name`;
+    if (this.length < length) owner.goOnFrom?.(length);
+    const reason = `${what}; later records go to a new file`;
     owner.report(new CborseekError('ERR_FILE_CHANGED', reason, { file: name }));
     tell?.();
   }
@@ -253,7 +291,8 @@ export class LogFile implements Sink {
   }
 }
 
-function openLocked(
+/** A file that has to be made gets the permissions of `model`. */
+export function openLocked(
   path: string,
   mode: Mode,
   { mkdir, fileMode, within }: FileSettings,
@@ -272,7 +311,7 @@ function openLocked(
 
 /** Truncating would pull the records from under the old file's readers. */
 function replaceWithEmpty(path: string, fileMode: number | undefined): void {
-  const empty = new PendingFile(path, { replace: true, fileMode });
+  const empty = new PendingFile(path, { replace: true, fileMode, onSetback: rethrow });
   try {
     empty.commit();
   } finally {

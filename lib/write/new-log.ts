@@ -1,7 +1,8 @@
-import { PendingFile } from '../files/atomic-file';
 import { makeFolderOf } from '../files/folder';
+import { PendingFile } from '../logs/atomic-file';
 import { LogFile } from './log-file';
 import type { FileSettings, Mode } from './options';
+import type { SinkOwner } from './sink';
 
 /** A log under a temporary name, which it has until it is committed. */
 export class NewLog extends LogFile {
@@ -13,10 +14,16 @@ export class NewLog extends LogFile {
     super({ ...pending.file, path, close: () => pending.close() }, settings);
   }
 
-  static start(path: string, mode: Mode, settings: FileSettings): NewLog {
-    const { mkdir, fileMode, within } = settings;
+  static start(path: string, mode: Mode, settings: FileSettings, owner: SinkOwner): NewLog {
+    const { mkdir, fileMode, within, divert } = settings;
     if (mkdir) makeFolderOf(path);
-    const pending = new PendingFile(path, { replace: mode === 'overwrite', fileMode, within });
+    const pending = new PendingFile(path, {
+      replace: mode === 'overwrite',
+      fileMode,
+      within,
+      divert,
+      onSetback: (error) => owner.report(error),
+    });
     return new NewLog(pending, path, settings);
   }
 

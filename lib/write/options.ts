@@ -8,7 +8,9 @@ import {
 import type { Arena, ArenaOptions } from '../core/arena';
 import { flag, integerIn, invalidArgument, oneOf } from '../core/arguments';
 import { ANY_MODE, PRIVATE_MODE, type Permissions } from '../files/permissions';
-import { COMPRESSED_SUFFIX } from '../files/segments';
+import type { AtomicOptions } from '../logs/atomic-file';
+import type { KnownFolders } from '../logs/folder';
+import { isCompressedName } from '../logs/names';
 import { checkOptionNames, type OptionNames } from '../core/option-names';
 import {
   COMPRESSION_OPTIONS,
@@ -52,7 +54,7 @@ export interface WriterOptions extends EncodeOptions, IndexOptions, TailOptions,
   mode?: 'create' | 'append' | 'overwrite';
   /**
    * Nothing that is written counts until `commit()`. `abort()`, a `close()` before it and a kill leave
-   * the log as it was. It cannot go with `flushMs`, nor overwrite a rotated log.
+   * the log as it was. It cannot go with `flushMs`.
    */
   atomic?: boolean;
   /** Makes the log's folder, and those above it, if they are missing. */
@@ -165,6 +167,8 @@ export interface FileSettings {
   readonly fileMode: number | undefined;
   /** The file that the records come from. A log that is started for them is no more open. */
   readonly within?: Permissions | undefined;
+  readonly folders?: KnownFolders | undefined;
+  readonly divert?: AtomicOptions['divert'];
   readonly onDamage: NonNullable<WriterOptions['onDamage']>;
   readonly onSetAside: NonNullable<WriterOptions['onSetAside']>;
   readonly maxTornBytes: number;
@@ -199,7 +203,7 @@ export interface WriterSettings {
 
 /** @internal Checks every option, before any file is touched. */
 export function writerSettings(path: string, options: WriterOptions): WriterSettings {
-  if (path.endsWith(COMPRESSED_SUFFIX)) {
+  if (isCompressedName(path)) {
     throw new CborseekError(
       'ERR_UNSUPPORTED',
       'a compressed file cannot be written or appended to; write a plain log and `compress` it, ' +
@@ -265,12 +269,10 @@ export function fileModeOf({ fileMode }: WriterOptions): number | undefined {
   throw invalidArgument('fileMode', 'an octal number from 0o600 to 0o777', fileMode);
 }
 
-function isAtomic({ atomic, flushMs, mode, rotate }: WriterOptions): boolean {
+function isAtomic({ atomic, flushMs }: WriterOptions): boolean {
   if (!flag('atomic', atomic)) return false;
   if (flushMs !== undefined && flushMs !== Infinity)
     throw invalidArgument('flushMs', 'left out with `atomic`, which shows nothing early', flushMs);
-  if (rotate && mode === 'overwrite')
-    throw invalidArgument('mode', "'create' or 'append' with `atomic` and `rotate`", mode);
   return true;
 }
 

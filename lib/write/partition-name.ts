@@ -1,7 +1,8 @@
 import { encode } from '../codec/encode';
+import { resemblesSegment } from '../logs/names';
 
-/** Lower case alone, since a file system may ignore case. No run of digits could pass for a segment's. */
-const PLAIN = /^(?!.*\.\d{16})[a-z0-9](?:[a-z0-9._-]{0,78}[a-z0-9])?$/;
+/** Lower case alone, since a file system may ignore case. */
+const PLAIN = /^[a-z0-9](?:[a-z0-9._-]{0,78}[a-z0-9])?$/;
 /** The names that other values have, and Windows' devices. */
 const TAKEN = /^(?:\d+|true|false|null)$|^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)/;
 const [MOST_SHOWN, HASH_DIGITS] = [48, 20];
@@ -13,7 +14,13 @@ const [MOST_SHOWN, HASH_DIGITS] = [48, 20];
 export function partitionName(value: unknown): string {
   if (value === undefined) return '_missing';
   if (value === null || typeof value === 'boolean') return String(value);
-  if (typeof value === 'string' && PLAIN.test(value) && !TAKEN.test(value)) return value;
+  if (
+    typeof value === 'string' &&
+    PLAIN.test(value) &&
+    !TAKEN.test(value) &&
+    !resemblesSegment(value)
+  )
+    return value;
   if (typeof value === 'bigint' && Number.isSafeInteger(Number(value))) value = Number(value);
   if (Number.isSafeInteger(value) && (value as number) >= 0) return String(value);
 

@@ -5,9 +5,11 @@ import { integerIn, invalidArgument } from '../core/arguments';
 import { CborseekError } from '../core/errors';
 import { atExit, isExiting } from '../core/exit';
 import { checkOptionNames } from '../core/option-names';
-import { pathOf, type FileName } from '../files/files';
+import { isOutOfDescriptors, pathOf, type FileName } from '../files/files';
 import { absolutePath } from '../files/paths';
-import { openWriter } from './create';
+import { KnownFolders } from '../logs/folder';
+import { openWriter, type Overrides } from './create';
+import { FlushTimer } from './flush-timer';
 import { WRITER_OPTIONS, writerSettings, type WriterOptions } from './options';
 import type { Writer } from './writer';
 
@@ -19,8 +21,8 @@ export interface PartitionOptions extends Omit<WriterOptions, 'atomic'> {
 
 /** Opening a log costs as much as writing hundreds of records, so those for closed logs wait together. */
 const MOST_HELD_BYTES = 32 * 2 ** 20;
-/** They wait this many times as long as the last ones took to write. */
-const PATIENCE = 4;
+/** The share of its open logs that a process keeps when it runs out of descriptors. */
+const SHARE_KEPT = 1 / 2;
 
 interface Partition<T> {
   readonly file: string;
@@ -40,11 +42,13 @@ export class Partitions<T = unknown> implements Resource, AsyncDisposable {
   private readonly waiting = new Set<Partition<T>>();
   /** @internal */
   private readonly held: Encoder;
-  private readonly maxOpen: number;
+  private maxOpen: number;
   private readonly options: WriterOptions;
   private readonly cancelExit: () => void;
-  private timer: NodeJS.Timeout | undefined;
-  private lastFlushMs = 0;
+  private readonly timer: FlushTimer;
+  private readonly folders = new KnownFolders();
+  /** The background work of the writers that have made way. */
+  private readonly retiring = new Set<Promise<void>>();
   private unreported: Error | undefined;
   private closed = false;
 
@@ -52,13 +56,15 @@ export class Partitions<T = unknown> implements Resource, AsyncDisposable {
   constructor(
     private readonly fileOf: (record: T) => FileName,
     { maxOpen = 32, ...options }: PartitionOptions,
+    private readonly overrides: Overrides = {},
   ) {
-    writerSettings('', options);
+    const { flushMs } = writerSettings('', options);
+    this.timer = new FlushTimer(flushMs, () => this.flushInBackground());
     this.maxOpen = integerIn('maxOpen', maxOpen, 1);
     this.options = options;
     this.held = new Encoder(sequenceSettings(options), 2 ** 16);
     options.arena?.adopt(this);
-    this.cancelExit = atExit(() => this.flush());
+    this.cancelExit = atExit(() => this.flushAll());
   }
 
   /** The absolute paths of the logs so far. */
@@ -69,7 +75,7 @@ export class Partitions<T = unknown> implements Resource, AsyncDisposable {
   /** As {@link Writer.write}. */
   write(record: T): void {
     this.requireOpen();
-    if (this.held.at >= MOST_HELD_BYTES) this.writeHeld();
+    if (this.held.at >= MOST_HELD_BYTES) throwFirst(this.writeHeld());
     const partition = this.partitionOf(record);
     if (partition.held.length === 0 && (partition.writer || this.open.size < this.maxOpen))
       return this.writerOf(partition).write(record);
@@ -77,30 +83,30 @@ export class Partitions<T = unknown> implements Resource, AsyncDisposable {
     this.held.item(record);
     partition.held.push(start, this.held.at);
     this.waiting.add(partition);
-    this.requestFlush();
+    if (this.options.flushMs !== 0 && !isExiting()) return this.timer.request();
+    const failures = this.writeHeld();
+    // As for one writer, a `write` that throws has taken nothing.
+    if (failures.length > 0) partition.held.splice(-2);
+    throwFirst(failures);
   }
 
-  /** As {@link Writer.flush}, for every log. */
+  /** As {@link Writer.flush}, for every log. It throws the first failure after trying them all. */
   flush(): void {
     this.requireOpen();
-    this.writeHeld();
-    for (const { writer } of this.open) writer!.flush();
+    this.flushAll();
   }
 
   /** Seals every log, and throws the first failure after that. */
   close(): void {
     const failures: unknown[] = [];
     for (const writer of this.finish(failures)) {
-      try {
-        writer.close();
-      } catch (error) {
-        failures.push(error);
-      }
+      attempt(failures, () => writer.close());
+      this.retire(writer);
     }
-    if (failures.length > 0) throw failures[0];
+    throwFirst(failures);
   }
 
-  /** As `close`, but it waits for the disk off the event loop, for several logs at a time. */
+  /** As `close`, but it waits for the disk off the event loop, for several logs at a time, and for all background work. */
   async closeAsync(): Promise<void> {
     const failures: unknown[] = [];
     const closing = new Set<Promise<unknown>>();
@@ -111,8 +117,10 @@ export class Partitions<T = unknown> implements Resource, AsyncDisposable {
         .finally(() => closing.delete(done));
       if (closing.add(done).size >= this.maxOpen - this.open.size) await Promise.race(closing);
     }
-    await Promise.all(closing);
-    if (failures.length > 0) throw failures[0];
+    await Promise.all([...closing, ...this.retiring]);
+    if (this.unreported) failures.push(this.unreported);
+    this.unreported = undefined;
+    throwFirst(failures);
   }
 
   [Symbol.dispose](): void {
@@ -123,22 +131,30 @@ export class Partitions<T = unknown> implements Resource, AsyncDisposable {
     return this.closeAsync();
   }
 
-  /** Gives the writer of each log in turn, with all its records. The open ones come first. */
-  private *finish(failures: unknown[]): Generator<Writer<T>, void> {
-    if (this.closed) return;
+  /** @internal Closes without writing anything more. */
+  abandon(): void {
+    if (!this.beginClosing()) return;
+    for (const { writer } of this.open) writer!.abandon();
+  }
+
+  /** False if it was closed already. */
+  private beginClosing(): boolean {
+    if (this.closed) return false;
     this.closed = true;
-    clearTimeout(this.timer);
+    this.timer.cancel();
     this.cancelExit();
     this.options.arena?.release(this);
+    return true;
+  }
+
+  /** Gives the writer of each log in turn, with all its records. The open ones come first. */
+  private *finish(failures: unknown[]): Generator<Writer<T>, void> {
+    if (!this.beginClosing()) return;
     if (this.unreported) failures.push(this.unreported);
+    this.unreported = undefined;
     for (const partition of new Set([...this.open, ...this.byPath.values()])) {
       if (!partition.started && partition.held.length === 0) continue;
-      try {
-        this.writerOf(partition);
-        this.writeHeldOf(partition);
-      } catch (error) {
-        failures.push(error);
-      }
+      attempt(failures, () => this.writeHeldOf(partition));
       if (this.open.delete(partition)) yield partition.writer!;
     }
   }
@@ -156,19 +172,48 @@ export class Partitions<T = unknown> implements Resource, AsyncDisposable {
 
   private writerOf(partition: Partition<T>): Writer<T> {
     if (partition.writer) return partition.writer;
-    const [oldest] = this.open;
-    if (oldest && this.open.size >= this.maxOpen) {
-      // Sealing would wait for the disk. Its checkpoint lets the next writer go on at once.
-      oldest.writer!.flush();
-      oldest.writer!.abandon();
-      oldest.writer = undefined;
-      this.open.delete(oldest);
-    }
+    if (this.open.size >= this.maxOpen) this.closeOldest();
     const mode = partition.started ? 'append' : this.options.mode;
-    partition.writer = openWriter(partition.file, { ...this.options, mode, arena: undefined });
+    const options = { ...this.options, mode, arena: undefined };
+    while (!partition.writer) {
+      try {
+        partition.writer = openWriter(partition.file, options, {
+          ...this.overrides,
+          folders: this.folders,
+        });
+      } catch (error) {
+        if (!isOutOfDescriptors(error) || this.open.size === 0) throw error;
+        this.maxOpen = Math.ceil(this.open.size * SHARE_KEPT);
+        while (this.open.size >= this.maxOpen) this.closeOldest();
+      }
+    }
     partition.started = true;
     this.open.add(partition);
     return partition.writer;
+  }
+
+  /** Sealing would wait for the disk. The log's checkpoint lets the next writer go on at once. */
+  private closeOldest(): void {
+    const failures: unknown[] = [];
+    for (const partition of this.open) {
+      const writer = partition.writer!;
+      // One whose records cannot be written stays open, and tries again.
+      if (!attempt(failures, () => writer.flush())) continue;
+      writer.abandon();
+      partition.writer = undefined;
+      this.open.delete(partition);
+      this.retire(writer);
+      return failures.forEach((error) => this.report(error));
+    }
+    throwFirst(failures);
+  }
+
+  private retire(writer: Writer<T>): void {
+    const done = writer
+      .closeAsync()
+      .catch((error: unknown) => this.report(error))
+      .finally(() => this.retiring.delete(done));
+    this.retiring.add(done);
   }
 
   private writeHeldOf(partition: Partition<T>): void {
@@ -185,28 +230,47 @@ export class Partitions<T = unknown> implements Resource, AsyncDisposable {
     this.waiting.delete(partition);
   }
 
-  private writeHeld(): void {
-    const started = performance.now();
-    for (const partition of this.waiting) this.writeHeldOf(partition);
+  /** Returns the failures. The records of a log that fails stay held, and cost the other logs nothing. */
+  private writeHeld(): unknown[] {
+    const failures: unknown[] = [];
+    for (const partition of this.waiting) attempt(failures, () => this.writeHeldOf(partition));
+    const left = [...this.waiting].map(({ held }) => ({ held, records: this.copyOf(held) }));
     this.held.clear(2 * MOST_HELD_BYTES);
-    this.lastFlushMs = performance.now() - started;
+    for (const { held, records } of left) {
+      held.length = 0;
+      for (const record of records) {
+        held.push(this.held.at, this.held.at + record.length);
+        this.held.append(record);
+      }
+    }
+    return failures;
   }
 
-  private requestFlush(): void {
-    const { flushMs, onError = (error) => (this.unreported ??= error) } = this.options;
-    if (flushMs === 0 || isExiting()) return this.flush();
-    if (flushMs === Infinity) return;
-    this.timer ??= setTimeout(
-      () => {
-        this.timer = undefined;
-        try {
-          this.writeHeld();
-        } catch (error) {
-          onError(error as Error);
-        }
-      },
-      flushMs ?? PATIENCE * this.lastFlushMs,
-    ).unref();
+  private copyOf(held: readonly number[]): Uint8Array[] {
+    const bytes = this.held.written();
+    return Array.from({ length: held.length / 2 }, (_, k) =>
+      Uint8Array.from(bytes.subarray(held[2 * k], held[2 * k + 1])),
+    );
+  }
+
+  private flushAll(): void {
+    const failures = this.writeHeld();
+    for (const { writer } of this.open) attempt(failures, () => writer!.flush());
+    throwFirst(failures);
+  }
+
+  private flushInBackground(): void {
+    try {
+      this.flushAll();
+    } catch (error) {
+      this.timer.retry();
+      this.report(error);
+    }
+  }
+
+  private report(error: unknown): void {
+    if (this.options.onError) this.options.onError(error as Error);
+    else this.unreported ??= error as Error;
   }
 
   private requireOpen(): void {
@@ -215,6 +279,21 @@ export class Partitions<T = unknown> implements Resource, AsyncDisposable {
     this.unreported = undefined;
     if (error) throw error;
   }
+}
+
+/** Returns whether it succeeded. */
+function attempt(failures: unknown[], action: () => void): boolean {
+  try {
+    action();
+    return true;
+  } catch (error) {
+    failures.push(error);
+    return false;
+  }
+}
+
+function throwFirst(failures: readonly unknown[]): void {
+  if (failures.length > 0) throw failures[0];
 }
 
 /** Starts any number of logs, each when its first record comes. {@link partitionName} makes a value a safe name. */

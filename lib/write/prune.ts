@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
 import { flag, invalidArgument } from '../core/arguments';
-import { pathOf, type FileName } from '../files/files';
+import { notFound, pathOf, type FileName } from '../files/files';
 import { checkOptionNames } from '../core/option-names';
-import { isRotated } from '../files/segments';
+import { isRotated } from '../logs/folder';
+import { settleUnlessLocked } from '../logs/lock';
 import { CborseekError } from '../core/errors';
 import { isUnlimited, RETENTION_OPTIONS, retentionOf, type RetentionOptions } from './options';
-import { applyRetention, type PruneResult } from './retention';
+import { ClosedSegments, type PruneResult } from './retention';
 
 /** For {@link prune}. */
 export interface PruneOptions extends RetentionOptions {
@@ -26,7 +27,8 @@ export async function prune(log: FileName, options: PruneOptions): Promise<Prune
     throw invalidArgument('options', 'an object with `keep`, `keepMs` or `keepBytes`', options);
   const dryRun = flag('dryRun', options.dryRun);
   requireRotated(path);
-  const { removed, held, heldBy } = applyRetention(path, retention, { dryRun });
+  if (!dryRun) settleUnlessLocked(path);
+  const { removed, held, heldBy } = new ClosedSegments(path, retention).expire({ dryRun });
   return { removed, held, ...(heldBy && { heldBy }) };
 }
 
@@ -36,6 +38,5 @@ function requireRotated(path: string): void {
     const reason = 'this is not a rotated log; give the name that its writer was given';
     throw new CborseekError('ERR_UNSUPPORTED', reason, { file: path });
   }
-  const message = `ENOENT: no segments of a log of that name, '${path}'`;
-  throw Object.assign(new Error(message), { code: 'ENOENT', path });
+  throw notFound('no segments of a log of that name', path);
 }

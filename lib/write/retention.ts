@@ -1,15 +1,19 @@
 // Which closed segments of a log go, and their deletion. Writers and `prune` share it.
 import { statSync, type Stats } from 'node:fs';
-import { isBusy, temporaryPath } from '../files/atomic-file';
-import { removeIfPresent } from '../files/files';
-import { syncFolderOf } from '../files/folder';
-import { lockToRemove } from '../files/lock';
-import { checkpointPath } from '../files/paths';
-import { COMPRESSED_SUFFIX, listSegments, segmentPath, type Segment } from '../files/segments';
 import { codeOf } from '../core/errors';
-import { isOwed, markerOf } from './debt';
+import { syncFolderOf } from '../files/folder';
+import { isBusy } from '../logs/atomic-file';
+import { isOwed } from '../logs/debts';
+import { readLog } from '../logs/folder';
+import { formsOf, segmentPath } from '../logs/names';
+import { removeSegment, removeSideFiles } from '../logs/removal';
+import { hasSide, type Segment, type StoredLog } from '../logs/stored';
 import type { ClosedSegment, Retention } from './options';
-import { isTornTailOf } from './tail';
+
+/** A listing is used again for this many times as long as it took, so that listings cost a bounded share of the time. */
+const REUSE = 20;
+/** A log with no more segments than this is always listed. */
+const FEW_SEGMENTS = 16;
 
 /** A segment that is past the limits. */
 export interface PrunedSegment extends ClosedSegment {
@@ -34,56 +38,109 @@ export interface Pruning extends PruneResult {
 }
 
 interface Measured {
-  segment: Segment;
-  described: PrunedSegment;
-  age: number;
+  readonly segment: Segment;
+  readonly described: PrunedSegment;
+  readonly closedAt: number;
 }
 
-/**
- * @internal Deletes from the oldest on, and no further than a failure. Segments in `shrinking` wait
- * to be compressed, and count for nothing until their size is known.
- */
-export function applyRetention(
-  log: string,
-  retention: Retention,
-  { dryRun = false, shrinking }: { dryRun?: boolean; shrinking?: ReadonlySet<number> },
-): Pruning {
-  const closed = measureClosed(log);
-  const count = countExpired(log, closed, retention, shrinking);
-  // With `keep: 0`, only the live segment's name still tells the position.
-  if (count > 0 && !dryRun) syncFolderOf(log);
+/** @internal All but the last segment of a log, which is live or at least tells the position. */
+export class ClosedSegments {
+  private closed: Measured[] = [];
+  private stored: StoredLog | undefined;
+  private staleAt = 0;
 
-  let [done, heldBy] = [0, undefined as PruneResult['heldBy']];
-  for (const { segment } of closed.slice(0, count)) {
-    if (isOwed(log, segment)) heldBy = 'onRotate';
-    else if (!dryRun && !removeUnlessInUse(log, segment)) heldBy = 'lock';
-    if (heldBy) break;
-    done++;
+  constructor(
+    private readonly log: string,
+    private readonly retention: Retention,
+  ) {}
+
+  /** Takes note of a segment that has just been closed or compressed. */
+  update({ start, end }: ClosedSegment): void {
+    const index = this.closed.findLastIndex(({ segment }) => segment.first <= start);
+    // Any side files that it has are found, as orphans, by a later listing.
+    const measured = this.measure({ first: start, sides: [] }, end);
+    if (this.closed[index]?.segment.first === start) this.closed[index] = measured;
+    else if (index === this.closed.length - 1) this.closed.push(measured);
   }
-  const described = closed.map((entry) => entry.described);
-  return {
-    removed: described.slice(0, done),
-    held: described.slice(done, count),
-    ...(heldBy && { heldBy }),
-    msToNext: retention.keepMs - (closed[count]?.age ?? -Infinity),
-  };
-}
 
-/**
- * @internal Removes both forms and our side files, but not a damaged file that was set aside. The lock
- * keeps a compression that is under way from bringing the segment back.
- */
-export function removeSegment(log: string, { first, companions }: Segment): void {
-  const plain = segmentPath(log, first);
-  const compressed = plain + COMPRESSED_SUFFIX;
-  const hidden = [markerOf(log, first), temporaryPath(compressed), checkpointPath(plain)];
-  const sideFiles = companions.filter((file) => hidden.includes(file) || isTornTailOf(plain, file));
-  const lock = lockToRemove(plain);
-  try {
-    // The segment last, so that a crash leaves no side file that nothing would look for.
-    for (const file of [...sideFiles, compressed, plain]) removeIfPresent(file);
-  } finally {
-    lock?.close();
+  /**
+   * Deletes from the oldest on, and no further than a failure. Segments in `shrinking` wait to be
+   * compressed, and count for nothing until their size is known.
+   */
+  expire({
+    dryRun = false,
+    shrinking,
+  }: {
+    dryRun?: boolean;
+    shrinking?: ReadonlySet<number>;
+  }): Pruning {
+    if (this.closed.length <= FEW_SEGMENTS || performance.now() >= this.staleAt) this.list();
+    const { log, closed } = this;
+    const count = this.countExpired(shrinking);
+    const msToNext = (closed[count]?.closedAt ?? Infinity) + this.retention.keepMs - Date.now();
+    const expired = closed.slice(0, count);
+    // With `keep: 0`, only the live segment's name still tells the position.
+    if (count > 0 && !dryRun) syncFolderOf(log);
+
+    let [done, heldBy] = [0, undefined as PruneResult['heldBy']];
+    for (const { segment } of expired) {
+      if (isOwed(log, segment.first)) heldBy = 'onRotate';
+      // A commit that is not finished rests on the segments staying as they are.
+      else if (this.stored!.commit !== undefined) heldBy = 'lock';
+      else if (!dryRun && !removeUnlessInUse(log, segment)) heldBy = 'lock';
+      if (heldBy) break;
+      closed.shift();
+      done++;
+    }
+    if (done > 0 && !dryRun) removeSideFiles(this.stored!.orphans.splice(0));
+    const described = expired.map((entry) => entry.described);
+    return {
+      removed: described.slice(0, done),
+      held: described.slice(done),
+      ...(heldBy && { heldBy }),
+      msToNext,
+    };
+  }
+
+  private list(): void {
+    const started = performance.now();
+    const { segments } = (this.stored = readLog(this.log));
+    this.closed = segments
+      .slice(0, -1)
+      .map((segment, k) => this.measure(segment, segments[k + 1]!.first));
+    this.staleAt = started + REUSE * (performance.now() - started);
+  }
+
+  private measure(segment: Segment, end: number): Measured {
+    const [plain, compressed] = formsOf(segmentPath(this.log, segment.first));
+    const look = (file: string): Stats | undefined => statSync(file, { throwIfNoEntry: false });
+    // A plain file that has gone since the listing was compressed.
+    const whilePlain = segment.compressed === undefined ? look(plain) : undefined;
+    const file = whilePlain ? plain : compressed;
+    const { size = 0, mtimeMs = Date.now() } = whilePlain ?? look(file) ?? {};
+    return {
+      segment,
+      described: { file, start: segment.first, end, bytes: size },
+      closedAt: mtimeMs,
+    };
+  }
+
+  private countExpired(shrinking: ReadonlySet<number> | undefined): number {
+    const { closed } = this;
+    const { keep, keepMs, keepBytes } = this.retention;
+    const weightOf = ({ segment, described }: Measured): number => {
+      const isBeingCompressed = segment.plain !== undefined && hasSide(segment, 'temporary');
+      return isBeingCompressed || shrinking?.has(segment.first) ? 0 : described.bytes;
+    };
+    let bytes = keepBytes === Infinity ? 0 : closed.reduce((sum, one) => sum + weightOf(one), 0);
+    const now = Date.now();
+    let count = 0;
+    for (const one of closed) {
+      if (closed.length - count <= keep && bytes <= keepBytes && now - one.closedAt < keepMs) break;
+      bytes -= weightOf(one);
+      count++;
+    }
+    return count;
   }
 }
 
@@ -95,42 +152,4 @@ function removeUnlessInUse(log: string, segment: Segment): boolean {
     if (codeOf(error) === 'ERR_LOCKED' || isBusy(error)) return false;
     throw error;
   }
-}
-
-/** All but the last segment, which is live or at least tells the position. */
-function measureClosed(log: string): Measured[] {
-  const segments = listSegments(log);
-  const now = Date.now();
-  return segments.slice(0, -1).map((segment, i) => {
-    const plain = segmentPath(log, segment.first);
-    const look = (file: string): Stats | undefined => statSync(file, { throwIfNoEntry: false });
-    // A plain file that has gone since the listing was compressed.
-    const whilePlain = segment.compressed === undefined ? look(plain) : undefined;
-    const file = whilePlain ? plain : plain + COMPRESSED_SUFFIX;
-    const { size = 0, mtimeMs = now } = whilePlain ?? look(file) ?? {};
-    const described = { file, start: segment.first, end: segments[i + 1]!.first, bytes: size };
-    return { segment, described, age: now - mtimeMs };
-  });
-}
-
-function countExpired(
-  log: string,
-  closed: readonly Measured[],
-  { keep, keepMs, keepBytes }: Retention,
-  shrinking: ReadonlySet<number> | undefined,
-): number {
-  const weights = closed.map(({ segment, described }) =>
-    shrinking?.has(segment.first) || isBeingCompressed(log, segment) ? 0 : described.bytes,
-  );
-  let bytes = weights.reduce((sum, weight) => sum + weight, 0);
-  let count = 0;
-  for (const { age } of closed) {
-    if (closed.length - count <= keep && bytes <= keepBytes && age < keepMs) break;
-    bytes -= weights[count++]!;
-  }
-  return count;
-}
-
-function isBeingCompressed(log: string, { first, companions }: Segment): boolean {
-  return companions.includes(temporaryPath(segmentPath(log, first) + COMPRESSED_SUFFIX));
 }

@@ -3,14 +3,17 @@ import { isOutOfDescriptors } from '../files/files';
 import { makeFolderOf } from '../files/folder';
 import type { LockedFile } from '../files/lock';
 import { absolutePath } from '../files/paths';
-import { modeWithin, narrowed } from '../files/permissions';
-import { segmentPath } from '../files/segments';
+import { lockSeries, readLockedLog } from '../logs/lock';
+import { segmentPath } from '../logs/names';
+import { removeSegment } from '../logs/removal';
+import { replaceWithEmptyLog } from '../logs/staging';
+import { emptyLog } from '../logs/stored';
 import { Archive } from './archive';
 import { Deadline, pauseAfter } from './clock';
-import { LogFile } from './log-file';
-import type { ClosedSegment, FileSettings, Mode, RotateSettings } from './options';
-import { inherit, liveStart, lockSeries, newestPermissions, segmentsToContinue } from './series';
-import type { Sink, SinkOwner, Tip } from './sink';
+import { LogFile, openLocked, type FileOwner } from './log-file';
+import type { FileSettings, Mode, RotateSettings } from './options';
+import { inherit, liveStart, modelFor, segmentsToContinue } from './series';
+import type { Sink, SinkOwner } from './sink';
 
 const FIRST_PAUSE_MS = 50;
 
@@ -30,33 +33,36 @@ export class RotatingLog implements Sink {
   /** While no next segment can be made, the live one grows past its limits. */
   private pause: Deadline | undefined;
   private failures = 0;
-  /** Closed segments that the archive must not have yet. */
-  private held: ClosedSegment[] | undefined;
+  /** Set while the live segment has lost records, whose positions must not be used again. */
+  private lostUpTo: number | undefined;
+  private readonly owner: FileOwner;
 
   constructor(
     path: string,
     mode: Mode,
     files: FileSettings,
     private readonly settings: RotateSettings,
-    private readonly owner: SinkOwner,
+    owner: SinkOwner,
   ) {
+    this.owner = { ...owner, goOnFrom: (length) => (this.lostUpTo ??= this.start + length) };
     const log = (this.log = absolutePath(path));
     if (files.mkdir) makeFolderOf(log);
     this.lock = lockSeries(log, files.fileMode);
-    this.archive = new Archive(log, settings, files.fileMode, (error) => owner.report(error));
+    this.archive = new Archive(log, settings, files, (error) => owner.report(error));
     try {
-      let model = newestPermissions(log);
-      if (model && files.within && mode === 'overwrite')
-        model = narrowed(model, modeWithin(files.within));
-      const segments = segmentsToContinue(log, mode);
+      const stored = readLockedLog(log, files.folders?.readLog);
+      const model = modelFor(stored, mode, files);
+      const segments = segmentsToContinue(stored, mode);
+      if (mode === 'overwrite' && (stored.file.plain ?? stored.segments[0]))
+        replaceWithEmptyLog(stored, (path) => openLocked(path, 'create', files, model));
       this.files = inherit(files, segments);
       this.start = liveStart(segments);
       // Before anything is written, since the log may have filled the disk.
-      this.archive.prepare(segments, this.start);
+      this.archive.prepare(segments.length > 0 ? stored : emptyLog(log), this.start);
 
       const file = segmentPath(log, this.start);
       const born = statSync(file, { throwIfNoEntry: false })?.birthtimeMs;
-      this.live = LogFile.open(file, 'append', this.files, owner, model);
+      this.live = LogFile.open(file, 'append', this.files, this.owner, model);
       this.startClock(born ? Math.max(Date.now() - born, 0) : 0);
       this.archive.resume();
     } catch (error) {
@@ -67,7 +73,7 @@ export class RotatingLog implements Sink {
   }
 
   get length(): number {
-    return this.start + this.live.length;
+    return this.lostUpTo ?? this.start + this.live.length;
   }
 
   get bytesLeft(): number {
@@ -81,6 +87,7 @@ export class RotatingLog implements Sink {
 
   catchUp(): void {
     this.live.catchUp();
+    if (this.lostUpTo !== undefined) this.leaveGap(this.lostUpTo);
   }
 
   write(items: Uint8Array): void {
@@ -116,18 +123,11 @@ export class RotatingLog implements Sink {
     this.failures = 0;
     this.startClock();
     old.close();
-    if (this.held) this.held.push(closed);
-    else this.archive.add(closed);
+    this.archive.add(closed);
   }
 
-  pinTip(): Tip {
-    return this.live.pinTip();
-  }
-
-  /** Until the function that it returns is called, no new segment is compressed, handed over or counted. */
-  holdSegments(): () => void {
-    const held: ClosedSegment[] = (this.held = []);
-    return () => held.forEach((segment) => this.archive.add(segment));
+  noteFlush(): void {
+    this.live.noteFlush();
   }
 
   sync(): void {
@@ -155,6 +155,26 @@ export class RotatingLog implements Sink {
 
   idle(): Promise<void> {
     return this.archive.idle();
+  }
+
+  /** Goes on in a new segment, so that readers find the lost positions expired. */
+  private leaveGap(end: number): void {
+    const { live: old, start, log } = this;
+    old.seal();
+    const closed = { file: segmentPath(log, start), start, end: start + old.length };
+    if (old.length > 0) this.archive.expect(closed);
+    this.live = LogFile.open(
+      segmentPath(log, end),
+      'append',
+      this.files,
+      this.owner,
+      old.permissions(),
+    );
+    [this.start, this.lostUpTo, this.closing] = [end, undefined, false];
+    this.startClock();
+    old.close();
+    if (old.length > 0) this.archive.add(closed);
+    else removeSegment(log, { first: start, sides: [] });
   }
 
   /** A segment that is too large is better than records that wait in memory. */

@@ -5,13 +5,15 @@ import { INDEX_OPTIONS, indexRequest } from '../codec/index-options';
 import { integerIn } from '../core/arguments';
 import { namingFile, pathOf, type FileName } from '../files/files';
 import type { LockedFile } from '../files/lock';
-import { lockLog } from '../files/uncommitted';
+import { absolutePath } from '../files/paths';
+import { succeeds } from '../files/permissions';
+import { lockLog } from '../logs/lock';
 import { runTask } from '../core/task';
 import { TASK_OPTIONS, type TaskOptions } from '../core/task-options';
 import { checkOptionNames } from '../core/option-names';
 import { CborseekError } from '../core/errors';
 import { core } from '../core/addon';
-import { discardCheckpoint } from './checkpoint';
+import { Checkpoint, discardCheckpoint } from './checkpoint';
 import { maxTornBytesOf, type TailOptions, type TornTail } from './options';
 import { cutTail, writeFrame } from './tail';
 
@@ -47,15 +49,26 @@ export async function seal(file: FileName, options: SealOptions = {}): Promise<S
   const offset = integerIn('offset', options.offset ?? 0, 0);
   const maxTornBytes = maxTornBytesOf(options);
 
-  const locked = lockLog(path);
+  return sealLocked(lockLog(path), request, { ...options, offset, maxTornBytes });
+}
+
+/** @internal Takes over the lock. */
+export async function sealLocked(
+  locked: LockedFile,
+  request: Native.IndexRequest,
+  { offset = 0, maxTornBytes, ...options }: TaskOptions & { offset?: number; maxTornBytes: number },
+): Promise<SealResult> {
+  const { path } = locked;
+  let builder: Native.Builder | undefined;
+  let checkpoint: Checkpoint | undefined;
   const sync = (): Promise<void> => promisify(fsync)(locked.descriptor);
   try {
     const survey = await runTask(
       (job) => core.surveyFile(locked.descriptor, path, request, offset, job),
       options,
     );
-    const frame = Buffer.from(core.writeFrame(survey.builder));
-    core.freeBuilder(survey.builder);
+    ({ builder } = survey);
+    const frame = Buffer.from(core.writeFrame(builder));
     const result = { items: survey.items, dataBytes: survey.dataEnd, indexBytes: frame.length };
     if (endsWith(locked, survey, frame)) {
       discardCheckpoint(locked);
@@ -65,23 +78,40 @@ export async function seal(file: FileName, options: SealOptions = {}): Promise<S
     await sync();
     options.signal?.throwIfAborted();
     requireUnchanged(locked, survey);
+    const oldFrame = survey.tail === Native.Tail.Frame ? tailOf(locked, survey) : undefined;
+    // Between the two frames, a log's checksums and summaries are in its checkpoint.
+    if (oldFrame && request.kind === Native.Kind.Sequence && offset === 0) {
+      checkpoint = new Checkpoint({ ...locked, path: absolutePath(path) }, builder, survey.dataEnd);
+      if (checkpoint.obstacle) throw checkpoint.obstacle;
+    }
     const torn = cutTail(locked, survey, maxTornBytes);
-    writeFrame(locked, survey.dataEnd, frame);
+    try {
+      writeFrame(locked, survey.dataEnd, frame);
+    } catch (error) {
+      if (oldFrame && succeeds(() => writeFrame(locked, survey.dataEnd, oldFrame)))
+        checkpoint?.remove();
+      throw error;
+    }
     await sync();
     discardCheckpoint(locked);
     return torn ? { ...result, torn } : result;
   } catch (error) {
     throw namingFile(error, path);
   } finally {
+    checkpoint?.close();
+    if (builder) core.freeBuilder(builder);
     locked.close();
   }
 }
 
-function endsWith(file: LockedFile, { dataEnd, fileSize }: Native.Survey, frame: Buffer): boolean {
-  if (fileSize - dataEnd !== frame.length) return false;
-  const old = Buffer.alloc(frame.length);
-  readSync(file.descriptor, old, { position: dataEnd });
-  return old.equals(frame);
+function endsWith(file: LockedFile, survey: Native.Survey, frame: Buffer): boolean {
+  return survey.fileSize - survey.dataEnd === frame.length && tailOf(file, survey).equals(frame);
+}
+
+function tailOf(file: LockedFile, { dataEnd, fileSize }: Native.Survey): Buffer {
+  const tail = Buffer.alloc(fileSize - dataEnd);
+  readSync(file.descriptor, tail, { position: dataEnd });
+  return tail;
 }
 
 /** Other producers of CBOR know nothing of our lock. */

@@ -1,102 +1,50 @@
 // What a writer finds of a rotated log when it starts, and what it takes over from that.
-import { constants, existsSync, statSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
-import { alreadyExists } from '../files/atomic-file';
-import { removeIfPresent } from '../files/files';
-import { isNamed, lockFile, lockToRemove, type LockedFile } from '../files/lock';
-import { checkpointPath, hiddenBeside } from '../files/paths';
-import { permissionsOf, PRIVATE_MODE, type Permissions } from '../files/permissions';
-import { lockLog } from '../files/uncommitted';
-import {
-  isBeingAppendedTo,
-  isRotated,
-  listSegments,
-  segmentPath,
-  type Segment,
-} from '../files/segments';
+import { basename } from 'node:path';
 import { core } from '../core/addon';
-import { CborseekError, codeOf } from '../core/errors';
+import { CborseekError } from '../core/errors';
+import {
+  modeWithin,
+  narrowed,
+  permissionsOf,
+  PRIVATE_MODE,
+  type Permissions,
+} from '../files/permissions';
+import { alreadyExists } from '../logs/atomic-file';
+import { segmentPath } from '../logs/names';
+import { pathOfStored, type Segment, type StoredLog } from '../logs/stored';
 import { openSequence } from '../read/open';
 import type { Sequence } from '../read/sequence';
 import type { FileSettings, Mode } from './options';
-import { removeSegment } from './retention';
-
-/** Readers take a file of the log's own name for the whole log. */
-export function refuseToHideSegments(log: string): void {
-  if (!isRotated(log)) return;
-  const reason =
-    'this is a rotated log, and a file of its name would hide its segments; write it with rotation, or choose another name';
-  throw new CborseekError('ERR_UNSUPPORTED', reason, { file: log });
-}
-
-/** Covers the whole series, since the live file changes. Closing it removes its file. */
-export function lockSeries(log: string, fileMode: number | undefined): LockedFile {
-  let lock: LockedFile;
-  try {
-    lock = lockFile(hiddenBeside(log, '.lock'), constants.O_RDWR | constants.O_CREAT, fileMode);
-  } catch (error) {
-    // A missing folder is reported by its own name.
-    if (codeOf(error) === 'ENOENT') statSync(dirname(log));
-    if (codeOf(error) !== 'ERR_LOCKED') throw error;
-    throw new CborseekError('ERR_LOCKED', 'another writer has this log open', { file: log });
-  }
-  let isOpen = true;
-  const close = (): void => {
-    if (!isOpen) return;
-    isOpen = false;
-    try {
-      if (isNamed(lock.descriptor, lock.path)) removeIfPresent(lock.path);
-    } finally {
-      lock.close();
-    }
-  };
-  try {
-    takeBackKilledAppend(log);
-  } catch (error) {
-    close();
-    throw error;
-  }
-  return { ...lock, close };
-}
-
-function takeBackKilledAppend(log: string): void {
-  const last = listSegments(log).at(-1);
-  if (!last || !isBeingAppendedTo(last)) return;
-  lockLog(last.plain!).close();
-  // There was no log before it.
-  if (last.first === 0 && statSync(last.plain!).size === 0) removeSegment(log, last);
-}
 
 /** The segments to go on from, once `mode` has had its say. */
-export function segmentsToContinue(log: string, mode: Mode): Segment[] {
-  const segments = listSegments(log);
-  const unrotated = existsSync(log);
-  if (mode === 'overwrite') {
-    if (unrotated) removeUnrotated(log);
-    for (const segment of segments) removeSegment(log, segment);
-    return [];
-  }
+export function segmentsToContinue({ name, file, segments }: StoredLog, mode: Mode): Segment[] {
+  if (mode === 'overwrite') return [];
   const [oldest] = segments;
-  if (mode === 'create' && (unrotated || oldest))
-    throw alreadyExists(oldest?.plain ?? oldest?.compressed ?? log);
-  if (!unrotated) return segments;
+  if (mode === 'create' && (file.plain ?? oldest))
+    throw alreadyExists(pathOfStored(oldest ?? file)!);
+  if (file.plain === undefined) return segments;
   throw new CborseekError(
     'ERR_UNSUPPORTED',
     oldest
       ? 'this file has the name of a rotated log, and would hide its segments; move it away'
-      : `this log was written without rotation; to go on from it, rename it to ${basename(segmentPath(log, 0))}`,
-    { file: log },
+      : `this log was written without rotation; to go on from it, rename it to ${basename(segmentPath(name, 0))}`,
+    { file: name },
   );
 }
 
-/** Those of the log's newest file, for a live segment that has to be made. */
-export function newestPermissions(log: string): Permissions | undefined {
-  const last = listSegments(log).at(-1);
-  const file = last?.plain ?? last?.compressed ?? log;
-  if (!existsSync(file)) return undefined;
-  const permissions = permissionsOf(file);
+/** The permissions for a segment that has to be made: those of the log's newest file, if it has one. */
+export function modelFor(
+  { file, segments }: StoredLog,
+  mode: Mode,
+  { within }: FileSettings,
+): Permissions | undefined {
+  const last = segments.at(-1);
+  const newest = last ? pathOfStored(last) : file.plain;
+  if (newest === undefined) return undefined;
+  const permissions = permissionsOf(newest);
   // A closed segment may have been made read-only.
-  return { ...permissions, mode: permissions.mode | PRIVATE_MODE };
+  const model = { ...permissions, mode: permissions.mode | PRIVATE_MODE };
+  return within && mode === 'overwrite' ? narrowed(model, modeWithin(within)) : model;
 }
 
 /** The position at which the live segment starts. A compressed one cannot go on, so a new one follows. */
@@ -142,14 +90,5 @@ function inheritFrom(
     throw error;
   } finally {
     log?.close();
-  }
-}
-
-function removeUnrotated(log: string): void {
-  const lock = lockToRemove(log);
-  try {
-    for (const file of [checkpointPath(log), log]) removeIfPresent(file);
-  } finally {
-    lock?.close();
   }
 }

@@ -14,23 +14,19 @@ export interface Sink {
   retract(): void;
   /** Goes on to the next file. Only a sink whose room runs out has this. */
   rotate?(): void;
+  /** After a flush that the user asked for, and who may block the thread next. */
+  noteFlush?(): void;
   sync(): void;
   /** As `sync`, off the event loop. */
   syncAsync(): Promise<void>;
   /** Writes the index and syncs. Only `close` may follow. */
   seal(): void;
   /** In place of `seal`, for a sink whose records count only after it. */
-  commit?(): Promise<void>;
+  commit?(): Promise<unknown>;
   /** Lets go of the file as it is. */
   close(): void;
   /** Resolves when no background work is left. */
   idle?(): Promise<void>;
-}
-
-/** The end of a log's records. */
-export interface Tip {
-  readonly file: string;
-  readonly offset: number;
 }
 
 /** What a sink that acts on its own needs of its writer. */

@@ -1,36 +1,46 @@
 import { closeSync, openSync, read } from 'node:fs';
 import { promisify } from 'node:util';
-import { removeIfPresent } from '../files/files';
-import { hiddenBeside } from '../files/paths';
+import { removeIfPresent, writeAll } from '../files/files';
 import { PRIVATE_MODE } from '../files/permissions';
-import { writeAll } from './tail';
+import { sidePath } from '../logs/names';
+
+/** Smaller batches are joined, so that a writer that flushes each record does not commit them one by one. */
+const LEAST_BATCH = 2 ** 16;
 
 /** Batches of records that wait beside their log, in a file with no name, of which a kill leaves nothing. */
 export class Spool {
+  size = 0;
   private readonly descriptor: number;
-  private readonly batches: { size: number; count: number }[] = [];
-  private size = 0;
+  /** Their sizes. */
+  private readonly batches: number[] = [];
+  private isOpen = true;
 
   /** The caller holds the log's lock. */
   constructor(private readonly log: string) {
-    const path = hiddenBeside(log, '.spool');
+    const path = sidePath(log, 'spool');
     removeIfPresent(path);
     this.descriptor = openSync(path, 'wx+', PRIVATE_MODE);
-    removeIfPresent(path);
+    try {
+      removeIfPresent(path);
+    } catch (error) {
+      this.close();
+      throw error;
+    }
   }
 
   /** If it throws, nothing was added. */
-  add(items: Uint8Array, count: number): void {
+  add(items: Uint8Array): void {
     const file = { descriptor: this.descriptor, path: this.log };
     writeAll(file, items, this.size);
-    this.batches.push({ size: items.length, count });
+    const joined = this.batches.at(-1)! < LEAST_BATCH ? this.batches.pop()! : 0;
+    this.batches.push(joined + items.length);
     this.size += items.length;
   }
 
   /** Each batch is valid until the next. */
-  async *replay(): AsyncGenerator<[items: Uint8Array, count: number], void> {
+  async *replay(): AsyncGenerator<Uint8Array, void> {
     let [buffer, offset] = [Buffer.alloc(0), 0];
-    for (const { size, count } of this.batches) {
+    for (const size of this.batches) {
       if (buffer.length < size) buffer = Buffer.allocUnsafe(size);
       for (let done = 0; done < size;) {
         const length = Math.min(size - done, 2 ** 30);
@@ -45,11 +55,12 @@ export class Spool {
         done += bytesRead;
       }
       offset += size;
-      yield [buffer.subarray(0, size), count];
+      yield buffer.subarray(0, size);
     }
   }
 
   close(): void {
-    closeSync(this.descriptor);
+    if (this.isOpen) closeSync(this.descriptor);
+    this.isOpen = false;
   }
 }

@@ -1,42 +1,12 @@
 // The two changes that are made at the end of a file's data: cutting what follows, and adding a frame.
-import { fsyncSync, ftruncateSync, lstatSync, readSync, writeFileSync, writeSync } from 'node:fs';
-import { explainBusy, PendingFile } from '../files/atomic-file';
-import { namingFile } from '../files/files';
-import type { LockedFile } from '../files/lock';
+import { fsyncSync, ftruncateSync, readSync, writeFileSync } from 'node:fs';
 import { CborseekError } from '../core/errors';
+import { namingFile, writeAll } from '../files/files';
+import type { LockedFile } from '../files/lock';
+import { explainBusy, freeSetAsidePath, PendingFile, rethrow } from '../logs/atomic-file';
 import type { TornTail } from './options';
 
-const [TORN, DAMAGED] = ['.torn-', '.damaged-'];
 const COPY_BYTES = 2 ** 20;
-/** Node writes less than 2 GiB at once. */
-const MOST_AT_ONCE = 2 ** 30;
-
-/** One system call, which may take only some of the bytes from `from` on. Returns how many. */
-export function writeSome(
-  file: Pick<LockedFile, 'descriptor' | 'path'>,
-  bytes: Uint8Array,
-  from: number,
-  position: number,
-): number {
-  const length = Math.min(bytes.length - from, MOST_AT_ONCE);
-  try {
-    const count = writeSync(file.descriptor, bytes, from, length, position);
-    if (count > 0) return count;
-  } catch (error) {
-    throw namingFile(error, file.path);
-  }
-  throw Object.assign(new Error(`EIO: nothing could be written, write '${file.path}'`), {
-    code: 'EIO',
-  });
-}
-
-export function writeAll(
-  file: Pick<LockedFile, 'descriptor' | 'path'>,
-  bytes: Uint8Array,
-  position: number,
-): void {
-  for (let at = 0; at < bytes.length;) at += writeSome(file, bytes, at, position + at);
-}
 
 type Tail = Pick<Native.Survey, 'tail' | 'items' | 'dataEnd' | 'fileSize' | 'damage'>;
 
@@ -66,8 +36,10 @@ export function cutTail(
   if (tail === Native.Tail.None) return undefined;
   const damage = damageOf(file, survey, maxTornBytes);
   if (damage) throw damage;
-  const saved =
-    tail === Native.Tail.Frame ? undefined : saveCopy(file, dataEnd, `${TORN}${dataEnd}`);
+  const isTorn = tail !== Native.Tail.Frame && tail !== Native.Tail.Uncommitted;
+  const saved = isTorn
+    ? saveCopy(file, dataEnd, freeSetAsidePath(file.path, 'torn', dataEnd))
+    : undefined;
   cut(file, dataEnd);
   return saved === undefined
     ? undefined
@@ -79,21 +51,9 @@ export function cutTail(
  * the whole file, since `recover` needs its start to make sense of its end.
  */
 export function setAside(file: LockedFile, dataEnd: number): string {
-  const copy = saveCopy(file, 0, `${DAMAGED}${dataEnd}`);
+  const copy = saveCopy(file, 0, freeSetAsidePath(file.path, 'damaged', dataEnd));
   cut(file, dataEnd);
   return copy;
-}
-
-export function isTornTailOf(log: string, file: string): boolean {
-  return isNumbered(log + TORN, file);
-}
-
-export function isSetAsideFrom(log: string, file: string): boolean {
-  return isNumbered(log + DAMAGED, file);
-}
-
-function isNumbered(prefix: string, file: string): boolean {
-  return file.startsWith(prefix) && /^\d+(-\d+)?$/.test(file.slice(prefix.length));
 }
 
 /** The data must be durable already, or a power loss could leave a frame that vouches for a hole. */
@@ -120,12 +80,8 @@ export function cut(file: LockedFile, size: number): void {
   }
 }
 
-function saveCopy(file: LockedFile, offset: number, suffix: string): string {
-  const name = file.path + suffix;
-  let path = name;
-  for (let n = 2; lstatSync(path, { throwIfNoEntry: false }); n++) path = `${name}-${n}`;
-
-  const side = new PendingFile(path, { like: file.descriptor });
+function saveCopy(file: LockedFile, offset: number, path: string): string {
+  const side = new PendingFile(path, { like: file.descriptor, onSetback: rethrow });
   try {
     const buffer = Buffer.allocUnsafe(COPY_BYTES);
     for (let at = offset, count; (count = readSync(file.descriptor, buffer, { position: at }));) {

@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { atExit } from '../core/exit';
-import { alreadyExists, temporaryPath } from '../files/atomic-file';
 import { removeIfPresent } from '../files/files';
+import { succeeds } from '../files/permissions';
+import { alreadyExists, type AtomicOptions } from '../logs/atomic-file';
+import { sidePath } from '../logs/names';
 import { compress } from './compress/compress';
 import { compressionSettings, type CompressOptions } from './compress/options';
 
@@ -10,17 +12,19 @@ export async function writeCompressed<T>(
   path: string,
   options: CompressOptions,
   write: (plain: string) => Promise<T>,
+  divert?: AtomicOptions['divert'],
 ): Promise<T> {
   compressionSettings(options);
   if (!options.overwrite && existsSync(path)) throw alreadyExists(path);
-  const plain = temporaryPath(`${path}.plain`);
+  const plain = sidePath(path, 'plainContent');
   const result = await write(plain);
   const cancelExit = atExit(() => removeIfPresent(plain));
   try {
-    await compress(plain, path, options);
+    await compress(plain, divert?.() ?? path, options);
     return result;
   } finally {
     cancelExit();
-    removeIfPresent(plain);
+    // The next attempt, or an erasure, clears one that stays.
+    succeeds(() => removeIfPresent(plain));
   }
 }

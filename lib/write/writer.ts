@@ -99,6 +99,7 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
   flush(): void {
     this.requireOpen();
     this.drain();
+    this.sink.noteFlush?.();
   }
 
   /**
@@ -115,7 +116,8 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
 
   /** Flushes, and waits for the disk: the records survive the machine. */
   sync(): void {
-    this.flush();
+    this.requireOpen();
+    this.drain();
     this.sink.catchUp();
     // A callback may have closed the writer.
     if (this.state === 'open') this.sink.sync();
@@ -147,7 +149,7 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
 
   /**
    * Makes all the records of an `atomic` writer count at once, durably, and closes it. If it rejects,
-   * none does. An append is linear in its own records, and in the log's index.
+   * none does. A failure after that moment goes to `onError`, or is a process warning. An append is linear in its own records, and in the log's index.
    */
   async commit(): Promise<void> {
     this.requireAtomic();
@@ -283,11 +285,19 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
 
   private async commitAndClose(): Promise<void> {
     this.beginClosing();
+    this.canThrow = false;
     try {
       this.drain();
       await this.sink.commit!();
-    } finally {
+    } catch (error) {
       this.sink.close();
+      throw error;
+    }
+    // The records count by now, so this may not pass for a failure of the commit.
+    try {
+      this.sink.close();
+    } catch (error) {
+      this.report(error as Error, this.settings.onSetback);
     }
   }
 

@@ -26,6 +26,7 @@ inline constexpr Code kBadTagContent{"ERR_BAD_TAG_CONTENT"};
 inline constexpr Code kClosed{"ERR_CLOSED"};
 inline constexpr Code kDamaged{"ERR_DAMAGED"};
 inline constexpr Code kDuplicateKey{"ERR_DUPLICATE_KEY"};
+inline constexpr Code kExpired{"ERR_EXPIRED"};
 inline constexpr Code kFileChanged{"ERR_FILE_CHANGED"};
 inline constexpr Code kInvalidArgument{"ERR_INVALID_ARGUMENT"};
 inline constexpr Code kInvalidUtf8{"ERR_INVALID_UTF8"};

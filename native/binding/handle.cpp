@@ -2,7 +2,6 @@
 #include "binding/handle.hpp"
 
 #include "binding/task.hpp"
-#include "read/fingerprint.hpp"
 #include "read/journal_check.hpp"
 #include "read/log_start.hpp"
 #include "read/lost_items.hpp"
@@ -124,19 +123,18 @@ Napi::Value refresh(Call& call) {
   return {};
 }
 
-Napi::Value fingerprint(const Reading& reading) {
-  const Fingerprint print(*reading.navigator.snapshot());
-  return wrap(reading.call.env(), std::make_unique<Fingerprint>(print));
-}
-
-Napi::Value hasFingerprint(const Reading& reading) {
-  const bool same = reading.call.object<Fingerprint>(1).matches(*reading.navigator.snapshot());
-  return Napi::Boolean::New(reading.call.env(), same);
-}
-
 Napi::Value isUnlinked(Call& call) {
   const auto& handle = call.object<Handle>(0);
   return Napi::Boolean::New(call.env(), handle.file && handle.file->unlinked());
+}
+
+Napi::Value fileNumber(Call& call) {
+  const auto& handle = call.object<Handle>(0);
+  return Napi::BigInt::New(call.env(), handle.file ? handle.file->number() : 0);
+}
+
+Napi::Value startsIndexed(const Reading& reading) {
+  return Napi::Boolean::New(reading.call.env(), reading.navigator.snapshot()->startIndexed());
 }
 
 // Not `onHandle`, whose check would throw after the task had started, and orphan its promise.
@@ -208,8 +206,8 @@ const Feature kFeature([](Exports& exports) {
   exports.define<requireSameLog>("requireSameLog");
   exports.define<refresh>("refresh");
   exports.define<isUnlinked>("isUnlinked");
-  exports.define<onHandle<fingerprint>>("fingerprint");
-  exports.define<onHandle<hasFingerprint>>("hasFingerprint");
+  exports.define<fileNumber>("fileNumber");
+  exports.define<onHandle<startsIndexed>>("startsIndexed");
   exports.define<scan>("scan");
   exports.define<onHandle<share>>("share");
   exports.define<openShared>("openShared");

@@ -1,4 +1,5 @@
 #include "binding/handle.hpp"
+#include "index/guard.hpp"
 #include "read/summaries.hpp"
 #include "storage/zstd/compressed_source.hpp"
 
@@ -35,8 +36,12 @@ void describeItems(Napi::Object info, const Snapshot& snapshot) {
   }
   const Items::Extent& items = snapshot.items().all();
   info.Set("items", toNumber(env, items.positions.count()));
-  info.Set("tornBytes",
-           toNumber(env, items.damage ? 0 : snapshot.data().end - items.end - items.frameBytes));
+  const Span rest{items.end + items.frameBytes, snapshot.data().end};
+  const StableSource stable(snapshot.content(), 0);
+  Reader in(stable, rest.end);
+  const bool guarded = !items.damage && startsGuard(in, rest.begin);
+  info.Set("tornBytes", toNumber(env, items.damage || guarded ? 0 : rest.size()));
+  if (guarded) info.Set("uncommittedBytes", toNumber(env, rest.size()));
   info.Set("strayFrames", toNumber(env, items.joins.size() + (items.frameBytes != 0 ? 1 : 0)));
   if (const std::optional<Error>& error = items.damage) {
     Napi::Object damage = Napi::Object::New(env);

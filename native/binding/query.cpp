@@ -107,6 +107,23 @@ Napi::Value stagePart(const Reading& reading) {
   return Napi::Boolean::New(reading.call.env(), part.snapshot->items().complete());
 }
 
+// The handle is that of any file of the dataset, whose options the segment shares.
+Napi::Value stageSegment(const Reading& reading) {
+  const Call& call = reading.call;
+  ClosedSegment segment{
+      {}, call.object<std::shared_ptr<KnownFile>>(6), reading.navigator.snapshot()->options()};
+  const auto names = call[5].As<Napi::Array>();
+  for (uint32_t i = 0; i < names.Length(); ++i)
+    segment.names.push_back(names.Get(i).As<Napi::String>());
+  openQuery(reading.call, 1)
+      .staged.push_back({.snapshot = nullptr,
+                         .range = {call.integer(3), call.integer(4)},
+                         .first = call.integer(2),
+                         .structuralTags = reading.navigator.structuralTags(),
+                         .segment = std::move(segment)});
+  return {};
+}
+
 Napi::Value explainPart(const Reading& reading) {
   uint64_t blocks = 0;
   uint64_t blocksRead = 0;
@@ -229,6 +246,7 @@ Napi::Value probe(const Reading& reading) {
 const Feature kFeature([](Exports& exports) {
   exports.define<createQuery>("createQuery");
   exports.define<onHandle<stagePart>>("stagePart");
+  exports.define<onHandle<stageSegment>>("stageSegment");
   exports.define<onHandle<explainPart>>("explainPart");
   exports.define<onHandle<pickFromPart>>("pickFromPart");
   exports.define<convertRows>("convertRows");

@@ -14,19 +14,25 @@ Napi::Value readRfc3339(Call& call) {
 }
 
 Napi::Value readTime(Call& call) {
-  const std::optional<TimeText> time = TimeText::read(call.text(0));
-  if (!time) return {};
-  const std::optional<Instant> instant = time->anchor == TimeText::Anchor::Zoned
-                                             ? time->instant
-                                             : parseTimeRules(call.bytes(1)).inZone(time->instant);
+  const std::string text = call.text(0);
+  const TimeRules rules = parseTimeRules(call.bytes(1));
+  const std::optional<Instant> instant =
+      text.starts_with('@') ? rules.instantOf(Scalar::text(asBytes(text).subspan(1)))
+                            : rules.spelledInstantOf(Scalar::text(asBytes(text)));
   if (!instant) return {};
   call.set(Register::A, instant->nanos);
   return Napi::Number::New(call.env(), static_cast<double>(instant->seconds));
 }
 
+Napi::Value likelyUnitOf(Call& call) {
+  const std::optional<TimeUnit> unit = TimeRules::likelyUnitOf(call[0].As<Napi::Number>());
+  return unit ? toNumber(call.env(), static_cast<uint64_t>(*unit)) : Napi::Value();
+}
+
 const Feature kFeature([](Exports& exports) {
   exports.define<readRfc3339>("readRfc3339");
   exports.define<readTime>("readTime");
+  exports.define<likelyUnitOf>("likelyUnitOf");
 });
 
 }  // namespace

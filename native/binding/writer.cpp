@@ -2,6 +2,7 @@
 #include "binding/index.hpp"
 #include "binding/task.hpp"
 #include "cbor/wire/skipper.hpp"
+#include "index/guard.hpp"
 #include "read/side_files.hpp"
 #include "write/checkpoint_writer.hpp"
 #include "write/survey.hpp"
@@ -59,6 +60,13 @@ Napi::Value findEndBeforeAppend(Call& call) {
   return end ? toNumber(call.env(), *end) : Napi::Value();
 }
 
+Napi::Value describeAppend(Call& call) {
+  Napi::Object result = Napi::Object::New(call.env());
+  result.Set("marker", toArrayBuffer(call.env(), markerFor(*call.file(0), call.integer(1)).view()));
+  result.Set("guard", toArrayBuffer(call.env(), asBytes(kGuard)));
+  return result;
+}
+
 Napi::Value measureItems(Call& call) {
   const MemorySource source(call.bytes(0));
   Reader in(source);
@@ -78,6 +86,7 @@ const Feature kFeature([](Exports& exports) {
   exports.define<createCheckpoint>("createCheckpoint");
   exports.define<nextCheckpointEntry>("nextCheckpointEntry");
   exports.define<findEndBeforeAppend>("endBeforeAppend");
+  exports.define<describeAppend>("describeAppend");
   exports.define<measureItems>("measureItems");
 });
 

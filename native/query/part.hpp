@@ -1,6 +1,6 @@
 #pragma once
 
-#include "read/snapshot.hpp"
+#include "read/closed_segment.hpp"
 
 namespace cborseek {
 
@@ -20,6 +20,8 @@ struct Part {
   std::optional<Place> array{};
   // The offset of the top-level item that holds `array`.
   uint64_t item = 0;
+  // In place of the snapshot, until a scan opens it.
+  std::optional<ClosedSegment> segment{};
 };
 
 }  // namespace cborseek

@@ -19,7 +19,7 @@ std::exception_ptr failureIn(const Part& part, const Matches* matches = nullptr)
     throw;
   } catch (Error& error) {
     if (matches != nullptr) matches->locate(error);
-    nameLostItems(error, *part.snapshot);
+    if (part.snapshot) nameLostItems(error, *part.snapshot);
     cause = std::make_exception_ptr(error);
   } catch (...) {
     cause = std::current_exception();
@@ -29,9 +29,19 @@ std::exception_ptr failureIn(const Part& part, const Matches* matches = nullptr)
 
 }  // namespace
 
+Scan::Leg::Leg(Part added, bool reverse) : part(std::move(added)) {
+  if (part.snapshot) open(reverse);
+}
+
+void Scan::Leg::open(bool reverse) {
+  if (part.segment) part.snapshot = part.segment->open(part.range.end, part.first, part.file);
+  plan.emplace(part, reverse);
+  size = part.snapshot->data().size();
+}
+
 void Scan::add(Part part) {
   const Leg& leg = legs_.emplace_back(std::move(part), options_.reverse);
-  job_->progress.setTotal(job_->progress.total() + leg.size());
+  job_->progress.setTotal(job_->progress.total() + leg.size);
 }
 
 void Scan::prepare(const Part& part, Plan& plan, Sink::Intake& intake, bool exact) {
@@ -49,7 +59,7 @@ std::vector<Stretch> Scan::explain(const Part& part) {
 bool Scan::isSmall() {
   if (legs_.size() != 1) return legs_.empty();
   Leg& leg = legs_.front();
-  if (leg.part.array || !leg.plan.knownCount()) return false;
+  if (!leg.plan || leg.part.array || !leg.plan->knownCount()) return false;
   if (leg.state == Leg::State::Unplanned) {
     if (!prunesQuickly(leg.part, filter_, sink_.counts() ? &sink_.fields() : nullptr)) return false;
     Seat seat(sink_.intake());
@@ -57,7 +67,7 @@ bool Scan::isSmall() {
     planAhead(seat, lock);
     seat.intake->merge();
   }
-  return leg.plan.cost() <= kSmallScanBytes;
+  return leg.plan->cost() <= kSmallScanBytes;
 }
 
 void Scan::beginRound() {
@@ -89,19 +99,23 @@ void Scan::start(std::function<void()> done) {
 }
 
 Outcome Scan::step(Seat& seat) {
+  // It outlives the lock, so that closing a file holds up no other thread.
+  std::shared_ptr<const Snapshot> released;
   std::unique_lock lock(mutex_);
   for (; current_ < legs_.size() && legs_[current_].isSpent(); ++current_)
-    passed_ += legs_[current_].size();
+    passed_ += legs_[current_].size;
   if (cut_ || current_ == legs_.size() || sink_.satisfied()) return Outcome::Done;
+  released = releaseSpentLeg();
+  if (released) return Outcome::More;
 
   Leg& leg = legs_[current_];
-  job_->progress.mark(passed_ + std::min(leg.handedOut, leg.size()));
   if (leg.state != Leg::State::Planned) return planAhead(seat, lock);
+  job_->progress.mark(passed_ + std::min(leg.handedOut, leg.size));
   std::optional<Chunk> chunk;
   try {
     const uint64_t grain = options_.grain;
     if (!leg.failure)
-      chunk = leg.plan.next(std::clamp(scanned_, grain / kFirstChunkDivisor, grain));
+      chunk = leg.plan->next(std::clamp(scanned_, grain / kFirstChunkDivisor, grain));
   } catch (...) {
     leg.failure = failureIn(leg.part);
   }
@@ -116,18 +130,24 @@ Outcome Scan::step(Seat& seat) {
 
 // Chunks go out in order, so a thread that finds the current part being planned plans a later one.
 Outcome Scan::planAhead(Seat& seat, std::unique_lock<std::mutex>& lock) {
-  const auto leg = std::ranges::find(legs_, Leg::State::Unplanned, &Leg::state);
-  if (leg == legs_.end()) return Outcome::Wait;
+  while (unplanned_ < legs_.size() && legs_[unplanned_].state != Leg::State::Unplanned)
+    ++unplanned_;
+  // Each part that is planned holds its file.
+  if (unplanned_ == legs_.size() || unplanned_ > held_ + 2 * options_.threads) return Outcome::Wait;
+  Leg* leg = &legs_[unplanned_];
   leg->state = Leg::State::Planning;
-  if (std::next(leg) != legs_.end()) crew_->recruit();
+  if (leg != &legs_.back()) crew_->recruit();
+  const uint64_t knownSize = leg->size;
   lock.unlock();
   std::exception_ptr failure;
   try {
-    prepare(leg->part, leg->plan, *seat.intake, false);
+    if (!leg->plan) leg->open(options_.reverse);
+    prepare(leg->part, *leg->plan, *seat.intake, false);
   } catch (...) {
     failure = failureIn(leg->part);
   }
   lock.lock();
+  job_->progress.setTotal(job_->progress.total() + leg->size - knownSize);
   leg->failure = std::move(failure);
   leg->state = Leg::State::Planned;
   return Outcome::More;
@@ -137,19 +157,22 @@ Matches::Turn Scan::handOut(Leg& leg, const Chunk& chunk) {
   const bool isLong = scanned_ >= options_.grain / 4;
   scanned_ += chunk.bytes;
   leg.handedOut += chunk.bytes;
+  ++leg.readers;
   if (isLong) {
     // Earlier seeks may have turned read-ahead off, which would make a cold scan very slow.
     leg.part.snapshot->source().advise(Access::Sequential);
     // Each chunk that leaves work behind brings in one more thread.
-    if (!leg.plan.done() || &leg != &legs_.back()) crew_->recruit();
+    if (!leg.plan->done() || &leg != &legs_.back()) crew_->recruit();
   }
   return {chunks_++, scanned_};
 }
 
 Outcome Scan::read(Seat& seat, size_t leg, const Chunk& chunk, Matches::Turn turn) {
   const Part& part = legs_[leg].part;
-  if (!seat.matches || &seat.matches->part() != &part)
+  if (!seat.matches || &seat.matches->part() != &part) {
     seat.matches.emplace(part, filter_, sink_.fields(), seat.layouts, options_.reverse);
+    seat.snapshot = part.snapshot;
+  }
   Matches& matches = *seat.matches;
   matches.start(chunk, turn);
 
@@ -166,10 +189,11 @@ Outcome Scan::read(Seat& seat, size_t leg, const Chunk& chunk, Matches::Turn tur
     // Nothing that was read from a file that has changed can be trusted.
     cut = {.chunk = turn.number, .failure = failureIn(part)};
   }
+  const std::scoped_lock lock(mutex_);
+  --legs_[leg].readers;
   if (!cut.failure && !matches.stoppedAt()) return goOn ? Outcome::More : Outcome::Done;
 
   cut.boundary = matches.stoppedAt().value_or(0);
-  const std::scoped_lock lock(mutex_);
   cutAt(std::move(cut));
   return Outcome::Done;
 }
@@ -191,10 +215,13 @@ Rows Scan::endRound() {
   }
   Rows rows = sink_.drain(cut ? cut->chunk + (cut->keepsChunk ? 1 : 0) : chunks);
 
-  for (; current_ != 0; --current_) passed_ -= legs_[current_ - 1].size();
+  held_ = unplanned_ = 0;
+  for (; current_ != 0; --current_) passed_ -= legs_[current_ - 1].size;
   if (cut && !cut->failure) {
-    legs_[cut->leg].plan.resumeAt(cut->boundary);
-    for (size_t later = cut->leg + 1; later < legs_.size(); ++later) legs_[later].plan.restart();
+    legs_[cut->leg].plan->resumeAt(cut->boundary);
+    for (size_t later = cut->leg + 1; later < legs_.size(); ++later) {
+      if (std::optional<Plan>& plan = legs_[later].plan) plan->restart();
+    }
   }
   dropSpentLegs();
   // What lies past a sink's limit was read only because threads run ahead.
@@ -203,11 +230,19 @@ Rows Scan::endRound() {
   return rows;
 }
 
+// Legs go in order, so that no chunk before this one can still stop the round and have it reread.
+std::shared_ptr<const Snapshot> Scan::releaseSpentLeg() {
+  if (held_ == current_ || legs_[held_].readers != 0) return nullptr;
+  Leg& leg = legs_[held_++];
+  leg.plan.reset();
+  return std::move(leg.part.snapshot);
+}
+
 // Each lets go of its file.
 void Scan::dropSpentLegs() {
   if (failure_ || sink_.satisfied()) legs_.clear();
   for (; !legs_.empty() && legs_.front().isSpent(); legs_.pop_front())
-    passed_ += legs_.front().size();
+    passed_ += legs_.front().size;
 }
 
 }  // namespace cborseek

@@ -43,16 +43,20 @@ class Scan {
   struct Leg {
     enum class State : uint8_t { Unplanned, Planning, Planned };
 
-    Leg(Part added, bool reverse) : part(std::move(added)), plan(part, reverse) {}
-    uint64_t size() const { return part.snapshot->data().size(); }
-    bool isSpent() const { return state == State::Planned && !failure && plan.done(); }
+    Leg(Part added, bool reverse);
+    void open(bool reverse);
+    bool isSpent() const { return state == State::Planned && !failure && (!plan || plan->done()); }
 
-    const Part part;
-    Plan plan;
+    Part part;
+    // Absent before a closed segment is opened, and once the scan has let go of the file.
+    std::optional<Plan> plan;
+    uint64_t size = 0;
     State state = State::Unplanned;
     // Of planning, which may be ahead of its turn.
     std::exception_ptr failure;
     uint64_t handedOut = 0;
+    // How many of its chunks are being read.
+    size_t readers = 0;
   };
 
   // What a thread uses during a step.
@@ -61,6 +65,8 @@ class Scan {
 
     std::unique_ptr<Sink::Intake> intake;
     Layouts layouts{kScanAhead};
+    // Keeps the file of `matches`.
+    std::shared_ptr<const Snapshot> snapshot;
     std::optional<Matches> matches;
   };
 
@@ -82,6 +88,7 @@ class Scan {
   void prepare(const Part& part, Plan& plan, Sink::Intake& intake, bool exact);
   Matches::Turn handOut(Leg& leg, const Chunk& chunk);
   void cutAt(Cut cut);
+  std::shared_ptr<const Snapshot> releaseSpentLeg();
   void dropSpentLegs();
 
   const Filter& filter_;
@@ -96,7 +103,11 @@ class Scan {
 
   // During a round, it guards the rest and the legs.
   std::mutex mutex_;
+  // The first leg that still has its file, the one whose chunks go out, and the first unplanned
+  // one.
+  size_t held_ = 0;
   size_t current_ = 0;
+  size_t unplanned_ = 0;
   size_t chunks_ = 0;
   std::optional<Cut> cut_;
   // The bytes of all chunks so far, and those of the legs that have been dropped or passed.

@@ -47,7 +47,7 @@ std::vector<ParsedEntry> parseEntries(const Source& stored) {
 std::shared_ptr<const Checkpoint> Checkpoint::find(const std::string& path, const Source& log) {
   const File* file = log.plainFile();
   if (file == nullptr) return nullptr;
-  const std::shared_ptr<const File> side = openSideFile(*file, path, ".checkpoint");
+  const std::shared_ptr<const File> side = openCheckpoint(*file, path);
   return side ? read(std::make_shared<FileSource>(side, FileSource::Mode::Read), log) : nullptr;
 }
 

@@ -1,4 +1,5 @@
-// The hidden files that a writer keeps beside a log. `path` is the log's name, and may be empty.
+// The core's half of lib/logs/names.ts: the two hidden files that a reader looks for beside a log.
+// `path` is the log's name, and may be empty.
 #pragma once
 
 #include <optional>
@@ -9,11 +10,12 @@
 namespace cborseek {
 
 // Null if there is none.
-std::shared_ptr<const File> openSideFile(const File& log, const std::string& path,
-                                         std::string_view suffix);
+std::shared_ptr<const File> openCheckpoint(const File& log, const std::string& path);
 
-// Where the log ended before an atomic append that is under way or was killed, if there is one.
-// lib/files/uncommitted.ts writes the marker.
+// The content of the marker that points readers at the guard of an append to `log`, at `end`.
+Buffer markerFor(const File& log, uint64_t end);
+
+// Where the log ended before an atomic append that is under way or was killed, if a marker says so.
 std::optional<uint64_t> endBeforeAppend(const File& log, const std::string& path);
 
 // The file as it is now, less any such append.

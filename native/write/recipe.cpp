@@ -1,5 +1,6 @@
 #include "write/recipe.hpp"
 
+#include "index/summary/packing.hpp"
 #include "write/observer.hpp"
 
 namespace cborseek {
@@ -21,6 +22,32 @@ bool keepsBlocks(const Recipe& recipe) {
   return keepsSums(recipe) && !(paths.fields.empty() && paths.words.empty());
 }
 
+// Carries a log's revisions into its checkpoint and its frame.
+class RevisionKeeper final : public ItemObserver {
+ public:
+  explicit RevisionKeeper(std::span<const EarlierSize> revisions)
+      : packed_(packRevisions(revisions)) {}
+
+  void observe(Resolver& /*resolver*/, Span /*item*/) override {}
+  void describe(std::vector<Extension>& extensions) const override {
+    Buffer hashed = packed_;
+    appendOwnHash(hashed);
+    extensions.push_back(kRevisionsExtension.with(std::move(hashed)));
+  }
+  void describeSettled(std::vector<SettledExtension>& extensions) const override {
+    extensions.push_back(
+        {std::string(kRevisionsExtension.name), kRevisionsExtension.version, packed_.view()});
+  }
+
+ private:
+  Buffer packed_;
+};
+
+void keepRevisions(IndexBuilder& builder, const Recipe& recipe) {
+  if (keepsSums(recipe) && !recipe.revisions.empty())
+    builder.observeWith(std::make_unique<RevisionKeeper>(recipe.revisions));
+}
+
 // The sums of whole pages are carried over unread, so they still tell of any damage there.
 PageSummer resumeSums(const Snapshot& log, uint64_t end) {
   const PageSums* sums = log.pageSums();
@@ -39,6 +66,7 @@ std::unique_ptr<IndexBuilder> startBuilder(const Recipe& recipe, uint64_t begin)
   if (keepsSums(recipe)) builder->sumWith(PageSummer(begin));
   if (keepsBlocks(recipe))
     builder->observeWith(std::make_unique<BlockObserver>(pathsOf(recipe), begin));
+  keepRevisions(*builder, recipe);
   return builder;
 }
 
@@ -49,10 +77,11 @@ std::unique_ptr<IndexBuilder> resumeBuilder(const Recipe& recipe, const Snapshot
   auto builder =
       std::make_unique<IndexBuilder>(recipe.index, std::move(indexed.positions), std::move(nodes),
                                      log.definitions().copyDictionary(), indexed.end);
-  const Recipe kept = inherit(recipe, log);
+  const Recipe kept = continuing(recipe, log);
   if (keepsSums(kept)) builder->sumWith(resumeSums(log, indexed.end));
   if (keepsBlocks(kept))
     builder->observeWith(std::make_unique<BlockObserver>(pathsOf(kept), log, indexed.end));
+  keepRevisions(*builder, kept);
   return builder;
 }
 
@@ -70,6 +99,12 @@ Recipe inherit(Recipe recipe, const Snapshot& file) {
   if (!recipe.summarize && recipe.checksums) recipe.summarize = summarizedPaths(file);
   if (!recipe.words && recipe.checksums) recipe.words = wordPaths(file);
   return recipe;
+}
+
+Recipe continuing(const Recipe& recipe, const Snapshot& log) {
+  Recipe kept = inherit(recipe, log);
+  kept.revisions = revisionsOf(log);
+  return kept;
 }
 
 }  // namespace cborseek

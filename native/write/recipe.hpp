@@ -2,7 +2,7 @@
 // same things in a frame.
 #pragma once
 
-#include "read/snapshot.hpp"
+#include "read/revisions.hpp"
 #include "write/builder.hpp"
 
 namespace cborseek {
@@ -15,6 +15,8 @@ struct Recipe {
   bool checksums = true;
   // The same for filters of words, where the empty path stands for whole records.
   std::optional<std::vector<std::string>> words{};
+  // Kept only with checksums.
+  std::vector<EarlierSize> revisions{};
 };
 
 // For data whose first item will stand at `begin`.
@@ -31,5 +33,7 @@ Recipe recipeOf(const Snapshot& file);
 
 // `recipe`, with what it leaves unset as the file's frame has it, even if its index was refused.
 Recipe inherit(Recipe recipe, const Snapshot& file);
+// As `inherit`, for a frame of the same log, which keeps its revisions too.
+Recipe continuing(const Recipe& recipe, const Snapshot& log);
 
 }  // namespace cborseek

@@ -1,5 +1,6 @@
 #include "write/survey.hpp"
 
+#include "index/guard.hpp"
 #include "storage/file_source.hpp"
 #include "storage/zstd/frames.hpp"
 
@@ -55,6 +56,7 @@ Survey scan(const Snapshot& file, std::unique_ptr<IndexBuilder> builder, Progres
     tail = !framed && isTornFrame(in, end) ? Tail::TornFrame : Tail::TornItem;
     if (tail == Tail::TornItem && !isLog)
       fail(code::kTrailingData, "more bytes follow the document; is this a log?", end);
+    if (!framed && startsGuard(in, end)) tail = Tail::Uncommitted;
   }
   return {std::move(builder), tail, file.source().size()};
 }
@@ -71,7 +73,7 @@ Survey surveyToAppend(const std::shared_ptr<const File>& file, const std::string
     // The scan finds how many records come before it.
     if (error.code != code::kDamaged) throw;
   }
-  if (!builder) builder = startBuilder(inherit(recipe, log), 0);
+  if (!builder) builder = startBuilder(continuing(recipe, log), 0);
   return scan(log, std::move(builder), nullptr);
 }
 
@@ -81,7 +83,7 @@ Survey surveyToSeal(const std::shared_ptr<const File>& file, const std::string& 
       file, {.kind = recipe.index.kind, .index = IndexMode::Ignore, .begin = begin, .path = path},
       "sealed");
   progress.setTotal(snapshot.data().end);
-  Survey survey = scan(snapshot, startBuilder(inherit(recipe, snapshot), begin), &progress);
+  Survey survey = scan(snapshot, startBuilder(continuing(recipe, snapshot), begin), &progress);
   if (survey.damage) throw Error(*survey.damage);
   return survey;
 }

@@ -6,7 +6,7 @@
 namespace cborseek {
 
 // What follows the last whole item.
-enum class Tail : uint8_t { None, Frame, TornFrame, TornItem, Damage };
+enum class Tail : uint8_t { None, Frame, TornFrame, TornItem, Damage, Uncommitted };
 
 struct Survey {
   // Has taken every whole item, so the tail starts at its `end()`.

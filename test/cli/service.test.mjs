@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { temporaryPath } from '../../dist/files/atomic-file.js';
+import { sidePath } from '../../dist/logs/names.js';
 import { cborseek, startCborseek } from '../support/cli.mjs';
 import { root, scratch } from '../support/index.mjs';
 import { segmentName } from '../support/logs.mjs';
@@ -16,7 +16,7 @@ const onPosix = process.platform === 'win32' ? describe.skip : describe;
 async function signalled(signal, output, ...flags) {
   const run = startCborseek(['import', '-', output, ...flags]);
   run.child.stdin.write('{"n":1}\n');
-  while (!existsSync(output) && !existsSync(temporaryPath(output))) await setTimeout(10);
+  while (!existsSync(output) && !existsSync(sidePath(output, 'temporary'))) await setTimeout(10);
   run.child.kill(signal);
   await Promise.race([once(run.child.stderr, 'data'), run.done]);
   return run;

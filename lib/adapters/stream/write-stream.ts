@@ -135,7 +135,7 @@ export class WriteStream extends Writable implements Resource {
     const finish = async (): Promise<void> => {
       this.endInput();
       await (this.atomic ? this.writer.commit() : this.writer.closeAsync());
-      this.setbacks.throwFirst();
+      if (!this.atomic) this.setbacks.throwFirst();
     };
     finish().then(() => done(), done);
   }

@@ -116,8 +116,8 @@ async function report(files: string[], flags: Flags): Promise<number> {
   if (!flags.count && !flags.filesWithMatches) return printRows(files, flags);
   let total = 0;
   if (flags.count) await write(`${(total = await count(files))}\n`);
-  for (const name of flags.count ? [] : files.flatMap(logsIn)) {
-    if ((await count([name], 1)) === 0) continue;
+  for (const { name, inputs } of flags.count ? [] : logsIn(files, flags)) {
+    if ((await count(inputs, 1)) === 0) continue;
     total++;
     await write(`${harmless(shownName(name))}\n`);
   }

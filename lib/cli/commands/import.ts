@@ -20,7 +20,7 @@ import {
   type IndexFlags,
   type RetentionFlags,
 } from '../flags';
-import { counted, reportFailure, say, sayLost, sized, UsageError } from '../messages';
+import { counted, reportFailure, sayFailure, say, sayLost, sized, UsageError } from '../messages';
 import { withBar, withProgress } from '../progress';
 import { untilProducerEnds } from '../signals';
 import { examples } from '../verbs';
@@ -118,6 +118,10 @@ async function run(input: string, more: string[], flags: Flags): Promise<void> {
   // A pipe cannot be read again, so a signal seals what has come, unless that replaced a whole file.
   const sealsOnSignal = piped && !flags.document && !(flags.force && !options.rotate);
 
+  // Any other import commits, after which a failure, such as that of compression, loses nothing.
+  const isStreamed = piped && (flags.append || options.rotate);
+  options.onError = isStreamed ? reportFailure : sayFailure;
+
   const source = input === '-' ? process.stdin : { files };
   const start = (task: FeedOptions): Promise<ImportResult> =>
     convert(source, output, { ...options, ...task }).catch(explainExisting);
@@ -152,7 +156,6 @@ function libraryOptions(output: string, flags: Flags): ImportJsonOptions {
     ...{ dictionary, stride, summarize, words, checksums, mkdir, fileMode, onDamage },
     mode: flags.append ? 'append' : flags.force ? 'overwrite' : 'create',
     rotate: rotation(output, flags),
-    onError: reportFailure,
     onSetAside: ({ file, cause }) => say(`${cause.message}; the damaged file is kept as ${file}`),
     onTornTail: ({ file, bytes }) =>
       say(`${output} ended in part of a record; its ${sized(bytes)} are now in ${file}`),

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { recover, type Guess, type Loss } from '../..';
-import { offsetOption, oneFile, seekable } from '../inputs';
+import { offsetOption, oneFile } from '../inputs';
+import { seekable } from '../pipes';
 import { counted, say, sayLost, UsageError, withKnownNames } from '../messages';
 import { withOutput } from '../printing';
 import { withProgress } from '../progress';

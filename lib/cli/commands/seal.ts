@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { seal, type SealResult } from '../..';
 import { documentOption, indexOptions, kindOf, type IndexFlags } from '../flags';
-import { forEachFile, localOnly, isPipe, offsetOption } from '../inputs';
+import { forEachFile, localOnly, offsetOption } from '../inputs';
+import { isPipe } from '../pipes';
 import { counted, say, sayLost, sized, UsageError } from '../messages';
 import { withProgress } from '../progress';
 import { examples } from '../verbs';

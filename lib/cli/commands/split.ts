@@ -1,16 +1,7 @@
-import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
-import { basename, join } from 'node:path';
 import type { Command } from 'commander';
-import {
-  createPartitions,
-  openSequence,
-  partitionName,
-  Raw,
-  type PartitionOptions,
-  type QuerySpec,
-} from '../..';
+import { splitRows, type SplitOptions } from '../..';
 import { indexOptions, limitOptions, parsePositive, type IndexFlags } from '../flags';
-import { FILES_HELP, openLog, queried, reportFlaws, type InputFlags, type Log } from '../inputs';
+import { FILES_HELP, openLog, queried, reportFlaws, type InputFlags } from '../inputs';
 import { counted, say, UsageError } from '../messages';
 import { withProgress } from '../progress';
 import { sayDoubts } from '../query/doubts';
@@ -46,57 +37,34 @@ export function define(command: Command): void {
 async function run(input: string, folder: string, flags: Flags): Promise<void> {
   const log = await openLog([input], flags);
   const filter = await filterFor(log, flags);
-  // No log has its name before all are whole.
-  const staging = join(folder, '.split.tmp');
-  rmSync(staging, { recursive: true, force: true });
-  mkdirSync(staging, { recursive: true });
-  process.once('exit', () => rmSync(staging, { recursive: true, force: true }));
-
-  const { files, count } = await withProgress(shownName(input), (task) =>
-    split(log, { ...filter, ...task }, staging, flags),
+  const { by, force: overwrite, maxFiles, maxOpen, dictionary } = flags;
+  const { stride, summarize, words, checksums } = flags;
+  const options: SplitOptions = {
+    by,
+    overwrite,
+    maxFiles,
+    maxOpen,
+    dictionary,
+    stride,
+    summarize,
+    words,
+    checksums,
+  };
+  const { files, rows } = await withProgress(shownName(input), (task) =>
+    splitRows(queried(log).query({ ...filter, ...task }), folder, options).catch(explain),
   );
-  const taken = files.map((file) => join(folder, basename(file))).find((file) => existsSync(file));
-  if (taken !== undefined && !flags.force)
-    throw new Error(`${taken} already exists; --force replaces it`);
   await sayDoubts(
     queried(log),
-    { ...filter, select: [flags.by] },
-    { conditions: flags.where, matched: count > 0 },
+    { ...filter, select: [by] },
+    { conditions: flags.where, matched: rows > 0 },
   );
   reportFlaws(log);
   log.close();
-  for (const file of files) renameSync(file, join(folder, basename(file)));
-  say(`wrote ${counted(count, 'record')} to ${counted(files.length, 'log')} in ${folder}`);
+  say(`wrote ${counted(rows, 'record')} to ${counted(files.length, 'log')} in ${folder}`);
 }
 
-async function split(
-  log: Log,
-  spec: Omit<QuerySpec, 'select'>,
-  folder: string,
-  { by, maxFiles, dictionary, maxOpen, stride, summarize, words, checksums }: Flags,
-): Promise<{ files: string[]; count: number }> {
-  const options: PartitionOptions = { dictionary, maxOpen, stride, summarize, words, checksums };
-  const files = new Map<string, string>();
-  const fileFor = (key: unknown): string => {
-    const known = typeof key === 'string' ? `/${key}` : partitionName(key);
-    if (!files.has(known)) files.set(known, join(folder, `${partitionName(key)}.cbor`));
-    if (files.size > maxFiles)
-      throw new UsageError(`${by} has over ${counted(maxFiles, 'value')} (--max-files)`);
-    return files.get(known)!;
-  };
-
-  let [file, count] = ['', 0];
-  const partitions = createPartitions(() => file, { ...options, flushMs: Infinity });
-  for await (const { bytes, positions, ends } of queried(log).query(spec).encoded()) {
-    const rows = openSequence(bytes, { index: 'ignore' });
-    const keys = rows.getMany(positions.keys(), by);
-    rows.close();
-    keys.forEach((key, row) => {
-      file = fileFor(key);
-      partitions.write(new Raw(bytes.subarray(ends[row - 1] ?? 0, ends[row])));
-    });
-    count += positions.length;
-  }
-  await partitions.closeAsync();
-  return { files: partitions.files, count };
+function explain(error: NodeJS.ErrnoException): never {
+  if (error.code === 'EEXIST') throw new Error(`${error.path} already exists; --force replaces it`);
+  if (!error.message.endsWith('(maxFiles)')) throw error;
+  throw new UsageError(error.message.replace('(maxFiles)', '(--max-files)'));
 }

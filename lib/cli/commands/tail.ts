@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
-import { Dataset, openDataset, type Range } from '../..';
+import { Dataset, openDataset, type LogRange, type Origin, type Range } from '../..';
 import { parseCount } from '../flags';
 import {
-  isPipe,
+  groupSegments,
+  isOneFile,
   logsIn,
   openLocal,
   openLog,
@@ -11,13 +12,14 @@ import {
   reportFlaws,
   type Log,
 } from '../inputs';
-import { say, UsageError } from '../messages';
+import { UsageError } from '../messages';
 import { endWithReader } from '../output';
+import { isPipe } from '../pipes';
 import { printOptions, withOutput, type Output } from '../printing';
 import { sayDoubts } from '../query/doubts';
 import { filterFor, filtersRecords, type Filter } from '../query/filter';
 import { mergeOptions, printInOrder, type MergeFlags } from '../query/merged';
-import type { SelectionFlags } from '../query/selection';
+import type { Selection, SelectionFlags } from '../query/selection';
 import { printRecords, readsLogs } from '../reading';
 import { isUrl } from '../remote';
 import { examples } from '../verbs';
@@ -26,10 +28,6 @@ interface Flags extends SelectionFlags, MergeFlags {
   records: number;
   follow?: boolean;
 }
-
-/** A compressed file, or a segment of a rotated log, whose successor is a new file. */
-const CLOSED_FILE = /\.zst$|\.\d{16}(?:\.\w+)?$/;
-const MOST_FOLLOWED = 127;
 
 export function define(command: Command): void {
   command
@@ -76,7 +74,7 @@ function tail(files: string[], flags: Flags): Promise<void> {
     throw new UsageError('--follow needs a local file; a URL is read as it was when it was opened');
 
   return withOutput(printOptions(flags), async (output) => {
-    if (flags.merge) return tailMerged(files.flatMap(logsIn), flags, output);
+    if (flags.merge) return tailMerged(files, flags, output);
     if (flags.follow) return follow(files, flags, output);
     const whole = await openLog(files, flags);
     const filter = await filterFor(whole, flags);
@@ -100,9 +98,17 @@ async function startOfLast(log: Log, filter: Filter, { records, where }: Flags):
 
 /** The last records of each log, and any that follow. */
 async function tailMerged(names: string[], flags: Flags, output: Output): Promise<void> {
-  const selections = [];
-  for (const name of names) {
-    const log = await openLog([name], flags);
+  // A folder or a glob is followed as a whole too, for the logs that appear in it.
+  const searches = flags.follow ? names.filter((name) => !isOneFile(name)) : [];
+  const wholes = searches.map((name) => openDataset(name, openOptions(flags)));
+  const logs = logsIn(names, flags);
+  const known = new Set(logs.map(({ name }) => name));
+  const watched = wholes.filter((_, k) => !known.has(searches[k]!));
+  for (const log of wholes) if (!watched.includes(log)) log.close();
+
+  const selections: Selection[] = [];
+  for (const { inputs } of logs) {
+    const log = await openLog(inputs, flags);
     const filter = await filterFor(log, flags);
     selections.push({
       log: queried(log),
@@ -110,34 +116,34 @@ async function tailMerged(names: string[], flags: Flags, output: Output): Promis
       spec: { ...filter, start: await startOfLast(log, filter, flags) },
     });
   }
+  for (const log of watched)
+    selections.push({ log, first: 0, spec: { ...(await filterFor(log, flags)), start: log.end } });
+
+  const finders = watched.map(logFinder);
+  const nameOf = ({ source, position }: Origin): string | undefined => {
+    if (source < logs.length) return logs[source]!.name;
+    const name = finders[source - logs.length]!(position);
+    return name === undefined || known.has(name) ? undefined : name;
+  };
   if (flags.follow) endWithReader();
-  await printInOrder(names, selections, flags, output, { follow: flags.follow });
+  await printInOrder(nameOf, selections, flags, output, { follow: flags.follow });
 }
 
-/** A dataset follows only its last file and new ones, so each other file that can grow has its own. */
-function earlierFilesOf(log: Dataset, flags: Flags): Dataset[] {
-  const growing = log.files.slice(0, -1).filter((file) => !CLOSED_FILE.test(file));
-  if (growing.length > MOST_FOLLOWED)
-    say(
-      `of ${growing.length + 1} files, only the last ${MOST_FOLLOWED + 1} and new ones are followed`,
-    );
-  return growing.slice(-MOST_FOLLOWED).map((file) => openDataset([file], openOptions(flags)));
+/** Gives the name of the log that holds a position, which is most often among the last. */
+function logFinder(dataset: Dataset): (position: number) => string | undefined {
+  let ranges: LogRange[] = [];
+  return (position) => {
+    if (position >= (ranges.at(-1)?.end ?? 0)) ranges = dataset.logs();
+    return ranges.findLast(({ start }) => start <= position)?.name;
+  };
 }
 
 async function follow(names: string[], flags: Flags, output: Output): Promise<void> {
   const followed: [Dataset, Filter, number][] = [];
-  for (const name of names) {
-    const log = await openLocal([name], flags);
+  for (const { inputs } of groupSegments(names, flags)) {
+    const log = await openLocal(inputs, flags);
     const filter = await filterFor(log, flags);
-    const start = await startOfLast(log, filter, flags);
-    followed.push(
-      [log, filter, start],
-      ...earlierFilesOf(log, flags).map((file): [Dataset, Filter, number] => [
-        file,
-        filter,
-        file.end,
-      ]),
-    );
+    followed.push([log, filter, await startOfLast(log, filter, flags)]);
   }
   endWithReader();
   let printed = Promise.resolve();

@@ -1,4 +1,5 @@
 import { InvalidArgumentError, type Command } from 'commander';
+import type { Query, Where } from '../..';
 import { update } from '../../tools/edit';
 import { parseList } from '../flags';
 import { UsageError } from '../messages';
@@ -50,5 +51,23 @@ function run(log: string, flags: Flags): Promise<void> {
     $unset: unset,
     $rename: Object.fromEntries(rename),
   };
-  return reviseLog(log, flags, 'changed', (where, options) => update(log, where, changes, options));
+  return reviseLog(
+    log,
+    flags,
+    'changed',
+    (where, options) => update(log, where, changes, options),
+    (matching) => refuseNumbersOverText(set, matching),
+  );
+}
+
+/** A version such as 1.10, or a hash such as 1234e56, only looks like a number. */
+async function refuseNumbersOverText(set: Pairs, matching: (also: Where) => Query): Promise<void> {
+  for (const [path, text] of set) {
+    if (!/^-?\d/.test(text) || typeof parseValue(text) === 'string') continue;
+    if ((await matching({ [path]: { $type: 'string' } }).count()) === 0) continue;
+    const number = `{"${/^-?\d+$/.test(text) ? '$integer' : '$float'}":"${text}"}`;
+    throw new UsageError(
+      `${path} holds text, and ${text} reads as a number; write --set '${path}="${text}"' for the text, or --set '${path}=${number}' for the number`,
+    );
+  }
 }

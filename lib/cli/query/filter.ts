@@ -2,6 +2,8 @@
 import { Option, type Command } from 'commander';
 import {
   openSequence,
+  parseTime,
+  type Comparable,
   type Cursor,
   type QuerySpec,
   type Records,
@@ -10,7 +12,7 @@ import {
 } from '../..';
 import { queried, type Log } from '../inputs';
 import { UsageError } from '../messages';
-import { checkBound, checkWhere, parseBound, parseWhere, type Zones } from './where';
+import { checkBound, checkWhere, parseBound, parseWhere, timeOfNumber, type Zones } from './where';
 
 export interface FilterFlags {
   where?: string[];
@@ -52,8 +54,7 @@ export function filtersRecords(command: Command): Command {
 
 export async function filterFor(input: Log | Records, flags: FilterFlags): Promise<Filter> {
   const { since, until, timeUnit, timeZone } = flags;
-  const needsSample =
-    timeZone !== undefined || ((since ?? until) !== undefined && flags.timeField === undefined);
+  const needsSample = (timeZone ?? since ?? until) !== undefined;
   const log = await firstRecords(input, needsSample ? SAMPLED_RECORDS : 0);
   // A day alone is in UTC, so the days that it is compared with must be too.
   const zones: Zones = (path) =>
@@ -62,9 +63,14 @@ export async function filterFor(input: Log | Records, flags: FilterFlags): Promi
   if (flags.condition) conditions.push(flags.condition);
   if (since !== undefined || until !== undefined) {
     const field = timeField(log, flags);
+    const boundOf = (text: string): Comparable => {
+      const bound = parseBound(text, zones(field));
+      if (typeof bound === 'object' || holdsCounters(log, field)) return bound;
+      return timeOfNumber(text, { timeUnit, timeZone: zones(field) });
+    };
     const window = {
-      ...(since !== undefined && { $gte: parseBound(since, zones(field)) }),
-      ...(until !== undefined && { $lt: parseBound(until, zones(field)) }),
+      ...(since !== undefined && { $gte: boundOf(since) }),
+      ...(until !== undefined && { $lt: boundOf(until) }),
     };
     conditions.push({ [field]: window });
   }
@@ -91,6 +97,14 @@ function holdsDays(log: Records, path: string): boolean {
       value.length === 'YYYY-MM-DD'.length &&
       value.value<string>()[4] === '-');
   return firstValues(log, path).some(isDay);
+}
+
+/** Whether the field holds numbers that are no likely times, such as the seconds since a start. */
+function holdsCounters(log: Records, path: string): boolean {
+  const values = firstValues(log, path);
+  const isCounter = (value: Cursor): boolean =>
+    (value.type === 'integer' || value.type === 'float') && !parseTime(`@${value.value<number>()}`);
+  return values.length > 0 && values.every(isCounter);
 }
 
 /** Of the usual names, the one that most of the first records have. */

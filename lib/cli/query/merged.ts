@@ -43,11 +43,12 @@ export async function printMerged(
   select: Select,
   output: Output,
 ): Promise<number> {
-  const names = files.flatMap(logsIn);
+  const logs = logsIn(files, flags);
+  const names = logs.map(({ name }) => name);
   const selections: Whole[] = [];
-  for (const name of names) selections.push(await selectWhole([name], flags));
+  for (const { inputs } of logs) selections.push(await selectWhole(inputs, flags));
   const counts = await output.twice((quiet) =>
-    printInOrder(names, selections, flags, output, { select, quiet }),
+    printInOrder(({ source }) => names[source], selections, flags, output, { select, quiet }),
   );
   const total = counts.reduce((sum, count) => sum + count, 0);
   for (const [source, selection] of selections.entries()) {
@@ -58,20 +59,21 @@ export async function printMerged(
   return total;
 }
 
-/** Returns the number of rows from each. */
+/** Returns the number of rows from each. A row whose log gets no name is left out. */
 export async function printInOrder(
-  names: string[],
+  nameOf: (origin: Origin) => string | undefined,
   selections: Selection[],
   flags: SelectionFlags & MergeFlags,
   output: Output,
   { select, follow, quiet }: { select?: Select; follow?: boolean; quiet?: boolean },
 ): Promise<number[]> {
-  names = names.map(shownName);
-  const counts = names.map(() => 0);
+  const counts = selections.map(() => 0);
   let [lateRows, latestMs] = [0, 0];
   const onLate = ({ source, position, ms }: Origin & { ms: number }): void => {
+    const name = nameOf({ source, position });
+    if (name === undefined) return;
     if (lateRows++ === 0 && !quiet)
-      say(`${names[source]}: record ${position} is printed ${Math.ceil(ms)} ms out of order`);
+      say(`${shownName(name)}: record ${position} is printed ${Math.ceil(ms)} ms out of order`);
     latestMs = Math.max(latestMs, ms);
   };
   const { timeField: by, reverse, limit, late: lateMs } = flags;
@@ -90,14 +92,15 @@ export async function printInOrder(
   const wrapped = ({ source, position, row }: Origin & { row: Raw }): object =>
     flags.source || flags.positions
       ? {
-          ...(flags.source && { source: names[source] }),
+          ...(flags.source && { source: shownName(nameOf({ source, position })!) }),
           ...(flags.positions && { position }),
           record: row,
         }
       : row;
 
   try {
-    for await (const batch of merged.batches({ follow: follow ? {} : undefined })) {
+    for await (const rows of merged.batches({ follow: follow ? {} : undefined })) {
+      const batch = rows.filter((row) => nameOf(row) !== undefined);
       for (const { source } of batch) counts[source]!++;
       await output.values(batch.map(wrapped));
       if (follow) await output.flush();

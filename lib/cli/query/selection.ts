@@ -10,15 +10,8 @@ import {
   type Records,
 } from '../..';
 import { parseCount, parseInteger, parsePositive } from '../flags';
-import {
-  isPipe,
-  openLog,
-  openLogOrPipe,
-  openOptions,
-  queried,
-  reportFlaws,
-  type Log,
-} from '../inputs';
+import { openLog, openLogOrPipe, openOptions, queried, reportFlaws, type Log } from '../inputs';
+import { isPipe } from '../pipes';
 import { untilCut } from '../printing';
 import type { ReadingFlags } from '../reading';
 import { sayDoubts } from './doubts';

@@ -1,6 +1,6 @@
 // `--where`, `--since` and `--until`, as conditions of the library.
 import { InvalidArgumentError } from 'commander';
-import { parseTime, type Tagged, type Where } from '../..';
+import { parseTime, type Tagged, type TimeOptions, type Where } from '../..';
 import { AmbiguousDuration, parseDuration } from '../flags';
 import { UsageError } from '../messages';
 
@@ -14,6 +14,10 @@ const LITERALS = new Map([
 
 const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 const QUOTED = /^(["'])(.*)\1$/s;
+const EIGHT_DIGIT_DATE = /^(\d{4})(\d\d)(\d\d)$/;
+/** A list, a second condition, a wildcard, brackets, or quotes that are curly or left open. */
+const LOOKS_LIKE_SYNTAX = /[,|*‘’“”]|&&|\s(?:and|or)\s|^not\s|^[([{"']/i;
+const SECOND_CONDITION = /(?:,|&&|\|\||\s(?:and|or)\s)\s*[\w.@/-]+\s*[!<>^*~]?[=<>]/i;
 const JSON_STRING_OR_NUMBER = /"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*/g;
 
 /** A time with digits that a `Date` lacks is tag 0. */
@@ -56,8 +60,7 @@ export function parseValue(text: string, timeZone?: string): unknown {
 
 /** What may be wrong with a condition that has matched nothing. */
 export function hintsOn(text: string): string[] {
-  const [, path, , value = ''] =
-    (!text.trim().startsWith('{') && COMPARISON.exec(text.trim())) || [];
+  const [, path, , value = ''] = shortFormOf(text);
   if (/^[^"'].*,[\w.]+[!<>^*]?=/.test(value))
     return [`${value} is one value; give each condition its own --where`];
   const [, pattern] = /^\/(.+)\/[a-z]{0,3}$/.exec(value) ?? [];
@@ -67,7 +70,33 @@ export function hintsOn(text: string): string[] {
   ];
 }
 
-/** A date, a time, a duration before now, or a number as the log has it. */
+/** For a verb that changes records, where a value that is taken literally could match them all. */
+export function refuseLookalikes(condition: string): void {
+  const [, path, operator = '', value] = shortFormOf(condition);
+  if (value === undefined || QUOTED.test(value) || operator === '~=' || parseTime(value)) return;
+  const seeksText = operator === '*=' || operator === '^=';
+  if (!(seeksText ? SECOND_CONDITION : LOOKS_LIKE_SYNTAX).test(value)) return;
+  throw new UsageError(
+    `${value} would be taken as one value; give each condition its own --where, or a list as JSON with $in or $nin, or quote the text: ${path}${operator}"${value}"`,
+  );
+}
+
+/**
+ * The time that a number stands for as a bound: a count since 1970 in the unit that its size
+ * suggests, a date such as 20260101, or else a count of `timeUnit`.
+ */
+export function timeOfNumber(text: string, { timeUnit, timeZone }: TimeOptions): Time {
+  const time =
+    parseTime(`@${text}`) ??
+    parseTime(text.replace(EIGHT_DIGIT_DATE, '$1-$2-$3'), { timeZone }) ??
+    parseTime(`@${text}`, { timeUnit });
+  if (time) return time;
+  throw new UsageError(
+    `${text} is neither a date nor a count since 1970 of a time from 1990 to 2200; write a time such as 2024-03-01, or give --time-unit`,
+  );
+}
+
+/** A date, a time, a duration before now, or a number. */
 export function parseBound(text: string, timeZone?: string): Time | number | bigint {
   const bound = parseTime(text.trim(), { timeZone }) ?? numberOf(text);
   if (bound !== undefined) return bound;
@@ -81,8 +110,14 @@ export function parseBound(text: string, timeZone?: string): Time | number | big
   }
 }
 
+/** The whole, the path, the operator and the value. Empty for JSON. */
+function shortFormOf(condition: string): readonly string[] {
+  const text = condition.trim();
+  return (!text.startsWith('{') && COMPARISON.exec(text)) || [];
+}
+
 function fromShortForm(condition: string, zones: Zones): unknown {
-  const [, path, operator, value] = COMPARISON.exec(condition) ?? [];
+  const [, path, operator, value] = shortFormOf(condition);
   if (path === undefined || operator === undefined || value === undefined) {
     throw new InvalidArgumentError(
       "Expected a comparison. A shell takes > and < for itself, so quote it: --where 'http.status>=500'.",

@@ -10,7 +10,7 @@ import {
   writeSync,
 } from 'node:fs';
 import { isUtf8 } from 'node:buffer';
-import { PendingFile } from '../../files/atomic-file';
+import { PendingFile } from '../../logs/atomic-file';
 import { withFile } from '../../files/files';
 import { lockFile, type LockedFile } from '../../files/lock';
 import { absolutePath } from '../../files/paths';

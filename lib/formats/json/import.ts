@@ -3,10 +3,11 @@ import { promisify } from 'node:util';
 import { indexRequest } from '../../codec/index-options';
 import type { EncodeOptions } from '../../codec/options';
 import { flag, invalidArgument, oneOf } from '../../core/arguments';
-import { writeAtomically } from '../../files/atomic-file';
+import { freeSetAsidePath, writeAtomically, type AtomicOptions } from '../../logs/atomic-file';
 import { pathOf, type FileName } from '../../files/files';
 import { makeFolderOf } from '../../files/folder';
-import { COMPRESSED_SUFFIX } from '../../files/segments';
+import { sharedPermissions } from '../../files/permissions';
+import { isCompressedName } from '../../logs/names';
 import { checkOptionNames, type OptionNames } from '../../core/option-names';
 import { TASK_OPTIONS } from '../../core/task-options';
 import type { CompressionOptions } from '../../write/compress/options';
@@ -20,7 +21,7 @@ import { ContainerConverter } from './containers';
 import { JsonConverter, type JsonOptions } from './converter';
 import type { Converter, FeedOptions, ItemSink } from './feed';
 import { CborConverter } from './foreign-cbor';
-import { resolveInputs, sharedPermissions, type ImportInput, type Input } from './input';
+import { resolveInputs, type ImportInput, type Input } from './input';
 import { convertAll, type ImportResult } from './pass';
 
 /** The writer's options, but for those on how JavaScript values are encoded. */
@@ -49,8 +50,8 @@ export const IMPORT_OPTIONS: OptionNames<
 
 /**
  * Converts NDJSON, other JSON, container logs or another producer's CBOR to a sealed log, in linear time and the
- * memory of one record. All of it counts or none, but for a stream that is appended or rotated
- * without `atomic`, whose records are written as they come.
+ * memory of one record. All of it counts or none, but without `atomic`, a stream that is appended or rotated
+ * is written as it comes, and the records before a pipe's bad line are kept.
  */
 export async function importJson(
   input: ImportInput,
@@ -80,9 +81,9 @@ function converterFor(options: JsonOptions, sink: ItemSink, file: string): Conve
   return new (from === 'cbor' ? CborConverter : ContainerConverter)(options, sink, file);
 }
 
-type Options = ImportOptions & Pick<JsonOptions, 'document' | 'skipInvalid'>;
+type Options = ImportOptions & Pick<JsonOptions, 'document' | 'skipInvalid' | 'from'>;
 /** All the inputs together. */
-type Whole = Pick<Input, 'size' | 'permissions'>;
+type Whole = Pick<Input, 'size' | 'permissions'> & Pick<AtomicOptions, 'divert'>;
 /** Converts the whole input into a sink. */
 type Pass = (sink: ItemSink) => Promise<ImportResult>;
 
@@ -94,7 +95,7 @@ export async function importWith(
   createConverter: (sink: ItemSink, file: string) => Converter,
 ): Promise<ImportResult> {
   const path = pathOf(output, 'output');
-  const inputs = resolveInputs(source);
+  const inputs = resolveInputs(source, options.from === 'cbor');
   // Its options are checked before any file is touched.
   createConverter(() => undefined, '');
   if (options.document && inputs.length > 1)
@@ -109,17 +110,50 @@ export async function importWith(
   const size = inputs.reduce((total, one) => total + (one.size ?? NaN), 0);
   const input = {
     size: Number.isNaN(size) ? undefined : size,
-    permissions: sharedPermissions(inputs),
+    permissions: sharedPermissions(inputs.map(({ permissions }) => permissions)),
   };
   const pass: Pass = (sink) => convertAll(inputs, input.size ?? 0, options, createConverter, sink);
   if (options.mode === 'append' || options.rotate) return writeLog(input, path, options, pass);
-  if (!path.endsWith(COMPRESSED_SUFFIX)) return writeWhole(input, path, options, pass);
+  const keepsPart = inputs.some(({ isPipe }) => isPipe) && !options.atomic && !options.document;
+  return keepsPart ? keepingPart(input, path, options, pass) : writeNew(input, path, options, pass);
+}
+
+function writeNew(input: Whole, path: string, options: Options, pass: Pass): Promise<ImportResult> {
+  if (!isCompressedName(path)) return writeWhole(input, path, options, pass);
   const { signal, onProgress, compression, mode } = options;
+  const { divert, ...undiverted } = input;
   return writeCompressed(
     path,
     { ...compression, overwrite: mode === 'overwrite', signal, onProgress },
-    (plain) => writeWhole(input, plain, { ...options, mode: 'overwrite' }, pass),
+    (plain) => writeWhole(undiverted, plain, { ...options, mode: 'overwrite' }, pass),
+    divert,
   );
+}
+
+/** A pipe cannot be read again, so the records before a failure are kept. They replace no file. */
+async function keepingPart(
+  input: Whole,
+  path: string,
+  options: Options,
+  pass: Pass,
+): Promise<ImportResult> {
+  let records = 0;
+  let failure: Error | undefined;
+  let aside: string | undefined;
+  const untilFailure: Pass = (sink) =>
+    pass((items, count) => {
+      sink(items, count);
+      records += count;
+    }).catch((error: Error) => {
+      if (records === 0 || options.signal?.aborted) throw error;
+      failure = error;
+      if (existsSync(path)) aside = freeSetAsidePath(path, 'partial', records);
+      return { records, skipped: 0, problems: [] };
+    });
+  const result = await writeNew({ ...input, divert: () => aside }, path, options, untilFailure);
+  if (!failure) return result;
+  failure.message += `; the ${records === 1 ? 'record before it is' : `${records} records before it are`} in ${aside ?? path}`;
+  throw failure;
 }
 
 function refuseConflicts(input: Input, path: string, options: Options): void {
@@ -148,12 +182,14 @@ async function writeLog(
   const writer = openWriter(path, atomic ? options : { ...options, flushMs }, {
     onSetback: options.onError ?? setbacks.note,
     within: input.permissions,
+    divert: input.divert,
     atomic,
   });
   try {
     const result = await pass((items, count) => writer.writeEncoded(items, count));
     await (atomic ? writer.commit() : writer.closeAsync());
-    setbacks.throwFirst();
+    // A job that has committed has succeeded, and running it again would double its records.
+    if (!atomic) setbacks.throwFirst();
     return result;
   } finally {
     await writer.closeAsync();

@@ -1,12 +1,5 @@
 // What an import reads: files, bytes, or chunks as they come, any of which may be compressed.
-import {
-  createReadStream,
-  existsSync,
-  fstatSync,
-  readdirSync,
-  ReadStream,
-  statSync,
-} from 'node:fs';
+import { createReadStream, existsSync, fstatSync, ReadStream, statSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { core } from '../../core/addon';
@@ -14,7 +7,9 @@ import { bytesOf, invalidArgument, isBytes } from '../../core/arguments';
 import { pathOf, type FileName, type Source } from '../../files/files';
 import { permissionsOf, type Permissions } from '../../files/permissions';
 import { CborseekError } from '../../core/errors';
-import { isPattern, Matches } from '../../read/dataset/glob';
+import { isPattern } from '../../logs/glob';
+import { committedEnd } from '../../logs/guard';
+import { filesMatching, filesOfLogs } from '../../logs/inputs';
 import { gunzip, startsZstd, unzstd } from './decompress';
 
 /** Converting so much holds the event loop for about a millisecond. */
@@ -42,6 +37,8 @@ export interface Input {
   readonly name: string;
   /** Unknown for a pipe or a stream, which can also be read only once. */
   readonly size: number | undefined;
+  /** Whether it comes from another program, which will not give it again. */
+  readonly isPipe?: boolean;
   /** Those of the file that it comes from, if any. */
   readonly permissions?: Permissions | undefined;
   /** With `salvage`, all that comes before damage is read, at some cost. */
@@ -57,8 +54,8 @@ export interface Reading {
   close(): void;
 }
 
-/** @internal At least one. */
-export function resolveInputs(input: ImportInput): Input[] {
+/** @internal At least one. With `areLogs`, names stand for what they do to any reader of logs. */
+export function resolveInputs(input: ImportInput, areLogs = false): Input[] {
   if (isBytes(input))
     return [
       {
@@ -73,6 +70,7 @@ export function resolveInputs(input: ImportInput): Input[] {
       {
         name: '',
         size: undefined,
+        isPipe: isPipe(input),
         permissions,
         open: (salvage) => decoded(readChunks(input), '', salvage),
       },
@@ -82,46 +80,37 @@ export function resolveInputs(input: ImportInput): Input[] {
     typeof input === 'object' && input && 'files' in input ? input.files : [input];
   if (!Array.isArray(files) || files.length === 0)
     throw invalidArgument('files', 'at least one file', files);
-  return files.flatMap((file: FileName) => namesOf(pathOf(file, 'input'))).map(fileInput);
+  const paths = files.map((file: FileName) => refuseUrl(pathOf(file, 'input')));
+  if (!areLogs) return paths.flatMap(namesOf).map((name) => fileInput(name));
+  return filesOfLogs(paths).map((name) => fileInput(name, true));
 }
 
-/** @internal What the output may be open to, since it holds something of each input. */
-export function sharedPermissions([first, ...others]: Input[]): Permissions | undefined {
-  return others.reduce<Permissions | undefined>((joint, { permissions: own }) => {
-    if (!joint || !own) return joint ?? own;
-    const alike = own.uid === joint.uid && own.gid === joint.gid && !own.acl && !joint.acl;
-    return {
-      uid: joint.uid,
-      gid: joint.gid,
-      mode: joint.mode & own.mode & (alike ? 0o777 : 0o700),
-    };
-  }, first!.permissions);
+function refuseUrl(path: string): string {
+  if (!URL_SCHEME.test(path) || existsSync(path)) return path;
+  const reason = 'this is a URL, not a file; `curl -fsS URL | cborseek import - LOG` reads one';
+  throw new CborseekError('ERR_UNSUPPORTED', reason);
 }
 
 function namesOf(path: string): string[] {
   if (existsSync(path)) return [path];
-  if (URL_SCHEME.test(path)) {
-    const reason = 'this is a URL, not a file; `curl -fsS URL | cborseek import - LOG` reads one';
-    throw new CborseekError('ERR_UNSUPPORTED', reason);
-  }
-  const same = (name: string): string => name;
-  const matches = isPattern(path) ? new Matches(...Matches.split(path, same), same) : undefined;
-  const [unreadable] = matches?.unreadable ?? [];
-  // Either of these fails in its turn, with the system's own error.
-  if (unreadable !== undefined) readdirSync(unreadable);
-  return matches?.files.length ? matches.files : [path];
+  const matches = isPattern(path) ? filesMatching(path) : [];
+  // It fails in its turn, with the system's own error.
+  return matches.length > 0 ? matches : [path];
 }
 
-function fileInput(name: string): Input {
+function fileInput(name: string, isLog = false): Input {
   const status = statSync(name);
   if (status.isDirectory())
     throw new CborseekError('ERR_UNSUPPORTED', 'this is a directory, not a file', { file: name });
-  const size = status.isFile() ? status.size : undefined;
+  const size = status.isFile()
+    ? ((isLog ? committedEnd(name) : undefined) ?? status.size)
+    : undefined;
   const permissions = status.isFile() ? permissionsOf(name) : undefined;
   return {
     name,
     size,
     permissions,
+    isPipe: !status.isFile(),
     open: (salvage) => decoded(readFile(name, size), name, salvage),
   };
 }
@@ -139,6 +128,12 @@ function permissionsBehind(source: Chunks): Permissions | undefined {
   if (fd !== null) return fstatSync(fd).isFile() ? permissionsOf(fd) : undefined;
   // A stream that cannot open its file reports that itself.
   return existsSync(path) && statSync(path).isFile() ? permissionsOf(String(path)) : undefined;
+}
+
+/** Standard input, a named pipe, a socket or a child's output. */
+function isPipe(source: Chunks): boolean {
+  const { Socket } = process.getBuiltinModule('node:net');
+  return source instanceof Socket || (source instanceof ReadStream && !permissionsBehind(source));
 }
 
 function readChunks(source: Chunks): Reading {

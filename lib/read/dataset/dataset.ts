@@ -1,24 +1,27 @@
-import { existsSync } from 'node:fs';
-import { batchPositions } from '../../core/addon';
+import { batchPositions, core } from '../../core/addon';
 import type { Arena } from '../../core/arena';
 import { flag, integerIn } from '../../core/arguments';
-import { CborseekError, codeOf } from '../../core/errors';
 import { checkOptionNames } from '../../core/option-names';
 import type { TaskOptions } from '../../core/task-options';
 import type { FileName } from '../../files/files';
-import { absolutePath } from '../../files/paths';
-import { parseSegmentPath, plainName } from '../../files/segments';
+import { Inputs, Listing, type Omission } from '../../logs/inputs';
+import { parseSegmentPath, plainName } from '../../logs/names';
 import { ABSENT } from '../../sources/absent';
 import type { Bounds } from '../../sources/collection';
 import { OPEN_OPTIONS, type OpenOptions } from '../../sources/handle';
-import type { FileSpan, Part } from '../../sources/part';
+import { positionsOf, type FileRecords, type Part, type Unopened } from '../../sources/part';
+import type { LogRange } from '../../sources/positions';
 import { openSharedHandle, type Shared, type SharedDataset } from '../../sources/shared';
 import type { Cursor } from '../cursor';
 import type { SequenceInfo } from '../info';
 import { Records } from '../records';
+import type { Sequence } from '../sequence';
 import { SummaryTotals, type FieldSummary } from '../summaries';
-import { Listing, type Listed, type Omission } from './listing';
-import { Member, OpenMembers } from './member';
+import { Contents } from './contents';
+import { OpenMembers, type Member } from './member';
+import type { Placement } from './placement';
+import { restoreContents, shareContents, type SharedContents } from './sharing';
+import type { Track } from './track';
 
 /** More would save a query little, and hold more descriptors. */
 const MOST_PARTS_AT_ONCE = 16;
@@ -55,40 +58,37 @@ interface State extends SharedDataset {
   readonly paths: readonly string[];
   readonly cwd: string;
   readonly maxOpen: number;
-  readonly listed: readonly Listed[];
-  readonly firsts: readonly number[];
+  readonly contents: SharedContents;
   readonly last: Shared<'sequence'>;
 }
 
-/** The segments of a rotated log, or any files, read as one sequence. */
+/** The segments of a rotated log, or any logs, read as one sequence. */
 export class Dataset<T = unknown> extends Records<T> {
-  private readonly listing: Listing;
+  /** @internal */
   private readonly open: OpenMembers;
+  /** @internal */
+  private readonly contents: Contents;
   private readonly arena: Arena | undefined;
-  private members: Member[] = [];
-  /**
-   * The position of each member's first record. Segments say it in their names. Other files have to
-   * be counted, so for them it is filled in as reads get that far.
-   */
-  private firsts: number[] = [];
-  /** The member that the last position was in. */
-  private recent = 0;
 
   /** @internal */
-  constructor(listing: Listing, options: DatasetOptions = {}, state?: State) {
+  constructor(inputs: Inputs, options: DatasetOptions = {}, state?: State) {
     super();
     const { arena, maxOpen = 32, ...openOptions } = options;
     arena?.requireOpen();
-    this.open = new OpenMembers(integerIn('maxOpen', maxOpen, 2), openOptions, listing.reach);
-    this.listing = listing;
-    if (state) {
-      const last = openSharedHandle(state.last, { tags: options.tags });
-      this.members = state.listed.slice(0, -1).map((listed) => new Member(listed, this.open));
-      this.members.push((this.open.last = new Member(state.listed.at(-1)!, this.open, last)));
-      this.open.last.acquire();
-      this.firsts = [...state.firsts];
-    } else {
-      this.refresh();
+    this.open = new OpenMembers(integerIn('maxOpen', maxOpen, 2), openOptions, inputs);
+    this.contents = new Contents(this.open);
+    try {
+      if (!state) this.contents.open();
+      else
+        restoreContents(
+          this.contents,
+          this.open,
+          state.contents,
+          openSharedHandle(state.last, { tags: options.tags }),
+        );
+    } catch (error) {
+      this.open.closeAll();
+      throw error;
     }
     this.arena = arena;
     arena?.adopt(this);
@@ -98,20 +98,17 @@ export class Dataset<T = unknown> extends Records<T> {
   static restore(shared: SharedDataset, own: DatasetOptions): Dataset {
     const state = shared as State;
     const options = { ...state.last.options, maxOpen: state.maxOpen, ...own };
-    return new Dataset(new Listing(state.paths, state.cwd), options, state);
+    return new Dataset(new Inputs(state.paths, state.cwd), options, state);
   }
 
   /** The position of the oldest record. It is above 0 once old segments have been deleted. */
   override get start(): number {
-    this.requireOpen();
-    return this.firsts[0]!;
+    return this.positions.start;
   }
 
-  /** For a rotated log only the live segment is counted. Other files are each counted once. */
+  /** Of a rotated log only the live segment is counted. Other files are each counted once. */
   override get end(): number {
-    this.requireOpen();
-    while (this.firsts.length < this.members.length) this.countNext();
-    return this.firsts.at(-1)! + this.members.at(-1)!.sequence.length;
+    return this.positions.end;
   }
 
   /** The number of records from `start` to `end`. */
@@ -121,63 +118,74 @@ export class Dataset<T = unknown> extends Records<T> {
 
   /** The names of its files, in order. None is opened. */
   get files(): string[] {
-    this.requireOpen();
-    return this.members.map(({ file }) => file);
+    return this.positions.files.map(({ file }) => file);
   }
 
-  /** What its globs passed over. It costs a listing. */
+  /**
+   * The name and the range of each log, in order. It costs as `end` does. Following places the new records
+   * of every log at the end, after which a log can have several ranges.
+   */
+  logs(): LogRange[] {
+    return this.positions.logs();
+  }
+
+  /** What it does not read, and may have been meant to. It costs a listing for segments that were named. */
   omissions(): Omission[] {
     this.requireOpen();
-    const known = new Set(this.members.flatMap(({ listed }) => listed.names));
-    return this.listing.omissions().filter(({ path }) => !known.has(path));
+    return (this.contents.listing ?? new Listing(this.open.inputs, {})).omissions();
   }
 
   /** The file that holds a record, and its place there. It costs as {@link cursor} does. */
   locate(position: number): Location | undefined {
     const cursor = this.cursor(position);
     if (!cursor) return undefined;
+    const { positions } = this;
     const absolute = position < 0 ? this.end + position : position;
-    const index = this.indexOf(absolute);
-    const item = absolute - this.firsts[index]!;
-    return { file: this.members[index]!.file, item, offset: cursor.offset };
+    const index = positions.indexOf(absolute);
+    const { file } = positions.stretches[index]!.file;
+    return { file, item: absolute - positions.originOf(index), offset: cursor.offset };
   }
 
   /** Scans the files that have to be counted off the event loop. Progress is that of each in turn. */
   async ready(options?: TaskOptions): Promise<void> {
-    for (;;) {
-      const member = this.members[this.firsts.length - 1]!;
-      member.pins++;
-      await member.sequence.ready(options).finally(() => member.pins--);
-      if (this.firsts.length === this.members.length) return;
-      this.countNext();
+    for (const { positions } = this; ;) {
+      const { file } = positions.uncounted;
+      if (positions.isCounted || file.length === undefined) {
+        file.pins++;
+        await file.sequence.ready(options).finally(() => file.pins--);
+      }
+      if (positions.isCounted) return;
+      positions.countNext();
     }
   }
 
   /**
-   * Takes in new records and new files, and moves `start` past deleted segments. Positions keep
-   * their meaning and cursors stay valid. It costs a listing and a refresh of the last file. An open
-   * file that was replaced is `ERR_FILE_CHANGED`.
+   * Takes in the last log's new records and any logs after it, and moves `start` past deleted segments.
+   * Positions keep their meaning and cursors stay valid. It costs a listing and a refresh of the last
+   * file. An open file that was replaced is `ERR_FILE_CHANGED`.
    */
   refresh(): void {
+    const { files } = this.positions;
     this.takeInNew();
-    for (const member of this.members) member.refuseIfReplaced();
+    for (const { opened } of files) opened?.refuseIfReplaced();
   }
 
   /** @internal */
   takeInNew(): void {
-    this.expireBefore(this.relist());
+    this.requireOpen();
+    this.contents.refresh();
   }
 
-  /** Describes every file, which opens each of them; or with `opened`, only those that were. */
+  /** Describes every file, which opens each of them; or with `opened`, only those that it has opened itself. */
   info(options?: { opened?: boolean }): DatasetInfo {
     checkOptionNames('info', options, { opened: true });
     const opened = flag('opened', options?.opened);
-    const { start, end } = this;
-    const files = this.members.flatMap((member, index) => {
-      if (opened && !member.wasOpened) return [];
+    const { start, end, positions } = this;
+    const files = positions.stretches.flatMap(({ file: member, item }, index) => {
+      if (item > 0 || (opened && !member.wasOpened)) return [];
       const { file } = member;
-      const segment = parseSegmentPath(file);
-      const info = { ...member.sequence.info(), file, start: this.firsts[index]! };
+      const segment = parseSegmentPath(member.part.names.map(this.open.inputs.reach).at(-1)!);
+      const info = { ...member.sequence.info(), file, start: positions.firsts[index]! };
       return [segment ? { ...info, segment } : info];
     });
     return { start, end, files };
@@ -185,9 +193,8 @@ export class Dataset<T = unknown> extends Records<T> {
 
   /** As a sequence's, for all the files together. It opens each, and counts those with no index. */
   summaries(): FieldSummary[] {
-    this.requireOpen();
     const totals = new SummaryTotals();
-    for (const { sequence } of this.members) {
+    for (const { sequence } of this.positions.files) {
       const { length } = sequence;
       totals.add(sequence.handle.native, length);
     }
@@ -196,232 +203,190 @@ export class Dataset<T = unknown> extends Records<T> {
 
   /** A handle for `openShared` in a worker, which sees the same files, positions and end. */
   share(): SharedDataset {
-    this.requireOpen();
-    const { paths, cwd } = this.listing;
+    const last = this.positions.last.sequence.share();
+    const { inputs, most: maxOpen } = this.open;
+    const contents = shareContents(this.contents);
     const state: State = {
       kind: 'dataset',
-      paths,
-      cwd,
-      maxOpen: this.open.most,
-      listed: this.members.map(({ listed }) => listed),
-      firsts: [...this.firsts],
-      last: this.members.at(-1)!.sequence.share(),
+      paths: inputs.paths,
+      cwd: inputs.cwd,
+      maxOpen,
+      contents,
+      last,
     };
     return state;
   }
 
   close(): void {
     this.arena?.release(this);
-    this.open.close();
+    this.open.lifetime.end();
+    this.open.closeAll();
   }
 
-  /** @internal The next segment's name is known, so waiting for it needs no listing. */
-  override poll(): void {
-    const last = this.members.at(-1)!;
-    const { log, first } = last.listed;
-    if (log !== undefined && this.listing.hasSegment(log, first!)) {
-      last.refresh();
-      if (this.end === first || !this.listing.hasSegment(log, this.end)) return;
-    }
-    if (this.listing.isCurrent()) return last.refresh();
-    // The follower has yet to read the end of that segment, which is still open even if deleted.
-    this.expireBefore(Math.min(this.relist(), first ?? 0));
+  /** @internal */
+  poll(): string | undefined {
+    this.requireOpen();
+    return this.contents.poll();
   }
 
   /** @internal */
   requireSameFile(position: number): void {
-    this.members[this.indexOf(position)]!.sequence.requireSameFile();
-  }
-
-  /** @internal */
-  unlinkedFile(): string | undefined {
-    this.requireOpen();
-    const last = this.members.at(-1)!;
-    const [plain, compressed] = last.listed.names.map(this.listing.reach);
-    const unlinked = last.sequence.unlinkedFile() !== undefined;
-    return unlinked && !(compressed !== undefined && existsSync(compressed)) ? plain : undefined;
+    this.sequenceAt(this.positions.indexOf(position)).requireSameFile();
   }
 
   /** @internal */
   read(position: number): T | typeof ABSENT {
-    const index = this.indexOf(position);
-    const record = this.members[index]!.sequence.read(position - this.firsts[index]!);
-    if (record === ABSENT) this.requireLast(index, position);
+    const { positions } = this;
+    const index = positions.indexOf(position);
+    const record = this.sequenceAt(index).read(position - positions.originOf(index));
+    if (record === ABSENT) positions.requireLast(index, position);
     return record as T | typeof ABSENT;
   }
 
   /** @internal */
   readField(position: number, path: string): unknown {
-    const index = this.indexOf(position);
-    const value = this.members[index]!.sequence.readField(position - this.firsts[index]!, path);
-    if (value === ABSENT) this.requireLast(index, position);
+    const { positions } = this;
+    const index = positions.indexOf(position);
+    const value = this.sequenceAt(index).readField(position - positions.originOf(index), path);
+    if (value === ABSENT) positions.requireLast(index, position);
     return value;
   }
 
-  /** @internal A batch stays within one file. */
+  /** @internal A batch stays within one stretch. */
   readBatch(most: number, path: string | undefined): unknown[] {
+    const { positions } = this;
     const position = batchPositions[0]!;
-    const index = this.indexOf(position);
-    const [first, next = Infinity] = [this.firsts[index]!, this.firsts[index + 1]];
+    const index = positions.indexOf(position);
+    const [first, next = Infinity] = [positions.firsts[index]!, positions.firsts[index + 1]];
+    const origin = positions.originOf(index);
     let count = 0;
     for (
       ;
       count < most && batchPositions[count]! >= first && batchPositions[count]! < next;
       count++
     )
-      batchPositions[count]! -= first;
-    const values = this.members[index]!.sequence.readBatch(count, path);
-    if (values.length === 0) this.requireLast(index, position);
+      batchPositions[count]! -= origin;
+    const values = this.sequenceAt(index).readBatch(count, path);
+    if (values.length === 0) positions.requireLast(index, position);
     return values;
   }
 
   /** @internal */
   locateCursor(position: number): Cursor | undefined {
-    const index = this.indexOf(position);
-    const cursor = this.members[index]!.sequence.locateCursor(position - this.firsts[index]!);
-    if (!cursor) this.requireLast(index, position);
+    const { positions } = this;
+    const index = positions.indexOf(position);
+    const cursor = this.sequenceAt(index).locateCursor(position - positions.originOf(index));
+    if (!cursor) positions.requireLast(index, position);
     return cursor;
   }
 
   /** @internal As far as they have been counted. */
   override get fileStarts(): readonly number[] {
-    return this.firsts;
+    return this.positions.firsts;
   }
 
   /** @internal */
   get isGrowing(): boolean {
-    return this.members.at(-1)!.sequence.isGrowing;
+    return this.positions.last.sequence.isGrowing;
   }
 
   /** @internal */
-  fileSpans(): FileSpan[] {
-    const { end, firsts } = this;
-    return this.members.map(({ listed }, index) => ({
-      name: plainName(absolutePath(this.listing.reach(listed.names[0]!))),
-      start: firsts[index]!,
-      end: firsts[index + 1] ?? end,
-      inSeries: listed.log !== undefined,
-    }));
+  get localFiles(): readonly string[] {
+    return this.files;
+  }
+
+  /** @internal The files of a log come together, in order. */
+  fileRecords(): FileRecords[] {
+    const { end, stretches, firsts } = this.positions;
+    const byLog = new Map<unknown, Map<Member, FileRecords['stretches']>>();
+    stretches.forEach(({ file, item }, index) => {
+      const files = byLog.get(file.log) ?? new Map<Member, FileRecords['stretches']>();
+      byLog.set(file.log, files.set(file, files.get(file) ?? []));
+      files.get(file)!.push({ start: firsts[index]!, end: firsts[index + 1] ?? end, item });
+    });
+    return [...byLog.values()].flatMap((files) =>
+      Array.from(files, ([member, stretches]) => {
+        const name = plainName(this.open.inputs.absolute(member.part.names.at(-1)!));
+        const { isWholeSeries, search } = (member.log as Track).listed;
+        const segment = member.part.first === undefined ? undefined : parseSegmentPath(name);
+        const { start, end, item } = stretches.at(-1)!;
+        const length = item + end - start;
+        return {
+          name,
+          log: member.log,
+          segment,
+          isWholeSeries,
+          search,
+          length,
+          stretches,
+          open: () => member.sequence,
+        };
+      }),
+    );
   }
 
   /** @internal A query reads one batch while it opens the next, and the last file stays open. */
-  get partsAtOnce(): number {
+  protected override get partsAtOnce(): number {
     return Math.max(Math.min(MOST_PARTS_AT_ONCE, (this.open.most - 1) >> 1), 1);
   }
 
   /** @internal */
   firstPart({ start, end, reverse }: Bounds): Part | undefined {
+    const { positions } = this;
     if (reverse) end = Math.min(end, this.end);
     if (start >= end) return undefined;
-    const index = this.indexOf(reverse ? end - 1 : start);
-    const member = this.members[index]!;
-    const first = this.firsts[index]!;
-    const next = this.firsts[index + 1];
-    const isLast = index === this.members.length - 1;
-    const [from, to] = [Math.max(start, first), Math.min(end, next ?? Infinity)];
-    // A query would take a segment that ends early for one with no more matches.
-    if (next !== undefined) this.locateCursor(to - 1);
+    const index = positions.indexOf(reverse ? end - 1 : start);
+    const member = positions.stretches[index]!.file;
+    const [first, next] = [positions.originOf(index), positions.firsts[index + 1]];
+    const isLast = index === positions.stretches.length - 1;
+    const [from, to] = [Math.max(start, positions.firsts[index]!), Math.min(end, next ?? Infinity)];
+    const range = { first, start: from - first, end: to - first };
 
     const rest = (): Bounds | undefined => {
       if (reverse) return { start, end: from, reverse };
       if (next !== undefined) return { start: to, end, reverse };
-      if (isLast || (end !== Infinity && holds(member, end - 1 - first))) return undefined;
-      return { start: first + member.sequence.length, end, reverse };
+      if (isLast || (end !== Infinity && member.holds(end - 1 - first))) return undefined;
+      return { start: first + (member.length ??= member.count()), end, reverse };
     };
-    const { handle } = member.sequence;
-    return { handle, array: undefined, first, start: from - first, end: to - first, rest };
-  }
-
-  /** Takes in what is new, and returns the first position that is still on disk. */
-  private relist(): number {
-    this.requireOpen();
-    for (let attempts = 8; ; attempts--) {
-      try {
-        const listing = this.listing.list();
-        this.takeIn(listing);
-        return listing[0]?.first ?? 0;
-      } catch (error) {
-        // The writer has rotated past the newest segment of that listing, and deleted it.
-        if (codeOf(error) !== 'ERR_EXPIRED' || attempts === 0) throw error;
-      }
-    }
-  }
-
-  private takeIn(listing: Listed[]): void {
-    const last = this.members.at(-1);
-    const known = new Set(this.members.map(({ listed }) => listed.names[0]));
-    const after = listing.findLastIndex(({ names }) => known.has(names[0])) + 1;
-    const added = listing.slice(after).map((listed) => new Member(listed, this.open));
-
-    // The listing came first, so a segment that has a successor is complete by now.
-    last?.refresh();
-    const newest = added.at(-1);
-    if (newest) {
-      newest.acquire();
-      last?.settle();
-      this.open.last = newest;
-    }
-    for (const member of added) {
-      const { first } = member.listed;
-      if (first !== undefined || this.members.length === 0) this.firsts.push(first ?? 0);
-      this.members.push(member);
-    }
-  }
-
-  private expireBefore(position: number): void {
-    const count = this.firsts.findIndex((first) => first >= position);
-    if (count <= 0) return;
-    for (const member of this.members.splice(0, count)) if (member.pins === 0) member.park();
-    this.firsts.splice(0, count);
-    this.recent = 0;
-  }
-
-  /** The member that holds a position, or the last one for a position past the end. */
-  private indexOf(position: number): number {
-    const { firsts, members, recent } = this;
-    if (position >= firsts[recent]! && position < (firsts[recent + 1] ?? -1)) return recent;
-    if (position < this.start) {
-      throw new CborseekError(
-        'ERR_EXPIRED',
-        `position ${position} has expired; the oldest record that is left is at ${this.start}`,
-      );
-    }
-    while (firsts.length < members.length && position >= firsts.at(-1)!) {
-      if (holds(members[firsts.length - 1]!, position - firsts.at(-1)!)) break;
-      this.countNext();
-    }
-
-    let [low, high] = [0, firsts.length];
-    while (high - low > 1) {
-      const middle = (low + high) >>> 1;
-      if (firsts[middle]! <= position) low = middle;
-      else high = middle;
-    }
-    return (this.recent = low);
-  }
-
-  private countNext(): void {
-    this.firsts.push(this.firsts.at(-1)! + this.members[this.firsts.length - 1]!.sequence.length);
-  }
-
-  private requireLast(index: number, position: number): void {
-    if (index === this.members.length - 1) return;
-    throw new CborseekError(
-      'ERR_EXPIRED',
-      `position ${position} is gone: this file ends before it, and the next starts at ${this.firsts[index + 1]}`,
-      { file: this.members[index]!.file },
-    );
+    // A query would take a segment that ends early for one with no more matches.
+    const requireRange = (): unknown => next !== undefined && this.locateCursor(to - 1);
+    const isUnopened = member.part.length !== undefined && !member.opened;
+    return {
+      ...range,
+      array: undefined,
+      unopened: isUnopened ? this.unopened(member, range) : undefined,
+      rest,
+      get handle() {
+        requireRange();
+        return member.sequence.handle;
+      },
+    };
   }
 
   /** @internal */
   requireOpen(): void {
     this.open.lifetime.require();
   }
-}
 
-/** Scans a file with no index only that far. */
-function holds(member: Member, item: number): boolean {
-  return member.sequence.locateCursor(item) !== undefined;
+  /** @internal */
+  private get positions(): Placement {
+    this.requireOpen();
+    return this.contents.positions;
+  }
+
+  private sequenceAt(index: number): Sequence {
+    return this.contents.positions.stretches[index]!.file.sequence;
+  }
+
+  /** @internal */
+  private unopened(member: Member, range: Pick<Part, 'first' | 'start' | 'end'>): Unopened {
+    const stage = (query: Native.Query): void => {
+      const names = member.part.names.map(this.open.inputs.absolute);
+      const sibling = this.positions.last.acquire().native;
+      core.stageSegment(sibling, query, ...positionsOf(range), names, member.known);
+    };
+    return { stage, confirm: (member.log as Track).requireSameLog };
+  }
 }
 
 /**
@@ -433,5 +398,5 @@ export function openDataset<T = unknown>(
   options?: DatasetOptions,
 ): Dataset<T> {
   checkOptionNames('openDataset', options, { maxOpen: true, ...OPEN_OPTIONS });
-  return new Dataset(new Listing(files), options);
+  return new Dataset(new Inputs(files), options);
 }

@@ -4,10 +4,21 @@ import { core, registers } from '../../core/addon';
 import { CborseekError, codeOf } from '../../core/errors';
 import { Lifetime } from '../../core/lifetime';
 import { isOutOfDescriptors } from '../../files/files';
+import { succeeds } from '../../files/permissions';
+import type { Inputs } from '../../logs/inputs';
+import type { ListedPart } from '../../logs/listed';
 import { Handle, type OpenOptions } from '../../sources/handle';
+import type { Placed } from '../../sources/positions';
 import { sequenceOf } from '../cursor';
 import type { Sequence } from '../sequence';
-import type { Listed } from './listing';
+
+/** @internal What a member asks of its log. */
+export interface Membership {
+  readonly name: string;
+  /** Throws if the log has been started anew, so that a file of this name is no longer its own. */
+  onFirstOpen?(member: Member): void;
+  onPark?(member: Member): void;
+}
 
 /** @internal Keeps at most `most` members open, but for those that are pinned. */
 export class OpenMembers {
@@ -21,7 +32,7 @@ export class OpenMembers {
   constructor(
     public most: number,
     readonly options: OpenOptions,
-    readonly reach: (name: string) => string,
+    readonly inputs: Inputs,
   ) {}
 
   use(member: Member): void {
@@ -41,20 +52,30 @@ export class OpenMembers {
     return this.open.size < before;
   }
 
+  /** Closes the files that have been deleted, whose room on the disk is not free until then. */
+  releaseDeleted(isNeeded: (member: Member) => boolean): void {
+    for (const member of this.open)
+      if (this.mayPark(member) && !isNeeded(member) && member.isUnlinked) member.close();
+  }
+
   forget(member: Member): void {
     this.open.delete(member);
     if (member === this.latest) this.latest = undefined;
   }
 
-  close(): void {
-    this.lifetime.end();
-    for (const member of this.open) member.park();
+  closeAll(): void {
+    for (const member of this.open) member.close();
+    this.last = undefined;
+  }
+
+  private mayPark(member: Member): boolean {
+    return member.pins === 0 && member !== this.last;
   }
 
   private parkDownTo(count: number): void {
     for (const member of this.open) {
       if (this.open.size <= count) return;
-      if (member.pins === 0 && member !== this.latest && member !== this.last) member.park();
+      if (this.mayPark(member) && member !== this.latest) member.park();
     }
   }
 }
@@ -76,18 +97,22 @@ class MemberHandle extends Handle {
 }
 
 /** @internal One file of a dataset. It is opened when it is needed, and again after being parked. */
-export class Member {
+export class Member implements Placed {
   /** How many readers need it to stay open. */
   pins = 0;
+  length: number | undefined;
+  wasOpened = false;
   private facade: Sequence | undefined;
-  /** Of the file that was first opened, by which to know a replacement. */
-  private fingerprint: Native.Fingerprint | undefined;
+  private knownFile: Native.KnownFile | undefined;
 
   constructor(
-    readonly listed: Listed,
+    readonly part: ListedPart,
+    readonly log: Membership,
     private readonly members: OpenMembers,
     private current?: Handle,
-  ) {}
+  ) {
+    this.length = part.length;
+  }
 
   /** Valid for as long as the dataset is open. */
   get sequence(): Sequence {
@@ -96,50 +121,68 @@ export class Member {
     ));
   }
 
-  get wasOpened(): boolean {
-    return this.fingerprint !== undefined || this.current !== undefined;
+  /** The records that it must have whenever it is opened again, here or by a scan. */
+  get known(): Native.KnownFile {
+    return (this.knownFile ??= core.createKnownFile());
   }
 
   /** The name that it has now. */
   get file(): string {
-    const paths = this.listed.names.map(this.members.reach);
+    const paths = this.part.names.map(this.members.inputs.reach);
     return paths.find((path) => existsSync(path)) ?? paths[0]!;
+  }
+
+  /** Its handle, if it is open. */
+  get opened(): Handle | undefined {
+    return this.current;
+  }
+
+  get isUnlinked(): boolean {
+    return this.current !== undefined && core.isUnlinked(this.current.native);
+  }
+
+  count(): number {
+    return this.sequence.length;
+  }
+
+  holds(item: number): boolean {
+    return this.sequence.locateCursor(item) !== undefined;
   }
 
   acquire(): Handle {
     this.current ??= keepingRegisters(() => this.open());
+    this.wasOpened = true;
     this.members.use(this);
     return this.current;
   }
 
-  refresh(): void {
-    if (this.current) core.refresh(this.current.native);
-  }
-
-  refuseIfReplaced(): void {
-    this.current?.refuseIfReplaced();
-  }
-
-  /** Of a last file that has got a successor. It may have been empty when it was opened. */
-  settle(): void {
-    if (this.current) this.fingerprint = core.fingerprint(this.current.native);
+  /** Brings `known` up to all the records that have been found in it since it was opened. */
+  noteRecords(): void {
+    if (this.current) core.noteFile(this.current.native, this.known);
   }
 
   park(): void {
+    // This fails for a file that has been cut, which whoever opens it again is told.
+    keepingRegisters(() =>
+      [() => this.noteRecords(), () => this.log.onPark?.(this)].forEach(succeeds),
+    );
+    this.close();
+  }
+
+  close(): void {
     this.members.forget(this);
     this.current?.close();
     this.current = undefined;
   }
 
   private open(): Handle {
-    const { listed, members } = this;
-    members.lifetime.require(listed.names[0]);
+    const { members, part } = this;
+    members.lifetime.require(part.names[0]);
     const handle = this.openAnyForm();
     try {
-      if (this.fingerprint) this.requireSame(handle);
-      else this.fingerprint = core.fingerprint(handle.native);
-      if (listed.first !== undefined && listed.first < (members.last?.listed.first ?? 0))
-        members.last!.requireSameSeries();
+      // The last file is noted only once it may be parked, which spares a lone file the cost.
+      if (this.wasOpened || this !== members.last) core.requireKnownFile(handle.native, this.known);
+      if (!this.wasOpened) this.log.onFirstOpen?.(this);
       return handle;
     } catch (error) {
       handle.close();
@@ -147,45 +190,21 @@ export class Member {
     }
   }
 
-  /** Old segments go first, so if one is there and this has gone, the log has been started anew. */
-  private requireSameSeries(): void {
-    const { native } = this.current!;
-    if (!core.isUnlinked(native)) return;
-    this.settle();
-    let successor: Handle | undefined;
-    try {
-      this.requireSame((successor = this.openAnyForm()));
-    } catch (error) {
-      throw codeOf(error) === 'ERR_EXPIRED' ? replaced(this.file) : error;
-    } finally {
-      successor?.close();
-    }
-  }
-
-  private requireSame({ native, file }: Handle): void {
-    if (!core.hasFingerprint(native, this.fingerprint!)) throw replaced(file);
-  }
-
   private openAnyForm(): Handle {
-    const { listed, members } = this;
+    const { part, members } = this;
     let missing: unknown;
-    for (const name of listed.names) {
+    for (const name of part.names) {
       try {
-        return Handle.open(members.reach(name), 'sequence', members.options);
+        return Handle.open(members.inputs.reach(name), 'sequence', members.options);
       } catch (error) {
         if (isOutOfDescriptors(error) && members.shrink()) return this.openAnyForm();
         if (codeOf(error) !== 'ENOENT') throw error;
         missing ??= error;
       }
     }
-    if (listed.first === undefined) throw missing;
+    if (part.first === undefined) throw missing;
     throw new CborseekError('ERR_EXPIRED', 'this segment has been deleted', { file: this.file });
   }
-}
-
-function replaced(file: string | undefined): CborseekError {
-  const reason = 'the file was replaced; open the dataset again';
-  return new CborseekError('ERR_FILE_CHANGED', reason, { file });
 }
 
 /** A caller may have loaded its arguments before it asked for the handle. */

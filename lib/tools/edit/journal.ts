@@ -5,8 +5,8 @@ import { DECODE_OPTIONS, decodeSettings, type DecodeOptions } from '../../codec/
 import type { TapeContext } from '../../codec/tape-reader';
 import type { ArenaOptions, Resource } from '../../core/arena';
 import { flag } from '../../core/arguments';
-import { PendingFile, writeAtomically } from '../../files/atomic-file';
-import { pathOf, withFile, type FileName } from '../../files/files';
+import { PendingFile, writeAtomically } from '../../logs/atomic-file';
+import { pathOf, writeAll, withFile, type FileName } from '../../files/files';
 import { lockFile, type LockedFile } from '../../files/lock';
 import { checkOptionNames } from '../../core/option-names';
 import { runTask } from '../../core/task';
@@ -16,7 +16,7 @@ import { core } from '../../core/addon';
 import { encodeSteps, type Step } from '../../read/steps';
 import { Appender } from '../../write/appender';
 import { maxTornBytesOf, type TailOptions } from '../../write/options';
-import { cutTail, writeAll } from '../../write/tail';
+import { cutTail } from '../../write/tail';
 import type { Patch } from './operations';
 import { editRequest, encodeValue, VALUE_OPTIONS, type ValueOptions } from './options';
 

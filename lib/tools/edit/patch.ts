@@ -2,8 +2,8 @@ import { realpathSync } from 'node:fs';
 import { bytesOf } from '../../core/arguments';
 import { CborseekError } from '../../core/errors';
 import { pathOf, type FileName } from '../../files/files';
-import { listSegments, parseSegmentPath } from '../../files/segments';
-import { lockLog } from '../../files/uncommitted';
+import { nextSegmentOf } from '../../logs/folder';
+import { lockLog } from '../../logs/lock';
 import { openSequence } from '../../read/open';
 import { checkOptionNames } from '../../core/option-names';
 import { runTask } from '../../core/task';
@@ -57,7 +57,8 @@ export async function patchFile(
 
   const old = lockLog(path);
   try {
-    const isClosed = options.kind === 'sequence' && isClosedSegment(path);
+    const isClosed =
+      options.kind === 'sequence' && nextSegmentOf(realpathSync.native(path)) !== undefined;
     await replaceContent(old, options, async (patched) => {
       await runTask(
         (job) => core.patchInto(old.descriptor, request(), patch, patched.descriptor, job),
@@ -68,13 +69,6 @@ export async function patchFile(
   } finally {
     old.close();
   }
-}
-
-function isClosedSegment(file: string): boolean {
-  const segment = parseSegmentPath(realpathSync.native(file));
-  return (
-    segment !== undefined && listSegments(segment.log).some(({ first }) => first > segment.first)
-  );
 }
 
 /** The next segment's name says where this one ends. */

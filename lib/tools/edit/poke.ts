@@ -1,15 +1,14 @@
 import { fdatasyncSync } from 'node:fs';
 import { indexRequest } from '../../codec/index-options';
 import { invalidArgument, isBytes } from '../../core/arguments';
-import { pathOf, type Source } from '../../files/files';
+import { pathOf, writeAll, type Source } from '../../files/files';
 import type { LockedFile } from '../../files/lock';
-import { lockLog } from '../../files/uncommitted';
+import { lockLog } from '../../logs/lock';
 import { checkOptionNames } from '../../core/option-names';
 import { core } from '../../core/addon';
 import { encodeSteps, type Step } from '../../read/steps';
 import { Appender } from '../../write/appender';
 import { maxTornBytesOf } from '../../write/options';
-import { writeAll } from '../../write/tail';
 import { EDIT_OPTIONS, editRequest, encodeValue, type EditOptions } from './options';
 
 /**

@@ -1,6 +1,6 @@
 import { fstatSync, futimesSync } from 'node:fs';
-import { parseSegmentPath } from '../../files/segments';
-import { PendingFile, writeAtomically } from '../../files/atomic-file';
+import { parseSegmentPath, unpackedPath } from '../../logs/names';
+import { PendingFile, writeAtomically } from '../../logs/atomic-file';
 import type { LockedFile } from '../../files/lock';
 import { core } from '../../core/addon';
 import { runTask } from '../../core/task';
@@ -11,11 +11,6 @@ import {
   type CompressionOptions,
 } from '../../write/compress/options';
 
-/** @internal Where a compressed file's new content waits. It is never committed, so only its temporary name is used. */
-export function unpackedPath(file: string): string {
-  return `${file}.unpacked`;
-}
-
 /** @internal Replaces a file with the plain content that `fill` writes, compressed if the file was. */
 export function replaceContent<T>(
   old: LockedFile,
@@ -25,6 +20,7 @@ export function replaceContent<T>(
   const { path } = old;
   const compression = { name: path, threads: threadsOf({}), ...compressionSettings(options) };
   const fillAndCompress = async (output: LockedFile): Promise<T> => {
+    // It is never committed, so only its temporary name is used.
     const plain = new PendingFile(unpackedPath(path), { like: old.descriptor });
     try {
       const result = await fill(plain.file);

@@ -2,11 +2,11 @@
 import { decodeSettings } from '../../codec/options';
 import { loadSettings } from '../../codec/tape-reader';
 import { flag, invalidArgument } from '../../core/arguments';
-import { CborseekError } from '../../core/errors';
 import { checkOptionNames, type OptionNames } from '../../core/option-names';
 import { TASK_OPTIONS, type TaskOptions } from '../../core/task-options';
 import { pathOf, type FileName } from '../../files/files';
-import { isRotated, parseSegmentPath } from '../../files/segments';
+import { isRotated } from '../../logs/folder';
+import { parseSegmentPath } from '../../logs/names';
 import { encodeRequest } from '../../query/request';
 import { settingsOf } from '../../query/spec';
 import type { TimeOptions } from '../../query/times';
@@ -17,15 +17,19 @@ import {
   type CompressionOptions,
 } from '../../write/compress/options';
 import { lowerChanges, type Changes } from './changes';
+import { doubtsAboutFilter, refuseDoubted, refuseMatchingAll } from './guard';
+import { IncompleteError, type Revised } from './incomplete';
 import { VALUE_OPTIONS, type ValueOptions } from './options';
-import { Reviser, type Revised } from './reviser';
+import { Reviser } from './reviser';
 
 /** For {@link update}. `level` and `frameSize` are for compressed files, which do not record their own. */
 export interface UpdateOptions extends ValueOptions, TimeOptions, CompressionOptions, TaskOptions {
   /** Only counts. */
   dryRun?: boolean;
-  /** Allows a filter with no condition, or one that looks for empty text. */
+  /** Allows a filter that is true of any record, or one that looks for empty text. */
   all?: boolean;
+  /** Allows a filter that `diagnose` doubts, such as one on a field that no record has. */
+  ignoreDoubts?: boolean;
 }
 
 /** For {@link erase}. */
@@ -37,6 +41,7 @@ export interface EraseOptions extends UpdateOptions {
 const UPDATE_OPTIONS: OptionNames<UpdateOptions> = {
   dryRun: true,
   all: true,
+  ignoreDoubts: true,
   timeUnit: true,
   timeZone: true,
   ...VALUE_OPTIONS,
@@ -46,7 +51,7 @@ const UPDATE_OPTIONS: OptionNames<UpdateOptions> = {
 
 /**
  * Replaces each match with `{}`, in a file or a whole rotated log. Each file changes wholly or not at
- * all, and only if it has a match. Linear in those files, with memory for one index.
+ * all, and only if it has a match. Linear in those files, with memory for one index. If a file may still hold a match, it does all that it can, and rejects with `ERR_INCOMPLETE`.
  */
 export async function erase(
   log: FileName,
@@ -77,7 +82,7 @@ export async function update(
   return revise(path, where, Native.Revising.Update, lowerChanges(changes, options), options);
 }
 
-function revise(
+async function revise(
   log: string,
   where: Where,
   action: Native.Revising,
@@ -87,12 +92,7 @@ function revise(
   const { timeUnit, timeZone, signal, onProgress } = options;
   if (where === undefined) throw invalidArgument('where', 'an object of conditions', where);
   const settings = settingsOf({ where, select: [], timeUnit, timeZone, signal, onProgress });
-  const { isEmpty, seeksEmptyText } = settings.filter;
-  if ((isEmpty || seeksEmptyText) && !flag('all', options.all)) {
-    const slip = isEmpty ? 'has no condition' : 'looks for empty text';
-    const reason = `the filter ${slip}; to change every record, say \`all: true\` (--all)`;
-    throw new CborseekError('ERR_INVALID_ARGUMENT', reason);
-  }
+  if (!flag('all', options.all)) refuseMatchingAll(settings.filter);
   compressionSettings(options);
   const limits = decodeSettings(options);
   const revision = { action, request: encodeRequest(settings), edits };
@@ -100,6 +100,20 @@ function revise(
     loadSettings(limits);
     return revision;
   };
+  const run = (dryRun: boolean): Promise<Revised> =>
+    new Reviser(load, action !== Native.Revising.Update, { ...options, dryRun }).run(log);
+
   const dryRun = flag('dryRun', options.dryRun);
-  return new Reviser(load, action !== Native.Revising.Update, { ...options, dryRun }).run(log);
+  const ignoresDoubts = flag('ignoreDoubts', options.ignoreDoubts);
+  const doubts = ignoresDoubts ? [] : await doubtsAboutFilter(log, settings, options);
+  // An update can be refused for any one record, and must then have changed no other segment.
+  const triesFirst = doubts.length > 0 || (action === Native.Revising.Update && isRotated(log));
+  if (dryRun || triesFirst) {
+    const foreseen = await run(true);
+    if (foreseen.changed > 0) refuseDoubted(log, doubts);
+    if (dryRun) return foreseen;
+  }
+  const result = await run(false);
+  if (result.left.length > 0) throw new IncompleteError(log, result);
+  return result;
 }

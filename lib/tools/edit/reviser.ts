@@ -1,43 +1,22 @@
-import { closeSync, existsSync, realpathSync, statSync } from 'node:fs';
+import { closeSync, existsSync, fstatSync, realpathSync, statSync } from 'node:fs';
 import { core } from '../../core/addon';
 import { codeOf } from '../../core/errors';
 import { runTask } from '../../core/task';
 import type { TaskOptions } from '../../core/task-options';
 import { openRegularFile } from '../../files/files';
 import type { LockedFile } from '../../files/lock';
-import { uncommittedPath } from '../../files/paths';
-import {
-  COMPRESSED_SUFFIX,
-  isRotated,
-  listSegments,
-  plainName,
-  segmentForms,
-} from '../../files/segments';
-import { lockLog } from '../../files/uncommitted';
+import { isRotated, readLog } from '../../logs/folder';
+import { clearLeftovers } from '../../logs/leftovers';
+import { lockLog, settleUnlessLocked } from '../../logs/lock';
+import { formsOf, segmentPath } from '../../logs/names';
 import { NO_LIMIT } from '../../query/spec';
 import type { SequenceInfo } from '../../read/info';
 import { openSequence } from '../../read/open';
 import type { CompressionOptions } from '../../write/compress/options';
 import { maxTornBytesOf } from '../../write/options';
 import { cut, damageOf } from '../../write/tail';
-import { Leftovers } from './leftovers';
+import type { LeftFile, Revised } from './incomplete';
 import { replaceContent } from './replace';
-
-/** A file that may still hold what was to be changed. */
-export interface LeftFile {
-  file: string;
-  /** A writer holds it; a writer set it aside as damaged; or it is the log's other form, with or without `.zst`. */
-  reason: 'locked' | 'damaged' | 'copy';
-}
-
-/** What `erase` or `update` did, or with `dryRun` would do. */
-export interface Revised {
-  /** With those in files that were left. */
-  matched: number;
-  /** Less the matches that were already as they should be. */
-  changed: number;
-  left: LeftFile[];
-}
 
 /** @internal Takes the files of a log through one revision. It locks only those that must change. */
 export class Reviser {
@@ -52,44 +31,45 @@ export class Reviser {
   ) {}
 
   async run(log: string): Promise<Revised> {
-    if (!isRotated(log)) {
-      this.clear(Leftovers.beside(log), await this.revise(log));
-      await this.noteOtherForm(log);
-      return this.result;
-    }
-    for (const { first, companions } of listSegments(log)) {
-      const forms = segmentForms(log, first);
-      let counts: Native.Revised | undefined;
-      for (const file of forms) {
-        // While a segment has both its forms, its records count once.
-        const own = await this.reviseSegment(file);
-        counts ??= own;
-      }
-      if (counts) this.clear([new Leftovers(forms[0], companions)], counts);
-    }
-    return this.result;
+    const { result, options } = this;
+    if (!options.dryRun) settleUnlessLocked(log);
+    // First, since a temporary name can be a second link, and may hold room that the rewrite needs.
+    const kept = clearLeftovers(log, isUnsealed, options.dryRun);
+    if (isRotated(log)) await this.reviseSegments(log);
+    else this.count(await this.revise(log));
+    await this.noteOtherForm(log);
+    if (this.erases || result.changed > 0)
+      for (const { file, reason } of kept) if (existsSync(file)) this.leave(file, reason);
+    return result;
   }
 
-  private clear(leftovers: Leftovers[], { matched, changed }: Native.Revised): void {
-    const { result } = this;
-    result.matched += matched;
-    result.changed += changed;
-    if (!this.erases && changed === 0) return;
-    for (const one of leftovers) {
-      if (!this.options.dryRun) one.remove();
-      for (const file of one.damaged) this.leave(file, 'damaged');
+  private async reviseSegments(log: string): Promise<void> {
+    for (const { first, staged } of readLog(log).segments) {
+      let counts: Native.Revised | undefined;
+      const isWaiting = staged !== undefined && existsSync(staged);
+      for (const file of isWaiting ? [staged] : formsOf(segmentPath(log, first))) {
+        // While a segment has both its forms, its records count once.
+        const own = await this.reviseSegment(file, isWaiting);
+        counts ??= own;
+      }
+      if (counts) this.count(counts);
     }
+  }
+
+  private count({ matched, changed }: Native.Revised): void {
+    this.result.matched += matched;
+    this.result.changed += changed;
   }
 
   private leave(file: string, reason: LeftFile['reason']): void {
-    const real = realpathSync.native(file);
+    const real = existsSync(file) ? realpathSync.native(file) : file;
     if (!this.leftPaths.has(real)) this.result.left.push({ file, reason });
     this.leftPaths.add(real);
   }
 
   /** `compress` and `decompress` keep their input. It was not named, so it is not changed. */
   private async noteOtherForm(log: string): Promise<void> {
-    const other = log.endsWith(COMPRESSED_SUFFIX) ? plainName(log) : log + COMPRESSED_SUFFIX;
+    const other = formsOf(log).find((form) => form !== log)!;
     if (!statSync(other, { throwIfNoEntry: false })?.isFile()) return;
     // One that cannot be read may hold anything.
     const rehearsed = await this.rehearse(other, 1).catch(() =>
@@ -99,13 +79,21 @@ export class Reviser {
   }
 
   /** Nothing if it has been compressed or deleted by now. */
-  private async reviseSegment(file: string): Promise<Native.Revised | undefined> {
+  private async reviseSegment(
+    file: string,
+    isWaiting: boolean,
+  ): Promise<Native.Revised | undefined> {
+    const leave = async (): Promise<Native.Revised> => {
+      const { matched, changed } = await this.rehearse(file, NO_LIMIT);
+      if (changed > 0) this.leave(file, 'locked');
+      return { matched, changed: 0 };
+    };
     try {
-      return await this.revise(file).catch(async (error: unknown) => {
+      // Its writer is about to move it into place.
+      if (isWaiting && !this.options.dryRun) return await leave();
+      return await this.revise(file).catch((error: unknown) => {
         if (codeOf(error) !== 'ERR_LOCKED') throw error;
-        const { matched, changed } = await this.rehearse(file, NO_LIMIT);
-        if (changed > 0) this.leave(file, 'locked');
-        return { matched, changed: 0 };
+        return leave();
       });
     } catch (error) {
       if (codeOf(error) === 'ENOENT' && !existsSync(file)) return undefined;
@@ -116,22 +104,28 @@ export class Reviser {
   private async revise(file: string): Promise<Native.Revised> {
     const { options } = this;
     const rehearsed = await this.rehearse(file, options.dryRun ? NO_LIMIT : 1);
-    if (options.dryRun || (rehearsed.changed === 0 && !(this.erases && hasUnreadEnd(file))))
-      return rehearsed;
+    const mustChange = rehearsed.changed > 0 || (this.erases && hasUnreadEnd(file));
+    if (options.dryRun || !mustChange) return rehearsed;
 
     const old = lockLog(file);
     try {
       const wholeEnd = endOfWholeRecords(old);
-      if (rehearsed.changed === 0) {
+      if (
+        rehearsed.changed === 0 &&
+        !(wholeEnd !== undefined && core.isCompressed(old.descriptor))
+      ) {
         if (wholeEnd !== undefined) cut(old, wholeEnd);
         return rehearsed;
       }
-      return await replaceContent(old, options, (plain) =>
+      const hasOtherNames = fstatSync(old.descriptor).nlink > 1;
+      const counts = await replaceContent(old, options, (plain) =>
         runTask(
           (job) => core.reviseInto(old.descriptor, file, this.load(), plain.descriptor, job),
           options,
         ),
       );
+      if (hasOtherNames) this.leave(file, 'link');
+      return counts;
     } finally {
       old.close();
     }
@@ -161,15 +155,24 @@ function describe(file: string): SequenceInfo {
   }
 }
 
-/** Whether bytes follow its records that no filter sees. */
-function hasUnreadEnd(file: string): boolean {
-  const { tornBytes, compression } = describe(file);
-  return (tornBytes > 0 && !compression) || existsSync(uncommittedPath(realpathSync.native(file)));
+/** One that cannot be read keeps its checkpoint, which `recover` uses. */
+function isUnsealed(file: string): boolean {
+  try {
+    return !describe(file).sealed;
+  } catch {
+    return true;
+  }
 }
 
-/** Where a torn tail starts, if there is one. It throws for one that is so long that it may hide records. */
+/** Whether bytes follow its records that no filter sees. */
+function hasUnreadEnd(file: string): boolean {
+  const { tornBytes, uncommittedBytes = 0 } = describe(file);
+  return tornBytes + uncommittedBytes > 0;
+}
+
+/** Where such bytes start, if there are any. It throws for a torn tail so long that it may hide records. */
 function endOfWholeRecords(file: LockedFile): number | undefined {
-  const { tornBytes, items, dataEnd: fileSize, compression } = describe(file.path);
+  const { tornBytes, uncommittedBytes = 0, items, dataEnd: fileSize } = describe(file.path);
   const dataEnd = fileSize - tornBytes;
   const damage = damageOf(
     file,
@@ -177,5 +180,5 @@ function endOfWholeRecords(file: LockedFile): number | undefined {
     maxTornBytesOf({}),
   );
   if (damage) throw damage;
-  return tornBytes > 0 && !compression ? dataEnd : undefined;
+  return tornBytes + uncommittedBytes > 0 ? dataEnd - uncommittedBytes : undefined;
 }

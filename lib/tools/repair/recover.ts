@@ -1,9 +1,9 @@
 import { closeSync } from 'node:fs';
 import { indexRequest, type IndexOptions } from '../../codec/index-options';
 import { flag, invalidArgument } from '../../core/arguments';
-import { writeAtomically } from '../../files/atomic-file';
+import { writeAtomically } from '../../logs/atomic-file';
 import { openRegularFile, pathOf, refuseSameFile, type FileName } from '../../files/files';
-import { COMPRESSED_SUFFIX } from '../../files/segments';
+import { isCompressedName } from '../../logs/names';
 import { checkOptionNames } from '../../core/option-names';
 import { runTask } from '../../core/task';
 import { TASK_OPTIONS } from '../../core/task-options';
@@ -72,7 +72,7 @@ export async function recover(
 ): Promise<RecoverResult> {
   const path = pathOf(file);
   const target = pathOf(output, 'output');
-  if (target.toLowerCase().endsWith(COMPRESSED_SUFFIX))
+  if (isCompressedName(target.toLowerCase()))
     throw invalidArgument('output', 'the name of a plain log, which you can then compress', target);
   checkOptionNames('recover', options, {
     salvage: true,

@@ -1,7 +1,8 @@
-import { existsSync } from 'node:fs';
 import { integerIn } from '../../core/arguments';
 import { pathOf, withFile, type FileKind, type FileName } from '../../files/files';
-import { listSegments, parseSegmentPath, segmentForms } from '../../files/segments';
+import { existsInAnyForm, nextSegmentOf } from '../../logs/folder';
+import { logOfSegment } from '../../logs/listed';
+import { segmentPath } from '../../logs/names';
 import { checkOptionNames } from '../../core/option-names';
 import { runTask } from '../../core/task';
 import { TASK_OPTIONS } from '../../core/task-options';
@@ -73,12 +74,11 @@ export async function verify(file: FileName, options: VerifyOptions = {}): Promi
 
 /** A segment of a rotated log must end where the next one starts. */
 function gapAfter(file: string, items: number): Problem | undefined {
-  const segment = parseSegmentPath(file);
-  if (!segment) return undefined;
-  const end = segment.first + items;
-  if (items > 0 && segmentForms(segment.log, end).some((name) => existsSync(name)))
-    return undefined;
-  const next = listSegments(segment.log).find(({ first }) => first > segment.first)?.first ?? end;
+  const log = logOfSegment(file);
+  if (!log) return undefined;
+  const end = log.parts[0]!.first! + items;
+  if (items > 0 && existsInAnyForm(segmentPath(log.name, end))) return undefined;
+  const next = nextSegmentOf(file) ?? end;
   if (next === end) return undefined;
   const message = `its records end at position ${end}, but the log's next segment starts at ${next}`;
   return { code: 'ERR_DAMAGED', message, item: items };

@@ -1,7 +1,8 @@
 import { closeSync, fstatSync } from 'node:fs';
 import { flag, invalidArgument } from '../../core/arguments';
-import { writeAtomically } from '../../files/atomic-file';
 import { openRegularFile, pathOf, refuseSameFile, type FileName } from '../../files/files';
+import { writeAtomically, type AtomicOptions } from '../../logs/atomic-file';
+import { compressedName } from '../../logs/names';
 import { checkOptionNames } from '../../core/option-names';
 import { runTask } from '../../core/task';
 import { core } from '../../core/addon';
@@ -38,8 +39,18 @@ export async function compress(
   checkOptionNames('compress', options, { ...COMPRESSION_OPTIONS, ...DECOMPRESS_OPTIONS });
   if (output === undefined && EXTENSION.test(name))
     throw invalidArgument('output', 'given when the input is named .zst already', output);
+  return compressFile(name, output ?? compressedName(name), options);
+}
+
+/** @internal */
+export function compressFile(
+  name: string,
+  output: FileName,
+  options: CompressOptions,
+  onSetback?: AtomicOptions['onSetback'],
+): Promise<CompressResult> {
   const request = { name, threads: threadsOf(options), ...compressionSettings(options) };
-  return convert(name, output ?? `${name}.zst`, options, (from, to, job) =>
+  return convert(name, output, { ...options, onSetback }, (from, to, job) =>
     core.compress(from, to, request, job),
   );
 }
@@ -66,7 +77,7 @@ export async function decompress(
 async function convert(
   name: string,
   destination: FileName,
-  options: DecompressOptions,
+  { onSetback, ...options }: DecompressOptions & Pick<AtomicOptions, 'onSetback'>,
   start: (from: number, to: number, job: Native.Job) => Promise<void>,
 ): Promise<CompressResult> {
   const output = pathOf(destination, 'output');
@@ -75,10 +86,14 @@ async function convert(
   try {
     refuseSameFile(input, output);
     const inputBytes = fstatSync(input).size;
-    return await writeAtomically(output, { replace, like: input }, async ({ descriptor }) => {
-      await runTask((job) => start(input, descriptor, job), options);
-      return { output, inputBytes, outputBytes: fstatSync(descriptor).size };
-    });
+    return await writeAtomically(
+      output,
+      { replace, like: input, onSetback },
+      async ({ descriptor }) => {
+        await runTask((job) => start(input, descriptor, job), options);
+        return { output, inputBytes, outputBytes: fstatSync(descriptor).size };
+      },
+    );
   } finally {
     closeSync(input);
   }

@@ -19,11 +19,17 @@ class File {
   using Handle = int;
 #endif
 
+  // Says that a handle is taken over, and not duplicated.
+  struct Adopt {};
+
   explicit File(Handle borrowed);
+  File(Adopt /*tag*/, Handle own) : handle_(own) {}
   File(const File&) = delete;
   File& operator=(const File&) = delete;
   ~File();
 
+  // Opens a file to read, for a thread that has no Node to ask. Null if it is absent.
+  static std::shared_ptr<const File> open(const std::filesystem::path& path);
   // Opens a file that belongs to this one, to read. Null if it is absent, or someone else's.
   std::shared_ptr<const File> openCompanion(const std::filesystem::path& path) const;
 
@@ -31,6 +37,9 @@ class File {
 
   // The size now.
   uint64_t size() const;
+
+  // Its inode, or what the system has in place of one.
+  uint64_t number() const;
 
   // Whether it has lost its last name, by being deleted or replaced.
   bool unlinked() const;

@@ -12,6 +12,7 @@ namespace {
 
 // macOS refuses a count above INT_MAX.
 constexpr size_t kMostAtOnce = size_t{1} << 30;
+constexpr int kReadFlags = O_RDONLY | O_CLOEXEC | O_NONBLOCK;
 
 [[noreturn]] void failCall(const char* call) {
   throw std::system_error(errno, std::system_category(), call);
@@ -25,25 +26,36 @@ File::File(Handle borrowed) : handle_(fcntl(borrowed, F_DUPFD_CLOEXEC, 0)) {
 
 File::~File() { close(handle_); }
 
+std::shared_ptr<const File> File::open(const std::filesystem::path& path) {
+  const int descriptor = ::open(path.c_str(), kReadFlags);
+  if (descriptor < 0 && errno != ENOENT) failCall("open");
+  return descriptor < 0 ? nullptr : std::make_shared<const File>(Adopt(), descriptor);
+}
+
 std::shared_ptr<const File> File::openCompanion(const std::filesystem::path& path) const {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+  const int descriptor = ::open(path.c_str(), kReadFlags | O_NOFOLLOW);
   if (descriptor < 0 && (errno == EMFILE || errno == ENFILE)) failCall("open");
   if (descriptor < 0) return nullptr;
-  const std::unique_ptr<const int, void (*)(const int*)> opened(
-      &descriptor, [](const int* own) { close(*own); });
+  auto companion = std::make_shared<const File>(Adopt(), descriptor);
   struct stat ours{};
   struct stat theirs{};
   // In a shared folder, anyone could put a file of that name beside ours.
   const bool trusted = fstat(handle_, &ours) == 0 && fstat(descriptor, &theirs) == 0 &&
                        S_ISREG(theirs.st_mode) &&
                        (theirs.st_uid == ours.st_uid || theirs.st_uid == geteuid());
-  return trusted ? std::make_shared<const File>(descriptor) : nullptr;
+  return trusted ? companion : nullptr;
 }
 
 uint64_t File::size() const {
   struct stat status{};
   if (fstat(handle_, &status) != 0) failCall("fstat");
   return static_cast<uint64_t>(status.st_size);
+}
+
+uint64_t File::number() const {
+  struct stat status{};
+  if (fstat(handle_, &status) != 0) failCall("fstat");
+  return status.st_ino;
 }
 
 bool File::unlinked() const {

@@ -16,6 +16,11 @@ constexpr size_t kMostAtOnce = size_t{1} << 30;
 DWORD high(uint64_t value) { return static_cast<DWORD>(value >> 32); }
 DWORD low(uint64_t value) { return static_cast<DWORD>(value); }
 
+HANDLE openToRead(const std::filesystem::path& path) {
+  constexpr DWORD kSharing = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+  return CreateFileW(path.c_str(), GENERIC_READ, kSharing, nullptr, OPEN_EXISTING, 0, nullptr);
+}
+
 }  // namespace
 
 File::File(Handle borrowed) : handle_(nullptr) {
@@ -27,19 +32,29 @@ File::File(Handle borrowed) : handle_(nullptr) {
 
 File::~File() { CloseHandle(handle_); }
 
+std::shared_ptr<const File> File::open(const std::filesystem::path& path) {
+  HANDLE handle = openToRead(path);
+  if (handle != INVALID_HANDLE_VALUE) return std::make_shared<const File>(Adopt(), handle);
+  if (GetLastError() != ERROR_FILE_NOT_FOUND && GetLastError() != ERROR_PATH_NOT_FOUND)
+    failCall("CreateFile");
+  return nullptr;
+}
+
 std::shared_ptr<const File> File::openCompanion(const std::filesystem::path& path) const {
-  constexpr DWORD kSharing = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
-  HANDLE handle =
-      CreateFileW(path.c_str(), GENERIC_READ, kSharing, nullptr, OPEN_EXISTING, 0, nullptr);
-  if (handle == INVALID_HANDLE_VALUE) return nullptr;
-  const std::unique_ptr<void, decltype(&CloseHandle)> opened(handle, CloseHandle);
-  return std::make_shared<const File>(handle);
+  HANDLE handle = openToRead(path);
+  return handle == INVALID_HANDLE_VALUE ? nullptr : std::make_shared<const File>(Adopt(), handle);
 }
 
 uint64_t File::size() const {
   LARGE_INTEGER size;
   if (!GetFileSizeEx(handle_, &size)) failCall("GetFileSizeEx");
   return static_cast<uint64_t>(size.QuadPart);
+}
+
+uint64_t File::number() const {
+  BY_HANDLE_FILE_INFORMATION info{};
+  if (!GetFileInformationByHandle(handle_, &info)) failCall("GetFileInformationByHandle");
+  return uint64_t{info.nFileIndexHigh} << 32 | info.nFileIndexLow;
 }
 
 bool File::unlinked() const {

@@ -201,6 +201,13 @@ Path fieldPath(std::string_view text) {
   return path;
 }
 
+[[noreturn]] void refuseRename(const Path& from, const Path& to) {
+  throw Error(code::kDuplicateKey,
+              "a record has both \"" + std::string(from.name(0, from.size())) + "\" and \"" +
+                  std::string(to.name(0, to.size())) +
+                  "\", so renaming would lose a value; unset one of them first");
+}
+
 }  // namespace
 
 void FieldEditor::set(std::string_view path, ByteView value) {
@@ -231,6 +238,10 @@ void FieldEditor::apply(Buffer& record) {
         value = Buffer(*moved);
       }
       keepEdited();
+    }
+    if (from && to) {
+      const std::optional<ByteView> taken = Walk(record.view(), *to).find();
+      if (taken && asText(*taken) != asText(value.view())) refuseRename(*from, *to);
     }
     if (to) {
       Walk(record.view(), *to).set(value.view(), edited_);

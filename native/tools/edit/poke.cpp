@@ -5,6 +5,7 @@
 #include "index/anchor_pages.hpp"
 #include "index/outline.hpp"
 #include "read/follow.hpp"
+#include "read/revisions.hpp"
 #include "read/summaries.hpp"
 #include "storage/zstd/frames.hpp"
 #include "tools/edit/dependents.hpp"
@@ -26,7 +27,8 @@ void requirePokeableFrame(const Snapshot& file) {
   for (const auto& [name, entry] : file.extensions()) {
     const bool isSums = name == kSumsExtension.name && file.pageSums() != nullptr;
     if (name != kDictionaryExtension.name && name != kShapedMapsExtension.name &&
-        name != kOutlineExtension.name && name != kAnchorPagesExtension.name && !isSums)
+        name != kOutlineExtension.name && name != kAnchorPagesExtension.name &&
+        name != kRevisionsExtension.name && !isSums)
       refusePoke("the index has an unknown extension, which may depend on the value");
   }
 }

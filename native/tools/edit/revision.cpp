@@ -7,6 +7,9 @@
 namespace cborseek {
 namespace {
 
+// The empty map.
+constexpr std::string_view kErased = "\xa0";
+
 // Calls `visit(stored, record)` for each match that changes, until it returns false. `record` is
 // empty if it goes.
 template <class Visit>
@@ -24,11 +27,13 @@ Revised forEachChange(const std::shared_ptr<const Snapshot>& log, Revision& revi
       const std::optional<uint64_t> offset = navigator.item(position);
       if (!offset) failFileChanged();
       navigator.enter(*offset);
-      ++counts.matched;
       before.clear();
       after.clear();
       const Span stored{*offset, transcode(navigator.resolver(), {*offset}, before)};
-      if (revision.action == Revision::Action::Erase) appendHead(after, Kind::Map, 0);
+      const bool isErased = asText(before.view()) == kErased;
+      if (isErased && revision.action == Revision::Action::Update) continue;
+      ++counts.matched;
+      if (revision.action == Revision::Action::Erase) after.append(asBytes(kErased));
       if (revision.action == Revision::Action::Update) {
         after.append(before.view());
         try {
@@ -68,7 +73,12 @@ Revised revise(const std::shared_ptr<const Snapshot>& log, Revision& revision,
   if (!log->itemsIndexed()) dictionary.scanTo(in, end);
   const bool packs = !dictionary.empty() || log->extensions().contains(kDictionaryExtension.name);
 
-  LogCopier copier(*log, recipeOf(*log), packs, sink, &progress);
+  Recipe recipe = recipeOf(*log);
+  if (revision.action != Revision::Action::Drop) {
+    recipe.revisions = revisionsOf(*log);
+    recipe.revisions.push_back({records, end});
+  }
+  LogCopier copier(*log, recipe, packs, sink, &progress);
   uint64_t copied = log->data().begin;
   const Revised counts = forEachChange(log, revision, progress, [&](Span stored, ByteView record) {
     copier.copy({std::exchange(copied, stored.end), stored.begin});

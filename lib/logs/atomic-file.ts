@@ -13,10 +13,10 @@ import {
 import { promisify } from 'node:util';
 import { CborseekError, codeOf } from '../core/errors';
 import { atExit } from '../core/exit';
-import { blamingOutput, removeIfPresent } from './files';
-import { syncFolderOf } from './folder';
-import { isNamed, lockFile, lockIfPresent, lockToRemove, type LockedFile } from './lock';
-import { absolutePath, checkpointPath, hiddenBeside, uncommittedPath } from './paths';
+import { blamingOutput, namingFile, removeIfPresent, withFile } from '../files/files';
+import { syncFolderOf } from '../files/folder';
+import { isNamed, lockFile, lockIfPresent, lockToRemove, type LockedFile } from '../files/lock';
+import { absolutePath } from '../files/paths';
 import {
   ANY_MODE,
   DEFAULT_MODE,
@@ -26,7 +26,9 @@ import {
   permissionsOf,
   PRIVATE_MODE,
   type Model,
-} from './permissions';
+  type Permissions,
+} from '../files/permissions';
+import { setAsidePath, sidePath, type SetAside } from './names';
 
 const WINDOWS = process.platform === 'win32';
 const SYNC_MS = 30;
@@ -45,6 +47,15 @@ export interface AtomicOptions {
   within?: Model;
   /** The new file's exact mode, whatever the umask and the other files say. */
   fileMode?: number;
+  /** Gets a failure that comes after the file has its name. By default that is a process warning. */
+  onSetback?: (error: Error) => void;
+  /** Is asked at the commit for another name, under which the file then replaces nothing. */
+  divert?: (() => string | undefined) | undefined;
+}
+
+/** As `onSetback`, for a caller whose next step is safe only if the file is durable. */
+export function rethrow(error: Error): never {
+  throw error;
 }
 
 /** A file under a temporary name. The caller must `close` it, whether or not it was committed. */
@@ -72,7 +83,7 @@ export class PendingFile {
       }
       // A symbolic link keeps pointing at the new file.
       this.target = this.replaced ? realpathSync.native(path) : absolutePath(path);
-      this.file = this.create(temporaryPath(this.target));
+      this.file = this.create(sidePath(this.target, 'temporary'));
     } catch (error) {
       this.releaseReplaced();
       throw error;
@@ -81,26 +92,23 @@ export class PendingFile {
     this.file.removeIfAbandoned(true);
   }
 
-  /** Syncs the file and gives it its name. It stays open and locked. */
+  /** Syncs the file and gives it its name. It stays open and locked. If this throws, nothing has changed. */
   commit(): void {
     fsyncSync(this.file.descriptor);
     const { replaced, target } = this;
+    const elsewhere = this.options.divert?.();
+    if (elsewhere !== undefined) {
+      linkUnlessTaken(this.file.path, elsewhere);
+      return this.finish(elsewhere);
+    }
     // Only a rewrite needs the old file to be there still.
     if (replaced && (this.version !== undefined || existsSync(target))) {
       this.requireUnchanged(replaced, target);
-      // First, since it could pass for that of the new file.
-      removeIfPresent(checkpointPath(target));
-      this.renameOver(replaced);
+      renameOver(this.file.path, target, replaced);
     } else {
-      renameUnlessTaken(this.file.path, target);
+      linkUnlessTaken(this.file.path, target);
     }
-    this.committed = true;
-    // Any that is there was another file's.
-    removeIfPresent(uncommittedPath(target));
-    this.cancelExit();
-    this.file.removeIfAbandoned(false);
-    this.releaseReplaced();
-    syncFolderOf(target);
+    this.finish(target);
   }
 
   /** Removes the file unless it was committed. */
@@ -111,6 +119,21 @@ export class PendingFile {
     } finally {
       this.releaseReplaced();
       this.file.close();
+    }
+  }
+
+  private finish(name: string): void {
+    const { onSetback = (error) => process.emitWarning(error) } = this.options;
+    this.committed = true;
+    this.cancelExit();
+    this.file.removeIfAbandoned(false);
+    try {
+      tidyAfterMove(this.file.path, name, this.file.descriptor);
+      syncFolderOf(name);
+    } catch (error) {
+      onSetback(namingFile(error, name));
+    } finally {
+      this.releaseReplaced();
     }
   }
 
@@ -135,19 +158,6 @@ export class PendingFile {
     else return;
     const reason = `the file was ${change} by another program meanwhile, so nothing was replaced`;
     throw new CborseekError('ERR_FILE_CHANGED', reason, { file: this.path });
-  }
-
-  private renameOver(replaced: LockedFile): void {
-    // Windows replaces no file that is open, even by us.
-    if (WINDOWS) replaced.close();
-    try {
-      renameSync(this.file.path, this.target);
-    } catch (error) {
-      if (WINDOWS || codeOf(error) !== 'EBUSY') throw explainBusy(error, this.target);
-      const reason =
-        'this file is a mount point, so it cannot be replaced; mount its folder, or choose another name';
-      throw new CborseekError('ERR_BUSY', reason, { file: this.path }, { cause: error });
-    }
   }
 
   private releaseReplaced(): void {
@@ -214,9 +224,37 @@ export function alreadyExists(path: string): Error {
   return Object.assign(new Error(message), { code: 'EEXIST', syscall: 'open', path });
 }
 
-/** Hidden from globs, and always the same, so that the next attempt clears what a crash left. */
-export function temporaryPath(path: string): string {
-  return hiddenBeside(path, '.tmp');
+/** A name for bytes that are set aside, which no file has yet. */
+export function freeSetAsidePath(file: string, role: SetAside, number: number): string {
+  for (let copy = 1; ; copy++) {
+    const path = setAsidePath(file, role, number, copy);
+    if (!lstatSync(path, { throwIfNoEntry: false })) return path;
+  }
+}
+
+/** As a commit, for a file that was made elsewhere and is synced. The caller syncs the folder. */
+export function moveFinishedFile(
+  from: string,
+  path: string,
+  replaces: boolean,
+  within: Permissions | undefined,
+): void {
+  const replaced = replaces ? lockIfPresent(path) : undefined;
+  try {
+    withFile(from, (descriptor) => {
+      const target = replaced ? realpathSync.native(path) : path;
+      if (replaced) {
+        const widest = within ? modeWithin(within) : ANY_MODE;
+        givePermissions(descriptor, narrowed(permissionsOf(replaced.descriptor), widest));
+        renameOver(from, target, replaced);
+      } else {
+        linkUnlessTaken(from, target);
+      }
+      tidyAfterMove(from, target, descriptor);
+    });
+  } finally {
+    replaced?.close();
+  }
 }
 
 function refuseExisting(path: string): void {
@@ -225,7 +263,7 @@ function refuseExisting(path: string): void {
 
 /** Removes a temporary file that a crash left, or throws `ERR_LOCKED` if it is still in use. */
 export function removeAbandoned(path: string, replaced?: LockedFile): void {
-  // A crash within `renameUnlessTaken` leaves one file with both names, whose lock we hold.
+  // A crash after `linkUnlessTaken` leaves one file with both names, whose lock we hold.
   if (replaced && isNamed(replaced.descriptor, path)) return removeIfPresent(path);
   const abandoned = lockToRemove(path);
   try {
@@ -252,14 +290,34 @@ function versionOf({ descriptor }: LockedFile): string {
   return `${size} ${mtimeNs}`;
 }
 
+function renameOver(from: string, target: string, replaced: LockedFile): void {
+  // First, since it could pass for that of the new file.
+  removeIfPresent(sidePath(target, 'checkpoint'));
+  // Windows replaces no file that is open, even by us.
+  if (WINDOWS) replaced.close();
+  try {
+    renameSync(from, target);
+  } catch (error) {
+    if (WINDOWS || codeOf(error) !== 'EBUSY') throw explainBusy(error, target);
+    const reason =
+      'this file is a mount point, so it cannot be replaced; mount its folder, or choose another name';
+    throw new CborseekError('ERR_BUSY', reason, { file: replaced.path }, { cause: error });
+  }
+}
+
 /** Unlike `rename`, `link` refuses a name that was taken meanwhile. */
-function renameUnlessTaken(from: string, to: string): void {
+function linkUnlessTaken(from: string, to: string): void {
   try {
     linkSync(from, to);
   } catch {
     // Either it was taken, or this file system has no hard links.
     refuseExisting(to);
-    return renameSync(from, to);
+    renameSync(from, to);
   }
-  removeIfPresent(from);
+}
+
+function tidyAfterMove(from: string, to: string, descriptor: number): void {
+  if (isNamed(descriptor, from)) removeIfPresent(from);
+  // Any that is there was another file's.
+  removeIfPresent(sidePath(to, 'marker'));
 }

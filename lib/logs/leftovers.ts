@@ -1,0 +1,90 @@
+// What crashes leave beside a log. Any of it may hold a value that is to be erased.
+import { existsSync, realpathSync } from 'node:fs';
+import { basename } from 'node:path';
+import { codeOf } from '../core/errors';
+import { removeIfPresent } from '../files/files';
+import { syncFolderOf } from '../files/folder';
+import { beside } from '../files/paths';
+import { removeAbandoned } from './atomic-file';
+import { removeAbandonedBatch } from './batch';
+import { LogFolder } from './folder';
+import { lockLog, settleUnlessLocked } from './lock';
+import { isLogInFolder, parseEntry, parseSegmentPath, plainName, type Role } from './names';
+import { pathOfStored, type SideFile, type StoredFile, type StoredLog } from './stored';
+
+/** A side file that stays: a person must judge it, or another program is at work on it. */
+export interface Kept {
+  readonly file: string;
+  readonly reason: 'damaged' | 'copy' | 'locked';
+}
+
+const FOR_A_PERSON: Partial<Record<Role, Kept['reason']>> = { damaged: 'damaged', partial: 'copy' };
+/** These hold nothing of a record. */
+const HARMLESS: readonly Role[] = ['lock', 'debt'];
+
+/**
+ * Removes the side files of a log or of one segment, since no filter can be put to a piece of a record.
+ * It keeps the checkpoint of a file that `isUnsealed`, which describes only that file's own records.
+ */
+export function clearLeftovers(
+  name: string,
+  isUnsealed: (file: string) => boolean,
+  dryRun: boolean,
+): Kept[] {
+  const kept: Kept[] = [];
+  const names = new Set([name, existsSync(name) ? realpathSync.native(name) : name]);
+  for (const path of names) {
+    const [leftovers, strays] = leftoversOf(plainName(path), isUnsealed);
+    for (const side of leftovers) {
+      const reason = FOR_A_PERSON[side.role] ?? (dryRun || remove(side) ? undefined : 'locked');
+      if (reason) kept.push({ file: side.path, reason });
+    }
+    if (dryRun) continue;
+    // One that is in use belongs to a new log of that name.
+    strays.forEach(remove);
+    const hadBatch = removeAbandonedBatch(beside(path, '') || '.');
+    if (hadBatch || leftovers.length + strays.length > 0) syncFolderOf(path);
+  }
+  return kept;
+}
+
+function leftoversOf(
+  name: string,
+  isUnsealed: (file: string) => boolean,
+): [own: SideFile[], strays: SideFile[]] {
+  const { logs } = new LogFolder(beside(name, ''));
+  const segment = parseSegmentPath(basename(name));
+  const log = logs.get(segment?.log ?? basename(name));
+  const sidesOf = ({ plain, sides }: StoredFile): SideFile[] =>
+    sides.filter(({ role }) => role !== 'checkpoint' || plain === undefined || !isUnsealed(plain));
+  const own = segment
+    ? log?.segments.filter(({ first }) => first === segment.first).flatMap(sidesOf)
+    : log && [...[log.file, ...log.segments].flatMap(sidesOf), ...log.orphans];
+  const strays = [...logs.values()].filter((other) => other !== log).flatMap(straysOf);
+  const mayHoldValues = ({ role }: SideFile): boolean => !HARMLESS.includes(role);
+  return [(own ?? []).filter(mayHoldValues), strays.filter(mayHoldValues)];
+}
+
+/** The hidden files of a log that has gone. It may be the one that is being erased, under a new name. */
+function straysOf({ name, file, segments, orphans }: StoredLog): SideFile[] {
+  if (pathOfStored(file) || segments.length > 0 || !isLogInFolder(basename(name))) return [];
+  // The content of a compressed file that is being made has no lock to tell that it is in use.
+  return [...file.sides, ...orphans].filter(
+    ({ path, role }) => basename(path).startsWith('.') && role !== 'plainContent',
+  );
+}
+
+/** Returns false if another program is at work on it. */
+function remove({ path, role }: SideFile): boolean {
+  const owner = beside(path, parseEntry(basename(path)).owner);
+  try {
+    if (role === 'staging') return settleUnlessLocked(owner);
+    if (role === 'temporary') removeAbandoned(path);
+    else if (role === 'marker' && existsSync(owner)) lockLog(owner).close();
+    else removeIfPresent(path);
+    return true;
+  } catch (error) {
+    if (codeOf(error) === 'ERR_LOCKED') return false;
+    throw error;
+  }
+}

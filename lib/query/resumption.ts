@@ -1,0 +1,104 @@
+import type { Bounds } from '../sources/collection';
+import { identify } from '../sources/identity';
+import type { Part, Parts } from '../sources/part';
+import type { Bookmark, Mark } from './bookmark';
+import { applyMarks, type Progress } from './marks';
+
+/** Positions that have not been read, of which `start` is the file's record `item`. */
+interface Unread {
+  readonly of: Progress;
+  readonly start: number;
+  readonly end: number;
+  readonly item: number;
+}
+
+/** @internal A bookmark, matched with the files as they are now. It counts them, and reads a few records of each log. */
+export class Resumption {
+  /** The position after the last record. */
+  readonly end: number;
+  private readonly files: Progress[];
+  /** Of files that exist, and are not among the records. */
+  private readonly elsewhere: Mark[];
+  private readonly searches: string[];
+  /** In order. */
+  private readonly unread: Unread[];
+  /** The first of those that has not been passed since. */
+  private next = 0;
+
+  constructor(
+    private readonly records: Parts,
+    bookmark: Bookmark = { files: [] },
+  ) {
+    const files = records.fileRecords();
+    this.end = records.end;
+    this.files = files.map((file) => ({ file, passed: 0 }));
+    this.elsewhere = applyMarks(this.files, bookmark);
+    this.searches = [...new Set(files.flatMap(({ search }) => search ?? []))];
+    this.unread = this.files
+      .flatMap((of) =>
+        of.file.stretches.map(({ start, end, item }) => {
+          const passed = Math.max(of.passed - item, 0);
+          return { of, start: start + passed, end, item: item + passed };
+        }),
+      )
+      .filter(({ start, end }) => start < end)
+      .sort((a, b) => a.start - b.start);
+  }
+
+  /** As the records' own, but of what has not been read. */
+  firstPart({ start, end, reverse }: Bounds): Part | undefined {
+    const range = reverse
+      ? this.unread[this.countWhile((one) => one.start < end) - 1]
+      : this.unread[this.countWhile((one) => one.end <= start)];
+    if (!range) return undefined;
+    const within = { start: Math.max(range.start, start), end: Math.min(range.end, end), reverse };
+    const rest = reverse
+      ? { start, end: within.start, reverse }
+      : { start: within.end, end, reverse };
+    const part = within.start < within.end ? this.records.firstPart(within) : undefined;
+    if (part) part.rest = () => rest;
+    return part;
+  }
+
+  /** Passes the records before a position. It gives nothing if all of them had been. */
+  advanceTo(position: number): Bookmark | undefined {
+    let hasMoved = false;
+    for (let range; (range = this.unread[this.next]) && range.start < position; this.next++) {
+      const passed = range.item + Math.min(position, range.end) - range.start;
+      if (passed > range.of.passed)
+        [range.of.passed, range.of.mark, hasMoved] = [passed, undefined, true];
+      if (position < range.end) break;
+    }
+    if (!hasMoved) return undefined;
+    const files = [...this.elsewhere, ...this.files.filter(this.needsMark).map(markOf)];
+    return this.searches.length > 0 ? { files, searches: this.searches } : { files };
+  }
+
+  /** A rotated log has one mark. It has that before it is read, so that records that expire meanwhile are missed. */
+  private readonly needsMark = ({ file, passed }: Progress, index: number): boolean => {
+    if (!file.isWholeSeries) return passed > 0;
+    const neighbour = (step: number): Progress | undefined => {
+      const other = this.files[index + step];
+      return other?.file.log === file.log ? other : undefined;
+    };
+    return passed > 0 ? !neighbour(1)?.passed : !neighbour(-1);
+  };
+
+  private countWhile(holds: (range: Unread) => boolean): number {
+    let [low, high] = [0, this.unread.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (holds(this.unread[middle]!)) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+}
+
+function markOf(progress: Progress): Mark {
+  const { file, passed } = progress;
+  return (progress.mark ??= {
+    name: file.name,
+    ...(passed > 0 ? identify(file.open(), passed) : { records: 0, hashes: [] }),
+  });
+}

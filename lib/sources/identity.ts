@@ -1,0 +1,120 @@
+// Whether a file still starts with the records that were read from it, for bookmarks and followers.
+// The core's hash of a prefix decides. Only `erase` and `update` change bytes and keep positions, so a
+// file that shows such a revision is judged by a few of its records instead.
+import { core, register } from '../core/addon';
+import type { Handle } from './handle';
+import type { Located } from './part';
+
+/** What `erase` leaves of a record. */
+const EMPTY_MAP = 0xa0;
+const SAMPLES = 5;
+/** Format version 2 has the first, the middle and the last record, and no hash of the bytes. */
+const OLD_SAMPLES = 3;
+
+/** The first records of a file, as they were when they were read. */
+export interface Identity {
+  /** How many. */
+  readonly records: number;
+  /** Of a few of them. That of an erased one is empty. */
+  readonly hashes: readonly string[];
+  /** The offset at which they end, and a hash of all their bytes. */
+  readonly end?: number;
+  readonly hash?: string;
+  /** How often `erase` or `update` had rewritten the file. */
+  readonly revisions?: number;
+}
+
+/** @internal One file's records, or the elements of an array. */
+export interface Identifiable {
+  readonly length: number;
+  /** Absent for an array. */
+  readonly log: Handle | undefined;
+  locateCursor(item: number): Located | undefined;
+}
+
+/** @internal `'erased'` is a revision in which no record is left to tell by. */
+export type Likeness = 'same' | 'revised' | 'erased' | 'other';
+
+/** @internal Without `hashesBytes` it takes constant time, but can know the file only after a revision. */
+export function identify(file: Identifiable, records: number, hashesBytes = true): Identity {
+  const { log } = file;
+  if (records === 0) return { records, hashes: [] };
+  const hashes = sampledItems(records, SAMPLES).map((item) => hashOfRecord(file, item));
+  if (!log) return { records, hashes };
+  core.end(file.locateCursor(records - 1)!.load());
+  const end = register(Native.Register.A);
+  const revisions = revisionsOf(file);
+  return { records, hashes, end, ...(hashesBytes && { hash: hashOfPrefix(log, end) }), revisions };
+}
+
+/** @internal How a file compares with what was read. */
+export function compare(file: Identifiable, identity: Identity): Likeness {
+  const { records, end, hash } = identity;
+  if (records === 0) return 'same';
+  if (file.length < records) return 'other';
+  if (end === undefined || !file.log) {
+    const { differing, matching } = compareSamples(file, identity);
+    return differing > 0 ? 'other' : matching > 0 ? 'revised' : 'erased';
+  }
+  if (hash !== undefined && hashOfPrefix(file.log, end) === hash) return 'same';
+  if (!mayBeRevisionOf(file.log, identity)) return 'other';
+  const { differing, matching } = compareSamples(file, identity);
+  return differing > matching ? 'other' : matching > 0 ? 'revised' : 'erased';
+}
+
+/** @internal A record and its hash, by which to look an identity up. Few files share one, even with equal headers. */
+export function keyOf({ records, hashes }: Identity): [item: number, hash: string] {
+  const sample = hashes.length === SAMPLES ? 1 : 0;
+  return [sampledItems(records, hashes.length)[sample]!, hashes[sample]!];
+}
+
+/** @internal */
+export function hashOfRecord(file: Identifiable, item: number): string {
+  const bytes = new Uint8Array(core.raw(file.locateCursor(item)!.load()));
+  if (bytes[0] === EMPTY_MAP) return '';
+  const { createHash } = process.getBuiltinModule('node:crypto');
+  return createHash('sha256').update(bytes).digest('base64url').slice(0, 11);
+}
+
+/** @internal */
+export function revisionsOf({ log }: Identifiable): number {
+  if (log) core.revision(log.native, 0);
+  return log ? register(Native.Register.A) : 0;
+}
+
+/** The second is one less than a power of two, so that a file has few places to be looked up by. */
+function sampledItems(records: number, count: number): number[] {
+  const [middle, last] = [Math.floor(records / 2), records - 1];
+  if (count === OLD_SAMPLES) return [0, middle, last];
+  return [0, 2 ** Math.floor(Math.log2(records)) - 1, Math.floor(records / 4), middle, last];
+}
+
+function hashOfPrefix(log: Handle, end: number): string | undefined {
+  return core.hashPrefix(log.native, end)?.toString(36);
+}
+
+function mayBeRevisionOf(log: Handle, { records, end, revisions = 0 }: Identity): boolean {
+  const before = core.revision(log.native, revisions);
+  // It may have grown before it was revised, but then in records and in bytes alike.
+  if (before)
+    return (
+      before.records >= records &&
+      Math.sign(before.records - records) === Math.sign(before.end - end!)
+    );
+  // A log with no checksums keeps no count of its revisions.
+  return register(Native.Register.A) === 0 && core.hasErasedRecord(log.native, records);
+}
+
+function compareSamples(
+  file: Identifiable,
+  { records, hashes }: Identity,
+): { differing: number; matching: number } {
+  const counts = { differing: 0, matching: 0 };
+  new Map(sampledItems(records, hashes.length).map((item, k) => [item, hashes[k]])).forEach(
+    (old, item) => {
+      const now = hashOfRecord(file, item);
+      if (now !== '') counts[now === old ? 'matching' : 'differing']++;
+    },
+  );
+  return counts;
+}

@@ -1,0 +1,48 @@
+// Filters that are more likely slips than meant. A query gives a wrong answer for one, but `erase`
+// and `update` would destroy records.
+import type { Limits } from '../../codec/options';
+import { refuse } from '../../core/arguments';
+import { CborseekError } from '../../core/errors';
+import type { Doubt } from '../../query/doubts';
+import { Query } from '../../query/query';
+import type { Settings } from '../../query/spec';
+import type { Filter } from '../../query/where';
+import { openDataset } from '../../read/dataset/dataset';
+
+/** @internal */
+export function refuseMatchingAll({ matchesAll, seeksEmptyText }: Filter): void {
+  if (!matchesAll && !seeksEmptyText) return;
+  const slip = matchesAll ? 'is true of any record' : 'looks for empty text';
+  refuse(`the filter ${slip}; to change every record, say \`all: true\` (--all)`);
+}
+
+/** @internal What `diagnose` says against the filter, less any field that only its sample lacks. */
+export async function doubtsAboutFilter(
+  log: string,
+  settings: Settings,
+  { maxDepth }: Limits,
+): Promise<Doubt[]> {
+  if (settings.filter.uses.size === 0) return [];
+  const records = openDataset(log, { maxDepth });
+  const occurs = async (path: string): Promise<boolean> => {
+    const where = { [path]: { $exists: true } };
+    return (await records.query({ where, limit: 1, signal: settings.signal }).count()) > 0;
+  };
+  try {
+    const doubts: Doubt[] = [];
+    for (const doubt of await new Query(records, settings).diagnose()) {
+      const isUnsure = doubt.reason === 'absent' && !doubt.complete;
+      if (!(isUnsure && (await occurs(doubt.path)))) doubts.push(doubt);
+    }
+    return doubts;
+  } finally {
+    records.close();
+  }
+}
+
+/** @internal */
+export function refuseDoubted(log: string, doubts: readonly Doubt[]): void {
+  if (doubts.length === 0) return;
+  const reason = `nothing was changed, since ${doubts.map(({ message }) => message).join('. Also, ')}. If the filter is right, give \`ignoreDoubts\``;
+  throw new CborseekError('ERR_INVALID_ARGUMENT', reason, { file: log });
+}

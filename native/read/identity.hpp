@@ -1,0 +1,38 @@
+// The one answer to "is this the same data?". It goes by the content, since inode numbers are used
+// again, do not survive a copy or compression, and on some mounts change.
+#pragma once
+
+#include <mutex>
+
+#include "read/snapshot.hpp"
+
+namespace cborseek {
+
+// A hash of every byte of a log's data before `end`, which stays the same when the log grows, is
+// sealed or is compressed. It is made of the page sums, so only bytes that have none are read.
+uint64_t hashOfPrefix(const Snapshot& log, uint64_t end);
+
+// A file that is closed and opened again, and must still hold the records that it had. Thread-safe.
+class KnownFile {
+ public:
+  // Notes the records of `log` that are known without a scan, unless as many were noted before.
+  void note(const Snapshot& log);
+  // Notes them the first time. Later it throws `ERR_FILE_CHANGED` unless `log` starts with them.
+  void require(const Snapshot& log);
+
+ private:
+  struct Noted {
+    uint64_t end;
+    uint64_t hash;
+    // Set for a large file with no checksums, of which only the two ends are hashed.
+    std::optional<uint64_t> fileNumber;
+  };
+
+  static Noted describe(const Snapshot& log);
+  static bool matches(const Noted& noted, const Snapshot& log);
+
+  std::mutex mutex_;
+  std::optional<Noted> noted_;
+};
+
+}  // namespace cborseek

@@ -1,0 +1,28 @@
+#include "read/revisions.hpp"
+
+#include "index/summary/packing.hpp"
+
+namespace cborseek {
+
+std::vector<EarlierSize> revisionsOf(const Snapshot& log) {
+  const std::optional<Buffer> packed = log.loadExtension(kRevisionsExtension);
+  if (!packed) return {};
+  try {
+    std::vector<EarlierSize> revisions;
+    for (Unpacker in(packed->view()); !in.done();) revisions.push_back({in.count(), in.count()});
+    return revisions;
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+Buffer packRevisions(std::span<const EarlierSize> revisions) {
+  Buffer packed;
+  for (const auto& [records, end] : revisions) {
+    appendCount(packed, records);
+    appendCount(packed, end);
+  }
+  return packed;
+}
+
+}  // namespace cborseek

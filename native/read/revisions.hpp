@@ -1,0 +1,23 @@
+// What a log keeps of its rewrites by `erase` and `update`, which change records and keep their
+// positions. It holds no hash of the old bytes, since that would confirm a guess at an erased
+// value.
+#pragma once
+
+#include "read/snapshot.hpp"
+
+namespace cborseek {
+
+inline constexpr ExtensionId kRevisionsExtension{"revisions", 1};
+
+// The size of a log just before a revision.
+struct EarlierSize {
+  uint64_t records;
+  uint64_t end;
+};
+
+// Oldest first. Empty if the extension is absent or damaged.
+std::vector<EarlierSize> revisionsOf(const Snapshot& log);
+// The extension, without its closing hash.
+Buffer packRevisions(std::span<const EarlierSize> revisions);
+
+}  // namespace cborseek
