@@ -167,11 +167,11 @@ test.each([
   continued.close();
 });
 
-test('a segment that is missing among several inputs is reported', () => {
+test('a segment that is missing among several inputs is an error', () => {
   const rotated = writeLog(newFile(), rows, { rotate: { items: 10 } });
   expect(records(['count', rotated, log])).toEqual([60]);
   rmSync(rotated.replace(/cbor$/, '0000000000000010.cbor'));
-  expect(cborseek(['count', rotated, log])).toEqual(ended(0, /no input has the 10 records before/));
+  expect(cborseek(['count', rotated, log])).toEqual(ended(1, /is gone.*the next starts at 20/));
 });
 
 test('a plain log is not named .gz', () => {

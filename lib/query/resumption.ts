@@ -24,6 +24,8 @@ export class Resumption {
   private readonly unread: Unread[];
   /** The first of those that has not been passed since. */
   private next = 0;
+  /** Whether a file has been renamed or revised since its mark. Such changes must not add up until it is unknown. */
+  private isOutdated: boolean;
 
   constructor(
     private readonly records: Parts,
@@ -34,6 +36,10 @@ export class Resumption {
     this.files = files.map((file) => ({ file, passed: 0 }));
     this.elsewhere = applyMarks(this.files, bookmark);
     this.searches = [...new Set(files.flatMap(({ search }) => search ?? []))];
+    const names = new Set(bookmark.files.map(({ name }) => name));
+    this.isOutdated = this.files.some(
+      (one, index) => one.passed > 0 && this.needsMark(one, index) && !(one.mark && names.has(one.mark.name)),
+    );
     this.unread = this.files
       .flatMap((of) =>
         of.file.stretches.map(({ start, end, item }) => {
@@ -60,9 +66,10 @@ export class Resumption {
     return part;
   }
 
-  /** Passes the records before a position. It gives nothing if all of them had been. */
+  /** Passes the records before a position. It gives nothing if the bookmark would be as it was. */
   advanceTo(position: number): Bookmark | undefined {
-    let hasMoved = false;
+    let hasMoved = this.isOutdated;
+    this.isOutdated = false;
     for (let range; (range = this.unread[this.next]) && range.start < position; this.next++) {
       const passed = range.item + Math.min(position, range.end) - range.start;
       if (passed > range.of.passed)

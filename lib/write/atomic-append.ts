@@ -2,7 +2,7 @@ import { fstatSync } from 'node:fs';
 import { CborseekError } from '../core/errors';
 import { isNamed, type LockedFile } from '../files/lock';
 import { absolutePath } from '../files/paths';
-import { Guard } from '../logs/guard';
+import type { Guard } from '../logs/guard';
 import { openSequence } from '../read/open';
 import { LogFile } from './log-file';
 import type { FileSettings } from './options';

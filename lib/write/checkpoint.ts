@@ -12,8 +12,8 @@ import { sidePath } from '../logs/names';
 const [LEAST_STEP, STEP_SHARE, MOST_STEP] = [2 ** 14, 1 / 16, 2 ** 20];
 /** How long records may go without checksums. */
 const PATIENCE_MS = 25;
-/** Failures that pass. After any other, as in a folder that we may not write, the log can never have a checkpoint. */
-const PASSING = ['ENOSPC', 'EDQUOT', 'EFBIG', 'EIO', 'EMFILE', 'ENFILE'];
+/** Failures of the disk, which may pass. After any other, as in a folder that we may not write, the log goes on with no checkpoint. */
+const PASSING = ['ENOSPC', 'EDQUOT', 'EFBIG', 'EIO'];
 
 interface Open {
   readonly descriptor: number;

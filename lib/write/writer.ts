@@ -304,17 +304,22 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
   private async closeAndWait(): Promise<void> {
     if (this.sink.commit) return this.abandon();
     this.canThrow = true;
-    if (this.beginClosing()) {
-      try {
-        this.drain();
-        await this.sink.syncAsync();
-        this.sink.catchUp();
-        this.sink.seal();
-      } finally {
-        this.sink.close();
-      }
+    try {
+      if (this.beginClosing()) await this.sealAsync();
+    } finally {
+      await this.sink.idle?.();
     }
-    await this.sink.idle?.();
     this.throwUnreported();
+  }
+
+  private async sealAsync(): Promise<void> {
+    try {
+      this.drain();
+      await this.sink.syncAsync();
+      this.sink.catchUp();
+      this.sink.seal();
+    } finally {
+      this.sink.close();
+    }
   }
 }

@@ -47,7 +47,10 @@ Napi::Value hasErasedRecord(const Reading& reading) {
   Navigator& navigator = reading.navigator;
   for (uint64_t position = 0; position < reading.call.integer(1); ++position) {
     const std::optional<uint64_t> offset = navigator.item(position);
-    if (offset && navigator.resolver().reader().byte(*offset) == initialByte(Kind::Map, 0))
+    if (!offset) break;
+    navigator.resolver().enter(*offset);
+    const Value record = navigator.resolver().resolve(Place{*offset});
+    if (record.isDefinite(Kind::Map) && record.argument == 0)
       return Napi::Boolean::New(reading.call.env(), true);
   }
   return Napi::Boolean::New(reading.call.env(), false);

@@ -149,7 +149,7 @@ test('a shard of a log that may grow needs an end', async () => {
   for (const open of [shared, log, writer]) open.close();
 });
 
-test('a renamed file is known by what `erase` has left of it, or else is an error', async () => {
+test('a renamed file is known by what `erase` has left of it', async () => {
   const file = appendTo(join(newFile(), 'b.cbor'), records(0, 5));
   const [folder, renamed] = [dirname(file), join(dirname(file), 'z.cbor')];
   const { after } = await resume(folder);
@@ -157,5 +157,5 @@ test('a renamed file is known by what `erase` has left of it, or else is an erro
   await erase(renamed, { n: 0 });
   expect((await resume(folder, after)).rows).toEqual(records(5, 6));
   await erase(renamed, { n: { $in: [2, 4] } });
-  await expect(resume(folder, after)).rejects.toEqual(coded('ERR_FILE_CHANGED'));
+  expect((await resume(folder, after)).rows).toEqual(records(5, 6));
 });

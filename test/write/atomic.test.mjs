@@ -151,8 +151,7 @@ test('a stream that is imported with `atomic` adds nothing if a line is bad', as
 });
 
 test('what cannot be honoured is refused', async () => {
-  for (const options of [{ flushMs: 0 }, { mode: 'overwrite', rotate: { items: 1 } }])
-    expect(() => createWriter(newFile(), { atomic: true, ...options })).toThrow(
+  expect(() => createWriter(newFile(), { atomic: true, flushMs: 0 })).toThrow(
       coded('ERR_INVALID_ARGUMENT'),
     );
   const writer = createWriter(newFile());

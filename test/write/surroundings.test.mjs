@@ -13,7 +13,7 @@ import {
 } from 'node:fs';
 import { spawnSync } from 'node:child_process';
 import { dirname } from 'node:path';
-import { createWriter, recover } from 'cborseek';
+import { createWriter, openDataset, recover } from 'cborseek';
 import { coded, fromHex, range, root, runScript, scratch } from '../support/index.mjs';
 import {
   inOwnFolder,
@@ -179,7 +179,7 @@ describe('a live file that is deleted', () => {
     expect(readLog(file).values).toEqual([1, 'ERR_FILE_CHANGED', 2]);
   });
 
-  test('leaves no gap in a rotated log, and keeps its mode', () => {
+  test('leaves a gap in a rotated log, and keeps its mode', () => {
     const log = newLog();
     const errors = [];
     const writer = createWriter(log, {
@@ -193,9 +193,12 @@ describe('a live file that is deleted', () => {
     for (const value of records(15, 30)) writer.write(value);
     writer.close();
     expect(errors).toEqual(['ERR_FILE_CHANGED']);
-    expect(starts(log)).toEqual([0, 10, 20]);
-    expect(valuesOf(log)).toEqual([...records(0, 10), ...records(15, 30)]);
-    expect(statSync(segment(log, 20)).mode & 0o777).toBe(0o600);
+    expect(starts(log)).toEqual([0, 15, 25]);
+    const dataset = openDataset(log);
+    expect([dataset.get(9), dataset.get(15), dataset.end]).toEqual([...records(9, 10), ...records(15, 16), 30]);
+    expect(() => dataset.get(10)).toThrow(coded('ERR_EXPIRED'));
+    dataset.close();
+    expect(statSync(segment(log, 25)).mode & 0o777).toBe(0o600);
   });
 
   test('with its folder keeps records buffered until there is one', () => {

@@ -56,6 +56,7 @@ export class Contents {
   /** Takes in all that is new in any log, for a follower who has read the rest. Returns any file that is lost. */
   poll(): string | undefined {
     const { first = 0 } = this.positions.last.part;
+    if (this.lost?.isReplaced) return this.lost.file;
     if (this.lost || !this.growInPlace()) {
       const tips = new Set([...this.tracks].map(({ tip }) => tip));
       this.members.releaseDeleted((member) => tips.has(member));
@@ -142,6 +143,7 @@ export class Contents {
     const isInPlace = track.isTipInPlace();
     this.positions.grow(track.tip);
     if (!isInPlace) {
+      if (track.isBeingReplaced()) return false;
       const own = log.parts.find(({ first }) => first === track.tip.part.first);
       const successor = own && track.successorAt(own, false);
       if (successor) this.positions.replaceTip(track, successor);
@@ -181,7 +183,7 @@ export class Contents {
   private settle(track: Track, unclaimed: Map<string, ListedLog>, isFollowed: boolean): void {
     this.positions.grow(track.tip);
     const wasAway = track.isRenamedAway;
-    track.isRenamedAway = isOpenAndLinked(track.tip);
+    track.isRenamedAway = isOpenAndLinked(track.tip) && !track.isBeingReplaced();
     const isReplaced = unclaimed.has(track.key) && !track.isRenamedAway && !wasAway;
     // A name that was given stays with the file that it led to, as in `tail -f`.
     if (track.listed.search === undefined || isReplaced) {

@@ -5,7 +5,7 @@ import { CborseekError, codeOf } from '../../core/errors';
 import { succeeds } from '../../files/permissions';
 import { existsInAnyForm, isBeingReplaced } from '../../logs/folder';
 import { statusOf } from '../../logs/inputs';
-import type { ListedLog, ListedPart } from '../../logs/listed';
+import { hasSegments, type ListedLog, type ListedPart } from '../../logs/listed';
 import { segmentPath } from '../../logs/names';
 import { COARSEST_TICK_MS } from '../../logs/stamps';
 import { compare, identify, revisionsOf, type Identity } from '../../sources/identity';
@@ -57,11 +57,12 @@ export class Track implements Membership {
       successor?.close();
       return successor !== undefined;
     };
-    if (isBeingReplaced(name, listed.commit) || !isSame()) throw replaced(tip.file);
+    if (this.isBeingReplaced() || !isSame()) throw replaced(tip.file);
   };
 
   /** Whether the tip's name leads to the file that was read, as far as that tells without opening another. */
   isTipInPlace(): boolean {
+    if (this.isBeingReplaced()) return false;
     const { opened } = this.tip;
     if (opened)
       return !this.tip.isUnlinked && this.statusOfTip()?.ino === core.fileNumber(opened.native);
@@ -113,12 +114,18 @@ export class Track implements Membership {
     this.parkedAs = this.stamp = undefined;
   }
 
+  isBeingReplaced(): boolean {
+    const { listed, members } = this;
+    return hasSegments(listed) && isBeingReplaced(members.inputs.reach(listed.name), listed.commit);
+  }
+
   private isContinuedBy(next: Member, isRenamed: boolean): boolean {
     const { tip } = this;
     tip.noteRecords();
     if (startsWith(next, tip.known)) {
       // A file that was written again under its own name is a new log, even if it starts alike.
-      const isRewritten = tip.isUnlinked && next.acquire().path === tip.opened!.path;
+      // So is any that follows an empty one, with which all files start.
+      const isRewritten = tip.isUnlinked && (next.acquire().path === tip.opened!.path || tip.count() === 0);
       return !isRewritten || revisionsOf(next.sequence) > revisionsOf(tip.sequence);
     }
     const identity = tip.opened ? this.identityOfTip() : this.parkedAs;

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { openSequence, Tagged } from 'cborseek';
 import { Decimal, encode, importDocuments } from 'cborseek/cbson';
@@ -96,8 +96,9 @@ describe('the command', () => {
     const cause = 'cborseek: id 999 is not in the dictionary (item 1, byte 31)\n';
     expect(cborseek(['import', '-', output, ...FROM], { input })).toMatchObject({
       status: 1,
-      stderr: cause,
+      stderr: cause.replace('\n', `; the record before it is in ${output}\n`),
     });
+    rmSync(output);
     expect(existsSync(output)).toBe(false);
 
     const run = cborseek(['import', '-', output, ...FROM, '--skip-invalid'], { input });

@@ -152,8 +152,8 @@ describe('cborseek import', () => {
     const output = file();
     const failed = cborseek(['import', '-', output], { input: BAD });
     expect(failed).toMatchObject({ status: 1, stderr: expect.stringContaining('line 2') });
-    expect(existsSync(output)).toBe(false);
-    const skipped = cborseek(['import', '-', output, '--skip-invalid'], { input: BAD });
+    expect(failed.stderr).toMatch(`the record before it is in ${output}`);
+    const skipped = cborseek(['import', '-', output, '--skip-invalid', '--force'], { input: BAD });
     expect(skipped).toMatchObject({
       status: 3,
       stderr: expect.stringMatching(/line 2[^]*skipped 1 line/),

@@ -8,7 +8,7 @@ import { compress, openDataset, openDocument, openSequence, encode } from 'cbors
 import { ended, records as printed, writeLog } from '../../cli/support.mjs';
 import { bin, cborseek, startCborseek } from '../../support/cli.mjs';
 import { coded, range, root, runScript, scratch } from '../../support/index.mjs';
-import { record, records, sealed, segmentName } from '../../support/logs.mjs';
+import { record, records, recordsOf, sealed, segmentName } from '../../support/logs.mjs';
 
 const file = scratch();
 const onLinux = process.platform === 'linux' ? test : test.skip;
@@ -60,17 +60,16 @@ describe('a folder', () => {
 });
 
 describe('a glob', () => {
-  test.each(['count', 'verify'])(
-    'under %s names the compressed segments that it misses',
-    async (verb) => {
-      const log = rotated(4);
-      await compressSegments(log, [0, 10]);
-      const run = cborseek([verb, `${dirname(log)}/*.cbor`]);
-      expect(run).toEqual(
+  test('that matches a segment matches the compressed ones, which a shell does not', async () => {
+    const log = rotated(4);
+    await compressSegments(log, [0, 10]);
+    expect(recordsOf(`${dirname(log)}/*.cbor`)).toEqual(records(0, 40));
+    const named = [20, 30].map((first) => segmentName(log, first));
+    for (const verb of ['count', 'verify'])
+      expect(cborseek([verb, ...named])).toEqual(
         ended(0, /left out 2 compressed segments, .*00\.cbor\.zst to .*10\.cbor\.zst/),
       );
-    },
-  );
+  });
 
   onLinux('passes a folder that cannot be listed, and reports one that it had to list', () => {
     const folder = folderOf(1);

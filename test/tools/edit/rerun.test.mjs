@@ -71,6 +71,8 @@ test.each(Object.entries(JOBS))(
       const seen = recordsOf(log).length;
       expect([some.length, length]).toContain(seen);
       if (!appends || seen !== length) expect(run(args(log)).status).toBe(0);
+      // The next writer finishes what came after the commit.
+      else appendTo(log, [], { rotate });
       expect(JSON.stringify(logsBeside(log)) === JSON.stringify(logsBeside(clean))).toBe(true);
     });
   },
@@ -80,8 +82,8 @@ test.each(Object.entries(JOBS))(
 test('a rotated log whose first import was killed can be created again', () => {
   const log = loneLog(newFile);
   const args = [bin, 'import', ndjson, log, '--rotate-items', '1000'];
-  run(args, { dieAt: 45 });
-  expect(existsSync(log.replace('log.cbor', '.log.0000000000000000.cbor.uncommitted'))).toBe(true);
+  run(args, { dieAt: 15 });
+  expect(existsSync(log.replace('log.cbor', '.log.cbor.staged'))).toBe(true);
   expect(recordsOf(log)).toEqual([]);
   expect(run(args).status).toBe(0);
   expect(recordsOf(log)).toEqual(events);

@@ -210,7 +210,7 @@ test('what cannot be done changes nothing', async () => {
   ])
     await expect(refused()).rejects.toEqual(coded('ERR_INVALID_ARGUMENT'));
   const writer = createWriter(file, { mode: 'append' });
-  await expect(erase(file, { a: 1 })).rejects.toEqual(coded('ERR_LOCKED'));
+  await expect(erase(file, { a: 1 }, { ignoreDoubts: true })).rejects.toEqual(coded('ERR_LOCKED'));
   writer.close();
   expect(filesBeside(file)).toEqual(files);
 });
@@ -223,7 +223,8 @@ test('torn tails and abandoned copies go, though nothing in them can match', asy
   appendFileSync(file, torn);
   writeFileSync(join(dirname(file), '.log.cbor.tmp'), torn);
   writeFileSync(`${file}.damaged-7`, 'kept');
-  expect(await erase(file, { user: 'secret' })).toEqual({
+  await expect(erase(file, { user: 'secret' })).rejects.toMatchObject({
+    code: 'ERR_INCOMPLETE',
     matched: 0,
     changed: 0,
     left: [{ file: `${file}.damaged-7`, reason: 'damaged' }],
@@ -287,7 +288,7 @@ test('the verbs want a condition, and take values as JSON or text', () => {
 test('the other form of a file is reported while it holds a match', async () => {
   const file = appendTo(loneLog(newFile), [{ user: 1 }, { user: 2 }]);
   const { output } = await compress(file);
-  expect((await erase(file, { user: 1 })).left).toEqual([{ file: output, reason: 'copy' }]);
+  await expect(erase(file, { user: 1 })).rejects.toMatchObject({ left: [{ file: output, reason: 'copy' }] });
   expect(await erase(output, { user: 1 })).toEqual({ matched: 1, changed: 1, left: [] });
 });
 
@@ -296,7 +297,7 @@ test('segments that are being compressed are erased or reported', async () => {
   const writer = createWriter(file, { mkdir: true, rotate: { items: 100, compress: true } });
   for (let n = 0; n < 1500; n++) writer.write({ n, gone: n % 100 === 0 });
   writer.flush();
-  const { changed, left } = await erase(file, { gone: true });
+  const { changed, left } = await erase(file, { gone: true }).catch((incomplete) => incomplete);
   await writer.closeAsync();
   const rest = await erase(file, { gone: true });
   expect([changed + rest.changed, rest.left]).toEqual([15, []]);

@@ -1,0 +1,147 @@
+// Readers that remember where they were. Each must get every record once, or an error that has a cause.
+import assert from 'node:assert/strict';
+import { setTimeout } from 'node:timers/promises';
+import { openDataset } from 'cborseek';
+
+const PATIENCE_MS = 3000;
+
+class Reader {
+  /** The ids of the records that it has had. */
+  seen = new Set();
+  /** The changes that each log has been through, since the reader could last have known. */
+  changes = new Map();
+
+  constructor(input, logs) {
+    Object.assign(this, { input, logs });
+  }
+
+  get records() {
+    return this.logs.flatMap(({ records }) => records);
+  }
+
+  get unseen() {
+    return this.records.filter(({ id }) => !this.seen.has(id));
+  }
+
+  note(log, change) {
+    if (!this.logs.includes(log)) return;
+    const changes = this.changes.get(log) ?? new Set();
+    this.changes.set(log, changes.add(change));
+    // With another name and other records, it may pass for a new log.
+    if (changes.has('renamed') && changes.has('updated')) changes.add('replaced');
+  }
+
+  has(change) {
+    return [...this.changes.values()].some((changes) => changes.has(change));
+  }
+
+  /** Throws an error that nothing explains. */
+  excuse(error) {
+    // After a revision a file is known by a few of its records, which may all have changed.
+    const isUnknowable = this.has('replaced') || this.has('updated') || (this.has('renamed') && this.has('erased'));
+    const isExplained =
+      (error.code === 'ERR_EXPIRED' && (this.has('pruned') || this.has('replaced'))) ||
+      (error.code === 'ERR_FILE_CHANGED' && isUnknowable) ||
+      (error.code === 'ENOENT' && !this.logs.some(({ exists }) => exists));
+    if (!isExplained) throw error;
+  }
+
+  get name() {
+    return `the ${this.constructor.name.toLowerCase()} of ${this.input}`;
+  }
+
+  stop() {}
+}
+
+export class Bookmark extends Reader {
+  async start() {
+    this.bookmark = undefined;
+    this.seen.clear();
+    this.changes.clear();
+    await this.check();
+  }
+
+  async check() {
+    let rows;
+    try {
+      rows = await this.read();
+    } catch (error) {
+      this.excuse(error);
+      return this.bookmark && this.start();
+    }
+    // A log that was replaced may come again from its start.
+    const again = new Set(this.logs.filter((log) => this.changes.get(log)?.has('replaced')));
+    let at = 0;
+    for (const log of this.logs) {
+      const [all, fresh] = [log.records, log.records.filter(({ id }) => !this.seen.has(id))];
+      const isWhole = again.has(log) && all.every(({ value }, k) => at + k < rows.length && rows[at + k].id === value.id);
+      const expected = (isWhole ? all : fresh).map(({ value }) => value);
+      assert.deepEqual({ [this.name]: rows.slice(at, (at += expected.length)) }, { [this.name]: expected });
+    }
+    assert.deepEqual({ [this.name]: rows.slice(at) }, { [this.name]: [] });
+    this.seen = new Set(this.records.map(({ id }) => id));
+    this.changes.clear();
+  }
+
+  async read() {
+    const dataset = openDataset(this.input);
+    try {
+      const all = [];
+      let after = this.bookmark;
+      for await (const { rows, bookmark } of dataset.query({ after }).pages()) {
+        all.push(...rows);
+        after = JSON.parse(JSON.stringify(bookmark));
+      }
+      this.bookmark = after;
+      return all;
+    } finally {
+      dataset.close();
+    }
+  }
+}
+
+/** It polls all the time, and so also looks in the middle of the commands. */
+export class Follower extends Reader {
+  async start() {
+    this.seen = new Set(this.records.map(({ id }) => id));
+    this.changes.clear();
+    this.rows = [];
+    this.error = undefined;
+    this.stopping = new AbortController();
+    const dataset = openDataset(this.input);
+    const values = dataset.follow({ start: dataset.end, pollMs: 1, signal: this.stopping.signal });
+    this.running = (async () => {
+      for await (const value of values) this.rows.push(value);
+    })()
+      .catch((error) => (this.error = error))
+      .finally(() => dataset.close());
+  }
+
+  async stop() {
+    this.stopping?.abort();
+    await this.running;
+  }
+
+  async check() {
+    for (const deadline = Date.now() + PATIENCE_MS; ; await setTimeout(1)) {
+      for (const row of this.rows.splice(0)) this.take(row);
+      if (this.error) {
+        this.excuse(this.error);
+        return this.start();
+      }
+      if (this.unseen.length === 0) return;
+      assert(Date.now() < deadline, `${this.name} lacks the records ${this.unseen.map(({ id }) => id)}`);
+    }
+  }
+
+  take({ id }) {
+    if (!this.has('replaced')) {
+      assert(id !== undefined && !this.seen.has(id), `${this.name} got the record ${id} again`);
+      const isKnown = this.has('pruned') || this.unseen.some((record) => record.id === id);
+      assert(isKnown, `${this.name} got the record ${id}, which was never committed`);
+    }
+    // An erased record has no id to go by.
+    const record = this.unseen.find(({ value }) => value.id === id);
+    if (record) this.seen.add(record.id);
+  }
+}
