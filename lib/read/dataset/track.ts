@@ -98,7 +98,8 @@ export class Track implements Membership {
   /** Whether a log that lacks the tip's segment has only lost it, and has not been started anew. */
   goesOnWithoutTip({ parts }: ListedLog): boolean {
     const first = this.tip.part.first!;
-    if (!(parts.at(-1)!.first! > first)) return false;
+    const next = parts.find((part) => part.first! > first);
+    if (!next || (this.tip.opened && this.tip.holds(next.first! - first))) return false;
     const before = parts.findLast((part) => part.first! < first);
     if (!before) return true;
     const member = new Member(before, { name: this.name }, this.members);
