@@ -17,7 +17,7 @@ void requireOnlyFrameAfter(Reader& in, uint64_t end) {
 }
 
 Napi::Value checkBytes(Call& call) {
-  requireSound(call.bytes(0));
+  requireSoundLog(call.bytes(0));
   return {};
 }
 

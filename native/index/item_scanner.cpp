@@ -97,8 +97,7 @@ bool ItemScanner::pass(uint64_t& offset, bool& hasTags) {
 bool ItemScanner::startsDamagedFrame(bool isFrame) {
   if (offset_ + kFramePrefix.size() >= in_.end()) return false;
   // A record may end as a trailer does, but does not also point at its own start.
-  if (rules_.refuseFrames) return offset_ != 0 || isFrame;
-  if (!isFrame) return resemblesFrame(in_, offset_);
+  if (!isFrame) return rules_.refuseFrames ? offset_ != 0 : resemblesFrame(in_, offset_);
   // Of two joined files of one size, the second points at the frame of the first.
   Skipper frame(offset_);
   return !frame.advance(in_) || readTrailer(in_, frame.offset()) != offset_;

@@ -112,6 +112,8 @@ std::optional<Chunk> Plan::cutItems(Span left, uint64_t bytes) {
       try {
         reached = countUpTo(wanted + 1);
       } catch (const Error&) {
+        // A joined log's checksums can condemn records that were known a moment ago.
+        if (items_.known() <= first) throw;
         // The records before the damage come first. The next chunk meets it again.
         reached = std::min(wanted + 1, items_.known());
       }

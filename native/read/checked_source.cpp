@@ -58,8 +58,7 @@ bool CheckedSource::passes(uint64_t unit, const Window& window) const {
   const MemorySource held(window.bytes, window.begin);
   const StableSource stable(content_, std::min(span.size(), StableSource::kScan));
   Reader in(within ? static_cast<const Source&>(held) : stable);
-  const Health health = sums_.judge(unit, in);
-  return health == Health::Sound || health == Health::Unknown;
+  return isReadable(sums_.judge(unit, in));
 }
 
 // A word at a time, since threads contend for each atomic write.
@@ -89,11 +88,7 @@ Window CheckedSource::admit(Window window, Span span, uint64_t ahead) const {
     uint64_t end = sums_.unitAt(std::min(span.end, data_.end) - 1) + 1;
     const uint64_t before = checkedBefore(first);
     for (uint64_t unit = first; unit < end; ++unit) {
-      if (passes(unit, window)) continue;
-      const Error error = mismatchIn(sums_.spanOf(unit));
-      throw Error(error.code,
-                  std::string(error.what()) + "; `cborseek recover` copies out the rest",
-                  std::max(span.begin, sums_.spanOf(unit).begin));
+      if (!passes(unit, window)) throw mismatchInRead(sums_.spanOf(unit), span.begin);
     }
     const uint64_t reach = std::min(span.begin + ahead, allowed.end);
     while (end < units_ && sums_.spanOf(end).end <= reach && passes(end, window)) ++end;

@@ -179,4 +179,10 @@ Error mismatchIn(Span bytes) {
           bytes.begin};
 }
 
+Error mismatchInRead(Span bytes, uint64_t offset) {
+  const Error error = mismatchIn(bytes);
+  return {error.code, std::string(error.what()) + "; `cborseek recover` copies out the rest",
+          std::max(offset, bytes.begin)};
+}
+
 }  // namespace cborseek

@@ -20,6 +20,10 @@ enum class Health : uint8_t {
   Unknown,
 };
 
+inline bool isReadable(Health health) {
+  return health == Health::Sound || health == Health::Unknown;
+}
+
 // Divides the data into units, and judges each. Thread-safe.
 class Checksums {
  public:
@@ -111,5 +115,7 @@ class BlockSums final : public Checksums {
 
 // The error for bytes that fail their checksum.
 Error mismatchIn(Span bytes);
+// The same for a reader that came to them at `offset`, with advice.
+Error mismatchInRead(Span bytes, uint64_t offset);
 
 }  // namespace cborseek

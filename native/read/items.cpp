@@ -2,6 +2,7 @@
 
 #include "cbor/wire/skipper.hpp"
 #include "index/frame.hpp"
+#include "read/joined_logs.hpp"
 #include "storage/os/file.hpp"
 
 namespace cborseek {
@@ -39,6 +40,10 @@ Items::Anchor Items::anchorAround(uint64_t offset) {
   if (paged()) return pagedAnchor(std::max<uint64_t>(pages_->countBefore(offset + 1), 1) - 1);
   std::unique_lock lock(mutex_, std::defer_lock);
   if (!complete()) lock.lock();
+  return knownAnchorAround(offset);
+}
+
+Items::Anchor Items::knownAnchorAround(uint64_t offset) const {
   const Positions view = extent_.positions.view();
   const uint64_t k = std::max<uint64_t>(view.anchors.countBefore(offset + 1), 1) - 1;
   Anchor anchor{k * view.stride, view.anchors[k], extent_.end / view.count};
@@ -113,9 +118,46 @@ void Items::scanMore() {
               "`cborseek recover --salvage` copies them out",
               extent_.end);
   }
-  if (extent_.damage) extent_.damage->item = extent_.positions.count();
+  if (finished && extent_.uncheckedFrom && stoppedShortOfFrame()) extent_.seemsJoined = true;
+  if (mustCheckJoined()) checkJoined();
+  if (badPage_ && (finished || extent_.end > badPage_->begin)) {
+    stopAt(*badPage_);
+    finished = true;
+  }
+  if (extent_.damage) extent_.damage->item = counted();
   source_.watch(extent_.end);
   complete_.store(finished, std::memory_order_release);
+}
+
+// Damage in a joined log can end the scan before its frame, or make a torn tail of all the rest.
+bool Items::stoppedShortOfFrame() const {
+  return extent_.damage || holdsFrame(source_, extent_.end + extent_.frameBytes);
+}
+
+void Items::checkJoined() {
+  const std::vector<JoinedLog> logs = findJoinedLogs(source_, extent_.uncheckedFrom.value_or(0));
+  badPage_ = firstBadPage(source_, logs);
+  joinedChecked_ = true;
+  // The next snapshot of the file must find a bad page again, and need not look at sound logs.
+  if (badPage_) return;
+  extent_.seemsJoined = false;
+  if (!logs.empty()) extent_.uncheckedFrom = logs.back().frame.span.end;
+}
+
+// The scan may already have passed the page, so the items from there on are hidden.
+void Items::stopAt(Span badPage) {
+  if (extent_.damage && extent_.damage->offset < badPage.begin) return;
+  extent_.damage = mismatchInRead(badPage, badPage.begin);
+  if (extent_.end <= badPage.begin) return;
+
+  const Anchor anchor = knownAnchorAround(badPage.begin);
+  const StableSource stable(source_, StableSource::kPeek);
+  Reader in(stable, badPage.begin);
+  soundItems_ = anchor.position;
+  for (Skipper item(anchor.offset);
+       item.offset() < in.end() && !hasFramePrefix(in, item.offset()) && item.advance(in);
+       item = Skipper(item.offset()))
+    ++soundItems_;
 }
 
 // Returns whether no item is left.
@@ -126,6 +168,7 @@ bool Items::scanStep(ItemScanner& scanner) {
     // A frame vouches for all before it, and may list another as a record.
     if (item->isFrame && rules_.unsealed) [[unlikely]] {
       if (!isStray(item->span)) return true;
+      extent_.seemsJoined = true;
       extent_.frameBytes = item->span.end - extent_.end;
       continue;
     }
@@ -158,7 +201,7 @@ bool Items::isStray(Span frame) const {
 
 std::optional<Items::Anchor> Items::scanFor(uint64_t position) {
   const std::scoped_lock lock(mutex_);
-  while (!complete() && position >= extent_.positions.count()) scanMore();
+  while (!complete() && (position >= extent_.positions.count() || mustCheckJoined())) scanMore();
   return find(position);
 }
 

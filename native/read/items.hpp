@@ -35,6 +35,10 @@ class Items {
     uint64_t frameBytes = 0;
     // Of the last good item, if a scan is to go on after it.
     std::optional<Kind> lastKind = std::nullopt;
+    // Where joined logs may start whose checksums have not passed yet. Nothing if none are checked.
+    std::optional<uint64_t> uncheckedFrom = std::nullopt;
+    // Whether there is a sign of such logs. Without one they are not looked for.
+    bool seemsJoined = false;
 
     // Of an item that there is.
     CBORSEEK_INLINE Anchor anchorFor(uint64_t position) const {
@@ -95,7 +99,9 @@ class Items {
   bool complete() const { return complete_.load(std::memory_order_acquire); }
 
  private:
-  uint64_t counted() const { return paged() ? pages_->count() : extent_.positions.count(); }
+  uint64_t counted() const {
+    return paged() ? pages_->count() : std::min(extent_.positions.count(), soundItems_);
+  }
   Anchor pagedAnchor(uint64_t k) const {
     return {k * stride(), (*pages_)[k], dataEnd_ / counted()};
   }
@@ -108,9 +114,16 @@ class Items {
     return paged() ? pagedAnchor(position / stride()) : extent_.anchorFor(position);
   }
 
+  Anchor knownAnchorAround(uint64_t offset) const;
   std::optional<Anchor> scanFor(uint64_t position);
   void scanMore();
   bool scanStep(ItemScanner& scanner);
+  bool mustCheckJoined() const {
+    return extent_.seemsJoined && extent_.uncheckedFrom && !joinedChecked_;
+  }
+  bool stoppedShortOfFrame() const;
+  void checkJoined();
+  void stopAt(Span badPage);
   bool isStray(Span frame) const;
   bool swallowsRecords(Reader& in) const;
   void throwDamage() const;
@@ -122,6 +135,10 @@ class Items {
   Extent extent_;
   std::atomic<bool> complete_;
   const AnchorPages* pages_ = nullptr;
+  bool joinedChecked_ = false;
+  // The first page of a joined log that fails its checksum, and the number of items before it.
+  std::optional<Span> badPage_;
+  uint64_t soundItems_ = UINT64_MAX;
 };
 
 }  // namespace cborseek

@@ -64,6 +64,7 @@ Snapshot::Snapshot(std::shared_ptr<const Source> source, const OpenOptions& opti
                                  .claimedDataEnd = claimedDataEnd_};
   Items::Extent known = knownItems(earlier);
   if (stored) known = {std::move(*stored), data_.end};
+  watchForJoins(known, earlier);
   items_ =
       std::make_unique<Items>(this->source(), data_.end, rules, std::move(known), itemsIndexed_);
   if (!frame_ && isSequence) definitions_.boundBy([this] { return items_->knownEnd(); });
@@ -142,9 +143,7 @@ void Snapshot::startChecking() {
   }
 
   const auto* compressed = zstd::CompressedSource::of(*content_);
-  if (!options_.checked || options_.index == IndexMode::Unchecked ||
-      (compressed != nullptr && compressed->checksItself()))
-    return;
+  if (!checksReads() || (compressed != nullptr && compressed->checksItself())) return;
   if (pageSums_) {
     checked_ = std::make_unique<CheckedSource>(*content_, *pageSums_);
   } else if (const std::optional<Buffer> packed = loadExtension(kChecksumsExtension)) {
@@ -291,6 +290,17 @@ Items::Extent Snapshot::knownItems(const Snapshot* earlier) const {
     known.findLastItem(data, nodes_);
   }
   return known;
+}
+
+void Snapshot::watchForJoins(Items::Extent& known, const Snapshot* earlier) const {
+  if (frame_ || !checksReads()) return known.uncheckedFrom.reset();
+  known.uncheckedFrom =
+      std::max(known.uncheckedFrom.value_or(data_.begin), checkpoint_ ? checkpoint_->end() : 0);
+  const bool endsWithTrailer = claimedDataEnd_ && *claimedDataEnd_ < data_.end;
+  // An appender would have cut that frame off.
+  const bool grewPastFrame =
+      earlier != nullptr && earlier->frame_ && earlier->frameUnchanged(*earlier->frame_);
+  known.seemsJoined = known.seemsJoined || endsWithTrailer || grewPastFrame;
 }
 
 bool Snapshot::frameUnchanged(const Frame& frame) const {

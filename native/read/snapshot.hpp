@@ -101,6 +101,8 @@ class Snapshot {
            options_.index != IndexMode::Ignore && options_.index != IndexMode::Verify;
   }
 
+  bool checksReads() const { return options_.checked && options_.index != IndexMode::Unchecked; }
+
   const Source& frameSource() const { return outlined_ ? *outlined_ : *content_; }
   void locateFrame(Reader& in);
   void locateCheckpoint(const Snapshot* earlier);
@@ -111,6 +113,7 @@ class Snapshot {
   std::optional<Buffer> statedDictionary() const;
   void loadDefinitions(Reader& in, const Frame& frame);
   Items::Extent knownItems(const Snapshot* earlier) const;
+  void watchForJoins(Items::Extent& known, const Snapshot* earlier) const;
   bool frameUnchanged(const Frame& frame) const;
 
   std::shared_ptr<const Source> content_;

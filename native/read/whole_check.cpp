@@ -1,5 +1,6 @@
 #include "read/whole_check.hpp"
 
+#include "read/joined_logs.hpp"
 #include "read/snapshot.hpp"
 
 namespace cborseek {
@@ -12,6 +13,14 @@ void requireSound(ByteView bytes, uint64_t begin) {
   const Snapshot file(std::make_shared<MemorySource>(bytes),
                       {.index = IndexMode::Ignore, .begin = begin});
   Reader(file.source()).stream(file.data(), [](ByteView /*passed*/) {});
+}
+
+void requireSoundLog(ByteView bytes) {
+  const MemorySource plain(bytes);
+  Reader in(plain);
+  if (findFrame(in, 0) || !readTrailer(in, in.end())) return requireSound(bytes);
+  if (const std::optional<Span> page = firstBadPage(plain, findJoinedLogs(plain, 0)))
+    throw mismatchInRead(*page, page->begin);
 }
 
 }  // namespace cborseek

@@ -133,7 +133,7 @@ std::optional<Buffer> Dictionary::pack() const {
   return packed;
 }
 
-Dictionary Dictionary::unpack(ByteView packed, uint64_t end) {
+Dictionary Dictionary::unpack(ByteView packed, uint64_t end, uint64_t origin) {
   const MemorySource source(packed);
   Reader in(source);
   Dictionary dictionary(end);
@@ -143,7 +143,8 @@ Dictionary Dictionary::unpack(ByteView packed, uint64_t end) {
     at += readHead(in, at).size;
     const Head id = readHead(in, at);
     const Head offset = readHead(in, at + id.size);
-    at = dictionary.define(in, recordIdOf(id), at + id.size + offset.size, offset.argument);
+    at =
+        dictionary.define(in, recordIdOf(id), at + id.size + offset.size, origin + offset.argument);
   }
   if (dictionary.redefined_) throw Error(code::kBadIndex, "the frame's dictionary repeats an id");
   return dictionary;

@@ -40,8 +40,9 @@ class Dictionary {
   // `[id, offset, keys]` for each id, as a CBOR sequence. Nothing if an id has changed its meaning,
   // since such a table grows with the file.
   std::optional<Buffer> pack() const;
-  // Inverts `pack`, for data that ends at `end`. Throws if the bytes are not such a table.
-  static Dictionary unpack(ByteView packed, uint64_t end);
+  // Inverts `pack`, for data that ends at `end` and whose offsets count from `origin`. Throws if
+  // the bytes are not such a table.
+  static Dictionary unpack(ByteView packed, uint64_t end, uint64_t origin = 0);
 
  private:
   struct Definition {

@@ -64,6 +64,13 @@ ContentChecker::ContentChecker(const Subject& file, const Source& source)
   definitions_.dictionary().skipTo(in_.end());
 }
 
+void ContentChecker::enterLog(Dictionary stated) {
+  stated_ = std::move(stated);
+  definitions_.dictionary() = Dictionary(in_.end());
+  resolver_.forgetRecords();
+  checkedKeys_.fill(0);
+}
+
 void ContentChecker::bridge(Span lost) {
   if (stated_.empty() && definitions_.dictionary().empty()) return;
   recordsFrom_ = std::min(recordsFrom_, lost.begin);

@@ -26,6 +26,8 @@ class ContentChecker {
   // As `Skipper::advance` within an item, but it throws the first fault in what it passes.
   bool advance(uint64_t item, Skipper& skipper, uint64_t stop);
 
+  // Goes on in a joined log, whose frame has this dictionary. No earlier definition holds there.
+  void enterLog(Dictionary stated);
   // Goes on after bytes that are lost. The frame's dictionary stands in for what they defined.
   void bridge(Span lost);
   // The same for an item that `check` refused, if it defined anything and the frame can stand in.

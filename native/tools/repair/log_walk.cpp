@@ -32,6 +32,31 @@ std::optional<uint64_t> findDamagedFrame(const Subject& log) {
   return found;
 }
 
+// What a joined log's frame says beside its checksums. It is empty if the frame is damaged.
+struct JoinedIndex {
+  std::optional<PositionList> items;
+  Dictionary dictionary;
+};
+
+JoinedIndex loadIndex(const Source& content, const JoinedLog& log) {
+  JoinedIndex index;
+  if (!log.frameIsSound) return index;
+  const StableSource stable(content, StableSource::kPeek);
+  Reader in(stable);
+  const bool failed =
+      damageFrom([&] {
+        const NodeTable nodes(in, log.frame, index.items);
+        if (const std::optional<Span> packed = kDictionaryExtension.in(log.extensions)) {
+          index.dictionary = Dictionary::unpack(in.read(packed->begin, packed->size()),
+                                                log.frame.span.begin, log.frame.origin);
+        }
+      }).has_value();
+  const bool startsRight = index.items && index.items->count() != 0 &&
+                           index.items->view().anchors[0] == log.sums.data().begin;
+  if (failed || !startsRight) index.items.reset();
+  return index;
+}
+
 }  // namespace
 
 LogWalk::LogWalk(const Subject& log, Findings& findings, bool salvage, Progress& progress)
@@ -54,7 +79,8 @@ void LogWalk::run() {
     blameIndex("the first anchor is not at the first item", data.begin);
 
   if (const PageSums* sums = log_.snapshot().pageSums()) {
-    walkPages(*sums);
+    walkPages({data.begin, sums->data().end});
+    if (!log_.snapshot().frame()) walkUnsealed({listed_.count, sums->data().end});
   } else if (!blocks.empty()) {
     if (log_.snapshot().itemsIndexed() && blocks.back().items.end != listed_.count)
       blameIndex("the index and its checksums differ in the count of items", data.end);
@@ -64,21 +90,24 @@ void LogWalk::run() {
   } else {
     if (log_.snapshot().itemsIndexed() && data.size() != 0)
       blameIndex("the index counts fewer items than there are", data.begin);
-    walkUnindexed({0, data.begin});
+    walkUnsealed({0, data.begin});
   }
   log_.source().check();
 }
 
-void LogWalk::walkPages(const PageSums& sums) {
-  const Mark end{listed_.count, sums.data().end};
-  Mark from{0, log_.snapshot().data().begin};
+void LogWalk::walkPages(Span data) {
+  const Mark end{listed_.count, data.end};
+  Mark from{0, data.begin};
   const auto walkSound = [&](Mark to) {
     checksumMatched_ = true;
     if (listed_.count != 0) walkAnchored(from, to);
     else walkFreely(from, {to.offset, {}});
     checksumMatched_ = false;
   };
-  for (const Span bad : log_.badPages()) {
+  const std::vector<Span>& badPages = log_.badPages();
+  for (auto run = std::ranges::upper_bound(badPages, data.begin, {}, &Span::end);
+       run != badPages.end() && run->begin < data.end; ++run) {
+    const Span bad{std::max(run->begin, data.begin), std::min(run->end, data.end)};
     if (bad.end <= from.offset) continue;
     const Mark first = lastBoundaryBy(bad.begin, from);
     walkSound(first);
@@ -89,7 +118,6 @@ void LogWalk::walkPages(const PageSums& sums) {
     walkSuspect(first, {from.offset, position}, std::move(cause));
   }
   walkSound(end);
-  if (!log_.snapshot().frame()) walkUnindexed(end);
 }
 
 // The start of the record that holds `offset`, but not before `from`.
@@ -115,7 +143,7 @@ Mark LogWalk::firstAnchorFrom(uint64_t offset, Mark end) const {
 void LogWalk::walkSuspect(Mark from, Goal to, Error cause) {
   const Span bytes{from.offset, to.offset};
   const auto items = to.position ? std::optional(*to.position - from.position) : std::nullopt;
-  if (findings_.suspect({bytes, from.position, items, std::move(cause)})) {
+  if (findings_.suspect(placedInFile({bytes, from.position, items, std::move(cause)}))) {
     checksumFailed_ = true;
     if (to.position) walkAnchored(from, {*to.position, to.offset});
     else walkFreely(from, to);
@@ -125,19 +153,54 @@ void LogWalk::walkSuspect(Mark from, Goal to, Error cause) {
   content_.bridge(bytes);
 }
 
-void LogWalk::walkUnindexed(Mark from) {
-  const Span data = log_.snapshot().data();
-  const std::optional<uint64_t> frame = findDamagedFrame(log_);
-  const Goal goal{frame.value_or(data.end), {}};
+// The rest of a file, which no index of its own describes.
+void LogWalk::walkUnsealed(Mark from) {
+  bool afterFrame = false;
+  for (const JoinedLog& log : log_.joinedLogs()) {
+    walkUnindexed(from, log.sums.data().begin, afterFrame);
+    walkJoined(log);
+    from = {0, log.frame.span.end};
+    afterFrame = true;
+  }
+  std::optional<uint64_t> frame = findDamagedFrame(log_);
+  if (afterFrame && frame < from.offset) frame.reset();
+  walkUnindexed(from, frame.value_or(log_.snapshot().data().end), afterFrame);
+  if (frame) blameIndex("the index frame is damaged", *frame);
+}
+
+void LogWalk::walkJoined(const JoinedLog& log) {
+  const auto restartPositions = [&] {
+    if (firstPosition_ && positionKnown_) *firstPosition_ += reached_;
+    else firstPosition_.reset();
+    reached_ = 0;
+    positionKnown_ = true;
+    guessed_ = false;
+  };
+  const JoinedIndex index = loadIndex(log_.source(), log);
+  restartPositions();
+  content_.enterLog(index.dictionary);
+  listed_ = index.items ? index.items->view() : Positions();
+  walkPages(log.sums.data());
+  if (index.items) reached_ = listed_.count;
+  positionKnown_ = index.items || (positionKnown_ && log_.badPages().empty());
+  listed_ = {};
+  restartPositions();
+  findings_.dropFrame(log.frame.span);
+}
+
+void LogWalk::walkUnindexed(Mark from, uint64_t end, bool afterFrame) {
+  const Goal goal{end, {}};
+  const uint64_t begin = from.offset;
   std::optional<Mark> start = from;
-  Reader in(source_, std::min(data.end, log_.unreadableFrom(data.begin).begin));
-  if (!log_.snapshot().frame() && from.offset == data.begin && startsWithHole(in, data.begin)) {
-    Error cause = holeError({data.begin, endOfZeros(in, data.begin)});
+  reached_ = from.position;
+  Reader in(source_, std::min(end, log_.unreadableFrom(begin).begin));
+  const bool startsFile = !log_.snapshot().frame() && begin == log_.snapshot().data().begin;
+  if (afterFrame ? mayBeHole(in, begin) : startsFile && startsWithHole(in, begin)) {
+    Error cause = holeError({begin, endOfZeros(in, begin)});
     cause.item = 0;
     start = resume(*start, std::move(cause), goal, true);
   }
   if (start) walkFreely(*start, goal);
-  if (frame) blameIndex("the index frame is damaged", *frame);
 }
 
 void LogWalk::walkBlock(const Block& block) {
@@ -272,7 +335,7 @@ std::optional<Mark> LogWalk::resume(Mark from, Error cause, Goal goal, bool trie
   positionKnown_ = loss.items.has_value();
   guessed_ = guessed_ || !certain;
   content_.bridge(loss.bytes);
-  if (loss.bytes.size() != 0) findings_.lose(std::move(loss));
+  if (loss.bytes.size() != 0) findings_.lose(placedInFile(std::move(loss)));
   return start ? std::optional(next) : std::nullopt;
 }
 
@@ -304,14 +367,23 @@ void LogWalk::commit(const Stretch& stretch, Mark from, Mark to) {
     if (flaw.cause) {
       Loss loss{bytes, {}, 1, *flaw.cause};
       if (positionKnown_) loss.item = loss.cause.item = flaw.start.position;
-      findings_.lose(std::move(loss));
+      findings_.lose(placedInFile(std::move(loss)));
     } else {
       findings_.dropFrame(bytes);
     }
     from = {flaw.start.position + 1, flaw.end};
   }
   keepUpTo(to);
+  reached_ = to.position;
   content_.release(to.offset);
+}
+
+Loss LogWalk::placedInFile(Loss loss) const {
+  for (std::optional<uint64_t>* item : {&loss.item, &loss.cause.item}) {
+    if (*item && firstPosition_) **item += *firstPosition_;
+    else item->reset();
+  }
+  return loss;
 }
 
 // One wrong delta shifts every later anchor, so only the first fault says anything.

@@ -59,8 +59,10 @@ class LogWalk {
     std::optional<uint64_t> position;
   };
 
-  void walkUnindexed(Mark from);
-  void walkPages(const PageSums& sums);
+  void walkUnsealed(Mark from);
+  void walkJoined(const JoinedLog& log);
+  void walkUnindexed(Mark from, uint64_t end, bool afterFrame);
+  void walkPages(Span data);
   Mark lastBoundaryBy(uint64_t offset, Mark from);
   Mark firstAnchorFrom(uint64_t offset, Mark end) const;
   void walkBlock(const Block& block);
@@ -73,6 +75,7 @@ class LogWalk {
   std::optional<Mark> resume(Mark from, Error cause, Goal goal, bool tried);
   std::optional<uint64_t> afterLostFrame(uint64_t offset, uint64_t end);
   void commit(const Stretch& stretch, Mark from, Mark to);
+  Loss placedInFile(Loss loss) const;
   void blameIndex(const char* fault, uint64_t offset);
 
   const Subject& log_;
@@ -86,6 +89,10 @@ class LogWalk {
   Positions listed_;
   // What holds at the place that the walk has come to.
   bool positionKnown_ = true;
+  // The position after the last records that were committed.
+  uint64_t reached_ = 0;
+  // Each joined log counts positions from 0. This is the position of that 0 in the file, if known.
+  std::optional<uint64_t> firstPosition_ = 0;
   bool guessed_ = false;
   bool checksumMatched_ = false;
   bool checksumFailed_ = false;

@@ -2,7 +2,6 @@
 
 #include "cbor/resolve/record_packer.hpp"
 #include "cbor/resolve/transcoder.hpp"
-#include "storage/zstd/compressed_source.hpp"
 
 namespace cborseek::repair {
 namespace {
@@ -18,17 +17,12 @@ std::unique_ptr<IndexBuilder> builderLike(const Subject& log, Recipe recipe) {
   return builder ? std::move(builder) : startBuilder(recipe, 0);
 }
 
-bool isCheckedByZstd(const Subject& log) {
-  const auto* compressed = zstd::CompressedSource::of(log.source());
-  return compressed != nullptr && compressed->checksItself();
-}
-
 class Copier final : public Findings {
  public:
   Copier(const Subject& log, const RecoverOptions& options,
          const std::function<void(ByteView)>& write)
       : salvage_(options.salvage),
-        checkedByZstd_(isCheckedByZstd(log)),
+        checkedByZstd_(log.isCheckedByZstd()),
         write_(write),
         builder_(builderLike(log, options.recipe)) {}
 

@@ -1,6 +1,7 @@
 #include "tools/repair/subject.hpp"
 
 #include "read/mistaken_format.hpp"
+#include "storage/zstd/compressed_source.hpp"
 
 namespace cborseek::repair {
 
@@ -22,19 +23,34 @@ Subject::Subject(const std::shared_ptr<const Source>& stored, const RepairOption
       snapshot_(content_.source,
                 {.index = IndexMode::Unchecked, .begin = options.begin, .path = options.path}) {
   progress.setTotal(source().size());
-  if (const PageSums* sums = snapshot_.pageSums()) judgePages(*sums, progress);
+  if (const PageSums* sums = snapshot_.pageSums()) {
+    progress.startPass(0.2);
+    const PassSource pass(source(), progress);
+    Reader in(pass);
+    judgePages(*sums, in);
+  }
   if (hasReadableFrame()) {
     blocks_ = storedBlocks(snapshot_).value_or(std::vector<Block>());
   } else if (!snapshot_.frame() && snapshot_.checkpoint() == nullptr) {
     Reader start(source(), std::max(options.begin, unreadableFrom(options.begin).begin));
     refuseMistakenFormat(start, options.begin);
   }
+  if (!snapshot_.frame() && options.kind == FileKind::Sequence) judgeJoinedLogs(progress);
 }
 
-void Subject::judgePages(const PageSums& sums, Progress& progress) {
+void Subject::judgeJoinedLogs(Progress& progress) {
+  const Checkpoint* checkpoint = snapshot_.checkpoint();
+  progress.startPass(0.1);
+  joinedLogs_ = findJoinedLogs(source(), checkpoint != nullptr ? checkpoint->end() : options_.begin,
+                               &progress);
+  if (joinedLogs_.empty()) return;
   progress.startPass(0.2);
   const PassSource pass(source(), progress);
   Reader in(pass);
+  for (const JoinedLog& log : joinedLogs_) judgePages(PageSums(source(), log.sums, nullptr), in);
+}
+
+void Subject::judgePages(const PageSums& sums, Reader& in) {
   for (uint64_t page = 0; page < sums.units(); ++page) {
     const Span span = sums.spanOf(page);
     // What is left of a page that has lost a zstd frame has the checksums of its own frames.
@@ -54,6 +70,11 @@ Span Subject::unreadableFrom(uint64_t offset) const {
 
 bool Subject::hasReadableFrame() const {
   return snapshot_.frame() && unreadableFrom(snapshot_.data().end).size() == 0;
+}
+
+bool Subject::isCheckedByZstd() const {
+  const auto* compressed = zstd::CompressedSource::of(source());
+  return compressed != nullptr && compressed->checksItself();
 }
 
 Error unreadable(Span lost) {

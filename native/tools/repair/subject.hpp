@@ -1,5 +1,6 @@
 #pragma once
 
+#include "read/joined_logs.hpp"
 #include "read/open_source.hpp"
 #include "read/snapshot.hpp"
 #include "read/summaries.hpp"
@@ -68,19 +69,29 @@ class Subject {
   bool hasReadableFrame() const;
   // The checksummed blocks, if the frame has an intact list of them.
   const std::vector<Block>& blocks() const { return blocks_; }
+  // In a log with no frame of its own, the sealed logs that were joined to make it.
+  const std::vector<JoinedLog>& joinedLogs() const { return joinedLogs_; }
+  // Whether the file has checksums of ours, for all of it or for a part.
+  bool hasChecksums() const {
+    return snapshot_.pageSums() != nullptr || !blocks_.empty() || !joinedLogs_.empty();
+  }
+  // Whether zstd's own checksums cover all of it.
+  bool isCheckedByZstd() const;
   // The runs of pages that fail their sums, in order.
   const std::vector<Span>& badPages() const { return badPages_; }
   // Whether some of those sums are themselves damaged.
   bool hasDamagedSums() const { return hasDamagedSums_; }
 
  private:
-  void judgePages(const PageSums& sums, Progress& progress);
+  void judgeJoinedLogs(Progress& progress);
+  void judgePages(const PageSums& sums, Reader& in);
 
   RepairOptions options_;
   Salvage content_;
   // Always as a log, since an empty document does not open.
   Snapshot snapshot_;
   std::vector<Block> blocks_;
+  std::vector<JoinedLog> joinedLogs_;
   std::vector<Span> badPages_;
   bool hasDamagedSums_ = false;
 };

@@ -16,7 +16,7 @@ class Verifier final : public Findings {
 
   Verdict run() && {
     verdict_.sealed = snapshot_.frame().has_value();
-    verdict_.checksums = snapshot_.pageSums() != nullptr || !file_.blocks().empty();
+    verdict_.checksums = file_.hasChecksums();
     const bool summarized = file_.hasReadableFrame() && hasSummaries(snapshot_);
     const bool isLog = file_.options().kind == FileKind::Sequence;
     nodesUnchecked_ = !snapshot_.nodes().empty();
@@ -168,7 +168,11 @@ class Verifier final : public Findings {
 
   void checkFrame(bool summarized) {
     const uint64_t start = snapshot_.data().end;
-    if (!snapshot_.frame()) return;
+    if (!snapshot_.frame()) {
+      if (file_.hasDamagedSums() && !file_.joinedLogs().empty())
+        fault({code::kBadIndex, "the checksums of a joined log are damaged"});
+      return;
+    }
     if (!file_.hasReadableFrame()) return fault(unreadable(file_.unreadableFrom(start)));
     if (const std::optional<Error>& refusal = snapshot_.refusal())
       fault({code::kBadIndex, std::string("the index cannot be used: ") + refusal->what(), start});
