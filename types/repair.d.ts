@@ -20,6 +20,7 @@ declare namespace Native {
     problems: { code: string; message: string; item?: number; offset?: number }[];
     problemCount: number;
     items: number;
+    unchecked: number;
     sealed: boolean;
     checksums: boolean;
   }

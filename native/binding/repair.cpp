@@ -65,6 +65,7 @@ Napi::Value deliverVerdict(const Connection& connection, const repair::Verdict& 
   report.Set("problems", listOf(connection, verdict.problems, describeProblem));
   report.Set("problemCount", toNumber(env, verdict.problemCount));
   report.Set("items", toNumber(env, verdict.items));
+  report.Set("unchecked", toNumber(env, verdict.unchecked));
   report.Set("sealed", verdict.sealed);
   report.Set("checksums", verdict.checksums);
   return report;

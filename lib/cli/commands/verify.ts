@@ -49,10 +49,17 @@ async function print(file: string, report: VerifyResult, flags: Flags): Promise<
 
   const content = flags.document ? 'a document' : counted(report.items, 'record');
   const verdict = report.ok
-    ? `ok, ${content}, ${report.sealed ? 'sealed' : 'not sealed'}`
+    ? `ok, ${content}, ${report.sealed ? 'sealed' : 'not sealed'}${caveat(report)}`
     : counted(report.problemCount, 'problem');
   const lines = [...report.problems.map(describe), verdict];
   await write(lines.map((line) => `${harmless(`${file}: ${line}`)}\n`).join(''));
+}
+
+/** Without a checksum, a changed value that is still well-formed passes. */
+function caveat({ items, unchecked }: VerifyResult): string {
+  if (unchecked === 0) return '';
+  if (unchecked === items) return '; it has no checksums, so only its form was checked';
+  return `; only the form was checked of the last ${counted(unchecked, 'record')}, which no checksum covers yet`;
 }
 
 function describe({ code, message, item, offset }: Problem): string {

@@ -35,9 +35,11 @@ export interface VerifyResult {
   problemCount: number;
   /** How many records are sound. A document is one. */
   items: number;
+  /** How many of those had no checksum. They are well-formed, and not certain to be right. */
+  unchecked: number;
   /** Whether it ends with an index frame. A file without one can still be `ok`. */
   sealed: boolean;
-  /** Whether it has checksums, without which a changed value goes unnoticed. */
+  /** Whether all or a part of it has checksums, without which a changed value goes unnoticed. */
   checksums: boolean;
 }
 

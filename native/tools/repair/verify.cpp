@@ -24,6 +24,8 @@ class Verifier final : public Findings {
     progress_.startPass(summarized || (isLog && nodesUnchecked_) ? 0.5 : 1);
     if (isLog) checkLog();
     else if (!passesWithNodes()) checkDocument();
+    if (!isLog && !verdict_.checksums) verdict_.unchecked = verdict_.items;
+    if (file_.isCheckedByZstd()) verdict_.unchecked = 0;
     // Damaged data would only give each of its problems a second time.
     if (nodesUnchecked_ && dataSound_) {
       progress_.startPass(summarized ? 0.5 : 1);
@@ -42,6 +44,7 @@ class Verifier final : public Findings {
     if (!run.certain) return;
     checkKeys(content, run.bytes);
     verdict_.items += run.items;
+    if (!run.checked) verdict_.unchecked += run.items;
   }
 
   void lose(Loss loss) override {

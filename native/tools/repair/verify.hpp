@@ -10,6 +10,8 @@ struct Verdict {
   uint64_t problemCount = 0;
   // The records in which nothing was found.
   uint64_t items = 0;
+  // Of those, the ones that no checksum vouched for.
+  uint64_t unchecked = 0;
   bool sealed = false;
   bool checksums = false;
 };

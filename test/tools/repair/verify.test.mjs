@@ -41,6 +41,7 @@ describe('a sound log', () => {
       items: 1200,
       sealed: true,
       checksums,
+      unchecked: checksums ? 0 : 1200,
     };
     expect(await verified(bytes)).toStrictEqual(expected);
     expect(await verified(inTinyFrames(bytes, 13))).toStrictEqual(expected);
