@@ -89,6 +89,10 @@ declare namespace Native {
 
     /** Takes the settings in the registers. */
     createStream(): Stream;
+    /** Takes the stream for a stored log, in which a run of zeros may be a hole and not records. */
+    watchForHoles(stream: Stream): void;
+    /** Whether its `ERR_TRUNCATED` was for such a hole. */
+    endedInHole(stream: Stream): boolean;
     /** `undefined` ends the stream. */
     pushToStream(stream: Stream, chunk: Uint8Array | undefined): void;
     /** Writes the tape of the next whole item, or sets `Offset` to -1. */

@@ -60,7 +60,7 @@ export function printLogs(
       return;
     }
     for await (const chunk of input.pipe) {
-      await output.send(printer.bytes(chunk));
+      await output.send(printer.logBytes(chunk));
       if (printer.count === limit) return;
     }
   });

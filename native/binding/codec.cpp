@@ -81,6 +81,15 @@ Napi::Value createStream(Call& call) {
   return wrap(call.env(), std::make_unique<Stream>(call.limits(), call.decodeOptions()));
 }
 
+Napi::Value watchForHoles(Call& call) {
+  call.object<Stream>(0).splitter.watchForHoles();
+  return {};
+}
+
+Napi::Value endedInHole(Call& call) {
+  return Napi::Boolean::New(call.env(), call.object<Stream>(0).splitter.endedInHole());
+}
+
 Napi::Value pushToStream(Call& call) {
   Splitter& splitter = call.object<Stream>(0).splitter;
   if (call[1].IsUndefined()) splitter.close();
@@ -113,6 +122,8 @@ const Feature kFeature([](Exports& exports) {
   exports.define<forgetNumbering>("forgetNumbering");
   exports.define<pressForCollection>("pressForCollection");
   exports.define<createStream>("createStream");
+  exports.define<watchForHoles>("watchForHoles");
+  exports.define<endedInHole>("endedInHole");
   exports.define<pushToStream>("pushToStream");
   exports.define<readFromStream>("readFromStream");
 });

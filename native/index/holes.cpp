@@ -8,6 +8,7 @@ namespace {
 
 constexpr uint64_t kSector = 512;
 constexpr unsigned kScalarsToConvince = 16;
+static_assert(kScalarsToConvince * kMaxHeadSize + kFramePrefix.size() < kHoleLookahead);
 
 bool isZero(uint8_t byte) { return byte == 0; }
 

@@ -9,6 +9,9 @@ namespace cborseek {
 // Fewer zeros are integers anywhere.
 inline constexpr uint64_t kLeastHole = 32;
 
+// `startsWithHole` looks at no more than this many bytes after the zeros.
+inline constexpr uint64_t kHoleLookahead = 256;
+
 // Whether zeros after an item of this kind are a hole. Among numbers and simple values they are
 // not.
 inline bool showsHole(Kind kind) { return kind >= Kind::Bytes && kind <= Kind::Tag; }

@@ -1,11 +1,15 @@
 #include "read/splitter.hpp"
 
+#include "index/holes.hpp"
 #include "read/checksums.hpp"
 #include "read/mistaken_format.hpp"
 
 namespace cborseek {
 
 namespace {
+
+// So much is held back after a run of zeros, in the hope of a frame.
+constexpr uint64_t kMostWithheld = uint64_t{16} << 20;
 
 // Even if one of its first bytes is damaged.
 bool startsFrame(Reader& in, uint64_t item) {
@@ -18,6 +22,11 @@ bool startsFrame(Reader& in, uint64_t item) {
 }  // namespace
 
 void Splitter::push(ByteView chunk) {
+  if (withheld_) withheld_->append(chunk);
+  else hold(chunk);
+}
+
+void Splitter::hold(ByteView chunk) {
   if (start_ != origin_) {
     summer_.add(resolver_->reader(), start_);
     held_ = Buffer(held_.view().subspan(start_ - origin_));
@@ -37,6 +46,7 @@ void Splitter::passFrame(Span span) {
   if (!frame) fail(code::kBadIndex, "the index frame is damaged", span.begin);
   // Otherwise the frame is of only a part, as after a log that was not sealed.
   const bool ofAll = readTrailer(in, span.end) == span.begin - dataBegin_;
+  if (ofAll) doubt_.reset();
   const auto stored =
       ofAll ? StoredSums::find(in, *frame, readExtensionDirectory(in, *frame)) : std::nullopt;
   if (stored && stored->data().begin == dataBegin_) {
@@ -61,6 +71,7 @@ std::optional<uint64_t> Splitter::next() {
     Reader& in = resolver_->reader();
     const bool isFrame = startsFrame(in, item->begin);
     if (isFrame) passFrame(*item);
+    mayMeetHole_ = watchesForHoles_ && showsHole(static_cast<Kind>(in.byte(item->begin) >> 5));
     start_ = item->end;
     skipper_ = Skipper(start_);
     if (isFrame) continue;
@@ -72,23 +83,85 @@ std::optional<uint64_t> Splitter::next() {
 }
 
 std::optional<Span> Splitter::nextItem() {
+  for (;;) {
+    if (!withheld_ || releasing_) {
+      if (const std::optional<Span> item = nextHeldItem()) return item;
+    }
+    if (!withheld_) break;
+    releasing_ = releasing_ || settleZeros();
+    if (!releasing_) return {};
+    hold(withheld_->release());
+    if (withheld_->isSpent()) withheld_.reset();
+  }
+  if (closed_ && doubt_) throw holeError(*doubt_);
+  return {};
+}
+
+std::optional<Span> Splitter::nextHeldItem() {
   if (!resolver_ || start_ == source_->size()) return {};
   Reader& in = resolver_->reader();
   if (start_ == 0) refuseMistakenFormat(in, 0);
+  if (suspectsHoles() && mayMeetHole_ && waitsForZerosAt(start_)) return {};
 
   const bool whole = skipper_.advance(in);
   if (skipper_.leastEnd() - start_ > limits_.maxItemBytes) {
     failLimit("the size of an item", "maxItemBytes", limits_.maxItemBytes, start_);
   }
-  if (!whole && closed_) fail(code::kTruncated, "the data ends inside an item", start_);
+  if (!whole && hasEnded()) {
+    if (doubt_) throw holeError(*doubt_);
+    fail(code::kTruncated, "the data ends inside an item", start_);
+  }
   const Span item{start_, skipper_.offset()};
   if (!whole) return {};
+  // The item's own last zeros may be the start of a hole, which has then made it up.
+  if (suspectsHoles() && showsHole(static_cast<Kind>(in.byte(start_) >> 5)) &&
+      holeReachesInto(in, item) && waitsForZerosAt(item.end))
+    return {};
 
   Dictionary& dictionary = definitions_.dictionary();
   if (skipper_.sawTag()) dictionary.scanTo(in, item.end);
   dictionary.skipTo(item.end);
   dictionary.forgetHistoryBefore(item.begin);
   return item;
+}
+
+Splitter::Zeros Splitter::zerosAt(uint64_t offset) {
+  Reader& in = resolver_->reader();
+  if (in.contains(offset, kLeastHole)) return mayBeHole(in, offset) ? Zeros::Enough : Zeros::TooFew;
+  return hasEnded() || endOfZeros(in, offset) != in.end() ? Zeros::TooFew : Zeros::Unknown;
+}
+
+// Whether a hole may start at `offset`. Once there are zeros enough, it withholds all from there
+// on.
+bool Splitter::waitsForZerosAt(uint64_t offset) {
+  const Zeros zeros = zerosAt(offset);
+  if (zeros != Zeros::Enough) return zeros == Zeros::Unknown;
+  withheld_ = std::make_unique<WithheldZeros>(offset);
+  withheld_->append(held_.view().subspan(offset - origin_));
+  releasing_ = false;
+  held_.truncate(offset - origin_);
+  hold({});
+  return true;
+}
+
+// Returns whether the withheld bytes are to be read as records, and throws if they are a hole.
+bool Splitter::settleZeros() {
+  const Span zeros = withheld_->zeros();
+  Reader in(*withheld_);
+  if (zeros.begin == 0 && mayMeetHole_ && (closed_ || withheld_->bytesAfter() >= kHoleLookahead)) {
+    mayMeetHole_ = false;
+    if (!startsWithHole(in, 0)) return true;
+  }
+  if (withheld_->bytesAfter() > kMostWithheld) {
+    doubt_ = zeros;
+    return true;
+  }
+  if (!closed_) return false;
+  vouched_ = findFrame(in, dataBegin_).has_value();
+  if (vouched_) return true;
+  if (withheld_->bytesAfter() != 0) throw holeError(zeros);
+  endedInHole_ = true;
+  throw Error(code::kTruncated, holeError(zeros).what(), start_);
 }
 
 }  // namespace cborseek

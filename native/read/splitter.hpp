@@ -3,6 +3,7 @@
 #include "cbor/resolve/resolver.hpp"
 #include "cbor/wire/skipper.hpp"
 #include "index/sums.hpp"
+#include "read/withheld_zeros.hpp"
 
 namespace cborseek {
 
@@ -12,6 +13,12 @@ namespace cborseek {
 class Splitter {
  public:
   explicit Splitter(const Limits& limits) : limits_(limits), skipper_(0) {}
+
+  // From now on the stream is taken for a stored log, in which zeros may be a hole (holes.hpp).
+  // Only a frame at the end can vouch for them, so they and what follows are held back. A hole is
+  // then `ERR_TRUNCATED` if it ends the stream, and else `ERR_DAMAGED`.
+  void watchForHoles() { watchesForHoles_ = true; }
+  bool endedInHole() const { return endedInHole_; }
 
   // Invalidates the resolver.
   void push(ByteView chunk);
@@ -25,8 +32,18 @@ class Splitter {
   uint64_t count() const { return count_; }
 
  private:
+  // What the bytes at an offset are, as far as they have come.
+  enum class Zeros : uint8_t { TooFew, Unknown, Enough };
+
+  bool hasEnded() const { return closed_ && !withheld_; }
+  bool suspectsHoles() const { return watchesForHoles_ && !vouched_ && !doubt_; }
+  void hold(ByteView chunk);
   std::optional<Span> nextItem();
+  std::optional<Span> nextHeldItem();
   void passFrame(Span frame);
+  bool waitsForZerosAt(uint64_t offset);
+  Zeros zerosAt(uint64_t offset);
+  bool settleZeros();
 
   Limits limits_;
   // Of the data since the last frame, which starts at `dataBegin_`.
@@ -42,6 +59,18 @@ class Splitter {
   Definitions definitions_;
   std::unique_ptr<MemorySource> source_;
   std::unique_ptr<Resolver> resolver_;
+
+  bool watchesForHoles_ = false;
+  // Whether zeros in place of the next item may be a hole.
+  bool mayMeetHole_ = true;
+  // The bytes that follow `held_`, and whether they are now being passed on.
+  std::unique_ptr<WithheldZeros> withheld_;
+  bool releasing_ = false;
+  // Whether the stream is known to end with a frame.
+  bool vouched_ = false;
+  // Zeros that were passed on because too much followed them. A frame must still vouch for them.
+  std::optional<Span> doubt_;
+  bool endedInHole_ = false;
 };
 
 }  // namespace cborseek

@@ -57,10 +57,22 @@ void readSealed(ByteView bytes) {
     readChecked(log.content(), *sums);
     sums->wholePages();
   }
+  log.items().all();
+}
+
+void readPiped(ByteView bytes, size_t chunkSize) {
   Splitter splitter(kSmallLimits);
-  splitter.push(bytes);
-  while (splitter.next()) {
+  splitter.watchForHoles();
+  const auto drain = [&] {
+    while (splitter.next()) {
+    }
+  };
+  for (size_t at = 0; at < bytes.size(); at += chunkSize) {
+    splitter.push(bytes.subspan(at, std::min(chunkSize, bytes.size() - at)));
+    drain();
   }
+  splitter.close();
+  drain();
 }
 
 }  // namespace
@@ -73,5 +85,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const size_t split = std::min<size_t>(load<uint16_t>(data), rest.size());
   fuzz::attempt([&] { fuzz::readCheckpoint(rest.first(split), rest.subspan(split)); });
   fuzz::attempt([&] { fuzz::readSealed(rest.subspan(split)); });
+  fuzz::attempt([&] { fuzz::readPiped(rest.subspan(split), 20 + size % 1000); });
   return 0;
 }

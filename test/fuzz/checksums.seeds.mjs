@@ -17,7 +17,9 @@ export default function seeds() {
       const length = Buffer.from(Uint16Array.of(checkpoint.length).buffer);
       const live = Buffer.concat([length, checkpoint, readFileSync(file)]);
       writer.close();
-      return [live, Buffer.concat([Buffer.alloc(2), readFileSync(file)])];
+      const [none, sealed] = [Buffer.alloc(2), readFileSync(file)];
+      const joined = Buffer.concat([none, sealed, Buffer.of(0xa0), sealed, Buffer.alloc(40)]);
+      return [live, Buffer.concat([none, sealed]), joined];
     },
   );
   rmSync(folder, { recursive: true });

@@ -1,6 +1,7 @@
 // The options that say which records `query` and `count` are about.
 import { InvalidArgumentError, type Command } from 'commander';
 import {
+  buildIndex,
   openSequence,
   Printer,
   type AggregateSpec,
@@ -8,6 +9,7 @@ import {
   type Query,
   type QuerySpec,
   type Records,
+  type Sequence,
 } from '../..';
 import { parseCount, parseInteger, parsePositive } from '../flags';
 import {
@@ -35,6 +37,8 @@ export interface SelectionFlags extends ReadingFlags, FilterFlags {
 
 /** So much of a pipe is kept, to judge the query by. */
 const SAMPLED_BYTES = 8 * 2 ** 20;
+/** Fewer are never taken for a hole. */
+const ZEROS = Buffer.alloc(32);
 
 export function selectsRecords(command: Command): Command {
   return filtersRecords(command)
@@ -116,7 +120,7 @@ export async function selectInPieces(
   let [first, matches] = [0, 0];
   const take = async (pieces: Iterable<Uint8Array>): Promise<void> => {
     for (const piece of pieces) {
-      const log = openSequence(piece, { ...openOptions(flags), index: 'ignore' });
+      const log = openPiece(piece, flags);
       spec ??= await specFor(log, flags);
       matches += await use({
         log,
@@ -130,12 +134,12 @@ export async function selectInPieces(
     }
   };
   for await (const chunk of input.pipe) {
-    await take(splitter.bytes(chunk));
+    await take(splitter.logBytes(chunk));
     if (matches === flags.limit) break;
   }
   if (matches !== flags.limit) await untilCut(() => take(splitter.end()));
   if (spec) {
-    const log = openSequence(Buffer.concat(sample), { ...openOptions(flags), index: 'ignore' });
+    const log = openPiece(Buffer.concat(sample), flags);
     await doubtSelection(
       { log, first: 0, spec },
       flags,
@@ -145,6 +149,13 @@ export async function selectInPieces(
     );
   }
   return matches;
+}
+
+/** The printer has left out any hole, so the zeros that remain are records. A frame vouches for them. */
+function openPiece(piece: Uint8Array, flags: SelectionFlags): Sequence {
+  const hasZeros = Buffer.from(piece.buffer, piece.byteOffset, piece.length).includes(ZEROS);
+  const bytes = hasZeros ? buildIndex(piece, { checksums: true }) : piece;
+  return openSequence(bytes, { ...openOptions(flags), index: 'ignore' });
 }
 
 async function selectionOf(input: Log, files: string[], flags: SelectionFlags): Promise<Whole> {

@@ -5,6 +5,9 @@ import { CborseekError } from '../../core/errors';
 import { DEFAULT_ITEM_BYTES, type JsonOptions } from './converter';
 import { MOST_PROBLEMS, type Converter, type ItemSink } from './feed';
 
+/** One chunk can release a long run of zeros that was held back, so records go on in batches. */
+const MOST_BATCHED = 65_536;
+
 /** @internal Rewrites another producer's CBOR sequence into records that queries can enter. */
 export class CborConverter implements Converter {
   skipped = 0;
@@ -19,6 +22,7 @@ export class CborConverter implements Converter {
     const { maxDepth, maxItemBytes = DEFAULT_ITEM_BYTES } = options;
     loadSettings(decodeSettings({ maxDepth, maxItemBytes }));
     this.stream = core.createStream();
+    core.watchForHoles(this.stream);
   }
 
   push(chunk: Uint8Array): void {
@@ -37,8 +41,14 @@ export class CborConverter implements Converter {
     core.pushToStream(this.stream, chunk);
     const records: Uint8Array[] = [];
     let count = 0;
+    const flush = (): void => {
+      const [batch, size] = [records.splice(0), count];
+      count = 0;
+      if (size > 0) this.sink(Buffer.concat(batch), size);
+    };
     try {
       for (let more = true; more;) {
+        if (records.length === MOST_BATCHED) flush();
         try {
           const bytes = core.rewriteFromStream(this.stream, this.options.items, this.file);
           if (!bytes) break;
@@ -47,13 +57,14 @@ export class CborConverter implements Converter {
         } catch (error) {
           if (!(error instanceof CborseekError)) throw error;
           more = register(Native.Register.B) === 1;
-          if (more ? !this.options.skipInvalid : !(mayBeCut && error.code === 'ERR_TRUNCATED'))
-            throw error;
+          const isLostEnd =
+            error.code === 'ERR_TRUNCATED' && (mayBeCut || core.endedInHole(this.stream));
+          if (more ? !this.options.skipInvalid : !isLostEnd) throw error;
           if (this.skipped++ < MOST_PROBLEMS) this.problems.push(error.message);
         }
       }
     } finally {
-      if (count > 0) this.sink(Buffer.concat(records), count);
+      flush();
     }
   }
 }

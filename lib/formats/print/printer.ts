@@ -167,6 +167,15 @@ export class Printer {
       yield* this.feed(chunk.subarray(at, at + PIECE_BYTES));
   }
 
+  /**
+   * As {@link bytes}, for the chunks of a stored log. A run of zeros that a power loss left is not
+   * printed as records: {@link end} throws `ERR_TRUNCATED` for it, or `ERR_DAMAGED` if more follows.
+   */
+  *logBytes(chunk: Uint8Array): Chunks {
+    core.watchForHoles(this.stream);
+    yield* this.bytes(chunk);
+  }
+
   /** Prints the rows that `'csv'` and `'table'` hold back to find their columns, which are then set. */
   *flush(): Chunks {
     core.flushPrinter(this.native);
