@@ -130,16 +130,16 @@ Napi::Value raw(const Reading& reading) {
 }
 
 const Feature kFeature([](Exports& exports) {
-  exports.define<onHandle<value>>("value");
+  exports.define<retriedOnHandle<value>>("value");
   exports.define<useSteps>("useSteps");
-  exports.define<onHandle<followSteps>>("followSteps");
-  exports.define<onHandle<followPath>>("followPath");
-  exports.define<onHandle<type>>("type");
-  exports.define<onHandle<tagNumber>>("tag");
-  exports.define<onHandle<length>>("length");
-  exports.define<onHandle<end>>("end");
-  exports.define<onHandle<nextChild>>("nextChild");
-  exports.define<onHandle<raw>>("raw");
+  exports.define<retriedOnHandle<followSteps>>("followSteps");
+  exports.define<retriedOnHandle<followPath>>("followPath");
+  exports.define<retriedOnHandle<type>>("type");
+  exports.define<retriedOnHandle<tagNumber>>("tag");
+  exports.define<retriedOnHandle<length>>("length");
+  exports.define<retriedOnHandle<end>>("end");
+  exports.define<retriedOnHandle<nextChild>>("nextChild");
+  exports.define<retriedOnHandle<raw>>("raw");
 });
 
 }  // namespace

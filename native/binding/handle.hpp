@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "binding/call.hpp"
 #include "read/field_lookup.hpp"
 
@@ -65,9 +67,31 @@ Napi::Value onHandle(Call& call) {
   const Reading reading(call);
   try {
     return whileWhole(reading.source(), [&] { return Run(reading); });
+  } catch (const PokedMeanwhile&) {
+    // The offsets that it has learnt may come from a value that was half written.
+    reading.handle.navigator = std::make_unique<Navigator>(reading.navigator.snapshot(),
+                                                           reading.navigator.structuralTags());
+    reading.handle.lookups = {};
+    throw;
   } catch (Error& error) {
     reading.locate(error);
     throw;
+  }
+}
+
+// As `onHandle`, for a call that changes only the registers, and so can be made again after a poke.
+template <Napi::Value (*Run)(const Reading&)>
+Napi::Value retriedOnHandle(Call& call) {
+  constexpr int kAttempts = 4;
+  std::array<double, static_cast<size_t>(Register::B) + 1> given{};
+  std::ranges::copy(call.connection().registers.first(given.size()), given.begin());
+  for (int attempt = 1;; ++attempt) {
+    try {
+      return onHandle<Run>(call);
+    } catch (const PokedMeanwhile&) {
+      if (attempt == kAttempts) throw;
+      std::ranges::copy(given, call.connection().registers.begin());
+    }
   }
 }
 

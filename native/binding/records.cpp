@@ -91,10 +91,10 @@ Napi::Value readBatch(const Reading& reading) {
 }
 
 const Feature kFeature([](Exports& exports) {
-  exports.define<onHandle<locate>>("locate");
-  exports.define<onHandle<readAt>>("readAt");
-  exports.define<onHandle<readField>>("readField");
-  exports.define<onHandle<readBatch>>("readBatch");
+  exports.define<retriedOnHandle<locate>>("locate");
+  exports.define<retriedOnHandle<readAt>>("readAt");
+  exports.define<retriedOnHandle<readField>>("readField");
+  exports.define<retriedOnHandle<readBatch>>("readBatch");
 });
 
 }  // namespace

@@ -60,7 +60,7 @@ Napi::Value view(const Reading& reading) {
   return mapped.IsEmpty() ? toArrayBuffer(env, resolver.reader(), span) : mapped;
 }
 
-const Feature kFeature([](Exports& exports) { exports.define<onHandle<view>>("view"); });
+const Feature kFeature([](Exports& exports) { exports.define<retriedOnHandle<view>>("view"); });
 
 }  // namespace
 }  // namespace cborseek::binding

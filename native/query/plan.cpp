@@ -86,7 +86,9 @@ std::optional<Chunk> Plan::next(uint64_t bytes) {
   if (reverse_) left.end = std::min(left.end, boundary_);
   else left.begin = std::max(left.begin, boundary_);
 
-  std::optional<Chunk> chunk = array_ ? cutElements(left, bytes) : cutItems(left, bytes);
+  std::optional<Chunk> chunk =
+      array_ ? whileWhole(part_.snapshot->source(), [&] { return cutElements(left, bytes); })
+             : cutItems(left, bytes);
   if (chunk) chunk->verdict = stretch->verdict;
   if (reverse_) boundary_ = chunk ? chunk->positions.begin : 0;
   else boundary_ = chunk ? chunk->positions.end : kOpenEnd;

@@ -154,6 +154,7 @@ Outcome Scan::read(Seat& seat, size_t leg, const Chunk& chunk, Matches::Turn tur
   matches.start(chunk, turn);
 
   Cut cut{.chunk = turn.number, .keepsChunk = true, .leg = leg};
+  const Stamp stamp = part.snapshot->source().stamp();
   bool goOn = false;
   try {
     goOn = seat.intake->take(matches);
@@ -161,7 +162,7 @@ Outcome Scan::read(Seat& seat, size_t leg, const Chunk& chunk, Matches::Turn tur
     cut.failure = failureIn(part, &matches);
   }
   try {
-    part.snapshot->source().check();
+    part.snapshot->source().checkSince(stamp);
   } catch (...) {
     // Nothing that was read from a file that has changed can be trusted.
     cut = {.chunk = turn.number, .failure = failureIn(part)};

@@ -2,9 +2,10 @@
 
 namespace cborseek {
 
-CheckedSource::CheckedSource(const Source& content, const Checksums& sums)
+CheckedSource::CheckedSource(const Source& content, const Checksums& sums, const PokeWatch* watch)
     : content_(content),
       sums_(sums),
+      watch_(watch),
       data_(sums.data()),
       units_(sums.units()),
       checked_(units_ / 64 + 1),

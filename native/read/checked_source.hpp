@@ -1,6 +1,6 @@
 #pragma once
 
-#include "read/checksums.hpp"
+#include "read/poke_watch.hpp"
 
 namespace cborseek {
 
@@ -8,14 +8,19 @@ namespace cborseek {
 // checked when it is first touched, and a window ends where checked units do.
 class CheckedSource final : public Source {
  public:
-  // Both must outlive it.
-  CheckedSource(const Source& content, const Checksums& sums);
+  // All must outlive it. Only a file that can be poked needs a `watch`.
+  CheckedSource(const Source& content, const Checksums& sums, const PokeWatch* watch = nullptr);
 
   uint64_t size() const override { return content_.size(); }
   Window window(Span span) const override { return scanWindow(span, 0); }
   Window scanWindow(Span span, uint64_t ahead) const override;
   Window stableWindow(Span span, uint64_t ahead) const override;
   void check() const override { content_.check(); }
+  Stamp stamp() const override { return watch_ != nullptr ? watch_->stamp() : 0; }
+  void checkSince(Stamp stamp) const override {
+    content_.check();
+    if (watch_ != nullptr) watch_->requireNoPokeSince(stamp);
+  }
   bool mappingFailed() const override { return content_.mappingFailed(); }
   void watch(uint64_t end) const override { content_.watch(end); }
   void warm(Span span) const override { content_.warm(span); }
@@ -37,6 +42,7 @@ class CheckedSource final : public Source {
 
   const Source& content_;
   const Checksums& sums_;
+  const PokeWatch* const watch_;
   const Span data_;
   const uint64_t units_;
   // A bit for each unit.

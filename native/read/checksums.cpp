@@ -90,15 +90,20 @@ std::optional<Health> PageSums::judgeAfresh(uint64_t page) const {
   const StableSource stable(*content_, 0);
   for (std::optional<std::pair<PageSum, PageSum>> last;;) {
     const PageSum actual = sumOf(Reader(stable).read(span.begin, span.size()));
-    const auto poke = copyFromFrame({stored_->pokeOffset(), stored_->sumOffset(0)});
+    const std::optional<PendingPoke> poke = currentNote();
     const auto entry = copyFromFrame({stored_->sumOffset(page), stored_->sumOffset(page + 1)});
     if (!poke || !entry) return {};
     const auto sum = load<PageSum>(entry->data());
-    if (actual == sum || isAllowedBy(load<PendingPoke>(poke->data()), page, actual))
-      return Health::Sound;
+    if (actual == sum || isAllowedBy(*poke, page, actual)) return Health::Sound;
     if (last == std::pair(actual, sum)) return healthOf(actual, sum);
     last.emplace(actual, sum);
   }
+}
+
+std::optional<PendingPoke> PageSums::currentNote() const {
+  if (!stored_) return {};
+  const auto bytes = copyFromFrame({stored_->pokeOffset(), stored_->sumOffset(0)});
+  return bytes ? std::optional(load<PendingPoke>(bytes->data())) : std::nullopt;
 }
 
 std::vector<PageSum> PageSums::actualSums(Span pages) const {
@@ -148,11 +153,7 @@ std::optional<Health> PageSums::askSuccessor(uint64_t page) const {
 
 std::optional<std::vector<PageSum>> PageSums::wholePages() const {
   std::vector<PageSum> sums(data_.size() / kPageBytes);
-  PendingPoke poke;
-  if (stored_) {
-    if (const auto bytes = copyFromFrame({stored_->pokeOffset(), stored_->sumOffset(0)}))
-      poke = load<PendingPoke>(bytes->data());
-  }
+  const PendingPoke poke = currentNote().value_or(PendingPoke());
   for (uint64_t page = 0; page < sums.size(); ++page) {
     const std::optional<PageSum> sum = expected(page);
     if (!sum) return {};

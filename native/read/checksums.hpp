@@ -60,6 +60,10 @@ class PageSums final : public Checksums {
   const std::optional<StoredSums>& stored() const { return stored_; }
   // The sums of all whole pages, to carry over. Nothing if the frame has been replaced.
   std::optional<std::vector<PageSum>> wholePages() const;
+  // The note of a poke, as the file has it now. Nothing if the frame has been replaced.
+  std::optional<PendingPoke> currentNote() const;
+  // The sums of what these pages hold now.
+  std::vector<PageSum> actualSums(Span pages) const;
 
   // Keeps alive a source that it borrows.
   std::shared_ptr<const Source> owner;
@@ -74,7 +78,6 @@ class PageSums final : public Checksums {
     bool allowed = false;
   };
 
-  std::vector<PageSum> actualSums(Span pages) const;
   bool isAllowedBy(const PendingPoke& poke, uint64_t page, PageSum actual) const;
   Span bytesOfPart(uint64_t part) const;
   std::optional<PageSum> expected(uint64_t page) const;

@@ -74,7 +74,7 @@ bool Snapshot::upToDate() const {
   const File* file = content_->plainFile();
   // Only a plain file grows.
   if (file == nullptr) return true;
-  if (file->size() != content_->size()) return false;
+  if (file->size() != content_->size() || (pokeWatch_ && pokeWatch_->isBlind())) return false;
   try {
     content_->check();
   } catch (const Error&) {
@@ -145,7 +145,11 @@ void Snapshot::startChecking() {
   const auto* compressed = zstd::CompressedSource::of(*content_);
   if (!checksReads() || (compressed != nullptr && compressed->checksItself())) return;
   if (pageSums_) {
-    checked_ = std::make_unique<CheckedSource>(*content_, *pageSums_);
+    const File* file = content_->plainFile();
+    const std::optional<StoredSums>& stored = pageSums_->stored();
+    if (file != nullptr && stored)
+      pokeWatch_ = std::make_unique<PokeWatch>(*file, *pageSums_, *stored);
+    checked_ = std::make_unique<CheckedSource>(*content_, *pageSums_, pokeWatch_.get());
   } else if (const std::optional<Buffer> packed = loadExtension(kChecksumsExtension)) {
     std::optional<std::vector<Block>> blocks = unpackBlocks(packed->view(), data_);
     if (!blocks || blocks->empty()) return;

@@ -129,6 +129,7 @@ class Snapshot {
   std::unique_ptr<const AnchorPages> anchorPages_;
   std::unique_ptr<const PageSums> pageSums_;
   std::unique_ptr<const BlockSums> blockSums_;
+  std::unique_ptr<const PokeWatch> pokeWatch_;
   std::unique_ptr<const CheckedSource> checked_;
   bool indexed_ = false;
   bool itemsIndexed_ = false;

@@ -21,6 +21,9 @@ struct Window {
 // damage.
 struct NotFetched : std::exception {};
 
+// Stands for the state of a source whose bytes can be changed in place.
+using Stamp = uint64_t;
+
 // The byte-source seam: memory, a mapped, a compressed or a remote file. Safe to share between
 // threads.
 class Source {
@@ -45,6 +48,12 @@ class Source {
   // Throws if what was read since the last check cannot be trusted. Cheap.
   virtual void check() const {}
 
+  // Taken before a read, for `checkSince`. Cheap, and it does not throw.
+  virtual Stamp stamp() const { return 0; }
+
+  // As `check`, and it also throws if bytes may have been changed in place since the stamp.
+  virtual void checkSince(Stamp /*stamp*/) const { check(); }
+
   // Whether `check` throws for a page of a mapping that the device failed to read.
   virtual bool mappingFailed() const { return false; }
 
@@ -66,24 +75,25 @@ class Source {
   virtual const File* plainFile() const { return nullptr; }
 };
 
-// Runs `read`, whose result counts only if the source stayed whole. A file that was cut under its
-// mapping reads as zeros, which is then the cause of any other error.
+// Runs `read`, whose result counts only if the source stayed whole and unchanged. A file that was
+// cut under its mapping reads as zeros, which is then the cause of any other error.
 template <class Read>
 CBORSEEK_INLINE auto whileWhole(const Source& source, Read read) {
+  const Stamp stamp = source.stamp();
   const auto attempt = [&] {
     try {
       return read();
     } catch (const Error&) {
-      source.check();
+      source.checkSince(stamp);
       throw;
     }
   };
   if constexpr (std::is_void_v<decltype(read())>) {
     attempt();
-    source.check();
+    source.checkSince(stamp);
   } else {
     auto result = attempt();
-    source.check();
+    source.checkSince(stamp);
     return result;
   }
 }

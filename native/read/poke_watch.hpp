@@ -1,0 +1,77 @@
+#pragma once
+
+#include "read/checksums.hpp"
+#include "storage/os/mapping.hpp"
+
+namespace cborseek {
+
+// What a read fails with if a poke may have changed its bytes meanwhile. Another try can succeed.
+struct PokedMeanwhile : Error {
+  PokedMeanwhile()
+      : Error(code::kFileChanged,
+              "the file was poked while it was being read; read again, and if that keeps failing, "
+              "open the file again") {}
+};
+
+// Tells whether a poke overlapped a read of a sealed file. A page is checked only once, so its
+// checksum cannot. As in a seqlock, the poke's note is compared before and after. Thread-safe.
+class PokeWatch {
+ public:
+  // `stored` is where `sums` are in `file`. Both of those must outlive it.
+  PokeWatch(const File& file, const PageSums& sums, const StoredSums& stored);
+
+  // To be taken before a read. It is one load, unless a poke is under way, for which it waits.
+  Stamp stamp() const {
+    const Stamp now = loadDigests();
+    return isAtRest(now) ? now : stampDuringPoke();
+  }
+
+  // Throws `PokedMeanwhile`, unless no value has been written since the stamp. One load.
+  void requireNoPokeSince(Stamp stamp) const {
+    if (loadDigests() != stamp || !isAtRest(stamp)) [[unlikely]]
+      requireSameState(stamp);
+  }
+
+  // Whether the frame has been cut off, after which the watch sees no more pokes.
+  bool isBlind() const;
+
+ private:
+  // No digest is 0, so the first one is 0 only between pokes.
+  static bool isAtRest(Stamp digests) { return static_cast<PageSum>(digests) == 0; }
+
+  Stamp loadDigests() const {
+    if (!mapping_) [[unlikely]]
+      return readDigests();
+    // The fences keep the load from moving among the reads that it guards.
+    std::atomic_thread_fence(std::memory_order_acquire);
+    const auto digests = load<Stamp>(digests_);
+    std::atomic_thread_fence(std::memory_order_acquire);
+    return digests;
+  }
+
+  struct State {
+    Stamp stamp;
+    // Whether the poked pages are partly old and partly new.
+    bool torn = false;
+  };
+
+  Stamp readDigests() const;
+  std::optional<State> inspect() const;
+  void awaitRest() const;
+  Stamp stampDuringPoke() const;
+  void requireSameState(Stamp stamp) const;
+
+  const File& file_;
+  const PageSums& sums_;
+  const uint64_t digestsAt_;
+  // An append cuts the frame off. The fault that follows must not spoil the mapping of the data.
+  const std::unique_ptr<Mapping> mapping_;
+  const uint8_t* const digests_;
+  mutable std::atomic<bool> frameGone_ = false;
+  // The digests of a note that has outlasted a wait, as one does after a crash.
+  mutable std::atomic<Stamp> stalled_ = 0;
+  // Set if the file was opened with a torn value, whose pages then fail their checksums.
+  std::optional<Stamp> tornAtOpen_;
+};
+
+}  // namespace cborseek
