@@ -1,6 +1,7 @@
 #include "read/poke_watch.hpp"
 
 #include <chrono>
+#include <system_error>
 #include <thread>
 
 #include "base/xxh3.hpp"
@@ -16,12 +17,7 @@ static_assert(sizeof(PendingPoke::digests) == sizeof(Stamp));
 }  // namespace
 
 PokeWatch::PokeWatch(const File& file, const PageSums& sums, const StoredSums& stored)
-    : file_(file),
-      sums_(sums),
-      digestsAt_(stored.pokeOffset() + offsetof(PendingPoke, digests)),
-      mapping_(
-          Mapping::of(file, {digestsAt_, digestsAt_ + sizeof(Stamp)}, Mapping::Mode::ReadOnly)),
-      digests_(mapping_ ? mapping_->bytes().data() : nullptr) {
+    : file_(file), sums_(sums), digestsAt_(stored.pokeOffset() + offsetof(PendingPoke, digests)) {
   if (isAtRest(readDigests())) return;
   if (const std::optional<State> state = inspect(); state && state->torn)
     tornAtOpen_ = state->stamp;
@@ -29,13 +25,32 @@ PokeWatch::PokeWatch(const File& file, const PageSums& sums, const StoredSums& s
 
 bool PokeWatch::isBlind() const {
   return frameGone_.load(std::memory_order_relaxed) ||
-         (mapping_ && mapping_->fault() != Fault::None);
+         (mapped_.load(std::memory_order_acquire) != nullptr && mapping_->fault() != Fault::None);
 }
 
 Stamp PokeWatch::readDigests() const {
+  // A mapping costs about as much as this many reads, so a file that is hardly read gets none.
+  constexpr uint64_t kReadsBeforeMapping = 16;
+  if (unmappedReads_.fetch_add(1, std::memory_order_relaxed) == kReadsBeforeMapping) mapDigests();
   std::array<uint8_t, sizeof(Stamp)> bytes{};
-  file_.read(digestsAt_, bytes);
+  try {
+    file_.read(digestsAt_, bytes);
+  } catch (const std::system_error&) {
+    // `inspect` meets the failure again, where it may be thrown.
+    return kNoState;
+  }
   return load<Stamp>(bytes.data());
+}
+
+void PokeWatch::mapDigests() const {
+  try {
+    mapping_ =
+        Mapping::of(file_, {digestsAt_, digestsAt_ + sizeof(Stamp)}, Mapping::Mode::ReadOnly);
+  } catch (const std::runtime_error&) {
+    // The process has no room for another mapping, and plain reads serve too.
+    return;
+  }
+  if (mapping_) mapped_.store(mapping_->bytes().data(), std::memory_order_release);
 }
 
 // During a poke, the stamp covers what its pages hold. Nothing once the watch is blind.

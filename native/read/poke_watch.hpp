@@ -40,11 +40,12 @@ class PokeWatch {
   static bool isAtRest(Stamp digests) { return static_cast<PageSum>(digests) == 0; }
 
   Stamp loadDigests() const {
-    if (!mapping_) [[unlikely]]
+    const uint8_t* mapped = mapped_.load(std::memory_order_acquire);
+    if (mapped == nullptr) [[unlikely]]
       return readDigests();
     // The fences keep the load from moving among the reads that it guards.
     std::atomic_thread_fence(std::memory_order_acquire);
-    const auto digests = load<Stamp>(digests_);
+    const auto digests = load<Stamp>(mapped);
     std::atomic_thread_fence(std::memory_order_acquire);
     return digests;
   }
@@ -56,6 +57,7 @@ class PokeWatch {
   };
 
   Stamp readDigests() const;
+  void mapDigests() const;
   std::optional<State> inspect() const;
   void awaitRest() const;
   Stamp stampDuringPoke() const;
@@ -65,8 +67,10 @@ class PokeWatch {
   const PageSums& sums_;
   const uint64_t digestsAt_;
   // An append cuts the frame off. The fault that follows must not spoil the mapping of the data.
-  const std::unique_ptr<Mapping> mapping_;
-  const uint8_t* const digests_;
+  mutable std::unique_ptr<Mapping> mapping_;
+  // Its bytes, which are null until it is there.
+  mutable std::atomic<const uint8_t*> mapped_ = nullptr;
+  mutable std::atomic<uint64_t> unmappedReads_ = 0;
   mutable std::atomic<bool> frameGone_ = false;
   // The digests of a note that has outlasted a wait, as one does after a crash.
   mutable std::atomic<Stamp> stalled_ = 0;

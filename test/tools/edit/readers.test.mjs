@@ -20,10 +20,10 @@ const READS = {
   'sorted query': (log) => [...log.query({ where: { n: 500 }, orderBy: 'n' })][0].pad,
 };
 
-/** Opens a log, and reads all of it, so that every page has been checked. */
+/** Opens a log, and reads all of it, so that every page has been checked and the note is mapped. */
 function checkedReader(file) {
   const log = openSequence(file);
-  expect([...log]).toHaveLength(values.length);
+  expect(values.map((_, n) => log.at(n).n)).toEqual(range(values.length));
   return log;
 }
 
