@@ -58,8 +58,12 @@ struct PendingPoke {
   // 0 if there is no poke.
   uint64_t firstPagePlusOne = 0;
   uint64_t pageCount = 0;
-  // The sum of their sums, before and after.
+  // The sum of their sums, before and after. With no poke, 0 and a count of the pokes so far.
   std::array<PageSum, 2> digests{};
+
+  // What takes this note's place after the next poke. A reader that a whole poke overtakes must
+  // not find the note as it was.
+  PendingPoke afterAnotherPoke() const { return {.digests = {0, digests[1] + 1}}; }
 
   static PageSum digestOf(std::span<const PageSum> sums);
 

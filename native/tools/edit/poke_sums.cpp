@@ -53,7 +53,7 @@ std::vector<Poke> withSums(const Snapshot& file, const Poke& poke) {
   // Or a loss of power could leave an old page and a new one, each with its own sum.
   writes.push_back({poke.offset, poke.bytes, pages.size() > 1});
   writeSums(pages.begin, after);
-  writes.push_back(storing(stored.pokeOffset(), PendingPoke()));
+  writes.push_back(storing(stored.pokeOffset(), note.afterAnotherPoke()));
   return writes;
 }
 

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createWriter, openSequence, verify } from 'cborseek';
 import { poke } from 'cborseek/edit';
 import { coded, range, root, scratch } from '../../support/index.mjs';
@@ -84,6 +85,16 @@ test('a reader goes on when an append cuts the frame, and sees pokes again after
   log.refresh();
   expect(log.at(500).pad === OLD).toBe(true);
   await pokeWithPause(file, 0.5, () => expect(() => log.at(500)).toThrow(CHANGED));
+});
+
+test('a poke that is undone still shows in the frame, for a read that both overtake', () => {
+  const file = writeLog(newFile(), values);
+  const states = range(3, () => {
+    const bytes = readFileSync(file, 'latin1');
+    for (const pad of [NEW, OLD]) poke(file, [500, 'pad'], pad, SEQUENCE);
+    return bytes;
+  });
+  expect(new Set(states).size).toBe(3);
 });
 
 test('no read is a mix while another process pokes', async () => {
