@@ -131,7 +131,7 @@ test('a gigabyte of zeros takes no memory', () => {
     const [printer, zeros] = [new Printer(), new Uint8Array(2 ** 20)];
     Array.from(printer.logBytes(encode({})));
     for (let n = 0; n < 1024; n++) Array.from(printer.logBytes(zeros));
-    console.log(printer.count, process.resourceUsage().maxRSS < 300_000);
+    console.log(printer.count, process.memoryUsage.rss() < 2 ** 28);
   `);
   expect(stdout).toBe('1 true\n');
 });

@@ -191,6 +191,7 @@ async function readBytes(input, kind, steps) {
     () => applyPatch(bytes, patch, { kind }),
     () => poke(Buffer.from(bytes), steps, 1, { kind }),
     ...printing((printer) => printer.bytes(bytes)),
+    ...printing((printer) => printer.logBytes(bytes)),
   ]);
   await writing(input, [
     () => cborseek.compress(file, output),
