@@ -41,6 +41,18 @@ bool hasFramePrefix(Reader& in, uint64_t offset);
 // Whether they did before at most `wrong` of those bytes were damaged.
 bool resemblesFrame(Reader& in, uint64_t offset, size_t wrong = kFramePrefix.size() / 2);
 
+// A quick test of an item's first bytes, which a frame passes even with one of them damaged.
+inline bool mayStartFrame(ByteView start) {
+  const ByteView prefix = asBytes(kFramePrefix);
+  return start.size() < 2 || start[0] == prefix[0] || start[1] == prefix[1];
+}
+
+// Whether the bytes at `offset` start as a frame does, but for one damaged byte at most.
+inline bool nearlyHasFramePrefix(Reader& in, uint64_t offset) {
+  return in.contains(offset, kFramePrefix.size()) && mayStartFrame(in.read(offset, 2)) &&
+         resemblesFrame(in, offset, 1);
+}
+
 // The data-end that the last bytes before `end` claim, if they are a trailer.
 std::optional<uint64_t> readTrailer(Reader& in, uint64_t end);
 

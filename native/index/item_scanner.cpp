@@ -41,12 +41,14 @@ std::optional<Item> ItemScanner::next() {
 }
 
 std::optional<Item> ItemScanner::scan() {
-  const uint8_t initial = in_.byte(offset_);
+  const ByteView start = in_.atLeast(offset_, 1);
+  const uint8_t initial = start[0];
+  const bool mayBeFrame = mayStartFrame(start);
   if (offset_ == start_ && startsAtHole()) [[unlikely]] {
     stopAtHole(offset_);
     return {};
   }
-  const bool isFrame = initial == asBytes(kFramePrefix)[0] && hasFramePrefix(in_, offset_);
+  const bool isFrame = mayBeFrame && hasFramePrefix(in_, offset_);
   if (rules_.claimedDataEnd == offset_ && startsDamagedFrame(isFrame)) [[unlikely]] {
     // To a reader it is a torn tail, since no record is lost with it.
     if (rules_.refuseFrames) failDamagedFrame(offset_);
@@ -59,6 +61,10 @@ std::optional<Item> ItemScanner::scan() {
     if (rules_.unsealed) return {};
     fail(code::kTruncated, "the data ends inside an item", offset_);
   }
+
+  // The damaged frame of a joined log must not pass for a record.
+  if (mayBeFrame && !isFrame && rules_.unsealed && wasFrame()) [[unlikely]]
+    failDamagedFrame(offset_);
 
   const auto kind = static_cast<Kind>(initial >> 5);
   if (kind == Kind::Text) refuseBundle(in_, lastTagged_);
@@ -101,6 +107,16 @@ bool ItemScanner::startsDamagedFrame(bool isFrame) {
   // Of two joined files of one size, the second points at the frame of the first.
   Skipper frame(offset_);
   return !frame.advance(in_) || readTrailer(in_, frame.offset()) != offset_;
+}
+
+bool ItemScanner::wasFrame() {
+  try {
+    return nearlyHasFramePrefix(in_, offset_);
+  } catch (const Error& error) {
+    // A short item may end before the bytes that cannot be read.
+    if (!error.hidesBytes() && error.code != code::kFileChanged) throw;
+    return false;
+  }
 }
 
 bool ItemScanner::startsAtHole() {

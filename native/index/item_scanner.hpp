@@ -53,6 +53,7 @@ class ItemScanner {
   std::optional<Item> scan();
   bool pass(uint64_t& offset, bool& hasTags);
   bool startsDamagedFrame(bool isFrame);
+  bool wasFrame();
   bool startsAtHole();
   void stopAtHole(uint64_t start);
 

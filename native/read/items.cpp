@@ -124,6 +124,12 @@ void Items::scanMore() {
     stopAt(*badPage_);
     finished = true;
   }
+  if (finished && !extent_.damage && extent_.end < extent_.joinedDataEnd) {
+    extent_.damage = Error(
+        code::kDamaged,
+        "an unfinished item hides the joined log after it; `cborseek recover` copies that out",
+        extent_.end);
+  }
   if (extent_.damage) extent_.damage->item = counted();
   source_.watch(extent_.end);
   complete_.store(finished, std::memory_order_release);
@@ -141,7 +147,9 @@ void Items::checkJoined() {
   // The next snapshot of the file must find a bad page again, and need not look at sound logs.
   if (badPage_) return;
   extent_.seemsJoined = false;
-  if (!logs.empty()) extent_.uncheckedFrom = logs.back().frame.span.end;
+  if (logs.empty()) return;
+  extent_.uncheckedFrom = logs.back().frame.span.end;
+  extent_.joinedDataEnd = logs.back().frame.span.begin;
 }
 
 // The scan may already have passed the page, so the items from there on are hidden.

@@ -39,6 +39,8 @@ class Items {
     std::optional<uint64_t> uncheckedFrom = std::nullopt;
     // Whether there is a sign of such logs. Without one they are not looked for.
     bool seemsJoined = false;
+    // Where the data of the last sound one ends. No torn tail starts before that.
+    uint64_t joinedDataEnd = 0;
 
     // Of an item that there is.
     CBORSEEK_INLINE Anchor anchorFor(uint64_t position) const {

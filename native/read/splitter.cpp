@@ -11,14 +11,6 @@ namespace {
 // So much is held back after a run of zeros, in the hope of a frame.
 constexpr uint64_t kMostWithheld = uint64_t{16} << 20;
 
-// Even if one of its first bytes is damaged.
-bool startsFrame(Reader& in, uint64_t item) {
-  if (!in.contains(item, kFramePrefix.size())) return false;
-  const std::string_view start = asText(in.read(item, 2));
-  return (start[0] == kFramePrefix[0] || start[1] == kFramePrefix[1]) &&
-         resemblesFrame(in, item, 1);
-}
-
 }  // namespace
 
 void Splitter::push(ByteView chunk) {
@@ -69,7 +61,7 @@ void Splitter::passFrame(Span span) {
 std::optional<uint64_t> Splitter::next() {
   while (const std::optional<Span> item = nextItem()) {
     Reader& in = resolver_->reader();
-    const bool isFrame = startsFrame(in, item->begin);
+    const bool isFrame = nearlyHasFramePrefix(in, item->begin);
     if (isFrame) passFrame(*item);
     mayMeetHole_ = watchesForHoles_ && showsHole(static_cast<Kind>(in.byte(item->begin) >> 5));
     start_ = item->end;

@@ -142,6 +142,29 @@ describe('joined logs', () => {
     expect([values, unchecked]).toEqual([[...records(0, 99), ...all], 99]);
   });
 
+  test('give all their records or an error, and no other, whichever byte of a frame is hit', async () => {
+    const [values, one] = [records(0, 30), sealed(records(0, 10))];
+    const small = Buffer.concat([one, sealed(records(10, 30))]);
+    for (let at = one.indexOf('boring/index') - 4; at < one.length; at++) {
+      const flipped = bitFlipped(small, at, at % 8);
+      const seen = [];
+      try {
+        for (const value of openSequence(flipped)) seen.push(value);
+        expect(seen).toHaveLength(values.length);
+      } catch (error) {
+        expect(error.code).toMatch(/^ERR_/);
+      }
+      expect(seen).toEqual(values.slice(0, seen.length));
+      expect(values).toEqual(expect.arrayContaining((await recovered(flipped)).values));
+    }
+  });
+
+  test('are not a torn tail of a crashed log before them', () => {
+    const torn = encode('x'.repeat(2 ** 20)).subarray(0, 50);
+    const log = openSequence(Buffer.concat([unsealed(records(0, 5)), torn, bytes]));
+    expect(() => log.length).toThrow(coded('ERR_DAMAGED', { item: 5 }));
+  });
+
   test('of one size are refused by `seal` for the join', async () => {
     const file = fileOf(bytes);
     await expect(seal(file)).rejects.toThrow(/joining/);

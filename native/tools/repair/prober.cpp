@@ -228,7 +228,7 @@ bool Prober::vouchesForBoundary(uint64_t offset) const {
   const uint64_t readable = log_.unreadableFrom(offset).begin;
   if (offset >= readable) return true;
   Reader in(source_, readable);
-  if (types_.empty() || types_.has(RecordTypes::at(in, offset)) || hasFramePrefix(in, offset))
+  if (types_.empty() || types_.has(RecordTypes::at(in, offset)) || nearlyHasFramePrefix(in, offset))
     return true;
   return in.byte(offset) == 0 || damageFrom([&] { readHead(in, offset); }).has_value();
 }
