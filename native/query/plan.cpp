@@ -86,7 +86,9 @@ std::optional<Chunk> Plan::next(uint64_t bytes) {
   if (reverse_) left.end = std::min(left.end, boundary_);
   else left.begin = std::max(left.begin, boundary_);
 
-  std::optional<Chunk> chunk = array_ ? cutElements(left, bytes) : cutItems(left, bytes);
+  std::optional<Chunk> chunk =
+      array_ ? whileWhole(part_.snapshot->source(), [&] { return cutElements(left, bytes); })
+             : cutItems(left, bytes);
   if (chunk) chunk->verdict = stretch->verdict;
   if (reverse_) boundary_ = chunk ? chunk->positions.begin : 0;
   else boundary_ = chunk ? chunk->positions.end : kOpenEnd;
@@ -112,6 +114,8 @@ std::optional<Chunk> Plan::cutItems(Span left, uint64_t bytes) {
       try {
         reached = countUpTo(wanted + 1);
       } catch (const Error&) {
+        // A joined log's checksums can condemn records that were known a moment ago.
+        if (items_.known() <= first) throw;
         // The records before the damage come first. The next chunk meets it again.
         reached = std::min(wanted + 1, items_.known());
       }

@@ -20,6 +20,10 @@ enum class Health : uint8_t {
   Unknown,
 };
 
+inline bool isReadable(Health health) {
+  return health == Health::Sound || health == Health::Unknown;
+}
+
 // Divides the data into units, and judges each. Thread-safe.
 class Checksums {
  public:
@@ -56,6 +60,10 @@ class PageSums final : public Checksums {
   const std::optional<StoredSums>& stored() const { return stored_; }
   // The sums of all whole pages, to carry over. Nothing if the frame has been replaced.
   std::optional<std::vector<PageSum>> wholePages() const;
+  // The note of a poke, as the file has it now. Nothing if the frame has been replaced.
+  std::optional<PendingPoke> currentNote() const;
+  // The sums of what these pages hold now.
+  std::vector<PageSum> actualSums(Span pages) const;
 
   // Keeps alive a source that it borrows.
   std::shared_ptr<const Source> owner;
@@ -70,7 +78,6 @@ class PageSums final : public Checksums {
     bool allowed = false;
   };
 
-  std::vector<PageSum> actualSums(Span pages) const;
   bool isAllowedBy(const PendingPoke& poke, uint64_t page, PageSum actual) const;
   Span bytesOfPart(uint64_t part) const;
   std::optional<PageSum> expected(uint64_t page) const;
@@ -111,5 +118,7 @@ class BlockSums final : public Checksums {
 
 // The error for bytes that fail their checksum.
 Error mismatchIn(Span bytes);
+// The same for a reader that came to them at `offset`, with advice.
+Error mismatchInRead(Span bytes, uint64_t offset);
 
 }  // namespace cborseek

@@ -101,6 +101,8 @@ class Snapshot {
            options_.index != IndexMode::Ignore && options_.index != IndexMode::Verify;
   }
 
+  bool checksReads() const { return options_.checked && options_.index != IndexMode::Unchecked; }
+
   const Source& frameSource() const { return outlined_ ? *outlined_ : *content_; }
   void locateFrame(Reader& in);
   void locateCheckpoint(const Snapshot* earlier);
@@ -111,6 +113,7 @@ class Snapshot {
   std::optional<Buffer> statedDictionary() const;
   void loadDefinitions(Reader& in, const Frame& frame);
   Items::Extent knownItems(const Snapshot* earlier) const;
+  void watchForJoins(Items::Extent& known, const Snapshot* earlier) const;
   bool frameUnchanged(const Frame& frame) const;
 
   std::shared_ptr<const Source> content_;
@@ -126,6 +129,7 @@ class Snapshot {
   std::unique_ptr<const AnchorPages> anchorPages_;
   std::unique_ptr<const PageSums> pageSums_;
   std::unique_ptr<const BlockSums> blockSums_;
+  std::unique_ptr<const PokeWatch> pokeWatch_;
   std::unique_ptr<const CheckedSource> checked_;
   bool indexed_ = false;
   bool itemsIndexed_ = false;
