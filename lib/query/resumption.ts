@@ -38,7 +38,8 @@ export class Resumption {
     this.searches = [...new Set(files.flatMap(({ search }) => search ?? []))];
     const names = new Set(bookmark.files.map(({ name }) => name));
     this.isOutdated = this.files.some(
-      (one, index) => one.passed > 0 && this.needsMark(one, index) && !(one.mark && names.has(one.mark.name)),
+      (one, index) =>
+        one.passed > 0 && this.needsMark(one, index) && !(one.mark && names.has(one.mark.name)),
     );
     this.unread = this.files
       .flatMap((of) =>

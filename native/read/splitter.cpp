@@ -1,5 +1,6 @@
 #include "read/splitter.hpp"
 
+#include "index/guard.hpp"
 #include "index/holes.hpp"
 #include "read/checksums.hpp"
 #include "read/mistaken_format.hpp"
@@ -92,6 +93,8 @@ std::optional<Span> Splitter::nextItem() {
 std::optional<Span> Splitter::nextHeldItem() {
   if (!resolver_ || start_ == source_->size()) return {};
   Reader& in = resolver_->reader();
+  if (isGuarded_ || ((hasEnded() || in.contains(start_, kGuard.size())) && startsGuard(in, start_)))
+    return passUncommitted();
   if (start_ == 0) refuseMistakenFormat(in, 0);
   if (suspectsHoles() && mayMeetHole_ && waitsForZerosAt(start_)) return {};
 
@@ -115,6 +118,17 @@ std::optional<Span> Splitter::nextHeldItem() {
   dictionary.skipTo(item.end);
   dictionary.forgetHistoryBefore(item.begin);
   return item;
+}
+
+// An append has no frame before its commit, so one at the end is that of another log.
+std::optional<Span> Splitter::passUncommitted() {
+  Reader& in = resolver_->reader();
+  isGuarded_ = true;
+  if (in.end() - start_ < kTrailerSize) return {};
+  start_ = in.end() - kTrailerSize;
+  if (hasEnded() && readTrailer(in, in.end()))
+    fail(code::kDamaged, "another log follows an append that was never committed", start_);
+  return {};
 }
 
 Splitter::Zeros Splitter::zerosAt(uint64_t offset) {

@@ -40,6 +40,7 @@ class Splitter {
   void hold(ByteView chunk);
   std::optional<Span> nextItem();
   std::optional<Span> nextHeldItem();
+  std::optional<Span> passUncommitted();
   void passFrame(Span frame);
   bool waitsForZerosAt(uint64_t offset);
   Zeros zerosAt(uint64_t offset);
@@ -55,6 +56,8 @@ class Splitter {
   uint64_t start_ = 0;
   uint64_t count_ = 0;
   bool closed_ = false;
+  // Whether the rest of the stream is an atomic append that was not committed.
+  bool isGuarded_ = false;
   Skipper skipper_;
   Definitions definitions_;
   std::unique_ptr<MemorySource> source_;

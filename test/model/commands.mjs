@@ -13,10 +13,17 @@ const optional = (arbitrary, freq) => fc.option(arbitrary, { nil: undefined, fre
 const upTo = (max, min = 0) => fc.noBias(fc.integer({ min, max }));
 
 const fault = optional(
-  fc.record({ kind: fc.constantFrom('crash', 'EIO', 'ENOSPC'), step: fc.oneof(upTo(12, 1), upTo(30, 1), upTo(90, 1)) }),
+  fc.record({
+    kind: fc.constantFrom('crash', 'EIO', 'ENOSPC'),
+    step: fc.oneof(upTo(12, 1), upTo(30, 1), upTo(90, 1)),
+  }),
   3,
 );
-const rotate = fc.record({ items: upTo(5, 2), compress: fc.boolean(), keep: optional(upTo(3, 1), 2) });
+const rotate = fc.record({
+  items: upTo(5, 2),
+  compress: fc.boolean(),
+  keep: optional(upTo(3, 1), 2),
+});
 const writing = { count: upTo(9), rotate, dictionary: fc.boolean(), fault };
 
 const ignore = () => {};
@@ -53,8 +60,16 @@ async function writeAsItComes(world, log, given, mode) {
   });
   const base = mode === 'append' ? stateOf(log) : { start: 0, records: [] };
   const choices = [];
-  for (let count = added.length; count >= (outcome === 'done' ? added.length : (flushed ?? 0)); count--)
-    choices.push({ start: base.start, records: [...base.records, ...added.slice(0, count)], keep: keptBy(log, given.rotate) });
+  for (
+    let count = added.length;
+    count >= (outcome === 'done' ? added.length : (flushed ?? 0));
+    count--
+  )
+    choices.push({
+      start: base.start,
+      records: [...base.records, ...added.slice(0, count)],
+      keep: keptBy(log, given.rotate),
+    });
   if (flushed === undefined) choices.push(stateOf(log));
   if (mode === 'overwrite') world.note(log, 'replaced');
   world.adopt(log, choices);
@@ -73,9 +88,16 @@ async function writeAtomically(world, log, given, mode) {
     }
   });
   const base = mode === 'append' ? stateOf(log) : { start: 0, records: [] };
-  const after = { start: base.start, records: [...base.records, ...added], keep: keptBy(log, given.rotate) };
+  const after = {
+    start: base.start,
+    records: [...base.records, ...added],
+    keep: keptBy(log, given.rotate),
+  };
   if (mode === 'overwrite' && outcome !== 'failed') world.note(log, 'replaced');
-  world.adopt(log, { done: [after], failed: [stateOf(log)], crashed: [after, stateOf(log)] }[outcome]);
+  world.adopt(
+    log,
+    { done: [after], failed: [stateOf(log)], crashed: [after, stateOf(log)] }[outcome],
+  );
 }
 
 /** Each record is as it was or as it should be. The user deletes the copies that it reports. */
@@ -102,15 +124,30 @@ async function revise(world, log, given, job, revised) {
 
 /** For each: what it is given, the logs that it applies to, and what it does. */
 const COMMANDS = {
-  append: { given: writing, weight: 3, run: (world, log, given) => writeAsItComes(world, log, given, 'append') },
-  overwrite: { given: writing, run: (world, log, given) => writeAsItComes(world, log, given, 'overwrite') },
-  atomicAppend: { given: writing, weight: 3, run: (world, log, given) => writeAtomically(world, log, given, 'append') },
-  atomicOverwrite: { given: writing, run: (world, log, given) => writeAtomically(world, log, given, 'overwrite') },
+  append: {
+    given: writing,
+    weight: 3,
+    run: (world, log, given) => writeAsItComes(world, log, given, 'append'),
+  },
+  overwrite: {
+    given: writing,
+    run: (world, log, given) => writeAsItComes(world, log, given, 'overwrite'),
+  },
+  atomicAppend: {
+    given: writing,
+    weight: 3,
+    run: (world, log, given) => writeAtomically(world, log, given, 'append'),
+  },
+  atomicOverwrite: {
+    given: writing,
+    run: (world, log, given) => writeAtomically(world, log, given, 'overwrite'),
+  },
 
   compress: {
     given: { fault },
     applies: (log) => !log.isRotated && existsSync(log.path),
-    run: (_, log, given) => underFault(given.fault, () => compress(log.path, undefined, { overwrite: true })),
+    run: (_, log, given) =>
+      underFault(given.fault, () => compress(log.path, undefined, { overwrite: true })),
   },
 
   prune: {
@@ -136,9 +173,14 @@ const COMMANDS = {
     weight: 2,
     applies: (log) => log.records.length > 0,
     async run(world, log, given) {
-      const ids = log.records.slice(given.nth % log.records.length).slice(0, given.count).map(({ id }) => id);
+      const ids = log.records
+        .slice(given.nth % log.records.length)
+        .slice(0, given.count)
+        .map(({ id }) => id);
       const job = () => erase(log.path, { id: { $in: ids } }, { ignoreDoubts: true });
-      const outcome = await revise(world, log, given, job, (value) => (ids.includes(value.id) ? {} : value));
+      const outcome = await revise(world, log, given, job, (value) =>
+        ids.includes(value.id) ? {} : value,
+      );
       world.note(log, 'erased');
       if (outcome === 'done') for (const id of ids) world.erased.add(id);
     },
@@ -151,7 +193,9 @@ const COMMANDS = {
       const { kind, version } = given;
       const job = () => update(log.path, { kind }, { $set: { version } }, { ignoreDoubts: true });
       world.note(log, 'updated');
-      return revise(world, log, given, job, (value) => (value.kind === kind ? { ...value, version } : value));
+      return revise(world, log, given, job, (value) =>
+        value.kind === kind ? { ...value, version } : value,
+      );
     },
   },
 
@@ -168,7 +212,8 @@ const COMMANDS = {
       ).finally(() => dataset.close());
       for (const [kind, old] of Object.entries(before)) {
         const rows = valuesOf(log.records).filter((value) => value.kind === kind);
-        const isOld = rows.length === 0 || (outcome !== 'done' && isDeepStrictEqual(partOf(kind), old));
+        const isOld =
+          rows.length === 0 || (outcome !== 'done' && isDeepStrictEqual(partOf(kind), old));
         assert.deepEqual(partOf(kind), isOld ? old : rows);
       }
     },
@@ -210,7 +255,8 @@ const COMMANDS = {
     run(world, log) {
       const { folder, start, records } = world.backups.get(log.stem);
       for (const name of log.entries) rmSync(join(log.folder, name));
-      for (const name of readdirSync(folder)) copyFileSync(join(folder, name), join(log.folder, name));
+      for (const name of readdirSync(folder))
+        copyFileSync(join(folder, name), join(log.folder, name));
       Object.assign(log, { start, records });
       world.erased.clear();
       world.note(log, 'replaced');
@@ -219,14 +265,16 @@ const COMMANDS = {
 };
 
 function commandOf(name, { given, applies = () => true, run }) {
-  return fc.record({ log: fc.constantFrom(0, 0, 1, 2, 2), usesBookmarks: fc.boolean(), ...given }).map((drawn) => ({
-    check: (world) => applies(world.logs[drawn.log], world),
-    async run(world) {
-      await run(world, world.logs[drawn.log], drawn);
-      await world.check(drawn.usesBookmarks);
-    },
-    toString: () => `\n  ${name} ${JSON.stringify(drawn)}`,
-  }));
+  return fc
+    .record({ log: fc.constantFrom(0, 0, 1, 2, 2), usesBookmarks: fc.boolean(), ...given })
+    .map((drawn) => ({
+      check: (world) => applies(world.logs[drawn.log], world),
+      async run(world) {
+        await run(world, world.logs[drawn.log], drawn);
+        await world.check(drawn.usesBookmarks);
+      },
+      toString: () => `\n  ${name} ${JSON.stringify(drawn)}`,
+    }));
 }
 
 export const commands = Object.entries(COMMANDS).flatMap(([name, command]) =>

@@ -9,7 +9,13 @@ const SYNC = ['fsyncSync', 'fdatasyncSync'];
 
 /** What is written of a write that fails. */
 const HALVES = {
-  writeSync: (file, bytes, offset = 0, length = bytes.length - offset, at) => [file, bytes, offset, length >> 1, at],
+  writeSync: (file, bytes, offset = 0, length = bytes.length - offset, at) => [
+    file,
+    bytes,
+    offset,
+    length >> 1,
+    at,
+  ],
   writeFileSync: (file, content) => [file, content.slice(0, content.length >> 1)],
 };
 
@@ -31,7 +37,8 @@ function failureOf(name) {
 
 function changesDisk(name, [file, flags]) {
   if (name !== 'openSync') return file !== 1 && file !== 2;
-  const creates = typeof flags === 'number' ? flags & fs.constants.O_CREAT : /[wa]/.test(flags ?? '');
+  const creates =
+    typeof flags === 'number' ? flags & fs.constants.O_CREAT : /[wa]/.test(flags ?? '');
   return creates && !fs.existsSync(file);
 }
 

@@ -38,7 +38,8 @@ class Reader {
   /** Throws an error that nothing explains. */
   excuse(error) {
     // After a revision a file is known by a few of its records, which may all have changed.
-    const isUnknowable = this.has('replaced') || this.has('updated') || (this.has('renamed') && this.has('erased'));
+    const isUnknowable =
+      this.has('replaced') || this.has('updated') || (this.has('renamed') && this.has('erased'));
     const isExplained =
       (error.code === 'ERR_EXPIRED' && (this.has('pruned') || this.has('replaced'))) ||
       (error.code === 'ERR_FILE_CHANGED' && isUnknowable) ||
@@ -74,9 +75,14 @@ export class Bookmark extends Reader {
     let at = 0;
     for (const log of this.logs) {
       const [all, fresh] = [log.records, log.records.filter(({ id }) => !this.seen.has(id))];
-      const isWhole = again.has(log) && all.every(({ value }, k) => at + k < rows.length && rows[at + k].id === value.id);
+      const isWhole =
+        again.has(log) &&
+        all.every(({ value }, k) => at + k < rows.length && rows[at + k].id === value.id);
       const expected = (isWhole ? all : fresh).map(({ value }) => value);
-      assert.deepEqual({ [this.name]: rows.slice(at, (at += expected.length)) }, { [this.name]: expected });
+      assert.deepEqual(
+        { [this.name]: rows.slice(at, (at += expected.length)) },
+        { [this.name]: expected },
+      );
     }
     assert.deepEqual({ [this.name]: rows.slice(at) }, { [this.name]: [] });
     this.seen = new Set(this.records.map(({ id }) => id));
@@ -130,7 +136,10 @@ export class Follower extends Reader {
         return this.start();
       }
       if (this.unseen.length === 0) return;
-      assert(Date.now() < deadline, `${this.name} lacks the records ${this.unseen.map(({ id }) => id)}`);
+      assert(
+        Date.now() < deadline,
+        `${this.name} lacks the records ${this.unseen.map(({ id }) => id)}`,
+      );
     }
   }
 

@@ -18,29 +18,44 @@ const { values } = parseArgs({
     processes: { type: 'string', default: String(2 * availableParallelism()) },
   },
 });
-const [sequences, maxCommands, seed, processes] = [values.sequences, values.commands, values.seed, values.processes].map(Number);
+const [sequences, maxCommands, seed, processes] = [
+  values.sequences,
+  values.commands,
+  values.seed,
+  values.processes,
+].map(Number);
 
 async function runHere() {
   process.umask(0o022);
   // A failure after a commit is a warning.
   process.removeAllListeners('warning');
-  const property = fc.asyncProperty(fc.commands(commands, { maxCommands, size: 'max' }), async (sequence) => {
-    const world = new World();
-    try {
-      await world.open();
-      await fc.asyncModelRun(() => ({ model: world, real: world }), sequence);
-      await world.check(true);
-    } finally {
-      await world.close();
-    }
-  });
+  const property = fc.asyncProperty(
+    fc.commands(commands, { maxCommands, size: 'max' }),
+    async (sequence) => {
+      const world = new World();
+      try {
+        await world.open();
+        await fc.asyncModelRun(() => ({ model: world, real: world }), sequence);
+        await world.check(true);
+      } finally {
+        await world.close();
+      }
+    },
+  );
   await fc.assert(property, { seed, numRuns: sequences, unbiased: true });
-  console.log(`${sequences} sequences of seed ${seed} passed, with these faults: ${JSON.stringify(struck)}`);
+  console.log(
+    `${sequences} sequences of seed ${seed} passed, with these faults: ${JSON.stringify(struck)}`,
+  );
 }
 
 async function runShared() {
   const exits = Array.from({ length: processes }, (_, k) => {
-    const share = { sequences: Math.ceil(sequences / processes), commands: maxCommands, seed: seed + k, processes: 1 };
+    const share = {
+      sequences: Math.ceil(sequences / processes),
+      commands: maxCommands,
+      seed: seed + k,
+      processes: 1,
+    };
     const flags = Object.entries(share).map(([name, value]) => `--${name}=${value}`);
     return once(fork(import.meta.filename, flags), 'exit');
   });

@@ -1,6 +1,14 @@
 // A folder of logs, and beside it in memory what they should hold.
 import assert from 'node:assert/strict';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
@@ -33,7 +41,9 @@ class Log {
   }
 
   get files() {
-    return this.entries.filter((name) => /\.cbor(\.zst)?$/.test(name)).map((name) => join(this.folder, name));
+    return this.entries
+      .filter((name) => /\.cbor(\.zst)?$/.test(name))
+      .map((name) => join(this.folder, name));
   }
 
   get exists() {
@@ -68,7 +78,11 @@ export class World {
   root = mkdtempSync(join(tmpdir(), 'cborseek-model-'));
   folder = join(this.root, 'logs');
   parts = join(this.root, 'parts');
-  logs = [new Log(this.folder, 'a', true), new Log(this.folder, 'b', true), new Log(this.folder, 'c', false)];
+  logs = [
+    new Log(this.folder, 'a', true),
+    new Log(this.folder, 'b', true),
+    new Log(this.folder, 'c', false),
+  ];
   /** The ids whose erasure has succeeded. */
   erased = new Set();
   /** What a user's rename has left under the old name, where no erasure can know of it. */
@@ -145,16 +159,19 @@ export class World {
   }
 
   async checkFiles() {
-    const names = [this.folder, this.parts].filter(existsSync).flatMap((folder) =>
-      readdirSync(folder, { recursive: true }).map((name) => join(folder, name)),
-    );
+    const names = [this.folder, this.parts]
+      .filter(existsSync)
+      .flatMap((folder) =>
+        readdirSync(folder, { recursive: true }).map((name) => join(folder, name)),
+      );
     for (const file of names) {
       const status = statSync(file);
       if (!status.isFile() || status.size === 0) continue;
       assert.equal(status.mode & 0o777 & ~PRIVATE, 0, `${file} is more open than its log`);
       if (this.erased.size === 0 || file.startsWith(this.parts) || this.strays.has(file)) continue;
       const content = await this.contentOf(file, status);
-      for (const id of this.erased) assert(!content.includes(secretOf(id)), `${file} holds the erased record ${id}`);
+      for (const id of this.erased)
+        assert(!content.includes(secretOf(id)), `${file} holds the erased record ${id}`);
     }
   }
 
@@ -168,7 +185,13 @@ export class World {
       const output = join(this.root, 'unpacked');
       // A temporary file may be torn.
       const unpacking = decompress(file, output, { overwrite: true });
-      this.unpacked.set(key, await unpacking.then(() => readFileSync(output, 'latin1'), () => ''));
+      this.unpacked.set(
+        key,
+        await unpacking.then(
+          () => readFileSync(output, 'latin1'),
+          () => '',
+        ),
+      );
     }
     return bytes + this.unpacked.get(key);
   }

@@ -13,25 +13,9 @@ import {
 } from 'cborseek';
 import { erase, patchFile } from 'cborseek/edit';
 import { coded, range, scratch, seeded } from '../support/index.mjs';
-import { appendTo, loneLog, records, segmentName, unsealed } from '../support/logs.mjs';
+import { appendTo, loneLog, records, resume, segmentName, unsealed } from '../support/logs.mjs';
 
 const newFile = scratch();
-
-/** Reads up to `most` pages, and gives their rows with the last bookmark, which has been through JSON. */
-async function resume(files, after, spec = {}, most = Infinity) {
-  const log = openDataset(files);
-  const rows = [];
-  try {
-    for await (const page of log.query({ ...spec, after }).pages()) {
-      rows.push(...page.rows);
-      after = JSON.parse(JSON.stringify(page.bookmark));
-      if (--most === 0) break;
-    }
-  } finally {
-    log.close();
-  }
-  return { rows, after };
-}
 
 test('each record comes once while files grow, appear and are compressed', async () => {
   const step = fc.record({

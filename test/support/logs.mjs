@@ -57,3 +57,19 @@ export const filesBeside = (log) =>
 
 export const segmentName = (log, first) =>
   log.replace(/\.cbor$/, `.${String(first).padStart(16, '0')}.cbor`);
+
+/** Reads up to `most` pages, and gives their rows with the last bookmark, which has been through JSON. */
+export async function resume(files, after, spec = {}, most = Infinity) {
+  const log = openDataset(files);
+  const rows = [];
+  try {
+    for await (const page of log.query({ ...spec, after }).pages()) {
+      rows.push(...page.rows);
+      after = JSON.parse(JSON.stringify(page.bookmark));
+      if (--most === 0) break;
+    }
+  } finally {
+    log.close();
+  }
+  return { rows, after };
+}

@@ -152,8 +152,8 @@ test('a stream that is imported with `atomic` adds nothing if a line is bad', as
 
 test('what cannot be honoured is refused', async () => {
   expect(() => createWriter(newFile(), { atomic: true, flushMs: 0 })).toThrow(
-      coded('ERR_INVALID_ARGUMENT'),
-    );
+    coded('ERR_INVALID_ARGUMENT'),
+  );
   const writer = createWriter(newFile());
   expect(() => writer.abort()).toThrow(coded('ERR_UNSUPPORTED'));
   await expect(writer.commit()).rejects.toEqual(coded('ERR_UNSUPPORTED'));

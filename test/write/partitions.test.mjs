@@ -3,9 +3,9 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
-import { createPartitions, encode, partitionName, verify } from 'cborseek';
+import { createPartitions, createWriter, encode, partitionName, verify } from 'cborseek';
 import { bin, cborseek } from '../support/cli.mjs';
-import { coded, range, runScript, scratch, seeded, toHex } from '../support/index.mjs';
+import { coded, range, root, runScript, scratch, seeded, toHex } from '../support/index.mjs';
 import { appendTo, records, recordsOf } from '../support/logs.mjs';
 
 const newFile = scratch();
@@ -135,5 +135,57 @@ describe('cborseek split', () => {
     const argv = [process.execPath, bin, 'split', log, folder, '--by', 'k'];
     expect(spawnSync('sh', ['-c', 'ulimit -n 200; exec "$@"', 'sh', ...argv]).status).toBe(0);
     expect([readdirSync(folder).length, recordsOf(folder).length]).toEqual([300, 900]);
+  });
+});
+
+describe('each log gets what one writer promises', () => {
+  const inFolder =
+    (folder) =>
+    ({ n }) =>
+      join(folder, `${n % 10}.cbor`);
+
+  test('when another cannot be opened', () => {
+    const folder = newFile();
+    const locked = createWriter(join(folder, '3.cbor'), { mkdir: true });
+    const partitions = createPartitions(inFolder(folder), { maxOpen: 2, mode: 'append' });
+    for (const record of records(0, 100)) partitions.write(record);
+    expect(() => partitions.flush()).toThrow(coded('ERR_LOCKED'));
+    expect(recordsOf(folder)).toHaveLength(90);
+    locked.close();
+    partitions.close();
+    expect(recordsOf(folder)).toHaveLength(100);
+  });
+
+  test('records that wait for a closed log are flushed as soon as any others', async () => {
+    const folder = newFile();
+    const partitions = createPartitions(inFolder(folder), { maxOpen: 2, mkdir: true, flushMs: 10 });
+    for (const record of records(0, 600)) partitions.write(record);
+    await setTimeout(11);
+    expect(recordsOf(folder)).toHaveLength(600);
+    partitions.close();
+  });
+
+  test('`closeAsync` waits for the writers that made way', async () => {
+    const handed = new Set();
+    const onRotate = ({ file }) => setTimeout(20).then(() => handed.add(file));
+    const options = { maxOpen: 2, mkdir: true, flushMs: 0, rotate: { items: 2, onRotate } };
+    const partitions = createPartitions(inFolder(newFile()), options);
+    for (const record of records(0, 30)) partitions.write(record);
+    await partitions.closeAsync();
+    expect(handed.size).toBe(10);
+  });
+
+  (process.platform === 'win32' ? test.skip : test)('when descriptors run out', () => {
+    const folder = newFile();
+    const source = `import { createPartitions } from 'cborseek';
+      const partitions = createPartitions((n) => process.argv[1] + '/' + (n % 100) + '.cbor', { mkdir: true });
+      for (let n = 0; n < 1000; n++) partitions.write(n);
+      await partitions.closeAsync();`;
+    const command = 'ulimit -n 64 && exec "$0" --input-type=module --eval "$1" "$2"';
+    const { stderr } = spawnSync('sh', ['-c', command, process.execPath, source, folder], {
+      cwd: root,
+      encoding: 'utf8',
+    });
+    expect([stderr, recordsOf(folder).length]).toEqual(['', 1000]);
   });
 });

@@ -195,8 +195,12 @@ describe('a live file that is deleted', () => {
     expect(errors).toEqual(['ERR_FILE_CHANGED']);
     expect(starts(log)).toEqual([0, 15, 25]);
     const dataset = openDataset(log);
-    expect([dataset.get(9), dataset.get(15), dataset.end]).toEqual([...records(9, 10), ...records(15, 16), 30]);
-    expect(() => dataset.get(10)).toThrow(coded('ERR_EXPIRED'));
+    expect([dataset.at(9), dataset.at(15), dataset.end]).toEqual([
+      ...records(9, 10),
+      ...records(15, 16),
+      30,
+    ]);
+    expect(() => dataset.at(10)).toThrow(coded('ERR_EXPIRED'));
     dataset.close();
     expect(statSync(segment(log, 25)).mode & 0o777).toBe(0o600);
   });

@@ -126,7 +126,8 @@ export class Track implements Membership {
     if (startsWith(next, tip.known)) {
       // A file that was written again under its own name is a new log, even if it starts alike.
       // So is any that follows an empty one, with which all files start.
-      const isRewritten = tip.isUnlinked && (next.acquire().path === tip.opened!.path || tip.count() === 0);
+      const isRewritten =
+        tip.isUnlinked && (next.acquire().path === tip.opened!.path || tip.count() === 0);
       return !isRewritten || revisionsOf(next.sequence) > revisionsOf(tip.sequence);
     }
     const identity = tip.opened ? this.identityOfTip() : this.parkedAs;

@@ -1,5 +1,6 @@
 #include "tools/repair/log_walk.hpp"
 
+#include "index/guard.hpp"
 #include "index/holes.hpp"
 #include "storage/zstd/compressed_source.hpp"
 
@@ -302,6 +303,9 @@ void LogWalk::walkFreely(Mark from, Goal goal) {
       from = firm;
       continue;
     }
+
+    Reader in(source_);
+    if (goal.offset == in.end() && startsGuard(in, firm.offset)) return commit(stretch, from, firm);
 
     // A cut is no reason to doubt the items before it, unless they are strange.
     if (stretch.doubt || stretch.damage->code != code::kTruncated)

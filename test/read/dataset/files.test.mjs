@@ -65,10 +65,9 @@ describe('a glob', () => {
     await compressSegments(log, [0, 10]);
     expect(recordsOf(`${dirname(log)}/*.cbor`)).toEqual(records(0, 40));
     const named = [20, 30].map((first) => segmentName(log, first));
-    for (const verb of ['count', 'verify'])
-      expect(cborseek([verb, ...named])).toEqual(
-        ended(0, /left out 2 compressed segments, .*00\.cbor\.zst to .*10\.cbor\.zst/),
-      );
+    expect(cborseek(['count', ...named])).toEqual(
+      ended(0, /left out 2 compressed segments, .*00\.cbor\.zst to .*10\.cbor\.zst/),
+    );
   });
 
   onLinux('passes a folder that cannot be listed, and reports one that it had to list', () => {

@@ -2,10 +2,11 @@
 import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { createWriter } from 'cborseek';
 import fc from 'fast-check';
 import { event } from '../../../bench/events.mjs';
 import { bin } from '../../support/cli.mjs';
-import { range, root, scratch, seeded } from '../../support/index.mjs';
+import { coded, range, root, scratch, seeded } from '../../support/index.mjs';
 import { appendTo, filesBeside, loneLog, recordsOf } from '../../support/logs.mjs';
 
 const KILLS = Number(process.env.KILLS ?? 6);
@@ -46,7 +47,7 @@ function run(args, { dieAt = Infinity, ms } = {}) {
 
 test.each(Object.entries(JOBS))(
   '%s gives what one clean run does',
-  (_, { args, rotate, appends }) => {
+  async (_, { args, rotate, appends }) => {
     const original = appendTo(loneLog(newFile), some, { rotate, summarize: ['level'] });
     const copy = () => {
       const log = loneLog(newFile);
@@ -62,7 +63,7 @@ test.each(Object.entries(JOBS))(
     const { length } = recordsOf(clean);
 
     // Half die at a change to a file, and half at any time.
-    fc.sample(fc.noBias(fc.nat(1000)), seeded(KILLS)).forEach((draw, k) => {
+    for (const [k, draw] of fc.sample(fc.noBias(fc.nat(1000)), seeded(KILLS)).entries()) {
       const log = copy();
       run(
         args(log),
@@ -72,9 +73,9 @@ test.each(Object.entries(JOBS))(
       expect([some.length, length]).toContain(seen);
       if (!appends || seen !== length) expect(run(args(log)).status).toBe(0);
       // The next writer finishes what came after the commit.
-      else appendTo(log, [], { rotate });
+      else await createWriter(log, { mode: 'append', rotate }).closeAsync();
       expect(JSON.stringify(logsBeside(log)) === JSON.stringify(logsBeside(clean))).toBe(true);
-    });
+    }
   },
   KILLS * 20_000,
 );
@@ -84,7 +85,7 @@ test('a rotated log whose first import was killed can be created again', () => {
   const args = [bin, 'import', ndjson, log, '--rotate-items', '1000'];
   run(args, { dieAt: 15 });
   expect(existsSync(log.replace('log.cbor', '.log.cbor.staged'))).toBe(true);
-  expect(recordsOf(log)).toEqual([]);
+  expect(() => recordsOf(log)).toThrow(coded('ENOENT'));
   expect(run(args).status).toBe(0);
   expect(recordsOf(log)).toEqual(events);
 });

@@ -288,7 +288,9 @@ test('the verbs want a condition, and take values as JSON or text', () => {
 test('the other form of a file is reported while it holds a match', async () => {
   const file = appendTo(loneLog(newFile), [{ user: 1 }, { user: 2 }]);
   const { output } = await compress(file);
-  await expect(erase(file, { user: 1 })).rejects.toMatchObject({ left: [{ file: output, reason: 'copy' }] });
+  await expect(erase(file, { user: 1 })).rejects.toMatchObject({
+    left: [{ file: output, reason: 'copy' }],
+  });
   expect(await erase(output, { user: 1 })).toEqual({ matched: 1, changed: 1, left: [] });
 });
 
