@@ -27,6 +27,7 @@ const SUITES = [
   'compression',
   'editing',
   'changing',
+  'growth',
   'export',
   'remote',
   'strides',

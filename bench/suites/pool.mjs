@@ -28,10 +28,17 @@ async function count(log) {
     log.close();
   }
 }
+const busyShares = [];
+async function countSegments() {
+  const before = performance.eventLoopUtilization();
+  const answer = await count(openDataset(rotated));
+  busyShares.push(performance.eventLoopUtilization(before).utilization);
+  return answer;
+}
 const counts = await race(
   {
     'One file': () => count(openSequence(eventLog())),
-    '1,000 segments': () => count(openDataset(rotated)),
+    '1,000 segments': countSegments,
   },
   { rounds: 15 },
 );
@@ -82,6 +89,7 @@ table(
   ]),
 );
 atMost('1,000 segments, over one file', slower(counts['1,000 segments'], counts['One file']), 1.5);
+atMost('The event loop is busy meanwhile', 100 * summarize(busyShares).median, 25, '%');
 Object.keys(JOBS).forEach((name, n) =>
   atMost(`${name}, at worst`, 1000 * Math.max(...beside[name]), [20, 50, 50][n], ' ms'),
 );

@@ -1,4 +1,4 @@
-import { batchPositions, core } from '../../core/addon';
+import { batchPositions } from '../../core/addon';
 import type { Arena } from '../../core/arena';
 import { flag, integerIn } from '../../core/arguments';
 import { checkOptionNames } from '../../core/option-names';
@@ -9,7 +9,7 @@ import { parseSegmentPath, plainName } from '../../logs/names';
 import { ABSENT } from '../../sources/absent';
 import type { Bounds } from '../../sources/collection';
 import { OPEN_OPTIONS, type OpenOptions } from '../../sources/handle';
-import { positionsOf, type FileRecords, type Part, type Unopened } from '../../sources/part';
+import type { FileRecords, Part } from '../../sources/part';
 import type { LogRange } from '../../sources/positions';
 import { openSharedHandle, type Shared, type SharedDataset } from '../../sources/shared';
 import type { Cursor } from '../cursor';
@@ -19,6 +19,7 @@ import type { Sequence } from '../sequence';
 import { SummaryTotals, type FieldSummary } from '../summaries';
 import { Contents } from './contents';
 import { OpenMembers, type Member } from './member';
+import { DatasetPart } from './part';
 import type { Placement } from './placement';
 import { restoreContents, shareContents, type SharedContents } from './sharing';
 import type { Track } from './track';
@@ -335,32 +336,7 @@ export class Dataset<T = unknown> extends Records<T> {
     const { positions } = this;
     if (reverse) end = Math.min(end, this.end);
     if (start >= end) return undefined;
-    const index = positions.indexOf(reverse ? end - 1 : start);
-    const member = positions.stretches[index]!.file;
-    const [first, next] = [positions.originOf(index), positions.firsts[index + 1]];
-    const isLast = index === positions.stretches.length - 1;
-    const [from, to] = [Math.max(start, positions.firsts[index]!), Math.min(end, next ?? Infinity)];
-    const range = { first, start: from - first, end: to - first };
-
-    const rest = (): Bounds | undefined => {
-      if (reverse) return { start, end: from, reverse };
-      if (next !== undefined) return { start: to, end, reverse };
-      if (isLast || (end !== Infinity && member.holds(end - 1 - first))) return undefined;
-      return { start: first + (member.length ??= member.count()), end, reverse };
-    };
-    // A query would take a segment that ends early for one with no more matches.
-    const requireRange = (): unknown => next !== undefined && this.locateCursor(to - 1);
-    const isUnopened = member.part.length !== undefined && !member.opened;
-    return {
-      ...range,
-      array: undefined,
-      unopened: isUnopened ? this.unopened(member, range) : undefined,
-      rest,
-      get handle() {
-        requireRange();
-        return member.sequence.handle;
-      },
-    };
+    return new DatasetPart(positions, this.open, { start, end, reverse });
   }
 
   /** @internal */
@@ -376,16 +352,6 @@ export class Dataset<T = unknown> extends Records<T> {
 
   private sequenceAt(index: number): Sequence {
     return this.contents.positions.stretches[index]!.file.sequence;
-  }
-
-  /** @internal */
-  private unopened(member: Member, range: Pick<Part, 'first' | 'start' | 'end'>): Unopened {
-    const stage = (query: Native.Query): void => {
-      const names = member.part.names.map(this.open.inputs.absolute);
-      const sibling = this.positions.last.acquire().native;
-      core.stageSegment(sibling, query, ...positionsOf(range), names, member.known);
-    };
-    return { stage, confirm: (member.log as Track).requireSameLog };
   }
 }
 
