@@ -5,7 +5,7 @@ import { execFileSync, execSync } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { root } from './native-sources.mjs';
 
-const RELEASE = 'd2c31d0';
+const RELEASE = 'aab37e0';
 const folder = `${root}build/release-${RELEASE}`;
 const run = (args, cwd) => execFileSync(process.execPath, args, { cwd, stdio: 'inherit' });
 

@@ -1,6 +1,6 @@
 // What releases wrote and offered. No file in test/frozen ever changes, but flags.txt may grow.
 import { copyFileSync, cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { createWriter, decode, openDataset, openDocument, openSequence, verify } from 'cborseek';
 import { FieldDictionary, openDocuments } from 'cborseek/cbson';
 import { openJournal } from 'cborseek/edit';
@@ -95,19 +95,51 @@ test.each([
 });
 
 test.each([
-  ['folder', '', [100, 101]],
-  ['file', 'a.cbor', [100]],
-  ['rotated', 'b.cbor', [101]],
-])('the bookmark of a %s still resumes', (kind, name, unread) => {
+  ['single.cbor', 15, undefined],
+  ['series.cbor', 45, { items: 10 }],
+])('the guard or the plan of %s still says what was committed', (name, count, rotate) => {
   const folder = newFile();
-  appendTo(join(folder, 'a.cbor'), [...records.slice(0, 30), records[100]]);
-  const rotate = { items: 10 };
-  appendTo(join(folder, 'b.cbor'), [...records.slice(30, 55), records[101]], { rotate });
-  const after = JSON.parse(readFileSync(frozen('bookmarks.json'), 'utf8'))[kind];
-  for (const mark of after.files) mark.name = join(folder, mark.name.slice('/logs/'.length));
-  const log = openDataset(join(folder, name));
-  expect([...log.query({ after })]).toEqual(unread.map((n) => records[n]));
-  log.close();
+  cpSync(frozen('killed-3'), folder, { recursive: true });
+  const log = join(folder, name);
+  expect(recordsOf(log)).toEqual(records.slice(0, count));
+  appendTo(log, records.slice(100, 130), { rotate });
+  expect(recordsOf(log)).toEqual([...records.slice(0, count), ...records.slice(100, 130)]);
+  expect(readdirSync(folder).filter((file) => file.startsWith(`.${name.slice(0, 6)}`))).toEqual([]);
+});
+
+function bookmarkOf(file, kind, folder) {
+  const bookmark = JSON.parse(readFileSync(frozen(file), 'utf8'))[kind];
+  for (const mark of bookmark.files) mark.name = join(folder, mark.name.slice('/logs/'.length));
+  return bookmark;
+}
+
+describe.each(['bookmarks.json', 'bookmarks-3.json'])('in %s', (file) => {
+  test.each([
+    ['folder', '', [100, 101]],
+    ['file', 'a.cbor', [100]],
+    ['rotated', 'b.cbor', [101]],
+  ])('the bookmark of a %s still resumes', (kind, name, unread) => {
+    const folder = newFile();
+    appendTo(join(folder, 'a.cbor'), [...records.slice(0, 30), records[100]]);
+    const rotate = { items: 10 };
+    appendTo(join(folder, 'b.cbor'), [...records.slice(30, 55), records[101]], { rotate });
+    const log = openDataset(join(folder, name));
+    expect([...log.query({ after: bookmarkOf(file, kind, folder) })]).toEqual(
+      unread.map((n) => records[n]),
+    );
+    log.close();
+  });
+
+  test('a bookmark still knows a log after its revision', () => {
+    const revised = join(newFile(), 'a.cbor');
+    cpSync(frozen('revised.cbor'), revised);
+    const log = openSequence(appendTo(revised, [records[100]]));
+    expect([log.at(3), log.info().extensions]).toEqual([{}, expect.arrayContaining(['revisions'])]);
+    expect([...log.query({ after: bookmarkOf(file, 'file', dirname(revised)) })]).toEqual([
+      records[100],
+    ]);
+    log.close();
+  });
 });
 
 test('a checkpoint still describes its log', () => {

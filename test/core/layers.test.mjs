@@ -1,7 +1,7 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { faultsIn } from '../../scripts/layers.mjs';
-import { scratch } from '../support/index.mjs';
+import { root, scratch } from '../support/index.mjs';
 
 const file = scratch();
 
@@ -23,4 +23,18 @@ test.each([
   expect(faultsIn(folder, ['low', 'high', 'cli'])).toEqual(
     faults.map((f) => expect.stringMatching(f)),
   );
+});
+
+test('only the owner of a log spells the name of a segment or a side file', () => {
+  const SPELLING =
+    /\\d\{(16|\$\{DIGITS)|padStart\(16|\.(checkpoint|uncommitted|owed|staged|spool|lock|tmp)['"`]|(torn|damaged|partial)-[$\\]/;
+  const sources = ['lib', 'native'].flatMap((folder) =>
+    readdirSync(join(root, folder), { recursive: true })
+      .filter((name) => /\.(ts|[ch]pp)$/.test(name))
+      .map((name) => join(folder, name)),
+  );
+  expect(sources.filter((name) => SPELLING.test(readFileSync(join(root, name), 'utf8')))).toEqual([
+    join('lib/logs/names.ts'),
+    join('native/read/side_files.cpp'),
+  ]);
 });

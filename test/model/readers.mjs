@@ -29,6 +29,8 @@ class Reader {
     this.changes.set(log, changes.add(change));
     // With another name and other records, it may pass for a new log.
     if (changes.has('renamed') && changes.has('updated')) changes.add('replaced');
+    // A new log whose first records are erased may pass for the old one.
+    if (changes.has('replaced') && change === 'erased') changes.add('disguised');
   }
 
   has(change) {
@@ -70,6 +72,7 @@ export class Bookmark extends Reader {
       this.excuse(error);
       return this.bookmark && this.start();
     }
+    if (this.has('disguised')) return this.start();
     // A log that was replaced may come again from its start.
     const again = new Set(this.logs.filter((log) => this.changes.get(log)?.has('replaced')));
     let at = 0;
@@ -135,6 +138,7 @@ export class Follower extends Reader {
         this.excuse(this.error);
         return this.start();
       }
+      if (this.has('disguised')) return this.stop().then(() => this.start());
       if (this.unseen.length === 0) return;
       assert(
         Date.now() < deadline,
@@ -144,7 +148,8 @@ export class Follower extends Reader {
   }
 
   take({ id }) {
-    if (!this.has('replaced')) {
+    const isUnknowable = id === undefined && this.has('renamed') && this.has('erased');
+    if (!this.has('replaced') && !isUnknowable) {
       assert(id !== undefined && !this.seen.has(id), `${this.name} got the record ${id} again`);
       const isKnown = this.has('pruned') || this.unseen.some((record) => record.id === id);
       assert(isKnown, `${this.name} got the record ${id}, which was never committed`);

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import * as ours from 'cborseek';
-import { openJournal, poke } from 'cborseek/edit';
+import { erase, openJournal, poke } from 'cborseek/edit';
 import { event } from '../../bench/events.mjs';
 
 const load = createRequire(`${process.env.RELEASE_FOLDER}/`);
@@ -50,6 +50,13 @@ for (const options of [
     await expectWhole(release, file, events);
   });
 }
+
+test('a log that has been revised', async () => {
+  const { file, writer } = write(ours, events);
+  writer.close();
+  await erase(file, { trace: events[7].trace });
+  await expectWhole(release, file, events.with(7, {}));
+});
 
 test('a document, also once poked', () => {
   const bytes = ours.encodeIndexed({ events, n: 1 }, { stringref: true });

@@ -174,8 +174,8 @@ async function readLog(input) {
   ]);
   const changes = { $set: { 'http.new': 1 }, $unset: ['http.tags.0'], $rename: { odd: 'even' } };
   const revisions = [
-    () => erase(output, { level: 'warn' }),
-    () => update(output, { n: { $gt: 30 } }, changes),
+    () => erase(output, { level: 'warn' }, { ignoreDoubts: true }),
+    () => update(output, { n: { $gt: 30 } }, changes, { ignoreDoubts: true }),
   ];
   await writing(input, revisions, file);
 }
