@@ -30,6 +30,7 @@ const SECTIONS = {
   'query/merge': 'Queries',
   'query/pattern': 'Queries',
   'read/dataset': 'Datasets',
+  logs: 'Datasets',
   codec: 'Values',
   'formats/json': 'Importing JSON',
   'formats/print': 'Printing',
