@@ -90,3 +90,13 @@ export function typedIfOverflow(error: unknown): unknown {
     { cause: error },
   );
 }
+
+/** @internal For an action whose failure needs no explanation. */
+export function succeeds(action: () => void): boolean {
+  try {
+    action();
+    return true;
+  } catch {
+    return false;
+  }
+}

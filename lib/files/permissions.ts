@@ -1,6 +1,7 @@
 // Who may open a new file. Access is checked only at `open`, so a copy must be closed to others from
 // its first moment: it is made with `PRIVATE_MODE`, and then opened as far as its model is.
 import { fchmodSync, fchownSync, fstatSync } from 'node:fs';
+import { succeeds } from '../core/errors';
 import { core } from '../core/addon';
 import { withFile } from './files';
 
@@ -80,14 +81,4 @@ function carryAcl(descriptor: number, model: Permissions, hasGroup: boolean): nu
   const acl = hasGroup ? model.acl : undefined;
   if (!succeeds(() => core.writeAcl(descriptor, acl))) return model.mode & OWNER_BITS;
   return hasGroup ? model.mode : model.mode & modeWithin(model);
-}
-
-/** Only root may give a file away, only members choose a group, and some file systems have neither. */
-export function succeeds(change: () => void): boolean {
-  try {
-    change();
-    return true;
-  } catch {
-    return false;
-  }
 }

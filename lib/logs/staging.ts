@@ -11,6 +11,7 @@ import {
   renameSync,
   writeFileSync,
 } from 'node:fs';
+import { succeeds } from '../core/errors';
 import { removeFolder, removeIfPresent, withFile } from '../files/files';
 import { syncFolderOf } from '../files/folder';
 import { lockToRemove, type LockedFile } from '../files/lock';
@@ -18,7 +19,6 @@ import {
   givePermissions,
   permissionsOf,
   PRIVATE_MODE,
-  succeeds,
   type Permissions,
 } from '../files/permissions';
 import { explainBusy } from './atomic-file';

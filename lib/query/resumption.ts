@@ -24,7 +24,7 @@ export class Resumption {
   private readonly unread: Unread[];
   /** The first of those that has not been passed since. */
   private next = 0;
-  /** Whether a file has been renamed or revised since its mark. Such changes must not add up until it is unknown. */
+  /** Whether a file has been renamed, revised or deleted since its mark. Such changes must not add up until it is unknown. */
   private isOutdated: boolean;
 
   constructor(
@@ -36,11 +36,13 @@ export class Resumption {
     this.files = files.map((file) => ({ file, passed: 0 }));
     this.elsewhere = applyMarks(this.files, bookmark);
     this.searches = [...new Set(files.flatMap(({ search }) => search ?? []))];
-    const names = new Set(bookmark.files.map(({ name }) => name));
-    this.isOutdated = this.files.some(
-      (one, index) =>
-        one.passed > 0 && this.needsMark(one, index) && !(one.mark && names.has(one.mark.name)),
+    const marked = this.files.filter(this.needsMark);
+    const names = new Set(
+      [...this.elsewhere, ...marked.map(({ file }) => file)].map(({ name }) => name),
     );
+    this.isOutdated =
+      bookmark.files.some(({ name }) => !names.has(name)) ||
+      marked.some(({ passed, mark }) => passed > 0 && !mark);
     this.unread = this.files
       .flatMap((of) =>
         of.file.stretches.map(({ start, end, item }) => {

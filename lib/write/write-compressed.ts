@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
+import { succeeds } from '../core/errors';
 import { atExit } from '../core/exit';
 import { removeIfPresent } from '../files/files';
-import { succeeds } from '../files/permissions';
 import { alreadyExists, type AtomicOptions } from '../logs/atomic-file';
 import { sidePath } from '../logs/names';
 import { compress } from './compress/compress';

@@ -7,7 +7,8 @@ import { compress, createWriter, openDataset, prune, seal, splitRows } from 'cbo
 import { erase, update } from 'cborseek/edit';
 import fc from 'fast-check';
 import { underFault } from './disk.mjs';
-import { INDEXING, PRIVATE, readAll, valuesOf } from './world.mjs';
+import { valuesOf } from './readers.mjs';
+import { INDEXING, PRIVATE, readAll } from './world.mjs';
 
 const optional = (arbitrary, freq) => fc.option(arbitrary, { nil: undefined, freq });
 const upTo = (max, min = 0) => fc.noBias(fc.integer({ min, max }));

@@ -1,9 +1,12 @@
 // Readers that remember where they were. Each must get every record once, or an error that has a cause.
 import assert from 'node:assert/strict';
 import { setTimeout } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { openDataset } from 'cborseek';
 
 const PATIENCE_MS = 3000;
+
+export const valuesOf = (records) => records.map(({ value }) => value);
 
 class Reader {
   /** The ids of the records that it has had. */
@@ -11,8 +14,14 @@ class Reader {
   /** The changes that each log has been through, since the reader could last have known. */
   changes = new Map();
 
-  constructor(input, logs) {
-    Object.assign(this, { input, logs });
+  constructor(world, input, logs) {
+    Object.assign(this, { world, input, logs });
+  }
+
+  /** With those that are gone, which a restore may bring back behind the reader. */
+  seeAll() {
+    for (let id = 0; id < this.world.nextId; id++) this.seen.add(id);
+    this.changes.clear();
   }
 
   get records() {
@@ -73,23 +82,19 @@ export class Bookmark extends Reader {
       return this.bookmark && this.start();
     }
     if (this.has('disguised')) return this.start();
-    // A log that was replaced may come again from its start.
-    const again = new Set(this.logs.filter((log) => this.changes.get(log)?.has('replaced')));
-    let at = 0;
     for (const log of this.logs) {
-      const [all, fresh] = [log.records, log.records.filter(({ id }) => !this.seen.has(id))];
-      const isWhole =
-        again.has(log) &&
-        all.every(({ value }, k) => at + k < rows.length && rows[at + k].id === value.id);
-      const expected = (isWhole ? all : fresh).map(({ value }) => value);
-      assert.deepEqual(
-        { [this.name]: rows.slice(at, (at += expected.length)) },
-        { [this.name]: expected },
-      );
+      const fresh = log.records.filter(({ id }) => !this.seen.has(id));
+      // Of a log that was replaced, records may come again.
+      const tails = this.changes.get(log)?.has('replaced')
+        ? log.records.map((_, k) => log.records.slice(k))
+        : [];
+      const comesNext = (tail) =>
+        tail.length > fresh.length && isDeepStrictEqual(rows.slice(0, tail.length), valuesOf(tail));
+      const expected = valuesOf(tails.find(comesNext) ?? fresh);
+      assert.deepEqual({ [this.name]: rows.splice(0, expected.length) }, { [this.name]: expected });
     }
-    assert.deepEqual({ [this.name]: rows.slice(at) }, { [this.name]: [] });
-    this.seen = new Set(this.records.map(({ id }) => id));
-    this.changes.clear();
+    assert.deepEqual({ [this.name]: rows }, { [this.name]: [] });
+    this.seeAll();
   }
 
   async read() {
@@ -112,8 +117,7 @@ export class Bookmark extends Reader {
 /** It polls all the time, and so also looks in the middle of the commands. */
 export class Follower extends Reader {
   async start() {
-    this.seen = new Set(this.records.map(({ id }) => id));
-    this.changes.clear();
+    this.seeAll();
     this.rows = [];
     this.error = undefined;
     this.stopping = new AbortController();

@@ -13,14 +13,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { createWriter, decompress, openDataset } from 'cborseek';
-import { Bookmark, Follower } from './readers.mjs';
+import { Bookmark, Follower, valuesOf } from './readers.mjs';
 
 export const PRIVATE = 0o600;
 /** So that frames and checkpoints hold values too. */
 export const INDEXING = { summarize: ['secret'] };
 
 export const secretOf = (id) => `secret-${id}-`;
-export const valuesOf = (records) => records.map(({ value }) => value);
 
 /** The model of one log. Its records are `{ id, value }`, and `start` is the position of the first. */
 class Log {
@@ -102,7 +101,10 @@ export class World {
       writer.close();
     }
     for (const Reader of [Bookmark, Follower])
-      this.readers.push(new Reader(this.folder, this.logs), new Reader(rotated.path, [rotated]));
+      this.readers.push(
+        new Reader(this, this.folder, this.logs),
+        new Reader(this, rotated.path, [rotated]),
+      );
     for (const reader of this.readers) await reader.start();
   }
 

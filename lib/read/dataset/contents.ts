@@ -140,11 +140,11 @@ export class Contents {
 
   /** Goes on with the log that now has a track's name. Returns false if that is another log. */
   private extend(track: Track, log: ListedLog): boolean {
-    const isInPlace = track.isTipInPlace();
+    const own = log.parts.find(({ first }) => first === track.tip.part.first);
+    const isInPlace = own !== undefined && track.isTipInPlace();
     this.positions.grow(track.tip);
     if (!isInPlace) {
       if (track.isBeingReplaced()) return false;
-      const own = log.parts.find(({ first }) => first === track.tip.part.first);
       const successor = own && track.successorAt(own, false);
       if (successor) this.positions.replaceTip(track, successor);
       else if (own || !track.goesOnWithoutTip(log)) return false;

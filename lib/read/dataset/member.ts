@@ -1,10 +1,9 @@
 // The files of a dataset, of which only the most recently used are open.
 import { existsSync } from 'node:fs';
 import { core, registers } from '../../core/addon';
-import { CborseekError, codeOf } from '../../core/errors';
+import { CborseekError, codeOf, succeeds } from '../../core/errors';
 import { Lifetime } from '../../core/lifetime';
 import { isOutOfDescriptors } from '../../files/files';
-import { succeeds } from '../../files/permissions';
 import type { Inputs } from '../../logs/inputs';
 import type { ListedPart } from '../../logs/listed';
 import { Handle, type OpenOptions } from '../../sources/handle';

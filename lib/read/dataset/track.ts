@@ -1,8 +1,7 @@
 // One log of a dataset: its newest file, and whether what is on the disk still continues that.
 import type { BigIntStats } from 'node:fs';
 import { core } from '../../core/addon';
-import { CborseekError, codeOf } from '../../core/errors';
-import { succeeds } from '../../files/permissions';
+import { CborseekError, codeOf, succeeds } from '../../core/errors';
 import { existsInAnyForm, isBeingReplaced } from '../../logs/folder';
 import { statusOf } from '../../logs/inputs';
 import { hasSegments, type ListedLog, type ListedPart } from '../../logs/listed';

@@ -8,17 +8,20 @@ Probes Probes::of(Reader& in, uint64_t end) {
   constexpr uint64_t kLongestProbe = 256;
   Probes probes{};
   const uint64_t last = probes.sums.size() - 1;
-  const uint64_t length = std::min(end / probes.sums.size(), kLongestProbe);
+  const uint64_t length =
+      std::min(end, std::clamp<uint64_t>(end / probes.sums.size(), 1, kLongestProbe));
   for (uint64_t k = 0; k <= last; ++k)
     probes.sums.at(k) = sumOf(in.read((end - length) * k / last, length));
   return probes;
 }
 
 bool Probes::match(Reader& in, uint64_t end) const {
-  if (end < sums.size() || end > in.end()) return false;
+  if (end == 0 || end > in.end()) return false;
   const Probes found = of(in, end);
   size_t different = 0;
   for (size_t k = 0; k < sums.size(); ++k) different += found.sums.at(k) != sums.at(k) ? 1 : 0;
+  // So few bytes, as of a log whose records are erased, leave no room for doubt.
+  if (end < sums.size()) return different == 0;
   const bool endsInHole =
       found.sums.back() != sums.back() && in.byte(end - 1) == 0 && in.byte(end - 2) == 0;
   return different <= 1 && !endsInHole;
