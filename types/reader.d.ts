@@ -43,8 +43,11 @@ declare namespace Native {
     requireKnownFile(handle: Handle, known: KnownFile): void;
     /** A hash of all the data before `end`. Nothing if the data is shorter. */
     hashPrefix(handle: Handle, end: number): bigint | undefined;
-    /** The log's size before its revision of that number. Sets `A` to how many it has had. */
-    revision(handle: Handle, number: number): { records: number; end: number } | undefined;
+    /** The log's size before its revision of that number, and whether `update` made that or a later one. Sets `A` to how many it has had. */
+    revision(
+      handle: Handle,
+      number: number,
+    ): { records: number; end: number; isUpdated: boolean } | undefined;
     /** Whether one of the first `count` records is `{}`. Linear in them. */
     hasErasedRecord(handle: Handle, count: number): boolean;
     /** Finds all the items of a log. */

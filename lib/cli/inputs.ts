@@ -1,7 +1,7 @@
 // What the reading verbs read: files, rotated logs and globs, or a pipe.
 import { existsSync, statSync } from 'node:fs';
 import { Option } from 'commander';
-import { Dataset, openDataset, type OpenOptions, type Records } from '..';
+import { Dataset, openDataset, type DatasetInfo, type OpenOptions, type Records } from '..';
 import type { RemoteLog } from '../remote';
 import { limitsOf, parseSize, type LimitFlags } from './flags';
 import { counted, reportFailure, say, sayLost, UsageError } from './messages';
@@ -100,7 +100,7 @@ export function oneFile(name: string): string {
   );
 }
 
-export function isOneFile(name: string): boolean {
+function isOneFile(name: string): boolean {
   return isUrl(name) || isPipe(name) || (existsSync(name) && !statSync(name).isDirectory());
 }
 
@@ -129,8 +129,7 @@ export function groupSegments(names: string[], flags: InputFlags): NamedLog[] {
   const groups: (NamedLog & { log: string })[] = [];
   for (const name of names) {
     const isFile = isOneFile(name) && !isUrl(name) && !isPipe(name);
-    const log =
-      isFile && names.length > 1 ? logNamesOf(openDataset(name, openOptions(flags)))[0]! : name;
+    const log = isFile && names.length > 1 ? logOfFile(name, flags) : name;
     const last = groups.at(-1);
     if (log !== name && last?.log === log) Object.assign(last, { name: log }).inputs.push(name);
     else groups.push({ name, log, inputs: [name] });
@@ -142,14 +141,32 @@ export function groupSegments(names: string[], flags: InputFlags): NamedLog[] {
 export function logsIn(names: string[], flags: InputFlags): NamedLog[] {
   return groupSegments(names, flags).flatMap((group) => {
     if (isOneFile(group.inputs[0]!)) return [group];
-    const logs = logNamesOf(withOmissionsSaid(openDataset(group.name, openOptions(flags))));
-    return logs.map((name) => ({ name, inputs: [name] }));
+    const whole = withOmissionsSaid(openDataset(group.name, openOptions(flags)));
+    const logs: (NamedLog & { log?: string })[] = [];
+    for (const { file, segment } of whole.info().files) {
+      if (segment && logs.at(-1)?.log === segment.log) logs.at(-1)!.inputs.push(file);
+      else logs.push({ name: segment?.log ?? file, log: segment?.log, inputs: [file] });
+    }
+    whole.close();
+    return logs.map(({ name, inputs }) => ({
+      name,
+      inputs: standsFor(name, inputs, flags) ? [name] : inputs,
+    }));
   });
 }
 
-function logNamesOf(dataset: Dataset): string[] {
+/** By its name a log keeps its own positions. But a glob may have matched only some of its segments. */
+function standsFor(name: string, files: string[], flags: InputFlags): boolean {
+  const log = openDataset(name, openOptions(flags));
+  const own = log.files;
+  log.close();
+  return own.length === files.length && own[0] === files[0];
+}
+
+function logOfFile(file: string, flags: InputFlags): string {
+  const dataset = openDataset(file, openOptions(flags));
   try {
-    return dataset.logs().map(({ name }) => name);
+    return dataset.logs()[0]!.name;
   } finally {
     dataset.close();
   }
@@ -167,10 +184,23 @@ export function queried(log: Log | Records): Records {
   return log as Records;
 }
 
+/** Segments that are named are read as any files are, so only their names show that one is missing. */
+function reportGaps(files: DatasetInfo['files']): void {
+  const ends = new Map<string, { inLog: number; position: number }>();
+  for (const { file, items, segment, start } of files) {
+    if (!segment) continue;
+    const before = ends.get(segment.log);
+    if (before?.position === start && segment.first > before.inLog)
+      say(`${file}: no input has the ${counted(segment.first - before.inLog, 'record')} before it`);
+    ends.set(segment.log, { inLog: segment.first + items, position: start + items });
+  }
+}
+
 /** Says what a verb that has read to the end could not show, or should not have. */
 export function reportFlaws(log: Log): void {
   if (!(log instanceof Dataset)) return;
   const { files } = log.info({ opened: true });
+  reportGaps(files);
   for (const { file, tornBytes, strayFrames, refusal, compression } of files) {
     if (compression?.truncated) sayLost(`${file}: ${compression.advice}`);
     if (refusal)

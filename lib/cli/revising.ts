@@ -1,6 +1,6 @@
 // What `erase` and `update` have in common.
 import type { Command } from 'commander';
-import { openDataset, type Query, type Where } from '..';
+import { openDataset, type Dataset, type Query, type Where } from '..';
 import { IncompleteError, type LeftFile, type Revised, type UpdateOptions } from '../tools/edit';
 import { limitOptions, limitsOf, type LimitFlags } from './flags';
 import { localOnly } from './inputs';
@@ -9,7 +9,7 @@ import { write } from './output';
 import { withProgress } from './progress';
 import { sayDoubts } from './query/doubts';
 import { filterFor, filtersRecords, type FilterFlags } from './query/filter';
-import { refuseLookalikes } from './query/where';
+import { oppositeOfOddValue, refuseLookalikes } from './query/where';
 
 export interface RevisingFlags extends FilterFlags, LimitFlags {
   all?: boolean;
@@ -47,7 +47,7 @@ export async function reviseLog(
 ): Promise<void> {
   const { all, dryRun, ignoreDoubts } = flags;
   flags.where?.forEach(refuseLookalikes);
-  const log = openDataset(localOnly(name), limitsOf(flags));
+  const log = openPastGaps(localOnly(name), flags);
   const { where = {}, ...times } = await filterFor(log, flags);
   if (Object.keys(where).length === 0 && !all)
     throw new UsageError(
@@ -58,6 +58,7 @@ export async function reviseLog(
     log.query({ where: { $and: [where, also] }, ...times, limit: 1 });
   if ((await matching({}).count()) === 0)
     await sayDoubts(log, { where, ...times }, { conditions: flags.where, matched: false });
+  else if (!ignoreDoubts) await refuseOddValues(log, flags);
   await checkMatches?.(matching);
   log.close();
 
@@ -74,4 +75,25 @@ export async function reviseLog(
   );
   for (const { file, reason } of left) sayLost(`left ${file}: ${REASONS[reason]}`);
   await write(`${JSON.stringify({ matched, changed })}\n`);
+}
+
+/** A segment that is gone holds nothing to change. */
+function openPastGaps(name: string, flags: RevisingFlags): Dataset {
+  const log = openDataset(name, limitsOf(flags));
+  const { files } = log;
+  log.close();
+  return openDataset(files, limitsOf(flags));
+}
+
+async function refuseOddValues(log: Dataset, flags: RevisingFlags): Promise<void> {
+  const { timeUnit, timeZone } = flags;
+  for (const condition of flags.where ?? []) {
+    const opposite = oppositeOfOddValue(condition);
+    if (opposite === undefined) continue;
+    const filter = await filterFor(log, { where: [opposite], timeUnit, timeZone });
+    if ((await log.query({ ...filter, limit: 1 }).count()) > 0) continue;
+    throw new UsageError(
+      `no record has ${opposite}, which is taken as one value, so the condition leaves out nothing; give each condition its own --where, or if this is meant, --ignore-doubts`,
+    );
+  }
 }

@@ -82,7 +82,8 @@ export function removeAbandonedBatch(folder: string): boolean {
   try {
     lockBatch(staging).close();
   } catch (error) {
-    if (codeOf(error) === 'ERR_LOCKED') return false;
+    // It is in use, or is another user's.
+    if (['ERR_LOCKED', 'EACCES'].includes(codeOf(error) as string)) return false;
     throw error;
   }
   removeFolder(staging);

@@ -1,12 +1,14 @@
 // Resolves what a reader was given, a name, a folder, a glob or a list of these, to local logs.
 import { existsSync, readdirSync, statSync, type BigIntStats } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { invalidArgument } from '../core/arguments';
+import { codeOf } from '../core/errors';
 import { notFound, pathOf, type FileName } from '../files/files';
 import { absolutePath, beside, inFolder } from '../files/paths';
 import { folderOf, LogFolder, namesFile, readLog } from './folder';
 import { findFiles, isPattern, matcherOf, splitPattern } from './glob';
 import {
+  asSingleFiles,
   byNumbers,
   hasSegments,
   isOfNamedSegments,
@@ -20,7 +22,7 @@ import {
 } from './listed';
 import { compressedName, isLogInFolder } from './names';
 import { Stamps } from './stamps';
-import { pathOfStored } from './stored';
+import { pathOfStored, type Segment } from './stored';
 
 /** What a dataset does not read, and may have been meant to. */
 export interface Omission {
@@ -38,6 +40,8 @@ export interface ListingOptions {
   mustExist?: boolean;
   /** For a follower, to whom the last of some named segments brings those after it. */
   isFollowed?: boolean;
+  /** Whether files that were found with the names of segments are only numbered so. */
+  isMerelyNumbered?: (log: ListedLog) => boolean;
 }
 
 /** @internal The logs that some inputs stand for at one moment. */
@@ -50,8 +54,9 @@ export class Listing {
 
   constructor(
     private readonly inputs: Inputs,
-    { mustExist = false, isFollowed = false }: ListingOptions,
+    private readonly options: ListingOptions,
   ) {
+    const { mustExist = false, isFollowed = false } = options;
     this.isFollowed = isFollowed;
     const named = joinNamedSegments(inputs.paths.flatMap((path) => this.resolve(path, mustExist)));
     const [logs, copies] = withoutCopies(isFollowed ? this.continued(named) : named);
@@ -74,8 +79,8 @@ export class Listing {
   omissions(): Omission[] {
     const listed = new Set(this.logs.flatMap(({ parts }) => parts.flatMap(({ names }) => names)));
     const older = this.logs.filter(isOfNamedSegments).flatMap(({ name, parts }) =>
-      readLog(name)
-        .segments.filter(({ first }) => first < parts.at(-1)!.first!)
+      segmentsIfListable(name)
+        .filter(({ first }) => first < parts.at(-1)!.first!)
         .map((segment): Omission => ({
           path: pathOfStored(segment)!,
           reason: segment.plain === undefined ? 'compressed' : 'older',
@@ -141,9 +146,10 @@ export class Listing {
 
   /** Leaves out folders and broken links that are named as logs are. */
   private foundBy(given: string, logs: ListedLog[]): ListedLog[] {
-    const search = this.inputs.absolute(given);
+    const search = resolve(this.inputs.cwd, given);
     return logs
       .filter((log) => hasSegments(log) || statusOf([log.name])?.isFile())
+      .flatMap((log) => (this.options.isMerelyNumbered?.(log) ? asSingleFiles(log) : [log]))
       .map((log) => ({ ...log, search }));
   }
 
@@ -175,6 +181,16 @@ export class Listing {
     const aliases = new Set(seriesFirst.filter(isAlias));
     for (const { name } of aliases) this.omitted.push({ path: name, reason: 'duplicate' });
     return logs.filter((log) => !aliases.has(log));
+  }
+}
+
+/** A folder may let its files be read, and not be listed. */
+function segmentsIfListable(log: string): Segment[] {
+  try {
+    return readLog(log).segments;
+  } catch (error) {
+    if (codeOf(error) === 'EACCES') return [];
+    throw error;
   }
 }
 

@@ -9,8 +9,8 @@ import { removeAbandoned } from './atomic-file';
 import { removeAbandonedBatch } from './batch';
 import { LogFolder } from './folder';
 import { lockLog, settleUnlessLocked } from './lock';
-import { isLogInFolder, parseEntry, parseSegmentPath, plainName, type Role } from './names';
-import { pathOfStored, type SideFile, type StoredFile, type StoredLog } from './stored';
+import { parseEntry, parseSegmentPath, plainName, type Role } from './names';
+import { type SideFile, type StoredFile } from './stored';
 
 /** A side file that stays: a person must judge it, or another program is at work on it. */
 export interface Kept {
@@ -34,24 +34,19 @@ export function clearLeftovers(
   const kept: Kept[] = [];
   const names = new Set([name, existsSync(name) ? realpathSync.native(name) : name]);
   for (const path of names) {
-    const [leftovers, strays] = leftoversOf(plainName(path), isUnsealed);
+    const leftovers = leftoversOf(plainName(path), isUnsealed);
     for (const side of leftovers) {
       const reason = FOR_A_PERSON[side.role] ?? (dryRun || remove(side) ? undefined : 'locked');
       if (reason) kept.push({ file: side.path, reason });
     }
     if (dryRun) continue;
-    // One that is in use belongs to a new log of that name.
-    strays.forEach(remove);
     const hadBatch = removeAbandonedBatch(beside(path, '') || '.');
-    if (hadBatch || leftovers.length + strays.length > 0) syncFolderOf(path);
+    if (hadBatch || leftovers.length > 0) syncFolderOf(path);
   }
   return kept;
 }
 
-function leftoversOf(
-  name: string,
-  isUnsealed: (file: string) => boolean,
-): [own: SideFile[], strays: SideFile[]] {
+function leftoversOf(name: string, isUnsealed: (file: string) => boolean): SideFile[] {
   const { logs } = new LogFolder(beside(name, ''));
   const segment = parseSegmentPath(basename(name));
   const log = logs.get(segment?.log ?? basename(name));
@@ -60,18 +55,7 @@ function leftoversOf(
   const own = segment
     ? log?.segments.filter(({ first }) => first === segment.first).flatMap(sidesOf)
     : log && [...[log.file, ...log.segments].flatMap(sidesOf), ...log.orphans];
-  const strays = [...logs.values()].filter((other) => other !== log).flatMap(straysOf);
-  const mayHoldValues = ({ role }: SideFile): boolean => !HARMLESS.includes(role);
-  return [(own ?? []).filter(mayHoldValues), strays.filter(mayHoldValues)];
-}
-
-/** The hidden files of a log that has gone. It may be the one that is being erased, under a new name. */
-function straysOf({ name, file, segments, orphans }: StoredLog): SideFile[] {
-  if (pathOfStored(file) || segments.length > 0 || !isLogInFolder(basename(name))) return [];
-  // The content of a compressed file that is being made has no lock to tell that it is in use.
-  return [...file.sides, ...orphans].filter(
-    ({ path, role }) => basename(path).startsWith('.') && role !== 'plainContent',
-  );
+  return (own ?? []).filter(({ role }) => !HARMLESS.includes(role));
 }
 
 /** Returns false if another program is at work on it. */

@@ -49,6 +49,10 @@ export function logOfFile(file: string): ListedLog {
   return { name: file, parts: [{ names }], isWholeSeries: false };
 }
 
+export function asSingleFiles({ parts }: ListedLog): ListedLog[] {
+  return parts.map(({ names, compressed }) => logOfFile(compressed ?? names[0]!));
+}
+
 /** A segment that is named by itself. Nothing is assumed of the others. */
 export function logOfSegment(file: string): ListedLog | undefined {
   const { log, first = Infinity } = parseSegmentPath(file) ?? {};

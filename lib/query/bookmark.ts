@@ -2,10 +2,12 @@
 import { invalidArgument } from '../core/arguments';
 import type { Identity } from '../sources/identity';
 
-/** How far one file has been read. In a rotated log, it stands for the segments before it too. */
+/** How far one file has been read. */
 export interface Mark extends Identity {
   /** The file's absolute path, less any `.zst`. */
   readonly name: string;
+  /** Whether it stands for the earlier segments of its rotated log too. */
+  readonly withEarlier?: boolean;
 }
 
 /** Plain JSON, to store and to give to `after`. */

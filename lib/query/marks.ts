@@ -37,6 +37,8 @@ export function applyMarks(
 class Matching {
   private readonly left: Set<Mark>;
   private readonly matched = new Set<Progress>();
+  /** The segments whose marks stand for those before them too. */
+  private readonly ofWholeLogs = new Set<Progress>();
   /** The marks whose names now lead to other records. */
   private readonly unfit: Mark[] = [];
   /** The segments of each rotated log, by its name. */
@@ -112,8 +114,9 @@ class Matching {
 
   passEarlierSegments(): void {
     for (const series of this.logs.values()) {
-      if (!series[0]!.file.isWholeSeries) continue;
-      const last = series.findLastIndex(({ passed }) => passed > 0);
+      const last = series.findLastIndex((one) =>
+        one.file.isWholeSeries ? one.passed > 0 : this.ofWholeLogs.has(one),
+      );
       for (const one of series.slice(0, Math.max(last, 0))) one.passed = one.file.length;
     }
   }
@@ -138,9 +141,10 @@ class Matching {
 
     for (const [log, { mark, end }] of ends) {
       const isElsewhere = !this.logs.has(log) && existsInAnyForm(mark.name);
-      const series =
-        this.logs.get(log) ??
-        (isElsewhere ? undefined : (movedLogs.get(basename(log)) ?? movedLogs.get(end))?.shift());
+      // One that has moved has lost the marked segment, and so all before it. Any other is new.
+      const hasMoved = (one: Series): boolean => firstOf(one[0]!) >= end && !this.isMarked(one);
+      const candidates = [basename(log), end].flatMap((key) => movedLogs.get(key) ?? []);
+      const series = this.logs.get(log) ?? (isElsewhere ? undefined : candidates.find(hasMoved));
       if (!series || (!series[0]!.file.isWholeSeries && existsInAnyForm(mark.name))) continue;
       for (const own of marks.get(log)!) this.left.delete(own);
       this.resumeAt(series, mark, end);
@@ -166,6 +170,7 @@ class Matching {
     this.left.delete(mark);
     this.matched.add(one);
     one.passed = mark.records;
+    if (mark.withEarlier) this.ofWholeLogs.add(one);
     if (likeness === 'same') one.mark = { ...mark, name: one.file.name };
     return true;
   }

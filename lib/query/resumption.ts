@@ -109,6 +109,7 @@ function markOf(progress: Progress): Mark {
   const { file, passed } = progress;
   return (progress.mark ??= {
     name: file.name,
+    ...(file.isWholeSeries && { withEarlier: true }),
     ...(passed > 0 ? identify(file.open(), passed) : { records: 0, hashes: [] }),
   });
 }

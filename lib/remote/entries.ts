@@ -94,13 +94,15 @@ async function ofS3(
   }
   const logs = await logsInBucket(key, (prefix, isDeep) => bucket.list(prefix, signal, isDeep));
   if (logs.length === 0) throw absence;
-  const entries = logs.flatMap(({ name, parts }) => {
+  const entries = logs.flatMap(({ name, parts, search }) => {
+    // Files that are numbered 1, 2, 3 are more likely than segments of one record, so they are counted.
+    const isCounter = search !== undefined && parts[0]!.length === 1;
     const log = { name: bucket.target(name).name };
     // Of a segment in both its forms, the compressed one is less to fetch.
     return parts.map(({ names, compressed = names[0]!, length }) => ({
       ...overHttp(session, bucket.target(compressed)),
       log,
-      length,
+      length: isCounter ? undefined : length,
     }));
   });
   return { start: firstPositionOf(logs), entries };

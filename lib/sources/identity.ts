@@ -7,7 +7,8 @@ import type { Located } from './part';
 
 /** What `erase` leaves of a record. */
 const EMPTY_MAP = 0xa0;
-const SAMPLES = 5;
+/** Evenly spaced, from the first record to the last. */
+const SAMPLES = 32;
 /** Format version 2 has the first, the middle and the last record, and no hash of the bytes. */
 const OLD_SAMPLES = 3;
 
@@ -39,7 +40,7 @@ export type Likeness = 'same' | 'revised' | 'erased' | 'other';
 export function identify(file: Identifiable, records: number, hashesBytes = true): Identity {
   const { log } = file;
   if (records === 0) return { records, hashes: [] };
-  const hashes = sampledItems(records, SAMPLES).map((item) => hashOfRecord(file, item));
+  const hashes = sampledItems(records).map((item) => hashOfRecord(file, item));
   if (!log) return { records, hashes };
   core.end(file.locateCursor(records - 1)!.load());
   const end = register(Native.Register.A);
@@ -59,13 +60,15 @@ export function compare(file: Identifiable, identity: Identity): Likeness {
   if (hash !== undefined && hashOfPrefix(file.log, end) === hash) return 'same';
   if (!mayBeRevisionOf(file.log, identity)) return 'other';
   const { differing, matching } = compareSamples(file, identity);
-  return differing > matching ? 'other' : matching > 0 ? 'revised' : 'erased';
+  const isUpdated = core.revision(file.log.native, identity.revisions ?? 0)?.isUpdated;
+  return differing > (isUpdated ? matching : 0) ? 'other' : matching > 0 ? 'revised' : 'erased';
 }
 
 /** @internal A record and its hash, by which to look an identity up. Few files share one, even with equal headers. */
-export function keyOf({ records, hashes }: Identity): [item: number, hash: string] {
-  const sample = hashes.length === SAMPLES ? 1 : 0;
-  return [sampledItems(records, hashes.length)[sample]!, hashes[sample]!];
+export function keyOf(identity: Identity): [item: number, hash: string] {
+  const items = itemsOf(identity);
+  const sample = Math.max(items.indexOf(keyItem(identity.records)), 0);
+  return [items[sample]!, identity.hashes[sample]!];
 }
 
 /** @internal */
@@ -82,11 +85,22 @@ export function revisionsOf({ log }: Identifiable): number {
   return log ? register(Native.Register.A) : 0;
 }
 
-/** The second is one less than a power of two, so that a file has few places to be looked up by. */
-function sampledItems(records: number, count: number): number[] {
-  const [middle, last] = [Math.floor(records / 2), records - 1];
-  if (count === OLD_SAMPLES) return [0, middle, last];
-  return [0, 2 ** Math.floor(Math.log2(records)) - 1, Math.floor(records / 4), middle, last];
+/** One less than a power of two, so that a file has few places to be looked up by. */
+function keyItem(records: number): number {
+  return 2 ** Math.floor(Math.log2(records)) - 1;
+}
+
+function sampledItems(records: number): number[] {
+  const spaced = Array.from({ length: SAMPLES }, (_, k) =>
+    Math.floor(((records - 1) * k) / (SAMPLES - 1)),
+  );
+  return [...new Set([...spaced, keyItem(records)])].sort((a, b) => a - b);
+}
+
+function itemsOf({ records, hashes }: Identity): number[] {
+  return hashes.length === OLD_SAMPLES
+    ? [0, Math.floor(records / 2), records - 1]
+    : sampledItems(records);
 }
 
 function hashOfPrefix(log: Handle, end: number): string | undefined {
@@ -107,14 +121,12 @@ function mayBeRevisionOf(log: Handle, { records, end, revisions = 0 }: Identity)
 
 function compareSamples(
   file: Identifiable,
-  { records, hashes }: Identity,
+  identity: Identity,
 ): { differing: number; matching: number } {
   const counts = { differing: 0, matching: 0 };
-  new Map(sampledItems(records, hashes.length).map((item, k) => [item, hashes[k]])).forEach(
-    (old, item) => {
-      const now = hashOfRecord(file, item);
-      if (now !== '') counts[now === old ? 'matching' : 'differing']++;
-    },
-  );
+  new Map(itemsOf(identity).map((item, k) => [item, identity.hashes[k]])).forEach((old, item) => {
+    const now = hashOfRecord(file, item);
+    if (now !== '') counts[now === old ? 'matching' : 'differing']++;
+  });
   return counts;
 }

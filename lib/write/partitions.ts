@@ -75,7 +75,7 @@ export class Partitions<T = unknown> implements Resource, AsyncDisposable {
   /** As {@link Writer.write}. */
   write(record: T): void {
     this.requireOpen();
-    if (this.held.at >= MOST_HELD_BYTES) throwFirst(this.writeHeld());
+    if (this.held.at >= MOST_HELD_BYTES) this.makeRoom();
     const partition = this.partitionOf(record);
     if (partition.held.length === 0 && (partition.writer || this.open.size < this.maxOpen))
       return this.writerOf(partition).write(record);
@@ -84,10 +84,14 @@ export class Partitions<T = unknown> implements Resource, AsyncDisposable {
     partition.held.push(start, this.held.at);
     this.waiting.add(partition);
     if (this.options.flushMs !== 0 && !isExiting()) return this.timer.request();
-    const failures = this.writeHeld();
-    // As for one writer, a `write` that throws has taken nothing.
-    if (failures.length > 0) partition.held.splice(-2);
-    throwFirst(failures);
+    try {
+      this.writeHeldOf(partition);
+    } catch (error) {
+      // As for one writer, a `write` that throws has taken nothing.
+      partition.held.splice(-2);
+      if (partition.held.length === 0) this.waiting.delete(partition);
+      throw error;
+    }
   }
 
   /** As {@link Writer.flush}, for every log. It throws the first failure after trying them all. */
@@ -251,6 +255,12 @@ export class Partitions<T = unknown> implements Resource, AsyncDisposable {
     return Array.from({ length: held.length / 2 }, (_, k) =>
       Uint8Array.from(bytes.subarray(held[2 * k], held[2 * k + 1])),
     );
+  }
+
+  /** A log that fails is a reason to refuse records only once its own fill the room. */
+  private makeRoom(): void {
+    const failures = this.writeHeld();
+    if (this.held.at >= MOST_HELD_BYTES / 2) throwFirst(failures);
   }
 
   private flushAll(): void {

@@ -40,6 +40,8 @@ Napi::Value findRevision(const Reading& reading) {
   Napi::Object size = Napi::Object::New(env);
   size.Set("records", toNumber(env, revisions[number].records));
   size.Set("end", toNumber(env, revisions[number].end));
+  const auto since = std::span(revisions).subspan(number);
+  size.Set("isUpdated", std::ranges::any_of(since, &EarlierSize::isUpdate));
   return size;
 }
 

@@ -9,7 +9,8 @@ std::vector<EarlierSize> revisionsOf(const Snapshot& log) {
   if (!packed) return {};
   try {
     std::vector<EarlierSize> revisions;
-    for (Unpacker in(packed->view()); !in.done();) revisions.push_back({in.count(), in.count()});
+    for (Unpacker in(packed->view()); !in.done();)
+      revisions.push_back({in.count(), in.count(), in.count() != 0});
     return revisions;
   } catch (const Error&) {
     return {};
@@ -18,9 +19,10 @@ std::vector<EarlierSize> revisionsOf(const Snapshot& log) {
 
 Buffer packRevisions(std::span<const EarlierSize> revisions) {
   Buffer packed;
-  for (const auto& [records, end] : revisions) {
+  for (const auto& [records, end, isUpdate] : revisions) {
     appendCount(packed, records);
     appendCount(packed, end);
+    appendCount(packed, isUpdate ? 1 : 0);
   }
   return packed;
 }

@@ -9,10 +9,12 @@ namespace cborseek {
 
 inline constexpr ExtensionId kRevisionsExtension{"revisions", 1};
 
-// The size of a log just before a revision.
+// A revision, and the size of the log just before it.
 struct EarlierSize {
   uint64_t records;
   uint64_t end;
+  // Otherwise it has only erased.
+  bool isUpdate;
 };
 
 // Oldest first. Empty if the extension is absent or damaged.

@@ -145,6 +145,13 @@ describe.each(['log.cbor', 'log.cbor.zst'])('a pipe into %s that ends in a bad l
   });
 });
 
+test('a pipe that fails its checksum gives no log that passes for sound', () => {
+  const [source, log] = [appendTo(newFile(), records(0, 50)), newFile()];
+  flip(source, 12);
+  const run = cborseek(['import', '-', log, '--from', 'cbor'], { input: readFileSync(source) });
+  expect([run, existsSync(log)]).toEqual([ended(1, /partial-50, and may be damaged/), false]);
+});
+
 test('the first writer of a process can be made in an exit listener', () => {
   const log = newFile();
   runScript(

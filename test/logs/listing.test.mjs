@@ -4,7 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import { openDataset } from 'cborseek';
 import { openRemote } from 'cborseek/remote';
 import { ended } from '../cli/support.mjs';
-import { cborseek } from '../support/cli.mjs';
+import { cborseek, parseLines } from '../support/cli.mjs';
 import { coded, range, scratch } from '../support/index.mjs';
 import { appendTo, loneLog, records, recordsOf, segmentName, unsealed } from '../support/logs.mjs';
 import { answer, servers } from '../support/servers.mjs';
@@ -41,6 +41,27 @@ test('segments that are named without their older ones get a message', () => {
   const run = cborseek(['count', segmentName(log, 10), segmentName(log, 20)]);
   expect(run).toEqual(ended(0, /left out 1 older segment/));
   expect(run.stdout).toBe('20\n');
+});
+
+test('a gap between segments that are named gets a message', () => {
+  const log = appendTo(loneLog(newFile), records(0, 30), { rotate });
+  rmSync(segmentName(log, 10));
+  const run = cborseek(['count', segmentName(log, 0), segmentName(log, 20)]);
+  expect(run).toEqual(ended(0, /no input has the 10 records before/));
+});
+
+test('files that are merely numbered with 16 digits are read whole', () => {
+  const log = loneLog(newFile);
+  for (const n of [1, 2, 3]) appendTo(segmentName(log, n), records(10 * n, 10 * n + 10));
+  expect(recordsOf(dirname(log))).toEqual(records(10, 40));
+});
+
+test('--merge reads the files that `cat` does', () => {
+  const timed = (count) => range(count, (n) => ({ ts: 1735689600000 + n }));
+  const log = appendTo(loneLog(newFile), timed(35), { rotate });
+  renameSync(appendTo(newFile(), timed(4)), log);
+  const rowsOf = (input) => parseLines(cborseek(['query', input, '--merge']).stdout).length;
+  expect([dirname(log), join(dirname(log), '*0010.cbor')].map(rowsOf)).toEqual([39, 10]);
 });
 
 test('a count over more segments than stay open reads each once', async () => {

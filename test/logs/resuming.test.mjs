@@ -1,7 +1,9 @@
 // Bookmarks and followers give each record once, or an error.
-import { renameSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { openDataset, prune } from 'cborseek';
+import { setTimeout } from 'node:timers/promises';
+import { compress, openDataset, prune } from 'cborseek';
+import { erase } from 'cborseek/edit';
 import { ended } from '../cli/support.mjs';
 import { cborseek, linesPrinted, parseLines, startCborseek } from '../support/cli.mjs';
 import { coded, range, scratch } from '../support/index.mjs';
@@ -22,11 +24,30 @@ describe('a bookmark', () => {
     expect((await resume(folder, after)).rows).toHaveLength(10_000);
   });
 
+  test('tells them apart after an erasure in the new one too', async () => {
+    const dump = (day) => range(10_000, (n) => ({ n, day: n > 100 && n <= 1100 ? day : 0 }));
+    const file = appendTo(loneLog(newFile), dump(1));
+    const { after } = await resume(file);
+    await erase(appendTo(file, dump(2), { mode: 'overwrite' }), { n: 7 });
+    await expect(resume(file, after)).rejects.toEqual(coded('ERR_FILE_CHANGED'));
+  });
+
+  test('does not take a new log for a deleted one of its name', async () => {
+    const folder = newFile();
+    const glob = join(folder, '*/*.cbor');
+    appendTo(join(folder, 'd1/app.cbor'), records(0, 35), { rotate });
+    const { after } = await resume(glob);
+    rmSync(join(folder, 'd1'), { recursive: true });
+    appendTo(join(folder, 'd2/app.cbor'), records(100, 165), { rotate });
+    expect((await resume(glob, after)).rows).toEqual(records(100, 165));
+  });
+
   test('of a rotated log serves its folder, and a list that has gained a log', async () => {
     const log = appendTo(loneLog(newFile), records(0, 30), { rotate });
     const { after } = await resume(log);
     appendTo(log, records(30, 32), { rotate });
-    expect((await resume(dirname(log), after)).rows).toEqual(records(30, 32));
+    for (const input of [dirname(log), [0, 10, 20, 30].map((first) => segmentName(log, first))])
+      expect((await resume(input, after)).rows).toEqual(records(30, 32));
     expect((await resume([appendTo(newFile(), [1]), log], after)).rows).toEqual([
       1,
       ...records(30, 32),
@@ -55,7 +76,8 @@ describe('a bookmark', () => {
     const folder = dirname(appendTo(loneLog(newFile), [1]));
     const { after } = await resume(folder);
     await prune(appendTo(join(folder, 'new.cbor'), records(0, 55), { rotate }), { keep: 1 });
-    await expect(resume(folder, after)).rejects.toEqual(coded('ERR_EXPIRED'));
+    for (const input of [folder, `${folder}/`])
+      await expect(resume(input, after)).rejects.toEqual(coded('ERR_EXPIRED'));
   });
 
   test('goes on in a folder that has moved, after its own segment was pruned', async () => {
@@ -133,6 +155,18 @@ describe('tail -f', () => {
     );
   });
 
+  test('merges on when a log is renamed or deleted', async () => {
+    const folder = newFile();
+    const [a, b, moved] = ['a', 'b', 'a-1'].map((name) => join(folder, `${name}.cbor`));
+    [a, b].forEach((file, n) => appendTo(file, [at(n)]));
+    const change = () => {
+      renameSync(a, moved);
+      rmSync(b);
+      [moved, a].forEach((file, n) => appendTo(file, [at(2 + n)]));
+    };
+    expect(await tail([folder, '--merge'], 2, change, 2)).toEqual([at(2), at(3)]);
+  });
+
   test('ends when an import replaces a rotated log', async () => {
     const [log, input] = [
       appendTo(loneLog(newFile), records(0, 20), { rotate }),
@@ -157,5 +191,34 @@ test('a follower of a folder stays with a file after a later one appears', async
   appendTo(first, [2]);
   expect((await follower.next()).value).toBe(2);
   expect([...dataset]).toEqual([0, 1, 2]);
+  dataset.close();
+});
+
+test('a follower of more logs than stay open gets every record', async () => {
+  const folder = newFile();
+  const addToEach = (round) =>
+    range(40, (n) => appendTo(join(folder, `${n}.cbor`), [40 * round + n]));
+  addToEach(0);
+  const dataset = openDataset(folder);
+  const follower = dataset.follow({ start: dataset.end, pollMs: 1 });
+  const seen = [];
+  for (const round of [1, 2]) {
+    addToEach(round);
+    while (seen.length < 40 * round) seen.push((await follower.next()).value);
+  }
+  expect(seen.sort((a, b) => a - b)).toEqual(range(80, (n) => 40 + n));
+  dataset.close();
+});
+
+test('a follower waits for a compressed file that is being copied in', async () => {
+  const folder = dirname(appendTo(loneLog(newFile), [0]));
+  const bytes = readFileSync((await compress(appendTo(newFile(), [1, 2]))).output);
+  const dataset = openDataset(folder);
+  const next = dataset.follow({ start: 1, pollMs: 1 }).next();
+  for (const piece of [bytes.subarray(0, 0), bytes.subarray(0, 30), bytes.subarray(30)]) {
+    appendFileSync(join(folder, 'new.cbor.zst'), piece);
+    await setTimeout(20);
+  }
+  expect((await next).value).toBe(1);
   dataset.close();
 });

@@ -98,7 +98,7 @@ export class Bookmark extends Reader {
   }
 
   async read() {
-    const dataset = openDataset(this.input);
+    const dataset = openDataset(this.input, { maxOpen: this.world.maxOpen });
     try {
       const all = [];
       let after = this.bookmark;
@@ -121,7 +121,7 @@ export class Follower extends Reader {
     this.rows = [];
     this.error = undefined;
     this.stopping = new AbortController();
-    const dataset = openDataset(this.input);
+    const dataset = openDataset(this.input, { maxOpen: this.world.maxOpen });
     const values = dataset.follow({ start: dataset.end, pollMs: 1, signal: this.stopping.signal });
     this.running = (async () => {
       for await (const value of values) this.rows.push(value);

@@ -31,10 +31,11 @@ async function runHere() {
   process.removeAllListeners('warning');
   const property = fc.asyncProperty(
     fc.commands(commands, { maxCommands, size: 'max' }),
-    async (sequence) => {
+    fc.constantFrom(32, 2),
+    async (sequence, maxOpen) => {
       const world = new World();
       try {
-        await world.open();
+        await world.open(maxOpen);
         await fc.asyncModelRun(() => ({ model: world, real: world }), sequence);
         await world.check(true);
       } finally {

@@ -90,7 +90,9 @@ export class World {
   readers = [];
   nextId = 0;
 
-  async open() {
+  /** With a small `maxOpen`, the readers must know their files again after closing them. */
+  async open(maxOpen) {
+    this.maxOpen = maxOpen;
     mkdirSync(this.folder);
     const [rotated, , plain] = this.logs;
     for (const log of [rotated, plain]) {

@@ -156,6 +156,23 @@ describe('each log gets what one writer promises', () => {
     expect(recordsOf(folder)).toHaveLength(100);
   });
 
+  test('a `write` throws only for its own log, and has then taken nothing', () => {
+    const folder = newFile();
+    const locked = createWriter(join(folder, '3.cbor'), { mkdir: true });
+    const partitions = createPartitions(inFolder(folder), {
+      maxOpen: 2,
+      mode: 'append',
+      flushMs: 0,
+    });
+    for (const record of records(0, 100)) {
+      if (record.n % 10 === 3) expect(() => partitions.write(record)).toThrow(coded('ERR_LOCKED'));
+      else partitions.write(record);
+    }
+    locked.close();
+    partitions.close();
+    expect(recordsOf(folder)).toHaveLength(90);
+  });
+
   test('records that wait for a closed log are flushed as soon as any others', async () => {
     const folder = newFile();
     const partitions = createPartitions(inFolder(folder), { maxOpen: 2, mkdir: true, flushMs: 10 });

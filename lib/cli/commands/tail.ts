@@ -3,7 +3,6 @@ import { Dataset, openDataset, type LogRange, type Origin, type Range } from '..
 import { parseCount } from '../flags';
 import {
   groupSegments,
-  isOneFile,
   logsIn,
   openLocal,
   openLog,
@@ -74,7 +73,7 @@ function tail(files: string[], flags: Flags): Promise<void> {
     throw new UsageError('--follow needs a local file; a URL is read as it was when it was opened');
 
   return withOutput(printOptions(flags), async (output) => {
-    if (flags.merge) return tailMerged(files, flags, output);
+    if (flags.merge) return (flags.follow ? followMerged : tailMerged)(files, flags, output);
     if (flags.follow) return follow(files, flags, output);
     const whole = await openLog(files, flags);
     const filter = await filterFor(whole, flags);
@@ -84,57 +83,77 @@ function tail(files: string[], flags: Flags): Promise<void> {
   });
 }
 
-async function startOfLast(log: Log, filter: Filter, { records, where }: Flags): Promise<number> {
-  if (!filter.where) return Math.max(log.end - records, log.start);
-  let start = log.end;
-  const last = queried(log).query({ ...filter, select: [], reverse: true, limit: records });
-  for await (const { positions } of last.encoded()) start = positions.at(-1)!;
-  await sayDoubts(queried(log), filter, {
-    conditions: where,
-    matched: start < log.end || records === 0,
+async function startOfLast(
+  log: Log,
+  filter: Filter,
+  { records, where }: Flags,
+  { start: first, end }: Pick<LogRange, 'start' | 'end'> = log,
+): Promise<number> {
+  if (!filter.where) return Math.max(end - records, first);
+  let start = end;
+  const last = queried(log).query({
+    ...filter,
+    start: first,
+    end,
+    select: [],
+    reverse: true,
+    limit: records,
   });
+  for await (const { positions } of last.encoded()) start = positions.at(-1)!;
+  await sayDoubts(
+    queried(log),
+    { ...filter, start: first, end },
+    {
+      conditions: where,
+      matched: start < end || records === 0,
+    },
+  );
   return start;
 }
 
-/** The last records of each log, and any that follow. */
+/** The last records of each log. */
 async function tailMerged(names: string[], flags: Flags, output: Output): Promise<void> {
-  // A folder or a glob is followed as a whole too, for the logs that appear in it.
-  const searches = flags.follow ? names.filter((name) => !isOneFile(name)) : [];
-  const wholes = searches.map((name) => openDataset(name, openOptions(flags)));
   const logs = logsIn(names, flags);
-  const known = new Set(logs.map(({ name }) => name));
-  const watched = wholes.filter((_, k) => !known.has(searches[k]!));
-  for (const log of wholes) if (!watched.includes(log)) log.close();
-
   const selections: Selection[] = [];
   for (const { inputs } of logs) {
     const log = await openLog(inputs, flags);
     const filter = await filterFor(log, flags);
-    selections.push({
-      log: queried(log),
-      first: 0,
-      spec: { ...filter, start: await startOfLast(log, filter, flags) },
-    });
+    const start = await startOfLast(log, filter, flags);
+    selections.push({ log: queried(log), first: 0, spec: { ...filter, start } });
   }
-  for (const log of watched)
-    selections.push({ log, first: 0, spec: { ...(await filterFor(log, flags)), start: log.end } });
+  await printInOrder(({ source }) => logs[source]!.name, selections, flags, output, {});
+}
 
-  const finders = watched.map(logFinder);
-  const nameOf = ({ source, position }: Origin): string | undefined => {
-    if (source < logs.length) return logs[source]!.name;
-    const name = finders[source - logs.length]!(position);
-    return name === undefined || known.has(name) ? undefined : name;
-  };
-  if (flags.follow) endWithReader();
-  await printInOrder(nameOf, selections, flags, output, { follow: flags.follow });
+/** The same, and then all that follow. Each input is followed as a whole, since its logs may come and go. */
+async function followMerged(names: string[], flags: Flags, output: Output): Promise<void> {
+  const last: (Selection & { name: string })[] = [];
+  const coming: (Selection & { logAt: (position: number) => string })[] = [];
+  for (const { inputs } of groupSegments(names, flags)) {
+    const log = await openLocal(inputs, flags);
+    const filter = await filterFor(log, flags);
+    for (const range of log.logs()) {
+      const spec = {
+        ...filter,
+        start: await startOfLast(log, filter, flags, range),
+        end: range.end,
+      };
+      last.push({ log, first: 0, spec, name: range.name });
+    }
+    coming.push({ log, first: 0, spec: { ...filter, start: log.end }, logAt: logFinder(log) });
+  }
+  endWithReader();
+  await printInOrder(({ source }) => last[source]!.name, last, flags, output, {});
+  await output.flush();
+  const nameOf = ({ source, position }: Origin): string => coming[source]!.logAt(position);
+  await printInOrder(nameOf, coming, flags, output, { follow: true });
 }
 
 /** Gives the name of the log that holds a position, which is most often among the last. */
-function logFinder(dataset: Dataset): (position: number) => string | undefined {
+function logFinder(dataset: Dataset): (position: number) => string {
   let ranges: LogRange[] = [];
   return (position) => {
     if (position >= (ranges.at(-1)?.end ?? 0)) ranges = dataset.logs();
-    return ranges.findLast(({ start }) => start <= position)?.name;
+    return (ranges.findLast(({ start }) => start <= position) ?? ranges[0]!).name;
   };
 }
 

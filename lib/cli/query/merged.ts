@@ -48,7 +48,7 @@ export async function printMerged(
   const selections: Whole[] = [];
   for (const { inputs } of logs) selections.push(await selectWhole(inputs, flags));
   const counts = await output.twice((quiet) =>
-    printInOrder(({ source }) => names[source], selections, flags, output, { select, quiet }),
+    printInOrder(({ source }) => names[source]!, selections, flags, output, { select, quiet }),
   );
   const total = counts.reduce((sum, count) => sum + count, 0);
   for (const [source, selection] of selections.entries()) {
@@ -59,9 +59,9 @@ export async function printMerged(
   return total;
 }
 
-/** Returns the number of rows from each. A row whose log gets no name is left out. */
+/** Returns the number of rows from each. */
 export async function printInOrder(
-  nameOf: (origin: Origin) => string | undefined,
+  nameOf: (origin: Origin) => string,
   selections: Selection[],
   flags: SelectionFlags & MergeFlags,
   output: Output,
@@ -70,10 +70,10 @@ export async function printInOrder(
   const counts = selections.map(() => 0);
   let [lateRows, latestMs] = [0, 0];
   const onLate = ({ source, position, ms }: Origin & { ms: number }): void => {
-    const name = nameOf({ source, position });
-    if (name === undefined) return;
     if (lateRows++ === 0 && !quiet)
-      say(`${shownName(name)}: record ${position} is printed ${Math.ceil(ms)} ms out of order`);
+      say(
+        `${shownName(nameOf({ source, position }))}: record ${position} is printed ${Math.ceil(ms)} ms out of order`,
+      );
     latestMs = Math.max(latestMs, ms);
   };
   const { timeField: by, reverse, limit, late: lateMs } = flags;
@@ -92,15 +92,14 @@ export async function printInOrder(
   const wrapped = ({ source, position, row }: Origin & { row: Raw }): object =>
     flags.source || flags.positions
       ? {
-          ...(flags.source && { source: shownName(nameOf({ source, position })!) }),
+          ...(flags.source && { source: shownName(nameOf({ source, position })) }),
           ...(flags.positions && { position }),
           record: row,
         }
       : row;
 
   try {
-    for await (const rows of merged.batches({ follow: follow ? {} : undefined })) {
-      const batch = rows.filter((row) => nameOf(row) !== undefined);
+    for await (const batch of merged.batches({ follow: follow ? {} : undefined })) {
       for (const { source } of batch) counts[source]!++;
       await output.values(batch.map(wrapped));
       if (follow) await output.flush();

@@ -14,6 +14,9 @@ const LITERALS = new Map([
 
 const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 const QUOTED = /^(["'])(.*)\1$/s;
+const WORD = /^[\p{L}\p{N}_./:@+-]+$/u;
+/** As a count of seconds it would be after 2033. */
+const DATE_AND_HOUR = /^20\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])$/;
 const EIGHT_DIGIT_DATE = /^(\d{4})(\d\d)(\d\d)$/;
 /** A list, a second condition, a wildcard, brackets, or quotes that are curly or left open. */
 const LOOKS_LIKE_SYNTAX = /[,|*‘’“”]|&&|\s(?:and|or)\s|^not\s|^[([{"']/i;
@@ -82,10 +85,24 @@ export function refuseLookalikes(condition: string): void {
 }
 
 /**
+ * For `path!=value`, where the value is more than a word: the condition that some record should meet. If none
+ * does, the value is most likely several conditions, or an unset variable, and leaves out nothing.
+ */
+export function oppositeOfOddValue(condition: string): string | undefined {
+  const [, path, operator, value = ''] = shortFormOf(condition);
+  const isPlain = WORD.test(QUOTED.exec(value)?.[2] ?? value) || parseTime(value);
+  return operator === '!=' && !isPlain ? `${path}=${value}` : undefined;
+}
+
+/**
  * The time that a number stands for as a bound: a count since 1970 in the unit that its size
  * suggests, a date such as 20260101, or else a count of `timeUnit`.
  */
 export function timeOfNumber(text: string, { timeUnit, timeZone }: TimeOptions): Time {
+  if (timeUnit === undefined && DATE_AND_HOUR.test(text))
+    throw new UsageError(
+      `${text} could be a date with its hour, or seconds since 1970; write a time such as 2024-03-01T12:00, or give --time-unit s`,
+    );
   const time =
     parseTime(`@${text}`) ??
     parseTime(text.replace(EIGHT_DIGIT_DATE, '$1-$2-$3'), { timeZone }) ??

@@ -12,7 +12,7 @@ import { checkOptionNames, type OptionNames } from '../../core/option-names';
 import { TASK_OPTIONS } from '../../core/task-options';
 import type { CompressionOptions } from '../../write/compress/options';
 import { writeCompressed } from '../../write/write-compressed';
-import { CborseekError } from '../../core/errors';
+import { CborseekError, codeOf } from '../../core/errors';
 import { core } from '../../core/addon';
 import { fileModeOf, LOG_OPTIONS, type WriterOptions } from '../../write/options';
 import { Setbacks } from '../../write/warnings';
@@ -147,13 +147,20 @@ async function keepingPart(
     }).catch((error: Error) => {
       if (records === 0 || options.signal?.aborted) throw error;
       failure = error;
-      if (existsSync(path)) aside = freeSetAsidePath(path, 'partial', records);
+      if (existsSync(path) || showsDamage(error))
+        aside = freeSetAsidePath(path, 'partial', records);
       return { records, skipped: 0, problems: [] };
     });
   const result = await writeNew({ ...input, divert: () => aside }, path, options, untilFailure);
   if (!failure) return result;
   failure.message += `; the ${records === 1 ? 'record before it is' : `${records} records before it are`} in ${aside ?? path}`;
+  if (showsDamage(failure)) failure.message += ', and may be damaged';
   throw failure;
+}
+
+/** A checksum comes after the data that it is for. */
+function showsDamage(error: Error): boolean {
+  return ['ERR_DAMAGED', 'ERR_BAD_INDEX', 'ERR_BAD_COMPRESSION'].includes(codeOf(error) as string);
 }
 
 function refuseConflicts(input: Input, path: string, options: Options): void {

@@ -1,17 +1,18 @@
 // Matches the logs that a dataset has taken in with those that its inputs stand for now.
 import { core } from '../../core/addon';
-import { codeOf } from '../../core/errors';
+import { codeOf, succeeds } from '../../core/errors';
 import { mayHaveSegment } from '../../logs/folder';
-import { Listing, type ListingOptions } from '../../logs/inputs';
+import { Listing, statusOf, type ListingOptions } from '../../logs/inputs';
 import { hasSegments, type ListedLog } from '../../logs/listed';
-import { plainName } from '../../logs/names';
+import { isCompressedName, plainName } from '../../logs/names';
 import { firstPositionOf, hasOwnPositions } from '../../sources/positions';
-import type { Member, OpenMembers } from './member';
+import { Member, type OpenMembers } from './member';
 import { Placement } from './placement';
 import { replaced, Track } from './track';
 
 /** A writer can change its log between our listing and our opening, but hardly so many times in a row. */
 const MOST_ATTEMPTS = 8;
+const COPYING_PAUSE_MS = 60_000;
 
 /** @internal */
 export class Contents {
@@ -21,6 +22,9 @@ export class Contents {
   /** Whether the positions are those that the segments' names say, and expire with the segments. */
   hasOwnPositions = false;
   private readonly tracks = new Set<Track>();
+  private readonly numbered = new Map<string, boolean>();
+  /** Whether a new file was passed over at the last look, since it was still being copied in. */
+  private isWaiting = false;
   /** A file that has been deleted or replaced with other records, as of the last look. */
   private lost: { file: string; isReplaced: boolean } | undefined;
 
@@ -57,7 +61,7 @@ export class Contents {
   poll(): string | undefined {
     const { first = 0 } = this.positions.last.part;
     if (this.lost?.isReplaced) return this.lost.file;
-    if (this.lost || !this.growInPlace()) {
+    if (this.lost || this.isWaiting || !this.growInPlace()) {
       const tips = new Set([...this.tracks].map(({ tip }) => tip));
       this.members.releaseDeleted((member) => tips.has(member));
       this.untilSettled({ isFollowed: true }, (listing) => this.takeIn(listing));
@@ -69,7 +73,9 @@ export class Contents {
 
   /** A commit can come between the listing and the opening of a tip, which would show a part of it. */
   private untilSettled(options: ListingOptions, takeIn: (listing: Listing) => void): void {
-    let listing = new Listing(this.members.inputs, options);
+    const list = (): Listing =>
+      new Listing(this.members.inputs, { ...options, isMerelyNumbered: this.isMerelyNumbered });
+    let listing = list();
     for (let attempt = 1; ; attempt++) {
       let taken: string | undefined;
       try {
@@ -81,10 +87,22 @@ export class Contents {
         const isStale = codeOf(error) === 'ERR_EXPIRED' || codeOf(error) === 'ENOENT';
         if (!isStale || attempt === MOST_ATTEMPTS) throw error;
       }
-      listing = new Listing(this.members.inputs, options);
+      listing = list();
       if (tipsOf(listing) === taken) return;
     }
   }
+
+  /** As `batch.0000000000000001.cbor` is, which has more records than the next name would leave it. */
+  private readonly isMerelyNumbered = ({ name, parts: [first] }: ListedLog): boolean => {
+    if (first?.length === undefined) return false;
+    if (!this.numbered.has(name)) {
+      const member = new Member(first, { name }, this.members);
+      // Any failure is met by whoever reads that far.
+      succeeds(() => this.numbered.set(name, member.holds(first.length!)));
+      member.close();
+    }
+    return this.numbered.get(name) ?? false;
+  };
 
   /** Returns false if the logs must be listed again. */
   private growInPlace(): boolean {
@@ -127,15 +145,27 @@ export class Contents {
       if (isWanted(track)) this.continueWith(track, log);
     }
     this.lost = undefined;
+    this.isWaiting = false;
     for (const track of displaced) if (isWanted(track)) this.settle(track, unclaimed, isFollowed);
 
     [...listed].forEach(([key, log], index) => {
       if (!unclaimed.has(key) || !(isFollowed || index > lastKnown)) return;
+      if (isFollowed && this.isBeingCopied(log)) return void (this.isWaiting = true);
       const track = new Track(key, log, this.members);
       track.isFollowed = isFollowed;
       this.positions.addParts(track, log.parts, true);
       this.tracks.add(track);
     });
+  }
+
+  /** A compressed file cannot be followed as it grows. One that stays cut is an error in the end. */
+  private isBeingCopied({ name, parts }: ListedLog): boolean {
+    const status = isCompressedName(name) ? statusOf([name]) : undefined;
+    if (!status || Date.now() - Number(status.ctimeMs) > COPYING_PAUSE_MS) return false;
+    const member = new Member(parts[0]!, { name }, this.members);
+    const isWhole = status.size > 0 && succeeds(() => member.count());
+    member.close();
+    return !isWhole;
   }
 
   /** Goes on with the log that now has a track's name. Returns false if that is another log. */

@@ -27,6 +27,8 @@ export class OpenMembers {
   /** From the least recently used to the most. */
   private readonly open = new Set<Member>();
   private latest: Member | undefined;
+  /** A member is read as it is parked, which is no use of it. */
+  private isParking = false;
 
   constructor(
     public most: number,
@@ -35,7 +37,7 @@ export class OpenMembers {
   ) {}
 
   use(member: Member): void {
-    if (member === this.latest) return;
+    if (member === this.latest || this.isParking) return;
     this.latest = member;
     this.open.delete(member);
     this.open.add(member);
@@ -72,10 +74,12 @@ export class OpenMembers {
   }
 
   private parkDownTo(count: number): void {
+    this.isParking = true;
     for (const member of this.open) {
-      if (this.open.size <= count) return;
+      if (this.open.size <= count) break;
       if (this.mayPark(member) && member !== this.latest) member.park();
     }
+    this.isParking = false;
   }
 }
 

@@ -3,6 +3,7 @@
 import type { Limits } from '../../codec/options';
 import { refuse } from '../../core/arguments';
 import { CborseekError } from '../../core/errors';
+import { filesOfLogs } from '../../logs/inputs';
 import type { Doubt } from '../../query/doubts';
 import { Query } from '../../query/query';
 import type { Settings } from '../../query/spec';
@@ -23,7 +24,8 @@ export async function doubtsAboutFilter(
   { maxDepth }: Limits,
 ): Promise<Doubt[]> {
   if (settings.filter.uses.size === 0) return [];
-  const records = openDataset(log, { maxDepth });
+  // File by file, since a gap between segments is no obstacle here.
+  const records = openDataset(filesOfLogs([log]), { maxDepth });
   const occurs = async (path: string): Promise<boolean> => {
     const where = { [path]: { $exists: true } };
     return (await records.query({ where, limit: 1, signal: settings.signal }).count()) > 0;

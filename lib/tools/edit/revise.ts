@@ -7,6 +7,7 @@ import { TASK_OPTIONS, type TaskOptions } from '../../core/task-options';
 import { pathOf, type FileName } from '../../files/files';
 import { isRotated } from '../../logs/folder';
 import { parseSegmentPath } from '../../logs/names';
+import type { Doubt } from '../../query/doubts';
 import { encodeRequest } from '../../query/request';
 import { settingsOf } from '../../query/spec';
 import type { TimeOptions } from '../../query/times';
@@ -79,7 +80,15 @@ export async function update(
 ): Promise<Revised> {
   const path = pathOf(log, 'log');
   checkOptionNames('update', options, UPDATE_OPTIONS);
-  return revise(path, where, Native.Revising.Update, lowerChanges(changes, options), options);
+  // A field that is to be filled in is expected to be absent.
+  return revise(
+    path,
+    where,
+    Native.Revising.Update,
+    lowerChanges(changes, options),
+    options,
+    ({ reason, path }) => reason === 'absent' && Object.hasOwn(changes.$set ?? {}, path),
+  );
 }
 
 async function revise(
@@ -88,6 +97,7 @@ async function revise(
   action: Native.Revising,
   edits: Native.FieldEdit[],
   options: UpdateOptions,
+  isMeant: (doubt: Doubt) => boolean = () => false,
 ): Promise<Revised> {
   const { timeUnit, timeZone, signal, onProgress } = options;
   if (where === undefined) throw invalidArgument('where', 'an object of conditions', where);
@@ -105,7 +115,9 @@ async function revise(
 
   const dryRun = flag('dryRun', options.dryRun);
   const ignoresDoubts = flag('ignoreDoubts', options.ignoreDoubts);
-  const doubts = ignoresDoubts ? [] : await doubtsAboutFilter(log, settings, options);
+  const doubts = ignoresDoubts
+    ? []
+    : (await doubtsAboutFilter(log, settings, options)).filter((doubt) => !isMeant(doubt));
   // An update can be refused for any one record, and must then have changed no other segment.
   const triesFirst = doubts.length > 0 || (action === Native.Revising.Update && isRotated(log));
   if (dryRun || triesFirst) {

@@ -37,9 +37,11 @@ export class Reviser {
     const kept = clearLeftovers(log, isUnsealed, options.dryRun);
     if (isRotated(log)) await this.reviseSegments(log);
     else this.count(await this.revise(log));
-    await this.noteOtherForm(log);
-    if (this.erases || result.changed > 0)
-      for (const { file, reason } of kept) if (existsSync(file)) this.leave(file, reason);
+    await this.noteCopy(formsOf(log).find((form) => form !== log)!);
+    for (const { file, reason } of kept) {
+      if (reason === 'copy') await this.noteCopy(file);
+      else if ((this.erases || result.changed > 0) && existsSync(file)) this.leave(file, reason);
+    }
     return result;
   }
 
@@ -50,7 +52,7 @@ export class Reviser {
       for (const file of isWaiting ? [staged] : formsOf(segmentPath(log, first))) {
         // While a segment has both its forms, its records count once.
         const own = await this.reviseSegment(file, isWaiting);
-        counts ??= own;
+        if (own && own.changed > (counts?.changed ?? -1)) counts = own;
       }
       if (counts) this.count(counts);
     }
@@ -67,9 +69,8 @@ export class Reviser {
     this.leftPaths.add(real);
   }
 
-  /** `compress` and `decompress` keep their input. It was not named, so it is not changed. */
-  private async noteOtherForm(log: string): Promise<void> {
-    const other = formsOf(log).find((form) => form !== log)!;
+  /** Such as the input of `compress`. It was not named, so it is not changed. */
+  private async noteCopy(other: string): Promise<void> {
     if (!statSync(other, { throwIfNoEntry: false })?.isFile()) return;
     // One that cannot be read may hold anything.
     const rehearsed = await this.rehearse(other, 1).catch(() =>

@@ -76,7 +76,7 @@ Revised revise(const std::shared_ptr<const Snapshot>& log, Revision& revision,
   Recipe recipe = recipeOf(*log);
   if (revision.action != Revision::Action::Drop) {
     recipe.revisions = revisionsOf(*log);
-    recipe.revisions.push_back({records, end});
+    recipe.revisions.push_back({records, end, revision.action == Revision::Action::Update});
   }
   LogCopier copier(*log, recipe, packs, sink, &progress);
   uint64_t copied = log->data().begin;

@@ -304,12 +304,12 @@ void LogWalk::walkFreely(Mark from, Goal goal) {
       continue;
     }
 
-    Reader in(source_);
-    if (goal.offset == in.end() && startsGuard(in, firm.offset)) return commit(stretch, from, firm);
+    const bool isCut = stretch.damage->code == code::kTruncated;
+    if (Reader in(source_); isCut && goal.offset == in.end() && startsGuard(in, firm.offset))
+      return commit(stretch, from, firm);
 
     // A cut is no reason to doubt the items before it, unless they are strange.
-    if (stretch.doubt || stretch.damage->code != code::kTruncated)
-      firm = prober_.firmEnd(stretch, from);
+    if (stretch.doubt || !isCut) firm = prober_.firmEnd(stretch, from);
     commit(stretch, from, firm);
     Error cause = *stretch.damage;
     if (positionKnown_) cause.item = firm.position;

@@ -24,7 +24,12 @@ test.each([
   [['-w', 'level!=error,warn'], /one value/],
   [['-w', 'level!=error and service=api'], /one value/],
   [['-w', 'level!=error or level!=warn'], /one value/],
+  [['-w', 'level!="error" and service="api"'], /one value/],
+  [['-w', 'level!=error service=api'], /one value/],
+  [['-w', 'level!=error;service=api'], /one value/],
+  [['-w', 'level!='], /one value/],
   [['--since', '12345'], /neither a date/],
+  [['--until', '2024010112'], /could be a date/],
 ])('erase %j changes nothing', (flags, message) => {
   const log = logOf(sample);
   const before = filesBeside(log);
@@ -48,6 +53,17 @@ test('a field that only one late record has is no slip', async () => {
     ...range(30_000, (n) => ({ n })),
   ]);
   expect(await erase(log, { user: 1 })).toMatchObject({ changed: 1 });
+});
+
+test('an odd value that a record has, a backfill and a gap are no slips', async () => {
+  const log = logOf([{ msg: 'a b' }, { msg: 'gone' }, { msg: 'c' }], { rotate: { items: 1 } });
+  rmSync(segmentName(log, 1));
+  await update(log, { v: { $exists: false } }, { $set: { v: 1 } });
+  expect(cborseek(['erase', log, '-w', 'msg!=a b']).status).toBe(0);
+  expect(recordsOf([0, 2].map((first) => segmentName(log, first)))).toEqual([
+    { msg: 'a b', v: 1 },
+    {},
+  ]);
 });
 
 test('times that are text are ordered only against a time', () => {
@@ -133,6 +149,16 @@ describe('an erased value', () => {
     const reader = openSequence(output);
     expect([holders(log), reader.info().tornBytes, [...reader]]).toEqual([[], 0, [{ user: 'a' }]]);
     reader.close();
+  });
+
+  test('is looked for in what a failed pipe left, and in no file of another log', async () => {
+    const log = logOf([secret]);
+    const partial = appendTo(`${log}.partial-1`, [secret]);
+    writeFileSync(join(dirname(log), '.other.cbor.checkpoint'), 'secret');
+    await expect(erase(log, secret)).rejects.toMatchObject({ left: [{ file: partial }] });
+    await erase(partial, secret);
+    await erase(log, secret);
+    expect(holders(log)).toEqual(['.other.cbor.checkpoint']);
   });
 
   test('that stays anywhere is an error, after all else is done', async () => {
