@@ -29,6 +29,7 @@ class Follower {
     this.position = records.bounds({ start }).start;
     this.signal = signal;
     this.pollMs = integerIn('pollMs', pollMs, 1, 2 ** 31 - 1);
+    records.beginFollowing();
   }
 
   /** The cut of a torn tail can fail a read. `refresh` throws in its turn if records were lost. */

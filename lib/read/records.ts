@@ -111,6 +111,9 @@ export abstract class Records<T = unknown> extends Collection<T, Cursor> {
   /** @internal Throws if the live file that holds a position has been emptied. One system call. */
   abstract requireSameFile(position: number): void;
 
+  /** @internal */
+  beginFollowing(): void {}
+
   /** @internal Takes in all that is new, for a follower who has read the rest. Returns any file that has been deleted or replaced. */
   abstract poll(): string | undefined;
 

@@ -108,13 +108,12 @@ function hashOfPrefix(log: Handle, end: number): string | undefined {
 }
 
 function mayBeRevisionOf(log: Handle, { records, end, revisions = 0 }: Identity): boolean {
-  const before = core.revision(log.native, revisions);
-  // It may have grown before it was revised, but then in records and in bytes alike.
-  if (before)
-    return (
-      before.records >= records &&
-      Math.sign(before.records - records) === Math.sign(before.end - end!)
-    );
+  for (let number = revisions, before; (before = core.revision(log.native, number)); number++) {
+    // A reader who found no checkpoint has missed the count, so any later revision may be the one.
+    if (before.records === records && before.end === end) return true;
+    // It may have grown before it was revised.
+    if (number === revisions && before.records > records && before.end > end!) return true;
+  }
   // A log with no checksums keeps no count of its revisions.
   return register(Native.Register.A) === 0 && core.hasErasedRecord(log.native, records);
 }

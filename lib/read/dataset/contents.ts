@@ -57,6 +57,10 @@ export class Contents {
     if (this.lost?.isReplaced) throw replaced(this.lost.file);
   }
 
+  beginFollowing(): void {
+    for (const track of this.tracks) track.follow();
+  }
+
   /** Takes in all that is new in any log, for a follower who has read the rest. Returns any file that is lost. */
   poll(): string | undefined {
     const { first = 0 } = this.positions.last.part;
@@ -109,7 +113,7 @@ export class Contents {
     const { positions, listing } = this;
     let areInPlace = true;
     for (const track of this.inTurn()) {
-      track.isFollowed = true;
+      track.follow();
       areInPlace =
         (track.isRenamedAway ? isOpenAndLinked(track.tip) : track.isTipInPlace()) && areInPlace;
       positions.grow(track.tip);

@@ -225,6 +225,12 @@ export class Dataset<T = unknown> extends Records<T> {
   }
 
   /** @internal */
+  override beginFollowing(): void {
+    this.requireOpen();
+    this.contents.beginFollowing();
+  }
+
+  /** @internal */
   poll(): string | undefined {
     this.requireOpen();
     return this.contents.poll();

@@ -37,6 +37,13 @@ export class Track implements Membership {
     if ((member.part.first ?? Infinity) < (this.tip.part.first ?? 0)) this.requireSameLog();
   }
 
+  /** A tip that was parked before has not been noted, and is opened for that. */
+  follow(): void {
+    if (this.isFollowed) return;
+    this.isFollowed = true;
+    if (this.tip.wasOpened) succeeds(() => this.tip.acquire());
+  }
+
   onPark(member: Member): void {
     if (this.isFollowed && member === this.tip) this.parkedAs = this.identityOfTip();
   }
@@ -122,11 +129,15 @@ export class Track implements Membership {
   private isContinuedBy(next: Member, isRenamed: boolean): boolean {
     const { tip } = this;
     tip.noteRecords();
+    // Every file starts as an empty one does.
+    if ((tip.opened ? tip.count() : this.parkedAs?.records) === 0 && (isRenamed || tip.part.first))
+      return (
+        tip.opened !== undefined &&
+        core.fileNumber(tip.opened.native) === core.fileNumber(next.acquire().native)
+      );
     if (startsWith(next, tip.known)) {
       // A file that was written again under its own name is a new log, even if it starts alike.
-      // So is any that follows an empty one, with which all files start.
-      const isRewritten =
-        tip.isUnlinked && (next.acquire().path === tip.opened!.path || tip.count() === 0);
+      const isRewritten = tip.isUnlinked && next.acquire().path === tip.opened!.path;
       return !isRewritten || revisionsOf(next.sequence) > revisionsOf(tip.sequence);
     }
     const identity = tip.opened ? this.identityOfTip() : this.parkedAs;
