@@ -104,6 +104,7 @@ async function writeAtomically(world, log, given, mode) {
 /** Each record is as it was or as it should be. The user deletes the copies that it reports. */
 async function revise(world, log, given, job, revised) {
   let left = [];
+  const hadCheckpoint = readdirSync(log.folder).some((name) => name.endsWith('.checkpoint'));
   const outcome = await underFault(given.fault, () =>
     job().catch((error) => {
       if (error.code !== 'ERR_INCOMPLETE') throw error;
@@ -114,6 +115,7 @@ async function revise(world, log, given, job, revised) {
     assert.deepEqual([file, reason], [`${log.path}.zst`, 'copy']);
     rmSync(file);
   }
+  if (outcome !== 'done' && hadCheckpoint) world.wasInterrupted = true;
   const { values } = log.read();
   const records = log.records.map((record, k) => {
     const isLeft = outcome !== 'done' && isDeepStrictEqual(values[k], record.value);

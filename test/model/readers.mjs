@@ -51,9 +51,11 @@ class Reader {
     // After a revision a file is known by a few of its records, which may all have changed.
     const isUnknowable =
       this.has('replaced') || this.has('updated') || (this.has('renamed') && this.has('erased'));
+    // A rewrite first deletes the checkpoint of a log that is not sealed, and with it the count of revisions.
+    const isUncounted = this.has('erased') && this.world.wasInterrupted;
     const isExplained =
       (error.code === 'ERR_EXPIRED' && (this.has('pruned') || this.has('replaced'))) ||
-      (error.code === 'ERR_FILE_CHANGED' && isUnknowable) ||
+      (error.code === 'ERR_FILE_CHANGED' && (isUnknowable || isUncounted)) ||
       (error.code === 'ENOENT' && !this.logs.some(({ exists }) => exists));
     if (!isExplained) throw error;
   }

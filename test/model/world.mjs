@@ -89,6 +89,8 @@ export class World {
   backups = new Map();
   readers = [];
   nextId = 0;
+  /** Whether a revision has failed beside a log that was not sealed. */
+  wasInterrupted = false;
 
   /** With a small `maxOpen`, the readers must know their files again after closing them. */
   async open(maxOpen) {

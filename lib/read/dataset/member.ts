@@ -17,6 +17,7 @@ export interface Membership {
   /** Throws if the log has been started anew, so that a file of this name is no longer its own. */
   onFirstOpen?(member: Member): void;
   onPark?(member: Member): void;
+  mustStayOpen?(member: Member): boolean;
 }
 
 /** @internal Keeps at most `most` members open, but for those that are pinned. */
@@ -70,7 +71,7 @@ export class OpenMembers {
   }
 
   private mayPark(member: Member): boolean {
-    return member.pins === 0 && member !== this.last;
+    return member.pins === 0 && member !== this.last && !member.log.mustStayOpen?.(member);
   }
 
   private parkDownTo(count: number): void {

@@ -44,6 +44,13 @@ export class Track implements Membership {
     if (this.tip.wasOpened) succeeds(() => this.tip.acquire());
   }
 
+  /** An empty segment could not be told from that of a log which has replaced its own. */
+  mustStayOpen(member: Member): boolean {
+    return (
+      this.isFollowed && member === this.tip && Boolean(member.part.first) && member.length === 0
+    );
+  }
+
   onPark(member: Member): void {
     if (this.isFollowed && member === this.tip) this.parkedAs = this.identityOfTip();
   }
