@@ -32,13 +32,13 @@ class Follower {
     records.beginFollowing();
   }
 
-  /** The cut of a torn tail can fail a read. `refresh` throws in its turn if records were lost. */
+  /** The cut of a torn tail can fail a read, and so can the rename of a parked file. `refresh` throws in its turn if records were lost. */
   look<T>(read: () => T): T {
     this.signal?.throwIfAborted();
     try {
       return read();
     } catch (error) {
-      if (codeOf(error) !== 'ERR_FILE_CHANGED') throw error;
+      if (codeOf(error) !== 'ERR_FILE_CHANGED' && codeOf(error) !== 'ENOENT') throw error;
       this.records.takeInNew();
       return read();
     }

@@ -36,6 +36,8 @@ export class Placement extends Positions<Member> {
       track.setTip(previous);
       throw error;
     }
+    // The last file may be closed from now on, and be gone by the time that its count is needed.
+    if (opens && this.isCounted) this.last.length ??= this.last.count();
     for (const member of members) this.place(member, 0);
   }
 
