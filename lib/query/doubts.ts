@@ -95,7 +95,9 @@ export function doubtsAbout(need: Need, census: Census | undefined): Doubt[] {
   const { path, role } = need;
   const { complete, tallies } = census;
   const records = tallies.get(Native.Sort.Record)!.count;
-  const among = `${complete ? '' : 'a sample of '}${grouped(records)} record${records === 1 ? '' : 's'}`;
+  // Only on demand, since `toLocaleString` loads the locale data.
+  const among = (): string =>
+    `${complete ? '' : 'a sample of '}${grouped(records)} record${records === 1 ? '' : 's'}`;
   const findings = [...withTextsJoined(tallies, need)].flatMap(
     ([sort, { count, example }]): Finding | [] => {
       const found = (reason: Doubt['reason'], message: string): Finding => ({
@@ -109,10 +111,10 @@ export function doubtsAbout(need: Need, census: Census | undefined): Doubt[] {
         if (obstacle)
           return found(
             'hidden',
-            `${path} cannot be found in ${grouped(count)} of ${among}: ${obstacle}; ${REWRITE} mends that`,
+            `${path} cannot be found in ${grouped(count)} of ${among()}: ${obstacle}; ${REWRITE} mends that`,
           );
         if (count < records) return [];
-        const where = complete ? 'record' : `record in ${among}`;
+        const where = complete ? 'record' : `record in ${among()}`;
         return found(
           'absent',
           `no ${census.filtered ? 'matching ' : ''}${where} has a field ${path}; \`cborseek info --fields\` lists them`,
@@ -126,7 +128,7 @@ export function doubtsAbout(need: Need, census: Census | undefined): Doubt[] {
 
       const [reason, remedy] = objectionTo(sort, example, need) ?? [];
       if (!reason) return [];
-      const values = `${grouped(count)} value${count === 1 ? '' : 's'} in ${among}`;
+      const values = `${grouped(count)} value${count === 1 ? '' : 's'} in ${among()}`;
       return found(
         reason,
         `${path} holds ${SORTS.get(sort)![0]}, such as ${shown(example)} (${values}), ${remedy}`,
