@@ -257,7 +257,7 @@ export function moveFinishedFile(
   }
 }
 
-function refuseExisting(path: string): void {
+export function refuseExisting(path: string): void {
   if (lstatSync(path, { throwIfNoEntry: false })) throw alreadyExists(path);
 }
 

@@ -1,5 +1,5 @@
 // Many new logs in one folder, of which none has its name before all are whole.
-import { constants, existsSync, lstatSync, mkdirSync } from 'node:fs';
+import { constants, existsSync, mkdirSync } from 'node:fs';
 import { CborseekError, codeOf } from '../core/errors';
 import { atExit } from '../core/exit';
 import { removeFolder } from '../files/files';
@@ -7,7 +7,7 @@ import { makeFolderOf, syncFolderOf } from '../files/folder';
 import { lockFile, lockIfPresent, type LockedFile } from '../files/lock';
 import { absolutePath, inFolder } from '../files/paths';
 import { PRIVATE_MODE, type Permissions } from '../files/permissions';
-import { alreadyExists, moveFinishedFile } from './atomic-file';
+import { refuseExisting, moveFinishedFile } from './atomic-file';
 import { KnownFolders } from './folder';
 import { refuseToHideSegments } from './lock';
 import { batchPath } from './names';
@@ -71,7 +71,7 @@ export class Batch {
     const target = inFolder(this.folder, entry);
     refuseToHideSegments(target, this.known.readLog);
     if (this.replaces) lockIfPresent(target)?.close();
-    else if (lstatSync(target, { throwIfNoEntry: false })) throw alreadyExists(target);
+    else refuseExisting(target);
   }
 }
 

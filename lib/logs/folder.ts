@@ -4,8 +4,8 @@ import { basename } from 'node:path';
 import { codeOf } from '../core/errors';
 import { beside } from '../files/paths';
 import { committedEnd } from './guard';
-import { formsOf, parseSegmentPath, segmentPath, sidePath, stemOf } from './names';
-import { committedPlan, stagedPath, type Plan } from './plan';
+import { formsOf, parseSegmentPath, segmentPath, stemOf } from './names';
+import { committedPlan, hasStaging, stagedPath, type Plan } from './plan';
 import { emptyLog, hasSide, pathOfStored, sortIntoLogs, type StoredLog } from './stored';
 
 const MOST_READINGS = 8;
@@ -112,7 +112,7 @@ export function readAllOf(name: string): StoredLog {
 
 /** Whether this is surely the name of a file, and not of a rotated log. It needs no listing. */
 export function namesFile(name: string): boolean {
-  return existsSync(name) && !existsSync(sidePath(name, 'staging'));
+  return existsSync(name) && !hasStaging(name);
 }
 
 /** Whether this names segments and no file. */
@@ -130,12 +130,12 @@ export function existsInAnyForm(file: string): boolean {
 /** Whether a rotated log may have a segment that starts at this position. It needs no listing. */
 export function mayHaveSegment(log: string, first: number): boolean {
   // In this order, since segments move from the one to the other.
-  return existsSync(sidePath(log, 'staging')) || existsInAnyForm(segmentPath(log, first));
+  return hasStaging(log) || existsInAnyForm(segmentPath(log, first));
 }
 
 /** Whether a commit other than `known` is putting new segments in place of a log's own. */
 export function isBeingReplaced(log: string, known: string | undefined): boolean {
-  const plan = existsSync(sidePath(log, 'staging')) ? committedPlan(log) : undefined;
+  const plan = committedPlan(log);
   return plan?.replaces === true && plan.id !== known;
 }
 

@@ -22,7 +22,7 @@ import {
 } from './listed';
 import { compressedName, isLogInFolder } from './names';
 import { Stamps } from './stamps';
-import { pathOfStored, type Segment } from './stored';
+import { pathOfStored, type Segment, type StoredLog } from './stored';
 
 /** What a dataset does not read, and may have been meant to. */
 export interface Omission {
@@ -101,10 +101,7 @@ export class Listing {
         throw notFound('this is a directory with no .cbor or .cbor.zst file', given);
       return this.foundBy(given, logs);
     }
-    const log = readLog(
-      path,
-      this.list(beside(path, ''), () => folderOf(path)),
-    );
+    const log = this.readLog(path);
     if (log.file.plain !== undefined) return [logOfFile(path)];
     if (log.segments.length > 0) return [logOfSeries(log)];
     if (isPattern(given)) {
@@ -122,6 +119,13 @@ export class Listing {
     this.stamps.add(this.inputs.absolute(prefix || '.'));
     this.folders.push(read());
     return this.folders.at(-1)!;
+  }
+
+  private readLog(name: string): StoredLog {
+    return readLog(
+      name,
+      this.list(beside(name, ''), () => folderOf(name)),
+    );
   }
 
   private inFolder(folder: string): ListedLog[] {
@@ -157,10 +161,7 @@ export class Listing {
     const lastOfEach = new Map(logs.map((log) => [log.name, log]));
     return logs.map((log) => {
       if (!isOfNamedSegments(log) || lastOfEach.get(log.name) !== log) return log;
-      const stored = readLog(
-        log.name,
-        this.list(beside(log.name, ''), () => folderOf(log.name)),
-      );
+      const stored = this.readLog(log.name);
       const later = logOfSeries(stored, ({ first }) => first >= log.parts.at(-1)!.first!);
       return later.parts.length > 0 ? { ...later, isWholeSeries: false } : log;
     });
@@ -223,6 +224,11 @@ export function filesMatching(glob: string): string[] {
   return files.sort(byNumbers());
 }
 
+/** @internal The first of a file's names that exists, or else its first. */
+export function presentName(names: readonly string[]): string {
+  return names.find((name) => existsSync(name)) ?? names[0]!;
+}
+
 /** @internal Of the first of these names that exists. */
 export function statusOf(names: readonly string[]): BigIntStats | undefined {
   for (const name of names) {
@@ -238,7 +244,5 @@ export function statusOf(names: readonly string[]): BigIntStats | undefined {
 /** @internal The files of the logs that some inputs stand for, in order. */
 export function filesOfLogs(paths: readonly string[]): string[] {
   const { logs } = new Listing(new Inputs(paths), { mustExist: true });
-  return logs.flatMap(({ parts }) =>
-    parts.map(({ names }) => names.find((name) => existsSync(name)) ?? names[0]!),
-  );
+  return logs.flatMap(({ parts }) => parts.map(({ names }) => presentName(names)));
 }

@@ -8,7 +8,7 @@ import { syncFolderOf } from '../files/folder';
 import { isNamed, lockFile, type LockedFile } from '../files/lock';
 import { isRotated, readAllOf, readLog } from './folder';
 import { parseSegmentPath, sidePath } from './names';
-import { committedPlan } from './plan';
+import { committedPlan, hasStaging } from './plan';
 import { removeSegment } from './removal';
 import { settleStaging } from './staging';
 import { hasSide, type StoredLog } from './stored';
@@ -17,7 +17,7 @@ import { hasSide, type StoredLog } from './stored';
 export function lockLog(path: string, flags?: number, mode?: number): LockedFile {
   const series = parseSegmentPath(path)?.log ?? path;
   // Until its segments are in place, a commit rests on this file staying as it is.
-  if (existsSync(sidePath(series, 'staging')) && committedPlan(series)) lockSeries(series).close();
+  if (committedPlan(series)) lockSeries(series).close();
   const file = lockOrExplain(path, () => lockFile(path, flags, mode));
   try {
     takeBackAppend(file);
@@ -57,7 +57,7 @@ export function lockSeries(log: string, fileMode?: number): LockedFile {
 /** For a job that goes on beside a writer. Returns false if a writer has segments staged. */
 export function settleUnlessLocked(log: string): boolean {
   try {
-    if (existsSync(sidePath(log, 'staging'))) lockSeries(log).close();
+    if (hasStaging(log)) lockSeries(log).close();
     return true;
   } catch (error) {
     if (codeOf(error) === 'ERR_LOCKED') return false;

@@ -30,6 +30,11 @@ export interface Plan {
   readonly witness: Witness;
 }
 
+/** Whether a commit is under way, or was cut short. */
+export function hasStaging(log: string): boolean {
+  return existsSync(sidePath(log, 'staging'));
+}
+
 export function planPath(log: string): string {
   return inFolder(sidePath(log, 'staging'), 'plan');
 }
@@ -54,6 +59,7 @@ export function readWitness(descriptor: number, offset: number, length: number):
 
 /** The plan of a commit that has happened, and whose segments may not all be in place. */
 export function committedPlan(log: string): Plan | undefined {
+  if (!hasStaging(log)) return undefined;
   try {
     const [text, author] = withFile(
       planPath(log),

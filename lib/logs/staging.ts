@@ -27,6 +27,7 @@ import { readAllOf } from './folder';
 import { segmentPath, sidePath } from './names';
 import {
   committedPlan,
+  hasStaging,
   packPlan,
   planPath,
   readWitness,
@@ -112,7 +113,7 @@ export class Staging {
 
 /** Finishes a commit that was cut short, or removes what was staged for one that never happened. */
 export function settleStaging(log: string): void {
-  if (!existsSync(sidePath(log, 'staging'))) return;
+  if (!hasStaging(log)) return;
   const plan = committedPlan(log);
   if (plan) moveIntoPlace(log, plan);
   else removeStaging(log);

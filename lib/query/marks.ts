@@ -136,7 +136,7 @@ class Matching {
     for (const [log, series] of this.logs) {
       if (ends.has(log) || !series[0]!.file.isWholeSeries) continue;
       pushTo(movedLogs, basename(log), series);
-      if (!this.isMarked(series)) pushTo(movedLogs, firstOf(series[0]!), series);
+      pushTo(movedLogs, firstOf(series[0]!), series);
     }
 
     for (const [log, { mark, end }] of ends) {

@@ -6,12 +6,13 @@ import { Listing, statusOf, type ListingOptions } from '../../logs/inputs';
 import { hasSegments, type ListedLog } from '../../logs/listed';
 import { isCompressedName, plainName } from '../../logs/names';
 import { firstPositionOf, hasOwnPositions } from '../../sources/positions';
-import { Member, type OpenMembers } from './member';
+import type { Member, OpenMembers } from './member';
 import { Placement } from './placement';
 import { replaced, Track } from './track';
 
 /** A writer can change its log between our listing and our opening, but hardly so many times in a row. */
 const MOST_ATTEMPTS = 8;
+/** A compressed file that has been cut short for longer than this is not being copied any more. */
 const COPYING_PAUSE_MS = 60_000;
 
 /** @internal */
@@ -99,12 +100,10 @@ export class Contents {
   /** As `batch.0000000000000001.cbor` is, which has more records than the next name would leave it. */
   private readonly isMerelyNumbered = ({ name, parts: [first] }: ListedLog): boolean => {
     if (first?.length === undefined) return false;
-    if (!this.numbered.has(name)) {
-      const member = new Member(first, { name }, this.members);
-      // Any failure is met by whoever reads that far.
-      succeeds(() => this.numbered.set(name, member.holds(first.length!)));
-      member.close();
-    }
+    const holdsMore = (member: Member): boolean => member.holds(first.length!);
+    // Any failure is met by whoever reads that far.
+    if (!this.numbered.has(name))
+      succeeds(() => this.numbered.set(name, this.members.peek(first, name, holdsMore)));
     return this.numbered.get(name) ?? false;
   };
 
@@ -166,10 +165,8 @@ export class Contents {
   private isBeingCopied({ name, parts }: ListedLog): boolean {
     const status = isCompressedName(name) ? statusOf([name]) : undefined;
     if (!status || Date.now() - Number(status.ctimeMs) > COPYING_PAUSE_MS) return false;
-    const member = new Member(parts[0]!, { name }, this.members);
-    const isWhole = status.size > 0 && succeeds(() => member.count());
-    member.close();
-    return !isWhole;
+    const count = (): number => this.members.peek(parts[0]!, name, (member) => member.count());
+    return !(status.size > 0 && succeeds(count));
   }
 
   /** Goes on with the log that now has a track's name. Returns false if that is another log. */

@@ -1,10 +1,9 @@
 // The files of a dataset, of which only the most recently used are open.
-import { existsSync } from 'node:fs';
 import { core, registers } from '../../core/addon';
 import { CborseekError, codeOf, succeeds } from '../../core/errors';
 import { Lifetime } from '../../core/lifetime';
 import { isOutOfDescriptors } from '../../files/files';
-import type { Inputs } from '../../logs/inputs';
+import { presentName, type Inputs } from '../../logs/inputs';
 import type { ListedPart } from '../../logs/listed';
 import { Handle, type OpenOptions } from '../../sources/handle';
 import type { Placed } from '../../sources/positions';
@@ -43,6 +42,16 @@ export class OpenMembers {
     this.open.delete(member);
     this.open.add(member);
     this.parkDownTo(this.most);
+  }
+
+  /** Looks into a file that has no place among the positions, and closes it again. */
+  peek<T>(part: ListedPart, name: string, look: (member: Member) => T): T {
+    const member = new Member(part, { name }, this);
+    try {
+      return look(member);
+    } finally {
+      member.close();
+    }
   }
 
   /** For a process that is out of descriptors. Returns whether it could give any back. */
@@ -132,8 +141,7 @@ export class Member implements Placed {
 
   /** The name that it has now. */
   get file(): string {
-    const paths = this.part.names.map(this.members.inputs.reach);
-    return paths.find((path) => existsSync(path)) ?? paths[0]!;
+    return presentName(this.part.names.map(this.members.inputs.reach));
   }
 
   /** Its handle, if it is open. */

@@ -115,12 +115,7 @@ export class Track implements Membership {
     if (!next || (this.tip.opened && this.tip.holds(next.first! - first))) return false;
     const before = parts.findLast((part) => part.first! < first);
     if (!before) return true;
-    const member = new Member(before, { name: this.name }, this.members);
-    try {
-      return !member.holds(first - before.first!);
-    } finally {
-      member.close();
-    }
+    return !this.members.peek(before, this.name, (member) => member.holds(first - before.first!));
   }
 
   setTip(tip: Member): void {
