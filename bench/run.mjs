@@ -13,6 +13,7 @@ const SUITES = [
   'records',
   'records:zeek',
   'records:earthquakes',
+  'records:trace',
   'scans',
   'search',
   'queries',

@@ -9,13 +9,18 @@ import { root } from './native-sources.mjs';
 const LAYERS = {
   native: [
     ...['base', 'storage/os', 'storage', 'storage/zstd', 'cbor/wire', 'cbor/resolve', 'cbor/value'],
+    'cbor/batch',
     ...[
       'index',
       'index/summary',
       'read/tape',
       'read',
+      'query/report.hpp',
+      'query/profile',
       'query',
       'query/sinks',
+      'query/order',
+      'query/groups',
       'query/run',
       'write',
     ],
@@ -26,6 +31,7 @@ const LAYERS = {
       'formats/print',
       'formats/arrow',
       'formats/cbson',
+      'outputs',
       'binding',
     ],
   ],

@@ -74,6 +74,8 @@ declare namespace Native {
   interface Core {
     /** Writes the tape of one item, under the settings in the registers. */
     decode(bytes: Uint8Array): Parts;
+    /** An array of the first of some items that stand alone, each after `gap` other bytes. */
+    decodeRows(bytes: Uint8Array, gap: number): Parts;
     /** Checks that the bytes are one item, and transcodes it. */
     standAlone(bytes: Uint8Array): ArrayBuffer;
     /** The next index of a string table, once the strings in these bytes have taken theirs. */

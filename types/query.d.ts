@@ -1,28 +1,8 @@
 declare namespace Native {
   /** One run of a query. During a round on the pool, it may only be closed or given staged parts. */
   type Query = External<'Query'>;
+  type Profile = External<'Profile'>;
   type Bisection = External<'Bisection'>;
-
-  /** The nodes of a filter. native/query/filter.hpp describes them. */
-  const enum Operator {
-    And,
-    Or,
-    Not,
-    Exists,
-    Same,
-    Type,
-    Size,
-    ElemMatch,
-    Search,
-    In,
-    Less,
-    LessOrEqual,
-    Greater,
-    GreaterOrEqual,
-    StartsWith,
-    Contains,
-    Matches,
-  }
 
   /** native/query/pattern.hpp describes them. */
   const enum Spelling {
@@ -31,60 +11,12 @@ declare namespace Native {
     AsciiFolds = 4,
   }
 
-  const enum Measure {
-    Records,
-    Count,
-    Sum,
-    Min,
-    Max,
-    Mean,
-    Distinct,
-    Quantile,
-    RoughQuantile,
-  }
-
-  const enum Output {
-    Records,
-    Columns,
-    Groups,
-    Census,
-  }
-
-  /** What a census counts for a path. Up to `Repeated` it counts records, and then values. */
-  const enum Sort {
-    /** Every record that it has seen. */
-    Record,
-    Missing,
-    /** A map has a key of the path twice. The example is that key. */
-    Repeated,
-    Null,
-    Number,
-    /** A float of 16 or 32 bits that looks rounded. */
-    NarrowFloat,
-    /** A number that looks like a time, in another unit than the query's. */
-    OtherUnit,
-    Text,
-    QuotedNumber,
-    /** A quoted number that the query can read as a time. */
-    QuotedTime,
-    TimeText,
-    /** A time with no zone, in a query with none. */
-    Zoneless,
-    Bytes,
-    Uuid,
-    Boolean,
-    Time,
-    TimeMap,
-    Map,
-    /** Within an array. */
-    Array,
-    Tag,
-  }
-
+  /** native/query/run/execution.hpp describes them. */
   const enum QueryState {
-    Reading,
-    PartsDone,
-    Satisfied,
+    Ready,
+    WantsParts,
+    WantsPass,
+    Done,
   }
 
   const enum Side {
@@ -93,60 +25,6 @@ declare namespace Native {
     AtOrPast,
     OutOfOrder,
   }
-
-  /** At least one row. */
-  interface Rows {
-    bytes: Uint8Array;
-    positions: Float64Array;
-    ends: Float64Array;
-    /** If asked for: seconds, or NaN, and nanoseconds for each. */
-    times?: Float64Array;
-  }
-
-  const enum ColumnKind {
-    Boolean,
-    Signed,
-    Unsigned,
-    Float,
-    Timestamp,
-    Decimal,
-    Text,
-    Bytes,
-    Json,
-    List,
-    Struct,
-  }
-
-  /** native/formats/arrow/column.hpp describes it. */
-  interface ColumnType {
-    readonly name: string;
-    readonly kind: ColumnKind;
-    readonly width: number;
-    readonly scale: number;
-    readonly children: readonly ColumnType[];
-  }
-
-  /** native/formats/arrow/type_sink.hpp describes them. */
-  const enum Seen {
-    Boolean = 1,
-    Integer = 2,
-    Negative = 4,
-    PastSigned = 8,
-    PastFloat = 16,
-    Float = 32,
-    Decimal = 64,
-    Text = 128,
-    Bytes = 256,
-    Time = 512,
-    Nanos = 1024,
-    FarTime = 2048,
-    Array = 4096,
-    Map = 8192,
-    Other = 16384,
-  }
-
-  /** In place of rows: what their types are, or batches of columns. */
-  type Columnar = 'types' | ColumnType;
 
   interface PartPlan {
     blocks: number;
@@ -159,9 +37,7 @@ declare namespace Native {
 
   interface Core {
     /** lib/query/request.ts describes the bytes. */
-    createQuery(request: Uint8Array, job: Job, columnar?: Columnar): Query;
-    /** What a query of columns makes of these rows. */
-    convertRows(query: Query, rows: Uint8Array, positions: Float64Array): Rows;
+    createQuery(request: Uint8Array, job: Job): Query;
     /**
      * Keeps records of the log or the array in the registers for a later round. `first` is added to
      * positions. Returns whether the log's length is known without a scan.
@@ -181,32 +57,36 @@ declare namespace Native {
       known: KnownFile,
     ): void;
     explainPart(handle: Handle, query: Query, first: number, start: number, end: number): PartPlan;
-    /** The rows of a part's records at these positions, of which there is at least one. */
-    pickFromPart(
-      handle: Handle,
-      query: Query,
-      first: number,
-      start: number,
-      end: number,
-      positions: Float64Array,
-    ): Rows;
     takeStagedParts(query: Query): void;
-    /** Whether the event loop can wait for all the parts that it has taken. */
-    isQuerySmall(query: Query): boolean;
-    /** Reads on, until the parts run out or there are rows to give. */
-    runRound(query: Query): Rows | undefined;
-    startRound(query: Query): Promise<Rows | undefined>;
-    /** Sets `A` to the `QueryState`, and `B` to the number of rows that `finishQuery` will sort. */
+    /** Sets `A` to the `QueryState`. */
     pollQuery(query: Query): void;
-    /** The rows that come only after the last part. */
-    finishQuery(query: Query): Rows | undefined;
-    finishQuery(query: Query, job: Job): Promise<Rows | undefined>;
-    /** After `finishQuery`: whether it gave nothing, since it must be given the same parts again. */
-    wantsAnotherPass(query: Query): boolean;
+    /** Returns the positions of the only records that the pass needs, unless it needs all. */
+    startPass(query: Query): Float64Array | undefined;
+    endPass(query: Query): void;
+    /** Whether the event loop can wait for the next round. */
+    isQuerySmall(query: Query): boolean;
+    /** Goes on until the parts run out or there are rows to give. */
+    runRound(query: Query): void;
+    /** `job` is that of the query. */
+    startRound(query: Query, job: Job): Promise<void>;
+    /** Sets `A` to the number of rows that the last round gave, and `B` to their bytes. */
+    measureRows(query: Query): void;
+    takeRows(
+      query: Query,
+      into: { bytes: Uint8Array; positions: Float64Array; ends: Float64Array },
+    ): void;
+    /** lib/query/request.ts describes the bytes. */
+    reportOfQuery(query: Query): ArrayBuffer;
     /** Cancels any round, and lets go of the files. */
     closeQuery(query: Query): void;
 
-    /** Seconds since 1970, and in `A` nanoseconds. `times` is an array of what `lowerTimes` gives. */
+    /** lib/query/profile.ts describes the bytes of the scope and of the profile. */
+    createProfile(scope: Uint8Array): Profile;
+    /** Adds the value at the place in the registers, as a record. */
+    addToProfile(handle: Handle, profile: Profile): void;
+    readProfile(profile: Profile): ArrayBuffer;
+
+    /** Seconds since 1970, and in `A` nanoseconds. `times` is what `lowerTimes` gives. */
     readTime(text: string, times: Uint8Array): number | undefined;
     /** The number of the one unit that puts a count between 1990 and 2200. */
     likelyUnitOf(count: number): number | undefined;

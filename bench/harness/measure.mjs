@@ -38,9 +38,9 @@ function answerChecker() {
 
 /**
  * Times each contender in turn, round after round, and checks that all return the same answer.
- * `before(name)` is not timed. Gives seconds for each of `per` units of work.
+ * `before(name)` and `after(name)` are not timed. Gives seconds for each of `per` units of work.
  */
-export function race(contenders, { per = 1, before, rounds } = {}) {
+export function race(contenders, { per = 1, before, after, rounds } = {}) {
   const check = answerChecker();
   const sample = async (run, name) => {
     await before?.(name);
@@ -48,6 +48,7 @@ export function race(contenders, { per = 1, before, rounds } = {}) {
     const answer = await run();
     const seconds = (performance.now() - start) / 1000;
     check(name, answer);
+    await after?.(name);
     return seconds / per;
   };
   return interleave(contenders, sample, rounds);

@@ -1,74 +1,129 @@
-// Finding, filtering and grouping three kinds of log, beside ripgrep and DuckDB on their NDJSON.
-import { openSequence } from '../../dist/bundle/index.js';
-import { reload } from '../harness/data.mjs';
+// Ten questions and four ways of taking rows out, on four kinds of log that have no summaries, beside
+// DuckDB on their NDJSON. The files are read as they were just written.
+import { rmSync } from 'node:fs';
+import { exportRows, openSequence } from '../../dist/bundle/index.js';
+import { dataFile } from '../harness/data.mjs';
 import { filesOf, KIND_NAMES, kindOf } from '../harness/kinds.mjs';
 import { race } from '../harness/measure.mjs';
 import { run } from '../harness/processes.mjs';
-import { atLeast, faster, timings } from '../harness/report.mjs';
+import { questionsOf } from '../harness/questions.mjs';
+import { atLeast, digits, duration, faster, table } from '../harness/report.mjs';
 import { openLines } from '../peers/duckdb.mjs';
+
+const linesIn = (file) => Number.parseInt(run(['wc', '-l', file]));
 
 async function measure(name, kind) {
   const { log, lines } = filesOf(name, kind);
+  const asked = questionsOf(kind, 'lines');
   globalThis.gc();
-  reload(log, lines);
-  const duckdb = await openLines(lines);
-
+  const { db, prepare } = await openLines(lines);
   const anew = (ask) => async () => {
     const records = openSequence(log);
     const answer = await ask(records);
     records.close();
     return answer;
   };
-  const counting = (where) => anew((records) => records.query({ where }).count());
-  const againstRipgrep = (where, text) =>
+
+  const questions = {};
+  for (const [question, { ask, sql, answerOf }] of Object.entries(asked)) {
+    const statement = await prepare(sql);
+    questions[question] = await race({
+      cborseek: anew((records) => ask(records).then(answerOf)),
+      peer: () => statement().then(answerOf),
+    });
+  }
+
+  const againstRipgrep = ([path, text], condition) =>
     race(
-      { cborseek: counting(where), peer: () => Number(run(['rg', '-cF', text, lines])) },
+      {
+        cborseek: anew((records) => records.query({ where: { [path]: condition } }).count()),
+        peer: () => Number(run(['rg', '-cF', text, lines])),
+      },
       { rounds: 21 },
     );
-  const againstDuckDb = async (ours, sql, toAnswer = ([{ n }]) => n) => {
-    const statement = await duckdb.prepare(sql);
-    return race({ cborseek: ours, peer: async () => toAnswer(await statement()) }, { rounds: 11 });
-  };
-  const filtering = (where, sql) =>
-    againstDuckDb(counting(where), `SELECT count(*)::INTEGER AS n FROM lines WHERE ${sql}`);
 
-  const { equal, contained, common, atLeast: bound, group } = kind;
-  // DuckDB rounds as it adds.
-  const rounded = (rows) => rows.map(({ total }) => (total ?? 0).toPrecision(8)).sort();
-  return {
-    'Equal text, `rg -c`': await againstRipgrep({ [equal[0]]: equal[1] }, equal[1]),
-    'Contained text, `rg -c`': await againstRipgrep(
-      { [contained[0]]: { $contains: contained[1] } },
-      contained[1],
+  async function exporting(ending, spec, sql, format) {
+    const file = dataFile(`export.${ending}`);
+    const written = new Set();
+    const times = await race(
+      {
+        cborseek: anew((records) => exportRows(records.query(spec), file)),
+        peer: async () => void (await db.run(`COPY (${sql}) TO '${file}' (FORMAT ${format})`)),
+      },
+      {
+        before: () => rmSync(file, { force: true }),
+        after: () => written.add(linesIn(file) >= kind.count),
+        rounds: 5,
+      },
+    );
+    if (written.has(false)) throw new Error(`An export of ${name} to ${ending} lacks rows.`);
+    return times;
+  }
+
+  const [measured] = kind.above;
+  const select = [kind.time[0], kind.common[0], kind.group, kind.field, measured];
+  const others = {
+    'Equal text, over `rg -c`': await againstRipgrep(kind.equal, kind.equal[1]),
+    'Contained text, over `rg -c`': await againstRipgrep(kind.contained, {
+      $contains: kind.contained[1],
+    }),
+    'All rows by `for await`, over iterating the log': await race({
+      cborseek: anew(async (records) => {
+        let total = 0;
+        for await (const row of records.query()) total += kind.digest(row);
+        return total;
+      }),
+      peer: anew((records) => {
+        let total = 0;
+        for (const record of records) total += kind.digest(record);
+        return total;
+      }),
+    }),
+    CSV: await exporting('csv', {}, 'FROM lines', 'csv'),
+    'Sorted NDJSON': await exporting(
+      'ndjson',
+      { orderBy: measured },
+      `FROM lines ORDER BY ${measured}`,
+      'json',
     ),
-    'Common text, DuckDB': await filtering(
-      { [common[0]]: common[1] },
-      `${common[0]} = '${common[1]}'`,
-    ),
-    'A number, DuckDB': await filtering(
-      { [bound[0]]: { $gte: bound[1] } },
-      `${bound[0]} >= ${bound[1]}`,
-    ),
-    'Groups with a sum, DuckDB': await againstDuckDb(
-      anew(async (records) =>
-        rounded(
-          await records.query().aggregate({ by: [group[0]], fields: { total: { sum: group[1] } } }),
-        ),
-      ),
-      `SELECT sum(${group[1]}) AS total FROM lines GROUP BY ${group[0]}`,
-      rounded,
-    ),
+    'Five fields to Arrow': await race({
+      cborseek: anew(async (records) => {
+        let bytes = 0;
+        for await (const chunk of records.query({ select }).arrow()) bytes += chunk.length;
+        return bytes > 8 * kind.count;
+      }),
+      // Its own columns, which it does not even frame.
+      peer: async () => (await db.run(`SELECT ${select} FROM lines`)).rowCount === kind.count,
+    }),
   };
+  return { questions, others };
 }
 
-const columns = {};
-for (const name of KIND_NAMES) {
+const GOALS = { 'rg -c': 1.2, 'for await': 0.7, CSV: 1.5, NDJSON: 1.5, Arrow: 2 };
+const ratioOf = ({ cborseek, peer }) => faster(cborseek, peer);
+const results = {};
+for (const name of process.argv.length > 2 ? process.argv.slice(2) : KIND_NAMES) {
   const kind = kindOf(name);
   if (!kind) continue;
-  const jobs = Object.entries(await measure(name, kind));
-  for (const who of ['cborseek', 'peer'])
-    columns[`${name}: ${who}`] = Object.fromEntries(jobs.map(([job, times]) => [job, times[who]]));
-  for (const [job, { cborseek, peer }] of jobs)
-    atLeast(`${name}: ${job}`, faster(cborseek, peer), job.includes('rg -c') ? 1.2 : 7);
+  const { questions, others } = await measure(name, kind);
+  results[name] = { ...questions, ...others };
+  const ratios = Object.values(questions).map(ratioOf);
+  const mean = ratios.reduce((product, ratio) => product * ratio) ** (1 / ratios.length);
+  atLeast(`${name}: the ten questions, their geometric mean`, mean, 4.5);
+  atLeast(`${name}: the worst of them`, Math.min(...ratios), 2.5);
+  for (const [job, times] of Object.entries(others)) {
+    const [, goal] = Object.entries(GOALS).find(([word]) => job.includes(word));
+    atLeast(`${name}: ${job}`, ratioOf(times), goal);
+  }
 }
-timings(columns, 'Job and peer');
+
+const columns = Object.values(results);
+table(
+  ['Our time, and the lead over DuckDB or the named peer', ...Object.keys(results)],
+  Object.keys(columns[0]).map((job) => [
+    job,
+    ...columns.map(
+      (jobs) => `${duration(jobs[job].cborseek.median)}, ${digits(ratioOf(jobs[job]))}x`,
+    ),
+  ]),
+);

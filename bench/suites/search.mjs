@@ -41,7 +41,7 @@ async function measure(name, kind) {
 
   const againstRipgrep = (ours, ...args) =>
     race({ cborseek: ours, peer: () => Number(run(['rg', ...args])) }, { rounds: 15 });
-  const [, number] = kind.group;
+  const [number] = kind.above;
   const top = await (
     await openLines(lines)
   ).prepare(`SELECT ${number} AS n FROM lines ORDER BY n DESC NULLS LAST LIMIT 10`);

@@ -62,8 +62,8 @@ export class Output {
     if (isTTY) setInterval(() => void this.flush().catch(failWith), PATIENCE_MS).unref();
   }
 
-  async send(chunks: Iterable<Uint8Array>): Promise<void> {
-    for (const chunk of chunks) {
+  async send(chunks: Iterable<Uint8Array> | AsyncIterable<Uint8Array>): Promise<void> {
+    for await (const chunk of chunks) {
       if (!this.needsEscapes) await write(chunk);
       else await write(Buffer.from(chunk).toString().split('\n').map(harmless).join('\n'));
     }

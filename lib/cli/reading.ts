@@ -28,19 +28,20 @@ export function withReadingOptions(command: Command): Command {
   return command;
 }
 
-/** Local records that need no test go to the printer from where they lie. */
-export async function printRecords(
+export function printRecords(
   log: Log,
   spec: Omit<QuerySpec, 'select'>,
   output: Output,
 ): Promise<void> {
+  const { printer } = output;
   const { where, start, end, reverse } = spec;
-  if (log instanceof Dataset && !where)
-    return output.send(output.printer.records(log, { start, end, reverse }));
-  await output.twice(async () => {
-    for await (const { bytes } of queried(log).query(spec).encoded())
-      await output.send(output.printer.bytes(bytes));
-  });
+  // Where every record is printed, a limit is a shorter range, which spares the scan a stage.
+  const isRange = log instanceof Dataset && !where;
+  return output.send(
+    isRange
+      ? printer.records(log, { start, end, reverse })
+      : printer.rows(queried(log).query(spec)),
+  );
 }
 
 /** Prints a range of the inputs, up to a limit. With no range, a pipe is printed as it comes. */

@@ -1,6 +1,6 @@
 // What `erase` and `update` have in common.
 import type { Command } from 'commander';
-import { openDataset, type Dataset, type Query, type Where } from '..';
+import { Diagnosis, openDataset, type Dataset, type Query, type Where } from '..';
 import { IncompleteError, type LeftFile, type Revised, type UpdateOptions } from '../tools/edit';
 import { limitOptions, limitsOf, type LimitFlags } from './flags';
 import { localOnly } from './inputs';
@@ -56,8 +56,9 @@ export async function reviseLog(
   // A slip in a condition must not pass for a job done. The library refuses one that matches.
   const matching = (also: Where): Query =>
     log.query({ where: { $and: [where, also] }, ...times, limit: 1 });
-  if ((await matching({}).count()) === 0)
-    await sayDoubts(log, { where, ...times }, { conditions: flags.where, matched: false });
+  const diagnosis = new Diagnosis();
+  if ((await log.query({ where, ...times, limit: 1, diagnosis }).count()) === 0)
+    await sayDoubts(diagnosis.doubts(), flags.where, () => false);
   else if (!ignoreDoubts) await refuseOddValues(log, flags);
   await checkMatches?.(matching);
   log.close();

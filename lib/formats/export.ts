@@ -89,10 +89,7 @@ async function* printed(query: Query, options: PrintOptions): AsyncGenerator<Uin
     ...options,
     columns: query.settings.columns?.map(([name]) => name),
   });
-  await printer.rehearse(async () => {
-    for await (const { bytes } of query.encoded()) Array.from(printer.bytes(bytes));
-  });
-  for await (const { bytes } of query.encoded()) yield* printer.bytes(bytes);
+  yield* printer.printQuery(query, false);
   yield* printer.end();
   const { omittedFields } = printer.losses;
   if (omittedFields.length > 0)

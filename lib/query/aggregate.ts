@@ -2,6 +2,7 @@ import { isPlainObject } from '../codec/shapes';
 import { flag, integerIn, invalidArgument, oneOf } from '../core/arguments';
 import { CborseekError } from '../core/errors';
 import { pathOf, withKeys } from './operands';
+import type { GroupsOutput } from './request';
 import { limitOf, ordersOf, type Settings, type SortOrder } from './spec';
 import { UNITS, type TimeUnit } from './times';
 
@@ -51,24 +52,13 @@ const MAX_GROUPS = 2_000_000;
 /** For exact quantiles, at 16 bytes each. */
 const MOST_KEPT_NUMBERS = 2 ** 22;
 
-const MEASURES = {
-  count: Native.Measure.Count,
-  sum: Native.Measure.Sum,
-  min: Native.Measure.Min,
-  max: Native.Measure.Max,
-  mean: Native.Measure.Mean,
-  distinct: Native.Measure.Distinct,
-  quantile: Native.Measure.Quantile,
-};
-
-/** A name, and what the core needs to fill its column. */
-type Column = [string, ...unknown[]];
+const MEASURES = ['count', 'sum', 'min', 'max', 'mean', 'distinct', 'quantile'] as const;
 
 /** @internal Checks the spec, and gives its part of a request. */
 export function lowerAggregate(
   spec: AggregateSpec,
   { timeUnit: unit = 'ms', grain }: Settings,
-): unknown[] {
+): GroupsOutput {
   withKeys('an aggregate', spec, ['by', 'fields', 'orderBy', 'limit', 'maxGroups']);
   const { by = [], fields = { count: 'count' } } = spec;
   if (!Array.isArray(by)) throw invalidArgument('by', 'an array of paths', by);
@@ -76,7 +66,7 @@ export function lowerAggregate(
 
   const keys = Array.from(by as GroupBy[], (key) => lowerKey(key, unit));
   const metrics = Object.entries(fields).map(([name, metric]) => lowerMetric(name, metric));
-  const names = [...keys, ...metrics].map(([name]) => name);
+  const names = [...keys, ...metrics].map(({ name }) => name);
   const repeated = names.find((name, column) => names.indexOf(name) !== column);
   if (repeated !== undefined) {
     throw new CborseekError(
@@ -84,38 +74,43 @@ export function lowerAggregate(
       `two fields of each row would be named ${JSON.stringify(repeated)}; rename one`,
     );
   }
-  const orderBy = lowerOrder(spec.orderBy ?? {}, names);
-  return [
-    Native.Output.Groups,
-    ...[keys, metrics, orderBy].flatMap((list) => [list.length, ...list.flat()]),
-    limitOf(spec.limit),
-    integerIn('maxGroups', spec.maxGroups ?? MAX_GROUPS, 1),
-    grain ?? MOST_KEPT_NUMBERS,
-  ];
+  return {
+    name: 'groups',
+    keys,
+    metrics,
+    orderBy: ordersOf(spec.orderBy ?? {}).map(([name, descending]) => ({
+      column: names.indexOf(oneOf('a name in orderBy', name, names)),
+      descending,
+    })),
+    limit: limitOf(spec.limit),
+    maxGroups: integerIn('maxGroups', spec.maxGroups ?? MAX_GROUPS, 1),
+    mostKept: grain ?? MOST_KEPT_NUMBERS,
+  };
 }
 
-function lowerKey(key: GroupBy, unit: TimeUnit): Column {
-  if (typeof key === 'string') return [key, key, false];
+function lowerKey(key: GroupBy, unit: TimeUnit): GroupsOutput['keys'][number] {
+  if (typeof key === 'string') return { name: key, path: key };
   const { bucket, ms, as } = withKeys('each of by', key, ['path', 'bucket', 'ms', 'as']);
   const path = pathOf('the path of a group', key.path);
   if (as !== undefined && typeof as !== 'string') throw invalidArgument('as', 'a name', as);
   if (bucket !== undefined && ms !== undefined)
     throw invalidArgument('ms', 'left out with `bucket`', ms);
   const width = bucket ?? ms;
-  if (width === undefined) return [as ?? path, path, false];
+  if (width === undefined) return { name: as ?? path, path };
   if (typeof width !== 'number' || !(width >= 1e-9 && width <= 1e18))
     throw invalidArgument(ms === undefined ? 'bucket' : 'ms', 'a number from 1e-9 to 1e18', width);
   const seconds = width / 1000 ** UNITS.indexOf(ms === undefined ? unit : 'ms');
-  return [as ?? path, path, true, bucket ?? 0, seconds];
+  return { name: as ?? path, path, bucket: { width: ms === undefined ? width : 0, seconds } };
 }
 
-function lowerMetric(name: string, metric: unknown): Column {
-  if (metric === 'count') return [name, Native.Measure.Records];
+function lowerMetric(name: string, metric: unknown): GroupsOutput['metrics'][number] {
+  if (metric === 'count') return { name, measure: 'records' };
   const { q, approximate, ...rest } = isPlainObject(metric) ? metric : {};
-  const [measure = '', ...others] = Object.keys(rest);
+  const [given, ...others] = Object.keys(rest);
+  const measure = MEASURES.find((known) => known === given);
   const isQuantile = measure === 'quantile';
   if (
-    !Object.hasOwn(MEASURES, measure) ||
+    !measure ||
     others.length > 0 ||
     isQuantile !== (q !== undefined) ||
     (!isQuantile && approximate !== undefined)
@@ -127,20 +122,8 @@ function lowerMetric(name: string, metric: unknown): Column {
     );
   }
   const path = pathOf(`fields.${name}.${measure}`, rest[measure]);
-  if (!isQuantile) return [name, MEASURES[measure as keyof typeof MEASURES], path];
+  if (!isQuantile) return { name, measure, path };
   if (typeof q === 'number' && q >= 0 && q <= 1)
-    return [
-      name,
-      flag('approximate', approximate) ? Native.Measure.RoughQuantile : MEASURES.quantile,
-      path,
-      q,
-    ];
+    return { name, measure: flag('approximate', approximate) ? 'roughQuantile' : measure, path, q };
   throw invalidArgument(`fields.${name}.q`, 'a number from 0 to 1', q);
-}
-
-function lowerOrder(orderBy: unknown, names: string[]): [number, boolean][] {
-  return ordersOf(orderBy).map(([name, descending]) => [
-    names.indexOf(oneOf('a name in orderBy', name, names)),
-    descending,
-  ]);
 }

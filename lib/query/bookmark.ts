@@ -16,6 +16,8 @@ export interface Bookmark {
   readonly files: readonly Mark[];
   /** The folders and globs that were read, in which a log with no mark is new. */
   readonly searches?: readonly string[];
+  /** From pages in `reverse`. The records before the marks are then the ones that are left. */
+  readonly reverse?: true;
 }
 
 /** Rows, and the bookmark that resumes after them. */
@@ -39,8 +41,12 @@ export function bookmarkOf(after: unknown): Bookmark | undefined {
     typeof mark?.name === 'string' &&
     [mark.records, mark.end ?? 0, mark.revisions ?? 0].every(isCount) &&
     Array.isArray(mark.hashes);
-  const { files, searches = [] } = after as { files?: unknown; searches?: unknown };
+  const { files, searches = [], reverse } = after as Record<string, unknown>;
   if (Array.isArray(files) && files.every(isMark) && Array.isArray(searches))
-    return { files: [...(files as Mark[])], searches: [...(searches as string[])] };
+    return {
+      files: [...(files as Mark[])],
+      searches: [...(searches as string[])],
+      ...(reverse === true && { reverse }),
+    };
   throw invalidArgument('after', 'a bookmark that `pages()` gave', after);
 }

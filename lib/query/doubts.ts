@@ -4,6 +4,7 @@ import { isPlainObject } from '../codec/shapes';
 import { Tagged } from '../codec/values';
 import { isBytes } from '../core/arguments';
 import type { OperandType } from './operands';
+import type { Sort } from './profile';
 import { likelyUnitOf, parseTime } from './times';
 
 /** A reason to doubt a query's answer. */
@@ -35,32 +36,30 @@ export interface Need extends Pick<Doubt, 'path' | 'role'> {
   bounds: readonly unknown[];
 }
 
-/** @internal */
+/** @internal The values at one path, by their sort. */
 export interface Census {
-  complete: boolean;
-  /** Whether it is of a filter's matches. */
-  filtered: boolean;
-  tallies: Map<Native.Sort, { count: number; example: unknown }>;
+  records: number;
+  tallies: Map<Sort, { count: number; example: unknown }>;
 }
 
 /** What each sort of value is called, and the operands that it can meet. */
-const SORTS = new Map<Native.Sort, [string, ...OperandType[]]>([
-  [Native.Sort.Number, ['numbers', 'number', 'time']],
-  [Native.Sort.NarrowFloat, ['numbers', 'number', 'time']],
-  [Native.Sort.OtherUnit, ['numbers', 'number']],
-  [Native.Sort.Text, ['text', 'text']],
-  [Native.Sort.QuotedNumber, ['text', 'text']],
-  [Native.Sort.QuotedTime, ['text', 'text', 'time']],
-  [Native.Sort.TimeText, ['text', 'text', 'time']],
-  [Native.Sort.Zoneless, ['text', 'text']],
-  [Native.Sort.Bytes, ['byte strings', 'bytes']],
-  [Native.Sort.Uuid, ['UUIDs', 'bytes']],
-  [Native.Sort.Boolean, ['booleans', 'boolean']],
-  [Native.Sort.Time, ['dates', 'time']],
-  [Native.Sort.TimeMap, ['maps', 'time', 'container']],
-  [Native.Sort.Map, ['maps', 'container']],
-  [Native.Sort.Array, ['arrays', 'container']],
-  [Native.Sort.Tag, ['tagged', 'container']],
+const SORTS = new Map<Sort, [string, ...OperandType[]]>([
+  ['number', ['numbers', 'number', 'time']],
+  ['narrowFloat', ['numbers', 'number', 'time']],
+  ['otherUnit', ['numbers', 'number']],
+  ['text', ['text', 'text']],
+  ['quotedNumber', ['text', 'text']],
+  ['quotedTime', ['text', 'text', 'time']],
+  ['timeText', ['text', 'text', 'time']],
+  ['zoneless', ['text', 'text']],
+  ['bytes', ['byte strings', 'bytes']],
+  ['uuid', ['UUIDs', 'bytes']],
+  ['boolean', ['booleans', 'boolean']],
+  ['time', ['dates', 'time']],
+  ['timeMap', ['maps', 'time', 'container']],
+  ['map', ['maps', 'container']],
+  ['array', ['arrays', 'container']],
+  ['tag', ['tagged', 'container']],
 ]);
 
 const WANTED: Record<OperandType, string> = {
@@ -89,12 +88,13 @@ type Finding = Pick<Doubt, 'reason' | 'count' | 'example' | 'message'>;
 
 const grouped = (count: number): string => count.toLocaleString('en-US');
 
-/** @internal `census` is absent if there were no records. */
-export function doubtsAbout(need: Need, census: Census | undefined): Doubt[] {
-  if (!census) return [];
+/** @internal `filtered` is whether the census is of a filter's matches. */
+export function doubtsAbout(
+  need: Need,
+  { records, tallies }: Census,
+  { complete, filtered }: { complete: boolean; filtered: boolean },
+): Doubt[] {
   const { path, role } = need;
-  const { complete, tallies } = census;
-  const records = tallies.get(Native.Sort.Record)!.count;
   // Only on demand, since `toLocaleString` loads the locale data.
   const among = (): string =>
     `${complete ? '' : 'a sample of '}${grouped(records)} record${records === 1 ? '' : 's'}`;
@@ -106,7 +106,7 @@ export function doubtsAbout(need: Need, census: Census | undefined): Doubt[] {
         example,
         message,
       });
-      if (sort === Native.Sort.Missing) {
+      if (sort === 'missing') {
         const obstacle = obstacleOn(path, example);
         if (obstacle)
           return found(
@@ -117,10 +117,10 @@ export function doubtsAbout(need: Need, census: Census | undefined): Doubt[] {
         const where = complete ? 'record' : `record in ${among()}`;
         return found(
           'absent',
-          `no ${census.filtered ? 'matching ' : ''}${where} has a field ${path}; \`cborseek info --fields\` lists them`,
+          `no ${filtered ? 'matching ' : ''}${where} has a field ${path}; \`cborseek info --fields\` lists them`,
         );
       }
-      if (sort === Native.Sort.Repeated)
+      if (sort === 'repeated')
         return found(
           'equal keys',
           `some records have the key ${shown(example)} twice, and ${path} finds the first; ${REWRITE} keeps the last`,
@@ -140,13 +140,7 @@ export function doubtsAbout(need: Need, census: Census | undefined): Doubt[] {
 
 /** Where no text will do, all of it is one doubt, whose example is a quoted number if there is one. */
 function withTextsJoined(tallies: Census['tallies'], { types }: Need): Census['tallies'] {
-  const sorts = [
-    Native.Sort.QuotedNumber,
-    Native.Sort.QuotedTime,
-    Native.Sort.Text,
-    Native.Sort.TimeText,
-    Native.Sort.Zoneless,
-  ];
+  const sorts: Sort[] = ['quotedNumber', 'quotedTime', 'text', 'timeText', 'zoneless'];
   const [first, ...others] = sorts.filter((sort) => tallies.has(sort));
   if (first === undefined || types.includes('time')) return tallies;
   const joined = new Map(tallies);
@@ -160,7 +154,7 @@ function withTextsJoined(tallies: Census['tallies'], { types }: Need): Census['t
 
 /** @internal From the census of the empty path in a log of one record. */
 export function rowsInOneRecord(census: Census | undefined): Doubt[] {
-  const { count = 0, example } = census?.tallies.get(Native.Sort.Map) ?? {};
+  const { count = 0, example } = census?.tallies.get('map') ?? {};
   const message = `the only record is an array of ${grouped(count)} rows; \`cborseek import --from cbor --items ''\` makes each a record`;
   return count < 2
     ? []
@@ -179,14 +173,14 @@ export function rowsInOneRecord(census: Census | undefined): Doubt[] {
 }
 
 function objectionTo(
-  sort: Native.Sort,
+  sort: Sort,
   example: unknown,
   { path, types, operands, bounds }: Need,
 ): [Doubt['reason'], string] | undefined {
   const described = SORTS.get(sort);
   if (!described || types.length === 0) return undefined;
   const [name, ...met] = described;
-  if (sort === Native.Sort.NarrowFloat) {
+  if (sort === 'narrowFloat') {
     const missed = operands.find(
       (one) =>
         typeof one === 'number' &&
@@ -207,11 +201,11 @@ function objectionTo(
   if (types.some((type) => met.includes(type))) return undefined;
 
   if (types.includes('time')) {
-    if (sort === Native.Sort.Zoneless)
+    if (sort === 'zoneless')
       return ['zone', 'which has no zone and so is no time; give `timeZone`'];
-    if (sort === Native.Sort.QuotedNumber)
+    if (sort === 'quotedNumber')
       return ['unit', 'which is a time only if `timeUnit` says what it counts'];
-    if (sort === Native.Sort.OtherUnit) {
+    if (sort === 'otherUnit') {
       const unit = likelyUnitOf(example) ?? 's';
       return [
         'unit',
@@ -242,7 +236,7 @@ function objectionToBound(bound: unknown, example: unknown): [Doubt['reason'], s
 }
 
 function wayRound(
-  sort: Native.Sort,
+  sort: Sort,
   example: unknown,
   path: string,
   types: readonly OperandType[],
@@ -254,10 +248,10 @@ function wayRound(
     const inner = keys.slice(0, 4).map((key) => path + (path.startsWith('/') ? '/' : '.') + key);
     return `; name a field within, such as ${inner.join(' or ')}`;
   }
-  if (sort === Native.Sort.Bytes && types.includes('text'))
+  if (sort === 'bytes' && types.includes('text'))
     return `; ${REWRITE} makes text of them, if the keys are byte strings too`;
-  if (sort === Native.Sort.Uuid) return '; only a whole UUID equals one';
-  const quoted = sort === Native.Sort.QuotedNumber || sort === Native.Sort.QuotedTime;
+  if (sort === 'uuid') return '; only a whole UUID equals one';
+  const quoted = sort === 'quotedNumber' || sort === 'quotedTime';
   return quoted ? '; a quoted number is text, and meets only a quoted one' : '';
 }
 

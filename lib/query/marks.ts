@@ -22,13 +22,15 @@ type Series = Progress[];
 /** @internal Sets how far each file has been read, and returns the marks of files that are elsewhere. */
 export function applyMarks(
   files: readonly Progress[],
-  { files: marks, searches = [] }: Bookmark,
+  { files: marks, searches = [], reverse }: Bookmark,
 ): Mark[] {
   const matching = new Matching(files, marks);
   matching.byName();
   matching.byRecords();
   matching.refuseReplaced();
   matching.passEarlierSegments();
+  // Where a marked segment has expired, so have all the earlier records, and none is left to read.
+  if (reverse) return matching.elsewhere();
   matching.byLog();
   matching.refuseExpiredNewLogs(searches);
   return matching.elsewhere();

@@ -1,6 +1,6 @@
-import { decode } from '../codec/decode';
 import { Raw } from '../codec/values';
 import { flag, invalidArgument } from '../core/arguments';
+import { unpooled } from '../core/bytes';
 import { checkOptionNames } from '../core/option-names';
 import { heap, register } from '../core/addon';
 import { Hoard } from '../core/heap';
@@ -13,25 +13,17 @@ import { Columns, givenSchema, inferSchema, type ColumnOptions } from './columns
 import type { Schema } from './columns/types';
 import { diagnose } from './diagnose';
 import type { Doubt } from './doubts';
-import type { GroupRow } from './row-types';
+import { eachOf } from './each';
 import { CAUGHT_UP, followRounds, type FollowQueryOptions } from './following';
 import { Resumption } from './resumption';
-import { decodeRow, iterate, iterateAsync, type Expand } from './rounds';
-import { bytesOfRow, needsCount, Pacer, Run } from './run';
+import { iterate, iterateAsync, type Expand, type LoopOptions } from './rounds';
+import type { GroupRow } from './row-types';
+import { bytesOfRows, RowDecoder, type EncodedRows } from './rows';
+import { Run } from './run';
 import { NO_LIMIT, refuseReordering, type Settings } from './spec';
 
 /** Each loop runs the query anew. `for await` scans off the event loop, a little ahead of you. */
 export interface Results<T> extends Iterable<T>, AsyncIterable<T> {}
-
-/** Rows that have not been decoded. */
-export interface EncodedRows {
-  /** A CBOR sequence. Each row stands alone, and its values keep the bytes that they are stored in. */
-  readonly bytes: Uint8Array;
-  /** The position of each row's record. */
-  readonly positions: Float64Array;
-  /** Where each row ends in `bytes`, and the next begins. */
-  readonly ends: Float64Array;
-}
 
 /** What {@link Query.writeTo} takes: a `Writer`. */
 export interface RowWriter {
@@ -95,11 +87,11 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
   ) {}
 
   [Symbol.iterator](): Iterator<Row> {
-    return iterate(this.records, this.settings, (rows, run) => this.decodeEach(rows, run));
+    return this.singly((rows, run) => this.decodeTapes(rows, run))[Symbol.iterator]();
   }
 
   [Symbol.asyncIterator](): AsyncIterator<Row> {
-    return iterateAsync(this.records, this.settings, (rows, run) => this.decodeEach(rows, run));
+    return this.singly((rows, run) => this.decodeTapes(rows, run))[Symbol.asyncIterator]();
   }
 
   /** Arrays of up to 1,000 rows, which spare `for await` a promise for each. */
@@ -111,29 +103,29 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
   async toArray(): Promise<Row[]> {
     const all: Row[] = [];
     const hoard = new Hoard(heap, 'the rows', 'set `limit`, or loop over them');
-    const batches = (rows: Native.Rows, run: Run): Iterable<Row[]> =>
-      this.decodeBatches(rows, run, hoard);
-    for await (const batch of this.results(batches)) all.push(...batch);
+    const tapes = this.results((rows, run) => this.decodeTapes(rows, run, hoard));
+    for await (const some of tapes) all.push(...some);
     return all;
   }
 
   /** The rows so far, and then each new one as it is appended, until `limit` or `signal` ends it. */
   follow(options: FollowQueryOptions = {}): AsyncGenerator<Row, void> {
     checkOptionNames('follow', options, { signal: true, pollMs: true });
-    const rows = followRounds(
+    const rounds = followRounds(
       this.records,
       this.settings,
-      (some, run) => this.decodeEach(some, run),
+      (rows, run) => this.decodeTapes(rows, run),
       options,
     );
-    return (async function* (): AsyncGenerator<Row, void> {
-      for await (const row of rows) if (row !== CAUGHT_UP) yield row;
-    })();
+    async function* tapes(): AsyncGenerator<Row[], void> {
+      for await (const some of rounds) if (some !== CAUGHT_UP) yield some;
+    }
+    return eachOf(tapes(), () => (options.signal ?? this.settings.signal)?.throwIfAborted());
   }
 
   /** Each row after the position of its record. To resume, start at the last position plus one. */
   entries(): Results<[position: number, row: Row]> {
-    return this.results((rows, run) => this.decodeEntries(rows, run));
+    return this.singly((rows, run) => this.decodeEntries(rows, run));
   }
 
   /** Rows as CBOR, a megabyte or a few at a time, to print or to copy without building them. */
@@ -143,14 +135,14 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
 
   /**
    * Up to 1,000 rows at a time, with the bookmark that `after` resumes from. The last page may have
-   * no rows, and pass records that did not match.
+   * no rows, and pass records that did not match. With `reverse`, the pages go from the newest to the oldest.
    */
   pages(options: PageOptions & { raw: true }): AsyncIterable<Page<Raw>>;
   pages(options?: PageOptions): AsyncIterable<Page<Row>>;
   pages(options?: PageOptions): AsyncIterable<Page<Row | Raw>> {
     checkOptionNames('pages', options, { raw: true });
     const raw = flag('raw', options?.raw);
-    refuseReordering(this.settings, 'give pages');
+    refuseReordering(this.settings, 'give pages', { takesReverse: true });
     return { [Symbol.asyncIterator]: () => this.iteratePages(raw) };
   }
 
@@ -207,31 +199,29 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
 
   /** The number of matches, up to `limit`. Nothing is built for them. */
   async count(): Promise<number> {
-    const { rows } = await this.collect({});
-    return decode<{ count: number }>(rows!.bytes).count;
+    const [{ count }] = (await this.withSettings({ order: [] }).aggregate({})) as [
+      { count: number },
+    ];
+    return count;
   }
 
   /** One flat row for each group of the matches. Memory grows with the groups alone. */
   async aggregate<const Spec extends AggregateSpec>(
     spec: Spec,
   ): Promise<GroupRow<T, Spec, Missing>[]> {
-    this.refuseTopRows();
-    const { rows, run } = await this.collect(spec);
     const groups: unknown[] = [];
     const hoard = new Hoard(heap, 'the groups', 'set `limit`, use `aggregateEncoded`');
-    const pacer = new Pacer();
-    for (let i = 0; rows && i < rows.ends.length; i++) {
-      groups.push(decodeRow(rows, i, run));
-      hoard.add(register(Native.Register.TapeCost));
-      if (pacer.due) await pacer.rest();
-    }
+    const query = this.grouped(spec);
+    const tapes = query.results((rows, run) => query.decodeTapes(rows, run, hoard));
+    for await (const some of tapes) groups.push(...some);
     return groups as GroupRow<T, Spec, Missing>[];
   }
 
   /** As {@link aggregate}, but as a CBOR sequence, which keeps times at their full precision. */
   async aggregateEncoded(spec: AggregateSpec): Promise<Uint8Array> {
-    this.refuseTopRows();
-    return (await this.collect(spec)).rows?.bytes ?? new Uint8Array();
+    const pieces: Uint8Array[] = [];
+    for await (const { bytes } of this.grouped(spec).encoded()) pieces.push(bytes);
+    return new Uint8Array(unpooled(...pieces).buffer);
   }
 
   /**
@@ -251,140 +241,143 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
 
   /**
    * Why the filter, the selection or an aggregate would pass over values, or find none: a field that is
-   * absent or of another type, a time with no zone, and the like. It looks at up to 50,000 records, and
-   * at a sample of more.
+   * absent or of another type, a time with no zone, and the like. It tests every record in the range, or
+   * a sample of a remote log. A {@link Diagnosis} finds the same while the query itself runs.
    */
   async diagnose(aggregate?: AggregateSpec): Promise<Doubt[]> {
-    if (aggregate) lowerAggregate(aggregate, this.settings);
-    return diagnose(this.records, this.settings, aggregate);
+    const { records, settings } = this;
+    return diagnose(
+      records,
+      aggregate ? { ...settings, output: lowerAggregate(aggregate, settings) } : settings,
+    );
   }
 
   /** @internal */
   runToExplain(aggregate?: AggregateSpec | 'count'): Run {
-    const spec = aggregate === 'count' ? {} : aggregate;
-    return new Run(
-      this.records,
-      { ...this.settings, limit: NO_LIMIT },
-      spec && lowerAggregate(spec, this.settings),
-    );
+    const all = this.withSettings({
+      limit: NO_LIMIT,
+      watcher: undefined,
+      ...(aggregate && { order: [] }),
+    });
+    const { settings } = aggregate ? all.grouped(aggregate === 'count' ? {} : aggregate) : all;
+    return new Run(this.records, settings);
   }
 
-  private results<U>(expand: Expand<U>, { keepsBytes = false } = {}): Results<U> {
+  private withSettings(changes: Partial<Settings>): Query<Row, T, Missing> {
+    return new Query(this.records, { ...this.settings, ...changes });
+  }
+
+  /** A query whose rows are the groups. The order of the matches counts only where a limit follows it. */
+  private grouped(spec: AggregateSpec): Query<Row, T, Missing> {
+    const { settings } = this;
+    const order = settings.limit === NO_LIMIT ? [] : settings.order;
+    return this.withSettings({ output: lowerAggregate(spec, settings), columns: undefined, order });
+  }
+
+  private results<U>(expand: Expand<U>, options?: LoopOptions): Results<U> {
     return {
-      [Symbol.iterator]: () => iterate(this.records, this.settings, expand),
-      [Symbol.asyncIterator]: () =>
-        iterateAsync(this.records, this.settings, expand, { keepsBytes }),
+      [Symbol.iterator]: () => iterate(this.records, this.settings, expand, options),
+      [Symbol.asyncIterator]: () => iterateAsync(this.records, this.settings, expand, options),
+    };
+  }
+
+  /** The values of each array in turn. An abort or a `close()` takes effect at the next one. */
+  private singly<U>(expand: Expand<U[]>): Results<U> {
+    const { records, settings } = this;
+    function* each(rows: EncodedRows, run: Run): Generator<U, void> {
+      for (const values of expand(rows, run))
+        for (let index = 0; index < values.length; index++) {
+          run.check();
+          yield values[index]!;
+        }
+    }
+    return {
+      [Symbol.iterator]: () => iterate(records, settings, each),
+      [Symbol.asyncIterator]() {
+        let current: Run;
+        const arrays = iterateAsync(records, settings, (rows, run) =>
+          expand(rows, (current = run)),
+        );
+        return eachOf(arrays, () => current.check());
+      },
     };
   }
 
   private async *iteratePages(raw: boolean): AsyncGenerator<Page<Row | Raw>, void> {
     const { records, settings } = this;
     await records.ready({ signal: settings.signal });
-    const resumption = new Resumption(records, settings.after);
-    const end = Math.min(records.bounds(settings.range).end, resumption.end);
+    const resumption = new Resumption(records, settings, { givesPages: true });
+    const { start, end, reverse } = records.bounds(settings.range);
     let count = 0;
-    const cut = (rows: Native.Rows, run: Run): Iterable<(Row | Raw)[]> =>
+    const cut = (rows: EncodedRows, run: Run): Iterable<(Row | Raw)[]> =>
       raw ? rawBatches(rows) : this.decodeBatches(rows, run);
-    function* paginate(rows: Native.Rows, run: Run): Generator<Page<Row | Raw>, void> {
+    function* paginate(rows: EncodedRows, run: Run): Generator<Page<Row | Raw>, void> {
       const before = count;
       for (const batch of cut(rows, run)) {
         count += batch.length;
-        yield {
-          rows: batch,
-          bookmark: resumption.advanceTo(rows.positions[count - before - 1]! + 1)!,
-        };
+        const last = rows.positions[count - before - 1]!;
+        yield { rows: batch, bookmark: resumption.moveTo(reverse ? last : last + 1)! };
       }
     }
     yield* iterateAsync(records, settings, paginate, { keepsBytes: raw, resumption });
-    const bookmark = count < settings.limit && resumption.advanceTo(end);
+    const bookmark =
+      count < settings.limit && resumption.moveTo(reverse ? start : Math.min(end, resumption.end));
     if (bookmark) yield { rows: [], bookmark };
   }
 
-  private refuseTopRows(): void {
-    const { order, limit } = this.settings;
-    if (order.length > 0 && limit !== NO_LIMIT)
-      throw invalidArgument(
-        'limit',
-        'left out with `orderBy` for an aggregate, which has its own',
-        limit,
-      );
-  }
-
-  private async collect(spec: AggregateSpec): Promise<{ rows?: Native.Rows; run: Run }> {
-    const aggregate = lowerAggregate(spec, this.settings);
-    const { records, settings } = this;
-    if (needsCount(settings)) await records.ready({ signal: settings.signal });
-    const unlimited = settings.limit === NO_LIMIT ? settings : await this.withoutLimit();
-    const run = new Run(records, unlimited, aggregate);
-    try {
-      for (;;) {
-        await run.readAll(run.bounds);
-        const rows = await run.finish();
-        if (!run.wantsAnotherPass) return { rows, run };
-      }
-    } finally {
-      run.close();
+  /** The rows of a round, in the arrays in which they are decoded. */
+  private *decodeTapes(rows: EncodedRows, run: Run, hoard?: Hoard): Generator<Row[], void> {
+    const decoder = new RowDecoder(rows, run.handle);
+    for (let first = 0; first < rows.ends.length;) {
+      const some = this.decodeFrom(decoder, run, first);
+      hoard?.add(register(Native.Register.TapeCost), some.length);
+      first += some.length;
+      yield some;
     }
   }
 
-  /** The same matches, bounded by their positions. */
-  private async withoutLimit(): Promise<Settings> {
-    const { records, settings } = this;
-    let [start, end] = [Infinity, records.start];
-    for await (const { positions } of new Query(records, {
-      ...settings,
-      columns: [],
-      order: [],
-    }).encoded()) {
-      start = Math.min(start, positions[0]!, positions.at(-1)!);
-      end = Math.max(end, positions[0]! + 1, positions.at(-1)! + 1);
-    }
-    const range = { start: Math.min(start, end), end, reverse: false };
-    return { ...settings, range, shard: undefined, limit: NO_LIMIT, onProgress: undefined };
+  private *decodeEntries(rows: EncodedRows, run: Run): Generator<[number, Row][], void> {
+    let index = 0;
+    for (const some of this.decodeTapes(rows, run))
+      yield some.map((row) => [rows.positions[index++]!, row]);
   }
 
-  private *decodeEach(rows: Native.Rows, run: Run): Generator<Row, void> {
-    for (let i = 0; i < rows.ends.length; i++) yield this.decode(rows, i, run);
-  }
-
-  private *decodeEntries(rows: Native.Rows, run: Run): Generator<[number, Row], void> {
-    for (let i = 0; i < rows.ends.length; i++)
-      yield [rows.positions[i]!, this.decode(rows, i, run)];
-  }
-
-  private *decodeBatches(rows: Native.Rows, run: Run, hoard?: Hoard): Generator<Row[], void> {
+  private *decodeBatches(rows: EncodedRows, run: Run): Generator<Row[], void> {
+    const decoder = new RowDecoder(rows, run.handle);
     const { ends } = rows;
-    for (let i = 0; i < ends.length;) {
+    for (let next = 0; next < ends.length;) {
       const batch: Row[] = [];
-      const fullAt = ends[i]! + BATCH_BYTES;
+      const end = Math.min(next + BATCH_ROWS, ends.length);
+      const fullAt = ends[next]! + BATCH_BYTES;
       let room = BATCH_HEAP_BYTES;
       do {
-        batch.push(this.decode(rows, i++, run));
+        const some = this.decodeFrom(decoder, run, next, end);
         room -= register(Native.Register.TapeCost);
-        hoard?.add(register(Native.Register.TapeCost));
-      } while (i < ends.length && batch.length < BATCH_ROWS && ends[i]! <= fullAt && room > 0);
+        batch.push(...some);
+        next += some.length;
+      } while (next < end && ends[next]! <= fullAt && room > 0);
       yield batch;
     }
   }
 
-  private decode(rows: Native.Rows, index: number, run: Run): Row {
+  private decodeFrom(decoder: RowDecoder, run: Run, first: number, end?: number): Row[] {
     run.check();
     try {
-      return decodeRow(rows, index, run) as Row;
+      return decoder.from(first, end) as Row[];
     } catch (error) {
       // The record itself fails in the same way, and says where in the file.
-      this.records.read(rows.positions[index]!);
+      if (this.settings.output.name === 'rows') this.records.read(decoder.rows.positions[first]!);
       throw error;
     }
   }
 }
 
-function* rawBatches(rows: Native.Rows): Generator<Raw[], void> {
+function* rawBatches(rows: EncodedRows): Generator<Raw[], void> {
   const { ends } = rows;
   for (let first = 0; first < ends.length; first += BATCH_ROWS) {
     yield Array.from(
       ends.subarray(first, first + BATCH_ROWS),
-      (_, k) => new Raw(bytesOfRow(rows, first + k)),
+      (_, k) => new Raw(bytesOfRows(rows, first + k)),
     );
   }
 }

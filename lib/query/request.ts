@@ -1,41 +1,121 @@
-// What the core is asked, as one flat CBOR array that native/query/run/request.cpp reads in order:
-//
-//   request    reverse, threads, grain, limit, missing as null, times, node, output
-//   times      unit | null, n, n × (what a zone's clocks show at a shift, the new offset)
-//   node       And | Or | Not, n, n × node; or another operator, path, n, n × operand, and then
-//              for Matches a pattern, and for ElemMatch and Search n, n × node
-//   pattern    source, spellings, wide source, folds case, n, n × needle, n, n × phrase
-//   extras     n, n × path of a time, n, n × (path, descending), and if n > 0 the most bytes of keys
-//   output     Records, extras; or Columns, n, n × (name, path), extras;
-//              or Groups, keys, metrics, order, limit,
-//              the most groups, the most numbers kept; or Census, n, n × path
-//   keys       n, n × (name, path, false | true, width or 0, seconds)
-//   metrics    n, n × (name, measure, path unless Records, q if a quantile)
-//   order      n, n × (column, descending)
+// What the core is asked, as one CBOR map that native/query/run/request.cpp reads by its keys, and what it
+// reports of a run.
 import { encode } from '../codec/encode';
-import type { Settings } from './spec';
+import type { ProfileNode, ProfileScope } from './profile';
+import { NO_LIMIT, type Settings } from './spec';
+
+/** @internal One row for each group. */
+export interface GroupsOutput {
+  name: 'groups';
+  /** A bucket's `width` is 0 if numbers are times too. */
+  keys: { name: string; path: string; bucket?: { width: number; seconds: number } }[];
+  metrics: { name: string; measure: Measure; path?: string; q?: number }[];
+  /** A column counts the keys, and then the metrics. */
+  orderBy: { column: number; descending: boolean }[];
+  limit: number;
+  maxGroups: number;
+  /** The numbers that exact quantiles may keep. */
+  mostKept: number;
+}
+
+/** @internal */
+export type Measure =
+  'records' | 'count' | 'sum' | 'min' | 'max' | 'mean' | 'distinct' | 'quantile' | 'roughQuantile';
+
+/** @internal native/formats/print/record_writer.hpp describes them. */
+export interface PrintSettings {
+  format: string;
+  columns: readonly string[];
+  flattens: boolean;
+  replace: boolean;
+  escapeFormulas: boolean;
+  colors: boolean;
+  highlight: string;
+}
+
+/** @internal native/formats/arrow/column.hpp describes it. */
+export interface LoweredType {
+  readonly name: string;
+  readonly kind:
+    | 'boolean'
+    | 'signed'
+    | 'unsigned'
+    | 'float'
+    | 'timestamp'
+    | 'decimal'
+    | 'text'
+    | 'bytes'
+    | 'json'
+    | 'list'
+    | 'struct';
+  readonly width: number;
+  readonly scale: number;
+  readonly children: readonly LoweredType[];
+}
+
+/** @internal What becomes of the matches. native/outputs/outputs.cpp makes the sink of each. */
+export type Output =
+  /** CBOR that stands alone. With `timePaths`, each comes after two doubles: the seconds of its time or NaN, and the nanoseconds. */
+  | { name: 'rows'; timePaths?: readonly string[] }
+  | GroupsOutput
+  /** A batch of columns in each row. */
+  | { name: 'columns'; type: LoweredType }
+  /** A printed record in each row. */
+  | ({ name: 'text' } & PrintSettings)
+  // The rest give no rows, but a report.
+  | { name: 'header' }
+  | { name: 'profile'; scope: ProfileScope; enough: number }
+  | { name: 'nothing' };
+
+/** @internal What a run has found beside its rows. */
+export interface Report {
+  /** How many records it got past in each way. native/query/watch.hpp describes them. */
+  byLayout: number;
+  byKeys: number;
+  bySearch: number;
+  bySummaries: number;
+  hasMatch: boolean;
+  /** If it was watched: a member for each path of the filter, and for each that was read of the matches. */
+  tested?: ProfileNode;
+  read?: ProfileNode;
+  /** Of `'profile'` and `'header'`. */
+  rows?: number;
+  profile?: ProfileNode;
+  columns?: string[];
+  /** Of `'columns'`: the value that ended them. */
+  misfit?: { path: Uint8Array; position: number };
+  /** Of `'text'`. */
+  losses?: { replacedStrings: number; omittedFields: string[] };
+}
 
 const MOST_KEY_BYTES = 2 ** 30;
 const GRAIN = 2 ** 20;
 /** Each thread may hold a chunk's worth of rows, so many threads take smaller chunks. */
 const ROW_BYTES_AT_ONCE = 4 * GRAIN;
 
-/** @internal `total` is the output, unless that is rows. */
-export function encodeRequest(settings: Settings, total?: unknown[]): Uint8Array {
-  const { range, threads, columns, order, timePaths = [] } = settings;
-  const share = total || order.length > 0 ? GRAIN : Math.floor(ROW_BYTES_AT_ONCE / threads);
-  const grain = settings.grain ?? Math.max(GRAIN / 4, Math.min(GRAIN, share));
-  const output = total ?? [
-    ...(columns
-      ? [Native.Output.Columns, columns.length, ...columns.flat()]
-      : [Native.Output.Records]),
-    ...[timePaths.length, ...timePaths, order.length, ...order.flat()],
-    ...(order.length > 0 ? [MOST_KEY_BYTES] : []),
-  ];
-  return encode([
-    ...[range.reverse, threads, grain, settings.limit, settings.missingAsNull],
-    ...settings.times,
-    ...settings.filter.node,
-    ...output,
-  ]);
+/** @internal Whether an output gives rows while it reads. */
+export function streams({ name }: Output): boolean {
+  return name === 'rows' || name === 'columns' || name === 'text';
+}
+
+/** @internal */
+export function encodeRequest(settings: Settings): Uint8Array {
+  const { threads, columns, order, limit, output } = settings;
+  const share = streams(output) ? Math.floor(ROW_BYTES_AT_ONCE / threads) : GRAIN;
+  const keys = order.map(([path, descending]) => ({ path, descending }));
+  return encode({
+    reverse: settings.range.reverse,
+    threads,
+    grain: settings.grain ?? Math.max(GRAIN / 4, Math.min(GRAIN, share)),
+    testsAll: settings.testsAll,
+    missingAsNull: settings.missingAsNull,
+    columns: columns?.map(([name, path]) => ({ name, path })),
+    order: keys.length > 0 ? { keys, mostBytes: MOST_KEY_BYTES } : undefined,
+    limit: limit === NO_LIMIT ? undefined : limit,
+    watch: settings.watcher && { spelled: settings.watcher.spelledPaths(settings) },
+    output,
+    // These can be long, and a key is found by passing those before it.
+    times: settings.times,
+    filter: settings.filter.nodes,
+  });
 }

@@ -1,8 +1,10 @@
+import { invalidArgument } from '../core/arguments';
 import type { Bounds } from '../sources/collection';
 import { identify } from '../sources/identity';
 import type { Part, Parts } from '../sources/part';
 import type { Bookmark, Mark } from './bookmark';
 import { applyMarks, type Progress } from './marks';
+import type { Settings } from './spec';
 
 /** Positions that have not been read, of which `start` is the file's record `item`. */
 interface Unread {
@@ -26,15 +28,27 @@ export class Resumption {
   private next = 0;
   /** Whether a file has been renamed, revised or deleted since its mark. Such changes must not add up until it is unknown. */
   private isOutdated: boolean;
+  /** Whether it goes from the newest record to the oldest. What is left is then what a mark has `passed`. */
+  private readonly goesBack: boolean;
 
   constructor(
     private readonly records: Parts,
-    bookmark: Bookmark = { files: [] },
+    { after, range }: Pick<Settings, 'after' | 'range'>,
+    { givesPages = false } = {},
   ) {
+    this.goesBack = after ? after.reverse === true : range.reverse === true;
+    if (this.goesBack ? !range.reverse : givesPages && range.reverse)
+      throw invalidArgument(
+        'reverse',
+        `${this.goesBack}, as for the pages that gave the bookmark`,
+        !this.goesBack,
+      );
+    const bookmark = after ?? { files: [] };
     const files = records.fileRecords();
     this.end = records.end;
     this.files = files.map((file) => ({ file, passed: 0 }));
     this.elsewhere = applyMarks(this.files, bookmark);
+    if (this.goesBack && !after) for (const one of this.files) one.passed = one.file.length;
     this.searches = [...new Set(files.flatMap(({ search }) => search ?? []))];
     const marked = this.files.filter(this.needsMark);
     const names = new Set(
@@ -47,7 +61,9 @@ export class Resumption {
       .flatMap((of) =>
         of.file.stretches.map(({ start, end, item }) => {
           const passed = Math.max(of.passed - item, 0);
-          return { of, start: start + passed, end, item: item + passed };
+          return this.goesBack
+            ? { of, start, end: Math.min(start + passed, end), item }
+            : { of, start: start + passed, end, item: item + passed };
         }),
       )
       .filter(({ start, end }) => start < end)
@@ -69,18 +85,26 @@ export class Resumption {
     return part;
   }
 
-  /** Passes the records before a position. It gives nothing if the bookmark would be as it was. */
-  advanceTo(position: number): Bookmark | undefined {
+  /** Passes the records up to a boundary between positions. It gives nothing if the bookmark would be as it was. */
+  moveTo(position: number): Bookmark | undefined {
     let hasMoved = this.isOutdated;
     this.isOutdated = false;
-    for (let range; (range = this.unread[this.next]) && range.start < position; this.next++) {
-      const passed = range.item + Math.min(position, range.end) - range.start;
-      if (passed > range.of.passed)
-        [range.of.passed, range.of.mark, hasMoved] = [passed, undefined, true];
-      if (position < range.end) break;
+    const { unread, goesBack } = this;
+    for (
+      let range;
+      (range = unread[goesBack ? unread.length - 1 - this.next : this.next]);
+      this.next++
+    ) {
+      const { of, start, end, item } = range;
+      if (goesBack ? end <= position : start >= position) break;
+      const passed = item + Math.min(Math.max(position, start), end) - start;
+      if (goesBack ? passed < of.passed : passed > of.passed)
+        [of.passed, of.mark, hasMoved] = [passed, undefined, true];
+      if (position > start && position < end) break;
     }
     if (!hasMoved) return undefined;
     const files = [...this.elsewhere, ...this.files.filter(this.needsMark).map(markOf)];
+    if (goesBack) return { files, reverse: true };
     return this.searches.length > 0 ? { files, searches: this.searches } : { files };
   }
 
@@ -91,7 +115,7 @@ export class Resumption {
       const other = this.files[index + step];
       return other?.file.log === file.log ? other : undefined;
     };
-    return passed > 0 ? !neighbour(1)?.passed : !neighbour(-1);
+    return passed > 0 ? !neighbour(1)?.passed : !this.goesBack && !neighbour(-1);
   };
 
   private countWhile(holds: (range: Unread) => boolean): number {

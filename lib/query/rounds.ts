@@ -1,14 +1,13 @@
 // The loops that take a query through its rounds.
-import { decode, decodeWith } from '../codec/decode';
 import type { Parts } from '../sources/part';
+import type { Report } from './request';
 import type { Resumption } from './resumption';
-import { RowBuffers } from './row-buffers';
-import { needsCount, Pacer, Run, bytesOfRow } from './run';
-import { SortedRun } from './sorted-run';
+import { RowTaker, type EncodedRows } from './rows';
+import { needsCount, Run } from './run';
 import type { Settings } from './spec';
 
 /** @internal Turns the rows of one round into what a loop yields. */
-export type Expand<T> = (rows: Native.Rows, run: Run) => Iterable<T>;
+export type Expand<T> = (rows: EncodedRows, run: Run) => Iterable<T>;
 
 /** @internal */
 export interface LoopOptions {
@@ -17,13 +16,20 @@ export interface LoopOptions {
   resumption?: Resumption;
 }
 
-function start(records: Parts, settings: Settings, resumption?: Resumption): Run {
-  return new (settings.order.length > 0 ? SortedRun : Run)(
-    records,
-    settings,
-    undefined,
-    resumption,
-  );
+const TURN_MS = 2;
+
+/** Gives the event loop a turn now and then, which awaiting alone does not. */
+class Pacer {
+  private since = performance.now();
+
+  get due(): boolean {
+    return performance.now() - this.since > TURN_MS;
+  }
+
+  async rest(): Promise<void> {
+    await new Promise(setImmediate);
+    this.since = performance.now();
+  }
 }
 
 /** @internal */
@@ -31,11 +37,14 @@ export function* iterate<U>(
   records: Parts,
   settings: Settings,
   expand: Expand<U>,
+  { keepsBytes = false }: LoopOptions = {},
 ): Generator<U, void> {
-  const run = start(records, settings);
+  const run = new Run(records, settings);
+  const taker = new RowTaker(keepsBytes);
   try {
     while (run.advance()) {
-      const rows = run.round();
+      run.round();
+      const rows = taker.take(run.native);
       if (rows) yield* expand(rows, run);
     }
   } finally {
@@ -48,22 +57,18 @@ export async function* iterateAsync<U>(
   records: Parts,
   settings: Settings,
   expand: Expand<U>,
-  { keepsBytes, resumption }: LoopOptions = {},
+  { keepsBytes = false, resumption }: LoopOptions = {},
 ): AsyncGenerator<U, void> {
   if (needsCount(settings)) await records.ready({ signal: settings.signal });
-  const run = start(records, settings, resumption);
+  const run = new Run(records, settings, resumption);
+  const taker = new RowTaker(keepsBytes);
   const pacer = new Pacer();
-  const buffers = keepsBytes ? undefined : new RowBuffers();
-  /** Gives `null` after the last round. */
-  const round = async (): Promise<Native.Rows | undefined | null> => {
-    if (!run.advance()) return null;
-    const rows = await run.roundAsync();
-    if (rows) buffers?.adopt(rows);
-    return rows;
-  };
+  /** Resolves to whether there was one. */
+  const round = async (): Promise<boolean> => run.advance() && (await run.roundAsync(), true);
   let ahead = round();
   try {
-    for (let rows; (rows = await ahead) !== null;) {
+    while (await ahead) {
+      const rows = taker.take(run.native);
       ahead = round();
       // Its error is met in its turn, and not while the consumer has the floor.
       ahead.catch(() => {});
@@ -74,14 +79,17 @@ export async function* iterateAsync<U>(
       if (pacer.due) await pacer.rest();
     }
   } finally {
-    run.close();
+    run.cancel();
     // When the loop is left, no thread is still reading.
     await ahead.catch(() => {});
+    run.close();
   }
 }
 
-/** @internal By the options that the records were opened with. */
-export function decodeRow(rows: Native.Rows, index: number, { handle }: Run): unknown {
-  const row = bytesOfRow(rows, index);
-  return handle ? decodeWith(row, handle) : decode(row);
+/** @internal Runs a query whose output is a report. */
+export async function reportOn(records: Parts, settings: Settings): Promise<Report> {
+  let report!: Report;
+  const onReport = (found: Report): void => void (report = found);
+  await iterateAsync(records, { ...settings, onReport }, () => []).next();
+  return report;
 }

@@ -1,32 +1,15 @@
-import { createJob, runTask } from '../core/task';
-import type { TaskOptions } from '../core/task-options';
+import { decode } from '../codec/decode';
 import { core, register } from '../core/addon';
 import { CborseekError } from '../core/errors';
+import { createJob, runTask } from '../core/task';
+import type { TaskOptions } from '../core/task-options';
 import type { Bounds } from '../sources/collection';
 import type { Handle } from '../sources/handle';
 import { loadPart, partsOf, positionsOf, type Parts } from '../sources/part';
 import type { Supply } from '../sources/supply';
-import { encodeRequest } from './request';
+import { encodeRequest, streams, type Report } from './request';
 import { Resumption } from './resumption';
 import { NO_LIMIT, type Settings } from './spec';
-
-/** Up to this many groups are sorted on the event loop. */
-const FEW_GROUPS = 500;
-const TURN_MS = 2;
-
-/** @internal Gives the event loop a turn now and then, which awaiting alone does not. */
-export class Pacer {
-  private since = performance.now();
-
-  get due(): boolean {
-    return performance.now() - this.since > TURN_MS;
-  }
-
-  async rest(): Promise<void> {
-    await new Promise(setImmediate);
-    this.since = performance.now();
-  }
-}
 
 /** @internal Whether the bounds depend on the number of records. */
 export function needsCount({
@@ -57,40 +40,43 @@ function boundsOf(records: Parts, { range, shard }: Settings): Bounds {
   return { ...bounds, start: edge(part), end: edge(part + 1) };
 }
 
-/** @internal One run of a query. It must be closed. */
+/** @internal One run of a query, which gives the core the parts of each pass over the records. It must be closed. */
 export class Run {
   /** That of the first part. All have the same settings, and are closed together. */
   handle: Handle | undefined;
   readonly bounds: Bounds;
   private readonly job = createJob();
   readonly native: Native.Query;
+  /** What is left of this pass, and the only records that it needs. */
+  private stretches: Bounds[] | undefined;
+  private picks: Float64Array | undefined;
   private supply: Supply | undefined;
   private awaitsParts = false;
-  private readonly isTotal: boolean;
+  private hasReadAll = false;
 
   constructor(
-    protected readonly records: Parts,
-    protected readonly settings: Settings,
-    total?: unknown[],
+    private readonly records: Parts,
+    private readonly settings: Settings,
     private readonly wanted: Pick<Parts, 'firstPart'> = settings.after
-      ? new Resumption(records, settings.after)
+      ? new Resumption(records, settings)
       : records,
   ) {
     settings.signal?.throwIfAborted();
-    this.isTotal = total !== undefined;
     this.bounds = boundsOf(records, settings);
-    this.native = core.createQuery(encodeRequest(settings, total), this.job, settings.columnar);
+    this.native = core.createQuery(encodeRequest(settings), this.job);
   }
 
   /** Whether another round is due. It moves on to the next parts if need be. */
   advance(): boolean {
-    core.pollQuery(this.native);
-    const state: Native.QueryState = register(Native.Register.A);
-    if (state !== Native.QueryState.PartsDone) return state === Native.QueryState.Reading;
-    this.supply ??= this.supplyOf(this.records, this.bounds);
-    this.awaitsParts = this.supply.next();
-    this.handle ??= this.supply.handle;
-    return this.awaitsParts;
+    for (;;) {
+      const { state } = this;
+      if (state === Native.QueryState.Ready) return true;
+      if (state === Native.QueryState.Done) return false;
+      if (state === Native.QueryState.WantsPass) this.startPass();
+      if (this.nextParts()) return true;
+      this.hasReadAll = true;
+      core.endPass(this.native);
+    }
   }
 
   /** Throws if the query has been aborted or its records closed. */
@@ -99,36 +85,35 @@ export class Run {
     this.handle?.requireOpen();
   }
 
-  round(): Native.Rows | undefined {
+  round(): void {
     this.check();
     if (this.supply?.arrive) {
       const reason = 'this log is read only by calls that wait, such as `for await`';
       throw new CborseekError('ERR_UNSUPPORTED', reason);
     }
-    return this.confirming(() => core.runRound(this.native));
+    this.roundHere();
   }
 
   /** As `round`, but on the pool unless the trip would take longer than the work. */
-  async roundAsync(): Promise<Native.Rows | undefined> {
+  async roundAsync(): Promise<void> {
     this.check();
     const { supply, settings } = this;
     if (this.awaitsParts && supply?.arrive) {
       this.awaitsParts = false;
-      if (!(await supply.arrive())) return undefined;
+      if (!(await supply.arrive())) return;
       this.handle ??= supply.handle;
     }
-    const onProgress = supply?.leavesProgress ? settings.onProgress : undefined;
-    if (!onProgress && core.isQuerySmall(this.native))
-      return this.confirming(() => core.runRound(this.native));
-    const start = (): Promise<Native.Rows | undefined> => {
-      const round = core.startRound(this.native);
+    const onProgress = supply?.leavesProgress && !this.picks ? settings.onProgress : undefined;
+    if (!onProgress && core.isQuerySmall(this.native)) return this.roundHere();
+    const start = (): Promise<void> => {
+      const round = core.startRound(this.native, this.job);
       supply?.prepare();
       return round;
     };
     // The end of a round is reported as the end of the parts, which it need not be.
     const during: TaskOptions['onProgress'] =
       onProgress && ((progress) => progress.bytes < progress.total && onProgress(progress));
-    const rows = await runTask(
+    await runTask(
       start,
       { signal: settings.signal, onProgress: during },
       this.handle,
@@ -138,31 +123,6 @@ export class Run {
       supply?.confirm();
     });
     if (onProgress) this.reportIfDone(onProgress);
-    return rows;
-  }
-
-  /** Reads a range to its end, for an output that has no rows until `finish`. */
-  async readAll(bounds: Bounds): Promise<void> {
-    const pacer = new Pacer();
-    this.supply?.close();
-    this.supply = this.supplyOf(this.records, bounds);
-    while (this.advance()) {
-      await this.roundAsync();
-      if (pacer.due) await pacer.rest();
-    }
-  }
-
-  /** After `finish`: whether that gave nothing, since the same records must be read again. */
-  get wantsAnotherPass(): boolean {
-    return core.wantsAnotherPass(this.native);
-  }
-
-  /** The rows that come only after the last round. */
-  async finish(): Promise<Native.Rows | undefined> {
-    core.pollQuery(this.native);
-    if (register(Native.Register.B) <= FEW_GROUPS) return core.finishQuery(this.native);
-    const { signal } = this.settings;
-    return runTask((job) => core.finishQuery(this.native, job), { signal }, this.handle);
   }
 
   /** In place of any round. */
@@ -173,40 +133,77 @@ export class Run {
   }
 
   supplyOf<S>(records: { supply(...of: Parameters<Parts['supply']>): S }, bounds = this.bounds): S {
-    const { signal, onProgress, limit } = this.settings;
-    const readsAll = this.isTotal && limit === NO_LIMIT;
+    const { picks, settings } = this;
+    const { signal, onProgress, limit, order, output } = settings;
+    const isTotal = !streams(output) && !('enough' in output && output.enough !== NO_LIMIT);
     return records.supply(this.native, bounds, {
       signal,
-      onProgress,
-      readsAll,
-      wanted: this.wanted,
+      onProgress: picks ? undefined : onProgress,
+      readsAll: order.length > 0 || (isTotal && limit === NO_LIMIT),
+      wanted: picks ? this.records : this.wanted,
+      picks,
     });
   }
 
-  close(): void {
+  /** Stops any round at its next step. */
+  cancel(): void {
     this.supply?.close();
-    core.closeQuery(this.native);
+    core.cancelJob(this.job);
+  }
+
+  /** No round may be under way. */
+  close(): void {
+    const { records, settings } = this;
+    try {
+      if (!settings.onReport && !settings.watcher) return;
+      const report = decode<Report>(new Uint8Array(core.reportOfQuery(this.native)));
+      settings.watcher?.note(records, settings, report, this.hasReadAll);
+      settings.onReport?.(report);
+    } finally {
+      this.supply?.close();
+      core.closeQuery(this.native);
+    }
+  }
+
+  private get state(): Native.QueryState {
+    core.pollQuery(this.native);
+    return register(Native.Register.A);
+  }
+
+  private startPass(): void {
+    const picks = (this.picks = core.startPass(this.native));
+    this.stretches = picks && [{ start: picks[0]!, end: picks.at(-1)! + 1, reverse: false }];
+    this.supply?.close();
+    this.supply = undefined;
+  }
+
+  /** Returns false at the end of the pass. */
+  private nextParts(): boolean {
+    const { bounds, settings } = this;
+    this.stretches ??= [...(settings.stretchesOf?.(bounds) ?? [bounds])];
+    while (!(this.awaitsParts = this.supply?.next() ?? false)) {
+      const stretch = this.stretches.shift();
+      this.supply?.close();
+      this.supply = stretch && this.supplyOf(this.records, stretch);
+      if (!stretch) return false;
+    }
+    this.handle ??= this.supply!.handle;
+    return true;
   }
 
   /** If the log has been replaced, that is the cause of any other failure too. */
-  private confirming<T>(round: () => T): T {
+  private roundHere(): void {
     try {
-      return round();
+      core.runRound(this.native);
     } finally {
       this.supply?.confirm();
     }
   }
 
   private reportIfDone(onProgress: NonNullable<TaskOptions['onProgress']>): void {
-    core.pollQuery(this.native);
-    if (register(Native.Register.A) === Native.QueryState.Reading) return;
+    if (this.state === Native.QueryState.Ready) return;
     core.pollJob(this.job);
     const total = register(Native.Register.B);
     onProgress({ bytes: total, total });
   }
-}
-
-/** @internal */
-export function bytesOfRow({ bytes, ends }: Native.Rows, index: number): Uint8Array {
-  return bytes.subarray(index === 0 ? 0 : ends[index - 1], ends[index]);
 }

@@ -7,10 +7,15 @@ const [WINDOWS, WINDOW] = [32, 512];
 /** The start of each file is sampled too, of up to so many files. */
 const FILES = 128;
 
+/** @internal Whether a sample would be all of a range. */
+export function isWhole(records: Parts, { start, end }: Bounds): boolean {
+  return end - start <= WHOLE || !records.holds(start + WHOLE);
+}
+
 /** @internal Stretches across a range, in order and disjoint. There is just one if it covers the range. */
 export function windowsOf(records: Parts, bounds: Bounds): Bounds[] {
   const { start } = bounds;
-  if (bounds.end - start <= WHOLE || !records.holds(start + WHOLE)) return [bounds];
+  if (isWhole(records, bounds)) return [bounds];
   const end = bounds.end !== Infinity && records.holds(bounds.end - 1) ? bounds.end : records.end;
   const step = (end - WINDOW - start) / (WINDOWS - 1);
   const files = records.fileStarts.filter((first) => first > start && first < end);

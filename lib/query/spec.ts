@@ -3,10 +3,13 @@ import { flag, integerIn, invalidArgument, oneOf } from '../core/arguments';
 import { checkTaskOptions, type TaskOptions } from '../core/task-options';
 import { CborseekError } from '../core/errors';
 import { coreCount, MAX_THREADS } from '../core/cores';
-import type { Range } from '../sources/collection';
+import type { Bounds, Range } from '../sources/collection';
+import type { Parts } from '../sources/part';
 import { bookmarkOf, type Bookmark } from './bookmark';
+import type { Doubt } from './doubts';
 import { pathOf, withKeys } from './operands';
-import { lowerTimes, type TimeOptions, type TimeUnit } from './times';
+import type { Output, Report } from './request';
+import { lowerTimes, type TimeOptions, type TimeRules, type TimeUnit } from './times';
 import { lowerWhere, type Filter } from './where';
 import type { Where } from './where-types';
 
@@ -38,6 +41,10 @@ export interface QuerySpec<
   after?: Bookmark | null;
   /** The most that are used. One for each core by default. */
   threads?: number;
+  /** Gathers the reasons to doubt the answer while the query runs. */
+  diagnosis?: { doubts(): Promise<Doubt[]> };
+  /** @internal For tests, which ask how the scan got past the records. */
+  onReport?: (report: Report) => void;
   /** @internal The bytes that a thread takes at a time, which tests make small. */
   grain?: number;
 }
@@ -52,28 +59,39 @@ export interface Settings extends TaskOptions {
   readonly columns: readonly (readonly [string, string])[] | undefined;
   /** Paths, each with whether it descends. */
   readonly order: readonly (readonly [string, boolean])[];
-  /** Where to look for each row's time, which `merge` needs. */
-  readonly timePaths?: readonly string[];
-  readonly columnar?: Native.Columnar;
+  readonly output: Output;
   readonly missingAsNull: boolean;
   readonly timeUnit: TimeUnit | undefined;
-  /** What `lowerTimes` gave. */
-  readonly times: readonly unknown[];
+  readonly times: TimeRules;
   readonly limit: number;
   readonly threads: number;
   readonly grain: number | undefined;
+  /** Whether it tests the records that summaries or a search could rule out. */
+  readonly testsAll?: boolean;
+  /** What it reads of its range. All of it by default. */
+  readonly stretchesOf?: (bounds: Bounds) => Bounds[];
+  readonly watcher: Watcher | undefined;
+  /** Called when a run ends, in any way. */
+  readonly onReport: ((report: Report) => void) | undefined;
+}
+
+/** @internal Has a scan count the sorts of the values that it tests and reads. */
+export interface Watcher {
+  /** Those whose text may be meant as a time or a number. */
+  spelledPaths(settings: Settings): string[];
+  note(records: Parts, settings: Settings, report: Report, hasReadAll: boolean): void;
 }
 
 const OPTIONS = [
   ...['where', 'select', 'missing', 'timeUnit', 'start', 'end', 'limit', 'reverse', 'shard'],
-  ...['after', 'orderBy', 'timeZone', 'threads', 'signal', 'onProgress'],
+  ...['after', 'orderBy', 'timeZone', 'threads', 'signal', 'onProgress', 'diagnosis'],
 ];
 
 /** @internal */
 export function settingsOf(options: QuerySpec = {}): Settings {
   const given: unknown = options;
   if (!isPlainObject(given)) throw invalidArgument('a query', 'an object', options);
-  const { grain, ...spec } = options;
+  const { grain, onReport, ...spec } = options;
   withKeys('a query', spec, OPTIONS);
   checkTaskOptions(spec);
   const { start, end, missing } = spec;
@@ -92,7 +110,10 @@ export function settingsOf(options: QuerySpec = {}): Settings {
     times: lowerTimes(spec),
     limit: limitOf(spec.limit),
     threads: integerIn('threads', spec.threads ?? coreCount(), 1, MAX_THREADS),
+    output: { name: 'rows' },
     grain,
+    watcher: watcherOf(spec.diagnosis),
+    onReport,
     signal: spec.signal,
     onProgress: spec.onProgress,
   };
@@ -100,6 +121,21 @@ export function settingsOf(options: QuerySpec = {}): Settings {
 
 /** @internal */
 export const NO_LIMIT = Number.MAX_SAFE_INTEGER;
+
+/** @internal For a side look at all the matches of a query, of which its caller hears nothing. */
+export function plainly(settings: Settings): Settings {
+  return {
+    ...unheard(settings),
+    range: { ...settings.range, reverse: false },
+    order: [],
+    limit: NO_LIMIT,
+  };
+}
+
+/** @internal */
+export function unheard(settings: Settings): Settings {
+  return { ...settings, onProgress: undefined, onReport: undefined, watcher: undefined };
+}
 
 /** @internal */
 export function limitOf(limit: unknown = Infinity): number {
@@ -118,11 +154,21 @@ export function ordersOf(orderBy: unknown): [name: string, descending: boolean][
 }
 
 /** @internal For calls that go through the records in their order. */
-export function refuseReordering({ range, shard, order }: Settings, call: string): void {
-  const given = { reverse: range.reverse, shard, orderBy: order.length > 0 };
+export function refuseReordering(
+  { range, shard, order }: Settings,
+  call: string,
+  { takesReverse = false } = {},
+): void {
+  const given = { reverse: range.reverse && !takesReverse, shard, orderBy: order.length > 0 };
   for (const [name, value] of Object.entries(given))
     if (value)
       throw new CborseekError('ERR_INVALID_ARGUMENT', `a query with \`${name}\` cannot ${call}`);
+}
+
+function watcherOf(diagnosis: unknown): Watcher | undefined {
+  if (diagnosis === undefined || typeof (diagnosis as Partial<Watcher> | null)?.note === 'function')
+    return diagnosis as Watcher | undefined;
+  throw invalidArgument('diagnosis', 'what `new Diagnosis()` gives', diagnosis);
 }
 
 function shardOf(shard: unknown): Settings['shard'] {

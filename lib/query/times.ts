@@ -94,11 +94,19 @@ function zoneOf(timeZone: unknown): number[] {
   return zones.get(name)!;
 }
 
+/** @internal */
+export interface TimeRules {
+  unit: TimeUnit | undefined;
+  /** For each shift: what the zone's clocks show then, and the new offset. */
+  zone: readonly number[];
+}
+
 /** @internal Checks the options, and gives their part of a request. */
-export function lowerTimes({ timeUnit, timeZone }: TimeOptions): unknown[] {
-  const unit = timeUnit === undefined ? null : UNITS.indexOf(oneOf('timeUnit', timeUnit, UNITS));
-  const zone = timeZone === undefined ? [] : zoneOf(timeZone);
-  return [unit, zone.length / 2, ...zone];
+export function lowerTimes({ timeUnit, timeZone }: TimeOptions): TimeRules {
+  return {
+    unit: timeUnit === undefined ? undefined : oneOf('timeUnit', timeUnit, UNITS),
+    zone: timeZone === undefined ? [] : zoneOf(timeZone),
+  };
 }
 
 /** @internal The one unit that puts a number between 1990 and 2200, if there is one. */

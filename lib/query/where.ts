@@ -5,11 +5,25 @@ import { integerIn, invalidArgument, refuse } from '../core/arguments';
 import { CborseekError, typedIfOverflow } from '../core/errors';
 import { settled, typeOfOperand, type OperandType } from './operands';
 import { regexOf, soughtOf } from './pattern/search';
-import { lowerPattern } from './pattern/translate';
+import { lowerPattern, type LoweredPattern } from './pattern/translate';
 import type { TypeName } from './where-types';
 
-/** @internal A node of a filter and all below it, in prefix order. */
-export type Node = unknown[];
+/** native/query/filter.hpp describes them. */
+type Operator =
+  | ('and' | 'or' | 'not' | 'exists' | 'same' | 'type' | 'size' | 'elemMatch' | 'search')
+  | ('in' | 'lt' | 'lte' | 'gt' | 'gte' | 'startsWith' | 'contains' | 'matches');
+
+/** @internal A condition, which its children follow. */
+export interface Condition {
+  op: Operator;
+  children?: number;
+  path?: string;
+  operands?: unknown[];
+  pattern?: LoweredPattern;
+}
+
+/** A condition and all below it, in prefix order. */
+type Node = Condition[];
 
 /** @internal What the conditions on one path compare it with. */
 export interface Use {
@@ -21,7 +35,7 @@ export interface Use {
 
 /** @internal */
 export interface Filter {
-  readonly node: Node;
+  readonly nodes: readonly Condition[];
   readonly uses: ReadonlyMap<string, Use>;
   /** Whether it is true of any record, as `{}` and `{ n: { $nin: [] } }` are. */
   readonly matchesAll: boolean;
@@ -55,28 +69,30 @@ const TYPES: [TypeName, number][] = [
 ];
 const NUMBER_TYPES = 0b11110;
 
-const ALWAYS: Node = [Native.Operator.And, 0];
-const NEVER: Node = [Native.Operator.Or, 0];
+const ALWAYS: Node = [{ op: 'and' }];
+const NEVER: Node = [{ op: 'or' }];
+
+const above = (parent: Condition, children: Node[]): Node => [
+  { ...parent, children: children.length },
+  ...children.flat(),
+];
 
 /** Folds constants, so that a filter that cannot fail comes out as `ALWAYS`. */
 function combine(children: Node[], neutral: Node, decisive: Node): Node {
   if (children.includes(decisive)) return decisive;
   const tests = children.filter((child) => child !== neutral);
-  return tests.length > 1 ? [neutral[0], tests.length, ...tests.flat()] : (tests[0] ?? neutral);
+  return tests.length > 1 ? above(neutral[0]!, tests) : (tests[0] ?? neutral);
 }
 
 const all = (children: Node[]): Node => combine(children, ALWAYS, NEVER);
 const any = (children: Node[]): Node => combine(children, NEVER, ALWAYS);
 const not = (child: Node): Node =>
-  child === ALWAYS ? NEVER : child === NEVER ? ALWAYS : [Native.Operator.Not, 1, ...child];
+  child === ALWAYS ? NEVER : child === NEVER ? ALWAYS : above({ op: 'not' }, [child]);
 
-function test(operator: Native.Operator, path: string, operands: unknown[]): Node {
-  return [operator, path, operands.length, ...operands];
-}
+const test = (op: Operator, path: string, operands: unknown[]): Node => [{ op, path, operands }];
 
 const matching = (path: string, pattern: RegExp, word?: boolean): Node => [
-  ...test(Native.Operator.Matches, path, []),
-  ...lowerPattern(pattern, word),
+  { op: 'matches', path, pattern: lowerPattern(pattern, word) },
 ];
 
 function typeBits(name: string, type: unknown): number {
@@ -161,10 +177,10 @@ class Lowering {
       }
       case '$size':
         this.use(path);
-        return test(Native.Operator.Size, path, [integerIn(name, value, 0)]);
+        return test('size', path, [integerIn(name, value, 0)]);
       case '$type':
         this.use(path);
-        return test(Native.Operator.Type, path, [
+        return test('type', path, [
           [value].flat().reduce((bits: number, type) => bits | typeBits(name, type), 0),
         ]);
       case '$in':
@@ -179,18 +195,18 @@ class Lowering {
       case '$gte':
         if (value === null) return this.among(path, name, operator.endsWith('e') ? [null] : []);
         this.use(path).bounds.push(value);
-        return test(ORDERS[operator], path, [this.operand(path, name, value)]);
+        return test(operator.slice(1) as Operator, path, [this.operand(path, name, value)]);
       case '$exists': {
         if (typeof value !== 'boolean') throw invalidArgument(name, 'true or false', value);
         this.use(path);
-        const exists = test(Native.Operator.Exists, path, []);
+        const exists = test('exists', path, []);
         return value ? exists : not(exists);
       }
       case '$startsWith':
       case '$contains':
         if (typeof value !== 'string') throw invalidArgument(name, 'a string', value);
         this.seeksEmptyText ||= value === '';
-        return test(TEXT_TESTS[operator], path, [this.operand(path, name, value)]);
+        return test(operator.slice(1) as Operator, path, [this.operand(path, name, value)]);
       case '$not':
         return not(
           types.isRegExp(value)
@@ -209,13 +225,11 @@ class Lowering {
   private search(path: string, name: string, search: unknown): Node {
     const { plain, number, pattern, word } = soughtOf(name, search);
     const tests = [
-      plain === undefined
-        ? matching('', pattern, word)
-        : test(Native.Operator.Contains, '', [plain]),
+      plain === undefined ? matching('', pattern, word) : test('contains', '', [plain]),
     ];
-    if (number !== undefined) tests.push(test(Native.Operator.In, '', [number]));
+    if (number !== undefined) tests.push(test('in', '', [number]));
     this.seeksEmptyText ||= pattern.source === EMPTY_SOURCE;
-    return [...test(Native.Operator.Search, path, []), tests.length, ...tests.flat()];
+    return above({ op: 'search', path }, tests);
   }
 
   /** It is given operators for the element itself, or a filter of its fields. */
@@ -227,7 +241,7 @@ class Lowering {
     const child = ofFields ? inner.filter(name, value, depth) : inner.operators('', value, depth);
     this.seeksEmptyText ||= inner.seeksEmptyText;
     this.use(path);
-    return [...test(Native.Operator.ElemMatch, path, [ofFields]), 1, ...child];
+    return above({ op: 'elemMatch', path, operands: [ofFields] }, [child]);
   }
 
   private use(path: string): Use {
@@ -258,21 +272,12 @@ class Lowering {
     if (containers.length > 0) this.use(path).types.add('container');
     else this.use(path);
     if (tests.length > 0) this.use(path).types.add('text');
-    if (scalars.length > 0) tests.push(test(Native.Operator.In, path, scalars));
-    if (containers.length > 0) tests.push(test(Native.Operator.Same, path, containers));
-    if (scalars.includes(null)) tests.push(not(test(Native.Operator.Exists, path, [])));
+    if (scalars.length > 0) tests.push(test('in', path, scalars));
+    if (containers.length > 0) tests.push(test('same', path, containers));
+    if (scalars.includes(null)) tests.push(not(test('exists', path, [])));
     return any(tests);
   }
 }
-
-const ORDERS = {
-  $lt: Native.Operator.Less,
-  $lte: Native.Operator.LessOrEqual,
-  $gt: Native.Operator.Greater,
-  $gte: Native.Operator.GreaterOrEqual,
-};
-
-const TEXT_TESTS = { $startsWith: Native.Operator.StartsWith, $contains: Native.Operator.Contains };
 
 function deeper(depth: number): number {
   if (depth < MAX_DEPTH) return depth + 1;
@@ -283,9 +288,9 @@ function deeper(depth: number): number {
 export function lowerWhere(where: unknown): Filter {
   try {
     const lowering = new Lowering();
-    const node = lowering.filter('where', where === undefined ? {} : where, 0);
+    const nodes = lowering.filter('where', where === undefined ? {} : where, 0);
     const { uses, seeksEmptyText } = lowering;
-    return { node, uses, matchesAll: node === ALWAYS, seeksEmptyText };
+    return { nodes, uses, matchesAll: nodes === ALWAYS, seeksEmptyText };
   } catch (error) {
     throw typedIfOverflow(error);
   }

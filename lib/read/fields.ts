@@ -1,16 +1,20 @@
 // Finds the paths that records have, from a sample of them.
+import { decode, decodeWith } from '../codec/decode';
+import { encode } from '../codec/encode';
 import { Raw } from '../codec/values';
+import { Tag } from '../codec/wire';
+import { core } from '../core/addon';
 import { flag } from '../core/arguments';
-import { CborseekError } from '../core/errors';
 import { checkOptionNames } from '../core/option-names';
+import { decodedIfSound, type ProfileNode, type ProfileScope, type Tally } from '../query/profile';
 import type { Collection } from '../sources/collection';
-import type { Cursor } from './cursor';
+import type { Handle } from '../sources/handle';
+import { CURSOR_TYPES, type Cursor } from './cursor';
 
 const SAMPLED_RECORDS = 1000;
-const SAMPLED_ELEMENTS = 20;
 const MOST_FIELDS = 500;
-const MOST_DEPTH = 12;
-const LONGEST_EXAMPLE_BYTES = 1024;
+/** One path more than are listed shows that there are more. */
+const SCOPE: ProfileScope = { paths: MOST_FIELDS + 1, depth: 12, elements: 20, exampleBytes: 1024 };
 
 /** For `fields`. */
 export interface FieldsOptions {
@@ -68,54 +72,53 @@ function* sampleOf(
 
 /** @internal */
 export function surveyFields(records: Iterable<Cursor>, raw: boolean): FieldSurvey {
-  const fields = new Map<string, Field>();
-  const inRecord = new Set<Field>();
-  let [sampled, moreFields] = [0, false];
+  const profile = core.createProfile(encode(SCOPE));
+  let handle: Handle | undefined;
+  for (const record of records) {
+    core.addToProfile(record.load(), profile);
+    handle = record.handle;
+  }
+  const root = decode<ProfileNode>(new Uint8Array(core.readProfile(profile)));
+  const read = (bytes: Uint8Array): unknown => (raw ? new Raw(bytes) : decodeWith(bytes, handle!));
 
-  function note(path: string, value: Cursor): boolean {
-    if (!fields.has(path) && fields.size === MOST_FIELDS) return !(moreFields = true);
+  const fields = new Map<string, Field>();
+  for (const [path, { tallies, records }] of pathsIn(root)) {
+    // A key with a dot has the same path as a nested one.
     const field = fields.get(path) ?? { path, types: [], records: 0 };
     fields.set(path, field);
-    inRecord.add(field);
-    const type = typeOf(value);
-    if (!field.types.includes(type)) field.types.push(type);
-    const telling = !['map', 'array', 'null', 'undefined'].includes(type);
-    if (telling && field.example === undefined && value.byteLength <= LONGEST_EXAMPLE_BYTES)
-      field.example = raw ? new Raw(value.raw()) : decodedIfSound(value);
-    return true;
+    field.types = [...new Set([...field.types, ...tallies.map(typeOf)])];
+    field.records = Math.min(field.records + records, root.records);
+    for (const { sort, example } of tallies)
+      if (sort !== 'null' && example) field.example ??= decodedIfSound(example, read);
   }
-
-  function walk(value: Cursor, steps: string[]): boolean {
-    const { type } = value;
-    const container = type === 'map' || type === 'array';
-    if ((steps.length > 0 || !container) && !note(steps.join('.'), value)) return false;
-    if (!container || steps.length === MOST_DEPTH) return true;
-    for (const [key, child] of value.entries<string | number>()) {
-      if (!walk(child, [...steps, type === 'map' ? String(key) : '0'])) break;
-      if (type === 'array' && key === SAMPLED_ELEMENTS - 1) break;
-    }
-    return true;
-  }
-
-  for (const record of records) {
-    sampled++;
-    walk(record, []);
-    for (const field of inRecord) field.records++;
-    inRecord.clear();
-  }
-  return { sampled, fields: [...fields.values()], moreFields };
+  const listed = [...fields.values()].slice(0, MOST_FIELDS);
+  return { sampled: root.records, fields: listed, moreFields: fields.size > MOST_FIELDS };
 }
 
-function decodedIfSound(value: Cursor): unknown {
-  try {
-    return value.value();
-  } catch (error) {
-    if (error instanceof CborseekError && error.code !== 'ERR_FILE_CHANGED') return undefined;
-    throw error;
-  }
+/** In the order in which they were first seen. The record itself has one only if it is no container. */
+function pathsIn(root: ProfileNode): [string, ProfileNode][] {
+  const within = (steps: string[], node: ProfileNode): [string, ProfileNode][] => {
+    const { members, elements, tallies } = node;
+    const children = members.map((member): [string, ProfileNode] => [nameOf(member), member]);
+    // A set has no positions.
+    if (elements && tallies.some(({ sort, tag }) => sort === 'array' && tag !== Tag.Set))
+      children.push(['0', elements]);
+    return children.flatMap(([step, child]) => [
+      [[...steps, step].join('.'), child],
+      ...within([...steps, step], child),
+    ]);
+  };
+  const tallies = root.tallies.filter((tally) => !['map', 'array'].includes(typeOf(tally)));
+  const records = tallies.reduce((sum, { count }) => sum + count, 0);
+  const paths = within([], root).sort(([, a], [, b]) => a.step - b.step);
+  return records > 0 ? [['', { ...root, tallies, records }], ...paths] : paths;
 }
 
-function typeOf({ type, tag }: Cursor): string {
-  if (type !== 'tag') return type;
+function nameOf({ key }: ProfileNode): string {
+  return typeof key === 'string' ? key : String(decodedIfSound(key));
+}
+
+function typeOf({ type, tag }: Tally): string {
+  if (CURSOR_TYPES[type] !== 'tag') return CURSOR_TYPES[type]!;
   return tag === 0 || tag === 1 ? 'time' : `tag ${tag}`;
 }

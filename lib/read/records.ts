@@ -135,6 +135,11 @@ export abstract class Records<T = unknown> extends Collection<T, Cursor> {
   abstract get localFiles(): readonly string[];
 
   /** @internal */
+  get isRemote(): boolean {
+    return false;
+  }
+
+  /** @internal */
   get fileStarts(): readonly number[] {
     return [this.start];
   }

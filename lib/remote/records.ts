@@ -25,6 +25,7 @@ function unsupported(what: string): never {
 export class RemoteRecords extends Collection<unknown, Cursor> implements Parts {
   readonly localFiles = [];
   readonly isGrowing = false;
+  readonly isRemote = true;
   /** Sampling the start of each would open them all. */
   readonly fileStarts = [];
   readonly lifetime = new Lifetime();

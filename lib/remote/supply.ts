@@ -125,7 +125,10 @@ export class PartSupply implements Supply {
     end = Math.min(end, records.end);
     if (start >= end) return;
     const [from, to] = [records.positions.indexOf(start), records.positions.indexOf(end - 1)];
-    const indexes = Array.from({ length: to - from + 1 }, (_, k) => (reverse ? to - k : from + k));
+    const { picks } = this.options;
+    const indexes = picks
+      ? [...new Set(Array.from(picks, (position) => records.positions.indexOf(position)))]
+      : Array.from({ length: to - from + 1 }, (_, k) => (reverse ? to - k : from + k));
     const planning: Promise<[Native.PartPlan, Task]>[] = [];
     for (const [k, index] of indexes.entries()) {
       // Files are opened and planned ahead too, the more so the further it has come.

@@ -77,11 +77,11 @@ export interface Parts {
   readonly fileStarts: readonly number[];
   /** Whether a reader who opens them a moment later may find more. */
   readonly isGrowing: boolean;
+  /** Whether their bytes must be fetched. */
+  readonly isRemote: boolean;
   /** It costs as `end` does. */
   fileRecords(): FileRecords[];
   supply(query: Native.Query, bounds: Bounds, options: SupplyOptions): Supply;
-  /** For records that take time to come: runs `read` once those at these positions are at hand. */
-  withRecords?<T>(positions: ArrayLike<number>, read: () => T, signal?: AbortSignal): Promise<T>;
   /** The first part of a range, in its direction. */
   firstPart(bounds: Bounds): Part | undefined;
   bounds(range?: Range): Bounds;

@@ -33,6 +33,8 @@ export interface SupplyOptions extends TaskOptions {
   readonly readsAll: boolean;
   /** Gives the parts in place of the records themselves, so as to leave some out. */
   readonly wanted: Pick<Parts, 'firstPart'>;
+  /** If given, only the parts that have any of these ascending positions are needed. */
+  readonly picks?: Float64Array | undefined;
 }
 
 /** @internal Of parts that can be had at once. */
@@ -44,6 +46,7 @@ export class LocalSupply implements Supply {
   private lastIsCounted = true;
   private staged = 0;
   private opened = 0;
+  private passedPicks = 0;
   /** It starts at one part and grows, so that a query that ends early opens little. */
   private batch = 1;
   /** Of the parts that the scan opens: those that are staged, and those that it has. */
@@ -81,13 +84,21 @@ export class LocalSupply implements Supply {
   close(): void {}
 
   private stageOne(): boolean {
-    const bounds = this.rest();
+    const bounds = this.fromNextPick(this.rest());
     const part = bounds && this.options.wanted.firstPart(bounds);
     if (!part) return false;
     this.lastIsCounted = this.stage(part);
     this.rest = () => part.rest();
     this.staged++;
     return true;
+  }
+
+  private fromNextPick(bounds: Bounds | undefined): Bounds | undefined {
+    const { picks } = this.options;
+    if (!bounds || !picks) return bounds;
+    while (picks[this.passedPicks]! < bounds.start) this.passedPicks++;
+    const start = picks[this.passedPicks];
+    return start === undefined ? undefined : { ...bounds, start };
   }
 
   private stage(part: Part): boolean {

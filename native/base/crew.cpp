@@ -82,4 +82,18 @@ Crew::Outcome Crew::takeStep() {
   return Outcome::Done;
 }
 
+void Workers::forEach(size_t count, const std::function<void(size_t, size_t)>& work) const {
+  std::atomic<size_t> next = 0;
+  std::shared_ptr<Crew> crew;
+  crew = std::make_shared<Crew>(job, threads, [&](size_t seat) {
+    const size_t index = next++;
+    if (index >= count) return Crew::Outcome::Done;
+    job->progress.mark(job->progress.done());
+    if (index + 1 < count) crew->recruit();
+    work(index, seat);
+    return Crew::Outcome::More;
+  });
+  crew->run();
+}
+
 }  // namespace cborseek

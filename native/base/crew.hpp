@@ -53,4 +53,14 @@ class Crew : public std::enable_shared_from_this<Crew> {
   std::exception_ptr failure_;
 };
 
+// The threads that one job may use.
+struct Workers {
+  // Calls `work(index, seat)` for each index below `count`, here and on up to `threads` - 1
+  // helpers. It throws what the first to fail threw, or `ABORT_ERR` if the job is cancelled.
+  void forEach(size_t count, const std::function<void(size_t, size_t)>& work) const;
+
+  std::shared_ptr<Job> job;
+  size_t threads = 1;
+};
+
 }  // namespace cborseek

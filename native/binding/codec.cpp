@@ -29,6 +29,19 @@ Napi::Value decode(Call& call) {
   return deliverTape(call, resolver->reader());
 }
 
+Napi::Value decodeRows(Call& call) {
+  BytesResolver resolver(call.bytes(0), call.limits());
+  const uint64_t gap = call.integer(1);
+  TapeWriter& writer = call.connection().tapeWriter;
+  writer.startList(*resolver, call.decodeOptions());
+  for (uint64_t offset = 0; offset < resolver->reader().end() && !writer.isBatchFull();) {
+    resolver->enter(offset + gap);
+    offset = writer.add(*resolver, {offset + gap});
+  }
+  writer.endList();
+  return deliverTape(call, resolver->reader());
+}
+
 Napi::Value standAlone(Call& call) {
   requireSound(call.bytes(0));
   BytesResolver resolver(call.bytes(0), {.maxDepth = kDepthCeiling});
@@ -115,6 +128,7 @@ Napi::Value readFromStream(Call& call) {
 const Feature kFeature([](Exports& exports) {
   exports.define<checkBytes>("checkBytes");
   exports.define<decode>("decode");
+  exports.define<decodeRows>("decodeRows");
   exports.define<standAlone>("standAlone");
   exports.define<numberStrings>("numberStrings");
   exports.define<describeKeySet>("describeKeySet");

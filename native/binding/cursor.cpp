@@ -1,45 +1,12 @@
 // The calls behind cursors. Each reads a place from the registers.
 #include "binding/handle.hpp"
 #include "cbor/resolve/transcoder.hpp"
+#include "cbor/value/value_type.hpp"
 #include "cbor/wire/tags.hpp"
 #include "read/follow.hpp"
 
 namespace cborseek::binding {
 namespace {
-
-// Mirrors `Native.Type`.
-enum class Type : uint8_t {
-  Integer,
-  Float,
-  Text,
-  Bytes,
-  Array,
-  Map,
-  Boolean,
-  Null,
-  Undefined,
-  Simple,
-  Tag
-};
-
-Type typeOf(const Value& value) {
-  switch (value.kind) {
-    case Kind::Unsigned:
-    case Kind::Negative: return Type::Integer;
-    case Kind::Float: return Type::Float;
-    case Kind::Text: return Type::Text;
-    case Kind::Bytes: return Type::Bytes;
-    case Kind::Array: return Type::Array;
-    case Kind::Map: return Type::Map;
-    case Kind::Tag:
-      return value.isTag(tag::kBignum) || value.isTag(tag::kNegativeBignum) ? Type::Integer
-                                                                            : Type::Tag;
-    case Kind::Simple: break;
-  }
-  if (value.argument == simple::kFalse || value.argument == simple::kTrue) return Type::Boolean;
-  if (value.argument == simple::kNull) return Type::Null;
-  return value.argument == simple::kUndefined ? Type::Undefined : Type::Simple;
-}
 
 Napi::Value value(const Reading& reading) { return reading.decode(reading.place()); }
 
@@ -63,7 +30,7 @@ Napi::Value followPath(const Reading& reading) {
 
 Napi::Value type(const Reading& reading) {
   reading.call.set(Register::A,
-                   static_cast<uint64_t>(typeOf(reading.navigator.open(reading.place()))));
+                   static_cast<uint64_t>(valueTypeOf(reading.navigator.open(reading.place()))));
   return {};
 }
 

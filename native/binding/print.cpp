@@ -4,6 +4,7 @@
 #include "binding/codec.hpp"
 #include "binding/handle.hpp"
 #include "formats/print/printer.hpp"
+#include "outputs/outputs.hpp"
 #include "storage/os/pipe.hpp"
 
 namespace cborseek::binding {
@@ -15,61 +16,35 @@ using print::Printer;
 constexpr uint64_t kBatchBytes = uint64_t{128} << 10;
 
 Napi::Value createPrinter(Call& call) {
-  const auto given = call[1].As<Napi::Object>();
-  const auto flag = [&](const char* name) { return given.Get(name).ToBoolean().Value(); };
-  print::PrintOptions options{flag("replace"),
-                              {},
-                              flag("escapeFormulas"),
-                              flag("colors"),
-                              given.Get("highlight").As<Napi::String>()};
-  const auto names = given.Get("columns").As<Napi::Array>();
-  for (uint32_t i = 0; i < names.Length(); ++i)
-    options.columns.push_back(names.Get(i).As<Napi::String>());
-  return wrap(call.env(),
-              std::make_unique<Printer>(static_cast<print::Format>(call.integer(0)), options));
+  BytesResolver options(call.bytes(0));
+  return wrap(call.env(), std::make_unique<Printer>(printOptionsOf(Spec(*options))));
 }
 
-void printRange(const Reading& reading, Printer& printer) {
-  const Call& call = reading.call;
-  Navigator& navigator = reading.navigator;
-  const auto locate = [&](uint64_t position) -> std::optional<Place> {
-    if (!reading.atLog()) return navigator.element(navigator.open(reading.place()), position);
-    const std::optional<uint64_t> item = navigator.item(position);
-    if (!item) return {};
-    navigator.enter(*item);
-    return Place{*item};
-  };
-
-  const uint64_t first = call.integer(2);
-  const uint64_t count = call.integer(3);
-  const bool reverse = call[4].As<Napi::Boolean>();
-  for (uint64_t done = 0, read = 0;
-       done < count && std::max<uint64_t>(read, printer.output().size()) < kBatchBytes;) {
-    const std::optional<Place> record = locate(reverse ? first - done : first + done);
-    if (!record) break;
-    const Span span{record->offset, printer.print(navigator.resolver(), *record)};
-    navigator.passed(span);
-    read += span.size();
-    call.set(Register::B, ++done);
-  }
-}
-
-void printPlace(const Reading& reading, Printer& printer) {
-  printer.print(reading.navigator.resolver(), reading.place());
-}
-
-// What was printed from a file that has changed must not pass for records.
-template <void (*Print)(const Reading&, Printer&)>
-Napi::Value printing(const Reading& reading) {
+// What was printed from a file that has changed must not pass for a record.
+Napi::Value printPlace(const Reading& reading) {
   auto& printer = reading.call.object<Printer>(1);
   try {
-    whileWhole(reading.source(), [&] { Print(reading, printer); });
+    whileWhole(reading.source(),
+               [&] { printer.print(reading.navigator.resolver(), reading.place()); });
   } catch (const Error& error) {
     if (error.code == code::kFileChanged) printer.discard();
     throw;
   } catch (const std::system_error&) {
     printer.discard();
     throw;
+  }
+  return {};
+}
+
+Napi::Value printRows(Call& call) {
+  auto& printer = call.object<Printer>(1);
+  BytesResolver resolver(call.bytes(0), call.limits());
+  uint64_t done = 0;
+  for (uint64_t offset = 0;
+       offset < resolver->reader().end() && printer.output().size() < kBatchBytes;) {
+    resolver->enter(offset);
+    offset = printer.print(*resolver, {offset});
+    call.set(Register::B, ++done);
   }
   return {};
 }
@@ -100,7 +75,19 @@ Napi::Value flushPrinter(Call& call) {
 }
 
 Napi::Value learnColumns(Call& call) {
-  return Napi::Boolean::New(call.env(), call.object<Printer>(0).learn(call[1].ToBoolean()));
+  auto& printer = call.object<Printer>(0);
+  printer.isLearning = call[1].ToBoolean() && printer.canLearn();
+  return Napi::Boolean::New(call.env(), printer.isLearning);
+}
+
+Napi::Value addColumns(Call& call) {
+  BytesResolver names(call.bytes(1));
+  call.object<Printer>(0).addColumns(Spec(*names).texts());
+  return {};
+}
+
+Napi::Value wouldHold(Call& call) {
+  return Napi::Boolean::New(call.env(), call.object<Printer>(0).wouldHold(call.integer(1)));
 }
 
 Napi::Value takePrinted(Call& call) {
@@ -110,14 +97,13 @@ Napi::Value takePrinted(Call& call) {
   return bytes;
 }
 
-Napi::Value printerLosses(Call& call) {
-  const auto& printer = call.object<Printer>(0);
-  Napi::Array fields = Napi::Array::New(call.env());
-  for (const std::string& path : printer.omittedFields()) fields.Set(fields.Length(), path);
-  Napi::Object losses = Napi::Object::New(call.env());
-  losses.Set("replacedStrings", toNumber(call.env(), printer.replacedStrings()));
-  losses.Set("omittedFields", fields);
-  return losses;
+Napi::Value reportOfPrinter(Call& call) {
+  auto& printer = call.object<Printer>(0);
+  Buffer out;
+  Report report(out);
+  report.addTexts("columns", printer.columns());
+  printer.losses().append(report.add("losses"));
+  return toArrayBuffer(call.env(), out.view());
 }
 
 Napi::Value readerIsLost(Call& call) {
@@ -127,13 +113,15 @@ Napi::Value readerIsLost(Call& call) {
 const Feature kFeature([](Exports& exports) {
   exports.define<readerIsLost>("hasLostReader");
   exports.define<createPrinter>("createPrinter");
-  exports.define<onHandle<printing<printRange>>>("printRange");
-  exports.define<onHandle<printing<printPlace>>>("printPlace");
+  exports.define<onHandle<printPlace>>("printPlace");
+  exports.define<printRows>("printRows");
   exports.define<printStream>("printStream");
   exports.define<flushPrinter>("flushPrinter");
   exports.define<learnColumns>("learnColumns");
   exports.define<takePrinted>("takePrinted");
-  exports.define<printerLosses>("printerLosses");
+  exports.define<addColumns>("addColumns");
+  exports.define<wouldHold>("wouldHold");
+  exports.define<reportOfPrinter>("reportOfPrinter");
 });
 
 }  // namespace

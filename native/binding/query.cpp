@@ -1,10 +1,7 @@
 // Queries and bisection.
-#include <cmath>
-
 #include "binding/handle.hpp"
 #include "binding/task.hpp"
-#include "formats/arrow/column_sink.hpp"
-#include "formats/arrow/type_sink.hpp"
+#include "outputs/outputs.hpp"
 #include "query/bisection.hpp"
 #include "query/run/execution.hpp"
 
@@ -17,6 +14,8 @@ struct Query {
   std::shared_ptr<Execution> execution;
   // Parts for a later round, which the facade opens while one is running.
   std::vector<Part> staged{};
+  // What the last round gave, until the facade takes it.
+  std::shared_ptr<Round> rows = std::make_shared<Round>();
 };
 
 Query& openQuery(Call& call, size_t argument = 0) {
@@ -33,55 +32,7 @@ Napi::Value toNumbers(Napi::Env env, std::span<const uint64_t> values) {
   return numbers;
 }
 
-Napi::Value toRows(Napi::Env env, const Rows& rows) {
-  if (rows.size() == 0) return env.Undefined();
-  Napi::Object result = Napi::Object::New(env);
-  result.Set("bytes", Napi::Uint8Array::New(env, rows.bytes.size(),
-                                            toArrayBuffer(env, rows.bytes.view()), 0));
-  result.Set("positions", toNumbers(env, rows.positions));
-  result.Set("ends", toNumbers(env, rows.ends));
-  if (rows.times.empty()) return result;
-  std::vector<double> times;
-  for (const std::optional<Instant>& time : rows.times) {
-    times.push_back(time ? static_cast<double>(time->seconds) : NAN);
-    times.push_back(time ? time->nanos : 0);
-  }
-  result.Set("times", Napi::Float64Array::New(
-                          env, times.size(),
-                          toArrayBuffer(env, {reinterpret_cast<const uint8_t*>(times.data()),
-                                              times.size() * sizeof(double)}),
-                          0));
-  return result;
-}
-
-Finish finishWith(Rows rows) {
-  return [rows = std::make_shared<const Rows>(std::move(rows))](Napi::Env env) {
-    return toRows(env, *rows);
-  };
-}
-
-// Reads a `Native.ColumnType`.
-arrow::ColumnType toColumnType(Napi::Value given) {
-  const auto object = given.As<Napi::Object>();
-  const auto figure = [&](const char* name) {
-    return static_cast<unsigned>(Call::toInteger(object.Get(name)));
-  };
-  arrow::ColumnType type{object.Get("name").As<Napi::String>(),
-                         static_cast<arrow::ColumnType::Kind>(figure("kind")), figure("width"),
-                         figure("scale")};
-  const auto children = object.Get("children").As<Napi::Array>();
-  for (uint32_t i = 0; i < children.Length(); ++i)
-    type.children.push_back(toColumnType(children.Get(i)));
-  return type;
-}
-
 Napi::Value createQuery(Call& call) {
-  const auto makeSink = [&](const Request& request) -> std::unique_ptr<Sink> {
-    if (call[2].IsUndefined()) return request.makeSink();
-    if (call[2].IsString())
-      return std::make_unique<arrow::TypeSink>(request.selection, request.limit);
-    return std::make_unique<arrow::ColumnSink>(request.selection, toColumnType(call[2]));
-  };
   const std::shared_ptr<Job>& job = jobOf(call, 1);
   return wrap(call.env(), std::make_unique<Query>(Query{
                               job, std::make_shared<Execution>(call.bytes(0), job, makeSink)}));
@@ -130,8 +81,7 @@ Napi::Value explainPart(const Reading& reading) {
   uint64_t records = 0;
   uint64_t recordsRead = 0;
   std::vector<uint64_t> stretches;
-  for (const Stretch& stretch :
-       openQuery(reading.call, 1).execution->scan.explain(partOf(reading))) {
+  for (const Stretch& stretch : openQuery(reading.call, 1).execution->explain(partOf(reading))) {
     blocks += stretch.blocks;
     records += stretch.positions.size();
     if (stretch.verdict != Verdict::None)
@@ -151,67 +101,94 @@ Napi::Value explainPart(const Reading& reading) {
   return result;
 }
 
-Napi::Value pickFromPart(const Reading& reading) {
-  const auto given = reading.call[5].As<Napi::Float64Array>();
-  const Part part = partOf(reading);
+Napi::Value startPass(Call& call) {
+  Execution& execution = *openQuery(call).execution;
+  execution.startPass();
   std::vector<uint64_t> positions;
-  for (const double position : std::span(given.Data(), given.ElementLength()))
-    positions.push_back(static_cast<uint64_t>(position) - part.first);
-  const Selection& selection = openQuery(reading.call, 1).execution->request.selection;
-  return toRows(reading.call.env(), pickRows(selection, part, positions));
-}
-
-Napi::Value convertRows(Call& call) {
-  const auto positions = call[2].As<Napi::Float64Array>();
-  const auto& sink = dynamic_cast<const arrow::ColumnSink&>(*openQuery(call).execution->sink);
-  return toRows(call.env(),
-                sink.convert(call.bytes(1), {positions.Data(), positions.ElementLength()}));
+  for (const Pick& pick : execution.picks()) positions.push_back(pick.position);
+  return positions.empty() ? Napi::Value() : toNumbers(call.env(), positions);
 }
 
 Napi::Value takeStagedParts(Call& call) {
   Query& query = openQuery(call);
-  for (Part& part : std::exchange(query.staged, {})) query.execution->scan.add(std::move(part));
+  for (Part& part : std::exchange(query.staged, {})) query.execution->add(std::move(part));
+  return {};
+}
+
+Napi::Value endPass(Call& call) {
+  openQuery(call).execution->endPass();
+  return {};
+}
+
+Napi::Value pollQuery(Call& call) {
+  call.set(Register::A, static_cast<uint64_t>(openQuery(call).execution->state()));
   return {};
 }
 
 Napi::Value isQuerySmall(Call& call) {
-  return Napi::Boolean::New(call.env(), openQuery(call).execution->scan.isSmall());
+  return Napi::Boolean::New(call.env(), openQuery(call).execution->isSmall());
 }
 
 Napi::Value runRound(Call& call) {
-  return toRows(call.env(), openQuery(call).execution->scan.run());
+  Query& query = openQuery(call);
+  *query.rows = query.execution->run();
+  return {};
 }
 
 Napi::Value startRound(Call& call) {
   const Query& query = openQuery(call);
+  const auto ending = [execution = query.execution, rows = query.rows](Round (Execution::*end)()) {
+    return [execution, rows, end](Progress& /*progress*/) -> Finish {
+      *rows = std::invoke(end, *execution);
+      return [](Napi::Env env) { return env.Undefined(); };
+    };
+  };
+  if (!query.execution->isScanning()) return startTask(call, 1, ending(&Execution::run));
   return startSteps(call, query.job, [&](Settle settle) {
-    query.execution->scan.start(
-        [execution = query.execution, settle = std::move(settle)]() mutable {
-          settle([execution = std::move(execution)](Progress& /*progress*/) {
-            return finishWith(execution->scan.endRound());
-          });
-        });
+    query.execution->start([end = ending(&Execution::endRound),
+                            settle = std::move(settle)]() mutable { settle(std::move(end)); });
   });
 }
 
-Napi::Value pollQuery(Call& call) {
-  const Execution& execution = *openQuery(call).execution;
-  // Mirrors `Native.QueryState`.
-  call.set(Register::A, execution.sink->satisfied() ? 2 : execution.scan.done() ? 1 : 0);
-  call.set(Register::B, execution.sink->held());
+Napi::Value measureRows(Call& call) {
+  uint64_t count = 0;
+  uint64_t bytes = 0;
+  for (const Rows& rows : *openQuery(call).rows) {
+    count += rows.size();
+    bytes += rows.bytes.size();
+  }
+  call.set(Register::A, count);
+  call.set(Register::B, bytes);
   return {};
 }
 
-Napi::Value finishQuery(Call& call) {
-  const std::shared_ptr<Execution>& execution = openQuery(call).execution;
-  if (call[1].IsUndefined()) return toRows(call.env(), execution->sink->finish());
-  return startTask(call, 1, [execution](Progress& /*progress*/) {
-    return finishWith(execution->sink->finish());
-  });
+Napi::Value takeRows(Call& call) {
+  const auto target = call[1].As<Napi::Object>();
+  const auto numbers = [&](const char* name) {
+    auto array = target.Get(name).As<Napi::Float64Array>();
+    return std::span(array.Data(), array.ElementLength());
+  };
+  const std::span<uint8_t> bytes = Call::toBytes(target.Get("bytes"));
+  const std::span<double> positions = numbers("positions");
+  const std::span<double> ends = numbers("ends");
+  size_t at = 0;
+  size_t count = 0;
+  for (const Rows& rows : std::exchange(*openQuery(call).rows, {})) {
+    if (rows.bytes.size() > bytes.size() - at ||
+        rows.size() > std::min(positions.size(), ends.size()) - count)
+      throw std::out_of_range("the rows do not fit");
+    std::ranges::copy(rows.bytes.view(), &bytes[at]);
+    for (size_t row = 0; row < rows.size(); ++row, ++count) {
+      positions[count] = static_cast<double>(static_cast<int64_t>(rows.positions[row]));
+      ends[count] = static_cast<double>(static_cast<int64_t>(at + rows.ends[row]));
+    }
+    at += rows.bytes.size();
+  }
+  return {};
 }
 
-Napi::Value wantsAnotherPass(Call& call) {
-  return Napi::Boolean::New(call.env(), openQuery(call).execution->sink->wantsAnotherPass());
+Napi::Value reportOfQuery(Call& call) {
+  return toArrayBuffer(call.env(), openQuery(call).execution->report().view());
 }
 
 Napi::Value closeQuery(Call& call) {
@@ -219,13 +196,15 @@ Napi::Value closeQuery(Call& call) {
   query.job->cancel();
   query.execution.reset();
   query.staged.clear();
+  query.rows.reset();
   return {};
 }
 
 Napi::Value createBisection(Call& call) {
-  return wrap(call.env(), std::make_unique<Bisection>(call.text(0), call.bytes(1),
-                                                      parseTimeRules(call.bytes(2)),
-                                                      call[3].ToBoolean(), call.integer(4)));
+  BytesResolver times(call.bytes(2));
+  return wrap(call.env(),
+              std::make_unique<Bisection>(call.text(0), call.bytes(1), timeRulesOf(Spec(*times)),
+                                          call[3].ToBoolean(), call.integer(4)));
 }
 
 Napi::Value isSummarized(const Reading& reading) {
@@ -248,15 +227,16 @@ const Feature kFeature([](Exports& exports) {
   exports.define<onHandle<stagePart>>("stagePart");
   exports.define<onHandle<stageSegment>>("stageSegment");
   exports.define<onHandle<explainPart>>("explainPart");
-  exports.define<onHandle<pickFromPart>>("pickFromPart");
-  exports.define<convertRows>("convertRows");
+  exports.define<startPass>("startPass");
   exports.define<takeStagedParts>("takeStagedParts");
+  exports.define<endPass>("endPass");
+  exports.define<pollQuery>("pollQuery");
   exports.define<isQuerySmall>("isQuerySmall");
   exports.define<runRound>("runRound");
   exports.define<startRound>("startRound");
-  exports.define<pollQuery>("pollQuery");
-  exports.define<finishQuery>("finishQuery");
-  exports.define<wantsAnotherPass>("wantsAnotherPass");
+  exports.define<measureRows>("measureRows");
+  exports.define<takeRows>("takeRows");
+  exports.define<reportOfQuery>("reportOfQuery");
   exports.define<closeQuery>("closeQuery");
   exports.define<createBisection>("createBisection");
   exports.define<onHandle<isSummarized>>("isSummarized");

@@ -59,8 +59,6 @@ Napi::Value readField(const Reading& reading) {
 }
 
 Napi::Value readBatch(const Reading& reading) {
-  // A batch should fit the processor's cache, and die young.
-  constexpr uint64_t kFullCost = uint64_t{48} << 10;
   constexpr size_t kExpectedAtOnce = 16;
   const Call& call = reading.call;
   Navigator& navigator = reading.navigator;
@@ -76,7 +74,7 @@ Napi::Value readBatch(const Reading& reading) {
 
   TapeWriter& writer = call.connection().tapeWriter;
   writer.startList(navigator.resolver(), reading.handle.decoding);
-  for (size_t k = 0; k < positions.size() && writer.heapCost() < kFullCost; ++k) {
+  for (size_t k = 0; k < positions.size() && !writer.isBatchFull(); ++k) {
     if (scattered && k % kExpectedAtOnce == 0 && reading.atLog())
       navigator.expect(
           std::span(positions).subspan(k, std::min(kExpectedAtOnce, positions.size() - k)));

@@ -15,7 +15,8 @@ Napi::Value readRfc3339(Call& call) {
 
 Napi::Value readTime(Call& call) {
   const std::string text = call.text(0);
-  const TimeRules rules = parseTimeRules(call.bytes(1));
+  BytesResolver times(call.bytes(1));
+  const TimeRules rules = timeRulesOf(Spec(*times));
   const std::optional<Instant> instant =
       text.starts_with('@') ? rules.instantOf(Scalar::text(asBytes(text).subspan(1)))
                             : rules.spelledInstantOf(Scalar::text(asBytes(text)));

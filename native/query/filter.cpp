@@ -32,14 +32,6 @@ std::partial_ordering compareWith(const Condition& test, const Scalar& value) {
   return *instant <=> test.operands[0].instant();
 }
 
-template <class Ordered>
-CBORSEEK_INLINE bool meets(Operator op, const Ordered& value, const Ordered& bound) {
-  if (op == Operator::Less) return value < bound;
-  if (op == Operator::LessOrEqual) return value <= bound;
-  if (op == Operator::Greater) return value > bound;
-  return op == Operator::GreaterOrEqual ? value >= bound : value == bound;
-}
-
 template <class Test>
 bool someElement(FieldReader& fields, const Value& array, Test test) {
   if (array.kind != Kind::Array) return false;
@@ -176,31 +168,6 @@ bool Condition::holds(FieldReader& fields) const {
     case Operator::StartsWith:
     case Operator::Contains:
     case Operator::Matches: break;
-  }
-
-  // The commonest tests of all, which need no ordering of types.
-  const bool single = operands.size() == 1;
-  if (single && op == Operator::In && operands[0].type() == Type::Text) {
-    return fields.some(fields.find(field), [wanted = operands[0].bytes()](const Scalar& value) {
-      return value.type == Type::Text && sameText(asText(value.bytes), wanted);
-    });
-  }
-  if (const std::optional<double> bound = single ? operands[0].plainNumber() : std::nullopt) {
-    return fields.some(fields.find(field), [this, bound = *bound](const Scalar& value) {
-      const std::optional<double> number = value.plainNumber();
-      return number ? meets(op, *number, bound) : accepts(value);
-    });
-  }
-  if (single && times != nullptr) {
-    return fields.some(fields.find(field), [this](const Scalar& value) {
-      if (value.type == Type::Text) {
-        const std::optional<Instant> instant = TimeText::readRfc3339(asText(value.bytes));
-        return instant ? meets(op, *instant, operands[0].instant()) : accepts(value);
-      }
-      const std::optional<double> number = value.plainNumber();
-      const std::optional<double> bound = number ? epochsFor(*number)[0].plainNumber() : number;
-      return number && bound ? meets(op, *number, *bound) : accepts(value);
-    });
   }
   return fields.some(fields.find(field), [&](const Scalar& value) { return accepts(value); });
 }

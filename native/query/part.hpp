@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cbor/batch/batch.hpp"
 #include "read/closed_segment.hpp"
 
 namespace cborseek {
@@ -22,6 +23,8 @@ struct Part {
   uint64_t item = 0;
   // In place of the snapshot, until a scan opens it.
   std::optional<ClosedSegment> segment{};
+  // If set, only these records are read, whatever the filter says. They ascend.
+  std::optional<std::span<Pick>> picks{};
 };
 
 }  // namespace cborseek

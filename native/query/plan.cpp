@@ -1,5 +1,8 @@
 #include "query/plan.hpp"
 
+#include "cbor/resolve/children.hpp"
+#include "read/revisions.hpp"
+
 namespace cborseek {
 namespace {
 
@@ -41,7 +44,9 @@ uint64_t Plan::countUpTo(uint64_t end, Progress* progress) {
   return std::min(known, end);
 }
 
-void Plan::prepare(const Filter& filter, Counter* counter, Progress& progress, bool exact) {
+void Plan::prepare(const Filter& filter, Summaries* summaries, Counter* counter, Progress& progress,
+                   bool exact) {
+  if (part_.picks) return preparePicks(*part_.picks);
   Span range = part_.range;
   if (range.begin >= range.end) return;
   // A checkpoint leaves little to scan, and a known count lets a counter take any records.
@@ -56,10 +61,29 @@ void Plan::prepare(const Filter& filter, Counter* counter, Progress& progress, b
   range.end = std::min(range.end, count.value_or(kOpenEnd));
   if (range.begin >= range.end) return;
 
-  stretches_ = prune(part_, filter, range, count.has_value(), counter);
+  stretches_ = prune(summaries, filter, range, count.has_value(), counter);
   if (counter != nullptr) counter->finish();
   std::ranges::copy_if(stretches_, std::back_inserter(wanted_), &Stretch::needsReading);
   restart();
+}
+
+void Plan::preparePicks(std::span<Pick> picks) {
+  if (picks.empty()) return;
+  for (const Pick& pick : picks) {
+    const uint64_t position = pick.position - part_.first;
+    stretches_.push_back({{position, position + 1}, Verdict::All});
+  }
+  wanted_ = {{{0, picks.size()}, Verdict::All}};
+  if (array_ || picks[0].revision == revisionMarkOf(*part_.snapshot)) return;
+
+  // A dataset has taken in a rewrite of the file, which keeps positions and moves records.
+  Navigator navigator(part_.snapshot);
+  for (Pick& pick : picks) {
+    const std::optional<uint64_t> offset = navigator.item(pick.position - part_.first);
+    if (!offset)
+      throw Error(code::kFileChanged, "the file has lost records since they were sorted");
+    pick.offset = *offset;
+  }
 }
 
 uint64_t Plan::cost() const {
@@ -87,11 +111,22 @@ std::optional<Chunk> Plan::next(uint64_t bytes) {
   else left.begin = std::max(left.begin, boundary_);
 
   std::optional<Chunk> chunk =
-      array_ ? whileWhole(part_.snapshot->source(), [&] { return cutElements(left, bytes); })
-             : cutItems(left, bytes);
+      part_.picks ? cutPicks(left, bytes)
+      : array_    ? whileWhole(part_.snapshot->source(), [&] { return cutElements(left, bytes); })
+                  : cutItems(left, bytes);
   if (chunk) chunk->verdict = stretch->verdict;
   if (reverse_) boundary_ = chunk ? chunk->positions.begin : 0;
   else boundary_ = chunk ? chunk->positions.end : kOpenEnd;
+  return chunk;
+}
+
+Chunk Plan::cutPicks(Span left, uint64_t bytes) {
+  // Reaching a record costs about as much as reading so many bytes in order.
+  constexpr uint64_t kSeekBytes = 256;
+  Chunk chunk{{left.begin, left.begin}, {}, {}, left.begin, 0};
+  while (chunk.positions.end < left.end && (chunk.bytes == 0 || chunk.bytes < bytes))
+    chunk.bytes += (*part_.picks)[chunk.positions.end++].size + kSeekBytes;
+  if (array_) chunk.anchor = Children(navigator_->resolver(), *array_).value();
   return chunk;
 }
 

@@ -7,7 +7,7 @@ namespace cborseek {
 
 // Consecutive records that one thread reads.
 struct Chunk {
-  // An array that `endsAtBreak` may end before they do.
+  // An array that `endsAtBreak` may end before they do. For a part of picks, they count those.
   Span positions;
   Verdict verdict;
   // A record at or before the first, and its position.
@@ -16,6 +16,8 @@ struct Chunk {
   // A guess at the encoded size.
   uint64_t bytes;
   bool endsAtBreak = false;
+  // So many bytes at its start are tested record by record, and not searched.
+  uint64_t unsearched = 0;
 };
 
 // The chunks of a part that must be read, one after another. They are cut as they are asked for, so
@@ -29,8 +31,9 @@ class Plan {
   std::optional<uint64_t> knownCount() const;
 
   // Does all that may take long before the first chunk: it asks the summaries, and scans up to the
-  // range. With `exact` the records are counted first. `counter` may be null.
-  void prepare(const Filter& filter, Counter* counter, Progress& progress, bool exact);
+  // range. With `exact` the records are counted first. `summaries` and `counter` may be null.
+  void prepare(const Filter& filter, Summaries* summaries, Counter* counter, Progress& progress,
+               bool exact);
   const std::vector<Stretch>& stretches() const { return stretches_; }
   // A guess at the work of reading them, in bytes.
   uint64_t cost() const;
@@ -44,7 +47,9 @@ class Plan {
 
  private:
   uint64_t countUpTo(uint64_t end, Progress* progress = nullptr);
+  void preparePicks(std::span<Pick> picks);
   const Stretch* current() const;
+  Chunk cutPicks(Span left, uint64_t bytes);
   std::optional<Chunk> cutItems(Span left, uint64_t bytes);
   std::optional<Chunk> cutElements(Span left, uint64_t bytes);
 

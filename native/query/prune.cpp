@@ -57,9 +57,8 @@ Summaries* summariesOf(const Part& part) {
   return usable ? &Summaries::of(*part.snapshot) : nullptr;
 }
 
-std::vector<Stretch> prune(const Part& part, const Filter& filter, Span range, bool exact,
+std::vector<Stretch> prune(Summaries* summaries, const Filter& filter, Span range, bool exact,
                            Counter* counter) {
-  Summaries* summaries = summariesOf(part);
   const bool summarized = summaries != nullptr && !summaries->blocks().empty();
   const Span numbers = summarized ? blocksOf(summaries->blocks(), range) : Span();
   const uint64_t blocks = std::max<uint64_t>(numbers.size(), 1);

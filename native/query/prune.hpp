@@ -40,8 +40,8 @@ class Counter {
 Summaries* summariesOf(const Part& part);
 
 // Disjoint stretches that cover `range`, in ascending order. The range is not empty, and if `exact`
-// it lies within the records. `counter` may be null.
-std::vector<Stretch> prune(const Part& part, const Filter& filter, Span range, bool exact,
+// it lies within the records. `summaries` and `counter` may be null.
+std::vector<Stretch> prune(Summaries* summaries, const Filter& filter, Span range, bool exact,
                            Counter* counter);
 
 // Whether the event loop can wait for `prune`. `counted` has the fields of a counter, or is null.

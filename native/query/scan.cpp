@@ -44,15 +44,29 @@ void Scan::add(Part part) {
   job_->progress.setTotal(job_->progress.total() + leg.size);
 }
 
-void Scan::prepare(const Part& part, Plan& plan, Sink::Intake& intake, bool exact) {
+std::unique_ptr<Scan::Seat> Scan::newSeat(size_t number) {
+  if (!layouts_[number]) layouts_[number] = std::make_unique<Layouts>(kScanAhead);
+  return std::make_unique<Seat>(sink_, watch_, *layouts_[number]);
+}
+
+void Scan::prepare(const Part& part, Plan& plan, Seat& seat, bool exact) {
   whileWhole(part.snapshot->source(), [&] {
-    plan.prepare(filter_, intake.counter(summariesOf(part)).get(), job_->progress, exact);
+    Summaries* summaries = options_.testsAll || part.picks ? nullptr : summariesOf(part);
+    plan.prepare(filter_, summaries, seat.intake->counter(summaries).get(), job_->progress, exact);
   });
+  if (part.picks) return;
+  for (const Stretch& stretch : plan.stretches()) {
+    const bool isUntested = stretch.verdict != Verdict::Maybe && filter_.fields.size() != 0;
+    const bool isCounted = stretch.verdict == Verdict::Counted;
+    if (isUntested || (isCounted && sink_.fields().size() != 0))
+      seat.watch.counts.bySummaries += stretch.positions.size();
+    seat.watch.counts.hasMatch |= isCounted;
+  }
 }
 
 std::vector<Stretch> Scan::explain(const Part& part) {
   Plan plan(part, options_.reverse);
-  prepare(part, plan, *sink_.intake(), true);
+  prepare(part, plan, *newSeat(0), true);
   return plan.stretches();
 }
 
@@ -62,10 +76,11 @@ bool Scan::isSmall() {
   if (!leg.plan || leg.part.array || !leg.plan->knownCount()) return false;
   if (leg.state == Leg::State::Unplanned) {
     if (!prunesQuickly(leg.part, filter_, sink_.counts() ? &sink_.fields() : nullptr)) return false;
-    Seat seat(sink_.intake());
+    const std::unique_ptr<Seat> seat = newSeat(0);
     std::unique_lock lock(mutex_);
-    planAhead(seat, lock);
-    seat.intake->merge();
+    planAhead(*seat, lock);
+    seat->intake->merge();
+    watch_.merge(seat->watch);
   }
   return leg.plan->cost() <= kSmallScanBytes;
 }
@@ -74,12 +89,12 @@ void Scan::beginRound() {
   seats_.resize(options_.threads);
   crew_ = std::make_shared<Crew>(job_, options_.threads, [this](size_t number) {
     std::unique_ptr<Seat>& seat = seats_[number];
-    if (!seat) seat = std::make_unique<Seat>(sink_.intake());
+    if (!seat) seat = newSeat(number);
     return step(*seat);
   });
 }
 
-Rows Scan::run() {
+Round Scan::run() {
   beginRound();
   try {
     crew_->run();
@@ -123,7 +138,7 @@ Outcome Scan::step(Seat& seat) {
   if (!chunk) return Outcome::More;
 
   const size_t number = current_;
-  const Matches::Turn turn = handOut(leg, *chunk);
+  const Turn turn = handOut(leg, *chunk);
   lock.unlock();
   return read(seat, number, *chunk, turn);
 }
@@ -142,7 +157,7 @@ Outcome Scan::planAhead(Seat& seat, std::unique_lock<std::mutex>& lock) {
   std::exception_ptr failure;
   try {
     if (!leg->plan) leg->open(options_.reverse);
-    prepare(leg->part, *leg->plan, *seat.intake, false);
+    prepare(leg->part, *leg->plan, seat, false);
   } catch (...) {
     failure = failureIn(leg->part);
   }
@@ -153,7 +168,14 @@ Outcome Scan::planAhead(Seat& seat, std::unique_lock<std::mutex>& lock) {
   return Outcome::More;
 }
 
-Matches::Turn Scan::handOut(Leg& leg, const Chunk& chunk) {
+Turn Scan::handOut(Leg& leg, Chunk& chunk) {
+  // A search hides the types of the values that it passes, so a watch gets a sample of them.
+  constexpr uint64_t kWhollyWatchedBytes = uint64_t{4} << 20;
+  constexpr uint64_t kWatchedShare = 64;
+  if (options_.testsAll) chunk.unsearched = chunk.bytes;
+  else if (watch_.rules() != nullptr)
+    chunk.unsearched = scanned_ < kWhollyWatchedBytes ? chunk.bytes : chunk.bytes / kWatchedShare;
+
   const bool isLong = scanned_ >= options_.grain / 4;
   scanned_ += chunk.bytes;
   leg.handedOut += chunk.bytes;
@@ -167,20 +189,23 @@ Matches::Turn Scan::handOut(Leg& leg, const Chunk& chunk) {
   return {chunks_++, scanned_};
 }
 
-Outcome Scan::read(Seat& seat, size_t leg, const Chunk& chunk, Matches::Turn turn) {
+Outcome Scan::read(Seat& seat, size_t leg, const Chunk& chunk, Turn turn) {
   const Part& part = legs_[leg].part;
   if (!seat.matches || &seat.matches->part() != &part) {
-    seat.matches.emplace(part, filter_, sink_.fields(), seat.layouts, options_.reverse);
+    seat.matches.emplace(part, filter_, sink_.fields(), seat.layouts, seat.watch, options_.reverse);
     seat.snapshot = part.snapshot;
   }
   Matches& matches = *seat.matches;
-  matches.start(chunk, turn);
 
   Cut cut{.chunk = turn.number, .keepsChunk = true, .leg = leg};
   const Stamp stamp = part.snapshot->source().stamp();
+  std::optional<uint64_t> stoppedAt;
   bool goOn = false;
   try {
-    goOn = seat.intake->take(matches);
+    seat.watch.startChunk(turn.scanned);
+    seat.intake->startChunk(turn);
+    stoppedAt = matches.feed(chunk, *seat.intake);
+    goOn = seat.intake->endChunk();
   } catch (...) {
     cut.failure = failureIn(part, &matches);
   }
@@ -192,9 +217,9 @@ Outcome Scan::read(Seat& seat, size_t leg, const Chunk& chunk, Matches::Turn tur
   }
   const std::scoped_lock lock(mutex_);
   --legs_[leg].readers;
-  if (!cut.failure && !matches.stoppedAt()) return goOn ? Outcome::More : Outcome::Done;
+  if (!cut.failure && !stoppedAt) return goOn ? Outcome::More : Outcome::Done;
 
-  cut.boundary = matches.stoppedAt().value_or(0);
+  cut.boundary = stoppedAt.value_or(0);
   cutAt(std::move(cut));
   return Outcome::Done;
 }
@@ -203,7 +228,7 @@ void Scan::cutAt(Cut cut) {
   if (!cut_ || cut.chunk < cut_->chunk) cut_ = std::move(cut);
 }
 
-Rows Scan::endRound() {
+Round Scan::endRound() {
   crew_.reset();
   const std::vector<std::unique_ptr<Seat>> seats = std::move(seats_);
   const std::optional<Cut> cut = std::exchange(cut_, {});
@@ -212,9 +237,10 @@ Rows Scan::endRound() {
   for (const std::unique_ptr<Seat>& seat : seats) {
     if (!seat) continue;
     seat->matches.reset();
+    watch_.merge(seat->watch);
     if (!failure_) seat->intake->merge();
   }
-  Rows rows = sink_.drain(cut ? cut->chunk + (cut->keepsChunk ? 1 : 0) : chunks);
+  Round rows = sink_.drain(cut ? cut->chunk + (cut->keepsChunk ? 1 : 0) : chunks);
 
   held_ = unplanned_ = 0;
   for (; current_ != 0; --current_) passed_ -= legs_[current_ - 1].size;
@@ -227,7 +253,7 @@ Rows Scan::endRound() {
   dropSpentLegs();
   // What lies past a sink's limit was read only because threads run ahead.
   if (sink_.satisfied()) failure_ = nullptr;
-  if (failure_ && rows.size() == 0) std::rethrow_exception(failure_);
+  if (failure_ && rows.empty()) std::rethrow_exception(failure_);
   return rows;
 }
 

@@ -2,8 +2,7 @@
 
 #include <deque>
 
-#include "base/crew.hpp"
-#include "query/sink.hpp"
+#include "query/matches.hpp"
 
 namespace cborseek {
 
@@ -12,6 +11,8 @@ struct ScanOptions {
   size_t threads = 1;
   // The bytes of the largest chunk. The first ones are smaller, so that first rows come soon.
   uint64_t grain = uint64_t{1} << 20;
+  // Whether every record is tested, where summaries or a search could rule it out.
+  bool testsAll = false;
 };
 
 // Gives a sink the matches of one part after another, on as many threads as the work repays. Each
@@ -19,24 +20,27 @@ struct ScanOptions {
 // sink has rows to give, and between two rounds it has no thread. One round at a time.
 class Scan {
  public:
-  // `filter` and `sink` must outlive the scan. Cancelling `job` fails it at its next step.
-  Scan(const Filter& filter, Sink& sink, ScanOptions options, std::shared_ptr<Job> job)
-      : filter_(filter), sink_(sink), options_(options), job_(std::move(job)) {}
+  // The first three must outlive the scan. Cancelling `job` fails it at its next step.
+  Scan(const Filter& filter, Sink& sink, Watch& watch, ScanOptions options,
+       std::shared_ptr<Job> job)
+      : filter_(filter), sink_(sink), watch_(watch), options_(options), job_(std::move(job)) {}
 
   void add(Part part);
   // Whether the parts so far have been read, and any failure has been thrown.
   bool done() const { return legs_.empty() && !failure_; }
+  // Whether the sink wants no more.
+  bool satisfied() const { return sink_.satisfied(); }
   // Whether what is left takes so little time that the event loop can wait for it.
   bool isSmall();
   // What it would read of a part, whose records it counts.
   std::vector<Stretch> explain(const Part& part);
 
   // Runs a round on this thread and on helpers, and gives the sink's rows.
-  Rows run();
+  Round run();
   // Runs a round on the pool, and calls `done` there, after which `endRound` gives the rows.
   void start(std::function<void()> done);
   // A failure is thrown as a `FailureInFile`, but by the next round if rows came before it.
-  Rows endRound();
+  Round endRound();
 
  private:
   // A part, and how far it has got.
@@ -61,10 +65,12 @@ class Scan {
 
   // What a thread uses during a step.
   struct Seat {
-    explicit Seat(std::unique_ptr<Sink::Intake> own) : intake(std::move(own)) {}
+    Seat(Sink& sink, const Watch& whole, Layouts& learnt)
+        : intake(sink.intake()), watch(whole.rules()), layouts(learnt) {}
 
     std::unique_ptr<Sink::Intake> intake;
-    Layouts layouts{kScanAhead};
+    Watch watch;
+    Layouts& layouts;
     // Keeps the file of `matches`.
     std::shared_ptr<const Snapshot> snapshot;
     std::optional<Matches> matches;
@@ -84,21 +90,25 @@ class Scan {
   void beginRound();
   Crew::Outcome step(Seat& seat);
   Crew::Outcome planAhead(Seat& seat, std::unique_lock<std::mutex>& lock);
-  Crew::Outcome read(Seat& seat, size_t leg, const Chunk& chunk, Matches::Turn turn);
-  void prepare(const Part& part, Plan& plan, Sink::Intake& intake, bool exact);
-  Matches::Turn handOut(Leg& leg, const Chunk& chunk);
+  Crew::Outcome read(Seat& seat, size_t leg, const Chunk& chunk, Turn turn);
+  std::unique_ptr<Seat> newSeat(size_t number);
+  void prepare(const Part& part, Plan& plan, Seat& seat, bool exact);
+  Turn handOut(Leg& leg, Chunk& chunk);
   void cutAt(Cut cut);
   std::shared_ptr<const Snapshot> releaseSpentLeg();
   void dropSpentLegs();
 
   const Filter& filter_;
   Sink& sink_;
+  Watch& watch_;
   const ScanOptions options_;
   const std::shared_ptr<Job> job_;
   std::deque<Leg> legs_;
   std::exception_ptr failure_;
 
   std::shared_ptr<Crew> crew_;
+  // By seat. They outlast a round, which is too short to learn them well.
+  std::vector<std::unique_ptr<Layouts>> layouts_ = decltype(layouts_)(options_.threads);
   std::vector<std::unique_ptr<Seat>> seats_;
 
   // During a round, it guards the rest and the legs.

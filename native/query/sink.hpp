@@ -1,24 +1,46 @@
 // Where a scan's matches go. A new kind of output is a new sink, and changes no scan.
 #pragma once
 
-#include "query/matches.hpp"
+#include "base/crew.hpp"
+#include "cbor/batch/vectors.hpp"
+#include "query/prune.hpp"
+#include "query/report.hpp"
 
 namespace cborseek {
 
-// What a sink gives: a CBOR sequence, in which each row stands alone.
+// A sink's output, end to end, cut into rows.
 struct Rows {
   Buffer bytes;
+  // Of each row's record.
   std::vector<uint64_t> positions;
   // Where each row ends in `bytes`.
   std::vector<uint64_t> ends;
-  // Of each row's record, if that was asked for.
-  std::vector<std::optional<Instant>> times;
 
   size_t size() const { return ends.size(); }
+  ByteView operator[](size_t row) const {
+    const uint64_t begin = row == 0 ? 0 : ends[row - 1];
+    return bytes.view().subspan(begin, ends[row] - begin);
+  }
   void endRow(uint64_t position) {
     positions.push_back(position);
     ends.push_back(bytes.size());
   }
+  void truncate(size_t count) {
+    positions.resize(count);
+    ends.resize(count);
+    bytes.truncate(count == 0 ? 0 : ends.back());
+  }
+};
+
+// The rows that cross to the facade together, in pieces of which none is empty.
+using Round = std::vector<Rows>;
+
+// Where a chunk stands in its scan.
+struct Turn {
+  // Counts the chunks of a round.
+  size_t number = 0;
+  // The bytes that the scan has handed out, up to its end.
+  uint64_t scanned = 0;
 };
 
 class Sink {
@@ -28,8 +50,13 @@ class Sink {
    public:
     virtual ~Intake() = default;
 
-    // Takes a chunk. Returns false to end the round, for rows that should not wait.
-    virtual bool take(Matches& matches) = 0;
+    virtual void startChunk(Turn /*turn*/) {}
+    // Takes the selected rows of a batch, with the vectors of the sink's fields. If it returns a
+    // row, it has taken none after that, and the round ends there.
+    virtual std::optional<Row> take(Vectors& matches) = 0;
+    // Not called after a failure. Returns false to end the round, for rows that should not wait.
+    virtual bool endChunk() { return true; }
+
     // Of a sink that `counts`, for one part. `summaries` is null if the part has none.
     virtual std::unique_ptr<Counter> counter(Summaries* /*summaries*/) { return nullptr; }
     // Hands the sink what it has held back.
@@ -38,7 +65,7 @@ class Sink {
 
   virtual ~Sink() = default;
 
-  // The fields that it reads of each match.
+  // The fields that it wants vectors of.
   virtual const FieldSet& fields() const = 0;
   // Whether it needs only the number of matches that have each value of those fields.
   virtual bool counts() const { return false; }
@@ -46,15 +73,19 @@ class Sink {
 
   // The rows that are ready after a round. Only its first `chunks` count: any later ones were read
   // ahead of a failure or a stop.
-  virtual Rows drain(size_t /*chunks*/) { return {}; }
+  virtual Round drain(size_t /*chunks*/) { return {}; }
   // Whether no further match could change its output.
   virtual bool satisfied() const { return false; }
 
-  // The rows that it can give only after the last part, and how many it holds for that.
-  virtual Rows finish() { return {}; }
+  // Called after the last match. Returns false if it must see the same matches once more.
+  virtual bool endPass(const Workers& /*workers*/) { return true; }
+  // The next of the rows that it can give only after that, or none after the last.
+  virtual Round nextRows() { return {}; }
+  // About how many things it has to sort or to give for those two.
   virtual size_t held() const { return 0; }
-  // After `finish`: whether it gave nothing, since it must see the same records once more.
-  virtual bool wantsAnotherPass() const { return false; }
+
+  // Adds what it has found beside its rows.
+  virtual void report(Report& /*report*/) const {}
 };
 
 }  // namespace cborseek

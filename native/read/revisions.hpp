@@ -19,6 +19,10 @@ struct EarlierSize {
 
 // Oldest first. Empty if the extension is absent or damaged.
 std::vector<EarlierSize> revisionsOf(const Snapshot& log);
+// A byte that differs after the next revision. It reads nothing.
+inline uint8_t revisionMarkOf(const Snapshot& log) {
+  return static_cast<uint8_t>(kRevisionsExtension.in(log.extensions()).value_or(Span()).size());
+}
 // The extension, without its closing hash.
 Buffer packRevisions(std::span<const EarlierSize> revisions);
 

@@ -19,6 +19,8 @@ class Reader {
 
   const Source& source() const { return *source_; }
   uint64_t end() const { return end_; }
+  // A copy keeps its bytes alive after the reader has moved on.
+  const Window& window() const { return window_; }
 
   bool contains(uint64_t offset, uint64_t length) const {
     return offset <= end_ && length <= end_ - offset;

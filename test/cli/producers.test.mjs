@@ -154,10 +154,10 @@ test("Python 2's byte strings", () => {
   });
 });
 
-test('each input is sampled', () => {
+test('no value of another type escapes, in any input', () => {
   const [first, second] = [logOf(range(60_000, (n) => ({ n }))), logOf([{ rare: '7' }])];
   const { stderr } = cborseek(['count', first, second, first, '-w', 'rare>5']);
-  expect(stderr).toMatch(/^cborseek: rare holds text.*1 value in a sample of [^\n]*\n$/);
+  expect(stderr).toMatch(/^cborseek: rare holds text.*1 value in 120,001 records[^\n]*\n$/);
 });
 
 test('one file by two names is read once', async () => {

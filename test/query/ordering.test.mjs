@@ -110,9 +110,6 @@ test('decimals sort exactly, an array by its first in that direction, and segmen
     [1, 4, 0, 2, 3, 5],
   ]);
   expect(await log.query({ orderBy: 'a', limit: 2 }).count()).toBe(2);
-  await expect(log.query({ orderBy: 'a', limit: 2 }).aggregate({})).rejects.toEqual(
-    coded('ERR_INVALID_ARGUMENT'),
-  );
   log.close();
 });
 

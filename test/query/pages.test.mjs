@@ -67,7 +67,9 @@ test('the last page passes records that did not match, and `after` serves any qu
   expect([...log.query({ after, reverse: true })]).toEqual(records(100, 110).reverse());
   expect(log.query({ after }).explain().records).toBe(10);
   expect(() => log.query({ after: { position: 3 } })).toThrow(coded('ERR_INVALID_ARGUMENT'));
-  expect(() => log.query({ reverse: true }).pages()).toThrow(coded('ERR_INVALID_ARGUMENT'));
+  expect(() => log.query({ reverse: true, orderBy: 'n' }).pages()).toThrow(
+    coded('ERR_INVALID_ARGUMENT'),
+  );
   log.close();
 });
 

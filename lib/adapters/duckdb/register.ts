@@ -6,6 +6,7 @@ import { Columns, givenSchema, type ColumnOptions } from '../../query/columns/co
 import { lowerType, type Schema } from '../../query/columns/types';
 import { pointerTo } from '../../query/operands';
 import { queryOf, type AnyQuery, type Query } from '../../query/query';
+import type { LoweredType } from '../../query/request';
 import { Records } from '../../read/records';
 import { duckdb } from './peer';
 import { duckTypeOf, readerOf, type Reader } from './values';
@@ -16,7 +17,7 @@ const CHUNK_ROWS = 2048;
 /** One pass of one statement over the table. */
 class TableScan {
   private readonly batches: Iterator<ColumnBatch, void>;
-  private readonly types: readonly Native.ColumnType[];
+  private readonly types: readonly LoweredType[];
   private readers: Reader[] = [];
   private next = 0;
   private length = 0;

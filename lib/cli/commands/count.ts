@@ -29,8 +29,8 @@ function printCount(files: string[], flags: GroupFlags): Promise<void> {
       const { log, spec } = await selectWhole(files, flags);
       return output.values([await explained(log.query(spec), 'count')]);
     }
-    const count = await selectInPieces(files, flags, ({ log, spec }) =>
-      withProgress('counting', (task) => log.query({ ...spec, ...task }).count()),
+    const count = await selectInPieces(files, flags, ({ log, spec, diagnosis }) =>
+      withProgress('counting', (task) => log.query({ ...spec, ...task, diagnosis }).count()),
     );
     await output.values([format === 'csv' || format === 'table' ? { count } : count]);
   });

@@ -54,9 +54,11 @@ async function run(input: string, folder: string, flags: Flags): Promise<void> {
     splitRows(queried(log).query({ ...filter, ...task }), folder, options).catch(explain),
   );
   await sayDoubts(
-    queried(log),
-    { ...filter, select: [by] },
-    { conditions: flags.where, matched: rows > 0 },
+    queried(log)
+      .query({ ...filter, select: [by] })
+      .diagnose(),
+    flags.where,
+    () => rows > 0,
   );
   reportFlaws(log);
   log.close();

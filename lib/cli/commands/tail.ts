@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { Dataset, openDataset, type LogRange, type Origin, type Range } from '../..';
+import { Dataset, Diagnosis, openDataset, type LogRange, type Origin, type Range } from '../..';
 import { parseCount } from '../flags';
 import {
   groupSegments,
@@ -17,8 +17,8 @@ import { isPipe } from '../pipes';
 import { printOptions, withOutput, type Output } from '../printing';
 import { sayDoubts } from '../query/doubts';
 import { filterFor, filtersRecords, type Filter } from '../query/filter';
-import { mergeOptions, printInOrder, type MergeFlags } from '../query/merged';
-import type { Selection, SelectionFlags } from '../query/selection';
+import { mergeOptions, printInOrder, type MergeFlags, type Merging } from '../query/merged';
+import type { SelectionFlags } from '../query/selection';
 import { printRecords, readsLogs } from '../reading';
 import { isUrl } from '../remote';
 import { examples } from '../verbs';
@@ -91,6 +91,7 @@ async function startOfLast(
 ): Promise<number> {
   if (!filter.where) return Math.max(end - records, first);
   let start = end;
+  const diagnosis = new Diagnosis();
   const last = queried(log).query({
     ...filter,
     start: first,
@@ -98,36 +99,30 @@ async function startOfLast(
     select: [],
     reverse: true,
     limit: records,
+    diagnosis,
   });
   for await (const { positions } of last.encoded()) start = positions.at(-1)!;
-  await sayDoubts(
-    queried(log),
-    { ...filter, start: first, end },
-    {
-      conditions: where,
-      matched: start < end || records === 0,
-    },
-  );
+  await sayDoubts(diagnosis.doubts(), where, () => start < end || records === 0);
   return start;
 }
 
 /** The last records of each log. */
 async function tailMerged(names: string[], flags: Flags, output: Output): Promise<void> {
   const logs = logsIn(names, flags);
-  const selections: Selection[] = [];
+  const selections: Merging[] = [];
   for (const { inputs } of logs) {
     const log = await openLog(inputs, flags);
     const filter = await filterFor(log, flags);
     const start = await startOfLast(log, filter, flags);
-    selections.push({ log: queried(log), first: 0, spec: { ...filter, start } });
+    selections.push({ log: queried(log), spec: { ...filter, start } });
   }
   await printInOrder(({ source }) => logs[source]!.name, selections, flags, output, {});
 }
 
 /** The same, and then all that follow. Each input is followed as a whole, since its logs may come and go. */
 async function followMerged(names: string[], flags: Flags, output: Output): Promise<void> {
-  const last: (Selection & { name: string })[] = [];
-  const coming: (Selection & { logAt: (position: number) => string })[] = [];
+  const last: (Merging & { name: string })[] = [];
+  const coming: (Merging & { logAt: (position: number) => string })[] = [];
   for (const { inputs } of groupSegments(names, flags)) {
     const log = await openLocal(inputs, flags);
     const filter = await filterFor(log, flags);
@@ -137,9 +132,9 @@ async function followMerged(names: string[], flags: Flags, output: Output): Prom
         start: await startOfLast(log, filter, flags, range),
         end: range.end,
       };
-      last.push({ log, first: 0, spec, name: range.name });
+      last.push({ log, spec, name: range.name });
     }
-    coming.push({ log, first: 0, spec: { ...filter, start: log.end }, logAt: logFinder(log) });
+    coming.push({ log, spec: { ...filter, start: log.end }, logAt: logFinder(log) });
   }
   endWithReader();
   await printInOrder(({ source }) => last[source]!.name, last, flags, output, {});

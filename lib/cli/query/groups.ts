@@ -101,18 +101,13 @@ export function printGroups(files: string[], flags: GroupFlags): Promise<void> {
   return withOutput(
     exports ? {} : { ...printOptions(flags), ...(!flags.explain && { columns, bars }) },
     async (output) => {
-      const { input, log, spec } = await selectWhole(files, flags);
+      const { input, log, spec, diagnosis } = await selectWhole(files, flags);
       if (flags.explain) return output.values([await explained(log.query(spec), aggregate)]);
 
       const encoded = await withProgress('grouping', (task) =>
-        log.query({ ...spec, ...task }).aggregateEncoded(aggregate),
+        log.query({ ...spec, ...task, diagnosis }).aggregateEncoded(aggregate),
       );
-      await sayDoubts(
-        log,
-        spec,
-        { conditions: flags.where, matched: encoded.length > 0 },
-        aggregate,
-      );
+      await sayDoubts(diagnosis.doubts(), flags.where, () => encoded.length > 0);
       const [key, ...others] = keys;
       const isHistogram = format === 'table' && key?.ms && others.length === 0 && top === undefined;
       const select = Object.fromEntries(

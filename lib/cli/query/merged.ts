@@ -6,13 +6,8 @@ import { logsIn, reportFlaws } from '../inputs';
 import { counted, say } from '../messages';
 import type { Output } from '../printing';
 import { shownName } from '../remote';
-import {
-  doubtSelection,
-  selectWhole,
-  type Selection,
-  type SelectionFlags,
-  type Whole,
-} from './selection';
+import { sayDoubts } from './doubts';
+import { selectWhole, type Selection, type SelectionFlags, type Whole } from './selection';
 
 export interface MergeFlags {
   merge?: boolean;
@@ -21,6 +16,9 @@ export interface MergeFlags {
   reverse?: boolean;
   positions?: boolean;
 }
+
+/** One of the logs that are merged. */
+export type Merging = Pick<Selection, 'log' | 'spec'> & Partial<Pick<Selection, 'diagnosis'>>;
 
 type Select = Record<string, string> | undefined;
 
@@ -51,9 +49,9 @@ export async function printMerged(
     printInOrder(({ source }) => names[source]!, selections, flags, output, { select, quiet }),
   );
   const total = counts.reduce((sum, count) => sum + count, 0);
-  for (const [source, selection] of selections.entries()) {
+  for (const selection of selections) {
     // A field that only some of the logs have is no slip.
-    if (total === 0) await doubtSelection(selection, flags, counts[source]!, select);
+    if (total === 0) await sayDoubts(selection.diagnosis.doubts(), flags.where, () => false);
     if (total !== flags.limit) reportFlaws(selection.input);
   }
   return total;
@@ -62,7 +60,7 @@ export async function printMerged(
 /** Returns the number of rows from each. */
 export async function printInOrder(
   nameOf: (origin: Origin) => string,
-  selections: Selection[],
+  selections: Merging[],
   flags: SelectionFlags & MergeFlags,
   output: Output,
   { select, follow, quiet }: { select?: Select; follow?: boolean; quiet?: boolean },
@@ -77,8 +75,8 @@ export async function printInOrder(
     latestMs = Math.max(latestMs, ms);
   };
   const { timeField: by, reverse, limit, late: lateMs } = flags;
-  const queries = selections.map(({ log, spec }) =>
-    log.query({ ...spec, select, limit: undefined }),
+  const queries = selections.map(({ log, spec, diagnosis }) =>
+    log.query({ ...spec, select, limit: undefined, diagnosis: quiet ? undefined : diagnosis }),
   );
   const merged = merge(queries, {
     by,

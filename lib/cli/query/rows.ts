@@ -1,15 +1,22 @@
 // Prints the records that match, with their positions and their neighbours if those are wanted.
 import { Option, type Command } from 'commander';
-import { Raw, type PrintOptions, type Query, type Search, type SortOrder } from '../..';
+import {
+  Raw,
+  type Diagnosis,
+  type PrintOptions,
+  type Query,
+  type Search,
+  type SortOrder,
+} from '../..';
 import { parseCount, parseList } from '../flags';
 import { reportFlaws } from '../inputs';
 import { UsageError } from '../messages';
 import { printOptions, withOutput, type Output } from '../printing';
 import { withProgress } from '../progress';
+import { sayDoubts } from './doubts';
 import { exportQuery, type ExportFlags } from './export';
 import { mergeOptions, printMerged, type MergeFlags } from './merged';
 import {
-  doubtSelection,
   explained,
   selectInPieces,
   selectWhole,
@@ -68,29 +75,13 @@ export async function printRows(files: string[], flags: RowFlags): Promise<numbe
     if (flags.merge && !explain) {
       matches = await printMerged(files, flags, select, output);
     } else if (!reverse && !sort && !hasContext && !explain) {
-      matches = await selectInPieces(
-        files,
-        flags,
-        (selection) =>
-          'input' in selection
-            ? output.twice(() => rows.matches(selection))
-            : rows.matches(selection),
-        select,
-      );
+      matches = await selectInPieces(files, flags, (selection) => rows.matches(selection));
     } else {
       const selection = await selectWhole(files, flags);
       const { log, spec } = selection;
       if (explain) return output.values([await explained(log.query({ ...spec, select }))]);
-      matches = await output.twice(() =>
-        hasContext ? rows.inContext(selection, around) : rows.matches(selection),
-      );
-      const sorted = sort && Object.keys(ordersOf(sort));
-      await doubtSelection(
-        selection,
-        flags,
-        matches,
-        sorted ? [...sorted, ...Object.values(select ?? {})] : select,
-      );
+      matches = await (hasContext ? rows.inContext(selection, around) : rows.matches(selection));
+      await sayDoubts(selection.diagnosis.doubts(), flags.where, () => matches > 0);
       if (matches !== flags.limit) reportFlaws(selection.input);
     }
   });
@@ -99,12 +90,18 @@ export async function printRows(files: string[], flags: RowFlags): Promise<numbe
 
 export async function exportMatches(files: string[], flags: RowFlags & ExportFlags): Promise<void> {
   const selection = await selectWhole(files, flags);
-  const { log, spec } = selection;
+  const { log, spec, diagnosis } = selection;
   const select = flags.select && namedPaths(flags.select);
-  const rows = { ...spec, select, reverse: flags.reverse, orderBy: ordersOf(flags.sort ?? []) };
+  const rows = {
+    ...spec,
+    select,
+    reverse: flags.reverse,
+    orderBy: ordersOf(flags.sort ?? []),
+    diagnosis,
+  };
   await withProgress('exporting', (task) => exportQuery(log.query({ ...rows, ...task }), flags));
-  const matches = await log.query({ ...spec, limit: Math.min(spec.limit ?? 1, 1) }).count();
-  await doubtSelection(selection, flags, matches, select, flags.limit !== undefined);
+  const first = log.query({ ...spec, limit: Math.min(spec.limit ?? 1, 1) });
+  await sayDoubts(diagnosis.doubts(), flags.where, async () => (await first.count()) > 0);
   if (flags.limit === undefined) reportFlaws(selection.input);
 }
 
@@ -162,20 +159,46 @@ class RowPrinter {
   ) {}
 
   /** Returns how many there were. */
-  matches({ log, first, spec }: Selection): Promise<number> {
-    return this.print(
-      log.query({
-        ...spec,
-        select: this.select,
-        reverse: this.flags.reverse,
-        orderBy: ordersOf(this.flags.sort ?? []),
-      }),
-      first,
-    );
+  async matches(selection: Selection): Promise<number> {
+    const { output, flags } = this;
+    const { log, first, spec } = selection;
+    const rows = {
+      ...spec,
+      select: this.select,
+      reverse: flags.reverse,
+      orderBy: ordersOf(flags.sort ?? []),
+    };
+    if (flags.positions)
+      return this.twice(selection, (diagnosis) =>
+        this.print(log.query({ ...rows, diagnosis }), first),
+      );
+    const before = output.printer.count;
+    await output.send(output.printer.rows(log.query({ ...rows, diagnosis: selection.diagnosis })));
+    return output.printer.count - before;
   }
 
   /** As {@link matches}, with records on each side. None is printed twice. */
-  async inContext({ log, spec }: Selection, [before, after]: Context): Promise<number> {
+  inContext(selection: Selection, around: Context): Promise<number> {
+    const { log, spec } = selection;
+    return this.twice(selection, (diagnosis) =>
+      this.printInContext(log, { ...spec, diagnosis }, around),
+    );
+  }
+
+  /** A piece of a pipe is printed once, since its columns come from its first rows. */
+  private twice(
+    selection: Selection,
+    print: (diagnosis?: Diagnosis) => Promise<number>,
+  ): Promise<number> {
+    if (!('input' in selection)) return print(selection.diagnosis);
+    return this.output.twice((isRehearsal) => print(isRehearsal ? undefined : selection.diagnosis));
+  }
+
+  private async printInContext(
+    log: Selection['log'],
+    spec: Selection['spec'],
+    [before, after]: Context,
+  ): Promise<number> {
     const run = new Set<number>();
     let [start, end, count] = [log.start, log.start, 0];
     const printRun = async (stop: number): Promise<void> => {

@@ -2,6 +2,7 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import {
   buildIndex,
+  Diagnosis,
   openSequence,
   Printer,
   type AggregateSpec,
@@ -28,8 +29,6 @@ export interface SelectionFlags extends ReadingFlags, FilterFlags {
   explain?: boolean;
 }
 
-/** So much of a pipe is kept, to judge the query by. */
-const SAMPLED_BYTES = 8 * 2 ** 20;
 /** Fewer are never taken for a hole. */
 const ZEROS = Buffer.alloc(32);
 
@@ -54,6 +53,8 @@ export interface Selection {
   log: Records;
   first: number;
   spec: Omit<QuerySpec, 'select' | 'missing'>;
+  /** For the one run whose answer is printed. */
+  diagnosis: Diagnosis;
 }
 
 export type Whole = Selection & { input: Log };
@@ -71,20 +72,6 @@ export function explained(
   return Promise.resolve(query.explain(aggregate));
 }
 
-export function doubtSelection(
-  { log, spec }: Selection,
-  flags: SelectionFlags,
-  matches: number,
-  select?: QuerySpec['select'],
-  partial = matches === flags.limit,
-): Promise<void> {
-  return sayDoubts(
-    log,
-    { ...spec, select },
-    { conditions: flags.where, matched: matches > 0, partial },
-  );
-}
-
 /**
  * Calls `use` on the inputs as one log, or on each piece of a pipe as it comes. `use` gives the number
  * of its matches, and their total is returned.
@@ -93,14 +80,13 @@ export async function selectInPieces(
   files: string[],
   flags: SelectionFlags,
   use: (selection: Selection) => Promise<number>,
-  select?: QuerySpec['select'],
 ): Promise<number> {
   const seeks = (flags.shard ?? flags.start ?? flags.end) !== undefined;
   const input = seeks ? { log: await openLog(files, flags) } : await openLogOrPipe(files, flags);
   if ('log' in input) {
     const selection = await selectionOf(input.log, files, flags);
     const matches = await use(selection);
-    await doubtSelection(selection, flags, matches, select);
+    await sayDoubts(selection.diagnosis.doubts(), flags.where, () => matches > 0);
     if (matches !== flags.limit) reportFlaws(input.log);
     return matches;
   }
@@ -108,8 +94,7 @@ export async function selectInPieces(
   // Printed as CBOR, each piece is of whole records that stand alone.
   const splitter = new Printer({ format: 'cbor' });
   let spec: Selection['spec'] | undefined;
-  const sample: Uint8Array[] = [];
-  let bytes = 0;
+  const diagnosis = new Diagnosis();
   let [first, matches] = [0, 0];
   const take = async (pieces: Iterable<Uint8Array>): Promise<void> => {
     for (const piece of pieces) {
@@ -118,12 +103,13 @@ export async function selectInPieces(
       matches += await use({
         log,
         first,
+        diagnosis,
         spec: { ...spec, limit: flags.limit && flags.limit - matches },
       });
-      if (bytes < SAMPLED_BYTES) sample.push(piece);
-      bytes += piece.length;
-      first += log.length;
-      log.close();
+      const { length } = log;
+      // The diagnosis looks at the first piece again, if that is the only one.
+      if (first > 0) log.close();
+      first += length;
     }
   };
   for await (const chunk of input.pipe) {
@@ -131,16 +117,7 @@ export async function selectInPieces(
     if (matches === flags.limit) break;
   }
   if (matches !== flags.limit) await untilCut(() => take(splitter.end()));
-  if (spec) {
-    const log = openPiece(Buffer.concat(sample), flags);
-    await doubtSelection(
-      { log, first: 0, spec },
-      flags,
-      matches,
-      select,
-      bytes > SAMPLED_BYTES || matches === flags.limit,
-    );
-  }
+  if (spec) await sayDoubts(diagnosis.doubts(), flags.where, () => matches > 0);
   return matches;
 }
 
@@ -154,7 +131,8 @@ function openPiece(piece: Uint8Array, flags: SelectionFlags): Sequence {
 async function selectionOf(input: Log, files: string[], flags: SelectionFlags): Promise<Whole> {
   // The copy of a pipe is not sealed, but it is complete.
   const end = flags.end ?? (flags.shard && files.every(isPipe) ? input.end : undefined);
-  return { input, log: queried(input), first: 0, spec: await specFor(input, { ...flags, end }) };
+  const spec = await specFor(input, { ...flags, end });
+  return { input, log: queried(input), first: 0, spec, diagnosis: new Diagnosis() };
 }
 
 async function specFor(log: Log | Records, flags: SelectionFlags): Promise<Selection['spec']> {

@@ -1,3 +1,5 @@
+import { decode } from '../../codec/decode';
+import { encode } from '../../codec/encode';
 import {
   decodeSettings,
   LIMIT_OPTIONS,
@@ -12,13 +14,18 @@ import { checkOptionNames } from '../../core/option-names';
 import { core, register, registers } from '../../core/addon';
 import { soughtOf, type Search } from '../../query/pattern/search';
 import { highlightOf } from '../../query/pattern/translate';
+import { queryOf, type AnyQuery, type Query } from '../../query/query';
+import type { PrintSettings, Report } from '../../query/request';
+import { iterate, iterateAsync, type Expand } from '../../query/rounds';
+import { bytesOfRows, type EncodedRows } from '../../query/rows';
+import type { Run } from '../../query/run';
+import { NO_LIMIT, unheard, type Settings } from '../../query/spec';
 import { Cursor } from '../../read/cursor';
 import { Records } from '../../read/records';
-import { RANGE_OPTIONS, type Bounds, type Range } from '../../sources/collection';
-import { loadPart, partsOf, type Part } from '../../sources/part';
+import { RANGE_OPTIONS, type Range } from '../../sources/collection';
+import type { Parts } from '../../sources/part';
 import { Table } from './table';
 
-/** In the core's order. */
 const FORMATS = [
   'ndjson',
   'diag',
@@ -31,6 +38,7 @@ const FORMATS = [
 
 /** The core copies what it holds of a stream, so it gets a piece at a time. */
 const PIECE_BYTES = 64 * 1024;
+const MOST_OMITTED = 20;
 
 /** `'diag'` and `'cbor'` lose nothing. docs/reference/printing.md describes each. */
 export type PrintFormat = 'ndjson' | 'diag' | 'cbor' | 'csv' | 'table' | 'pretty' | 'raw';
@@ -76,7 +84,10 @@ function throwUnlessInData(error: unknown): void {
  */
 export class Printer {
   private readonly native: Native.Printer;
+  private readonly settings: PrintSettings;
   private stream: Native.Stream;
+  /** Of the rows that a query's threads have printed. */
+  private readonly lost: PrintLosses = { replacedStrings: 0, omittedFields: [] };
   private readonly table: Table | undefined;
   private readonly limit: number;
   private printed = 0;
@@ -94,7 +105,7 @@ export class Printer {
       invalidUtf8: true,
       ...LIMIT_OPTIONS,
     });
-    const { columns = [], bars, limit = Number.MAX_SAFE_INTEGER } = options;
+    const { columns = [], bars, limit = NO_LIMIT } = options;
     const format = oneOf('format', options.format ?? 'ndjson', FORMATS);
     if (!Array.isArray(columns) || columns.some((name) => typeof name !== 'string'))
       throw invalidArgument('columns', 'an array of paths', columns);
@@ -104,13 +115,16 @@ export class Printer {
     this.stream = core.createStream();
     const sought =
       options.highlight === undefined ? undefined : soughtOf('highlight', options.highlight);
-    this.native = core.createPrinter(FORMATS.indexOf(format), {
-      columns,
+    this.settings = {
+      format,
+      columns: [...columns],
+      flattens: columns.length === 0,
       replace: options.invalidUtf8 === 'replace',
       escapeFormulas: flag('escapeFormulas', options.escapeFormulas, true),
       colors: flag('colors', options.colors),
       highlight: sought ? highlightOf(sought.pattern, sought.word) : '',
-    });
+    };
+    this.native = core.createPrinter(encode(this.settings));
     this.table = format === 'table' ? new Table(bars) : undefined;
   }
 
@@ -121,7 +135,7 @@ export class Printer {
 
   /** Constant time. */
   get losses(): PrintLosses {
-    return core.printerLosses(this.native);
+    return joined(this.report.losses, this.lost);
   }
 
   /** Prints a log, an array or a dataset, or a range of one. */
@@ -129,26 +143,58 @@ export class Printer {
     if (!(records instanceof Records))
       throw invalidArgument('records', 'a sequence or a dataset', records);
     checkOptionNames('a range', range, RANGE_OPTIONS);
-    const bounds = records.bounds(range);
-    const endRehearsal = this.startRehearsal();
+    const { start, end, reverse } = records.bounds(range);
+    const count = Math.min(end - start, this.limit === NO_LIMIT ? Infinity : this.left);
+    const { settings } = records.query(
+      reverse
+        ? { start: Math.max(end - count, start), end, reverse }
+        : { start, end: Math.max(start + count, start) },
+    );
+    const [header, found] = this.headerPass(settings);
     try {
-      if (endRehearsal) yield* this.range(records, bounds);
+      if (header) iterate(records, header, () => []).next();
     } catch (error) {
       throwUnlessInData(error);
-    } finally {
-      endRehearsal?.();
     }
-    yield* this.range(records, bounds);
+    const plan = this.plan(records, settings, found);
+    if (plan) yield* iterate(records, ...plan, { keepsBytes: true });
+  }
+
+  /** Prints the rows of a query, on all of its threads and off the event loop. */
+  rows(query: AnyQuery): AsyncGenerator<Uint8Array, void> {
+    return this.printQuery(queryOf(query), true);
+  }
+
+  /** @internal Unless it `keepsBytes`, a chunk is valid only until the next is asked for. */
+  async *printQuery(
+    { records, settings: own }: Query,
+    keepsBytes: boolean,
+  ): AsyncGenerator<Uint8Array, void> {
+    const settings =
+      this.limit === NO_LIMIT ? own : { ...own, limit: Math.min(own.limit, this.left) };
+    const [header, found] = this.headerPass(settings);
+    if (header)
+      await iterateAsync(records, header, () => [])
+        .next()
+        .catch(throwUnlessInData);
+    const plan = this.plan(records, settings, found);
+    if (plan) yield* iterateAsync(records, ...plan, { keepsBytes });
   }
 
   /**
    * If this is CSV whose columns are not yet set, calls `print`, during which records only add columns. Print them
-   * again afterwards, when damage is met in its turn. {@link records} does so by itself.
+   * again afterwards, when damage is met in its turn. {@link records} and {@link rows} do so by themselves.
    */
   async rehearse(print: () => Promise<unknown>): Promise<void> {
-    const endRehearsal = this.startRehearsal();
-    if (endRehearsal)
-      await Promise.resolve().then(print).catch(throwUnlessInData).finally(endRehearsal);
+    if (this.isRehearsing || !core.learnColumns(this.native, true)) return;
+    const { printed, stream } = this;
+    [this.isRehearsing, this.stream] = [true, core.createStream()];
+    try {
+      await Promise.resolve().then(print).catch(throwUnlessInData);
+    } finally {
+      core.learnColumns(this.native, false);
+      [this.isRehearsing, this.stream, this.printed] = [false, stream, printed];
+    }
   }
 
   /** Prints one value as a record. */
@@ -193,43 +239,68 @@ export class Printer {
     return this.limit - this.printed;
   }
 
-  /** Returns what ends it, if there is one. */
-  private startRehearsal(): (() => void) | undefined {
-    if (this.isRehearsing || !core.learnColumns(this.native, true)) return undefined;
-    const { printed, stream } = this;
-    [this.isRehearsing, this.stream] = [true, core.createStream()];
-    return () => {
-      core.learnColumns(this.native, false);
-      [this.isRehearsing, this.stream, this.printed] = [false, stream, printed];
+  private get report(): { columns: string[]; losses: PrintLosses } {
+    return decode(new Uint8Array(core.reportOfPrinter(this.native)));
+  }
+
+  /** For CSV whose columns are not yet set: a run that finds them, and what it will have found. */
+  private headerPass(settings: Settings): [Settings | undefined, Partial<Report>] {
+    const found: Partial<Report> = {};
+    const canLearn = core.learnColumns(this.native, true);
+    core.learnColumns(this.native, this.isRehearsing);
+    const order = settings.limit === NO_LIMIT ? [] : settings.order;
+    const onReport = (report: Report): void => void Object.assign(found, report);
+    return [
+      canLearn ? { ...unheard(settings), order, output: { name: 'header' }, onReport } : undefined,
+      found,
+    ];
+  }
+
+  /** How to print the rows of a query, unless it is only to find their columns. */
+  private plan(
+    records: Parts,
+    settings: Settings,
+    { columns, rows = NO_LIMIT }: Partial<Report>,
+  ): [Settings, Expand<Uint8Array>] | undefined {
+    if (columns) core.addColumns(this.native, encode(columns));
+    if (this.isRehearsing) {
+      this.printed += rows;
+      return undefined;
+    }
+    // Few rows are held back, so that later calls can still add columns.
+    if (this.table || core.wouldHold(this.native, rows))
+      return [settings, (some, run) => this.printHere(records, some, run)];
+
+    if (columns && this.report.columns.length === 0)
+      core.addColumns(this.native, encode(['value']));
+    const output = { name: 'text', ...this.settings, columns: this.report.columns } as const;
+    const onReport = (report: Report): void => {
+      Object.assign(this.lost, joined(this.lost, report.losses!));
+      settings.onReport?.(report);
     };
+    return [{ ...settings, output, onReport }, (some) => this.passOn(some)];
   }
 
-  private *range(records: Records, bounds: Bounds): Chunks {
-    for (const part of partsOf(records, bounds)) {
-      yield* this.part(part, bounds.reverse);
-      if (this.left === 0) return;
-    }
+  private *passOn({ bytes, ends }: EncodedRows): Chunks {
+    yield* this.flush();
+    this.printed += ends.length;
+    yield Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   }
 
-  private *part(part: Part, reverse: boolean): Chunks {
-    const { start } = part;
-    let { end } = part;
-    if (reverse) {
-      core.length(loadPart(part));
-      end = Math.min(end, register(Native.Register.A));
-    }
+  private *printHere(records: Parts, rows: EncodedRows, { handle }: Run): Chunks {
     const before = this.printed;
-    yield* this.batches(() => {
-      const done = this.printed - before;
-      const count = Math.max(Math.min(end - start - done, this.left), 0);
-      core.printRange(
-        loadPart(part),
-        this.native,
-        reverse ? end - 1 - done : start + done,
-        count,
-        reverse,
-      );
-    });
+    try {
+      yield* this.batches(() => {
+        const done = this.printed - before;
+        loadSettings(handle!.settings);
+        if (done < rows.ends.length)
+          core.printRows(bytesOfRows(rows, done, rows.ends.length), this.native);
+      });
+    } catch (error) {
+      // The record itself fails in the same way, and says where in the file.
+      records.read(rows.positions[this.printed - before]!);
+      throw error;
+    }
   }
 
   private feed(piece: Uint8Array | undefined): Chunks {
@@ -255,4 +326,11 @@ export class Printer {
     if (output.length === 0) return;
     yield this.table ? unpooled(Buffer.from(this.table.align(output))) : output;
   }
+}
+
+function joined(a: PrintLosses, b: PrintLosses): PrintLosses {
+  return {
+    replacedStrings: a.replacedStrings + b.replacedStrings,
+    omittedFields: [...new Set([...a.omittedFields, ...b.omittedFields])].slice(0, MOST_OMITTED),
+  };
 }

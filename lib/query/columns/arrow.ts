@@ -1,5 +1,6 @@
 // Frames batches as Arrow IPC. The buffers are the core's, and `apache-arrow` writes what goes between.
 import type * as Arrow from 'apache-arrow';
+import type { LoweredType } from '../request';
 import type { Column, ColumnBatch } from './batch';
 import { lowerType, type Schema } from './types';
 
@@ -50,29 +51,29 @@ export class ArrowWriter {
     return Buffer.concat(this.pieces.splice(0));
   }
 
-  private typeOf({ kind, width, scale, children }: Native.ColumnType): Arrow.DataType {
+  private typeOf({ kind, width, scale, children }: LoweredType): Arrow.DataType {
     const { arrow } = this;
     const fields = children.map((child) => new arrow.Field(child.name, this.typeOf(child), true));
     switch (kind) {
-      case Native.ColumnKind.Boolean:
+      case 'boolean':
         return new arrow.Bool();
-      case Native.ColumnKind.Signed:
-      case Native.ColumnKind.Unsigned:
-        return new arrow.Int(kind === Native.ColumnKind.Signed, (8 * width) as 8);
-      case Native.ColumnKind.Float:
+      case 'signed':
+      case 'unsigned':
+        return new arrow.Int(kind === 'signed', (8 * width) as 8);
+      case 'float':
         return width === 4 ? new arrow.Float32() : new arrow.Float64();
-      case Native.ColumnKind.Timestamp:
+      case 'timestamp':
         return new arrow.Timestamp(scale / 3, 'UTC');
-      case Native.ColumnKind.Decimal:
+      case 'decimal':
         return new arrow.Decimal(scale, width, 128);
-      case Native.ColumnKind.Text:
-      case Native.ColumnKind.Json:
+      case 'text':
+      case 'json':
         return new arrow.Utf8();
-      case Native.ColumnKind.Bytes:
+      case 'bytes':
         return new arrow.Binary();
-      case Native.ColumnKind.List:
+      case 'list':
         return new arrow.List(fields[0]!);
-      case Native.ColumnKind.Struct:
+      case 'struct':
         return new arrow.Struct(fields);
     }
   }

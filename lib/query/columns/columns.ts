@@ -1,18 +1,18 @@
 // A query's rows as batches of columns.
-import { decode } from '../../codec/decode';
-import { core } from '../../core/addon';
 import { invalidArgument } from '../../core/arguments';
 import { CborseekError } from '../../core/errors';
 import { checkOptionNames } from '../../core/option-names';
 import type { Bounds } from '../../sources/collection';
 import type { Parts } from '../../sources/part';
-import { iterate, iterateAsync, type Expand } from '../rounds';
-import { bytesOfRow, Run } from '../run';
+import type { ProfileNode, ProfileScope } from '../profile';
+import type { Report } from '../request';
+import { iterate, iterateAsync, reportOn } from '../rounds';
+import { bytesOfRows, type EncodedRows } from '../rows';
 import { windowsOf } from '../sample';
-import { NO_LIMIT, type Settings } from '../spec';
+import { NO_LIMIT, plainly, type Settings } from '../spec';
 import { lowerWhere } from '../where';
 import { readBatch, type ColumnBatch } from './batch';
-import { lowerType, schemaFor, type Observed, type Schema } from './types';
+import { lowerType, schemaFor, type Schema } from './types';
 
 /** For the calls that give columns. */
 export interface ColumnOptions {
@@ -22,12 +22,14 @@ export interface ColumnOptions {
 
 /** A sample with fewer matches than this goes on through the range, up to `MOST_SAMPLED`. */
 const [LEAST_SAMPLED, MOST_SAMPLED] = [1000, 50_000];
+/** A map with more keys than these has data for keys, and so does not make a struct. */
+const SCOPE: ProfileScope = { columns: 2000, members: 200, depth: 12 };
 
 /** @internal */
 export function givenSchema(owner: string, options: ColumnOptions | undefined): Schema {
   checkOptionNames(owner, options, { schema: true });
   const { schema = {} } = options ?? {};
-  if (lowerType(schema).kind !== Native.ColumnKind.Struct)
+  if (lowerType(schema).kind !== 'struct')
     throw invalidArgument('schema', 'an object of names and types', schema);
   return schema;
 }
@@ -35,25 +37,18 @@ export function givenSchema(owner: string, options: ColumnOptions | undefined): 
 async function observe(
   records: Parts,
   settings: Settings,
-  stretches: (whole: Bounds) => Bounds[],
-  limit = NO_LIMIT,
-): Promise<[number, Observed]> {
-  const range = { ...settings.range, reverse: false };
-  const run = new Run(records, {
-    ...settings,
-    range,
-    order: [],
+  stretchesOf: (whole: Bounds) => Bounds[],
+  enough = NO_LIMIT,
+): Promise<[rows: number, ProfileNode]> {
+  const output = { name: 'profile', scope: SCOPE, enough } as const;
+  // On one thread, it stops at the same record each time.
+  const { rows, profile } = await reportOn(records, {
+    ...plainly(settings),
     threads: 1,
-    limit,
-    onProgress: undefined,
-    columnar: 'types',
+    output,
+    stretchesOf,
   });
-  try {
-    for (const stretch of stretches(run.bounds)) await run.readAll(stretch);
-    return decode((await run.finish())!.bytes);
-  } finally {
-    run.close();
-  }
+  return [rows!, profile!];
 }
 
 /** @internal The type of every column, in their order. */
@@ -98,7 +93,7 @@ export async function inferSchema(
       { ...settings, filter: lowerWhere({}), after: undefined },
       across,
     );
-  const schema = inOrder(schemaFor(observed[4], given));
+  const schema = inOrder(schemaFor(observed, given));
   return Object.keys(schema).length > 0 ? schema : { value: 'json' };
 }
 
@@ -129,53 +124,36 @@ export class Columns {
     // The core takes selected columns in the order of the schema's keys.
     const paths = settings.columns && new Map(settings.columns);
     const columns = paths && Object.keys(schema).map((name) => [name, paths.get(name)!] as const);
-    this.columnar = {
-      ...settings,
-      columns,
-      order: [],
-      limit: NO_LIMIT,
-      columnar: lowerType(schema),
-    };
+    this.columnar = { ...settings, columns, output: { name: 'columns', type: lowerType(schema) } };
   }
 
   *[Symbol.iterator](): Generator<ColumnBatch, void> {
-    const [settings, expand, converter] = this.plan();
-    try {
-      yield* iterate(this.records, settings, expand);
-    } finally {
-      converter?.close();
-    }
+    const [settings, requireFit] = this.start();
+    yield* iterate(this.records, settings, this.batchesOf, { keepsBytes: true });
+    requireFit();
   }
 
   async *[Symbol.asyncIterator](): AsyncGenerator<ColumnBatch, void> {
-    const [settings, expand, converter] = this.plan();
+    const [settings, requireFit] = this.start();
     try {
-      yield* iterateAsync(this.records, settings, expand, { keepsBytes: true });
+      yield* iterateAsync(this.records, settings, this.batchesOf, { keepsBytes: true });
+      requireFit();
     } catch (error) {
       throw await this.withAdvice(error);
-    } finally {
-      converter?.close();
     }
   }
 
-  /** Only rows can be cut at a limit or sorted, so those are converted afterwards. */
-  private plan(): [Settings, Expand<ColumnBatch>, Run?] {
-    const { records, settings, columnar } = this;
-    if (settings.limit === NO_LIMIT && settings.order.length === 0)
-      return [columnar, (rows) => this.batchesOf(rows)];
-    const converter = new Run(records, columnar);
-    const expand: Expand<ColumnBatch> = ({ bytes, positions }) =>
-      this.batchesOf(core.convertRows(converter.native, bytes, positions));
-    return [settings, expand, converter];
+  /** The settings of one run, and what throws afterwards if a misfit has ended it. */
+  private start(): [Settings, () => void] {
+    let misfit: Report['misfit'];
+    const requireFit = (): void => {
+      if (misfit) throw new Misfit(Buffer.from(misfit.path).toString(), misfit.position);
+    };
+    return [{ ...this.columnar, onReport: (report) => ({ misfit } = report) }, requireFit];
   }
 
-  private *batchesOf(rows: Native.Rows): Generator<ColumnBatch, void> {
-    for (let index = 0; index < rows.ends.length; index++) {
-      const bytes = bytesOfRow(rows, index);
-      if (bytes.subarray(0, 8).some(Boolean)) yield readBatch(bytes, this.schema);
-      else throw new Misfit(Buffer.from(bytes.subarray(8)).toString(), rows.positions[index]!);
-    }
-  }
+  private readonly batchesOf = (rows: EncodedRows): ColumnBatch[] =>
+    Array.from(rows.ends, (_, index) => readBatch(bytesOfRows(rows, index), this.schema));
 
   private async withAdvice(error: unknown): Promise<unknown> {
     if (!(error instanceof Misfit) || error.path === '') return error;
@@ -183,7 +161,7 @@ export class Columns {
     const record = { start: position, end: position + 1, reverse: false };
     const stretches = (whole: Bounds): Bounds[] => [record, ...windowsOf(this.records, whole)];
     const [, observed] = await observe(this.records, this.settings, stretches);
-    const wider = Object.entries(schemaFor(observed[4])).filter(([name]) =>
+    const wider = Object.entries(schemaFor(observed)).filter(([name]) =>
       `${path}.`.startsWith(`${name}.`),
     );
     const shown = JSON.stringify(Object.fromEntries(wider));

@@ -1,28 +1,81 @@
 import { CborseekError } from '../../core/errors';
 import { CAUGHT_UP } from '../following';
+import { bytesOfRows, RowDecoder, type EncodedRows } from '../rows';
 import type { Run } from '../run';
 
-/** @internal The rows of one round. */
-export interface Round {
-  readonly rows: Native.Rows;
-  readonly run: Run;
+/** Each row comes after its time, as two doubles. */
+const TIME_BYTES = 16;
+
+/** @internal The rows of one round, with their times. */
+export class Round {
+  /** Seconds, or NaN, and nanoseconds for each row. Its feed makes them those by which it is merged. */
+  readonly times: Float64Array;
+  private readonly decoder: RowDecoder;
+  /** The rows from `first` on, decoded ahead. */
+  private values: unknown[] = [];
+  private first = 0;
+
+  constructor(
+    readonly rows: EncodedRows,
+    readonly run: Run,
+  ) {
+    const { bytes, ends } = rows;
+    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.times = new Float64Array(2 * ends.length);
+    for (let index = 0, at = 0; index < ends.length; at = ends[index++]!) {
+      this.times[2 * index] = view.getFloat64(at, true);
+      this.times[2 * index + 1] = view.getFloat64(at + 8, true);
+    }
+    this.decoder = new RowDecoder(rows, run.handle, TIME_BYTES);
+  }
+
+  bytesAt(index: number): Uint8Array {
+    return bytesOfRows(this.rows, index).subarray(TIME_BYTES);
+  }
+
+  valueAt(index: number): unknown {
+    const next = this.first + this.values.length;
+    // A row that is out of order is decoded alone, and the others ahead.
+    if (index < this.first) return this.decoder.from(index, index + 1)[0];
+    if (index >= next) [this.values, this.first] = [this.decoder.from(index), index];
+    return this.values[index - this.first];
+  }
 }
 
 /** @internal A time and a query. Times are negated where the order is reversed. */
 export interface Moment {
-  readonly seconds: number;
-  readonly nanos: number;
+  seconds: number;
+  nanos: number;
   readonly source: number;
 }
 
-/** @internal A row that waits for its turn. */
-export interface Held extends Moment {
-  readonly round: Round;
-  readonly index: number;
-  /** Counts the rows of its query. */
-  readonly number: number;
-  /** When its query began, or last found new records. */
-  readonly seenAt: number;
+/** @internal Consecutive rows that wait for their turn, and are in order. Its moment is that of the first. */
+export class Held implements Moment {
+  seconds = 0;
+  nanos = 0;
+  end: number;
+
+  constructor(
+    readonly source: number,
+    readonly round: Round,
+    public index: number,
+    /** Counts the rows of its query. */
+    readonly number: number,
+    /** When its query began, or last found new records. */
+    readonly seenAt: number,
+  ) {
+    this.end = index + 1;
+    this.moveTo(index);
+  }
+
+  /** Returns whether it has that row. */
+  moveTo(index: number): boolean {
+    this.index = index;
+    if (index === this.end) return false;
+    this.seconds = this.round.times[2 * index]!;
+    this.nanos = this.round.times[2 * index + 1]!;
+    return true;
+  }
 }
 
 /** @internal */
@@ -36,15 +89,17 @@ const MOST_UNTIMED = 10_000;
 /** @internal One query's rows, with their times. A row that has none takes that of the row before it. */
 export class Feed {
   /** No row that is still to come should be before this. */
-  horizon: Moment;
+  readonly horizon: Moment;
   /** `'idle'` while it waits for records to be appended. */
   state: 'reading' | 'idle' | 'ended' = 'reading';
-  /** Called when it may be idle no longer. */
+  /** Called when it has been idle and is so no longer. */
   onWake: (() => void) | undefined;
   private round: Round | undefined;
   private index = 0;
   private count = 0;
-  private last: Moment;
+  /** The time of the last row, and the rows that it was added to. */
+  private readonly last: Moment;
+  private held: Held | undefined;
   private seenAt = performance.now();
   private failure: { cause: unknown } | undefined;
 
@@ -55,37 +110,27 @@ export class Feed {
     private readonly sign: 1 | -1,
     private readonly lateMs: number,
   ) {
-    this.last = this.horizon = { seconds: -Infinity, nanos: 0, source };
+    this.last = { seconds: -Infinity, nanos: 0, source };
+    this.horizon = { ...this.last };
   }
 
-  /** The next row, if it is at hand. */
+  get hasRow(): boolean {
+    return this.round !== undefined && this.index < this.round.rows.ends.length;
+  }
+
+  /** Takes the next row, which is at hand. It returns nothing if the row joins some that are held already. */
   take(): Held | undefined {
-    const { round, index, source, sign } = this;
-    if (!round || index === round.rows.ends.length) return undefined;
-    const times = round.rows.times!;
-    if (!Number.isNaN(times[2 * index])) {
-      this.last = {
-        seconds: sign * times[2 * index]!,
-        nanos: sign * times[2 * index + 1]!,
-        source,
-      };
-      const nanos = sign * (times[2 * index + 1]! - sign * this.lateMs * 1e6);
-      const carry = sign * Math.floor((sign * nanos) / 1e9);
-      const horizon = { seconds: this.last.seconds + carry, nanos: nanos - carry * 1e9, source };
-      if (compare(horizon, this.horizon) > 0) this.horizon = horizon;
-    } else if (this.count === MOST_UNTIMED) {
-      this.requireTime();
-    }
-    const { seconds, nanos } = this.last;
-    return {
-      seconds,
-      nanos,
-      source,
-      round,
-      index: this.index++,
-      number: this.count++,
-      seenAt: this.seenAt,
-    };
+    const { last, held } = this;
+    const round = this.round!;
+    const index = this.index++;
+    const isInOrder = this.noteTime(round.times, 2 * index);
+    round.times[2 * index] = last.seconds;
+    round.times[2 * index + 1] = last.nanos;
+    const number = this.count++;
+    if (!isInOrder || held?.round !== round || held.index === held.end)
+      return (this.held = new Held(this.source, round, index, number, this.seenAt));
+    held.end++;
+    return undefined;
   }
 
   /** Waits for more rows, unless it is to wait for records. */
@@ -102,7 +147,7 @@ export class Feed {
           this.failure = { cause };
           this.state = 'reading';
         })
-        .then(() => this.onWake?.());
+        .then(() => this.state !== 'idle' && this.onWake?.());
     } else {
       if (this.state === 'idle') this.seenAt = performance.now();
       [this.round, this.index, this.state] = [value, 0, 'reading'];
@@ -111,6 +156,28 @@ export class Feed {
 
   async close(): Promise<void> {
     await this.rounds.return?.().catch(() => undefined);
+  }
+
+  /** Returns whether the row is not before the last one. */
+  private noteTime(times: Float64Array, at: number): boolean {
+    const { last, horizon, sign } = this;
+    if (Number.isNaN(times[at])) {
+      if (this.count === MOST_UNTIMED) this.requireTime();
+      return true;
+    }
+    const [seconds, nanos] = [sign * times[at]!, sign * times[at + 1]!];
+    const isInOrder = seconds === last.seconds ? nanos >= last.nanos : seconds > last.seconds;
+    last.seconds = seconds;
+    last.nanos = nanos;
+
+    const earlier = nanos - this.lateMs * 1e6;
+    const carry = sign * Math.floor((sign * earlier) / 1e9);
+    const gain = seconds + carry - horizon.seconds || earlier - carry * 1e9 - horizon.nanos;
+    if (gain > 0) {
+      horizon.seconds = seconds + carry;
+      horizon.nanos = earlier - carry * 1e9;
+    }
+    return isInOrder;
   }
 
   private requireTime(): void {

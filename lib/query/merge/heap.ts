@@ -21,15 +21,26 @@ export class Heap<T> {
   }
 
   pop(): void {
+    const last = this.items.pop()!;
+    if (this.items.length === 0) return;
+    this.items[0] = last;
+    this.sinkTop();
+  }
+
+  clear(): void {
+    this.items.length = 0;
+  }
+
+  /** Puts the top item in its place, after it has come to precede fewer. */
+  sinkTop(): void {
     const { items } = this;
-    const last = items.pop()!;
-    if (items.length === 0) return;
+    const top = items[0]!;
     let at = 0;
     for (let child; (child = 2 * at + 1) < items.length; at = child) {
       if (child + 1 < items.length && this.precedes(items[child + 1]!, items[child]!)) child++;
-      if (!this.precedes(items[child]!, last)) break;
+      if (!this.precedes(items[child]!, top)) break;
       items[at] = items[child]!;
     }
-    items[at] = last;
+    items[at] = top;
   }
 }

@@ -1,13 +1,15 @@
 import { Raw } from '../../codec/values';
 import { flag, integerIn, invalidArgument } from '../../core/arguments';
+import { heap } from '../../core/addon';
 import { checkOptionNames } from '../../core/option-names';
+import { eachOf } from '../each';
 import { followRounds, type FollowQueryOptions } from '../following';
 import { pathOf } from '../operands';
 import { BATCH_ROWS, Query, type AnyQuery } from '../query';
-import { decodeRow, iterateAsync } from '../rounds';
-import { bytesOfRow, type Run } from '../run';
-import { limitOf } from '../spec';
-import { compare, Feed, type Held, type Round } from './feed';
+import { iterateAsync, type Expand } from '../rounds';
+import { limitOf, type Settings } from '../spec';
+import { compare, Feed, Round, type Held } from './feed';
+import { Feeds } from './feeds';
 import { Heap } from './heap';
 
 /** Where a merged row comes from. */
@@ -46,6 +48,8 @@ type RowOf<Q> = Q extends AsyncIterable<infer Row> ? Row : never;
 const TIME_PATHS = ['ts', 'time', 'timestamp', '@timestamp'];
 /** Past this many rows within `lateMs`, the earliest is given without waiting. */
 const MOST_HELD = 1_000_000;
+/** Each row that is out of order takes some of the heap while it is held, which is weighed at these steps. */
+const [WEIGHED_STEP, HELD_BYTES] = [2 ** 14, 256];
 
 /** The rows of several queries, in order of time. Each loop runs them anew. */
 export class Merged<Row> implements AsyncIterable<Row> {
@@ -57,12 +61,12 @@ export class Merged<Row> implements AsyncIterable<Row> {
   ) {}
 
   [Symbol.asyncIterator](): AsyncIterator<Row> {
-    return singly(this.run());
+    return eachOf(this.run());
   }
 
   /** Goes on with new rows as they are appended, each after at most `lateMs`. */
   follow(options: FollowQueryOptions = {}): AsyncGenerator<Row, void> {
-    return singly(this.batches({ follow: options }));
+    return eachOf(this.batches({ follow: options }));
   }
 
   /** Arrays of up to 1,000 rows, which spare `for await` a promise for each. */
@@ -77,106 +81,83 @@ export class Merged<Row> implements AsyncIterable<Row> {
     let { limit } = this.options;
     const stop = new AbortController();
     const signal = AbortSignal.any([stop.signal, ...(follow?.signal ? [follow.signal] : [])]);
-    const feeds = this.queries.map((_, source) =>
-      this.feedOf(source, follow && { ...follow, signal }),
+    const feeds = new Feeds(
+      this.queries.map((_, source) => this.feedOf(source, follow && { ...follow, signal })),
     );
     const held = new Heap<Held>((a, b) => (compare(a, b) || a.number - b.number) < 0);
-    let latest: Held | undefined;
+    let heldRows = 0;
+    let weighedAt = WEIGHED_STEP;
+    const latest = { seconds: -Infinity, nanos: 0 };
     const batch: Row[] = [];
     try {
       while (limit > 0) {
         const { top } = held;
-        const isFull = held.size >= MOST_HELD;
-        const behind = isFull ? undefined : furthestBehind(feeds, top);
-        const row = behind?.take();
-        if (row) {
-          held.push(row);
+        const isFull = heldRows >= MOST_HELD;
+        const behind = isFull ? undefined : feeds.furthestBehind(top);
+        if (behind?.hasRow) {
+          const rows = behind.take();
+          feeds.noteProgress();
+          heldRows++;
+          if (rows) held.push(rows);
+          if (held.size < weighedAt) continue;
+          weighedAt += WEIGHED_STEP;
+          heap.require(2 * WEIGHED_STEP * HELD_BYTES, 'the rows within `lateMs`', 'lower that');
           continue;
         }
         const waitMs = !top
           ? Infinity
-          : isFull || !feeds.some((feed) => isQuietBefore(feed, top))
+          : isFull || !feeds.isAnyQuietBefore(top)
             ? 0
             : top.seenAt + lateMs - performance.now();
-        if (behind || waitMs > 0) {
+        if (behind || !top || waitMs > 0) {
           // Feeds may wake while a batch is out, so the decision is then made anew.
           if (batch.length > 0) yield batch.splice(0);
-          else if (behind) await behind.refill();
-          else if (!(await wake(feeds, waitMs))) break;
+          else if (behind) await feeds.refill();
+          else if (!(await feeds.wake(waitMs))) break;
           continue;
         }
 
-        held.pop();
-        const ms = latest
-          ? (latest.seconds - top!.seconds) * 1e3 + (latest.nanos - top!.nanos) / 1e6
-          : 0;
-        if (ms > 0) onLate({ ...originOf(top!), ms });
-        else latest = top;
+        const ms = (latest.seconds - top.seconds) * 1e3 + (latest.nanos - top.nanos) / 1e6;
+        if (ms > 0) onLate({ ...originOf(top), ms });
+        else [latest.seconds, latest.nanos] = [top.seconds, top.nanos];
+        batch.push(this.rowOf(top));
         limit--;
-        if (batch.push(this.rowOf(top!)) < BATCH_ROWS) continue;
+        heldRows--;
+        if (top.moveTo(top.index + 1)) held.sinkTop();
+        else held.pop();
+        if (batch.length < BATCH_ROWS) continue;
         yield batch.splice(0);
         signal.throwIfAborted();
       }
       if (batch.length > 0) yield batch;
     } finally {
       stop.abort();
-      await Promise.all(feeds.map((feed) => feed.close()));
+      await feeds.close();
     }
   }
 
   private feedOf(source: number, follow: FollowQueryOptions | undefined): Feed {
     const { records, settings: own } = this.queries[source]!;
     const { reverse, lateMs } = this.options;
-    const timePaths = this.paths[source]!;
-    const settings = { ...own, range: { ...own.range, reverse }, timePaths };
-    const whole = (rows: Native.Rows, run: Run): Round[] => [{ rows, run }];
+    const paths = this.paths[source]!;
+    const output = { name: 'rows', timePaths: paths } as const;
+    const settings: Settings = { ...own, range: { ...own.range, reverse }, output };
+    const whole: Expand<Round> = (rows, run) => [new Round(rows, run)];
     const rounds = follow
       ? followRounds(records, settings, whole, { ...follow, keepsBytes: true })
       : iterateAsync(records, settings, whole, { keepsBytes: true });
-    return new Feed(source, rounds, timePaths, reverse ? -1 : 1, lateMs);
+    return new Feed(source, rounds, paths, reverse ? -1 : 1, lateMs);
   }
 
   private rowOf(held: Held): Row {
-    const { rows, run } = held.round;
-    const row = this.options.raw
-      ? new Raw(bytesOfRow(rows, held.index))
-      : decodeRow(rows, held.index, run);
+    const { round, index } = held;
+    const row = this.options.raw ? new Raw(round.bytesAt(index)) : round.valueAt(index);
     return (this.options.withSource ? { ...originOf(held), row } : row) as Row;
   }
 }
 
-/** Of the feeds that have more at hand, and could give a row before `top`. */
-function furthestBehind(feeds: readonly Feed[], top: Held | undefined): Feed | undefined {
-  let found: Feed | undefined;
-  for (const feed of feeds)
-    if (feed.state === 'reading' && (!found || compare(feed.horizon, found.horizon) < 0))
-      found = feed;
-  return found && (!top || compare(found.horizon, top) < 0) ? found : undefined;
-}
-
-function isQuietBefore(feed: Feed, top: Held): boolean {
-  return feed.state === 'idle' && compare(feed.horizon, top) < 0;
-}
-
-/** Waits that long, or until a quiet feed has more. False if nothing can come. */
-async function wake(feeds: readonly Feed[], ms: number): Promise<boolean> {
-  const quiet = feeds.filter(({ state }) => state === 'idle');
-  if (quiet.length === 0) return false;
-  let timer: NodeJS.Timeout | undefined;
-  await new Promise<void>((resolve) => {
-    for (const feed of quiet) feed.onWake = resolve;
-    if (ms !== Infinity) timer = setTimeout(resolve, ms);
-  });
-  clearTimeout(timer);
-  return true;
-}
-
 function originOf({ source, round, index }: Held): Origin {
   return { source, position: round.rows.positions[index]! };
-}
-
-async function* singly<Row>(batches: AsyncIterable<Row[]>): AsyncGenerator<Row, void> {
-  for await (const batch of batches) yield* batch;
 }
 
 function warnOnce(): NonNullable<MergeOptions['onLate']> {

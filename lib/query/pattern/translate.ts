@@ -155,8 +155,18 @@ function asWord(translator: Translator, source: string, inWord = IN_WORD): strin
   return `(?:\\A|${edge})${source}(?:${edge}|\\z)`;
 }
 
+/** @internal native/query/pattern.hpp describes it. */
+export interface LoweredPattern {
+  source: string;
+  wideSource: string;
+  spellings: number;
+  foldsCase: boolean;
+  needles: readonly string[];
+  phrases: readonly string[];
+}
+
 /** @internal A pattern's part of a request. As a `word`, it matches only between characters that are in none. */
-export function lowerPattern(pattern: RegExp, word = false): unknown[] {
+export function lowerPattern(pattern: RegExp, word = false): LoweredPattern {
   const translator = new Translator(pattern, true);
   const whole = translator.whole();
   const literals = word ? inTurn([WORD_EDGE, whole.literals, WORD_EDGE]) : whole.literals;
@@ -167,11 +177,15 @@ export function lowerPattern(pattern: RegExp, word = false): unknown[] {
   const body = `(?:${whole.source})`;
   const source = start + (word ? asWord(translator, body, '\\w') : body);
   const wideSource = word ? start + asWord(translator, body) : '';
-  const lists = [needlesOf(literals), phrasesOf(literals)].flatMap((list) => [
-    list.length,
-    ...list,
-  ]);
-  return [source, translator.spellings, wideSource, translator.foldsCase, ...lists];
+  const { spellings, foldsCase } = translator;
+  return {
+    source,
+    wideSource,
+    spellings,
+    foldsCase,
+    needles: needlesOf(literals),
+    phrases: phrasesOf(literals),
+  };
 }
 
 /** @internal For a printer, which marks what its one group takes. */

@@ -17,7 +17,7 @@ export function refuseMatchingAll({ matchesAll, seeksEmptyText }: Filter): void 
   refuse(`the filter ${slip}; to change every record, say \`all: true\` (--all)`);
 }
 
-/** @internal What `diagnose` says against the filter, less any field that only its sample lacks. */
+/** @internal What `diagnose` says against the filter. */
 export async function doubtsAboutFilter(
   log: string,
   settings: Settings,
@@ -26,17 +26,8 @@ export async function doubtsAboutFilter(
   if (settings.filter.uses.size === 0) return [];
   // File by file, since a gap between segments is no obstacle here.
   const records = openDataset(filesOfLogs([log]), { maxDepth });
-  const occurs = async (path: string): Promise<boolean> => {
-    const where = { [path]: { $exists: true } };
-    return (await records.query({ where, limit: 1, signal: settings.signal }).count()) > 0;
-  };
   try {
-    const doubts: Doubt[] = [];
-    for (const doubt of await new Query(records, settings).diagnose()) {
-      const isUnsure = doubt.reason === 'absent' && !doubt.complete;
-      if (!(isUnsure && (await occurs(doubt.path)))) doubts.push(doubt);
-    }
-    return doubts;
+    return await new Query(records, settings).diagnose();
   } finally {
     records.close();
   }

@@ -99,15 +99,13 @@ uint64_t FieldReader::read(Resolver& resolver, Place record) {
   return rest.items == 0 ? rest.offset : skip(resolver.reader(), rest.offset, rest.items);
 }
 
-uint64_t FieldReader::look(Resolver& resolver, Place record) {
-  return noteRoot(resolver, record).offset;
-}
+void FieldReader::look(Resolver& resolver, Place record) { noteRoot(resolver, record); }
 
-void FieldReader::conduct(Study& study, const Layouts& layouts) {
+const FieldReader::Study& FieldReader::conduct(const Layouts& layouts) {
   const auto isOpaque = [&](uint64_t offset) {
     return layouts.isOpaque(*fit_, offset - record_.offset);
   };
-  study.generation = layouts.generation();
+  Study study;
   study.answers.assign(fields_.size(), {Answer::Kind::Varies, {}});
   resolver_->takeReliance();
   try {
@@ -122,9 +120,11 @@ void FieldReader::conduct(Study& study, const Layouts& layouts) {
     }
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a `find` that needs it meets it again.
   }
-  study.valid = resolver_->takeReliance();
+  study.isSettled = std::ranges::count(study.answers, Answer::Kind::Varies, &Answer::kind) == 0;
+  const Span valid = resolver_->takeReliance();
   // The search has spent some of the record's budget.
   resolver_->enter(resolver_->item());
+  return studies_.note(layouts, *fit_, valid, std::move(study));
 }
 
 Found FieldReader::search(const FieldSet::Field& field) {

@@ -5,7 +5,7 @@
 
 #include "cbor/resolve/children.hpp"
 #include "cbor/value/scalar.hpp"
-#include "cbor/wire/layouts.hpp"
+#include "cbor/wire/layout_memo.hpp"
 
 namespace cborseek {
 
@@ -101,6 +101,22 @@ struct Found {
 // through an array into each element that is a map.
 class FieldReader {
  public:
+  // Where a field is in all records of a layout. It varies if the way there leads through a value
+  // that the layout says nothing of.
+  struct Answer {
+    enum class Kind : uint8_t { Found, Missing, Varies };
+    Kind kind;
+    Layouts::Spot spot;
+  };
+
+  // What a search by keys found in one record of a layout.
+  struct Study {
+    // By field.
+    std::vector<Answer> answers;
+    // Whether none varies.
+    bool isSettled = false;
+  };
+
   // Both arguments must outlive the reader, and the set must not grow.
   explicit FieldReader(const FieldSet& fields, std::span<const uint64_t> structuralTags = {});
 
@@ -108,9 +124,8 @@ class FieldReader {
   // The resolver has entered the record's item, and is used until the next `read`.
   uint64_t read(Resolver& resolver, Place record);
 
-  // As `read`, for a caller who knows the end. It stops at the last wanted key, and returns how far
-  // it got.
-  uint64_t look(Resolver& resolver, Place record);
+  // As `read`, for a caller who knows the end. It stops at the last wanted key.
+  void look(Resolver& resolver, Place record);
 
   // As `look`, for a record that fits one of `layouts`, which are always the same. It reads
   // nothing, once it has seen that layout.
@@ -119,13 +134,14 @@ class FieldReader {
     resolver_ = &resolver;
     record_ = {record};
     fit_ = &fit;
-    if (fit.layout >= studies_.size()) [[unlikely]]
-      studies_.resize(fit.layout + size_t{1});
-    Study& study = studies_[fit.layout];
-    if (study.generation != layouts.generation() || record < study.valid.begin ||
-        record + fit.size > study.valid.end) [[unlikely]]
-      conduct(study, layouts);
-    answers_ = study.answers.data();
+    const Study* study = studyOf(record, layouts, fit);
+    answers_ = (study != nullptr ? *study : conduct(layouts)).answers.data();
+  }
+
+  // Null until it has adopted such a record.
+  CBORSEEK_INLINE const Study* studyOf(uint64_t record, const Layouts& layouts,
+                                       const Layouts::Fit& fit) const {
+    return studies_.find(layouts, fit, record);
   }
 
   // Whether `find` costs nothing after `adopt`. It then gives what a cursor's path does.
@@ -168,23 +184,18 @@ class FieldReader {
   // Whether `test(Scalar)` holds for a value that was found. An array stands for its elements, but
   // an array within it does not. It stops at the first that passes.
   template <class Test>
-  CBORSEEK_INLINE bool some(Found found, Test test) {
-    if (const uint8_t* bytes = storedBytes(found)) [[likely]] {
-      if (isShortText(bytes[0]))
-        return test(Scalar::text({bytes + 1, bytes[0] - size_t{kEmptyText}}));
-      const Head head = parseHead(bytes, found.places[0].offset);
-      if (head.kind == Kind::Unsigned) return test(Scalar::integer(head.argument));
-      if (head.kind == Kind::Float) return test(Scalar::floating(head.number()));
+  CBORSEEK_APART bool some(Found found, Test test) {
+    for (const Place& place : found.places) {
+      const Value value = open(place);
+      if (value.kind != Kind::Array || !spreadsArrays) {
+        if (test(readScalar(*resolver_, value))) return true;
+        continue;
+      }
+      for (Children elements(*resolver_, value); elements.next(); pass(elements)) {
+        if (test(readScalar(*resolver_, open(elements.value())))) return true;
+      }
     }
-    return !found.places.empty() && someResolved(found, test);
-  }
-
-  // At least `kStoredBytes` from the one value that was found, if they are at hand. Else null.
-  static constexpr size_t kStoredBytes = 32;
-  CBORSEEK_INLINE const uint8_t* storedBytes(Found found) const {
-    if (found.spread || found.places.empty() || !found.places[0].isPlain()) return nullptr;
-    const ByteView bytes = resolver_->reader().loaded(found.places[0].offset);
-    return bytes.size() >= kStoredBytes ? bytes.data() : nullptr;
+    return false;
   }
 
   // Calls `visit(Scalar)` for each value that `some` would test.
@@ -233,37 +244,6 @@ class FieldReader {
     KeyMatch match = KeyMatch::None;
   };
 
-  // Where a field is in all records of a layout. It varies if the way there leads through a value
-  // that the layout says nothing of.
-  struct Answer {
-    enum class Kind : uint8_t { Found, Missing, Varies };
-    Kind kind;
-    Layouts::Spot spot;
-  };
-
-  // What a search by keys found in one record of a layout.
-  struct Study {
-    uint64_t generation = 0;
-    // Where a dictionary's ids mean what they did there.
-    Span valid;
-    std::vector<Answer> answers;
-  };
-
-  template <class Test>
-  CBORSEEK_APART bool someResolved(Found found, Test test) {
-    for (const Place& place : found.places) {
-      const Value value = open(place);
-      if (value.kind != Kind::Array || !spreadsArrays) [[likely]] {
-        if (test(readScalar(*resolver_, value))) return true;
-        continue;
-      }
-      for (Children elements(*resolver_, value); elements.next(); pass(elements)) {
-        if (test(readScalar(*resolver_, open(elements.value())))) return true;
-      }
-    }
-    return false;
-  }
-
   static constexpr uint64_t kFound = UINT64_MAX;
 
   // Returns the offset after the value, unless something passed.
@@ -296,7 +276,7 @@ class FieldReader {
     else entries.skipValue();
   }
 
-  void conduct(Study& study, const Layouts& layouts);
+  const Study& conduct(const Layouts& layouts);
   Rest noteRoot(Resolver& resolver, Place record);
   bool noteKeys(Children& entries, const WantedKeys& keys, Hit* hits);
   Found search(const FieldSet::Field& field);
@@ -319,7 +299,7 @@ class FieldReader {
   std::vector<uint64_t> entered_;
 
   const Layouts::Fit* fit_ = nullptr;
-  std::vector<Study> studies_;
+  LayoutMemo<Study> studies_;
   // Null once the record's keys have been noted.
   const Answer* answers_ = nullptr;
   Place found_;

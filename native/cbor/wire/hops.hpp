@@ -18,7 +18,7 @@ struct Hop {
   uint8_t lengthMask;
   // To the count of pending items.
   int8_t change;
-  // `kTagInside` or `kMapInside`.
+  // `kTagInside`, `kMapInside` or both.
   uint8_t inside = 0;
 };
 
@@ -30,7 +30,9 @@ constexpr Hop hopOf(uint8_t initial) {
   if (isString && info == 24) return {2, UINT8_MAX, -1};
   if (kind == Kind::Array && info < 24) return {1, 0, static_cast<int8_t>(info - 1)};
   if (kind == Kind::Map && info < 24) return {1, 0, static_cast<int8_t>(2 * info - 1), kMapInside};
-  if (kind == Kind::Tag && info < 28) return {headSize(initial), 0, 0, kTagInside};
+  if (kind == Kind::Tag && info < 25) return {headSize(initial), 0, 0, kTagInside};
+  // Shapes and a dictionary's records are maps that are stored under such tags.
+  if (kind == Kind::Tag && info < 28) return {headSize(initial), 0, 0, kTagInside | kMapInside};
   const bool isScalar = kind <= Kind::Negative || (kind == Kind::Simple && info != 24);
   return isScalar && info < 28 ? Hop{headSize(initial), 0, -1} : Hop{};
 }

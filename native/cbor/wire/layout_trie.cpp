@@ -91,7 +91,7 @@ bool LayoutTrie::learn(ByteView record, uint32_t weight) {
       if (children.size() == kMostRivals || (!children.empty() && size() > kMostNodes)) break;
       const bool tagged =
           nodes_[at].mayHaveTags || std::ranges::any_of(edge.bytes, [](uint8_t byte) {
-            return kHops[byte].inside == kTagInside;
+            return (kHops[byte].inside & kTagInside) != 0;
           });
       at = children.emplace_back(static_cast<uint16_t>(size()));
       nodes_.push_back({std::string(asText(edge.bytes)), edge.hasValue, fixed});

@@ -7,6 +7,8 @@
 namespace cborseek {
 namespace {
 
+constexpr uint64_t kMissesPerReview = 512;
+
 CBORSEEK_INLINE bool matches(const uint8_t* bytes, const LayoutStep& step) {
   const auto half = [&](size_t at) {
     return (Vector::at(bytes + at) & Vector::at(&step.mask[at])).equal(Vector::at(&step.bytes[at]));
@@ -70,21 +72,25 @@ CBORSEEK_INLINE bool Layouts::walk(ByteView window, uint16_t* starts, Fit& fit) 
   return false;
 }
 
-std::span<const Layouts::Fit> Layouts::fit(ByteView bytes, uint64_t count, uint64_t stop) {
-  bytes = bytes.first(std::min(bytes.size(), kLongestRecord));
-  const size_t most = steps_.empty() ? 0 : std::min<uint64_t>(count, kLongestRun);
+std::span<const Layouts::Fit> Layouts::extendRun(ByteView bytes, uint64_t count, uint64_t stop) {
+  const size_t most = steps_.empty() ? 0 : std::min<uint64_t>(count, kLongestRun - fitted_);
+  Fit* const run = run_.data() + fitted_;
   size_t fitted = 0;
-  for (size_t at = 0, steps = 0; fitted < most && bytes.size() - at >= LayoutStep::kWidth;) {
-    Fit& fit = run_[fitted];
-    if (!walk(bytes.subspan(at), &starts_[steps], fit)) break;
+  size_t started = started_;
+  for (size_t at = 0; fitted < most && bytes.size() - at >= LayoutStep::kWidth;) {
+    Fit& fit = run[fitted];
+    const ByteView window = bytes.subspan(at, std::min(bytes.size() - at, kLongestRecord));
+    if (!walk(window, &starts_[started], fit)) break;
     ++fitted;
     at += fit.size;
-    steps += fit.steps;
-    if (at >= stop || steps + LayoutTrie::kLongestPath > starts_.size()) break;
+    started += fit.steps;
+    if (at >= stop || started > kMostStarts - LayoutTrie::kLongestPath) break;
   }
+  started_ = started;
+  fitted_ += fitted;
   fits_ += fitted;
-  if (fitted == 0) miss(bytes);
-  return {run_.data(), fitted};
+  if (fitted == 0) miss(bytes.first(std::min(bytes.size(), kLongestRecord)));
+  return {run, fitted};
 }
 
 Layouts::Spot Layouts::Fit::spotOf(size_t offset) const {
@@ -100,11 +106,11 @@ bool Layouts::isOpaque(const Fit& fit, size_t offset) const {
 }
 
 void Layouts::miss(ByteView bytes) {
-  constexpr uint64_t kMissesPerReview = 512;
   constexpr uint64_t kFirstSample = 16;
   if (++misses_ == kMissesPerReview) {
-    misses_ = 0;
-    if (std::exchange(fits_, 0) < kMissesPerReview) return startOver();
+    isOutdated_ = fits_ < kMissesPerReview;
+    if (isOutdated_) return;
+    misses_ = fits_ = 0;
   }
 
   if (bytes.size() <= LayoutStep::kWidth) return;
@@ -113,13 +119,22 @@ void Layouts::miss(ByteView bytes) {
   // Only the first records are a fair sample: later it sees just those that are new.
   const bool taught = size != kNowhere && trie_.learn(bytes.first(size), steps_.empty() ? 64 : 1);
   if (taught || overdue_ != 0) ++overdue_;
-  if (overdue_ < (steps_.empty() ? kFirstSample : 1 + trie_.size() / 8)) return;
+  isOutdated_ = overdue_ >= (steps_.empty() ? kFirstSample : 1 + trie_.size() / 8);
+}
+
+void Layouts::update() {
+  isOutdated_ = false;
+  overdue_ = 0;
+  if (misses_ == kMissesPerReview) return startOver();
   steps_ = trie_.compile();
   run_.resize(kLongestRun);
-  starts_.resize(4 * LayoutTrie::kLongestPath);
+  starts_.resize(kMostStarts);
+  renumber();
+}
+
+void Layouts::renumber() {
   static std::atomic<uint64_t> generations = 0;
   generation_ = ++generations;
-  overdue_ = 0;
 }
 
 // Every other attempt learns only top-level keys, in case it is a nested map that never repeats.
@@ -129,7 +144,7 @@ void Layouts::startOver() {
   const bool flat = ++attempts_ % 2 == 1;
   trie_ = LayoutTrie(flat ? 1 : kDeepest);
   steps_.clear();
-  overdue_ = 0;
+  misses_ = fits_ = 0;
   rest_ = flat ? 0 : kFirstRest << std::min(attempts_ - 2, kMostDoublings);
 }
 

@@ -17,7 +17,7 @@ class Layouts {
     uint16_t distance;
   };
 
-  // A record that has a known layout. Valid until the next `fit`.
+  // A record that has a known layout. Valid until the next run starts.
   struct Fit {
     size_t offsetOf(Spot spot) const { return size_t{starts[spot.step]} + spot.distance; }
     // Of the record, or of a value that is not within another that `isOpaque`.
@@ -48,29 +48,54 @@ class Layouts {
 
   bool resting() const { return rest_ != 0; }
 
+  // Forgets the fits so far, and takes in what has been learnt from records that had none.
+  void startRun() {
+    fitted_ = started_ = 0;
+    if (isOutdated_) [[unlikely]]
+      update();
+  }
+  // Whether it must start again before it can fit another record.
+  bool isRunFull() const {
+    return isOutdated_ || fitted_ == kLongestRun ||
+           started_ > kMostStarts - LayoutTrie::kLongestPath;
+  }
+
   // Some of the records that `bytes` start with, up to the first with no known layout: at most
   // `count`, and none but the first that starts at or past `stop`. Work on a run of records
   // overlaps in the processor, where work between two walks would wait for each.
-  std::span<const Fit> fit(ByteView bytes, uint64_t count, uint64_t stop = UINT64_MAX);
+  std::span<const Fit> extendRun(ByteView bytes, uint64_t count, uint64_t stop = UINT64_MAX);
+  // As `extendRun`, in a new run.
+  std::span<const Fit> fit(ByteView bytes, uint64_t count) {
+    startRun();
+    return extendRun(bytes, count);
+  }
 
   // No two sets of layouts in a process have the same.
   uint64_t generation() const { return generation_; }
+  // Starts a new generation, which voids what has been worked out for each layout.
+  void renumber();
   // Whether the record's layout says nothing of the value at this offset.
   bool isOpaque(const Fit& fit, size_t offset) const;
 
  private:
   static constexpr unsigned kDeepest = 6;
-  static constexpr size_t kLongestRun = 64;
+  static constexpr size_t kLongestRun = 256;
+  static constexpr size_t kMostStarts = 8 * LayoutTrie::kLongestPath;
 
   bool walk(ByteView window, uint16_t* starts, Fit& fit) const;
   void miss(ByteView bytes);
+  void update();
   void startOver();
 
   uintptr_t ahead_;
   std::vector<LayoutStep> steps_;
   std::vector<Fit> run_;
   std::vector<uint16_t> starts_;
+  // How much of those two the run has used.
+  size_t fitted_ = 0;
+  size_t started_ = 0;
   uint64_t generation_ = 0;
+  bool isOutdated_ = false;
 
   LayoutTrie trie_{kDeepest};
   uint64_t rest_ = 16;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "formats/print/json.hpp"
+#include "query/sinks/row_sink.hpp"
 
 namespace cborseek::arrow {
 namespace {
@@ -11,11 +12,6 @@ using Type = Scalar::Type;
 using enum ColumnType::Kind;
 
 constexpr size_t kDecimalBytes = 16;
-
-void appendBit(Buffer& bits, uint64_t index, bool value) {
-  if (index % 8 == 0) bits.push(0);
-  bits.data()[index / 8] |= static_cast<uint8_t>(static_cast<unsigned>(value) << (index % 8));
-}
 
 bool hasOffsets(const ColumnType& type) { return type.kind >= Text && type.kind <= List; }
 
@@ -34,12 +30,14 @@ uint64_t Column::bytes() const {
   return total;
 }
 
-void Column::mark(bool valid) {
-  appendBit(validity_, length_++, valid);
-  nulls_ += valid ? 0 : 1;
+void Column::clear() {
+  length_ = nulls_ = 0;
+  for (Buffer* buffer : {&validity_, &offsets_, &values_}) buffer->clear();
+  for (Column& child : children_) child.clear();
+  if (hasOffsets(*type_)) endValue(0);
 }
 
-void Column::endValue(uint64_t end) {
+CBORSEEK_INLINE void Column::endValue(uint64_t end) {
   if (end > INT32_MAX)
     throw Error(code::kLimit, "a value is over the 2 GiB that an Arrow column can hold");
   offsets_.appendLittle(end, sizeof(int32_t));
@@ -59,27 +57,77 @@ void Column::addNull() {
   mark(false);
 }
 
-bool Column::addStored(const uint8_t* stored) {
-  constexpr uint8_t kDouble = initialByte(Kind::Simple, 27);
-  const ColumnType::Kind kind = type_->kind;
-  if (kind == Text && isShortText(stored[0])) {
-    const size_t size = stored[0] - size_t{kEmptyText};
-    if (!utf8::isAscii({stored + 1, size})) return false;
-    std::memcpy(values_.room(FieldReader::kStoredBytes), stored + 1, FieldReader::kStoredBytes - 1);
-    values_.commit(size);
-    endValue(values_.size());
-  } else if (kind == Float && type_->width == sizeof(double) && stored[0] == kDouble) {
-    values_.appendLittle(loadBig(stored + 1, sizeof(double)), sizeof(double));
-  } else if (kind == Signed && type_->width == sizeof(int64_t) &&
-             stored[0] <= initialByte(Kind::Unsigned, 27)) {
-    const uint64_t number = parseHead(stored, 0).argument;
-    if (number > INT64_MAX) return false;
-    values_.appendLittle(number, sizeof(int64_t));
-  } else {
+CBORSEEK_INLINE bool Column::addInteger(const Scalar& number) {
+  uint64_t magnitude = number.magnitude;
+  bool negative = number.negative;
+  if (number.form == Scalar::Form::Float) {
+    const double size = std::abs(number.real);
+    if (!(size < 0x1p64) || size != std::floor(size) || isNegativeZero(number.real)) return false;
+    negative = number.real < 0;
+    magnitude = static_cast<uint64_t>(size) - (negative ? 1 : 0);
+  } else if (number.form != Scalar::Form::Integer) {
     return false;
   }
-  mark(true);
+  const unsigned bits = 8 * type_->width - (type_->kind == Signed ? 1 : 0);
+  if (std::cmp_greater(std::bit_width(magnitude), bits) || (negative && type_->kind == Unsigned))
+    return false;
+  values_.appendLittle(negative ? ~magnitude : magnitude, type_->width);
   return true;
+}
+
+CBORSEEK_INLINE bool Column::addFloat(const Scalar& number) {
+  const double real = number.toDouble();
+  const bool isExact = number.form == Scalar::Form::Float || number.plainNumber() ||
+                       std::is_eq(order(number, Scalar::floating(real)));
+  if (!isExact) return false;
+  if (type_->width == sizeof real) {
+    values_.appendLittle(std::bit_cast<uint64_t>(real), sizeof real);
+    return true;
+  }
+  if (std::isfinite(real) && std::abs(real) > std::numeric_limits<float>::max()) return false;
+  const auto narrow = static_cast<float>(real);
+  if (narrow != real && !number.isNaN()) return false;
+  values_.appendLittle(std::bit_cast<uint32_t>(narrow), sizeof narrow);
+  return true;
+}
+
+CBORSEEK_INLINE bool Column::addScalar(const Scalar& value) {
+  const ColumnType::Kind kind = type_->kind;
+  if (kind == Timestamp) return addTime(value);
+  if (value.type == Type::Number)
+    return kind == Float     ? addFloat(value)
+           : kind == Decimal ? addDecimal(value)
+                             : (kind == Signed || kind == Unsigned) && addInteger(value);
+  if (kind == Boolean && value.type == Type::Boolean) {
+    appendBit(values_, length_, value.magnitude != 0);
+    return true;
+  }
+  if (!(kind == Text && value.type == Type::Text) && !(kind == Bytes && value.type == Type::Bytes))
+    return false;
+  values_.append(value.bytes);
+  endValue(values_.size());
+  return true;
+}
+
+void Column::add(Vectors& matches, size_t field) {
+  const Cell* cells = matches[field];
+  for (const Row row : matches.rows()) {
+    const Cell cell = cells[row];
+    if (cell.type <= Cell::Type::Null) {
+      addNull();
+      continue;
+    }
+    // The general way says what is wrong with any other.
+    const bool isPlain = cell.type != Cell::Type::Other && type_->kind < Json &&
+                         (cell.type != Cell::Type::Text || utf8::isAscii(cell.text()));
+    if (isPlain && cell.withScalar([&](const Scalar& value) { return addScalar(value); })) {
+      mark(true);
+      continue;
+    }
+    FieldReader& reader = matches.open(row);
+    if (const Found found = reader.find(field); found.places.empty()) addNull();
+    else withField(reader, found, [&](FieldReader& within, Place place) { add(within, place); });
+  }
 }
 
 void Column::add(FieldReader& fields, Place place) {
@@ -90,7 +138,10 @@ void Column::add(FieldReader& fields, Place place) {
     return addNull();
 
   if (type_->kind < Json) [[likely]] {
-    if (!addScalar(readScalar(resolver, value), value.head)) throw Misfit();
+    const Scalar scalar = readScalar(resolver, value);
+    if (type_->kind == Text && scalar.type == Type::Text && !utf8::isValid(scalar.bytes))
+      utf8::failInvalid(value.head);
+    if (!addScalar(scalar)) throw Misfit();
   } else if (type_->kind == Json) {
     print::InvalidText refused;
     print::JsonWriter(values_, refused).write(resolver, resolver.resolve(place));
@@ -132,59 +183,6 @@ void Column::addMembers(FieldReader& fields, const Value& map) {
   for (Column& child : children_) {
     if (child.length_ == length_) child.addNull();
   }
-}
-
-bool Column::addScalar(const Scalar& value, uint64_t offset) {
-  const ColumnType::Kind kind = type_->kind;
-  if (kind == Timestamp) return addTime(value);
-  if (value.type == Type::Number)
-    return kind == Float     ? addFloat(value)
-           : kind == Decimal ? addDecimal(value)
-                             : (kind == Signed || kind == Unsigned) && addInteger(value);
-  if (kind == Boolean && value.type == Type::Boolean) {
-    appendBit(values_, length_, value.magnitude != 0);
-    return true;
-  }
-  if (!(kind == Text && value.type == Type::Text) && !(kind == Bytes && value.type == Type::Bytes))
-    return false;
-  if (kind == Text && !utf8::isValid(value.bytes)) utf8::failInvalid(offset);
-  values_.append(value.bytes);
-  endValue(values_.size());
-  return true;
-}
-
-bool Column::addInteger(const Scalar& number) {
-  uint64_t magnitude = number.magnitude;
-  bool negative = number.negative;
-  if (number.form == Scalar::Form::Float) {
-    const double size = std::abs(number.real);
-    if (!(size < 0x1p64) || size != std::floor(size) || isNegativeZero(number.real)) return false;
-    negative = number.real < 0;
-    magnitude = static_cast<uint64_t>(size) - (negative ? 1 : 0);
-  } else if (number.form != Scalar::Form::Integer) {
-    return false;
-  }
-  const unsigned bits = 8 * type_->width - (type_->kind == Signed ? 1 : 0);
-  if (std::cmp_greater(std::bit_width(magnitude), bits) || (negative && type_->kind == Unsigned))
-    return false;
-  values_.appendLittle(negative ? ~magnitude : magnitude, type_->width);
-  return true;
-}
-
-bool Column::addFloat(const Scalar& number) {
-  const double real = number.toDouble();
-  const bool isExact = number.form == Scalar::Form::Float || number.plainNumber() ||
-                       std::is_eq(order(number, Scalar::floating(real)));
-  if (!isExact) return false;
-  if (type_->width == sizeof real) {
-    values_.appendLittle(std::bit_cast<uint64_t>(real), sizeof real);
-    return true;
-  }
-  if (std::isfinite(real) && std::abs(real) > std::numeric_limits<float>::max()) return false;
-  const auto narrow = static_cast<float>(real);
-  if (narrow != real && !number.isNaN()) return false;
-  values_.appendLittle(std::bit_cast<uint32_t>(narrow), sizeof narrow);
-  return true;
 }
 
 bool Column::addTime(const Scalar& value) {

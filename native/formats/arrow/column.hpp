@@ -1,12 +1,11 @@
 #pragma once
 
-#include "cbor/value/fields.hpp"
+#include "cbor/batch/vectors.hpp"
 #include "cbor/value/time_rules.hpp"
 
 namespace cborseek::arrow {
 
 struct ColumnType {
-  // Mirrors `Native.ColumnKind`.
   enum class Kind : uint8_t {
     Boolean,
     Signed,
@@ -49,17 +48,28 @@ class Column {
   // These throw `Misfit`, after which the column is of no use. `fields` opens values.
   void add(FieldReader& fields, Place place);
   void addNull();
-  // Takes the commonest values straight from `FieldReader::storedBytes`. False for any other.
-  bool addStored(const uint8_t* stored);
-  // Ends a row of a struct whose children have each been given a value.
-  void endRow() { mark(true); }
+  // Adds a field of each selected row.
+  void add(Vectors& matches, size_t field);
+  // Ends rows of a struct whose children have each been given so many values.
+  void endRows(size_t count) {
+    while (count-- != 0) mark(true);
+  }
+  // Empties it, and keeps its memory.
+  void clear();
 
   // Appends it and all below it, as lib/query/columns/batch.ts reads them.
   void write(Buffer& out) const;
 
  private:
-  void mark(bool valid);
-  bool addScalar(const Scalar& value, uint64_t offset);
+  CBORSEEK_INLINE void mark(bool valid) {
+    appendBit(validity_, length_++, valid);
+    nulls_ += valid ? 0 : 1;
+  }
+  static CBORSEEK_INLINE void appendBit(Buffer& bits, uint64_t index, bool value) {
+    if (index % 8 == 0) bits.push(0);
+    bits.data()[index / 8] |= static_cast<uint8_t>(static_cast<unsigned>(value) << (index % 8));
+  }
+  bool addScalar(const Scalar& value);
   bool addInteger(const Scalar& number);
   bool addFloat(const Scalar& number);
   bool addTime(const Scalar& value);

@@ -1,80 +1,88 @@
 #include "formats/arrow/column_sink.hpp"
 
 namespace cborseek::arrow {
-namespace {
 
-void addRecord(Column& batch, FieldReader& fields, Place record) {
-  if (fields.open(record).kind != Kind::Map) throw Misfit();
-  batch.add(fields, record);
-}
+class ColumnSink::ColumnIntake final : public PieceIntake {
+ public:
+  explicit ColumnIntake(ColumnSink& sink)
+      : PieceIntake(sink), sink_(sink), columns_(sink.row_, sink.times_) {}
 
-void addSelected(Column& batch, std::span<const Selection::Column> columns, FieldReader& fields) {
-  size_t number = 0;
-  for (const auto& [name, field] : columns) {
-    Column& column = batch.child(number++);
-    const Found found = fields.find(field);
-    if (const uint8_t* stored = fields.storedBytes(found);
-        stored != nullptr && column.addStored(stored))
-      continue;
+  void startChunk(Turn turn) override {
+    PieceIntake::startChunk(turn);
+    columns_.clear();
+    fits_ = true;
+  }
+
+  std::optional<Row> take(Vectors& matches) override {
+    const Selection& rows = matches.rows();
+    if (!fits_) return rows[0];
     try {
-      if (found.places.empty()) column.addNull();
-      else
-        withField(fields, found,
-                  [&](FieldReader& within, Place place) { column.add(within, place); });
-    } catch (Misfit& misfit) {
-      misfit.path = name + (misfit.path.empty() ? "" : ".") + misfit.path;
-      throw;
+      return sink_.projection_.columns ? takeColumns(matches) : takeRecords(matches);
+    } catch (const Misfit& misfit) {
+      fits_ = false;
+      const std::scoped_lock lock(sink_.mutex_);
+      sink_.misfits_[chunk()] = {misfit.path, matches.batch().blamed};
+      return rows[0];
     }
   }
-  batch.endRow();
-}
 
-// `addAll` keeps `position` at the record that it is adding.
-template <class AddAll>
-void appendBatch(const ColumnType& row, const TimeRules& times, Rows& rows, AddAll addAll) {
-  Column batch(row, times);
-  uint64_t position = 0;
-  try {
-    addAll(batch, position);
-    if (batch.length() == 0) return;
-    batch.write(rows.bytes);
-  } catch (const Misfit& misfit) {
-    rows.bytes.appendLittle(0, sizeof(uint64_t));
-    rows.bytes.append(misfit.path);
-  }
-  rows.endRow(position);
-}
-
-}  // namespace
-
-void ColumnSink::fill(Matches& matches, Rows& rows) {
-  constexpr uint64_t kRowsPerWeighing = 32;
-  appendBatch(row_, *selection_.times, rows, [&](Column& batch, uint64_t& position) {
-    matches.forEach([&](uint64_t at, Place record) {
-      position = at;
-      if (selection_.columns) addSelected(batch, *selection_.columns, matches.fields());
-      else addRecord(batch, matches.fields(), record);
-      return batch.length() % kRowsPerWeighing != 0 || batch.bytes() < kChunkOutput;
-    });
-  });
-}
-
-Rows ColumnSink::convert(ByteView rows, std::span<const double> positions) const {
-  BytesResolver resolver(rows, {.maxDepth = kDepthCeiling});
-  const FieldSet none;
-  FieldReader fields(none);
-  Rows converted;
-  appendBatch(row_, *selection_.times, converted, [&](Column& batch, uint64_t& position) {
-    uint64_t offset = 0;
-    for (const double at : positions) {
-      position = static_cast<uint64_t>(at);
-      const Place row{offset};
-      resolver->enter(offset);
-      offset = fields.read(*resolver, row);
-      addRecord(batch, fields, row);
+  bool endChunk() override {
+    if (fits_ && columns_.length() != 0) {
+      columns_.write(piece().bytes);
+      piece().endRow(0);
     }
-  });
-  return converted;
+    return PieceIntake::endChunk();
+  }
+
+ private:
+  std::optional<Row> takeColumns(Vectors& matches) {
+    size_t number = 0;
+    for (const auto& [name, field] : *sink_.projection_.columns) {
+      try {
+        columns_.child(number++).add(matches, field);
+      } catch (Misfit& misfit) {
+        misfit.path = name + (misfit.path.empty() ? "" : ".") + misfit.path;
+        throw;
+      }
+    }
+    const Selection& rows = matches.rows();
+    columns_.endRows(rows.size());
+    return columns_.bytes() < kChunkOutput ? std::nullopt : std::optional(rows[rows.size() - 1]);
+  }
+
+  std::optional<Row> takeRecords(Vectors& matches) {
+    constexpr uint64_t kRowsPerWeighing = 32;
+    for (const Row row : matches.rows()) {
+      FieldReader& reader = matches.open(row);
+      const Place record = matches.batch().enter(row);
+      if (reader.open(record).kind != Kind::Map) throw Misfit();
+      columns_.add(reader, record);
+      if (columns_.length() % kRowsPerWeighing == 0 && columns_.bytes() >= kChunkOutput) return row;
+    }
+    return {};
+  }
+
+  ColumnSink& sink_;
+  Column columns_;
+  bool fits_ = true;
+};
+
+std::unique_ptr<Sink::Intake> ColumnSink::intake() { return std::make_unique<ColumnIntake>(*this); }
+
+Round ColumnSink::drain(size_t chunks) {
+  const auto misfits = std::exchange(misfits_, {});
+  if (!misfits.empty() && misfits.begin()->first < chunks) {
+    chunks = misfits.begin()->first;
+    misfit_ = misfits.begin()->second;
+  }
+  return OrderedSink::drain(chunks);
+}
+
+void ColumnSink::report(Report& report) const {
+  if (!misfit_) return;
+  Report misfit(report.add("misfit"));
+  appendBytes(misfit.add("path"), asBytes(misfit_->path));
+  misfit.add("position", misfit_->position);
 }
 
 }  // namespace cborseek::arrow

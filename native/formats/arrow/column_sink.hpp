@@ -5,37 +5,37 @@
 
 namespace cborseek::arrow {
 
-// Gives a batch of columns for each chunk, as one row. A misfit gives a row of eight zeros and its
-// path instead, at its record's position.
+// Gives a batch of columns for each chunk, as one row. A value that does not fit ends the output
+// before its chunk, and is reported.
 class ColumnSink final : public OrderedSink {
  public:
-  // `row` is a struct, with a child for each column of any selection. That must outlive the sink.
-  ColumnSink(const Selection& selection, ColumnType row)
-      : OrderedSink(UINT64_MAX, 2 * kChunkOutput), selection_(selection), row_(std::move(row)) {}
+  // `row` is a struct, with a child for each column of any projection. `times` must outlive it.
+  ColumnSink(Projection projection, ColumnType row, const TimeRules& times)
+      : OrderedSink(UINT64_MAX, 2 * kChunkOutput),
+        projection_(std::move(projection)),
+        row_(std::move(row)),
+        times_(times) {}
 
-  const FieldSet& fields() const override { return selection_.fields; }
-
-  // The batch of rows that stand alone, whose records have these positions.
-  Rows convert(ByteView rows, std::span<const double> positions) const;
+  const FieldSet& fields() const override { return projection_.fields; }
+  std::unique_ptr<Intake> intake() override;
+  Round drain(size_t chunks) override;
+  bool satisfied() const override { return misfit_.has_value(); }
+  void report(Report& report) const override;
 
  private:
-  void fill(Matches& matches, Rows& rows) override;
+  class ColumnIntake;
 
-  const Selection& selection_;
+  struct PlacedMisfit {
+    std::string path;
+    uint64_t position;
+  };
+
+  const Projection projection_;
   const ColumnType row_;
+  const TimeRules& times_;
+  // Those of this round, by chunk, and the first of all.
+  std::map<size_t, PlacedMisfit> misfits_;
+  std::optional<PlacedMisfit> misfit_;
 };
-
-// Calls `take(fields, place)` with what was found, which for a path through arrays is an array.
-template <class Take>
-void withField(FieldReader& fields, Found found, Take take) {
-  if (!found.spread) return take(fields, found.places[0]);
-  Buffer array;
-  appendField(fields, found, array);
-  BytesResolver resolver(array.view(), fields.resolver().limits());
-  const FieldSet none;
-  FieldReader within(none, fields.structuralTags());
-  within.look(*resolver, {});
-  take(within, Place());
-}
 
 }  // namespace cborseek::arrow

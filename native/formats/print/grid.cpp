@@ -1,35 +1,35 @@
 #include "formats/print/grid.hpp"
 
-#include "cbor/resolve/children.hpp"
-#include "cbor/resolve/transcoder.hpp"
 #include "cbor/wire/tags.hpp"
 #include "formats/print/diagnostic.hpp"
+#include "query/sinks/row_sink.hpp"
 
 namespace cborseek::print {
 namespace {
 
-constexpr size_t kMostHeldRows = 10'000;
-constexpr size_t kMostHeldBytes = size_t{16} << 20;
-constexpr size_t kMostColumns = 4096;
 // A table is for a person, so later records add columns only up to the first of these.
 constexpr size_t kMostTableColumns = 32;
 constexpr size_t kMostInFirstRow = 256;
-constexpr size_t kMostOmitted = 20;
-// A map at a longer path is one cell, so that paths do not repeat a long key without bound.
-constexpr size_t kLongestPrefix = 256;
 
 // Whether a spreadsheet would make a formula or a number of this text. An apostrophe counts too,
 // so that taking one off any cell that has one gives the text back.
 bool needsApostrophe(std::string_view text) {
   constexpr std::string_view kMarks = "=+-@'";
+  if (!text.empty() && static_cast<uint8_t>(text[0]) > '@') [[likely]]
+    return false;
   text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
   if (text.empty()) return false;
   // A spreadsheet may drop a control character, and take what follows for the start.
   if (static_cast<uint8_t>(text[0]) < ' ' || kMarks.find(text[0]) != std::string_view::npos)
     return true;
-  return (text[0] == '.' || (text[0] >= '0' && text[0] <= '9')) &&
-         text.find_first_not_of("0123456789.,eE+% ") == std::string_view::npos &&
-         std::ranges::count(text, '.') <= 1;
+  const auto isDigit = [](char c) { return c >= '0' && c <= '9'; };
+  int points = 0;
+  const auto isOfNumber = [&](char c) {
+    return isDigit(c) ||
+           (c == '.' ? ++points == 1
+                     : c == ',' || c == 'e' || c == 'E' || c == '+' || c == '%' || c == ' ');
+  };
+  return (text[0] == '.' || isDigit(text[0])) && std::ranges::all_of(text, isOfNumber);
 }
 
 // Returns whether the text was valid.
@@ -39,11 +39,18 @@ bool appendCsvText(Buffer& out, ByteView text, bool escapesFormulas) {
   if (copyPlain(out.room(text.size()), text)) {
     out.extend(text.size());
   } else {
-    while (!text.empty()) {
+    valid = utf8::isValid(text);
+    uint8_t* to = out.room(2 * text.size());
+    for (size_t at = 0; valid && at < text.size(); ++at) {
+      to[0] = text[at];
+      to[1] = '"';
+      to += text[at] == '"' ? 2 : 1;
+    }
+    out.commit(static_cast<size_t>(to - out.room(0)));
+    while (!valid && !text.empty()) {
       const utf8::Character c = utf8::decode(text);
       if (c.value == '"') out.push('"');
       utf8::append(out, c.value);
-      valid = valid && c.valid;
       text = text.subspan(c.size);
     }
   }
@@ -64,17 +71,71 @@ Value bare(Resolver& resolver, const Value& value) {
   return content.kind == (value.isTag(tag::kMap) ? Kind::Map : Kind::Text) ? content : value;
 }
 
+void appendKey(std::string& path, Key key, Resolver& resolver, uint64_t offset) {
+  if (key.isNamed() && utf8::isValid(asBytes(key.name()))) {
+    path += key.name();
+    return;
+  }
+  Buffer notation;
+  appendDiagnostic(notation, key.encoded(), resolver, offset);
+  path += asText(notation.view());
+}
+
+// Adds the columns that the values of a node need. `path` is null for the record itself.
+void findColumns(const ProfileNode& node, const std::string* path,
+                 std::vector<std::pair<Sighting, std::string>>& found) {
+  bool opens = false;
+  for (const ProfileNode::Tally& tally : node.tallies) {
+    const bool isBare = tally.tag.value_or(tag::kMap) == tag::kMap;
+    const bool isFlattened =
+        isBare &&
+        (path == nullptr ? tally.sort == Sort::Map || tally.sort == Sort::EmptyMap
+                         : tally.sort == Sort::Map && path->size() <= Grid::kLongestPrefix);
+    if (!isFlattened) found.emplace_back(tally.first, path != nullptr ? *path : "value");
+    opens = opens || isFlattened;
+  }
+  if (!opens) return;
+  for (const auto& member : node.members) {
+    std::string within = path != nullptr ? *path + '.' : "";
+    BytesResolver resolver(asBytes(member->key));
+    if (member->isNamed) within += member->key;
+    else appendKey(within, Key(asBytes(member->key)), *resolver, 0);
+    findColumns(*member, &within, found);
+  }
+}
+
 }  // namespace
 
+std::vector<std::string> Grid::columnsOf(const Profile& profile, Style style) {
+  std::vector<std::pair<Sighting, std::string>> found;
+  findColumns(profile.root(), nullptr, found);
+  std::ranges::sort(found);
+  std::vector<std::string> columns;
+  std::set<std::string_view> known;
+  for (const auto& [first, path] : found) {
+    const size_t most = style == Style::Csv ? kMostColumns
+                        : first.chunk == 0  ? kMostInFirstRow
+                                            : kMostTableColumns;
+    if (columns.size() < most && known.insert(path).second) columns.push_back(path);
+  }
+  return columns;
+}
+
+void Grid::addColumns(std::vector<std::string>& columns, const std::vector<std::string>& more) {
+  const std::set<std::string> known(columns.begin(), columns.end());
+  for (const std::string& name : more) {
+    if (columns.size() < kMostColumns && !known.contains(name)) columns.push_back(name);
+  }
+}
+
 Grid::Grid(Buffer& out, InvalidText& invalidText, Style style,
-           const std::vector<std::string>& columns)
-    : out_(out),
-      invalidText_(invalidText),
-      style_(style),
-      mostColumns_(style == Style::Csv ? kMostColumns : kMostInFirstRow),
-      jsonWriter_(json_, invalidText) {
+           const std::vector<std::string>& columns, bool flattens)
+    : out_(out), invalidText_(invalidText), style_(style), jsonWriter_(json_, invalidText) {
   for (const std::string& name : columns) {
-    if (addColumn(name) != fields_.size()) continue;
+    if (columns_.try_emplace(name, names_.size()).second) names_.push_back(name);
+  }
+  if (flattens) return;
+  for (const std::string& name : names_) {
     const size_t key = paths_.add(pointerTo(name));
     try {
       fields_.push_back({key, paths_.add(name)});
@@ -83,38 +144,38 @@ Grid::Grid(Buffer& out, InvalidText& invalidText, Style style,
       fields_.push_back({key, key});
     }
   }
-  if (!columns.empty()) reader_.emplace(paths_);
+  reader_.emplace(paths_);
 }
 
-uint64_t Grid::add(Resolver& resolver, Place record) {
-  row_.cells.clear();
-  row_.text.clear();
-  const uint64_t end = reader_ ? pick(resolver, record) : flatten(resolver, record);
-  if (style_ == Style::Tabs) mostColumns_ = kMostTableColumns;
-
-  if (learning) return end;
-  if (settled_) {
-    write(row_);
-  } else {
-    held_.push_back(row_);
-    heldBytes_ += row_.text.size() + row_.cells.size() * sizeof(Cell);
-    if (held_.size() >= kMostHeldRows || heldBytes_ >= kMostHeldBytes) flush();
+void Grid::writeHeader() {
+  cells_.clear();
+  text_.clear();
+  for (const std::string& name : names_) {
+    const size_t start = text_.size();
+    appendText(text_, asBytes(name), 0);
+    cells_.push_back({cells_.size(), {0, 0, {start, text_.size()}}});
   }
+  writeCells(nullptr);
+}
+
+uint64_t Grid::write(Resolver& resolver, Place record, std::vector<Stencil::Mark>* marks) {
+  cells_.clear();
+  text_.clear();
+  const uint64_t end = reader_ ? pick(resolver, record) : flatten(resolver, record);
+  writeCells(marks);
   return end;
 }
 
-void Grid::flush() {
-  if (settled_ || learning || (names_.empty() && held_.empty())) return;
-  if (names_.empty()) addColumn("value");
-  settled_ = true;
-  Row header;
-  for (const std::string& name : names_) {
-    const size_t start = header.text.size();
-    appendText(header.text, asBytes(name), 0);
-    header.cells.push_back({header.cells.size(), 0, {start, header.text.size()}});
-  }
-  write(header);
-  for (Row& row : std::exchange(held_, {})) write(row);
+void Grid::fill(const Stencil& stencil, Batch& batch, Row row) {
+  const auto quick = [&](Cell cell) {
+    if (cell.type != Cell::Type::Text)
+      return (cell.type == Cell::Type::Null && style_ == Style::Csv) ||
+             appendJsonScalar(out_, cell);
+    return style_ == Style::Csv && !(escapesFormulas && needsApostrophe(asText(cell.text()))) &&
+           appendPlainQuoted(out_, cell.text());
+  };
+  stencil.fill(out_, batch, row, quick,
+               [&](Place place) { appendValue(out_, batch.resolver(), place); });
 }
 
 uint64_t Grid::pick(Resolver& resolver, Place record) {
@@ -122,17 +183,13 @@ uint64_t Grid::pick(Resolver& resolver, Place record) {
   for (size_t column = 0; column < fields_.size(); ++column) {
     Found found = reader_->find(fields_[column][0]);
     if (found.places.empty()) found = reader_->find(fields_[column][1]);
-    if (found.spread) {
-      Buffer array;
-      appendHead(array, Kind::Array, found.places.size());
-      for (const Place place : found.places) transcode(resolver, place, array);
-      BytesResolver own(array.view(), resolver.limits());
-      cell(*own, own->resolve({}), column);
-    } else if (!found.places.empty()) {
-      cell(resolver, bare(resolver, resolver.resolve(found.places[0])), column);
-    } else if (names_[column] == "value") {
-      const Value whole = bare(resolver, resolver.resolve(record));
-      if (whole.kind != Kind::Map) cell(resolver, whole, column);
+    if (!found.places.empty()) {
+      withField(*reader_, found, [&](FieldReader& within, Place place) {
+        addCell(within.resolver(), place, column);
+      });
+    } else if (names_[column] == "value" &&
+               bare(resolver, resolver.resolve(record)).kind != Kind::Map) {
+      addCell(resolver, record, column);
     }
   }
   return end;
@@ -150,15 +207,8 @@ uint64_t Grid::members(Resolver& resolver, const Value& map) {
   Children entries(resolver, map);
   while (entries.next()) {
     const uint64_t offset = entries.offset();
-    const Key key = entries.key();
     path_.resize(prefix);
-    if (key.isNamed() && utf8::isValid(asBytes(key.name()))) {
-      path_ += key.name();
-    } else {
-      json_.clear();
-      appendDiagnostic(json_, key.encoded(), resolver, offset);
-      path_ += asText(json_.view());
-    }
+    appendKey(path_, entries.key(), resolver, offset);
     entries.pass(field(resolver, entries.value()));
   }
   return entries.offset();
@@ -172,49 +222,41 @@ uint64_t Grid::field(Resolver& resolver, Place place) {
     path_ += '.';
     return members(resolver, value);
   }
-  const std::optional<size_t> column = findColumn();
-  if (learning) {
-    if (column) row_.cells.push_back({*column, 0, {}});
-    return skip(resolver.reader(), place);
-  }
-  if (column) return cell(resolver, value, *column);
+  if (const std::optional<size_t> column = findColumn()) return addCell(resolver, place, *column);
   json_.clear();
   return jsonWriter_.write(resolver, value);
 }
 
-uint64_t Grid::cell(Resolver& resolver, const Value& value, size_t column) {
-  const size_t start = row_.text.size();
-  uint64_t end = 0;
+uint64_t Grid::addCell(Resolver& resolver, Place place, size_t column) {
+  const size_t start = text_.size();
+  const uint64_t end = appendValue(text_, resolver, place);
+  cells_.push_back({column, {place.offset, resolver.depth(), {start, text_.size()}}});
+  return end;
+}
+
+uint64_t Grid::appendValue(Buffer& out, Resolver& resolver, Place place) {
+  const Value value = bare(resolver, resolver.resolve(place));
   if (value.kind == Kind::Text) {
     const Resolver::Content content = resolver.content(value);
-    appendText(row_.text, content.bytes, value.head);
-    end = content.end;
-  } else {
-    json_.clear();
-    end = jsonWriter_.write(resolver, value);
-    const ByteView json = json_.view();
-    // The one string that is left is a time, which needs no escapes.
-    if (json[0] == '"') row_.text.append(json.subspan(1, json.size() - 2));
-    else if (json[0] == '[' || json[0] == '{') appendText(row_.text, json, value.head);
-    else if (json[0] != 'n' || style_ != Style::Csv) row_.text.append(json);
+    appendText(out, content.bytes, value.head);
+    return content.end;
   }
-  row_.cells.push_back({column, resolver.depth(), {start, row_.text.size()}});
+  json_.clear();
+  const uint64_t end = jsonWriter_.write(resolver, value);
+  const ByteView json = json_.view();
+  // The one string that is left is a time, which needs no escapes.
+  if (json[0] == '"') out.append(json.subspan(1, json.size() - 2));
+  else if (json[0] == '[' || json[0] == '{') appendText(out, json, value.head);
+  else if (json[0] != 'n' || style_ != Style::Csv) out.append(json);
   return end;
 }
 
 std::optional<size_t> Grid::findColumn() {
-  const size_t likeliest = row_.cells.empty() ? 0 : row_.cells.back().column + 1;
+  const size_t likeliest = cells_.empty() ? 0 : cells_.back().column + 1;
   if (likeliest < names_.size() && names_[likeliest] == path_) return likeliest;
   if (const auto known = columns_.find(path_); known != columns_.end()) return known->second;
-  if (!settled_ && names_.size() < mostColumns_) return addColumn(path_);
   omit(path_);
   return {};
-}
-
-size_t Grid::addColumn(const std::string& name) {
-  const auto [entry, added] = columns_.try_emplace(name, names_.size());
-  if (added) names_.push_back(name);
-  return entry->second;
 }
 
 void Grid::omit(const std::string& path) {
@@ -227,21 +269,32 @@ void Grid::appendText(Buffer& out, ByteView text, uint64_t offset) {
   if (!valid) invalidText_.found(offset);
 }
 
-void Grid::write(Row& row) {
+void Grid::writeCells(std::vector<Stencil::Mark>* marks) {
   // As in a path, a key with a dot wins over a nested map, and the first of duplicates wins.
-  std::ranges::sort(row.cells, {}, [](const Cell& cell) {
-    return std::tuple(cell.column, cell.depth, cell.text.begin, cell.text.end);
+  std::ranges::sort(cells_, {}, [](const Entry& cell) {
+    return std::tuple(cell.column, cell.mark.depth, cell.mark.text.begin, cell.mark.text.end);
   });
   const size_t start = out_.size();
-  auto cell = row.cells.begin();
-  for (size_t column = 0; column < names_.size(); ++column) {
-    if (column != 0) out_.push(style_ == Style::Csv ? ',' : '\t');
-    if (cell == row.cells.end() || cell->column != column) continue;
-    out_.append(row.text.view().subspan(cell->text.begin, cell->text.size()));
-    for (const uint32_t depth = cell->depth; cell != row.cells.end() && cell->column == column;
-         ++cell)
-      if (cell->depth != depth) omit(names_[column]);
+  size_t column = 0;
+  const auto moveTo = [&](size_t next) {
+    std::memset(out_.extend(next - column), style_ == Style::Csv ? ',' : '\t', next - column);
+    column = next;
+  };
+  out_.room(1);
+  const Entry* last = nullptr;
+  for (const Entry& cell : cells_) {
+    if (last != nullptr && last->column == cell.column) {
+      if (last->mark.depth != cell.mark.depth) omit(names_[column]);
+      continue;
+    }
+    last = &cell;
+    moveTo(cell.column);
+    const auto [offset, depth, text] = cell.mark;
+    out_.append(text_.view().subspan(text.begin, text.size()));
+    if (marks != nullptr)
+      marks->push_back({offset, depth, {out_.size() - text.size(), out_.size()}});
   }
+  if (!names_.empty()) moveTo(names_.size() - 1);
   // Readers of CSV skip an empty line.
   if (style_ == Style::Csv && out_.size() == start) out_.append("\"\"");
   out_.push('\n');

@@ -1,15 +1,13 @@
 #pragma once
 
-#include <map>
 #include <set>
 
-#include "cbor/value/fields.hpp"
 #include "formats/print/json.hpp"
+#include "query/profile/profile.hpp"
 
 namespace cborseek::print {
 
-// Writes records as rows under a header, with a column for each dotted path. Unless the columns are
-// given, they are those of the first records, which are held back until there are enough.
+// Writes records as rows under a header.
 class Grid {
  public:
   enum class Style : uint8_t {
@@ -18,66 +16,67 @@ class Grid {
     Tabs,
   };
 
-  Grid(Buffer& out, InvalidText& invalidText, Style style, const std::vector<std::string>& columns);
+  static constexpr size_t kMostOmitted = 20;
+  static constexpr size_t kMostColumns = 4096;
+  // A map at a longer path is one cell, so that paths do not repeat a long key without bound.
+  static constexpr unsigned kLongestPrefix = 256;
+  // What `columnsOf` needs of a profile.
+  static constexpr Profile::Scope kScope{
+      .paths = 4 * kMostColumns, .depth = kLongestPrefix + 2, .elements = 0};
+
+  // The dotted paths of the values that are cells, as they were first seen. For a table, each
+  // record is a chunk of the profile.
+  static std::vector<std::string> columnsOf(const Profile& profile, Style style);
+  // Adds those that are new, while there is room.
+  static void addColumns(std::vector<std::string>& columns, const std::vector<std::string>& more);
+
+  // If it `flattens`, the columns are such paths. Otherwise they are a query's.
+  Grid(Buffer& out, InvalidText& invalidText, Style style, const std::vector<std::string>& columns,
+       bool flattens);
 
   // Whether CSV text that a spreadsheet would not keep as text gets an apostrophe.
   bool escapesFormulas = true;
 
-  // While it is set, records only add columns.
-  bool learning = false;
-  // Whether records may yet add columns to CSV.
-  bool canLearn() const { return style_ == Style::Csv && !reader_ && !settled_; }
+  void writeHeader();
+  // Returns the offset after the record. It adds its cells to any `marks`.
+  uint64_t write(Resolver& resolver, Place record, std::vector<Stencil::Mark>* marks = nullptr);
+  void fill(const Stencil& stencil, Batch& batch, Row row);
 
-  // Returns the offset after the record. If it throws, the record leaves no row.
-  uint64_t add(Resolver& resolver, Place record);
-  // Settles the columns, if there are any yet, and writes the rows that were held back.
-  void flush();
-  void discardHeld() { held_.clear(); }
-
-  // Some of the paths whose values found no cell.
-  const std::set<std::string>& omitted() const { return omitted_; }
+  // Some of the paths whose values have found no cell since the last call.
+  std::set<std::string> takeOmitted() { return std::exchange(omitted_, {}); }
 
  private:
-  struct Cell {
+  struct Entry {
     size_t column;
-    // How many maps it is within.
-    uint32_t depth;
-    Span text;
-  };
-
-  struct Row {
-    std::vector<Cell> cells;
-    Buffer text;
+    // Its text is in `text_`.
+    Stencil::Mark mark;
   };
 
   uint64_t pick(Resolver& resolver, Place record);
   uint64_t flatten(Resolver& resolver, Place record);
   uint64_t members(Resolver& resolver, const Value& map);
   uint64_t field(Resolver& resolver, Place place);
-  uint64_t cell(Resolver& resolver, const Value& value, size_t column);
+  uint64_t addCell(Resolver& resolver, Place place, size_t column);
+  uint64_t appendValue(Buffer& out, Resolver& resolver, Place place);
   std::optional<size_t> findColumn();
-  size_t addColumn(const std::string& name);
   void omit(const std::string& path);
   void appendText(Buffer& out, ByteView text, uint64_t offset);
-  void write(Row& row);
+  void writeCells(std::vector<Stencil::Mark>* marks);
 
   Buffer& out_;
   InvalidText& invalidText_;
   Style style_;
-  // For columns that were given: each as one key, which is how a query's rows have it, and as a
-  // path.
+  std::vector<std::string> names_;
+  std::unordered_map<std::string, size_t> columns_;
+  // For a query's columns: each as one key, which is how its rows have it, and as a path.
   FieldSet paths_;
   std::vector<std::array<size_t, 2>> fields_;
   std::optional<FieldReader> reader_;
-  size_t mostColumns_;
-  bool settled_ = false;
-  std::vector<std::string> names_;
-  std::map<std::string, size_t> columns_;
   std::set<std::string> omitted_;
-  std::vector<Row> held_;
-  size_t heldBytes_ = 0;
 
-  Row row_;
+  // Of one record.
+  std::vector<Entry> cells_;
+  Buffer text_;
   std::string path_;
   Buffer json_;
   JsonWriter jsonWriter_;

@@ -1,12 +1,10 @@
 #include "formats/print/json.hpp"
 
-#include <cmath>
 #include <set>
 
 #include "cbor/resolve/children.hpp"
 #include "cbor/wire/tags.hpp"
 #include "formats/print/diagnostic.hpp"
-#include "formats/print/numbers.hpp"
 
 namespace cborseek::print {
 
@@ -100,6 +98,21 @@ uint64_t JsonWriter::write(Resolver& resolver, const Value& value) {
   return this->value(resolver, value);
 }
 
+uint64_t JsonWriter::writeMarking(Resolver& resolver, const Value& record,
+                                  std::vector<Stencil::Mark>& marks) {
+  return object(resolver, record, &marks);
+}
+
+void JsonWriter::fill(const Stencil& stencil, Batch& batch, Row row) {
+  const auto quick = [&](Cell cell) {
+    if (cell.type != Cell::Type::Text) return appendJsonScalar(out_, cell);
+    return highlight == nullptr && appendPlainQuoted(out_, cell.text());
+  };
+  Resolver& resolver = batch.resolver();
+  stencil.fill(out_, batch, row, quick,
+               [&](Place place) { write(resolver, resolver.resolve(place)); });
+}
+
 uint64_t JsonWriter::uncommon(Resolver& resolver, const Value& value) {
   if (value.kind == Kind::Tag) return tagged(resolver, value);
   if (value.kind == Kind::Bytes) {
@@ -139,7 +152,8 @@ uint64_t JsonWriter::array(Resolver& resolver, const Value& array) {
   return elements.offset();
 }
 
-uint64_t JsonWriter::object(Resolver& resolver, const Value& map) {
+uint64_t JsonWriter::object(Resolver& resolver, const Value& map,
+                            std::vector<Stencil::Mark>* marks) {
   const Resolver::Level level(resolver, map.head);
   out_.push('{');
   const size_t empty = out_.size();
@@ -154,7 +168,13 @@ uint64_t JsonWriter::object(Resolver& resolver, const Value& map) {
     name(resolver, key, offset);
     if (names.add(key, {start, out_.size()})) {
       out_.push(':');
-      entries.pass(value(resolver, resolver.resolve(entries.value())));
+      const Place place = entries.value();
+      const Value member = resolver.resolve(place);
+      const size_t begin = out_.size();
+      entries.pass(member.kind == Kind::Map ? object(resolver, member, marks)
+                                            : value(resolver, member));
+      if (marks != nullptr && member.kind != Kind::Map) [[unlikely]]
+        marks->push_back({place.offset, resolver.depth(), {begin, out_.size()}});
     } else {
       out_.truncate(before);
       entries.skipValue();

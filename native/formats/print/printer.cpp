@@ -1,95 +1,85 @@
 #include "formats/print/printer.hpp"
 
-#include "cbor/resolve/children.hpp"
 #include "cbor/resolve/transcoder.hpp"
-#include "formats/print/diagnostic.hpp"
 
 namespace cborseek::print {
 namespace {
 
-// Only a source that is larger than the limit can hold a record that is.
-void checkSize(Resolver& resolver, Place record) {
-  const uint64_t most = resolver.limits().maxItemBytes;
-  Reader& in = resolver.reader();
-  if (in.contains(record.offset, most) && skip(in, record) - record.offset > most)
-    failLimit("the size of a value", "maxItemBytes", most, record.offset);
-}
+constexpr size_t kMostHeldRows = 10'000;
+constexpr size_t kMostHeldBytes = size_t{16} << 20;
 
 }  // namespace
 
-Printer::Printer(Format format, const PrintOptions& options)
-    : format_(format),
-      invalidText_{options.replaceInvalidUtf8},
-      highlight_(options.highlight.empty() ? nullptr
-                                           : std::make_unique<Pattern>(options.highlight)),
-      hasColumn_(!options.columns.empty()),
-      json_(out_, invalidText_) {
-  json_.highlight = highlight_.get();
-  if (format == Format::Csv || format == Format::Table) {
-    grid_.emplace(out_, invalidText_, format == Format::Csv ? Grid::Style::Csv : Grid::Style::Tabs,
-                  options.columns);
-    grid_->escapesFormulas = options.escapeFormulas;
-  }
-  if (format == Format::Pretty)
-    pretty_.emplace(out_, invalidText_, options.colours, highlight_.get());
+Printer::Printer(PrintOptions options)
+    : options_(std::move(options)), isSettled_(!options_.isGrid()) {
+  writer_.emplace(isSettled_ ? out_ : discarded_, options_);
 }
 
 uint64_t Printer::print(Resolver& resolver, Place record) {
-  const size_t before = out_.size();
-  try {
-    return write(resolver, record);
-  } catch (...) {
-    out_.truncate(before);
-    throw;
-  }
+  if (isSettled_) return writer_->print(resolver, record);
+  if (!isLearning) return hold(resolver, record);
+  learn(resolver, record);
+  return skip(resolver.reader(), record);
 }
 
-uint64_t Printer::write(Resolver& resolver, Place record) {
-  if (format_ == Format::Cbor) return transcode(resolver, record, out_);
-  uint64_t end = 0;
-  if (format_ == Format::Diagnostic) {
-    item_.clear();
-    end = transcode(resolver, record, item_);
-    appendDiagnostic(out_, item_.view(), resolver, record.offset);
-  } else {
-    checkSize(resolver, record);
-    if (grid_) return grid_->add(resolver, record);
-    if (format_ == Format::Raw) writeRaw(resolver, record);
-    end = format_ == Format::Raw ? skip(resolver.reader(), record)
-          : pretty_              ? pretty_->write(resolver, record)
-                                 : json_.write(resolver, resolver.resolve(record));
-  }
-  out_.push('\n');
+uint64_t Printer::hold(Resolver& resolver, Place record) {
+  discarded_.clear();
+  const uint64_t end = writer_->print(resolver, record);
+  resolver.enter(resolver.item());
+  Buffer standalone;
+  transcode(resolver, record, standalone);
+  resolver.enter(resolver.item());
+  if (options_.flattens) learn(resolver, record);
+  held_.append(standalone.view());
+  if (++heldRows_ == kMostHeldRows || held_.size() >= kMostHeldBytes) flush();
   return end;
 }
 
-void Printer::writeRaw(Resolver& resolver, Place record) {
-  Value value = resolver.resolve(record);
-  if (hasColumn_ && value.kind == Kind::Map) {
-    Children entries(resolver, value);
-    if (!entries.next()) return out_.append("null");
-    entries.key();
-    value = resolver.resolve(entries.value());
-  }
-  if (value.kind == Kind::Text) out_.append(resolver.content(value).bytes);
-  else json_.write(resolver, value);
+void Printer::learn(Resolver& resolver, Place record) {
+  const FieldSet none;
+  FieldReader reader(none);
+  reader.look(resolver, record);
+  profile_.startChunk(learnt_++);
+  profile_.add(profile_.root(), reader, record);
+}
+
+bool Printer::wouldHold(uint64_t records) const {
+  return !isSettled_ && heldRows_ + records < kMostHeldRows;
+}
+
+void Printer::addColumns(const std::vector<std::string>& names) {
+  addLearntColumns();
+  Grid::addColumns(options_.columns, names);
+}
+
+void Printer::addLearntColumns() {
+  const auto style = options_.format == Format::Csv ? Grid::Style::Csv : Grid::Style::Tabs;
+  Grid::addColumns(options_.columns,
+                   Grid::columnsOf(std::exchange(profile_, Profile(Grid::kScope)), style));
 }
 
 void Printer::flush() {
-  if (grid_) grid_->flush();
-}
+  if (isSettled_ || isLearning) return;
+  addLearntColumns();
+  if (options_.columns.empty() && heldRows_ == 0) return;
+  if (options_.columns.empty()) options_.columns.emplace_back("value");
+  isSettled_ = true;
+  writer_.emplace(out_, options_).printHeader();
 
-bool Printer::learn(bool starts) {
-  return grid_ && (grid_->learning = starts && grid_->canLearn());
+  const Buffer held = std::move(held_);
+  BytesResolver resolver(held.view(), {.maxDepth = kDepthCeiling});
+  for (uint64_t offset = 0; offset < held.size();) offset = writer_->print(*resolver, {offset});
 }
 
 void Printer::discard() {
   out_.clear();
-  if (grid_) grid_->discardHeld();
+  held_.clear();
+  heldRows_ = 0;
 }
 
-std::set<std::string> Printer::omittedFields() const {
-  return grid_ ? grid_->omitted() : std::set<std::string>();
+const Losses& Printer::losses() {
+  if (isSettled_) losses_.add(writer_->takeLosses());
+  return losses_;
 }
 
 }  // namespace cborseek::print

@@ -1,58 +1,59 @@
 #pragma once
 
-#include "formats/print/grid.hpp"
-#include "formats/print/pretty.hpp"
+#include "formats/print/record_writer.hpp"
 
 namespace cborseek::print {
 
-// Mirrors `FORMATS` in lib/formats/print/printer.ts.
-enum class Format : uint8_t { Ndjson, Diagnostic, Cbor, Csv, Table, Pretty, Raw };
-
-struct PrintOptions {
-  bool replaceInvalidUtf8 = false;
-  std::vector<std::string> columns{};
-  bool escapeFormulas = true;
-  bool colours = false;
-  // The source of a `Pattern` whose group is to be marked, or empty.
-  std::string highlight{};
-};
-
-// Prints records from any source, one after another, into one buffer.
+// Prints records that come one at a time, from any source, into one buffer. A table, and CSV that
+// has not been given its columns, hold the first records back until there are enough to go by.
 class Printer {
  public:
-  Printer(Format format, const PrintOptions& options);
+  explicit Printer(PrintOptions options);
   Printer(const Printer&) = delete;
   Printer& operator=(const Printer&) = delete;
   ~Printer() = default;
 
   // Returns the offset after the record. If it throws, nothing of the record is in the output.
   uint64_t print(Resolver& resolver, Place record);
-  // Prints the rows that a grid has held back.
+  // Settles the columns, if there are any yet, and prints the header and the rows that were held.
   void flush();
-  // Starts or ends a pass that only finds the columns of CSV. Returns whether one is under way.
-  bool learn(bool starts);
   // Forgets all that has not been taken, when its source proves to have changed.
   void discard();
 
+  // Whether so many more records would all be held back.
+  bool wouldHold(uint64_t records) const;
+  // Whether records may yet add columns to CSV.
+  bool canLearn() const {
+    return options_.format == Format::Csv && options_.flattens && !isSettled_;
+  }
+  // While it is set, records only add columns.
+  bool isLearning = false;
+  // Adds columns that were found elsewhere.
+  void addColumns(const std::vector<std::string>& names);
+  const std::vector<std::string>& columns() const { return options_.columns; }
+
   // The caller takes what is here, and clears it.
   Buffer& output() { return out_; }
-  uint64_t replacedStrings() const { return invalidText_.replaced; }
-  std::set<std::string> omittedFields() const;
+  const Losses& losses();
 
  private:
-  uint64_t write(Resolver& resolver, Place record);
-  void writeRaw(Resolver& resolver, Place record);
+  uint64_t hold(Resolver& resolver, Place record);
+  void learn(Resolver& resolver, Place record);
+  void addLearntColumns();
 
-  Format format_;
+  PrintOptions options_;
   Buffer out_;
-  InvalidText invalidText_;
-  std::unique_ptr<const Pattern> highlight_;
-  // Whether a raw record is a row, which stands for its one value.
-  bool hasColumn_;
-  JsonWriter json_;
-  std::optional<PrettyWriter> pretty_;
-  std::optional<Grid> grid_;
-  Buffer item_;
+  // For a grid that is not settled, it has no columns and writes to `discarded_`. It then finds
+  // what is wrong with a record while the place is still known.
+  std::optional<RecordWriter> writer_;
+  Buffer discarded_;
+  Losses losses_;
+  bool isSettled_;
+  Profile profile_{Grid::kScope};
+  uint64_t learnt_ = 0;
+  // Records that stand alone.
+  Buffer held_;
+  uint64_t heldRows_ = 0;
 };
 
 }  // namespace cborseek::print

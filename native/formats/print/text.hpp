@@ -42,14 +42,19 @@ CBORSEEK_INLINE bool copyPlain(uint8_t* to, ByteView text) {
   return (bits & utf8::kHighBits) == 0;
 }
 
+// Appends text in quotes, and returns true, if it needs no escape.
+CBORSEEK_INLINE bool appendPlainQuoted(Buffer& out, ByteView text) {
+  uint8_t* to = out.room(text.size() + 2);
+  if (!copyPlain(to + 1, text)) [[unlikely]]
+    return false;
+  to[0] = to[text.size() + 1] = '"';
+  out.commit(text.size() + 2);
+  return true;
+}
+
 // As `appendEscaped`, for a whole JSON string.
 CBORSEEK_INLINE bool appendQuoted(Buffer& out, ByteView text) {
-  uint8_t* to = out.room(text.size() + 2);
-  if (copyPlain(to + 1, text)) [[likely]] {
-    to[0] = to[text.size() + 1] = '"';
-    out.extend(text.size() + 2);
-    return true;
-  }
+  if (appendPlainQuoted(out, text)) return true;
   out.push('"');
   const bool valid = appendEscaped(out, text, Escaping::Json);
   out.push('"');

@@ -1,23 +1,87 @@
 #pragma once
 
+#include "query/order/slab.hpp"
+#include "query/run/relay.hpp"
 #include "query/run/request.hpp"
 
 namespace cborseek {
 
-// One run of a query: its request, the sink that this asks for, and the scan that feeds it.
-struct Execution {
-  // For an output that a higher layer knows.
-  using MakeSink = std::function<std::unique_ptr<Sink>(const Request&)>;
+// One run of a query. It takes the matches through the stages that the request asks for:
+//
+//   scan → sink
+//   scan → limit → relay → sink
+//   scan → order, and then for each slab: scan → slab → relay → sink
+//
+// It goes in rounds. Between them the caller looks at its state, and gives it the parts of each
+// pass over the records.
+class Execution {
+ public:
+  // Mirrors `Native.QueryState`.
+  enum class State : uint8_t {
+    // A round is due.
+    Ready,
+    // It has read its parts. It takes further ones, or `endPass`.
+    WantsParts,
+    // It takes the parts again, from the first. With `picks`, it needs only those that have any.
+    WantsPass,
+    Done,
+  };
 
-  Execution(ByteView encoded, std::shared_ptr<Job> job,
-            const MakeSink& makeSink = &Request::makeSink)
-      : request(encoded),
-        sink(makeSink(request)),
-        scan(request.filter, *sink, request.options, std::move(job)) {}
+  // Makes the sink that the output names. It is to make its rows by `projection`.
+  using MakeSink = std::unique_ptr<Sink> (*)(const Request& request, const Projection& projection);
 
-  const Request request;
-  const std::unique_ptr<Sink> sink;
-  Scan scan;
+  Execution(ByteView encoded, std::shared_ptr<Job> job, MakeSink makeSink);
+
+  State state() const;
+  std::span<const Pick> picks() { return slab_ ? slab_->picks() : std::span<Pick>(); }
+
+  void startPass() { phase_ = Phase::Scanning; }
+  void add(Part part);
+  void endPass();
+  // What it would read of a part in this pass.
+  std::vector<Stretch> explain(Part part);
+
+  // Whether the next round takes so little time that the event loop can wait for it.
+  bool isSmall();
+  // Runs a round on this thread and on helpers.
+  Round run();
+  // Such a round can also run its scan on the pool, and call `done` there. `endRound` does the
+  // rest.
+  bool isScanning() const { return phase_ == Phase::Scanning && !failure_; }
+  void start(std::function<void()> done) { scan_->start(std::move(done)); }
+  Round endRound();
+
+  // All that it has found beside its rows.
+  Buffer report() const;
+
+ private:
+  enum class Phase : uint8_t { Starting, Scanning, Ending, Giving, Done };
+
+  void startOver();
+  Round follow(Round rows);
+  Round advance();
+  Round endMatches();
+  Round relay(size_t pieces, const std::function<Rows(size_t)>& pieceAt);
+  bool hasStage() const { return request_.ordering || request_.limit; }
+
+  const Request request_;
+  const Workers workers_;
+  Watch watch_;
+  const Filter everything_{};
+  // What a stage keeps of each match for the sink.
+  Projection kept_;
+  // Null if the output is the rows that a stage makes.
+  std::unique_ptr<Sink> sink_;
+  std::optional<Relay> relay_;
+
+  std::optional<RowSink> limit_;
+  std::optional<SortSink> order_;
+  std::optional<Slab> slab_;
+  uint64_t slabBytes_ = 0;
+  std::optional<Scan> scan_;
+  Phase phase_ = Phase::Scanning;
+  // Of a sink that follows a stage. It is thrown after the rows before it.
+  std::exception_ptr failure_;
 };
 
 }  // namespace cborseek

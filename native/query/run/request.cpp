@@ -1,173 +1,137 @@
 #include "query/run/request.hpp"
 
-#include "query/sinks/census_sink.hpp"
-#include "query/sinks/group_sink.hpp"
-
 namespace cborseek {
 namespace {
 
 using Operator = Condition::Operator;
 
-class Parser {
- public:
-  explicit Parser(ByteView encoded) : resolver_(encoded), values_(none_) {
-    offset_ = resolver_->resolve({}).body;
-  }
+std::shared_ptr<const Pattern> patternOf(const Spec& spec) {
+  const auto pattern = std::make_shared<Pattern>(spec["source"].text(),
+                                                 static_cast<unsigned>(spec["spellings"].integer()),
+                                                 spec["wideSource"].text());
+  pattern->foldsCase = spec["foldsCase"].flag();
+  pattern->needles = spec["needles"].texts();
+  pattern->phrases = spec["phrases"].texts();
+  return pattern;
+}
 
-  uint64_t integer() { return scalar().magnitude; }
-  bool flag() { return integer() != 0; }
-
-  TimeRules timeRules() {
-    const Scalar unit = scalar();
-    std::vector<TimeRules::Shift> zone(integer());
-    for (TimeRules::Shift& shift : zone)
-      shift = {static_cast<int64_t>(number()), static_cast<int64_t>(number())};
-    return {unit.type == Scalar::Type::Null ? std::nullopt
-                                            : std::optional(static_cast<TimeUnit>(unit.magnitude)),
-            std::move(zone)};
-  }
-
-  Condition condition(FieldSet& fields, const TimeRules& times) {
-    Condition node;
-    node.op = static_cast<Operator>(integer());
-    const auto readChildren = [&](FieldSet& theirs) {
-      for (uint64_t left = integer(); left != 0; --left)
-        node.children.push_back(condition(theirs, times));
-    };
-    if (!node.testsField()) {
-      readChildren(fields);
-      return node;
-    }
-    node.field = fields.add(text());
-    for (uint64_t left = integer(); left != 0; --left)
-      node.operands.push_back(node.op == Operator::Same ? normalForm() : OwnedScalar(scalar()));
-    if (node.op == Operator::Matches) node.pattern = pattern();
-    if (node.op == Operator::ElemMatch || node.op == Operator::Search) {
-      const auto inner = std::make_shared<FieldSet>();
-      readChildren(*inner);
-      node.inner = inner;
-    }
-    node.prepare(times);
+// Takes one node and all below it from the front of `nodes`.
+Condition takeCondition(std::span<const Spec>& nodes, FieldSet& fields, const TimeRules& times) {
+  if (nodes.empty()) throw std::logic_error("a request's filter is cut short");
+  const Spec spec = nodes.front();
+  nodes = nodes.subspan(1);
+  Condition node;
+  node.op = spec["op"].named<Operator>({"and", "or", "not", "exists", "same", "type", "size",
+                                        "elemMatch", "search", "in", "lt", "lte", "gt", "gte",
+                                        "startsWith", "contains", "matches"});
+  const auto takeChildren = [&](FieldSet& theirs) {
+    for (uint64_t left = spec["children"].integer(); left != 0; --left)
+      node.children.push_back(takeCondition(nodes, theirs, times));
+  };
+  if (!node.testsField()) {
+    takeChildren(fields);
     return node;
   }
 
-  void columns(Selection& selection) {
-    std::vector<Selection::Column>& columns = selection.columns.emplace();
-    for (uint64_t left = integer(); left != 0; --left)
-      columns.push_back({text(), selection.fields.add(text())});
+  node.field = fields.add(spec["path"].text());
+  for (const Spec& operand : spec["operands"].list()) {
+    if (node.op != Operator::Same) node.operands.emplace_back(operand.scalar());
+    else
+      node.operands.emplace_back(
+          Scalar{.type = Scalar::Type::Bytes, .bytes = operand.normalForm().view()});
   }
-
-  // What may follow the columns of rows.
-  void rowExtras(Request& request) {
-    Selection& selection = request.selection;
-    selection.times = &request.times;
-    for (const std::string& path : texts())
-      selection.timeFields.push_back(selection.fields.add(path));
-    const uint64_t keys = integer();
-    if (keys == 0) return;
-    Ordering& to = request.ordering.emplace(Ordering());
-    while (to.keys.size() < keys) to.keys.push_back({to.fields.add(text()), flag()});
-    to.times = &request.times;
-    to.reverse = request.options.reverse;
-    to.limit = request.limit;
-    to.mostBytes = integer();
+  if (const Spec pattern = spec["pattern"]) node.pattern = patternOf(pattern);
+  if (spec["children"]) {
+    const auto inner = std::make_shared<FieldSet>();
+    takeChildren(*inner);
+    node.inner = inner;
   }
+  node.prepare(times);
+  return node;
+}
 
-  void paths(FieldSet& fields) {
-    for (const std::string& path : texts()) fields.add(path);
-  }
+Projection projectionOf(const Spec& request) {
+  Projection projection;
+  projection.missingAsNull = request["missingAsNull"].flag();
+  if (!request["columns"]) return projection;
+  std::vector<Projection::Column>& columns = projection.columns.emplace();
+  for (const Spec& column : request["columns"].list())
+    columns.push_back({column["name"].text(), projection.fields.add(column["path"].text())});
+  return projection;
+}
 
-  void aggregation(Aggregation& to) {
-    const auto room = std::make_shared<std::atomic<int64_t>>();
-    for (uint64_t left = integer(); left != 0; --left) {
-      Aggregation::GroupKey key{text(), to.fields.add(text()), {}};
-      if (flag()) key.bucket = Bucket{number(), number(), *to.times};
-      to.keys.push_back(std::move(key));
-    }
-    for (uint64_t left = integer(); left != 0; --left) {
-      Metric metric{text(), static_cast<Metric::Measure>(integer())};
-      if (metric.measure != Metric::Measure::Records) metric.field = to.fields.add(text());
-      if (metric.measure >= Metric::Measure::Quantile) metric.quantile = number();
-      metric.times = to.times;
-      metric.room = room;
-      to.metrics.push_back(std::move(metric));
-    }
-    for (uint64_t left = integer(); left != 0; --left) to.orderBy.push_back({integer(), flag()});
-    to.limit = integer();
-    to.maxGroups = integer();
-    *room = to.mostKept = static_cast<int64_t>(integer());
-  }
+Ordering orderingOf(const Spec& order, const Request& request) {
+  Ordering ordering;
+  for (const Spec& key : order["keys"].list())
+    ordering.keys.push_back({ordering.fields.add(key["path"].text()), key["descending"].flag()});
+  ordering.times = &request.times;
+  ordering.reverse = request.options.reverse;
+  ordering.limit = request.limit.value_or(UINT64_MAX);
+  ordering.mostBytes = order["mostBytes"].integer();
+  return ordering;
+}
 
- private:
-  Place next() {
-    const Place place{offset_};
-    offset_ = values_.read(*resolver_, place);
-    return place;
-  }
-
-  Scalar scalar() { return readScalar(*resolver_, resolver_->resolve(next())); }
-  double number() { return scalar().toDouble(); }
-  std::string text() { return std::string(asText(scalar().bytes)); }
-
-  std::vector<std::string> texts() {
-    std::vector<std::string> list;
-    for (uint64_t left = integer(); left != 0; --left) list.push_back(text());
-    return list;
-  }
-
-  std::shared_ptr<const Pattern> pattern() {
-    const std::string source = text();
-    const auto spellings = static_cast<unsigned>(integer());
-    const auto parsed = std::make_shared<Pattern>(source, spellings, text());
-    parsed->foldsCase = flag();
-    parsed->needles = texts();
-    parsed->phrases = texts();
-    return parsed;
-  }
-
-  OwnedScalar normalForm() {
-    Buffer normal;
-    values_.appendNormal(next(), normal);
-    return OwnedScalar({.type = Scalar::Type::Bytes, .bytes = normal.view()});
-  }
-
-  BytesResolver resolver_;
-  FieldSet none_;
-  FieldReader values_;
-  uint64_t offset_;
-};
-
-// Mirrors `Native.Output`.
-enum class Output : uint8_t { Records, Columns, Groups, Census };
+Metric metricOf(const Spec& spec, Aggregation& aggregation) {
+  Metric metric{spec["name"].text(), spec["measure"].named<Metric::Measure>(
+                                         {"records", "count", "sum", "min", "max", "mean",
+                                          "distinct", "quantile", "roughQuantile"})};
+  if (const Spec path = spec["path"]) metric.field = aggregation.fields.add(path.text());
+  metric.quantile = spec["q"].number();
+  metric.times = aggregation.times;
+  return metric;
+}
 
 }  // namespace
 
-Request::Request(ByteView encoded) {
-  Parser parser(encoded);
-  options = {parser.flag(), parser.integer(), parser.integer()};
-  limit = parser.integer();
-  selection.missingAsNull = parser.flag();
-  times = parser.timeRules();
-  filter.root = parser.condition(filter.fields, times);
-
-  const auto output = static_cast<Output>(parser.integer());
-  if (output == Output::Columns) parser.columns(selection);
-  if (output <= Output::Columns) parser.rowExtras(*this);
-  if (output == Output::Census) parser.paths(census.emplace());
-  if (output == Output::Groups) {
-    aggregation.emplace(Aggregation()).times = &times;
-    parser.aggregation(*aggregation);
-    aggregation->missingAsNull = selection.missingAsNull;
+Request::Request(ByteView encoded)
+    : bytes_(encoded), resolver_(bytes_.view()), output(Spec(*resolver_)["output"]) {
+  const Spec spec(*resolver_);
+  options = {.reverse = spec["reverse"].flag(),
+             .threads = spec["threads"].integer(),
+             .grain = spec["grain"].integer(),
+             .testsAll = spec["testsAll"].flag()};
+  times = timeRulesOf(spec["times"]);
+  const std::vector<Spec> listed = spec["filter"].list();
+  std::span<const Spec> nodes = listed;
+  filter.root = takeCondition(nodes, filter.fields, times);
+  projection = projectionOf(spec);
+  if (spec["limit"]) limit = spec["limit"].integer();
+  if (const Spec order = spec["order"]) ordering = orderingOf(order, *this);
+  if (const Spec watch = spec["watch"]) {
+    watching.emplace().times = &times;
+    for (const std::string& path : watch["spelled"].texts()) watching->spelled.insert(path);
   }
 }
 
-TimeRules parseTimeRules(ByteView encoded) { return Parser(encoded).timeRules(); }
+TimeRules timeRulesOf(const Spec& times) {
+  std::vector<TimeRules::Shift> zone;
+  const std::vector<Spec> shifts = times["zone"].list();
+  for (size_t at = 0; at + 1 < shifts.size(); at += 2)
+    zone.push_back(
+        {static_cast<int64_t>(shifts[at].number()), static_cast<int64_t>(shifts[at + 1].number())});
+  const Spec unit = times["unit"];
+  return {unit ? std::optional(unit.named<TimeUnit>({"s", "ms", "us", "ns"})) : std::nullopt,
+          std::move(zone)};
+}
 
-std::unique_ptr<Sink> Request::makeSink() const {
-  if (aggregation) return std::make_unique<GroupSink>(*aggregation);
-  if (ordering) return std::make_unique<SortSink>(*ordering);
-  if (census) return std::make_unique<CensusSink>(*census, times);
-  return std::make_unique<RowSink>(selection, limit);
+Aggregation aggregationOf(const Request& request) {
+  const Spec& spec = request.output;
+  Aggregation to;
+  to.times = &request.times;
+  for (const Spec& key : spec["keys"].list()) {
+    to.keys.push_back({key["name"].text(), to.fields.add(key["path"].text()), {}});
+    if (const Spec bucket = key["bucket"])
+      to.keys.back().bucket.emplace(bucket["width"].number(), bucket["seconds"].number(),
+                                    request.times);
+  }
+  for (const Spec& metric : spec["metrics"].list()) to.metrics.push_back(metricOf(metric, to));
+  for (const Spec& key : spec["orderBy"].list())
+    to.orderBy.push_back({key["column"].integer(), key["descending"].flag()});
+  to.limit = spec["limit"].integer();
+  to.maxGroups = spec["maxGroups"].integer();
+  to.mostKept = static_cast<int64_t>(spec["mostKept"].integer());
+  to.missingAsNull = request.projection.missingAsNull;
+  return to;
 }
 
 }  // namespace cborseek

@@ -1,36 +1,40 @@
 #pragma once
 
+#include "query/groups/aggregation.hpp"
+#include "query/order/sort_sink.hpp"
+#include "query/run/spec.hpp"
 #include "query/scan.hpp"
-#include "query/sinks/aggregation.hpp"
 #include "query/sinks/row_sink.hpp"
-#include "query/sinks/sort_sink.hpp"
 
 namespace cborseek {
 
-// A whole query, but for the records that it is asked of.
-struct Request {
-  // From the flat CBOR array that lib/query/request.ts writes and describes. The facade has checked
-  // all but the paths.
+// A whole query, but for the records that it is asked of. `Request` in lib/query/request.ts
+// describes its keys.
+class Request {
+  Buffer bytes_;
+  BytesResolver resolver_;
+
+ public:
   explicit Request(ByteView encoded);
-  // Its parts point at `times`.
+  // Its parts point at each other.
   Request(const Request&) = delete;
   Request& operator=(const Request&) = delete;
   ~Request() = default;
 
-  // The request must outlive it.
-  std::unique_ptr<Sink> makeSink() const;
-
   ScanOptions options;
-  uint64_t limit = UINT64_MAX;
   TimeRules times;
   Filter filter;
-  Selection selection;
+  Projection projection;
+  // The stages between the matches and the output.
   std::optional<Ordering> ordering;
-  std::optional<Aggregation> aggregation;
-  std::optional<FieldSet> census;
+  std::optional<uint64_t> limit;
+  std::optional<Watch::Rules> watching;
+  // Its `name` says which sink it describes.
+  Spec output;
 };
 
-// From an array of just that part of a request.
-TimeRules parseTimeRules(ByteView encoded);
+TimeRules timeRulesOf(const Spec& times);
+// From the request's output.
+Aggregation aggregationOf(const Request& request);
 
 }  // namespace cborseek

@@ -14,31 +14,47 @@ class OrderedSink : public Sink {
  public:
   OrderedSink(uint64_t limit, uint64_t roundOutput) : left_(limit), roundOutput_(roundOutput) {}
 
-  std::unique_ptr<Intake> intake() override;
-  Rows drain(size_t chunks) override;
+  Round drain(size_t chunks) override;
   bool satisfied() const override { return left_ == 0; }
 
  protected:
   // Only large records or references that expand make a chunk's output outgrow this.
   static constexpr uint64_t kChunkOutput = uint64_t{4} << 20;
 
-  // On any thread. What is in `rows` counts even if it throws.
-  virtual void fill(Matches& matches, Rows& rows) = 0;
-  uint64_t rowsLeft() const { return left_; }
+  // Fills the piece of one chunk after another.
+  class PieceIntake : public Intake {
+   public:
+    explicit PieceIntake(OrderedSink& sink) : sink_(sink) {}
+
+    void startChunk(Turn turn) override;
+    bool endChunk() override;
+
+   protected:
+    // Its rows count even after a failure.
+    Rows& piece() { return *piece_; }
+    size_t chunk() const { return turn_.number; }
+    bool isFull() const {
+      return piece_->size() >= sink_.left_ || piece_->bytes.size() >= kChunkOutput;
+    }
+
+   private:
+    OrderedSink& sink_;
+    Turn turn_;
+    Rows* piece_ = nullptr;
+  };
+
+  std::mutex mutex_;
 
  private:
-  class OrderedIntake;
-
-  bool take(Matches& matches);
-
   uint64_t left_;
   const uint64_t roundOutput_;
 
-  std::mutex mutex_;
   // The rows of each chunk of this round, and how many and how large they are.
   std::map<size_t, Rows> pieces_;
   uint64_t count_ = 0;
   uint64_t output_ = 0;
+  // The size of the last piece, which spares the next its growing.
+  uint64_t lastBytes_ = 0;
   // What the scan has read so far, and had read before this round.
   uint64_t scanned_ = 0;
   uint64_t scannedBefore_ = 0;

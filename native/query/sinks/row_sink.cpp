@@ -1,75 +1,78 @@
 #include "query/sinks/row_sink.hpp"
 
+#include <cmath>
+
 #include "cbor/resolve/transcoder.hpp"
 
 namespace cborseek {
 namespace {
 
-void appendRow(const Selection& selection, FieldReader& fields, Place record, Buffer& out) {
-  if (!selection.columns) {
-    transcode(fields.resolver(), record, out);
-    return;
-  }
-  // The head is as wide as all the columns would need, and is filled in last.
-  const size_t start = out.size();
-  const unsigned width = argumentWidth(selection.columns->size());
-  appendHead(out, Kind::Map, 0, width);
-  uint64_t count = 0;
-  for (const Selection::Column& column : *selection.columns) {
-    const Found found = fields.find(column.field);
-    if (found.places.empty() && !selection.missingAsNull) continue;
-    ++count;
-    appendText(out, column.name);
-    if (found.places.empty()) appendScalar(out, Scalar());
-    else appendField(fields, found, out);
-  }
-  for (size_t at = start + width; count != 0; --at, count >>= 8)
-    out.data()[at] |= static_cast<uint8_t>(count);
+void appendRecord(Batch& batch, Row row, Buffer& out) {
+  const Layouts::Fit* fit = batch[row].fit;
+  const bool standsAlone =
+      fit != nullptr && !fit->mayHaveTags && fit->size <= batch.resolver().limits().maxItemBytes;
+  if (standsAlone) out.append(batch.bytesOf(row));
+  else transcode(batch.resolver(), batch.enter(row), out);
 }
 
-std::optional<Instant> timeOf(const Selection& selection, FieldReader& fields) {
-  std::optional<Instant> time;
-  const auto isTime = [&](const Scalar& value) {
-    return (time = selection.times->instantOf(value)).has_value();
-  };
-  for (const size_t field : selection.timeFields) {
-    if (fields.some(fields.find(field), isTime)) break;
+void appendColumns(const Projection& projection, FieldReader& fields, Buffer& out) {
+  OpenMap row(out, projection.columns->size());
+  for (const Projection::Column& column : *projection.columns) {
+    const Found found = fields.find(column.field);
+    if (!found.places.empty()) appendField(fields, found, row.add(column.name));
+    else if (projection.missingAsNull) appendScalar(row.add(column.name), Scalar());
   }
-  return time;
 }
 
 }  // namespace
-
-Rows pickRows(const Selection& selection, const Part& part, std::span<const uint64_t> positions) {
-  Navigator navigator(part.snapshot, part.structuralTags);
-  FieldReader fields(selection.fields, part.structuralTags);
-  Rows rows;
-  for (const uint64_t position : positions) {
-    navigator.enter(part.item);
-    std::optional<Place> place;
-    if (part.array) place = navigator.element(navigator.open(*part.array), position);
-    else if (const std::optional<uint64_t> item = navigator.item(position)) place = {*item};
-    if (!place) throw Error(code::kFileChanged, "the file has lost records since they were sorted");
-    if (!part.array) navigator.enter(place->offset);
-    fields.look(navigator.resolver(), *place);
-    appendRow(selection, fields, *place, rows.bytes);
-    rows.endRow(part.first + position);
-  }
-  return rows;
-}
 
 void appendField(FieldReader& fields, Found found, Buffer& out) {
   if (found.spread) appendHead(out, Kind::Array, found.places.size());
   for (const Place place : found.places) transcode(fields.resolver(), place, out);
 }
 
-void RowSink::fill(Matches& matches, Rows& rows) {
-  matches.forEach([&](uint64_t position, Place place) {
-    appendRow(selection_, matches.fields(), place, rows.bytes);
-    if (!selection_.timeFields.empty()) rows.times.push_back(timeOf(selection_, matches.fields()));
-    rows.endRow(position);
-    return rows.size() < rowsLeft() && rows.bytes.size() < kChunkOutput;
-  });
+void appendRow(const Projection& projection, Vectors& matches, Row row, Rows& rows) {
+  if (projection.columns) appendColumns(projection, matches.open(row), rows.bytes);
+  else appendRecord(matches.batch(), row, rows.bytes);
+  rows.endRow(matches.batch()[row].position);
 }
+
+class RowSink::RowIntake final : public PieceIntake {
+ public:
+  explicit RowIntake(RowSink& sink) : PieceIntake(sink), sink_(sink) {}
+
+  std::optional<Row> take(Vectors& matches) override {
+    for (const Row row : matches.rows()) {
+      if (!sink_.timeFields_.empty()) appendTime(matches, row, piece().bytes);
+      appendRow(sink_.projection_, matches, row, piece());
+      if (isFull()) return row;
+    }
+    return {};
+  }
+
+ private:
+  void appendTime(Vectors& matches, Row row, Buffer& out) const {
+    std::optional<Instant> time;
+    for (const size_t field : sink_.timeFields_) {
+      matches.forEachValue(field, row, [&](const Scalar& value) {
+        if (!time) time = sink_.times_->instantOf(value);
+      });
+      if (time) break;
+    }
+    store(out.extend(sizeof(double)), time ? static_cast<double>(time->seconds) : double{NAN});
+    store(out.extend(sizeof(double)), time ? static_cast<double>(time->nanos) : 0);
+  }
+
+  const RowSink& sink_;
+};
+
+RowSink::RowSink(Projection projection, uint64_t limit, const Timing& timing)
+    : OrderedSink(limit, uint64_t{2} << 20),
+      projection_(std::move(projection)),
+      times_(timing.rules) {
+  for (const std::string& path : timing.paths) timeFields_.push_back(projection_.fields.add(path));
+}
+
+std::unique_ptr<Sink::Intake> RowSink::intake() { return std::make_unique<RowIntake>(*this); }
 
 }  // namespace cborseek

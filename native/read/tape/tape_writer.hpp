@@ -30,6 +30,8 @@ class TapeWriter {
   void startList(Resolver& resolver, DecodeOptions options) { start(resolver, 0, options); }
   uint64_t add(Resolver& resolver, const Place& place);
   void addUndefined() { children_.push_back(Tape::pack(Op::Simple, simple::kUndefined)); }
+  // A list should fit the processor's cache, and die young.
+  bool isBatchFull() const { return heapCost() >= uint64_t{48} << 10; }
   void endList() { tape_.set(0, tape_.body(Op::Array, {children_.size()}, children_)); }
 
   const Tape& tape() const { return tape_; }

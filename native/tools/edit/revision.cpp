@@ -1,7 +1,7 @@
 #include "tools/edit/revision.hpp"
 
 #include "cbor/resolve/transcoder.hpp"
-#include "query/run/execution.hpp"
+#include "query/run/request.hpp"
 #include "storage/file_source.hpp"
 
 namespace cborseek {
@@ -10,20 +10,30 @@ namespace {
 // The empty map.
 constexpr std::string_view kErased = "\xa0";
 
+std::vector<uint64_t> positionsIn(const Round& round) {
+  std::vector<uint64_t> positions;
+  for (const Rows& rows : round)
+    positions.insert(positions.end(), rows.positions.begin(), rows.positions.end());
+  return positions;
+}
+
 // Calls `visit(stored, record)` for each match that changes, until it returns false. `record` is
 // empty if it goes.
 template <class Visit>
 Revised forEachChange(const std::shared_ptr<const Snapshot>& log, Revision& revision,
                       Progress& progress, Visit visit) {
-  Execution execution(revision.request.view(), std::make_shared<Job>());
-  execution.scan.add({.snapshot = log, .file = revision.name});
+  const Request request(revision.request.view());
+  RowSink sink(request.projection, UINT64_MAX);
+  Watch watch(nullptr);
+  Scan scan(request.filter, sink, watch, request.options, std::make_shared<Job>());
+  scan.add({.snapshot = log, .file = revision.name});
   Navigator navigator(log, {});
   Revised counts;
   Buffer before;
   Buffer after;
-  while (!execution.scan.done()) {
+  while (!scan.done()) {
     progress.report(progress.done());
-    for (const uint64_t position : execution.scan.run().positions) {
+    for (const uint64_t position : positionsIn(scan.run())) {
       const std::optional<uint64_t> offset = navigator.item(position);
       if (!offset) failFileChanged();
       navigator.enter(*offset);

@@ -1,0 +1,126 @@
+#pragma once
+
+#include "cbor/batch/selection.hpp"
+#include "cbor/resolve/resolver.hpp"
+#include "cbor/wire/layouts.hpp"
+
+namespace cborseek {
+
+// Up to `kBatchRows` records that start in one window of a source. It keeps that window, so views
+// of it stay valid wherever the resolver goes. One per thread and source, filled again and again.
+class Batch {
+ public:
+  struct Record {
+    uint64_t position;
+    uint64_t offset;
+    // It is only an estimate for a record that was picked and has no layout.
+    uint64_t size;
+    // Null if it has no known layout.
+    const Layouts::Fit* fit;
+  };
+
+  // What the records have in common.
+  struct Home {
+    // For the elements of an array: the top-level item that holds it.
+    std::optional<uint64_t> item{};
+    // A place of one of them.
+    Place sample{};
+    std::span<const uint64_t> structuralTags{};
+    // Changes whenever the file is rewritten, which moves its records.
+    uint8_t revision = 0;
+  };
+
+  // `resolver` and `layouts` must outlive it.
+  Batch(Resolver& resolver, Layouts& layouts, const Home& common)
+      : home(common), resolver_(resolver), layouts_(layouts) {
+    // A dictionary's ids, which layouts compare, mean something else in each source.
+    layouts.renumber();
+  }
+
+  void clear() { size_ = bytes_ = 0; }
+  // Empties the batch, for records from this offset on.
+  void start(uint64_t offset) {
+    clear();
+    layouts_.startRun();
+    resolver_.reader().scanFrom(offset);
+    window_ = resolver_.reader().window();
+  }
+
+  // Whether a record at this offset can join the others.
+  CBORSEEK_INLINE bool hasRoomAt(uint64_t offset) const {
+    // A record that the window cuts would pass for one with no layout.
+    return size_ < kBatchRows && bytes_ < kMostBytes && !layouts_.isRunFull() &&
+           offset >= window_.begin && offset - window_.begin + kMargin <= window_.bytes.size();
+  }
+
+  // As `Layouts::extendRun`, for as many records from this offset on as there is room for.
+  CBORSEEK_INLINE std::span<const Layouts::Fit> fit(uint64_t offset, uint64_t count,
+                                                    uint64_t stop = UINT64_MAX) {
+    if (!home.sample.isPlain() || !layouts_.awake()) return {};
+    return layouts_.extendRun(window_.bytes.subspan(offset - window_.begin),
+                              std::min<uint64_t>(count, kBatchRows - size_), stop);
+  }
+
+  CBORSEEK_INLINE Row add(const Record& record) {
+    records_[size_] = record;
+    bytes_ += record.size;
+    return static_cast<Row>(size_++);
+  }
+
+  size_t size() const { return size_; }
+  const Record& operator[](Row row) const { return records_[row]; }
+  const Window& window() const { return window_; }
+  Resolver& resolver() const { return resolver_; }
+  const Layouts& layouts() const { return layouts_; }
+
+  // The bytes of a record that has a layout.
+  ByteView bytesOf(Row row) const {
+    return window_.bytes.subspan(records_[row].offset - window_.begin, records_[row].size);
+  }
+
+  // Readies the resolver for a record, which any error is then about.
+  CBORSEEK_INLINE Place enter(Row row) {
+    blamed = records_[row].position;
+    resolver_.enter(home.item.value_or(records_[row].offset));
+    return placeAt(records_[row].offset);
+  }
+  Place placeAt(uint64_t offset) const {
+    return {offset, home.sample.rowKeys, home.sample.cellTag};
+  }
+
+  Home home;
+  // The rows that are still wanted.
+  Selection selection;
+  // The position of the record that an error is about.
+  uint64_t blamed = 0;
+
+ private:
+  static constexpr uint64_t kMostBytes = uint64_t{128} << 10;
+  static constexpr uint64_t kMargin = uint64_t{2} << 10;
+
+  Resolver& resolver_;
+  Layouts& layouts_;
+  Window window_;
+  std::array<Record, kBatchRows> records_{};
+  size_t size_ = 0;
+  uint64_t bytes_ = 0;
+};
+
+// A record that has been found before, and is to be read again.
+struct Pick {
+  // Sizes past this count as this.
+  static constexpr uint32_t kLargest = (1U << 24) - 1;
+
+  static Pick of(const Batch& batch, Row row) {
+    const Batch::Record& record = batch[row];
+    return {record.position, record.offset,
+            static_cast<uint32_t>(std::min<uint64_t>(record.size, kLargest)), batch.home.revision};
+  }
+
+  uint64_t position;
+  uint64_t offset;
+  uint32_t size;
+  uint8_t revision;
+};
+
+}  // namespace cborseek

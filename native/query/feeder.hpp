@@ -1,0 +1,30 @@
+#pragma once
+
+#include "query/sink.hpp"
+#include "query/watch.hpp"
+
+namespace cborseek {
+
+// Hands batches of one source to a sink's intake, with the vectors that it wants. One per thread.
+class Feeder {
+ public:
+  // The arguments must outlive it.
+  Feeder(Resolver& resolver, Layouts& layouts, const Batch::Home& home, const FieldSet& wanted,
+         Watch& watch)
+      : batch_(resolver, layouts, home), wanted_(batch_, wanted), watch_(watch) {}
+
+  Batch& batch() { return batch_; }
+  const Batch& batch() const { return batch_; }
+
+  // Feeds the selected rows of the batch. Returns the row after which the intake stopped.
+  std::optional<Row> feed(Sink::Intake& intake);
+  // Feeds records in this order. Returns how many it fed, if the intake stopped.
+  std::optional<size_t> feed(std::span<const Pick> picks, Sink::Intake& intake);
+
+ private:
+  Batch batch_;
+  Vectors wanted_;
+  Watch& watch_;
+};
+
+}  // namespace cborseek

@@ -1,0 +1,72 @@
+#include "query/groups/group_keys.hpp"
+
+namespace cborseek {
+
+std::span<const HashedKey> GroupKeys::of(Vectors& matches) {
+  const std::span<const Aggregation::GroupKey> parts = aggregation_.keys;
+  for (size_t part = 0; part < parts.size(); ++part) {
+    if (parts[part].bucket) findSharedBucket(part, matches);
+  }
+
+  store_.clear();
+  Buffer& out = store_.open();
+  for (const Row row : matches.rows()) {
+    for (size_t part = 0; part < parts.size(); ++part) {
+      const Cell cell = matches[parts[part].field][row];
+      if (cell.type == Cell::Type::Other) appendFound(out, part, matches.open(row));
+      else if (cell.type == Cell::Type::Missing) appendValue(out, part, {});
+      else if (!parts[part].bucket) appendNormal(out, cell);
+      else if (!shared_[part].empty()) appendWithSlack(out, shared_[part].view());
+      else cell.withScalar([&](const Scalar& value) { appendValue(out, part, value); });
+    }
+    store_.endKey();
+  }
+  store_.hashAll(hashed_);
+  return hashed_;
+}
+
+std::span<const HashedKey> GroupKeys::ofValues(std::span<const std::optional<Scalar>> values) {
+  store_.clear();
+  for (size_t part = 0; part < values.size(); ++part)
+    appendValue(store_.open(), part, values[part]);
+  store_.endKey();
+  store_.hashAll(hashed_);
+  return hashed_;
+}
+
+// Neighbours in a log are close in time, so most batches need two roundings and not one a row.
+void GroupKeys::findSharedBucket(size_t part, Vectors& matches) {
+  const Aggregation::GroupKey& key = aggregation_.keys[part];
+  shared_[part].clear();
+  int64_t least = INT64_MAX;
+  int64_t most = INT64_MIN;
+  for (const Row row : matches.rows()) {
+    const Cell cell = matches[key.field][row];
+    if (cell.type == Cell::Type::Missing) continue;
+    if (cell.type != Cell::Type::Integer) return;
+    least = std::min(least, cell.integer());
+    most = std::max(most, cell.integer());
+  }
+  if (least <= most && key.bucket->spans(Scalar::signedInteger(least), Scalar::signedInteger(most)))
+    appendValue(shared_[part], part, Scalar::signedInteger(least));
+  shared_[part].room(HashedKey::kSlack);
+}
+
+void GroupKeys::appendValue(Buffer& out, size_t part, std::optional<Scalar> value) const {
+  if (const std::optional<Bucket>& bucket = aggregation_.keys[part].bucket; value && bucket)
+    value = bucket->floor(*value);
+  if (value || aggregation_.missingAsNull) appendScalar(out, value.value_or(Scalar()));
+  else out.push(kMissingKey);
+}
+
+void GroupKeys::appendFound(Buffer& out, size_t part, FieldReader& reader) const {
+  const Aggregation::GroupKey& key = aggregation_.keys[part];
+  const Found found = reader.find(key.field);
+  if (found.places.empty() || (found.spread && key.bucket)) return appendValue(out, part, {});
+  if (key.bucket)
+    return appendValue(out, part, readScalar(reader.resolver(), reader.open(found.places[0])));
+  if (found.spread) appendHead(out, Kind::Array, found.places.size());
+  for (const Place place : found.places) reader.appendNormal(place, out);
+}
+
+}  // namespace cborseek

@@ -1,0 +1,64 @@
+// The key of a group is the normal forms of its values, end to end.
+#pragma once
+
+#include "query/groups/aggregation.hpp"
+
+namespace cborseek {
+
+// Stands in a key for a field that is absent. No value's normal form is `undefined`.
+inline constexpr uint8_t kMissingKey = initialByte(Kind::Simple, simple::kUndefined);
+
+// As `appendScalar`, for a cell that is neither `Missing` nor `Other`.
+CBORSEEK_INLINE void appendNormal(Buffer& out, Cell cell) {
+  if (cell.type == Cell::Type::Text && cell.size < 24) {
+    uint8_t* to = out.room(1 + Cell::kSlack);
+    to[0] = static_cast<uint8_t>(kEmptyText + cell.size);
+    std::memcpy(to + 1, cell.text().data(), Cell::kSlack);
+    out.commit(1 + cell.size);
+  } else if (cell.type == Cell::Type::Integer && cell.integer() >= 0) {
+    appendHead(out, Kind::Unsigned, cell.bits);
+  } else {
+    cell.withScalar([&](const Scalar& value) { appendScalar(out, value); });
+  }
+}
+
+// Cuts a key into its values.
+class KeyParts {
+ public:
+  explicit KeyParts(ByteView key) : rest_(key) {}
+
+  ByteView next() {
+    const Hop hop = kHops[rest_[0]];
+    const size_t size = hop.change == -1 && hop.lengthMask == 0 ? hop.size : skipRare(rest_, 0);
+    return std::exchange(rest_, rest_.subspan(size)).first(size);
+  }
+
+ private:
+  ByteView rest_;
+};
+
+// Makes the keys of records. One per thread.
+class GroupKeys {
+ public:
+  // `aggregation` must outlive it.
+  explicit GroupKeys(const Aggregation& aggregation)
+      : aggregation_(aggregation), shared_(aggregation.keys.size()) {}
+
+  // One for each selected row. The result of either is valid until the next call.
+  std::span<const HashedKey> of(Vectors& matches);
+  // From the value of each of the aggregation's keys before any bucket, or nothing if it is absent.
+  std::span<const HashedKey> ofValues(std::span<const std::optional<Scalar>> values);
+
+ private:
+  void findSharedBucket(size_t part, Vectors& matches);
+  void appendValue(Buffer& out, size_t part, std::optional<Scalar> value) const;
+  void appendFound(Buffer& out, size_t part, FieldReader& reader) const;
+
+  const Aggregation& aggregation_;
+  // By part: its bytes, if all the rows of the batch are in one bucket.
+  std::vector<Buffer> shared_;
+  KeyStore store_;
+  std::vector<HashedKey> hashed_;
+};
+
+}  // namespace cborseek

@@ -1,0 +1,86 @@
+#include "query/groups/group_order.hpp"
+
+#include "query/groups/group_keys.hpp"
+#include "query/order/ranking.hpp"
+#include "query/order/sort_key.hpp"
+
+namespace cborseek {
+namespace {
+
+// Makes the sort key of one group after another.
+class Sorting {
+ public:
+  Sorting(const Aggregation& aggregation, const Groups& groups)
+      : aggregation_(aggregation), groups_(groups), columns_(aggregation.orderBy) {
+    for (size_t key = 0; key < aggregation.keys.size(); ++key) columns_.push_back({key, false});
+  }
+
+  // Most groups of a search for the top few end here, with no key made.
+  bool isPast(std::string_view bound, size_t group) {
+    if (bound.empty() || columns_[0].column < aggregation_.keys.size()) return false;
+    return LeadingBound(bound, columns_[0].descending)
+        .excludes(figureOf(group, columns_[0].column).plainNumber());
+  }
+
+  Buffer& keyOf(size_t group) {
+    key_.clear();
+    parts_.clear();
+    KeyParts parts(groups_.keys()[group]);
+    while (parts_.size() < aggregation_.keys.size()) parts_.push_back(parts.next());
+    mayTie_ = false;
+    for (const auto [column, descending] : columns_) {
+      const size_t begin = key_.size();
+      if (column < parts_.size()) appendPart(parts_[column]);
+      else appendSortKey(key_, aggregation_.times->sortable(figureOf(group, column)));
+      if (descending) invertFrom(key_, begin);
+    }
+    // Keys that sort alike, as two spellings of one time do, go by their bytes.
+    if (mayTie_) key_.append(groups_.keys()[group]);
+    return key_;
+  }
+
+ private:
+  Scalar figureOf(size_t group, size_t column) {
+    return groups_.figureOf(group, column - aggregation_.keys.size(), storage_);
+  }
+
+  void appendPart(ByteView normal) {
+    BytesResolver resolver(normal, {.maxDepth = kDepthCeiling});
+    const Scalar value = aggregation_.times->sortable(readScalar(*resolver, resolver->resolve({})));
+    appendSortKey(key_, value);
+    mayTie_ = mayTie_ || value.type == Scalar::Type::Instant || value.type == Scalar::Type::Bytes;
+    // A missing key sorts just after null, and containers by their bytes.
+    if (value.type == Scalar::Type::Null || value.type == Scalar::Type::Other) key_.append(normal);
+  }
+
+  const Aggregation& aggregation_;
+  const Groups& groups_;
+  std::vector<Aggregation::SortKey> columns_;
+  std::vector<ByteView> parts_;
+  bool mayTie_ = false;
+  Buffer key_;
+  Buffer storage_;
+};
+
+}  // namespace
+
+Buffer sortGroups(const Aggregation& aggregation, const Groups& groups, uint8_t partition) {
+  Sorting sorting(aggregation, groups);
+  KeySorter sorter(aggregation.limit);
+  for (size_t group = 0; group < groups.size(); ++group) {
+    if (groups.size() > 1 && sorting.isPast(sorter.bound(), group)) continue;
+    Buffer& key = sorting.keyOf(group);
+    while (key.size() + 1 + sizeof(uint32_t) < KeySorter::kPrefixBytes) key.push(0);
+    key.push(partition);
+    key.appendLittle(group, sizeof(uint32_t));
+    sorter.add(key.view());
+  }
+  return sorter.takeSorted();
+}
+
+std::pair<uint8_t, uint32_t> groupOfSortKey(ByteView key) {
+  const ByteView end = key.last(1 + sizeof(uint32_t));
+  return {end[0], load<uint32_t>(&end[1])};
+}
+
+}  // namespace cborseek

@@ -1,0 +1,147 @@
+#include "query/groups/group_sink.hpp"
+
+#include "query/groups/block_counter.hpp"
+#include "query/groups/group_keys.hpp"
+#include "query/groups/group_order.hpp"
+
+namespace cborseek {
+
+class GroupSink::GroupIntake final : public Intake {
+ public:
+  explicit GroupIntake(GroupSink& sink)
+      : sink_(sink), keys_(sink.aggregation_), own_(sink.newGroups()) {}
+
+  std::optional<Row> take(Vectors& matches) override {
+    // A thread hands in its own at this size, so they stay in its cache, and memory does not grow
+    // with the threads.
+    constexpr size_t kMostHeld = size_t{1} << 14;
+    constexpr uint64_t kMostKeyBytes = uint64_t{4} << 20;
+    own_->add(matches, sink_.aggregation_.keys.empty() ? keys_.ofValues({}) : keys_.of(matches));
+    if (own_->held() >= kMostHeld || own_->keys().bytes() >= kMostKeyBytes) merge();
+    return {};
+  }
+
+  std::unique_ptr<Counter> counter(Summaries* summaries) override {
+    if (!sink_.counts()) return nullptr;
+    return std::make_unique<BlockCounter>(sink_.aggregation_, summaries,
+                                          [this](auto values, uint64_t records) {
+                                            if (records != 0)
+                                              own_->addCount(keys_.ofValues(values), records);
+                                          });
+  }
+
+  void merge() override {
+    Gathered& all = *sink_.gathered_;
+    const uint64_t most = sink_.aggregation_.maxGroups;
+    own_->handIn();
+    all.groups.distribute(own_->keys(), [&](std::unique_ptr<Groups>& part, auto keys, auto theirs) {
+      if (!part) part = sink_.newGroups();
+      const size_t known = part->size();
+      part->merge(*own_, keys, theirs);
+      if ((all.count += part->size() - known) <= most) return;
+      throw Error(code::kLimit, "there are more than " + std::to_string(most) +
+                                    " groups; narrow the query, or raise `maxGroups`");
+    });
+    own_->clear();
+  }
+
+  void addEmptyGroup() { own_->addCount(keys_.ofValues({}), 0); }
+
+ private:
+  GroupSink& sink_;
+  GroupKeys keys_;
+  std::unique_ptr<Groups> own_;
+};
+
+GroupSink::GroupSink(Aggregation aggregation)
+    : aggregation_(std::move(aggregation)), ranking_(aggregation_.limit) {
+  startPass();
+}
+
+void GroupSink::startPass() {
+  earlier_ = std::exchange(gathered_, std::make_unique<Gathered>());
+  gathered_->pass.room = aggregation_.mostKept;
+  for (const Metric& metric : aggregation_.metrics) {
+    const bool isDistinct = metric.measure == Metric::Measure::Distinct;
+    gathered_->pass.values.push_back(isDistinct ? std::make_unique<Pass::Values>() : nullptr);
+  }
+  if (!aggregation_.keys.empty()) return;
+  // With no keys there is one group, even of no records.
+  GroupIntake first(*this);
+  first.addEmptyGroup();
+  first.merge();
+}
+
+std::unique_ptr<Groups> GroupSink::newGroups() const {
+  return std::make_unique<Groups>(aggregation_, gathered_->pass,
+                                  earlier_ ? &earlier_->groups : nullptr);
+}
+
+std::unique_ptr<Sink::Intake> GroupSink::intake() { return std::make_unique<GroupIntake>(*this); }
+
+size_t GroupSink::held() const {
+  // Choosing among so many numbers takes about as long as sorting one group.
+  constexpr int64_t kNumbersPerGroup = 32;
+  if (isRanked_) return ranking_.size();
+  return gathered_->count +
+         static_cast<size_t>((aggregation_.mostKept - gathered_->pass.room) / kNumbersPerGroup);
+}
+
+bool GroupSink::endPass(const Workers& workers) {
+  // Each pass leaves a fraction of a window, so only records that keep changing need so many.
+  constexpr int kMostPasses = 40;
+  constexpr size_t kFewGroups = 2000;
+  const Workers enough{workers.job, held() <= kFewGroups ? 1 : workers.threads};
+  Partitions<Groups>& groups = gathered_->groups;
+  earlier_.reset();
+  gathered_->pass.values.clear();
+
+  std::atomic<bool> isSettled = true;
+  enough.forEach(groups.kCount, [&](size_t part, size_t /*seat*/) {
+    if (groups[part] && !groups[part]->settle()) isSettled = false;
+  });
+  if (!isSettled) {
+    if (++passes_ == kMostPasses)
+      throw Error(code::kFileChanged, "the records keep changing between the passes of a quantile");
+    startPass();
+    return false;
+  }
+
+  enough.forEach(groups.kCount, [&](size_t part, size_t /*seat*/) {
+    if (!groups[part]) return;
+    groups[part]->close();
+    Buffer run = sortGroups(aggregation_, *groups[part], static_cast<uint8_t>(part));
+    const std::scoped_lock lock(mutex_);
+    ranking_.add(std::move(run));
+  });
+  isRanked_ = true;
+  return true;
+}
+
+Round GroupSink::nextRows() {
+  constexpr size_t kRoundBytes = size_t{1} << 20;
+  Round round;
+  if (ranking_.size() == 0) return round;
+  Rows& rows = round.emplace_back();
+  while (ranking_.size() != 0 && rows.bytes.size() < kRoundBytes) {
+    const auto [part, group] = groupOfSortKey(ranking_.pop());
+    appendRow(*gathered_->groups[part], group, rows.bytes);
+    rows.endRow(0);
+  }
+  return round;
+}
+
+void GroupSink::appendRow(const Groups& groups, size_t group, Buffer& out) {
+  OpenMap row(out, aggregation_.keys.size() + aggregation_.metrics.size());
+  KeyParts parts(groups.keys()[group]);
+  for (const Aggregation::GroupKey& key : aggregation_.keys) {
+    if (const ByteView value = parts.next(); value[0] != kMissingKey)
+      row.add(key.name).append(value);
+  }
+  for (size_t metric = 0; metric < aggregation_.metrics.size(); ++metric) {
+    appendAsStored(row.add(aggregation_.metrics[metric].name),
+                   groups.figureOf(group, metric, storage_));
+  }
+}
+
+}  // namespace cborseek

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "cbor/batch/vectors.hpp"
+#include "cbor/value/time_rules.hpp"
+#include "query/groups/partitions.hpp"
+
+namespace cborseek {
+
+// A figure that an aggregate gives for each group.
+struct Metric {
+  // `Records` counts records, and `Count` the values that are not null.
+  enum class Measure : uint8_t {
+    Records,
+    Count,
+    Sum,
+    Min,
+    Max,
+    Mean,
+    Distinct,
+    Quantile,
+    RoughQuantile
+  };
+
+  std::string name;
+  Measure measure = Measure::Records;
+  size_t field = 0;
+  // From 0 to 1.
+  double quantile = 0;
+  const TimeRules* times = nullptr;
+};
+
+// What the threads share during one pass over the records.
+struct Pass {
+  // The different values of one metric, each after the key of its group.
+  struct Values {
+    Partitions<KeyTable> tables;
+    std::atomic<uint64_t> bytes = 0;
+  };
+
+  // How many more numbers the exact quantiles may keep, over all groups.
+  std::atomic<int64_t> room = 0;
+  // By metric. Null unless it is a distinct count.
+  std::vector<std::unique_ptr<Values>> values;
+};
+
+// The state of one metric that reads a field, for groups numbered from 0. A figure depends only on
+// the values, and not on their order or on how they were split between columns.
+class MetricColumn {
+ public:
+  // `number` is that of the metric. Null for one that counts records.
+  static std::unique_ptr<MetricColumn> create(const Metric& metric, Pass& pass, size_t number);
+
+  MetricColumn() = default;
+  MetricColumn(const MetricColumn&) = delete;
+  MetricColumn& operator=(const MetricColumn&) = delete;
+  virtual ~MetricColumn() = default;
+
+  // It only grows, or is emptied.
+  virtual void resize(size_t groups) = 0;
+  // Takes the values of the selected rows, each of which is in one of `groups`, in their order.
+  virtual void add(Vectors& matches, std::span<const uint32_t> groups, const KeyStore& keys) = 0;
+  // How many values it keeps until it is merged.
+  virtual size_t held() const { return 0; }
+  // Comes before it is merged into another.
+  virtual void handIn() {}
+  // Adds each of `theirs` of a column of the same metric to the group that stands with it.
+  virtual void merge(std::span<const uint32_t> groups, const MetricColumn& other,
+                     std::span<const uint32_t> theirs) = 0;
+
+  // Tells a new group what an earlier pass over the same records has found for it.
+  virtual void inherit(size_t /*group*/, const MetricColumn& /*earlier*/, size_t /*same*/) {}
+  // Ends a pass, and returns whether every group has its figure.
+  virtual bool settle() { return true; }
+  // It may view `storage`, which it overwrites.
+  virtual Scalar figureOf(size_t group, Buffer& storage) const = 0;
+};
+
+}  // namespace cborseek

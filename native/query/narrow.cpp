@@ -1,0 +1,129 @@
+#include "query/narrow.hpp"
+
+#include "base/vector.hpp"
+
+namespace cborseek {
+namespace {
+
+using Operator = Condition::Operator;
+
+// One condition on the values of one field.
+class ValueTest {
+ public:
+  ValueTest(const Condition& condition, Vectors& vectors, Selection& rows)
+      : condition_(condition), vectors_(vectors), rows_(rows) {}
+
+  // The commonest comparisons need no ordering of types. `Condition::accepts` judges all others.
+  void run() {
+    const bool isSingle = condition_.operands.size() == 1;
+    const bool compares = isSingle && condition_.op <= Operator::GreaterOrEqual;
+    if (!compares) return keep([](Cell /*cell*/) { return std::optional<bool>(); });
+    const OwnedScalar& operand = condition_.operands[0];
+    if (condition_.times != nullptr) return keepTimes(operand.instant());
+    if (const std::optional<double> bound = operand.plainNumber()) return keepNumbers(*bound);
+    if (condition_.op == Operator::In && operand.type() == Scalar::Type::Text)
+      return keepText(operand.bytes());
+    keep([](Cell /*cell*/) { return std::optional<bool>(); });
+  }
+
+ private:
+  // `judge(cell)` gives nothing for a cell that it leaves to the general rule.
+  template <class Judge>
+  CBORSEEK_INLINE void keep(Judge judge) {
+    const Cell* cells = vectors_[condition_.field];
+    rows_.keep([&](Row row) {
+      const std::optional<bool> verdict = judge(cells[row]);
+      return verdict ? *verdict : holds(row);
+    });
+  }
+
+  CBORSEEK_APART bool holds(Row row) {
+    const Cell cell = vectors_[condition_.field][row];
+    if (cell.type == Cell::Type::Other) return condition_.holds(vectors_.open(row));
+    return cell.type != Cell::Type::Missing &&
+           cell.withScalar([&](const Scalar& value) { return condition_.accepts(value); });
+  }
+
+  template <class Ordered>
+  CBORSEEK_INLINE bool meets(const Ordered& value, const Ordered& bound) const {
+    return (takesLess_ & (value < bound)) | (takesEqual_ & (value == bound)) |
+           (takesGreater_ & (value > bound));
+  }
+
+  void keepNumbers(double bound) {
+    keep([&](Cell cell) -> std::optional<bool> {
+      if (const std::optional<double> number = cell.plainNumber()) return meets(*number, bound);
+      return cell.type == Cell::Type::Missing ? std::optional(false) : std::nullopt;
+    });
+  }
+
+  void keepTimes(Instant bound) {
+    keep([&](Cell cell) -> std::optional<bool> {
+      if (cell.type == Cell::Type::Text) {
+        const std::optional<Instant> time = TimeText::readRfc3339(asText(cell.text()));
+        return time ? std::optional(meets(*time, bound)) : std::nullopt;
+      }
+      const std::optional<double> number = cell.plainNumber();
+      const std::optional<double> count =
+          number ? condition_.epochsFor(*number)[0].plainNumber() : number;
+      return number && count ? std::optional(meets(*number, *count)) : std::nullopt;
+    });
+  }
+
+  // One comparison of its first bytes settles short text, with no branch on its length.
+  void keepText(std::string_view wanted) {
+    const size_t compared = std::min(wanted.size(), Vector::kSize);
+    std::array<uint8_t, Vector::kSize> padded{};
+    std::ranges::copy(asBytes(wanted).first(compared), padded.begin());
+    const Vector start = Vector::at(padded.data());
+    const Vector mask = Vector::at(maskOfLength(compared));
+    keep([&](Cell cell) -> std::optional<bool> {
+      if (cell.type != Cell::Type::Text)
+        return cell.type == Cell::Type::Missing ? std::optional(false) : std::nullopt;
+      const bool startsAlike = (Vector::at(cell.text().data()) & mask).equal(start).allHigh() &
+                               (cell.size == wanted.size());
+      return compared == wanted.size() ? startsAlike : startsAlike && asText(cell.text()) == wanted;
+    });
+  }
+
+  const Condition& condition_;
+  Vectors& vectors_;
+  Selection& rows_;
+  const bool takesLess_ = condition_.op == Operator::Less || condition_.op == Operator::LessOrEqual;
+  const bool takesGreater_ =
+      condition_.op == Operator::Greater || condition_.op == Operator::GreaterOrEqual;
+  const bool takesEqual_ = condition_.op != Operator::Less && condition_.op != Operator::Greater;
+};
+
+// Keeps the rows that meet none of the conditions.
+void exclude(std::span<const Condition> conditions, Vectors& vectors, Selection& rows) {
+  for (const Condition& condition : conditions) {
+    Selection met = rows;
+    narrow(condition, vectors, met);
+    if (!met.empty()) rows.remove(met);
+  }
+}
+
+}  // namespace
+
+void narrow(const Condition& condition, Vectors& vectors, Selection& rows) {
+  if (rows.empty()) return;
+  if (condition.testsValues()) return ValueTest(condition, vectors, rows).run();
+  if (condition.op == Operator::Not) return exclude(condition.children, vectors, rows);
+  if (condition.op == Operator::And) {
+    for (const Condition& child : condition.children) narrow(child, vectors, rows);
+  } else if (condition.op == Operator::Or) {
+    Selection unmet = rows;
+    exclude(condition.children, vectors, unmet);
+    rows.remove(unmet);
+  } else {
+    const Cell* cells = vectors[condition.field];
+    rows.keep([&](Row row) {
+      if (cells[row].type == Cell::Type::Missing) return false;
+      if (condition.op == Operator::Exists && cells[row].type != Cell::Type::Other) return true;
+      return condition.holds(vectors.open(row));
+    });
+  }
+}
+
+}  // namespace cborseek

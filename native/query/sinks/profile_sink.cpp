@@ -1,0 +1,76 @@
+#include "query/sinks/profile_sink.hpp"
+
+namespace cborseek {
+
+class ProfileSink::ProfileIntake final : public Intake {
+ public:
+  ProfileIntake(ProfileSink& sink, Profile& share) : sink_(sink), profile_(share) {}
+
+  void startChunk(Turn turn) override { profile_.startChunk(turn.scanned); }
+
+  std::optional<Row> take(Vectors& matches) override {
+    for (const Row row : matches.rows()) {
+      if (sink_.wanted_ == Wanted::Paths) addPaths(matches, row);
+      else add(matches, row);
+    }
+    sink_.rows_ += matches.rows().size();
+    return {};
+  }
+
+  bool endChunk() override { return !sink_.satisfied(); }
+
+ private:
+  void add(Vectors& matches, Row row) {
+    profile_.startRecord();
+    FieldReader& reader = matches.open(row);
+    if (!sink_.projection_.columns) {
+      profile_.add(profile_.root(), reader, matches.batch().enter(row));
+      return;
+    }
+    ++profile_.tally(profile_.root(), Sort::Map, ValueType::Map).count;
+    for (const Projection::Column& column : *sink_.projection_.columns) {
+      ProfileNode& node = profile_.column(column.name);
+      if (const Found found = reader.find(column.field); !found.places.empty())
+        withField(reader, found,
+                  [&](FieldReader& within, Place place) { profile_.add(node, within, place, 1); });
+      else if (sink_.projection_.missingAsNull)
+        ++profile_.tally(node, Sort::Null, ValueType::Null).count;
+    }
+  }
+
+  void addPaths(Vectors& matches, Row row) {
+    Batch& batch = matches.batch();
+    const Layouts::Fit* fit = batch[row].fit;
+    const bool showsAllKeys = fit != nullptr && !fit->mayHideMaps && !sink_.projection_.columns;
+    if (showsAllKeys && seen_.find(batch.layouts(), *fit, batch[row].offset) != nullptr) return;
+    try {
+      matches.open(row);
+      batch.resolver().takeReliance();
+      add(matches, row);
+      if (showsAllKeys) seen_.note(batch.layouts(), *fit, batch.resolver().takeReliance(), true);
+    } catch (const Error& error) {
+      if (error.code == code::kFileChanged) throw;
+    }
+  }
+
+  ProfileSink& sink_;
+  Profile& profile_;
+  LayoutMemo<bool> seen_;
+};
+
+std::unique_ptr<Sink::Intake> ProfileSink::intake() {
+  const std::scoped_lock lock(mutex_);
+  return std::make_unique<ProfileIntake>(*this, shares_.emplace_back(scope_));
+}
+
+Round ProfileSink::drain(size_t /*chunks*/) {
+  for (const Profile& share : std::exchange(shares_, {})) profile_.merge(share);
+  return {};
+}
+
+void ProfileSink::report(Report& report) const {
+  report.add("rows", rows_);
+  profile_.append(report.add("profile"));
+}
+
+}  // namespace cborseek

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <list>
+
+#include "query/profile/profile.hpp"
+#include "query/sinks/row_sink.hpp"
+
+namespace cborseek {
+
+// Makes the profile of the rows, as far as it has read them. It gives no rows of its own.
+class ProfileSink : public Sink {
+ public:
+  enum class Wanted : uint8_t {
+    Everything,
+    // Only which paths there are, so one record stands for all of its layout. A bad one is passed.
+    Paths,
+  };
+
+  // It stops once it has seen `enough` rows.
+  ProfileSink(Projection projection, const Profile::Scope& scope, Wanted wanted, uint64_t enough)
+      : projection_(std::move(projection)),
+        scope_(scope),
+        wanted_(wanted),
+        enough_(enough),
+        profile_(scope) {}
+
+  const FieldSet& fields() const override { return projection_.fields; }
+  std::unique_ptr<Intake> intake() override;
+  Round drain(size_t chunks) override;
+  bool satisfied() const override { return rows_ >= enough_; }
+  void report(Report& report) const override;
+
+ protected:
+  uint64_t rows() const { return rows_; }
+  const Profile& profile() const { return profile_; }
+
+ private:
+  class ProfileIntake;
+
+  const Projection projection_;
+  const Profile::Scope scope_;
+  const Wanted wanted_;
+  const uint64_t enough_;
+  std::atomic<uint64_t> rows_ = 0;
+  Profile profile_;
+  // Those of this round's intakes.
+  std::mutex mutex_;
+  std::list<Profile> shares_;
+};
+
+}  // namespace cborseek

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <atomic>
+#include <set>
+
+#include "cbor/batch/vectors.hpp"
+#include "query/profile/profile.hpp"
+#include "query/report.hpp"
+
+namespace cborseek {
+
+// What a scan notes on its way: how it got past the records and, if it is asked to, the sorts of
+// all the values that it has tested or read. Each thread fills its own, and they are merged.
+class Watch {
+ public:
+  // Shared between threads.
+  struct Rules {
+    const TimeRules* times = nullptr;
+    // The paths whose text may be meant as a time or a number.
+    std::set<std::string> spelled;
+    // Comparing all the keys of a record costs several times the rest, so only so many get it.
+    mutable std::atomic<int64_t> keyChecks = 2000;
+  };
+
+  // Of records.
+  struct Counts {
+    uint64_t byLayout = 0;
+    uint64_t byKeys = 0;
+    // Ruled out by a search of their bytes.
+    uint64_t bySearch = 0;
+    // Not tested or not read, since summaries gave the answer.
+    uint64_t bySummaries = 0;
+    bool hasMatch = false;
+  };
+
+  // With no `rules` it only counts. They must outlive it.
+  explicit Watch(const Rules* rules) : rules_(rules) {}
+
+  const Rules* rules() const { return rules_; }
+
+  void startChunk(uint64_t chunk);
+  // Each takes the selected rows: before a filter has narrowed them, and after.
+  void noteTested(Vectors& vectors) { note(tested_, vectors); }
+  void noteRead(Vectors& vectors) { note(read_, vectors); }
+
+  void merge(const Watch& other);
+  void report(Report& report) const;
+
+  Counts counts;
+
+ private:
+  static constexpr Profile::Scope kScope{.exampleBytes = uint64_t{64} << 10};
+
+  void note(Profile& profile, Vectors& vectors);
+  void noteField(Profile& profile, Vectors& vectors, size_t field) const;
+  void noteEqualKeys(Profile& profile, Vectors& vectors, Row row);
+
+  const Rules* rules_;
+  // Each has a column for each path.
+  Profile tested_{kScope};
+  Profile read_{kScope};
+  LayoutMemo<bool> hasNoEqualKeys_;
+};
+
+}  // namespace cborseek
