@@ -31,18 +31,25 @@ class ValueTest {
   template <class Judge>
   CBORSEEK_INLINE void keep(Judge judge) {
     const Cell* cells = vectors_[condition_.field];
+    const ByteView window = vectors_.batch().window().bytes;
+    const auto passes = [&](Cell cell) {
+      const std::optional<bool> verdict = judge(cell);
+      return verdict ? *verdict : accepts(cell);
+    };
     rows_.keep([&](Row row) {
-      const std::optional<bool> verdict = judge(cells[row]);
-      return verdict ? *verdict : holds(row);
+      const Cell cell = cells[row];
+      if (cell.type != Cell::Type::Other) [[likely]]
+        return cell.type != Cell::Type::Missing && passes(cell);
+      const std::optional<bool> some = cell.someElement(window, passes);
+      return some ? *some : holds(row);
     });
   }
 
-  CBORSEEK_APART bool holds(Row row) {
-    const Cell cell = vectors_[condition_.field][row];
-    if (cell.type == Cell::Type::Other) return condition_.holds(vectors_.open(row));
-    return cell.type != Cell::Type::Missing &&
-           cell.withScalar([&](const Scalar& value) { return condition_.accepts(value); });
+  CBORSEEK_APART bool accepts(Cell cell) const {
+    return cell.withScalar([&](const Scalar& value) { return condition_.accepts(value); });
   }
+
+  CBORSEEK_APART bool holds(Row row) { return condition_.holds(vectors_.open(row)); }
 
   template <class Ordered>
   CBORSEEK_INLINE bool meets(const Ordered& value, const Ordered& bound) const {
@@ -53,7 +60,7 @@ class ValueTest {
   void keepNumbers(double bound) {
     keep([&](Cell cell) -> std::optional<bool> {
       if (const std::optional<double> number = cell.plainNumber()) return meets(*number, bound);
-      return cell.type == Cell::Type::Missing ? std::optional(false) : std::nullopt;
+      return {};
     });
   }
 
@@ -79,7 +86,7 @@ class ValueTest {
     const Vector mask = Vector::at(maskOfLength(compared));
     keep([&](Cell cell) -> std::optional<bool> {
       if (cell.type != Cell::Type::Text)
-        return cell.type == Cell::Type::Missing ? std::optional(false) : std::nullopt;
+        return {};
       const bool startsAlike = (Vector::at(cell.text().data()) & mask).equal(start).allHigh() &
                                (cell.size == wanted.size());
       return compared == wanted.size() ? startsAlike : startsAlike && asText(cell.text()) == wanted;

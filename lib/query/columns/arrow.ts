@@ -2,6 +2,7 @@
 import type * as Arrow from 'apache-arrow';
 import type { LoweredType } from '../request';
 import type { Column, ColumnBatch } from './batch';
+import type { Columns } from './columns';
 import { lowerType, type Schema } from './types';
 
 /** @internal */
@@ -104,11 +105,11 @@ export class ArrowWriter {
 
 /** @internal One chunk for each batch. It ends with no mark of its end if the batches fail. */
 export async function* arrowChunks(
-  batches: AsyncIterable<ColumnBatch> & { schema: Schema },
+  columns: Columns,
   format: ArrowFormat,
 ): AsyncGenerator<Uint8Array, void> {
-  const writer = new ArrowWriter(batches.schema, format);
-  for await (const batch of batches) {
+  const writer = new ArrowWriter(columns.schema, format);
+  for await (const batch of columns.batches({ keepsBytes: false })) {
     writer.add(batch);
     yield writer.take();
   }

@@ -6,7 +6,7 @@ import type { Bounds } from '../../sources/collection';
 import type { Parts } from '../../sources/part';
 import type { ProfileNode, ProfileScope } from '../profile';
 import type { Report } from '../request';
-import { iterate, iterateAsync, reportOn } from '../rounds';
+import { iterate, iterateAsync, reportOn, type LoopOptions } from '../rounds';
 import { bytesOfRows, type EncodedRows } from '../rows';
 import { windowsOf } from '../sample';
 import { NO_LIMIT, plainly, type Settings } from '../spec';
@@ -133,10 +133,15 @@ export class Columns {
     requireFit();
   }
 
-  async *[Symbol.asyncIterator](): AsyncGenerator<ColumnBatch, void> {
+  [Symbol.asyncIterator](): AsyncGenerator<ColumnBatch, void> {
+    return this.batches({ keepsBytes: true });
+  }
+
+  /** Unless it `keepsBytes`, a batch is valid only until the next is asked for. */
+  async *batches(options: LoopOptions): AsyncGenerator<ColumnBatch, void> {
     const [settings, requireFit] = this.start();
     try {
-      yield* iterateAsync(this.records, settings, this.batchesOf, { keepsBytes: true });
+      yield* iterateAsync(this.records, settings, this.batchesOf, options);
       requireFit();
     } catch (error) {
       throw await this.withAdvice(error);

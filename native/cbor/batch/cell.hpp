@@ -26,6 +26,8 @@ struct Cell {
     if (head.isDefinite(Kind::Text) &&
         head.argument <= std::min<size_t>(window.size() - at - head.size - kSlack, UINT32_MAX))
       return ofText(bytes + head.size, head.argument);
+    if (head.isDefinite(Kind::Array) && head.size == 1)
+      return {Type::Other, static_cast<uint32_t>(1 + head.argument), at + 1};
     if (head.kind != Kind::Simple || head.argument - simple::kFalse > 3) return {Type::Other};
     return head.argument >= simple::kNull ? Cell{Type::Null}
                                           : Cell{Type::Boolean, 0, head.argument - simple::kFalse};
@@ -46,6 +48,22 @@ struct Cell {
                                   : Scalar{.type = Scalar::Type::Boolean, .magnitude = bits});
   }
 
+  // For a short array in the window that the cell was read from: whether `judge(Cell)` is true of
+  // an element. Nothing for any other cell, or if it meets an element that is `Other` first.
+  template <class Judge>
+  CBORSEEK_INLINE std::optional<bool> someElement(ByteView window, Judge judge) const {
+    if (type != Type::Other || size == 0) return {};
+    for (size_t at = bits, left = size - 1; left != 0; --left) {
+      const Cell element = of(window, at);
+      if (element.type == Type::Other) return {};
+      if (judge(element)) return true;
+      at = element.type == Type::Text
+               ? static_cast<size_t>(element.text().data() - window.data()) + element.size
+               : at + headSize(window[at]);
+    }
+    return false;
+  }
+
   // A number that a double holds exactly, and that is not NaN.
   CBORSEEK_INLINE std::optional<double> plainNumber() const {
     if (type == Type::Float) return Scalar::floating(real()).plainNumber();
@@ -53,7 +71,8 @@ struct Cell {
   }
 
   Type type = Type::Missing;
-  // The bytes of text, or those that a float is stored in.
+  // The bytes of text, or those that a float is stored in. For a short array: 1 more than its
+  // length, and `bits` is then where its elements start.
   uint32_t size = 0;
   uint64_t bits = 0;
 

@@ -5,23 +5,9 @@
 namespace cborseek {
 namespace {
 
-int64_t floorModulo(int64_t value, int64_t width) { return (value % width + width) % width; }
-
-Instant floorInstant(Instant time, double seconds) {
-  // Past this, ten times a width in nanoseconds would overflow.
-  constexpr double kWidestWithFraction = 9e8;
-  if (seconds == std::floor(seconds) || seconds > kWidestWithFraction)
-    return {time.seconds - floorModulo(time.seconds, static_cast<int64_t>(seconds)), 0};
-
-  // The nanoseconds since 1970 may not fit in 64 bits, so their remainder is built digit by digit.
-  const int64_t width = std::max<int64_t>(std::llround(seconds * 1e9), 1);
-  int64_t excess = floorModulo(time.seconds, width);
-  for (int64_t scale = 1; scale < Instant::kNanosPerSecond; scale *= 10)
-    excess = excess * 10 % width;
-  const int64_t nanos = time.nanos - (excess + time.nanos) % width;
-  const int64_t fraction = floorModulo(nanos, Instant::kNanosPerSecond);
-  return {time.seconds + (nanos - fraction) / Instant::kNanosPerSecond,
-          static_cast<uint32_t>(fraction)};
+int64_t floorModulo(int64_t value, int64_t width) {
+  const int64_t rest = value % width;
+  return rest < 0 ? rest + width : rest;
 }
 
 }  // namespace
@@ -62,10 +48,27 @@ std::optional<Scalar> Bucket::floorNumber(Scalar number) const {
   return std::isfinite(start) ? std::optional(Scalar::floating(start)) : std::nullopt;
 }
 
+Instant Bucket::floor(Instant time) const {
+  // Past this, ten times a width in nanoseconds would overflow.
+  constexpr double kWidestWithFraction = 9e8;
+  if (seconds_ == std::floor(seconds_) || seconds_ > kWidestWithFraction)
+    return {time.seconds - floorModulo(time.seconds, static_cast<int64_t>(seconds_)), 0};
+
+  // The nanoseconds since 1970 may not fit in 64 bits, so their remainder is built digit by digit.
+  const int64_t width = std::max<int64_t>(std::llround(seconds_ * 1e9), 1);
+  int64_t excess = floorModulo(time.seconds, width);
+  for (int64_t scale = 1; scale < Instant::kNanosPerSecond; scale *= 10)
+    excess = excess * 10 % width;
+  const int64_t nanos = time.nanos - (excess + time.nanos) % width;
+  const int64_t fraction = floorModulo(nanos, Instant::kNanosPerSecond);
+  return {time.seconds + (nanos - fraction) / Instant::kNanosPerSecond,
+          static_cast<uint32_t>(fraction)};
+}
+
 std::optional<Scalar> Bucket::floor(const Scalar& value) const {
   if (value.type == Scalar::Type::Number && width_ != 0) return floorNumber(value);
   const std::optional<Instant> time = times_->instantOf(value);
-  return time ? std::optional(Scalar::time(floorInstant(*time, seconds_))) : std::nullopt;
+  return time ? std::optional(Scalar::time(floor(*time))) : std::nullopt;
 }
 
 bool Bucket::spans(const Scalar& least, const Scalar& most) const {

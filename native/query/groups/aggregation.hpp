@@ -13,6 +13,7 @@ class Bucket {
 
   // A number for a number, and an instant for a time. Otherwise nothing.
   std::optional<Scalar> floor(const Scalar& value) const;
+  Instant floor(Instant time) const;
   // Whether all that lies between two values of a family is in one bucket.
   bool spans(const Scalar& least, const Scalar& most) const;
 

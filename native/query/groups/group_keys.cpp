@@ -17,7 +17,7 @@ std::span<const HashedKey> GroupKeys::of(Vectors& matches) {
       else if (cell.type == Cell::Type::Missing) appendValue(out, part, {});
       else if (!parts[part].bucket) appendNormal(out, cell);
       else if (!shared_[part].empty()) appendWithSlack(out, shared_[part].view());
-      else cell.withScalar([&](const Scalar& value) { appendValue(out, part, value); });
+      else appendBucket(out, part, cell);
     }
     store_.endKey();
   }
@@ -50,6 +50,21 @@ void GroupKeys::findSharedBucket(size_t part, Vectors& matches) {
   if (least <= most && key.bucket->spans(Scalar::signedInteger(least), Scalar::signedInteger(most)))
     appendValue(shared_[part], part, Scalar::signedInteger(least));
   shared_[part].room(HashedKey::kSlack);
+}
+
+void GroupKeys::appendBucket(Buffer& out, size_t part, Cell cell) {
+  const Bucket& bucket = *aggregation_.keys[part].bucket;
+  const std::optional<Instant> time =
+      cell.type == Cell::Type::Text ? TimeText::readRfc3339(asText(cell.text())) : std::nullopt;
+  if (!time) return cell.withScalar([&](const Scalar& value) { appendValue(out, part, value); });
+  auto& [start, bytes] = latest_[part];
+  if (const Instant floor = bucket.floor(*time); bytes.empty() || floor != start) {
+    start = floor;
+    bytes.clear();
+    appendInstant(bytes, floor);
+    bytes.room(HashedKey::kSlack);
+  }
+  appendWithSlack(out, bytes.view());
 }
 
 void GroupKeys::appendValue(Buffer& out, size_t part, std::optional<Scalar> value) const {

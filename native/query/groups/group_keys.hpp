@@ -42,7 +42,7 @@ class GroupKeys {
  public:
   // `aggregation` must outlive it.
   explicit GroupKeys(const Aggregation& aggregation)
-      : aggregation_(aggregation), shared_(aggregation.keys.size()) {}
+      : aggregation_(aggregation), shared_(aggregation.keys.size()), latest_(shared_.size()) {}
 
   // One for each selected row. The result of either is valid until the next call.
   std::span<const HashedKey> of(Vectors& matches);
@@ -51,12 +51,15 @@ class GroupKeys {
 
  private:
   void findSharedBucket(size_t part, Vectors& matches);
+  void appendBucket(Buffer& out, size_t part, Cell cell);
   void appendValue(Buffer& out, size_t part, std::optional<Scalar> value) const;
   void appendFound(Buffer& out, size_t part, FieldReader& reader) const;
 
   const Aggregation& aggregation_;
   // By part: its bytes, if all the rows of the batch are in one bucket.
   std::vector<Buffer> shared_;
+  // By part: the last bucket of a time that was spelled out, and its bytes.
+  std::vector<std::pair<Instant, Buffer>> latest_;
   KeyStore store_;
   std::vector<HashedKey> hashed_;
 };

@@ -15,11 +15,17 @@ class Sorting {
     for (size_t key = 0; key < aggregation.keys.size(); ++key) columns_.push_back({key, false});
   }
 
-  // Most groups of a search for the top few end here, with no key made.
+  // Most groups of a search for the top few end here, with no key made. It goes by the leading
+  // numbers of the bound: figures, and a key that is a count or an id.
   bool isPast(std::string_view bound, size_t group) {
-    if (bound.empty() || columns_[0].column < aggregation_.keys.size()) return false;
-    return LeadingBound(bound, columns_[0].descending)
-        .excludes(figureOf(group, columns_[0].column).plainNumber());
+    for (const auto [column, descending] : columns_) {
+      const std::optional<double> number = numberOf(group, column);
+      const LeadingBound leading(bound, descending);
+      if (leading.excludes(number)) return true;
+      if (!leading.equals(number)) break;
+      bound.remove_prefix(LeadingBound::kBytes);
+    }
+    return false;
   }
 
   Buffer& keyOf(size_t group) {
@@ -40,13 +46,28 @@ class Sorting {
   }
 
  private:
-  Scalar figureOf(size_t group, size_t column) {
+  CBORSEEK_INLINE Scalar figureOf(size_t group, size_t column) {
     return groups_.figureOf(group, column - aggregation_.keys.size(), storage_);
   }
 
+  CBORSEEK_INLINE std::optional<double> numberOf(size_t group, size_t column) {
+    if (column >= aggregation_.keys.size()) return figureOf(group, column).plainNumber();
+    const Head head = parseHead(groups_.keys()[group].data(), 0);
+    if (column != 0 || head.kind != Kind::Unsigned) return {};
+    return Scalar::integer(head.argument).plainNumber();
+  }
+
   void appendPart(ByteView normal) {
+    // The slack of a key lets a head be read whole.
+    const Head head = parseHead(normal.data(), 0);
+    if (head.kind == Kind::Unsigned) return appendSortKey(key_, Scalar::integer(head.argument));
+    if (head.kind == Kind::Text) return appendValue(Scalar::text(normal.subspan(head.size)), normal);
     BytesResolver resolver(normal, {.maxDepth = kDepthCeiling});
-    const Scalar value = aggregation_.times->sortable(readScalar(*resolver, resolver->resolve({})));
+    appendValue(readScalar(*resolver, resolver->resolve({})), normal);
+  }
+
+  void appendValue(const Scalar& stored, ByteView normal) {
+    const Scalar value = aggregation_.times->sortable(stored);
     appendSortKey(key_, value);
     mayTie_ = mayTie_ || value.type == Scalar::Type::Instant || value.type == Scalar::Type::Bytes;
     // A missing key sorts just after null, and containers by their bytes.
@@ -68,7 +89,7 @@ Buffer sortGroups(const Aggregation& aggregation, const Groups& groups, uint8_t 
   Sorting sorting(aggregation, groups);
   KeySorter sorter(aggregation.limit);
   for (size_t group = 0; group < groups.size(); ++group) {
-    if (groups.size() > 1 && sorting.isPast(sorter.bound(), group)) continue;
+    if (!sorter.bound().empty() && sorting.isPast(sorter.bound(), group)) continue;
     Buffer& key = sorting.keyOf(group);
     while (key.size() + 1 + sizeof(uint32_t) < KeySorter::kPrefixBytes) key.push(0);
     key.push(partition);

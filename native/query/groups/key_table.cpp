@@ -39,18 +39,28 @@ CBORSEEK_INLINE size_t KeyTable::slotOf(const HashedKey& key) const {
   }
 }
 
+// A probe reads a slot, then where its key is, and then the key. Each loop fetches one of those for
+// all the keys, so that their misses overlap.
+CBORSEEK_INLINE void KeyTable::prefetchFor(std::span<const HashedKey> keys) const {
+  const size_t mask = slots_.size() - 1;
+  const auto likeliest = [&](const HashedKey& key) {
+    const Slot slot = slots_[key.hash & mask];
+    return (slot.number - 1) & -static_cast<uint32_t>(slot.hash == key.hash && slot.number != 0);
+  };
+  for (const HashedKey& key : keys) prefetch(&slots_[key.hash & mask]);
+  for (const HashedKey& key : keys) keys_.prefetchPlace(likeliest(key));
+  for (const HashedKey& key : keys) keys_.prefetchBytes(likeliest(key));
+}
+
 void KeyTable::number(std::span<const HashedKey> keys, std::vector<uint32_t>& numbers) {
-  // The misses of so many probes overlap.
   constexpr size_t kAtOnce = 64;
-  constexpr size_t kCachedSlots = 2048;
+  constexpr size_t kCachedSlots = size_t{1} << 12;
   numbers.resize(keys.size());
   for (size_t first = 0; first < keys.size(); first += kAtOnce) {
     const std::span<const HashedKey> some =
         keys.subspan(first, std::min(kAtOnce, keys.size() - first));
     reserve(size() + some.size());
-    if (slots_.size() > kCachedSlots) {
-      for (const HashedKey& key : some) prefetch(&slots_[key.hash & (slots_.size() - 1)]);
-    }
+    if (slots_.size() > kCachedSlots) prefetchFor(some);
     uint32_t* number = &numbers[first];
     for (const HashedKey& key : some) {
       Slot& slot = slots_[slotOf(key)];
@@ -72,10 +82,15 @@ std::optional<uint32_t> KeyTable::find(const HashedKey& key) const {
 void KeyTable::reserve(size_t count) {
   if (2 * count <= slots_.size()) [[likely]]
     return;
-  const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(std::bit_ceil(2 * count)));
+  std::vector<Slot> used = std::exchange(slots_, std::vector<Slot>(std::bit_ceil(2 * count)));
+  // With no branch, since every other slot is empty.
+  size_t kept = 0;
+  for (const Slot slot : used) {
+    used[kept] = slot;
+    kept += slot.number != 0 ? 1 : 0;
+  }
   const size_t mask = slots_.size() - 1;
-  for (const Slot slot : old) {
-    if (slot.number == 0) continue;
+  for (const Slot slot : std::span(used).first(kept)) {
     size_t at = slot.hash & mask;
     while (slots_[at].number != 0) at = (at + 1) & mask;
     slots_[at] = slot;

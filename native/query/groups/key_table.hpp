@@ -55,6 +55,10 @@ class KeyStore {
     return {bytes_.data() + ends_[number], ends_[number + 1] - ends_[number]};
   }
 
+  // `number` may be that of the next key.
+  void prefetchPlace(size_t number) const { prefetch(&ends_[number]); }
+  void prefetchBytes(size_t number) const { prefetch(bytes_.data(), ends_[number]); }
+
   // The next key is appended to this, and then ended.
   Buffer& open() { return bytes_; }
   CBORSEEK_INLINE void endKey() {
@@ -103,6 +107,7 @@ class KeyTable {
   };
 
   size_t slotOf(const HashedKey& key) const;
+  void prefetchFor(std::span<const HashedKey> keys) const;
   void reserve(size_t count);
 
   KeyStore keys_;

@@ -1,7 +1,5 @@
 #include "query/order/sort_key.hpp"
 
-#include "query/order/float_order.hpp"
-
 namespace cborseek {
 namespace {
 
@@ -11,7 +9,7 @@ void appendSigned(Buffer& out, int64_t value) {
 
 // The nearest float, then on which side of it the number lies, and unless on neither its digits.
 void appendNumber(Buffer& out, const Scalar& number) {
-  const double nearest = number.toDouble() + 0.0;
+  const double nearest = (number.plainNumber() ? *number.plainNumber() : number.toDouble()) + 0.0;
   out.appendBig(number.isNaN() ? 0 : orderedBits(nearest), 8);
   const bool isFloat = number.form == Scalar::Form::Float || number.plainNumber();
   const std::weak_ordering side =
@@ -28,14 +26,6 @@ void appendNumber(Buffer& out, const Scalar& number) {
 
 }  // namespace
 
-LeadingBound::LeadingBound(std::string_view key, bool descending)
-    : nearest_(std::numeric_limits<double>::quiet_NaN()), descending_(descending) {
-  const uint64_t mask = descending ? UINT64_MAX : 0;
-  if (!key.empty() &&
-      static_cast<uint8_t>(asBytes(key)[0] ^ mask) == static_cast<uint8_t>(Scalar::Type::Number))
-    nearest_ = fromOrderedBits(loadBig(&asBytes(key)[1], sizeof(double)) ^ mask);
-}
-
 void appendSortKey(Buffer& out, const Scalar& value) {
   out.push(static_cast<uint8_t>(value.type));
   switch (value.type) {
@@ -46,9 +36,12 @@ void appendSortKey(Buffer& out, const Scalar& value) {
       return out.appendBig(value.instant.nanos, 4);
     case Scalar::Type::Text:
     case Scalar::Type::Bytes:
-      for (const uint8_t byte : value.bytes) {
-        out.push(byte);
-        if (byte == 0) out.push(1);
+      for (std::string_view rest = asText(value.bytes); !rest.empty();) {
+        const size_t zero = rest.find('\0');
+        out.append(rest.substr(0, zero));
+        if (zero == std::string_view::npos) break;
+        out.appendBig(1, 2);
+        rest.remove_prefix(zero + 1);
       }
       return out.appendBig(0, 2);
     case Scalar::Type::Null:
