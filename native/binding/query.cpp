@@ -102,7 +102,10 @@ Napi::Value explainPart(const Reading& reading) {
 }
 
 Napi::Value startPass(Call& call) {
-  Execution& execution = *openQuery(call).execution;
+  Query& query = openQuery(call);
+  Execution& execution = *query.execution;
+  // A limit may have ended the last pass while its next parts were waiting.
+  query.staged.clear();
   execution.startPass();
   std::vector<uint64_t> positions;
   for (const Pick& pick : execution.picks()) positions.push_back(pick.position);

@@ -13,7 +13,7 @@ std::optional<size_t> Feeder::feed(std::span<const Pick> picks, Sink::Intake& in
   constexpr size_t kAhead = 8;
   for (size_t first = 0; first < picks.size(); first += batch_.size()) {
     batch_.blamed = picks[first].position;
-    batch_.start(picks[first].offset);
+    batch_.start(resolver_, picks[first].offset);
     const Window& window = batch_.window();
     for (size_t next = first;
          next == first || (next < picks.size() && batch_.hasRoomAt(picks[next].offset)); ++next) {

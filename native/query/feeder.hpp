@@ -11,7 +11,10 @@ class Feeder {
   // The arguments must outlive it.
   Feeder(Resolver& resolver, Layouts& layouts, const Batch::Home& home, const FieldSet& wanted,
          Watch& watch)
-      : batch_(resolver, layouts, home), wanted_(batch_, wanted), watch_(watch) {}
+      : resolver_(resolver), batch_(layouts, home), wanted_(batch_, wanted), watch_(watch) {
+    // A dictionary's ids, which layouts compare, mean something else in each source.
+    layouts.renumber();
+  }
 
   Batch& batch() { return batch_; }
   const Batch& batch() const { return batch_; }
@@ -22,6 +25,7 @@ class Feeder {
   std::optional<size_t> feed(std::span<const Pick> picks, Sink::Intake& intake);
 
  private:
+  Resolver& resolver_;
   Batch batch_;
   Vectors wanted_;
   Watch& watch_;

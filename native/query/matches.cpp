@@ -89,7 +89,7 @@ void Matches::gather() {
   Reader& in = resolver_.reader();
   batch_.clear();
   if (offset_ >= leapFrom_) leap();
-  batch_.start(offset_);
+  batch_.start(resolver_, offset_);
   const uint64_t begin = position_;
   const auto pass = [&](uint64_t size, const Layouts::Fit* fit) {
     if (offset_ + size > clearUntil_) batch_.add({part_.first + position_, offset_, size, fit});

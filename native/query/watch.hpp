@@ -17,7 +17,7 @@ class Watch {
   struct Rules {
     const TimeRules* times = nullptr;
     // The paths whose text may be meant as a time or a number.
-    std::set<std::string> spelled;
+    std::set<std::string> spelled{};
     // Comparing all the keys of a record costs several times the rest, so only so many get it.
     mutable std::atomic<int64_t> keyChecks = 2000;
   };

@@ -3,6 +3,7 @@
 #include "cbor/value/time_rules.hpp"
 #include "cbor/wire/tags.hpp"
 #include "index/summary/packing.hpp"
+#include "query/groups/group_keys.hpp"
 
 namespace cborseek {
 namespace {
@@ -57,36 +58,50 @@ CBORSEEK_INLINE void BlockValues::widen(Family family, const Scalar& value) {
   countRecord(known);
 }
 
-CBORSEEK_INLINE BlockValues::Tally* BlockValues::addFound(FieldReader& fields, Found found) {
-  if (!found.spread) [[likely]] {
-    const Value value = fields.open(found.places[0]);
-    // A map that is a time is still a map to a group, and a UUID still has its tag.
-    if (value.kind == Kind::Map || value.isTag(tag::kUuid)) singles_ = false;
-    if (value.kind != Kind::Array) return addValue(readScalar(fields.resolver(), value));
-  }
-  singles_ = false;
-  fields.forEach(found, [&](const Scalar& value) { addValue(value); });
-  return nullptr;
-}
-
-void BlockValues::add(FieldReader& fields, size_t field) {
-  ++record_;
-  const Found found = fields.find(field);
+void BlockValues::addFound(FieldReader& fields, Found found) {
   if (found.places.empty()) {
     ++missing_;
     return;
   }
-  const Place& place = found.places[0];
-  const std::optional<Spelling> spelling =
-      tallied_ && !found.spread && place.isPlain()
-          ? Spelling::of(fields.resolver().reader().loaded(place.offset))
-          : std::nullopt;
-  Seen* seen = spelling ? &seen_[spelling->hash()] : nullptr;
-  if (seen != nullptr && seen->spelling == spelling) return addAgain(tallies_[seen->tally]);
+  const Value value = fields.open(found.places[0]);
+  // A map that is a time is still a map to a group, and a UUID still has its tag.
+  if (found.spread || value.isContainer() || value.isTag(tag::kUuid)) singles_ = false;
+  fields.forEach(found, [&](const Scalar& one) { addValue(one); });
+}
 
-  const Tally* tally = addFound(fields, found);
-  if (spelling && tally != nullptr)
-    *seen = {*spelling, static_cast<size_t>(tally - tallies_.data())};
+// A cell that has come before then needs no hash of the summary's, and no comparison.
+void BlockValues::numberCells(Vectors& records, size_t field) {
+  forms_.clear();
+  for (const Row row : records.rows()) {
+    const Cell cell = records[field][row];
+    if (cell.type != Cell::Type::Missing && cell.type != Cell::Type::Other && cell.size <= kMostBytes)
+      appendNormal(forms_.open(), cell);
+    forms_.endKey();
+  }
+  forms_.hashAll(hashed_);
+  cells_.number(hashed_, numbers_);
+  tallyOfCell_.resize(cells_.size());
+}
+
+void BlockValues::add(Vectors& records, size_t field) {
+  if (tallied_) numberCells(records, field);
+  for (size_t index = 0; index < records.rows().size(); ++index) {
+    const Row row = records.rows()[index];
+    const Cell cell = records[field][row];
+    ++record_;
+    uint8_t* known = tallied_ && hashed_[index].size != 0 ? &tallyOfCell_[numbers_[index]] : nullptr;
+    if (known != nullptr && *known != 0) {
+      addAgain(tallies_[*known - 1]);
+    } else if (cell.type == Cell::Type::Missing) {
+      ++missing_;
+    } else if (cell.type == Cell::Type::Other) {
+      FieldReader& fields = records.open(row);
+      addFound(fields, fields.find(field));
+    } else {
+      const Tally* tally = cell.withScalar([&](const Scalar& value) { return addValue(value); });
+      if (known != nullptr && tally != nullptr) *known = static_cast<uint8_t>(tally - tallies_.data() + 1);
+    }
+  }
 }
 
 BlockValues::Tally* BlockValues::addValue(const Scalar& stored) {
@@ -187,7 +202,8 @@ void BlockValues::clear() {
   singles_ = tallied_ = filtered_ = true;
   tallies_.clear();
   slots_ = {};
-  seen_.fill({});
+  cells_.clear();
+  tallyOfCell_.clear();
   ranges_ = {};
   hashes_.clear();
 }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "cbor/value/fields.hpp"
+#include "cbor/batch/vectors.hpp"
 #include "index/summary/field_summary.hpp"
-#include "write/spelling.hpp"
+#include "query/groups/key_table.hpp"
 
 namespace cborseek {
 
@@ -23,8 +23,8 @@ class BlockValues {
     BlockCount lastRecord;
   };
 
-  // Takes the record that `fields` has last read. Linear in the field's values.
-  void add(FieldReader& fields, size_t field);
+  // Takes a field of each selected row. Linear in the field's values.
+  void add(Vectors& records, size_t field);
   // Gives up on the block, which queries will then read.
   void spoil() { spoiled_ = true; }
   void clear();
@@ -64,16 +64,11 @@ class BlockValues {
     uint32_t rises = 0;
   };
 
-  // A spelling that has been seen, and its place in `tallies_`.
-  struct Seen {
-    Spelling spelling;
-    size_t tally = 0;
-  };
-
-  // Each returns the tally of a single value, if it has one.
-  Tally* addFound(FieldReader& fields, Found found);
+  void addFound(FieldReader& fields, Found found);
+  // Returns the value's tally, if it has one.
   Tally* addValue(const Scalar& stored);
   void addAgain(Tally& tally);
+  void numberCells(Vectors& records, size_t field);
   Tally* findTally(const Scalar& value, uint64_t hash);
   Tally* addTally(const Scalar& value, uint64_t hash, bool isTimeText);
   void widen(Family family, const Scalar& value);
@@ -99,8 +94,13 @@ class BlockValues {
   std::vector<Tally> tallies_;
   // An open-addressed table of places in `tallies_`, counted from 1.
   std::array<uint8_t, 4 * kMostTallies> slots_{};
-  // By their hashes. They spare most values from being read, hashed and compared.
-  std::array<Seen, 256> seen_;
+  // While it tallies: the different cells so far, and the tally of each, counted from 1.
+  KeyTable cells_;
+  std::vector<uint8_t> tallyOfCell_;
+  // Of one batch.
+  KeyStore forms_;
+  std::vector<HashedKey> hashed_;
+  std::vector<uint32_t> numbers_;
   std::array<Range, kFamilies> ranges_;
   std::vector<uint64_t> hashes_;
   Buffer scratch_;

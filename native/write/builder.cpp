@@ -46,14 +46,20 @@ ItemScanner IndexBuilder::addAll(Reader& in, ItemScanner::Rules rules, Progress*
     if (summer_ && end_ - summer_->end() >= kPageBytes) summer_->add(in, end_);
     if (progress != nullptr && count() % kItemsPerReport == 0) progress->report(end_);
   }
+  catchUp();
   if (summer_) summer_->add(in, end_);
   return scanner;
+}
+
+void IndexBuilder::catchUp() {
+  for (const std::unique_ptr<ItemObserver>& observer : observers_) observer->catchUp();
 }
 
 void IndexBuilder::addItem(Resolver& resolver, const Item& item, Progress* progress) {
   Reader& in = resolver.reader();
   const bool isDocument = options_.kind == FileKind::Document;
   if (item.hasTags) {
+    catchUp();
     dictionary().scanTo(in, item.span.end);
     dictionary().forgetHistoryBefore(item.span.begin);
     if (isDocument) references_.emplace(in, item.span.begin);

@@ -33,6 +33,8 @@ class ItemObserver {
 
   // `resolver` has entered the item.
   virtual void observe(Resolver& resolver, Span item) = 0;
+  // Finishes with the items so far, whose resolver, bytes or dictionary are about to change.
+  virtual void catchUp() {}
   // May be called more than once, with more items in between.
   virtual void describe(std::vector<Extension>& extensions) const = 0;
   // The start of each extension that no later item can change. Valid until the next item.
@@ -74,6 +76,7 @@ class IndexBuilder {
  private:
   friend class CheckpointWriter;
 
+  void catchUp();
   void addItem(Resolver& resolver, const Item& item, Progress* progress);
 
   IndexOptions options_;

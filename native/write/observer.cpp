@@ -15,6 +15,7 @@ BlockObserver::BlockObserver(const Summarized& paths, const Snapshot& log, uint6
     in.resolver().enter(offset);
     observe(in.resolver(), item);
   }
+  catchUp();
 }
 
 // Takes over the stored blocks, but for a last one that has room for more.

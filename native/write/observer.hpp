@@ -27,6 +27,7 @@ class BlockObserver final : public ItemObserver {
   BlockObserver(const Summarized& paths, const Snapshot& log, uint64_t end);
 
   void observe(Resolver& resolver, Span item) override;
+  void catchUp() override { summarizer_.catchUp(); }
   void describe(std::vector<Extension>& extensions) const override;
   void describeSettled(std::vector<SettledExtension>& extensions) const override;
 

@@ -43,7 +43,7 @@ bool succeeds(Read read) {
 }  // namespace
 
 Summarizer::Summarizer(std::span<const std::string> paths)
-    : paths_(fieldsOf(paths)), reader_(paths_), fields_(paths_.size()) {}
+    : paths_(fieldsOf(paths)), fields_(paths_.size()) {}
 
 void Summarizer::followVersions(const Snapshot& log) {
   for (size_t number = 0; number < fields_.size(); ++number)
@@ -77,14 +77,25 @@ bool Summarizer::adopt(const Snapshot& log, std::span<const Block> blocks, size_
 void Summarizer::add(Resolver& resolver, uint64_t record) {
   if (fields_.empty()) return;
   blockOpen_ = true;
-  const bool read = succeeds([&] { reader_.look(resolver, {record}); });
+  if (batch_.size() != 0 && !batch_.hasRoomAt(record)) catchUp();
+  if (batch_.size() == 0 && !succeeds([&] { batch_.start(resolver, record); })) return spoilBlock();
+  const std::span<const Layouts::Fit> run = batch_.fit(record, 1);
+  batch_.add({0, record, 0, run.empty() ? nullptr : run.data()});
+}
+
+void Summarizer::catchUp() {
+  if (batch_.size() == 0) return;
+  batch_.selection.selectFirst(batch_.size());
+  vectors_.fill();
   for (size_t number = 0; number < fields_.size(); ++number) {
     BlockValues& values = fields_[number].open;
-    if (!read || !succeeds([&] { values.add(reader_, number); })) values.spoil();
+    if (!succeeds([&] { values.add(vectors_, number); })) values.spoil();
   }
+  batch_.clear();
 }
 
 void Summarizer::endBlock() {
+  catchUp();
   for (Field& field : fields_) {
     for (std::string& value : field.pack(field.packed, field.filters))
       field.define(std::move(value));

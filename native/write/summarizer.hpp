@@ -20,8 +20,9 @@ class Summarizer {
   // Returns false, and changes nothing, unless the log has intact summaries of just these fields.
   bool adopt(const Snapshot& log, std::span<const Block> blocks, size_t kept);
 
-  // `resolver` has entered the record.
+  // It gathers records in batches, so `resolver` is used until `catchUp` or `endBlock`.
   void add(Resolver& resolver, uint64_t record);
+  void catchUp();
   void endBlock();
   // Makes the open block say nothing.
   void spoilBlock();
@@ -52,7 +53,9 @@ class Summarizer {
   };
 
   FieldSet paths_;
-  FieldReader reader_;
+  Layouts layouts_{0};
+  Batch batch_{layouts_, {}};
+  Vectors vectors_{batch_, paths_};
   std::vector<Field> fields_;
   bool blockOpen_ = false;
 };

@@ -2,9 +2,9 @@
 import { writeFileSync } from 'node:fs';
 import { encode, openSequence, Printer } from 'cborseek';
 import * as cbson from 'cborseek/cbson';
-import { openJournal } from 'cborseek/edit';
-import { coded, range, scratch } from '../support/index.mjs';
-import { unsealed } from '../support/logs.mjs';
+import { openJournal, update } from 'cborseek/edit';
+import { coded, range, runScript, scratch } from '../support/index.mjs';
+import { appendTo, recordsOf, unsealed } from '../support/logs.mjs';
 
 const file = scratch();
 
@@ -67,4 +67,39 @@ test('a journal forgets the copies that it has replaced, but not those that it k
 
 test('an array with no room for its holes', () => {
   expect(() => encode(new Array(2 ** 32 - 1))).toThrow(coded('ERR_LIMIT'));
+});
+
+test.each(['', 'within.'])('an update of very many fields, under %j', async (prefix) => {
+  const fields = (step) => Object.fromEntries(range(200_000 / step, (i) => [`k${i * step}`, i * step]));
+  const recordOf = (step) => (prefix ? { within: fields(step) } : fields(step));
+  const path = appendTo(file(), [recordOf(1)]);
+  const $unset = range(100_000, (i) => `${prefix}k${2 * i + 1}`);
+  await update(path, {}, { $unset }, { all: true });
+  expect(Buffer.from(encode(recordsOf(path)[0])).equals(encode(recordOf(2)))).toBe(true);
+});
+
+test('a merge of more equal times than it holds, in a small heap', () => {
+  const path = file();
+  writeFileSync(path, Buffer.concat(Array(1_200_000).fill(encode({ ts: 1_700_000_000 }))));
+  const { stdout } = runScript(
+    `import { merge, openSequence } from 'cborseek';
+    let count = 0;
+    for await (const row of merge([openSequence(process.argv[1]).query()])) count += 'ts' in row;
+    console.log(count);`,
+    { flags: ['--max-old-space-size=32'], args: [path] },
+  );
+  expect(stdout).toBe('1200000\n');
+});
+
+test('quantiles of more numbers than they may keep, over many groups', async () => {
+  const value = (n) => Math.imul(n, 2654435761) >>> 12;
+  const log = openSequence(unsealed(range(120_000, (n) => ({ key: n % 60, value: value(n) }))));
+  const fields = Object.fromEntries([0, 0.5, 0.99].map((q) => [q, { quantile: 'value', q }]));
+  const rows = await log.query({ grain: 4096 }).aggregate({ by: ['key'], fields });
+  expect(rows).toEqual(
+    range(60, (key) => {
+      const sorted = range(2000, (i) => value(60 * i + key)).sort((a, b) => a - b);
+      return { key, 0: sorted[0], 0.5: sorted[999], 0.99: sorted[1979] };
+    }),
+  );
 });

@@ -46,14 +46,18 @@ std::vector<uint64_t> scanned(const std::shared_ptr<const Snapshot>& log, const 
   filter.root = {.op = test.op, .field = filter.fields.add(path)};
   if (test.op != Operator::Exists)
     filter.root.operands.emplace_back(Scalar::text(asBytes(kNeedle)));
-  Selection selection;
-  selection.columns.emplace();
-  RowSink sink(selection, UINT64_MAX);
-  Scan scan(filter, sink, {reverse, 1, 4096}, std::make_shared<Job>());
+  RowSink sink({.columns = std::vector<Projection::Column>()}, UINT64_MAX);
+  // It must take any value, and change no result.
+  const TimeRules times;
+  const Watch::Rules rules{.times = &times, .spelled = {path}};
+  Watch watch(test.op == Operator::Contains ? &rules : nullptr);
+  Scan scan(filter, sink, watch, {reverse, 1, 4096}, std::make_shared<Job>());
   scan.add({log});
 
   std::vector<uint64_t> positions;
-  while (!scan.done()) std::ranges::copy(scan.run().positions, std::back_inserter(positions));
+  while (!scan.done()) {
+    for (const Rows& rows : scan.run()) std::ranges::copy(rows.positions, std::back_inserter(positions));
+  }
   if (reverse) std::ranges::reverse(positions);
   return positions;
 }

@@ -145,3 +145,47 @@ test('a renamed file is known by what `erase` has left of it', async () => {
   await erase(renamed, { n: { $in: [2, 4] } });
   expect((await resume(folder, after)).rows).toEqual(records(5, 6));
 });
+
+describe('in reverse', () => {
+  const reverse = true;
+  const numbers = (rows) => rows.map(({ n }) => n);
+
+  test('each older record comes once while logs grow and are compressed', async () => {
+    const folder = dirname(loneLog(newFile));
+    const [lone, rotated] = ['a', 'b'].map((name) => join(folder, `${name}.cbor`));
+    const rotate = { items: 700 };
+    appendTo(lone, records(0, 1500));
+    appendTo(rotated, records(1500, 4000), { rotate });
+    const spec = { where: { n: { $nin: [2999, 3000, 1499] } }, reverse, limit: 333 };
+    const seen = [];
+    for (let page = { rows: [0] }, round = 0; page.rows.length > 0; round++) {
+      page = await resume(folder, page.after, spec);
+      seen.push(...numbers(page.rows));
+      appendTo(rotated, records(9000, 9100), { rotate });
+      appendTo(join(folder, `new-${round}.cbor`), records(9000, 9001));
+      if (round < 3) appendTo(lone, records(9000, 9010));
+      if (round === 3) {
+ await compress(segmentName(rotated, 0));
+ rmSync(segmentName(rotated, 0), { force: true });
+}
+    }
+    expect(seen).toEqual(range(4000, (n) => 3999 - n).filter((n) => !spec.where.n.$nin.includes(n)));
+  });
+
+  test('records that have expired since are no error, since they are the oldest', async () => {
+    const log = appendTo(loneLog(newFile), records(0, 100), { rotate: { items: 30 } });
+    const { after } = await resume(log, undefined, { reverse, limit: 55 });
+    rmSync(segmentName(log, 0));
+    expect(numbers((await resume(log, after, { reverse })).rows)).toEqual(range(15, (n) => 44 - n));
+    rmSync(segmentName(log, 30));
+    expect((await resume(log, after, { reverse })).rows).toEqual([]);
+  });
+
+  test('a bookmark keeps its direction', async () => {
+    const log = appendTo(newFile(), records(0, 10));
+    const back = await resume(log, undefined, { reverse, limit: 3 });
+    const forth = await resume(log, undefined, { limit: 3 });
+    await expect(resume(log, back.after)).rejects.toEqual(coded('ERR_INVALID_ARGUMENT'));
+    await expect(resume(log, forth.after, { reverse })).rejects.toEqual(coded('ERR_INVALID_ARGUMENT'));
+  });
+});

@@ -1,6 +1,6 @@
 // The logs and the queries of scan.cpp.
 import { readFileSync, writeFileSync } from 'node:fs';
-import { compress, createWriter } from 'cborseek';
+import { compress, createWriter, Diagnosis } from 'cborseek';
 import { event } from '../../bench/events.mjs';
 import { lowerAggregate } from '../../dist/query/aggregate.js';
 import { encodeRequest } from '../../dist/query/request.js';
@@ -21,7 +21,7 @@ const fields = {
   p99: { quantile: 'http.ms', q: 0.99 },
 };
 
-/** Each is a query, and perhaps its aggregate. */
+/** Each is a query, and perhaps its aggregate or another output. */
 const QUERIES = {
   rows: [{}],
   columns: [{ where: { 'http.ms': { $gt: 50 } }, select: ['ts', 'http.path', 'tags'] }],
@@ -33,16 +33,22 @@ const QUERIES = {
   sorted: [{ orderBy: 'trace' }],
   count: [{ where: { ...errors, service: 'api' } }, {}],
   groups: [{}, { by: ['service', { path: 'ts', bucket: 600_000 }], fields }],
+  'many-groups': [{}, { by: ['trace'], fields: { ms: { distinct: 'http.ms' } } }],
+  'first-groups': [{ limit: RECORDS / 2, diagnosis: new Diagnosis() }, { by: ['service'], fields }],
+  printed: [{ where: { 'http.ms': { $gt: 5 } }, diagnosis: new Diagnosis() }, { name: 'text', format: 'ndjson' }],
+  'printed-in-order': [{ orderBy: 'http.ms', select: ['ts'] }, { name: 'text', format: 'pretty' }],
+  header: [{}, { name: 'header' }],
   'too-many-groups': [{}, { by: ['trace'], maxGroups: RECORDS - 1 }],
 };
 
 /** Writes the requests into a folder, and returns their paths: for one thread, then for several. */
 export function writeRequests(folder) {
-  return Object.entries(QUERIES).flatMap(([name, [query, aggregate]]) =>
+  return Object.entries(QUERIES).flatMap(([name, [query, wanted = { name: 'rows' }]]) =>
     [1, 4].map((threads) => {
       const path = `${folder}/${name}.${threads}.request`;
       const settings = settingsOf({ ...query, threads, grain: GRAIN });
-      writeFileSync(path, encodeRequest(settings, aggregate && lowerAggregate(aggregate, 'ms')));
+      const output = wanted.name ? wanted : lowerAggregate(wanted, settings);
+      writeFileSync(path, encodeRequest({ ...settings, output }));
       return path;
     }),
   );

@@ -8,6 +8,7 @@
 #include <iostream>
 #include <thread>
 
+#include "outputs/outputs.hpp"
 #include "query/run/execution.hpp"
 #include "read/open_source.hpp"
 #include "tools/compress/compress.hpp"
@@ -39,13 +40,12 @@ class Query {
  public:
   Query(const std::shared_ptr<const Snapshot>& log, const Buffer& request, uint64_t parts,
         bool async)
-      : execution_(request.view(), job_), async_(async) {
-    constexpr uint64_t kPartRecords = 1500;
-    for (uint64_t k = 0; k < parts; ++k) {
-      const uint64_t n = execution_.request.options.reverse ? parts - 1 - k : k;
-      const uint64_t end = n + 1 < parts ? (n + 1) * kPartRecords : kOpenEnd;
-      execution_.scan.add({log, {n * kPartRecords, end}});
-    }
+      : execution_(request.view(), job_, makeSink),
+        log_(log),
+        parts_(parts),
+        reverse_(Request(request.view()).options.reverse),
+        async_(async) {
+    addParts();
   }
 
   // The bytes of its rows, and then the code of the error that ended them.
@@ -53,8 +53,9 @@ class Query {
     std::string rows;
     try {
       try {
-        while (!execution_.scan.done()) rows += asText(round().bytes.view());
-        rows += asText(execution_.sink->finish().bytes.view());
+        while (advance()) {
+          for (const Rows& piece : round()) rows += asText(piece.bytes.view());
+        }
       } catch (const FailureInFile& failure) {
         std::rethrow_exception(failure.cause);
       }
@@ -73,17 +74,38 @@ class Query {
   }
 
  private:
-  Rows round() {
-    if (!async_) return execution_.scan.run();
+  void addParts() {
+    constexpr uint64_t kPartRecords = 1500;
+    const bool descends = reverse_ && execution_.picks().empty();
+    for (uint64_t k = 0; k < parts_; ++k) {
+      const uint64_t n = descends ? parts_ - 1 - k : k;
+      execution_.add({log_, {n * kPartRecords, n + 1 < parts_ ? (n + 1) * kPartRecords : kOpenEnd}});
+    }
+  }
+
+  bool advance() {
+    if (execution_.state() == Execution::State::WantsParts) execution_.endPass();
+    if (execution_.state() == Execution::State::WantsPass) {
+      execution_.startPass();
+      addParts();
+    }
+    return execution_.state() != Execution::State::Done;
+  }
+
+  Round round() {
+    if (!async_ || !execution_.isScanning()) return execution_.run();
     const auto ended = std::make_shared<std::promise<void>>();
     std::future<void> end = ended->get_future();
-    execution_.scan.start([ended] { ended->set_value(); });
+    execution_.start([ended] { ended->set_value(); });
     end.wait();
-    return execution_.scan.endRound();
+    return execution_.endRound();
   }
 
   std::shared_ptr<Job> job_ = std::make_shared<Job>();
   Execution execution_;
+  std::shared_ptr<const Snapshot> log_;
+  uint64_t parts_;
+  bool reverse_;
   bool async_;
   // Relaxed, since an order that the test added could hide a race.
   std::atomic<bool> ended_ = false;

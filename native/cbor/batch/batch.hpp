@@ -30,20 +30,17 @@ class Batch {
     uint8_t revision = 0;
   };
 
-  // `resolver` and `layouts` must outlive it.
-  Batch(Resolver& resolver, Layouts& layouts, const Home& common)
-      : home(common), resolver_(resolver), layouts_(layouts) {
-    // A dictionary's ids, which layouts compare, mean something else in each source.
-    layouts.renumber();
-  }
+  // `layouts` must outlive it.
+  Batch(Layouts& layouts, const Home& common) : home(common), layouts_(layouts) {}
 
   void clear() { size_ = bytes_ = 0; }
-  // Empties the batch, for records from this offset on.
-  void start(uint64_t offset) {
+  // Empties the batch, for records from this offset on. `resolver` is used until it is next emptied.
+  void start(Resolver& resolver, uint64_t offset) {
     clear();
+    resolver_ = &resolver;
     layouts_.startRun();
-    resolver_.reader().scanFrom(offset);
-    window_ = resolver_.reader().window();
+    resolver_->reader().scanFrom(offset);
+    window_ = resolver_->reader().window();
   }
 
   // Whether a record at this offset can join the others.
@@ -70,7 +67,7 @@ class Batch {
   size_t size() const { return size_; }
   const Record& operator[](Row row) const { return records_[row]; }
   const Window& window() const { return window_; }
-  Resolver& resolver() const { return resolver_; }
+  Resolver& resolver() const { return *resolver_; }
   const Layouts& layouts() const { return layouts_; }
 
   // The bytes of a record that has a layout.
@@ -81,7 +78,7 @@ class Batch {
   // Readies the resolver for a record, which any error is then about.
   CBORSEEK_INLINE Place enter(Row row) {
     blamed = records_[row].position;
-    resolver_.enter(home.item.value_or(records_[row].offset));
+    resolver_->enter(home.item.value_or(records_[row].offset));
     return placeAt(records_[row].offset);
   }
   Place placeAt(uint64_t offset) const {
@@ -98,7 +95,7 @@ class Batch {
   static constexpr uint64_t kMostBytes = uint64_t{128} << 10;
   static constexpr uint64_t kMargin = uint64_t{2} << 10;
 
-  Resolver& resolver_;
+  Resolver* resolver_ = nullptr;
   Layouts& layouts_;
   Window window_;
   std::array<Record, kBatchRows> records_{};

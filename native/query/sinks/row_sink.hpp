@@ -11,9 +11,9 @@ struct Projection {
     size_t field;
   };
 
-  FieldSet fields;
+  FieldSet fields{};
   // Without columns, a row is the whole record.
-  std::optional<std::vector<Column>> columns;
+  std::optional<std::vector<Column>> columns{};
   bool missingAsNull = false;
 };
 
