@@ -98,15 +98,21 @@ export function streams({ name }: Output): boolean {
   return name === 'rows' || name === 'columns' || name === 'text';
 }
 
+function grainOf({ output, columns, threads }: Settings): number {
+  if (!streams(output)) return GRAIN;
+  // Each batch of columns costs its consumer the same, however few rows it has.
+  const scale = output.name === 'columns' && columns ? 3 : 1;
+  return scale * Math.max(GRAIN / 4, Math.min(GRAIN, Math.floor(ROW_BYTES_AT_ONCE / threads)));
+}
+
 /** @internal */
 export function encodeRequest(settings: Settings): Uint8Array {
   const { threads, columns, order, limit, output } = settings;
-  const share = streams(output) ? Math.floor(ROW_BYTES_AT_ONCE / threads) : GRAIN;
   const keys = order.map(([path, descending]) => ({ path, descending }));
   return encode({
     reverse: settings.range.reverse,
     threads,
-    grain: settings.grain ?? Math.max(GRAIN / 4, Math.min(GRAIN, share)),
+    grain: settings.grain ?? grainOf(settings),
     testsAll: settings.testsAll,
     missingAsNull: settings.missingAsNull,
     columns: columns?.map(([name, path]) => ({ name, path })),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/vector.hpp"
 #include "cbor/value/scalar.hpp"
 
 namespace cborseek {
@@ -18,9 +19,15 @@ struct Cell {
       return {Type::Other};
     const uint8_t* bytes = window.data() + at;
     if (isShortText(bytes[0])) return ofText(bytes + 1, bytes[0] - size_t{kEmptyText});
+    if (bytes[0] < initialByte(Kind::Unsigned, 28)) {
+      // With no branch on its width, which is all but random.
+      const uint64_t wide = swapBytes(load<uint64_t>(bytes + 1)) >> (64 - (8U << (bytes[0] & 3)));
+      const uint64_t isSmall = bytes[0] < 24 ? UINT64_MAX : 0;
+      const uint64_t number = (bytes[0] & isSmall) | (wide & ~isSmall);
+      return {number <= INT64_MAX ? Type::Integer : Type::Other, 0, number};
+    }
     const Head head = parseHead(bytes, 0);
-    if (head.kind <= Kind::Negative && head.argument <= INT64_MAX)
-      return {Type::Integer, 0, head.kind == Kind::Negative ? ~head.argument : head.argument};
+    if (head.kind == Kind::Negative && head.argument <= INT64_MAX) return {Type::Integer, 0, ~head.argument};
     if (head.kind == Kind::Float)
       return {Type::Float, head.size, std::bit_cast<uint64_t>(head.number())};
     if (head.isDefinite(Kind::Text) &&
@@ -36,6 +43,14 @@ struct Cell {
   int64_t integer() const { return static_cast<int64_t>(bits); }
   double real() const { return std::bit_cast<double>(bits); }
   ByteView text() const { return {std::bit_cast<const uint8_t*>(bits), size}; }
+
+  // For text of up to `kSlack` bytes.
+  CBORSEEK_INLINE bool isShortAscii() const {
+    const auto half = [&](size_t at) {
+      return Vector::at(text().data() + at) & Vector::at(maskOfLength(size) + at);
+    };
+    return (half(0) | half(Vector::kSize)).highBits() == 0;
+  }
 
   // Calls `use(Scalar)` for a cell that is neither `Missing` nor `Other`. Each type has a call of
   // its own, so that a general rule, once inlined, becomes the code for that type.

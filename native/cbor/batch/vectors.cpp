@@ -8,24 +8,31 @@ void Vectors::fill() {
   if (count == 0 || rows().empty()) return;
   cells_.resize(count * kBatchRows);
   const ByteView window = batch_.window().bytes;
-  const uint64_t origin = batch_.window().begin;
 
+  // The rows whose layouts say where all the fields are.
+  struct Located {
+    const FieldReader::Answer* answers;
+    const uint16_t* starts;
+    size_t offset;
+    Row row;
+  };
+  std::array<Located, kBatchRows> located;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  size_t known = 0;
   for (const Row row : rows()) {
     const Batch::Record& record = batch_[row];
     const FieldReader::Study* study =
         record.fit != nullptr ? reader_.studyOf(record.offset, batch_.layouts(), *record.fit)
                               : nullptr;
-    if (study == nullptr || !study->isSettled) [[unlikely]] {
-      fillBySearch(row);
-      continue;
-    }
-    const size_t start = record.offset - origin;
-    Cell* cell = &cells_[row];
-    for (const FieldReader::Answer answer : std::span(study->answers.data(), count)) {
-      *cell = answer.kind == Kind::Found
-                  ? Cell::of(window, start + record.fit->offsetOf(answer.spot))
-                  : Cell();
-      cell += kBatchRows;
+    if (study == nullptr || !study->isSettled) fillBySearch(row);
+    else located[known++] = {study->answers.data(), record.fit->starts, record.offset - batch_.window().begin, row};
+  }
+
+  // A field at a time, since its values are mostly of one type.
+  for (size_t field = 0; field < count; ++field) {
+    Cell* cells = &cells_[field * kBatchRows];
+    for (const auto& [answers, starts, offset, row] : std::span(located).first(known)) {
+      const auto [kind, spot] = answers[field];
+      cells[row] = kind == Kind::Found ? Cell::of(window, offset + starts[spot.step] + spot.distance) : Cell();
     }
   }
 }

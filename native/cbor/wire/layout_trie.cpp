@@ -100,6 +100,9 @@ bool LayoutTrie::learn(ByteView record, uint32_t weight) {
     }
     Node& node = nodes_[at];
     node.weight += weight;
+    ++node.votes;
+    if (node.lead == 0) node.usual = *value;
+    node.lead = node.usual == *value ? node.lead + 1 : node.lead - 1;
     node.onlyShortText = node.onlyShortText && isShortText(*value);
     if (node.fixed && node.fixed != fixed) {
       node.fixed.reset();
@@ -113,6 +116,16 @@ std::vector<LayoutStep> LayoutTrie::compile() const {
   std::vector<LayoutStep> steps;
   compileChildren(nodes_[0], steps);
   return steps;
+}
+
+// Guessing a size lets the next step start before the byte has come, which pays if the guess is
+// right four times in five.
+void LayoutTrie::setTail(LayoutStep& step, const Node& node) {
+  step.usual = node.usual;
+  step.usualHop = kHops[node.usual];
+  const bool isScalar = step.usualHop.change == -1 && step.usualHop.inside == 0;
+  step.tail = isScalar && 5 * uint64_t{node.lead} >= 3 * uint64_t{node.votes} ? LayoutStep::Tail::Usual
+              : node.onlyShortText ? LayoutStep::Tail::ShortText : LayoutStep::Tail::Value;
 }
 
 void LayoutTrie::compileChildren(const Node& node, std::vector<LayoutStep>& steps) const {
@@ -135,8 +148,7 @@ void LayoutTrie::compileChildren(const Node& node, std::vector<LayoutStep>& step
         std::ranges::copy(fixed->mask, step.mask.begin() + step.size);
         step.size += fixed->size;
       }
-      if (last->hasValue && !last->fixed)
-        step.tail = last->onlyShortText ? LayoutStep::Tail::ShortText : LayoutStep::Tail::Value;
+      if (last->hasValue && !last->fixed) setTail(step, *last);
       if (step.tail != LayoutStep::Tail::None || last->children.size() != 1 ||
           step.size + nodes_[last->children[0]].bytes.size() > kLongestEdge)
         break;

@@ -12,8 +12,9 @@ namespace cborseek {
 struct LayoutStep {
   static constexpr size_t kWidth = 32;
 
-  // `ShortText` passes any value, but text of under 24 bytes soonest.
-  enum class Tail : uint8_t { None, ShortText, Value };
+  // All but `None` pass any value. `ShortText` passes text of under 24 bytes soonest, and `Usual` a
+  // scalar that starts with the byte `usual`.
+  enum class Tail : uint8_t { None, ShortText, Usual, Value };
 
   std::array<uint8_t, kWidth> bytes{};
   std::array<uint8_t, kWidth> mask{};
@@ -24,6 +25,8 @@ struct LayoutStep {
   // How far back is the step that led here, or 0.
   uint16_t parent = 0;
   Tail tail = Tail::None;
+  uint8_t usual = 0;
+  Hop usualHop{};
   bool endsRecord = false;
   // If it does: whether the bytes that the walk compared may have held a tag.
   bool mayHaveTags = false;
@@ -68,6 +71,10 @@ class LayoutTrie {
     std::optional<FixedHead> fixed{};
     uint32_t weight = 0;
     bool onlyShortText = true;
+    // A vote on the first byte of its value: the leader, its lead over all others, and the votes.
+    uint8_t usual = 0;
+    uint32_t lead = 0;
+    uint32_t votes = 0;
     // On the way here.
     bool mayHaveTags = false;
     std::vector<uint16_t> children{};
@@ -75,6 +82,7 @@ class LayoutTrie {
 
   size_t cutMap(ByteView record, size_t from, size_t at, unsigned depth);
   void cutBytes(ByteView bytes, bool hasValue);
+  static void setTail(LayoutStep& step, const Node& node);
   void compileChildren(const Node& node, std::vector<LayoutStep>& steps) const;
 
   unsigned depth_;

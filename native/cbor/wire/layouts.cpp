@@ -39,6 +39,14 @@ CBORSEEK_INLINE size_t passValue(ByteView window, size_t at, unsigned& inside) {
   }
 }
 
+// A branch, since reading a length that is not needed would make the next step wait for it.
+CBORSEEK_INLINE size_t passUsual(const LayoutStep& step, const uint8_t* value, size_t at) {
+  const size_t end = at + step.size + step.usualHop.size;
+  if (step.usualHop.lengthMask == 0) [[likely]]
+    return end;
+  return end + value[at + 1];
+}
+
 }  // namespace
 
 // Each step waits for the size of the value before it, so that is got by the shortest way.
@@ -57,6 +65,8 @@ CBORSEEK_INLINE bool Layouts::walk(ByteView window, uint16_t* starts, Fit& fit) 
     const uint8_t* value = bytes + step->size;
     if (step->tail == LayoutStep::Tail::ShortText && isShortText(value[at]))
       at = at + step->size + 1 - kEmptyText + value[at];
+    else if (step->tail == LayoutStep::Tail::Usual && value[at] == step->usual)
+      at = passUsual(*step, value, at);
     else if (step->tail != LayoutStep::Tail::None) at = passValue(window, at + step->size, inside);
     else at += step->size;
     if (step->endsRecord) {

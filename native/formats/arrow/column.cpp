@@ -110,24 +110,65 @@ CBORSEEK_INLINE bool Column::addScalar(const Scalar& value) {
 }
 
 void Column::add(Vectors& matches, size_t field) {
+  const Selection& rows = matches.rows();
   const Cell* cells = matches[field];
-  for (const Row row : matches.rows()) {
-    const Cell cell = cells[row];
-    if (cell.type <= Cell::Type::Null) {
+  const Row* next = rows.begin();
+  while (next != rows.end()) {
+    next = addRun(cells, next, rows.end());
+    if (next == rows.end()) return;
+    const Row row = *next++;
+    if (cells[row].type <= Cell::Type::Null) {
       addNull();
-      continue;
-    }
-    // The general way says what is wrong with any other.
-    const bool isPlain = cell.type != Cell::Type::Other && type_->kind < Json &&
-                         (cell.type != Cell::Type::Text || utf8::isAscii(cell.text()));
-    if (isPlain && cell.withScalar([&](const Scalar& value) { return addScalar(value); })) {
+    } else if (isPlain(cells[row]) && cells[row].withScalar([&](const Scalar& value) { return addScalar(value); })) {
       mark(true);
-      continue;
+    } else {
+      // The general way says what is wrong with a value.
+      FieldReader& reader = matches.open(row);
+      if (const Found found = reader.find(field); found.places.empty()) addNull();
+      else withField(reader, found, [&](FieldReader& within, Place place) { add(within, place); });
     }
-    FieldReader& reader = matches.open(row);
-    if (const Found found = reader.find(field); found.places.empty()) addNull();
-    else withField(reader, found, [&](FieldReader& within, Place place) { add(within, place); });
   }
+}
+
+bool Column::isPlain(Cell cell) const {
+  return cell.type != Cell::Type::Other && type_->kind < Json &&
+         (cell.type != Cell::Type::Text || utf8::isAscii(cell.text()));
+}
+
+// Copies the cells that already are what the column holds, and returns the first row that is not.
+const Row* Column::addRun(const Cell* cells, const Row* first, const Row* end) {
+  const auto most = static_cast<size_t>(end - first);
+  const Row* row = first;
+  if (type_->kind == Text) {
+    uint8_t* offsets = offsets_.room(most * sizeof(int32_t));
+    uint8_t* const start = values_.room((most + 1) * Cell::kSlack);
+    const size_t before = values_.size();
+    size_t size = 0;
+    for (; row != end && before < INT32_MAX / 2; ++row, offsets += sizeof(int32_t)) {
+      const Cell cell = cells[*row];
+      if (cell.type != Cell::Type::Text || cell.size > Cell::kSlack || !cell.isShortAscii()) break;
+      std::memcpy(start + size, cell.text().data(), Cell::kSlack);
+      size += cell.size;
+      store(offsets, static_cast<int32_t>(before + size));
+    }
+    values_.commit(size);
+    offsets_.commit(static_cast<size_t>(row - first) * sizeof(int32_t));
+  } else if (type_->width == sizeof(uint64_t) && (type_->kind == Signed || type_->kind == Float)) {
+    const Cell::Type held = type_->kind == Float ? Cell::Type::Float : Cell::Type::Integer;
+    uint8_t* values = values_.room(most * sizeof(uint64_t));
+    for (; row != end && cells[*row].type == held; ++row, values += sizeof(uint64_t))
+      store(values, cells[*row].bits);
+    values_.commit(static_cast<size_t>(row - first) * sizeof(uint64_t));
+  }
+  endRows(static_cast<size_t>(row - first));
+  return row;
+}
+
+void Column::endRows(size_t count) {
+  for (; count != 0 && length_ % 8 != 0; --count) mark(true);
+  if (count >= 8) std::memset(validity_.extend(count / 8), UINT8_MAX, count / 8);
+  length_ += count / 8 * 8;
+  for (count %= 8; count != 0; --count) mark(true);
 }
 
 void Column::add(FieldReader& fields, Place place) {

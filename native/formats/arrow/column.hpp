@@ -50,10 +50,8 @@ class Column {
   void addNull();
   // Adds a field of each selected row.
   void add(Vectors& matches, size_t field);
-  // Ends rows of a struct whose children have each been given so many values.
-  void endRows(size_t count) {
-    while (count-- != 0) mark(true);
-  }
+  // Marks so many values as present. For a struct, each child has been given as many.
+  void endRows(size_t count);
   // Empties it, and keeps its memory.
   void clear();
 
@@ -69,6 +67,8 @@ class Column {
     if (index % 8 == 0) bits.push(0);
     bits.data()[index / 8] |= static_cast<uint8_t>(static_cast<unsigned>(value) << (index % 8));
   }
+  bool isPlain(Cell cell) const;
+  const Row* addRun(const Cell* cells, const Row* first, const Row* end);
   bool addScalar(const Scalar& value);
   bool addInteger(const Scalar& number);
   bool addFloat(const Scalar& number);

@@ -3,33 +3,28 @@
 #include "query/groups/group_keys.hpp"
 
 namespace cborseek {
-namespace {
 
-// Calls `visit(index)` for each of `numbers` whose key was new to a table that had `known` keys.
-template <class Visit>
-void forEachNew(std::span<const uint32_t> numbers, size_t known, Visit visit) {
-  for (size_t index = 0; index < numbers.size(); ++index) {
-    if (numbers[index] != known) continue;
-    visit(index);
-    ++known;
+void DistinctValues::count() {
+  for (size_t part = 0; part < kPartitions; ++part) {
+    const std::unique_ptr<KeyTable> table = std::move(tables[part]);
+    for (size_t value = 0; table && value < table->size(); ++value) {
+      const auto id = load<GroupId>(table->keys()[value].data());
+      std::vector<uint32_t>& ofGroups = counts.at(id.partition());
+      if (id.number() >= ofGroups.size()) ofGroups.resize(id.number() + size_t{1});
+      ++ofGroups[id.number()];
+    }
   }
 }
 
-}  // namespace
-
-void DistinctColumn::add(Vectors& matches, std::span<const uint32_t> groups, const KeyStore& keys) {
-  values_.clear();
-  owners_.clear();
-  Buffer& out = values_.open();
+void DistinctColumn::add(Vectors& matches, std::span<const uint32_t> groups) {
+  Buffer& out = recent_.open();
   const uint32_t* group = groups.data();
   const auto addValue = [&](auto append) {
     const size_t start = out.size();
-    appendWithSlack(out, keys[*group]);
-    const size_t value = out.size();
+    out.appendLittle(*group, sizeof(GroupId));
     append();
-    if (out.data()[value] == initialByte(Kind::Simple, simple::kNull)) return out.truncate(start);
-    values_.endKey();
-    owners_.push_back(*group);
+    if (out.data()[start + sizeof(GroupId)] == initialByte(Kind::Simple, simple::kNull)) out.truncate(start);
+    else recent_.endKey();
   };
   for (const Row row : matches.rows()) {
     if (const Cell cell = matches[metric_.field][row]; cell.type == Cell::Type::Other) {
@@ -41,36 +36,30 @@ void DistinctColumn::add(Vectors& matches, std::span<const uint32_t> groups, con
     }
     ++group;
   }
-
-  const size_t known = recent_.size();
-  values_.hashAll(hashed_);
-  recent_.number(hashed_, numbers_);
-  forEachNew(numbers_, known, [&](size_t index) { groupOf_.push_back(owners_[index]); });
 }
 
-void DistinctColumn::handIn() {
+void DistinctColumn::handIn(std::span<const GroupId> ids) {
   constexpr uint64_t kMostBytes = uint64_t{1} << 30;
-  all_.tables.distribute(
-      recent_.keys(), [&](std::unique_ptr<KeyTable>& table, auto keys, auto own) {
-        if (!table) table = std::make_unique<KeyTable>();
-        const size_t known = table->size();
-        const uint64_t bytes = table->bytes();
-        table->number(keys, numbers_);
-        forEachNew(numbers_, known, [&](size_t index) { ++counts_[groupOf_[own[index]]]; });
-        if ((all_.bytes += table->bytes() - bytes) > kMostBytes) {
-          throw Error(code::kLimit, "the distinct values of `" + metric_.name +
-                                        "` take over 1 GiB; narrow the query");
-        }
-      });
+  uint8_t* value = recent_.open().data();
+  for (size_t number = 0; number < recent_.size(); value += recent_[number++].size())
+    store(value, ids[load<uint32_t>(value)]);
+
+  std::vector<uint32_t> numbers;
+  all_.tables.distribute(recent_, [&](size_t part, auto keys, auto /*theirs*/) {
+    std::unique_ptr<KeyTable>& table = all_.tables[part];
+    if (!table) table = std::make_unique<KeyTable>();
+    const uint64_t bytes = table->bytes();
+    table->number(keys, numbers);
+    if ((all_.bytes += table->bytes() - bytes) <= kMostBytes) return;
+    throw Error(code::kLimit,
+                "the distinct values of `" + metric_.name + "` take over 1 GiB; narrow the query");
+  });
   recent_.clear();
-  groupOf_.clear();
 }
 
-void DistinctColumn::merge(std::span<const uint32_t> groups, const MetricColumn& other,
-                           std::span<const uint32_t> theirs) {
-  const std::vector<uint64_t>& counts = static_cast<const DistinctColumn&>(other).counts_;
-  for (size_t index = 0; index < groups.size(); ++index)
-    counts_[groups[index]] += counts[theirs[index]];
+bool DistinctColumn::settle(size_t partition) {
+  counts_ = std::move(all_.counts.at(partition));
+  return true;
 }
 
 }  // namespace cborseek

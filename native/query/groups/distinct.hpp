@@ -8,32 +8,23 @@ namespace cborseek {
 // values are partitioned by their own hash, so that threads share even the work of one group.
 class DistinctColumn final : public MetricColumn {
  public:
-  DistinctColumn(const Metric& metric, Pass::Values& all) : metric_(metric), all_(all) {}
+  DistinctColumn(const Metric& metric, DistinctValues& all) : metric_(metric), all_(all) {}
 
-  void resize(size_t groups) override { counts_.resize(groups); }
-  void add(Vectors& matches, std::span<const uint32_t> groups, const KeyStore& keys) override;
+  void add(Vectors& matches, std::span<const uint32_t> groups) override;
   size_t held() const override { return recent_.size(); }
-  void handIn() override;
-  void merge(std::span<const uint32_t> groups, const MetricColumn& other,
-             std::span<const uint32_t> theirs) override;
+  void handIn(std::span<const GroupId> ids) override;
+  bool settle(size_t partition) override;
   Scalar figureOf(size_t group, Buffer& /*storage*/) const override {
-    return Scalar::integer(counts_[group]);
+    return Scalar::integer(group < counts_.size() ? counts_[group] : 0);
   }
 
  private:
   const Metric& metric_;
-  Pass::Values& all_;
-  // By group: how many of its values this column was the first to hand in.
-  std::vector<uint64_t> counts_;
-  // Those that it has not handed in yet, and the group of each.
-  KeyTable recent_;
-  std::vector<uint32_t> groupOf_;
-
-  // Of one batch.
-  KeyStore values_;
-  std::vector<uint32_t> owners_;
-  std::vector<HashedKey> hashed_;
-  std::vector<uint32_t> numbers_;
+  DistinctValues& all_;
+  // The values that it has not handed in yet, each after the number of its group.
+  KeyStore recent_;
+  // By group, once it is settled.
+  std::vector<uint32_t> counts_;
 };
 
 }  // namespace cborseek

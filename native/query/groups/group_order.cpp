@@ -85,23 +85,19 @@ class Sorting {
 
 }  // namespace
 
-Buffer sortGroups(const Aggregation& aggregation, const Groups& groups, uint8_t partition) {
+Buffer sortGroups(const Aggregation& aggregation, const Groups& groups, size_t partition) {
   Sorting sorting(aggregation, groups);
   KeySorter sorter(aggregation.limit);
   for (size_t group = 0; group < groups.size(); ++group) {
     if (!sorter.bound().empty() && sorting.isPast(sorter.bound(), group)) continue;
     Buffer& key = sorting.keyOf(group);
-    while (key.size() + 1 + sizeof(uint32_t) < KeySorter::kPrefixBytes) key.push(0);
-    key.push(partition);
-    key.appendLittle(group, sizeof(uint32_t));
+    while (key.size() + sizeof(GroupId) < KeySorter::kPrefixBytes) key.push(0);
+    store(key.extend(sizeof(GroupId)), GroupId(partition, group));
     sorter.add(key.view());
   }
   return sorter.takeSorted();
 }
 
-std::pair<uint8_t, uint32_t> groupOfSortKey(ByteView key) {
-  const ByteView end = key.last(1 + sizeof(uint32_t));
-  return {end[0], load<uint32_t>(&end[1])};
-}
+GroupId groupOfSortKey(ByteView key) { return load<GroupId>(key.last(sizeof(GroupId)).data()); }
 
 }  // namespace cborseek

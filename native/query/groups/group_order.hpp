@@ -6,9 +6,9 @@
 namespace cborseek {
 
 // A run for a `Ranking`, of the groups that are within the limit.
-Buffer sortGroups(const Aggregation& aggregation, const Groups& groups, uint8_t partition);
+Buffer sortGroups(const Aggregation& aggregation, const Groups& groups, size_t partition);
 
-// The partition and the number of the group that a key of such a run stands for.
-std::pair<uint8_t, uint32_t> groupOfSortKey(ByteView key);
+// The group that a key of such a run stands for.
+GroupId groupOfSortKey(ByteView key);
 
 }  // namespace cborseek

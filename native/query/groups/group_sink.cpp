@@ -17,6 +17,7 @@ class GroupSink::GroupIntake final : public Intake {
     constexpr size_t kMostHeld = size_t{1} << 14;
     constexpr uint64_t kMostKeyBytes = uint64_t{4} << 20;
     own_->add(matches, sink_.aggregation_.keys.empty() ? keys_.ofValues({}) : keys_.of(matches));
+    records_ += matches.rows().size();
     if (own_->held() >= kMostHeld || own_->keys().bytes() >= kMostKeyBytes) merge();
     return {};
   }
@@ -32,17 +33,23 @@ class GroupSink::GroupIntake final : public Intake {
 
   void merge() override {
     Gathered& all = *sink_.gathered_;
-    const uint64_t most = sink_.aggregation_.maxGroups;
-    own_->handIn();
-    all.groups.distribute(own_->keys(), [&](std::unique_ptr<Groups>& part, auto keys, auto theirs) {
+    const uint64_t most = std::min(sink_.aggregation_.maxGroups, GroupId::kMost);
+    std::vector<GroupId> ids(own_->size());
+    all.groups.distribute(own_->keys(), [&](size_t number, auto keys, auto theirs) {
+      std::unique_ptr<Groups>& part = all.groups[number];
       if (!part) part = sink_.newGroups();
       const size_t known = part->size();
-      part->merge(*own_, keys, theirs);
+      const std::span<const uint32_t> ours = part->merge(*own_, keys, theirs);
+      for (size_t index = 0; index < ours.size(); ++index) ids[theirs[index]] = {number, ours[index]};
       if ((all.count += part->size() - known) <= most) return;
       throw Error(code::kLimit, "there are more than " + std::to_string(most) +
                                     " groups; narrow the query, or raise `maxGroups`");
     });
-    own_->clear();
+    own_->handIn(ids);
+    // Where keys seldom repeat, looking for them twice is a waste. That may change, so it looks again.
+    constexpr uint64_t kMergesPerLook = 8;
+    const bool hasRepeats = own_->size() < std::exchange(records_, 0) / 2;
+    own_->clear(hasRepeats || ++merges_ % kMergesPerLook == 0);
   }
 
   void addEmptyGroup() { own_->addCount(keys_.ofValues({}), 0); }
@@ -51,6 +58,9 @@ class GroupSink::GroupIntake final : public Intake {
   GroupSink& sink_;
   GroupKeys keys_;
   std::unique_ptr<Groups> own_;
+  // Since the last merge.
+  uint64_t records_ = 0;
+  uint64_t merges_ = 0;
 };
 
 GroupSink::GroupSink(Aggregation aggregation)
@@ -63,7 +73,7 @@ void GroupSink::startPass() {
   gathered_->pass.room = aggregation_.mostKept;
   for (const Metric& metric : aggregation_.metrics) {
     const bool isDistinct = metric.measure == Metric::Measure::Distinct;
-    gathered_->pass.values.push_back(isDistinct ? std::make_unique<Pass::Values>() : nullptr);
+    gathered_->pass.values.push_back(isDistinct ? std::make_unique<DistinctValues>() : nullptr);
   }
   if (!aggregation_.keys.empty()) return;
   // With no keys there is one group, even of no records.
@@ -80,10 +90,14 @@ std::unique_ptr<Groups> GroupSink::newGroups() const {
 std::unique_ptr<Sink::Intake> GroupSink::intake() { return std::make_unique<GroupIntake>(*this); }
 
 size_t GroupSink::held() const {
-  // Choosing among so many numbers takes about as long as sorting one group.
+  // Choosing among so many numbers, or counting so many bytes of distinct values, takes about as
+  // long as sorting one group.
   constexpr int64_t kNumbersPerGroup = 32;
+  constexpr uint64_t kBytesPerGroup = 2048;
   if (isRanked_) return ranking_.size();
-  return gathered_->count +
+  uint64_t distinctBytes = 0;
+  for (const auto& values : gathered_->pass.values) distinctBytes += values ? values->bytes.load() : 0;
+  return gathered_->count + distinctBytes / kBytesPerGroup +
          static_cast<size_t>((aggregation_.mostKept - gathered_->pass.room) / kNumbersPerGroup);
 }
 
@@ -94,11 +108,13 @@ bool GroupSink::endPass(const Workers& workers) {
   const Workers enough{workers.job, held() <= kFewGroups ? 1 : workers.threads};
   Partitions<Groups>& groups = gathered_->groups;
   earlier_.reset();
-  gathered_->pass.values.clear();
+  for (const std::unique_ptr<DistinctValues>& values : gathered_->pass.values) {
+    if (values) values->count();
+  }
 
   std::atomic<bool> isSettled = true;
-  enough.forEach(groups.kCount, [&](size_t part, size_t /*seat*/) {
-    if (groups[part] && !groups[part]->settle()) isSettled = false;
+  enough.forEach(kPartitions, [&](size_t part, size_t /*seat*/) {
+    if (groups[part] && !groups[part]->settle(part)) isSettled = false;
   });
   if (!isSettled) {
     if (++passes_ == kMostPasses)
@@ -107,10 +123,10 @@ bool GroupSink::endPass(const Workers& workers) {
     return false;
   }
 
-  enough.forEach(groups.kCount, [&](size_t part, size_t /*seat*/) {
+  enough.forEach(kPartitions, [&](size_t part, size_t /*seat*/) {
     if (!groups[part]) return;
     groups[part]->close();
-    Buffer run = sortGroups(aggregation_, *groups[part], static_cast<uint8_t>(part));
+    Buffer run = sortGroups(aggregation_, *groups[part], part);
     const std::scoped_lock lock(mutex_);
     ranking_.add(std::move(run));
   });
@@ -124,8 +140,8 @@ Round GroupSink::nextRows() {
   if (ranking_.size() == 0) return round;
   Rows& rows = round.emplace_back();
   while (ranking_.size() != 0 && rows.bytes.size() < kRoundBytes) {
-    const auto [part, group] = groupOfSortKey(ranking_.pop());
-    appendRow(*gathered_->groups[part], group, rows.bytes);
+    const GroupId id = groupOfSortKey(ranking_.pop());
+    appendRow(*gathered_->groups[id.partition()], id.number(), rows.bytes);
     rows.endRow(0);
   }
   return round;

@@ -16,7 +16,8 @@ size_t Groups::held() const {
 
 void Groups::number(std::span<const HashedKey> keys) {
   const size_t known = size();
-  table_.number(keys, numbers_);
+  if (expectsRepeats_) table_.number(keys, numbers_);
+  else table_.append(keys, numbers_);
   if (size() == known) return;
   records_.resize(size());
   for (const auto& column : columns_) {
@@ -42,7 +43,7 @@ void Groups::add(Vectors& matches, std::span<const HashedKey> keys) {
     for (const uint32_t group : numbers_) ++records_[group];
   }
   for (const auto& column : columns_) {
-    if (column) column->add(matches, numbers_, table_.keys());
+    if (column) column->add(matches, numbers_);
   }
 }
 
@@ -51,7 +52,8 @@ void Groups::addCount(std::span<const HashedKey> key, uint64_t records) {
   records_[numbers_[0]] += records;
 }
 
-void Groups::clear() {
+void Groups::clear(bool expectsRepeats) {
+  expectsRepeats_ = expectsRepeats;
   table_.clear();
   records_.clear();
   for (const auto& column : columns_) {
@@ -59,13 +61,13 @@ void Groups::clear() {
   }
 }
 
-void Groups::handIn() {
+void Groups::handIn(std::span<const GroupId> ids) {
   for (const auto& column : columns_) {
-    if (column) column->handIn();
+    if (column) column->handIn(ids);
   }
 }
 
-void Groups::merge(const Groups& other, std::span<const HashedKey> keys,
+std::span<const uint32_t> Groups::merge(const Groups& other, std::span<const HashedKey> keys,
                    std::span<const uint32_t> theirs) {
   number(keys);
   for (size_t index = 0; index < theirs.size(); ++index)
@@ -73,11 +75,12 @@ void Groups::merge(const Groups& other, std::span<const HashedKey> keys,
   for (size_t metric = 0; metric < columns_.size(); ++metric) {
     if (columns_[metric]) columns_[metric]->merge(numbers_, *other.columns_[metric], theirs);
   }
+  return numbers_;
 }
 
-bool Groups::settle() {
+bool Groups::settle(size_t partition) {
   bool settled = true;
-  for (const auto& column : columns_) settled &= !column || column->settle();
+  for (const auto& column : columns_) settled &= !column || column->settle(partition);
   return settled;
 }
 

@@ -20,17 +20,18 @@ class Groups {
   void add(Vectors& matches, std::span<const HashedKey> keys);
   // Adds records without reading them, where `countsOnly`.
   void addCount(std::span<const HashedKey> key, uint64_t records);
-  // Empties it, and keeps its memory.
-  void clear();
+  // Empties it, and keeps its memory. If `expectsRepeats` is false, each key that it is then given
+  // makes a group of its own, which is left for the merge to join with others.
+  void clear(bool expectsRepeats);
 
-  // Must come before it is merged into others.
-  void handIn();
-  // Adds the groups `theirs` of `other`, which have these keys.
-  void merge(const Groups& other, std::span<const HashedKey> keys,
-             std::span<const uint32_t> theirs);
+  // Adds the groups `theirs` of `other`, which have these keys, and returns their numbers here.
+  std::span<const uint32_t> merge(const Groups& other, std::span<const HashedKey> keys,
+                                  std::span<const uint32_t> theirs);
+  // Comes after it has been merged into others, in which its groups have these ids.
+  void handIn(std::span<const GroupId> ids);
 
   // Ends a pass over the records, and returns whether all figures are known.
-  bool settle();
+  bool settle(size_t partition);
   // Frees what only adding needs.
   void close() { table_.dropSlots(); }
 
@@ -45,6 +46,7 @@ class Groups {
 
   const Partitions<Groups>* earlier_;
   KeyTable table_;
+  bool expectsRepeats_ = true;
   std::vector<uint64_t> records_;
   // By metric. Null for one that counts records.
   std::vector<std::unique_ptr<MetricColumn>> columns_;

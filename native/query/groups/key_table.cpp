@@ -1,5 +1,6 @@
 #include "query/groups/key_table.hpp"
 
+#include <numeric>
 #include <random>
 
 #include "base/error.hpp"
@@ -71,6 +72,15 @@ void KeyTable::number(std::span<const HashedKey> keys, std::vector<uint32_t>& nu
       }
       *number++ = slot.number - 1;
     }
+  }
+}
+
+void KeyTable::append(std::span<const HashedKey> keys, std::vector<uint32_t>& numbers) {
+  numbers.resize(keys.size());
+  std::iota(numbers.begin(), numbers.end(), static_cast<uint32_t>(size()));
+  for (const HashedKey& key : keys) {
+    appendWithSlack(keys_.open(), key.view());
+    keys_.endKey();
   }
 }
 

@@ -92,6 +92,8 @@ class KeyTable {
 
   // Sets a number for each key. That of a new one is the size of the table before it.
   void number(std::span<const HashedKey> keys, std::vector<uint32_t>& numbers);
+  // As `number`, but it takes each for a new one. Until `clear`, no other call can find them.
+  void append(std::span<const HashedKey> keys, std::vector<uint32_t>& numbers);
   std::optional<uint32_t> find(const HashedKey& key) const;
 
   // Keeps its memory for the next keys.

@@ -144,7 +144,7 @@ class Column final : public MetricColumn {
     states_.resize(groups);
     if (groups == 0) values_ = 0;
   }
-  void add(Vectors& matches, std::span<const uint32_t> groups, const KeyStore& /*keys*/) override {
+  void add(Vectors& matches, std::span<const uint32_t> groups) override {
     const uint32_t* group = groups.data();
     for (const Row row : matches.rows()) {
       State& state = states_[*group++];
@@ -167,7 +167,7 @@ class Column final : public MetricColumn {
     if constexpr (kTakesPasses)
       states_[group].inherit(static_cast<const Column&>(earlier).states_[same]);
   }
-  bool settle() override {
+  bool settle(size_t /*partition*/) override {
     bool settled = true;
     if constexpr (kTakesPasses) {
       for (State& state : states_) settled &= state.settle(metric_);

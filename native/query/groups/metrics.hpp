@@ -29,18 +29,23 @@ struct Metric {
   const TimeRules* times = nullptr;
 };
 
+// The different values of one distinct count, each after the id of its group.
+struct DistinctValues {
+  // Fills `counts`, and frees the values.
+  void count();
+
+  Partitions<KeyTable> tables;
+  std::atomic<uint64_t> bytes = 0;
+  // By the partition and the number of a group.
+  std::array<std::vector<uint32_t>, kPartitions> counts;
+};
+
 // What the threads share during one pass over the records.
 struct Pass {
-  // The different values of one metric, each after the key of its group.
-  struct Values {
-    Partitions<KeyTable> tables;
-    std::atomic<uint64_t> bytes = 0;
-  };
-
   // How many more numbers the exact quantiles may keep, over all groups.
   std::atomic<int64_t> room = 0;
   // By metric. Null unless it is a distinct count.
-  std::vector<std::unique_ptr<Values>> values;
+  std::vector<std::unique_ptr<DistinctValues>> values;
 };
 
 // The state of one metric that reads a field, for groups numbered from 0. A figure depends only on
@@ -56,21 +61,21 @@ class MetricColumn {
   virtual ~MetricColumn() = default;
 
   // It only grows, or is emptied.
-  virtual void resize(size_t groups) = 0;
+  virtual void resize(size_t /*groups*/) {}
   // Takes the values of the selected rows, each of which is in one of `groups`, in their order.
-  virtual void add(Vectors& matches, std::span<const uint32_t> groups, const KeyStore& keys) = 0;
+  virtual void add(Vectors& matches, std::span<const uint32_t> groups) = 0;
   // How many values it keeps until it is merged.
   virtual size_t held() const { return 0; }
-  // Comes before it is merged into another.
-  virtual void handIn() {}
   // Adds each of `theirs` of a column of the same metric to the group that stands with it.
-  virtual void merge(std::span<const uint32_t> groups, const MetricColumn& other,
-                     std::span<const uint32_t> theirs) = 0;
+  virtual void merge(std::span<const uint32_t> /*groups*/, const MetricColumn& /*other*/,
+                     std::span<const uint32_t> /*theirs*/) {}
+  // Comes after it has been merged into others, in which its groups have these ids.
+  virtual void handIn(std::span<const GroupId> /*ids*/) {}
 
   // Tells a new group what an earlier pass over the same records has found for it.
   virtual void inherit(size_t /*group*/, const MetricColumn& /*earlier*/, size_t /*same*/) {}
   // Ends a pass, and returns whether every group has its figure.
-  virtual bool settle() { return true; }
+  virtual bool settle(size_t /*partition*/) { return true; }
   // It may view `storage`, which it overwrites.
   virtual Scalar figureOf(size_t group, Buffer& storage) const = 0;
 };

@@ -4,7 +4,11 @@ namespace cborseek {
 
 class ProfileSink::ProfileIntake final : public Intake {
  public:
-  ProfileIntake(ProfileSink& sink, Profile& share) : sink_(sink), profile_(share) {}
+  ProfileIntake(ProfileSink& sink, Profile& share) : sink_(sink), profile_(share) {
+    if (!sink.projection_.columns) return;
+    for (const Projection::Column& column : *sink.projection_.columns)
+      columns_.emplace_back(column.field, &share.column(column.name));
+  }
 
   void startChunk(Turn turn) override { profile_.startChunk(turn.scanned); }
 
@@ -28,9 +32,9 @@ class ProfileSink::ProfileIntake final : public Intake {
       return;
     }
     ++profile_.tally(profile_.root(), Sort::Map, ValueType::Map).count;
-    for (const Projection::Column& column : *sink_.projection_.columns) {
-      ProfileNode& node = profile_.column(column.name);
-      if (const Found found = reader.find(column.field); !found.places.empty())
+    for (const auto& column : columns_) {
+      ProfileNode& node = *column.second;
+      if (const Found found = reader.find(column.first); !found.places.empty())
         withField(reader, found,
                   [&](FieldReader& within, Place place) { profile_.add(node, within, place, 1); });
       else if (sink_.projection_.missingAsNull)
@@ -55,6 +59,8 @@ class ProfileSink::ProfileIntake final : public Intake {
 
   ProfileSink& sink_;
   Profile& profile_;
+  // The field and the node of each selected column.
+  std::vector<std::pair<size_t, ProfileNode*>> columns_;
   LayoutMemo<bool> seen_;
 };
 
