@@ -103,13 +103,21 @@ export class KeySet {
     return object;
   }
 
+  /**
+   * A constructor, and not an object literal. Once a program has kept many objects of a literal, V8
+   * makes all its later ones in the old generation, where each short-lived one costs twice as much.
+   */
   private compile({ words }: Tape, at: number): Build | undefined {
+    const slots = this.names.map((_, slot) => `v${slot}`);
     // `JSON.stringify` makes a string literal of any name, so a key never becomes code.
-    const members = this.names.map(
-      (name, slot) => `${JSON.stringify(name)}: ${readerOfSlot(slot, words[at + slot]!)}`,
-    );
+    const stores = this.names.map((name, slot) => `this[${JSON.stringify(name)}] = v${slot};`);
+    const values = this.names.map((_, slot) => readerOfSlot(slot, words[at + slot]!));
     return compile<Build>(
-      `(tape, at) => { const { words } = tape; let word; return { ${members.join()} } }`,
+      `(() => {
+        function Plain(${slots.join()}) { ${stores.join('')} }
+        Plain.prototype = Object.prototype;
+        return (tape, at) => { const { words } = tape; let word; return new Plain(${values.join()}) };
+      })()`,
       { texts: knownTexts, sets: keySets, KeySet },
     );
   }

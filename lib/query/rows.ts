@@ -79,7 +79,8 @@ export class RowDecoder {
 
   /** One or more rows from `first` on, short of `end`. It throws only for the first. */
   from(first: number, end = this.rows.ends.length): unknown[] {
-    const count = Math.min(this.size, end - first);
+    // A tag's handler runs once, and only when its row is asked for.
+    const count = this.context.settings.decoders ? 1 : Math.min(this.size, end - first);
     try {
       const values = decodeRows(
         bytesOfRows(this.rows, first, first + count),

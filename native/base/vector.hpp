@@ -93,7 +93,7 @@ class Vector {
 // NOLINTEND(portability-simd-intrinsics)
 
 // Read from `kLongestMask - length` on, it is `length` bytes of ones and then zeros.
-inline constexpr size_t kLongestMask = 64;
+inline constexpr size_t kLongestMask = 128;
 inline constexpr auto kOnesThenZeros = [] {
   std::array<uint8_t, 2 * kLongestMask> mask{};
   std::fill_n(mask.begin(), kLongestMask, UINT8_MAX);

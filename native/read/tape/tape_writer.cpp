@@ -55,33 +55,84 @@ CBORSEEK_INLINE Tape::Word TapeWriter::scalar(const Head& head) {
   return Tape::pack(Op::Simple, head.argument);
 }
 
-// Most values need no resolving.
-CBORSEEK_INLINE TapeWriter::Written TapeWriter::loadedValue(Resolver& resolver,
-                                                            const uint8_t* bytes, uint64_t offset) {
-  Word word = 0;
+// Writes a number, a simple value or short ASCII text, and returns where it ends. Null for any other.
+CBORSEEK_INLINE const uint8_t* TapeWriter::plainValue(const uint8_t* bytes, Word& word) {
   if (isShortText(bytes[0])) {
     const size_t length = bytes[0] - size_t{kEmptyText};
     const uint32_t known =
         length <= KnownTexts::kLongest ? knownTexts_.find(bytes, length) : KnownTexts::kUnknown;
-    if (known != KnownTexts::kUnknown) return {offset + 1 + length, Tape::pack(Op::Known, known)};
+    if (known != KnownTexts::kUnknown) {
+      word = Tape::pack(Op::Known, known);
+      return bytes + 1 + length;
+    }
     built_ += heap::kText;
     word = tape_.shortAsciiText<2 * Vector::kSize>(bytes + 1, length);
-    return word != 0 ? Written{offset + 1 + length, word} : resolved(resolver, {offset});
+    return word != 0 ? bytes + 1 + length : nullptr;
   }
+  if (bytes[0] == initialByte(Kind::Text, 24) && bytes[1] <= kLongestMask) {
+    const size_t length = bytes[1];
+    built_ += heap::kText;
+    word = length <= kLongestMask / 4 ? tape_.shortAsciiText<kLongestMask / 4>(bytes + 2, length) : length <= kLongestMask / 2 ? tape_.shortAsciiText<kLongestMask / 2>(bytes + 2, length)
+                                      : tape_.shortAsciiText<kLongestMask>(bytes + 2, length);
+    return word != 0 ? bytes + 2 + length : nullptr;
+  }
+  if (bytes[0] >= initialByte(Kind::Simple, simple::kFalse) && bytes[0] <= initialByte(Kind::Simple, simple::kUndefined)) {
+    word = Tape::pack(Op::Simple, bytes[0] & 31U);
+    return bytes + 1;
+  }
+  if (bytes[0] == initialByte(Kind::Float, 27)) {
+    word = tape_.number(std::bit_cast<double>(loadBig(bytes + 1, sizeof(double))));
+    return bytes + 1 + sizeof(double);
+  }
+  if (bytes[0] >= initialByte(Kind::Bytes, 0) || (bytes[0] & 31) >= 28) return nullptr;
+  const Head head = parseHead(bytes, 0);
+  word = tape_.integer(head.argument, head.kind == Kind::Negative);
+  return bytes + head.size;
+}
 
+// The other values that need no resolving.
+CBORSEEK_APART TapeWriter::Written TapeWriter::otherValue(Resolver& resolver, const uint8_t* bytes,
+                                                          uint64_t offset) {
   const Head head = parseHead(bytes, offset);
   const uint64_t body = offset + head.size;
   if (head.kind <= Kind::Negative || head.kind >= Kind::Simple) return {body, scalar(head)};
-  if (head.isDefinite(Kind::Text) && head.argument <= kLongestMask) {
-    built_ += heap::kText;
-    word = tape_.shortAsciiText<kLongestMask>(bytes + head.size, head.argument);
-  } else if (head.kind == Kind::Tag && tag::isRecordId(head.argument)) {
+  if (head.kind == Kind::Tag && tag::isRecordId(head.argument))
     return record(resolver, offset, head.argument, parseHead(bytes + head.size, body), body);
-  } else if (head.isContainer() && isSmall(resolver, head)) {
-    return head.kind == Kind::Map ? smallMap(resolver, offset, body, head.argument)
-                                  : smallArray(resolver, offset, body, head.argument);
+  if (!head.isContainer() || !isSmall(resolver, head)) return resolved(resolver, {offset});
+  return head.kind == Kind::Map ? smallMap(resolver, offset, body, head.argument)
+                                : smallArray(resolver, offset, body, head.argument);
+}
+
+CBORSEEK_INLINE TapeWriter::Written TapeWriter::loadedValue(Resolver& resolver,
+                                                            const uint8_t* bytes, uint64_t offset) {
+  Word word = 0;
+  const uint8_t* end = plainValue(bytes, word);
+  return end != nullptr ? Written{offset + static_cast<uint64_t>(end - bytes), word}
+                        : otherValue(resolver, bytes, offset);
+}
+
+// Writes the entries of a map for as long as their keys are the expected ones and their values are
+// plain. It is a function of its own, so that its state stays in registers.
+CBORSEEK_APART size_t TapeWriter::plainEntries(ByteView bytes, KeySets::Id& set, size_t& slot, size_t end) {
+  if (bytes.size() < KeySets::Guess::kSize + kLookAhead) return 0;
+  const uint8_t* at = bytes.data();
+  const uint8_t* const last = at + bytes.size() - KeySets::Guess::kSize - kLookAhead;
+  const KeySets::Set* const sets = &keySets_[KeySets::kEmpty];
+  KeySets::Id reached = set;
+  size_t next = slot;
+  for (; next != end && at <= last; ++next) {
+    const KeySets::Guess* guess = sets[reached].guesses.data();
+    if (!guess->matches(at) && !(++guess)->matches(at)) break;
+    Word word = 0;
+    const uint8_t* after = plainValue(at + guess->size, word);
+    if (after == nullptr) break;
+    tape_.set(next, word);
+    reached = guess->next;
+    at = after;
   }
-  return word != 0 ? Written{body + head.argument, word} : resolved(resolver, {offset});
+  set = reached;
+  slot = next;
+  return static_cast<size_t>(at - bytes.data());
 }
 
 CBORSEEK_INLINE TapeWriter::Written TapeWriter::value(Resolver& resolver, uint64_t offset) {
@@ -120,13 +171,15 @@ TapeWriter::Written TapeWriter::smallMap(Resolver& resolver, uint64_t head, uint
   KeySets::Id set = KeySets::kEmpty;
   uint64_t offset = body;
   for (size_t slot = first + 1; slot <= first + count; ++slot) {
+    offset += plainEntries(resolver.reader().loaded(offset), set, slot, first + count + 1);
+    if (slot > first + count) break;
     const ByteView bytes = resolver.reader().loaded(offset);
     const KeySets::Guess* guess = keySets_[set].guesses.data();
     Written written{};
     if (bytes.size() >= KeySets::Guess::kSize + kLookAhead &&
         (guess->matches(bytes.data()) || (++guess)->matches(bytes.data()))) [[likely]] {
       set = guess->next;
-      written = loadedValue(resolver, &bytes[guess->size], offset + guess->size);
+      written = otherValue(resolver, &bytes[guess->size], offset + guess->size);
     } else {
       uint64_t after = offset;
       const bool isText = static_cast<Kind>(resolver.reader().byte(offset) >> 5) == Kind::Text;

@@ -67,6 +67,9 @@ class TapeWriter {
   Written value(Resolver& resolver, uint64_t offset);
   Written value(Resolver& resolver, const Place& place);
   Written loadedValue(Resolver& resolver, const uint8_t* bytes, uint64_t offset);
+  const uint8_t* plainValue(const uint8_t* bytes, Word& word);
+  Written otherValue(Resolver& resolver, const uint8_t* bytes, uint64_t offset);
+  size_t plainEntries(ByteView bytes, KeySets::Id& set, size_t& slot, size_t end);
   Written resolved(Resolver& resolver, const Place& place);
   Word scalar(const Head& head);
   Written composite(Resolver& resolver, const Value& value, bool asMap = false);
