@@ -29,6 +29,7 @@ const SUITES = [
   'editing',
   'changing',
   'growth',
+  'features',
   'export',
   'remote',
   'strides',

@@ -76,8 +76,8 @@ declare namespace Native {
     decode(bytes: Uint8Array): Parts;
     /** An array of the first of some items that stand alone, each after `gap` other bytes. */
     decodeRows(bytes: Uint8Array, gap: number): Parts;
-    /** Checks that the bytes are one item, and transcodes it. */
-    standAlone(bytes: Uint8Array): ArrayBuffer;
+    /** Checks that the bytes are one item, and transcodes it. It gives nothing if that changes no byte. */
+    standAlone(bytes: Uint8Array): ArrayBuffer | undefined;
     /** The next index of a string table, once the strings in these bytes have taken theirs. */
     numberStrings(bytes: Uint8Array, nextIndex: number): number;
     /** Milliseconds since 1970, rounded down. It leaves the registers alone. */

@@ -71,7 +71,9 @@ export class Output {
 
   /** Prints values of the verb's own making, in which cursors keep their exact bytes. */
   async values(values: readonly unknown[]): Promise<void> {
-    await this.send(this.printer.bytes(Buffer.concat(values.map((value) => encode(value)))));
+    // One call for them all. The head of an array is as long as its length is as a number.
+    const items = encode(values).subarray(encode(values.length).length);
+    await this.send(this.printer.bytes(items));
   }
 
   /** Runs `print`, and for CSV once before, to find every column. It may say things only the second time. */

@@ -65,7 +65,8 @@ export class Raw {
 
   /** Linear in the bytes. Throws unless they are exactly one well-formed item. */
   constructor(bytes: Uint8Array) {
-    this.bytes = new Uint8Array(core.standAlone(bytesOf('bytes', bytes)));
+    // Most bytes stand alone already, and JavaScript copies them several times as fast.
+    this.bytes = new Uint8Array(core.standAlone(bytesOf('bytes', bytes)) ?? bytes);
   }
 
   /** @internal */

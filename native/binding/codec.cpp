@@ -47,7 +47,8 @@ Napi::Value standAlone(Call& call) {
   BytesResolver resolver(call.bytes(0), {.maxDepth = kDepthCeiling});
   Buffer bytes;
   requireOnlyFrameAfter(resolver->reader(), transcode(*resolver, {}, bytes));
-  return toArrayBuffer(call.env(), bytes.view());
+  return asText(bytes.view()) == asText(call.bytes(0)) ? Napi::Value()
+                                                       : toArrayBuffer(call.env(), bytes.view());
 }
 
 Napi::Value numberStrings(Call& call) {

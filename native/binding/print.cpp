@@ -43,7 +43,7 @@ Napi::Value printRows(Call& call) {
   for (uint64_t offset = 0;
        offset < resolver->reader().end() && printer.output().size() < kBatchBytes;) {
     resolver->enter(offset);
-    offset = printer.print(*resolver, {offset});
+    offset = printer.printItem(*resolver, offset);
     call.set(Register::B, ++done);
   }
   return {};
@@ -59,7 +59,7 @@ Napi::Value printStream(Call& call) {
     while (done < count && printer.output().size() < kBatchBytes) {
       const std::optional<uint64_t> item = splitter.next();
       if (!item) break;
-      printer.print(splitter.resolver(), {*item});
+      printer.printItem(splitter.resolver(), *item);
       call.set(Register::B, ++done);
     }
   } catch (Error& error) {

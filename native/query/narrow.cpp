@@ -85,8 +85,7 @@ class ValueTest {
     const Vector start = Vector::at(padded.data());
     const Vector mask = Vector::at(maskOfLength(compared));
     keep([&](Cell cell) -> std::optional<bool> {
-      if (cell.type != Cell::Type::Text)
-        return {};
+      if (cell.type != Cell::Type::Text) return {};
       const bool startsAlike = (Vector::at(cell.text().data()) & mask).equal(start).allHigh() &
                                (cell.size == wanted.size());
       return compared == wanted.size() ? startsAlike : startsAlike && asText(cell.text()) == wanted;

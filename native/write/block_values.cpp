@@ -74,7 +74,8 @@ void BlockValues::numberCells(Vectors& records, size_t field) {
   forms_.clear();
   for (const Row row : records.rows()) {
     const Cell cell = records[field][row];
-    if (cell.type != Cell::Type::Missing && cell.type != Cell::Type::Other && cell.size <= kMostBytes)
+    if (cell.type != Cell::Type::Missing && cell.type != Cell::Type::Other &&
+        cell.size <= kMostBytes)
       appendNormal(forms_.open(), cell);
     forms_.endKey();
   }
@@ -89,7 +90,8 @@ void BlockValues::add(Vectors& records, size_t field) {
     const Row row = records.rows()[index];
     const Cell cell = records[field][row];
     ++record_;
-    uint8_t* known = tallied_ && hashed_[index].size != 0 ? &tallyOfCell_[numbers_[index]] : nullptr;
+    uint8_t* known =
+        tallied_ && hashed_[index].size != 0 ? &tallyOfCell_[numbers_[index]] : nullptr;
     if (known != nullptr && *known != 0) {
       addAgain(tallies_[*known - 1]);
     } else if (cell.type == Cell::Type::Missing) {
@@ -99,7 +101,8 @@ void BlockValues::add(Vectors& records, size_t field) {
       addFound(fields, fields.find(field));
     } else {
       const Tally* tally = cell.withScalar([&](const Scalar& value) { return addValue(value); });
-      if (known != nullptr && tally != nullptr) *known = static_cast<uint8_t>(tally - tallies_.data() + 1);
+      if (known != nullptr && tally != nullptr)
+        *known = static_cast<uint8_t>(tally - tallies_.data() + 1);
     }
   }
 }

@@ -70,7 +70,8 @@ test('an array with no room for its holes', () => {
 });
 
 test.each(['', 'within.'])('an update of very many fields, under %j', async (prefix) => {
-  const fields = (step) => Object.fromEntries(range(200_000 / step, (i) => [`k${i * step}`, i * step]));
+  const fields = (step) =>
+    Object.fromEntries(range(200_000 / step, (i) => [`k${i * step}`, i * step]));
   const recordOf = (step) => (prefix ? { within: fields(step) } : fields(step));
   const path = appendTo(file(), [recordOf(1)]);
   const $unset = range(100_000, (i) => `${prefix}k${2 * i + 1}`);

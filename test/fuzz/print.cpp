@@ -9,7 +9,8 @@ namespace {
 using cborseek::print::Format;
 
 void print(cborseek::ByteView bytes, Format format) {
-  cborseek::print::Printer printer({.format = format, .replaceInvalidUtf8 = true, .flattens = true});
+  cborseek::print::Printer printer(
+      {.format = format, .replaceInvalidUtf8 = true, .flattens = true});
   try {
     cborseek::Splitter splitter({.maxDepth = 128, .maxExpansion = 1 << 20});
     splitter.push(bytes);

@@ -56,7 +56,8 @@ std::vector<uint64_t> scanned(const std::shared_ptr<const Snapshot>& log, const 
 
   std::vector<uint64_t> positions;
   while (!scan.done()) {
-    for (const Rows& rows : scan.run()) std::ranges::copy(rows.positions, std::back_inserter(positions));
+    for (const Rows& rows : scan.run())
+      std::ranges::copy(rows.positions, std::back_inserter(positions));
   }
   if (reverse) std::ranges::reverse(positions);
   return positions;

@@ -35,7 +35,9 @@ test('one value of another type among many is found by each way of asking', asyn
   expect(await log.query({ where }).diagnose()).toMatchObject([RARE]);
   log.close();
   for (const input of [[plain], ['-']]) {
-    const { stderr } = cborseek(['count', ...input, '-w', 'status>=500'], { input: readFileSync(plain) });
+    const { stderr } = cborseek(['count', ...input, '-w', 'status>=500'], {
+      input: readFileSync(plain),
+    });
     expect(stderr).toMatch(/status holds text, such as "503" \(1 value in 120,000 records\)/);
   }
 });

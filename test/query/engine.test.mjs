@@ -170,23 +170,29 @@ describe.each(Object.keys(SOURCES))('%s', (name) => {
     ]);
   });
 
-  test.each(['ndjson', 'csv', 'pretty'])('%s is printed as one record at a time is', async (format) => {
-    const plain = new Printer({ format });
-    const bytes = Buffer.concat(records.map((record) => encode(record)));
-    await plain.rehearse(async () => [...plain.bytes(bytes)]);
-    const printer = new Printer({ format });
-    const printed = text([...(await collect(printer.rows(query()))), ...printer.end()]);
-    expect(printed === text([...plain.bytes(bytes), ...plain.end()])).toBe(true);
-    expect([printer.count, printer.losses]).toEqual([COUNT, plain.losses]);
-    expectLayouts();
-  });
+  test.each(['ndjson', 'csv', 'pretty'])(
+    '%s is printed as one record at a time is',
+    async (format) => {
+      const plain = new Printer({ format });
+      const bytes = Buffer.concat(records.map((record) => encode(record)));
+      await plain.rehearse(async () => [...plain.bytes(bytes)]);
+      const printer = new Printer({ format });
+      const printed = text([...(await collect(printer.rows(query()))), ...printer.end()]);
+      expect(printed === text([...plain.bytes(bytes), ...plain.end()])).toBe(true);
+      expect([printer.count, printer.losses]).toEqual([COUNT, plain.losses]);
+      expectLayouts();
+    },
+  );
 
   test('the scan counts each value that a metric skips', async () => {
     const diagnosis = new Diagnosis();
     await query({ diagnosis }).aggregate({ fields: { total: { sum: 'tags' } } });
-    const skipped = (type) => records.flatMap(({ tags }) => tags).filter((tag) => typeof tag === type);
+    const skipped = (type) =>
+      records.flatMap(({ tags }) => tags).filter((tag) => typeof tag === type);
     const doubts = await diagnosis.doubts();
-    expect(doubts.map(({ count, complete }) => [count, complete]).sort(([a], [b]) => a - b)).toEqual([
+    expect(
+      doubts.map(({ count, complete }) => [count, complete]).sort(([a], [b]) => a - b),
+    ).toEqual([
       [skipped('object').length, true],
       [skipped('string').length, true],
     ]);

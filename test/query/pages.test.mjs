@@ -165,11 +165,13 @@ describe('in reverse', () => {
       appendTo(join(folder, `new-${round}.cbor`), records(9000, 9001));
       if (round < 3) appendTo(lone, records(9000, 9010));
       if (round === 3) {
- await compress(segmentName(rotated, 0));
- rmSync(segmentName(rotated, 0), { force: true });
-}
+        await compress(segmentName(rotated, 0));
+        rmSync(segmentName(rotated, 0), { force: true });
+      }
     }
-    expect(seen).toEqual(range(4000, (n) => 3999 - n).filter((n) => !spec.where.n.$nin.includes(n)));
+    expect(seen).toEqual(
+      range(4000, (n) => 3999 - n).filter((n) => !spec.where.n.$nin.includes(n)),
+    );
   });
 
   test('records that have expired since are no error, since they are the oldest', async () => {
@@ -186,6 +188,8 @@ describe('in reverse', () => {
     const back = await resume(log, undefined, { reverse, limit: 3 });
     const forth = await resume(log, undefined, { limit: 3 });
     await expect(resume(log, back.after)).rejects.toEqual(coded('ERR_INVALID_ARGUMENT'));
-    await expect(resume(log, forth.after, { reverse })).rejects.toEqual(coded('ERR_INVALID_ARGUMENT'));
+    await expect(resume(log, forth.after, { reverse })).rejects.toEqual(
+      coded('ERR_INVALID_ARGUMENT'),
+    );
   });
 });

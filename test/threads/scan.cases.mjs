@@ -34,9 +34,18 @@ const QUERIES = {
   count: [{ where: { ...errors, service: 'api' } }, {}],
   groups: [{}, { by: ['service', { path: 'ts', bucket: 600_000 }], fields }],
   'many-groups': [{}, { by: ['trace'], fields: { ms: { distinct: 'http.ms' } } }],
-  'first-groups': [{ limit: RECORDS / 2, diagnosis: new Diagnosis() }, { by: ['service'], fields }],
-  printed: [{ where: { 'http.ms': { $gt: 5 } }, diagnosis: new Diagnosis() }, { name: 'text', format: 'ndjson' }],
-  'printed-in-order': [{ orderBy: 'http.ms', select: ['ts'] }, { name: 'text', format: 'pretty' }],
+  'first-groups': [
+    { limit: RECORDS / 2, diagnosis: new Diagnosis() },
+    { by: ['service'], fields },
+  ],
+  printed: [
+    { where: { 'http.ms': { $gt: 5 } }, diagnosis: new Diagnosis() },
+    { name: 'text', format: 'ndjson' },
+  ],
+  'printed-in-order': [
+    { orderBy: 'http.ms', select: ['ts'] },
+    { name: 'text', format: 'pretty' },
+  ],
   header: [{}, { name: 'header' }],
   'too-many-groups': [{}, { by: ['trace'], maxGroups: RECORDS - 1 }],
 };

@@ -79,7 +79,8 @@ class Query {
     const bool descends = reverse_ && execution_.picks().empty();
     for (uint64_t k = 0; k < parts_; ++k) {
       const uint64_t n = descends ? parts_ - 1 - k : k;
-      execution_.add({log_, {n * kPartRecords, n + 1 < parts_ ? (n + 1) * kPartRecords : kOpenEnd}});
+      execution_.add(
+          {log_, {n * kPartRecords, n + 1 < parts_ ? (n + 1) * kPartRecords : kOpenEnd}});
     }
   }
 

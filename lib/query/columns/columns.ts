@@ -41,10 +41,11 @@ async function observe(
   enough = NO_LIMIT,
 ): Promise<[rows: number, ProfileNode]> {
   const output = { name: 'profile', scope: SCOPE, enough } as const;
-  // On one thread, it stops at the same record each time.
+  // Only on one thread does it stop at the same record each time.
+  const threads = enough === NO_LIMIT ? settings.threads : 1;
   const { rows, profile } = await reportOn(records, {
     ...plainly(settings),
-    threads: 1,
+    threads,
     output,
     stretchesOf,
   });

@@ -34,7 +34,8 @@ class Batch {
   Batch(Layouts& layouts, const Home& common) : home(common), layouts_(layouts) {}
 
   void clear() { size_ = bytes_ = 0; }
-  // Empties the batch, for records from this offset on. `resolver` is used until it is next emptied.
+  // Empties the batch, for records from this offset on. `resolver` is used until it is next
+  // emptied.
   void start(Resolver& resolver, uint64_t offset) {
     clear();
     resolver_ = &resolver;

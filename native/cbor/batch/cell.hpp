@@ -27,7 +27,8 @@ struct Cell {
       return {number <= INT64_MAX ? Type::Integer : Type::Other, 0, number};
     }
     const Head head = parseHead(bytes, 0);
-    if (head.kind == Kind::Negative && head.argument <= INT64_MAX) return {Type::Integer, 0, ~head.argument};
+    if (head.kind == Kind::Negative && head.argument <= INT64_MAX)
+      return {Type::Integer, 0, ~head.argument};
     if (head.kind == Kind::Float)
       return {Type::Float, head.size, std::bit_cast<uint64_t>(head.number())};
     if (head.isDefinite(Kind::Text) &&

@@ -24,7 +24,9 @@ void Vectors::fill() {
         record.fit != nullptr ? reader_.studyOf(record.offset, batch_.layouts(), *record.fit)
                               : nullptr;
     if (study == nullptr || !study->isSettled) fillBySearch(row);
-    else located[known++] = {study->answers.data(), record.fit->starts, record.offset - batch_.window().begin, row};
+    else
+      located[known++] = {study->answers.data(), record.fit->starts,
+                          record.offset - batch_.window().begin, row};
   }
 
   // A field at a time, since its values are mostly of one type.
@@ -32,7 +34,9 @@ void Vectors::fill() {
     Cell* cells = &cells_[field * kBatchRows];
     for (const auto& [answers, starts, offset, row] : std::span(located).first(known)) {
       const auto [kind, spot] = answers[field];
-      cells[row] = kind == Kind::Found ? Cell::of(window, offset + starts[spot.step] + spot.distance) : Cell();
+      cells[row] = kind == Kind::Found
+                       ? Cell::of(window, offset + starts[spot.step] + spot.distance)
+                       : Cell();
     }
   }
 }

@@ -124,8 +124,10 @@ void LayoutTrie::setTail(LayoutStep& step, const Node& node) {
   step.usual = node.usual;
   step.usualHop = kHops[node.usual];
   const bool isScalar = step.usualHop.change == -1 && step.usualHop.inside == 0;
-  step.tail = isScalar && 5 * uint64_t{node.lead} >= 3 * uint64_t{node.votes} ? LayoutStep::Tail::Usual
-              : node.onlyShortText ? LayoutStep::Tail::ShortText : LayoutStep::Tail::Value;
+  step.tail = isScalar && 5 * uint64_t{node.lead} >= 3 * uint64_t{node.votes}
+                  ? LayoutStep::Tail::Usual
+              : node.onlyShortText ? LayoutStep::Tail::ShortText
+                                   : LayoutStep::Tail::Value;
 }
 
 void LayoutTrie::compileChildren(const Node& node, std::vector<LayoutStep>& steps) const {

@@ -119,7 +119,8 @@ void Column::add(Vectors& matches, size_t field) {
     const Row row = *next++;
     if (cells[row].type <= Cell::Type::Null) {
       addNull();
-    } else if (isPlain(cells[row]) && cells[row].withScalar([&](const Scalar& value) { return addScalar(value); })) {
+    } else if (isPlain(cells[row]) &&
+               cells[row].withScalar([&](const Scalar& value) { return addScalar(value); })) {
       mark(true);
     } else {
       // The general way says what is wrong with a value.

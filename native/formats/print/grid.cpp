@@ -166,6 +166,16 @@ uint64_t Grid::write(Resolver& resolver, Place record, std::vector<Stencil::Mark
   return end;
 }
 
+bool Grid::isSettledFor(Batch& batch, Row row) {
+  if (!reader_) return true;
+  const Batch::Record& record = batch[row];
+  reader_->adopt(batch.resolver(), record.offset, batch.layouts(), *record.fit);
+  return std::ranges::all_of(fields_, [&](const std::array<size_t, 2>& ways) {
+    return reader_->isSettled(ways[0]) &&
+           (!reader_->find(ways[0]).places.empty() || reader_->isSettled(ways[1]));
+  });
+}
+
 void Grid::fill(const Stencil& stencil, Batch& batch, Row row) {
   const auto quick = [&](Cell cell) {
     if (cell.type != Cell::Type::Text)

@@ -40,6 +40,8 @@ class Grid {
   void writeHeader();
   // Returns the offset after the record. It adds its cells to any `marks`.
   uint64_t write(Resolver& resolver, Place record, std::vector<Stencil::Mark>* marks = nullptr);
+  // Whether all the records of this one's layout have their cells in the same places.
+  bool isSettledFor(Batch& batch, Row row);
   void fill(const Stencil& stencil, Batch& batch, Row row);
 
   // Some of the paths whose values have found no cell since the last call.

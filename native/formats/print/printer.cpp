@@ -68,7 +68,7 @@ void Printer::flush() {
 
   const Buffer held = std::move(held_);
   BytesResolver resolver(held.view(), {.maxDepth = kDepthCeiling});
-  for (uint64_t offset = 0; offset < held.size();) offset = writer_->print(*resolver, {offset});
+  for (uint64_t offset = 0; offset < held.size();) offset = writer_->printItem(*resolver, offset);
 }
 
 void Printer::discard() {

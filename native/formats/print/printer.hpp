@@ -15,6 +15,10 @@ class Printer {
 
   // Returns the offset after the record. If it throws, nothing of the record is in the output.
   uint64_t print(Resolver& resolver, Place record);
+  // The same for an item of a sequence in memory.
+  uint64_t printItem(Resolver& resolver, uint64_t item) {
+    return isSettled_ ? writer_->printItem(resolver, item) : print(resolver, {item});
+  }
   // Settles the columns, if there are any yet, and prints the header and the rows that were held.
   void flush();
   // Forgets all that has not been taken, when its source proves to have changed.

@@ -52,7 +52,7 @@ RecordWriter::RecordWriter(Buffer& out, const PrintOptions& options)
       json_(out_, invalidText_),
       // An empty line of CSV is spelled otherwise.
       takesStencils_(format_ == Format::Ndjson ||
-                     (options.isGrid() && options.flattens && options.columns.size() > 1)) {
+                     (options.isGrid() && options.columns.size() > 1)) {
   json_.highlight = highlight_.get();
   if (options.isGrid()) {
     grid_.emplace(out_, invalidText_, format_ == Format::Csv ? Grid::Style::Csv : Grid::Style::Tabs,
@@ -84,6 +84,16 @@ void RecordWriter::print(Batch& batch, Row row) {
   });
 }
 
+uint64_t RecordWriter::printItem(Resolver& resolver, uint64_t item) {
+  if (!takesStencils_) return print(resolver, {item});
+  single_.start(resolver, item);
+  const std::span<const Layouts::Fit> run = single_.fit(item, 1);
+  // What a tag means may differ from one sequence to the next.
+  if (run.empty() || run[0].mayHaveTags) return print(resolver, {item});
+  print(single_, single_.add({0, item, run[0].size, run.data()}));
+  return item + run[0].size;
+}
+
 void RecordWriter::learnStencil(Batch& batch, Row row) {
   Resolver& resolver = batch.resolver();
   const uint64_t replaced = invalidText_.replaced;
@@ -99,7 +109,9 @@ void RecordWriter::learnStencil(Batch& batch, Row row) {
   });
   // A key that is not UTF-8 must be counted each time.
   if (invalidText_.replaced != replaced) return;
-  stencils_.note(batch.layouts(), *batch[row].fit, resolver.takeReliance(),
+  const Span valid = resolver.takeReliance();
+  if (grid_ && !grid_->isSettledFor(batch, row)) return;
+  stencils_.note(batch.layouts(), *batch[row].fit, valid,
                  Stencil(out_.view(), start, marks, batch[row]));
 }
 

@@ -45,6 +45,8 @@ class RecordWriter {
   uint64_t print(Resolver& resolver, Place record);
   // As `print`, by the stencil of its layout if it has one.
   void print(Batch& batch, Row row);
+  // As the first, for an item of a sequence in memory. It learns the layouts of those itself.
+  uint64_t printItem(Resolver& resolver, uint64_t item);
   void printHeader();
 
   // Those since the last call.
@@ -68,6 +70,8 @@ class RecordWriter {
   // Whether all that a record prints beside its values follows from its layout.
   bool takesStencils_;
   LayoutMemo<Stencil> stencils_;
+  Layouts layouts_{0};
+  Batch single_{layouts_, {}};
 };
 
 }  // namespace cborseek::print

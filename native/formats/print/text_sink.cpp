@@ -22,30 +22,56 @@ class TextSink::TextIntake final : public PieceIntake {
 
  private:
   std::optional<Row> print(Vectors& matches) {
-    Batch& batch = matches.batch();
-    Rows& rows = piece();
+    if (sink_.projection_.columns) return printColumns(matches);
     for (const Row row : matches.rows()) {
-      if (sink_.projection_.columns) printColumns(matches, row);
-      else writer_.print(batch, row);
-      rows.positions.push_back(batch[row].position);
-      rows.ends.push_back(text_.size());
-      if (text_.size() >= kChunkOutput) return row;
+      writer_.print(matches.batch(), row);
+      if (endRow(matches.batch()[row].position)) return row;
     }
     return {};
   }
 
-  void printColumns(Vectors& matches, Row row) {
-    row_.truncate(0);
-    appendRow(sink_.projection_, matches, row, row_);
-    Limits limits = matches.batch().resolver().limits();
-    ++limits.maxDepth;
-    BytesResolver resolver(row_.bytes.view(), limits);
+  // The rows are made first, and then printed as any records are.
+  std::optional<Row> printColumns(Vectors& matches) {
+    Batch& batch = matches.batch();
+    rows_.truncate(0);
+    std::exception_ptr failure;
     try {
-      writer_.print(*resolver, {});
-    } catch (Error& error) {
-      error.offset = matches.batch()[row].offset;
-      throw;
+      for (const Row row : matches.rows()) {
+        if (rows_.bytes.size() < kChunkOutput) appendRow(sink_.projection_, matches, row, rows_);
+      }
+    } catch (const Error&) {
+      failure = std::current_exception();
     }
+    const uint64_t failedAt = batch.blamed;
+    // A layout is compared in steps that may reach past the last row.
+    std::memset(rows_.bytes.extend(2 * Cell::kSlack), 0, 2 * Cell::kSlack);
+
+    Limits limits = batch.resolver().limits();
+    ++limits.maxDepth;
+    BytesResolver resolver(rows_.bytes.view(), limits);
+    for (size_t index = 0; index < rows_.size(); ++index) {
+      const Row row = matches.rows()[index];
+      const uint64_t item = rows_.ends[index] - rows_[index].size();
+      resolver->enter(item);
+      try {
+        writer_.printItem(*resolver, item);
+      } catch (Error& error) {
+        error.offset = batch.enter(row).offset;
+        throw;
+      }
+      if (endRow(batch[row].position)) return row;
+    }
+    batch.blamed = failedAt;
+    if (failure) std::rethrow_exception(failure);
+    const bool isCut = rows_.size() < matches.rows().size();
+    return isCut ? std::optional(matches.rows()[rows_.size() - 1]) : std::nullopt;
+  }
+
+  // Returns whether the piece is full.
+  bool endRow(uint64_t position) {
+    piece().positions.push_back(position);
+    piece().ends.push_back(text_.size());
+    return text_.size() >= kChunkOutput;
   }
 
   void handBack() {
@@ -59,7 +85,7 @@ class TextSink::TextIntake final : public PieceIntake {
   TextSink& sink_;
   Buffer text_;
   RecordWriter writer_;
-  Rows row_;
+  Rows rows_;
 };
 
 std::unique_ptr<Sink::Intake> TextSink::intake() { return std::make_unique<TextIntake>(*this); }

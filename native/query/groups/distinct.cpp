@@ -23,7 +23,8 @@ void DistinctColumn::add(Vectors& matches, std::span<const uint32_t> groups) {
     const size_t start = out.size();
     out.appendLittle(*group, sizeof(GroupId));
     append();
-    if (out.data()[start + sizeof(GroupId)] == initialByte(Kind::Simple, simple::kNull)) out.truncate(start);
+    if (out.data()[start + sizeof(GroupId)] == initialByte(Kind::Simple, simple::kNull))
+      out.truncate(start);
     else recent_.endKey();
   };
   for (const Row row : matches.rows()) {

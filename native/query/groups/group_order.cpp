@@ -61,7 +61,8 @@ class Sorting {
     // The slack of a key lets a head be read whole.
     const Head head = parseHead(normal.data(), 0);
     if (head.kind == Kind::Unsigned) return appendSortKey(key_, Scalar::integer(head.argument));
-    if (head.kind == Kind::Text) return appendValue(Scalar::text(normal.subspan(head.size)), normal);
+    if (head.kind == Kind::Text)
+      return appendValue(Scalar::text(normal.subspan(head.size)), normal);
     BytesResolver resolver(normal, {.maxDepth = kDepthCeiling});
     appendValue(readScalar(*resolver, resolver->resolve({})), normal);
   }

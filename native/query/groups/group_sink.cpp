@@ -40,13 +40,15 @@ class GroupSink::GroupIntake final : public Intake {
       if (!part) part = sink_.newGroups();
       const size_t known = part->size();
       const std::span<const uint32_t> ours = part->merge(*own_, keys, theirs);
-      for (size_t index = 0; index < ours.size(); ++index) ids[theirs[index]] = {number, ours[index]};
+      for (size_t index = 0; index < ours.size(); ++index)
+        ids[theirs[index]] = {number, ours[index]};
       if ((all.count += part->size() - known) <= most) return;
       throw Error(code::kLimit, "there are more than " + std::to_string(most) +
                                     " groups; narrow the query, or raise `maxGroups`");
     });
     own_->handIn(ids);
-    // Where keys seldom repeat, looking for them twice is a waste. That may change, so it looks again.
+    // Where keys seldom repeat, looking for them twice is a waste. That may change, so it looks
+    // again.
     constexpr uint64_t kMergesPerLook = 8;
     const bool hasRepeats = own_->size() < std::exchange(records_, 0) / 2;
     own_->clear(hasRepeats || ++merges_ % kMergesPerLook == 0);
@@ -96,7 +98,8 @@ size_t GroupSink::held() const {
   constexpr uint64_t kBytesPerGroup = 2048;
   if (isRanked_) return ranking_.size();
   uint64_t distinctBytes = 0;
-  for (const auto& values : gathered_->pass.values) distinctBytes += values ? values->bytes.load() : 0;
+  for (const auto& values : gathered_->pass.values)
+    distinctBytes += values ? values->bytes.load() : 0;
   return gathered_->count + distinctBytes / kBytesPerGroup +
          static_cast<size_t>((aggregation_.mostKept - gathered_->pass.room) / kNumbersPerGroup);
 }

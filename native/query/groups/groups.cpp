@@ -68,7 +68,7 @@ void Groups::handIn(std::span<const GroupId> ids) {
 }
 
 std::span<const uint32_t> Groups::merge(const Groups& other, std::span<const HashedKey> keys,
-                   std::span<const uint32_t> theirs) {
+                                        std::span<const uint32_t> theirs) {
   number(keys);
   for (size_t index = 0; index < theirs.size(); ++index)
     records_[numbers_[index]] += other.records_[theirs[index]];

@@ -18,7 +18,8 @@ class GroupId {
   static constexpr uint64_t kMost = uint64_t{1} << 31;
 
   GroupId() = default;
-  GroupId(size_t partition, size_t number) : packed_(static_cast<uint32_t>(number << kPartitionBits | partition)) {}
+  GroupId(size_t partition, size_t number)
+      : packed_(static_cast<uint32_t>(number << kPartitionBits | partition)) {}
 
   size_t partition() const { return packed_ % kPartitions; }
   size_t number() const { return packed_ / kPartitions; }

@@ -25,7 +25,9 @@ class LeadingBound {
     isExact_ = byteAt(kBytes - 1) == 1;
   }
 
-  CBORSEEK_INLINE bool equals(std::optional<double> number) const { return isExact_ && number == nearest_; }
+  CBORSEEK_INLINE bool equals(std::optional<double> number) const {
+    return isExact_ && number == nearest_;
+  }
   CBORSEEK_INLINE bool excludes(std::optional<double> number) const {
     return number && (descending_ ? *number < nearest_ : *number > nearest_);
   }

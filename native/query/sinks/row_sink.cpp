@@ -27,8 +27,15 @@ void appendColumns(const Projection& projection, FieldReader& fields, Buffer& ou
 }  // namespace
 
 void appendField(FieldReader& fields, Found found, Buffer& out) {
+  constexpr uint64_t kShortValue = 1024;
   if (found.spread) appendHead(out, Kind::Array, found.places.size());
-  for (const Place place : found.places) transcode(fields.resolver(), place, out);
+  Resolver& resolver = fields.resolver();
+  for (const Place place : found.places) {
+    const uint64_t end = place.isPlain() ? skipScalar(resolver.reader(), place.offset) : 0;
+    if (end != 0 && end - place.offset <= std::min(kShortValue, resolver.limits().maxItemBytes))
+      out.append(resolver.reader().read(place.offset, end - place.offset));
+    else transcode(resolver, place, out);
+  }
 }
 
 void appendRow(const Projection& projection, Vectors& matches, Row row, Rows& rows) {

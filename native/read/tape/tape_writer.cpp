@@ -55,7 +55,8 @@ CBORSEEK_INLINE Tape::Word TapeWriter::scalar(const Head& head) {
   return Tape::pack(Op::Simple, head.argument);
 }
 
-// Writes a number, a simple value or short ASCII text, and returns where it ends. Null for any other.
+// Writes a number, a simple value or short ASCII text, and returns where it ends. Null for any
+// other.
 CBORSEEK_INLINE const uint8_t* TapeWriter::plainValue(const uint8_t* bytes, Word& word) {
   if (isShortText(bytes[0])) {
     const size_t length = bytes[0] - size_t{kEmptyText};
@@ -72,11 +73,13 @@ CBORSEEK_INLINE const uint8_t* TapeWriter::plainValue(const uint8_t* bytes, Word
   if (bytes[0] == initialByte(Kind::Text, 24) && bytes[1] <= kLongestMask) {
     const size_t length = bytes[1];
     built_ += heap::kText;
-    word = length <= kLongestMask / 4 ? tape_.shortAsciiText<kLongestMask / 4>(bytes + 2, length) : length <= kLongestMask / 2 ? tape_.shortAsciiText<kLongestMask / 2>(bytes + 2, length)
-                                      : tape_.shortAsciiText<kLongestMask>(bytes + 2, length);
+    word = length <= kLongestMask / 4   ? tape_.shortAsciiText<kLongestMask / 4>(bytes + 2, length)
+           : length <= kLongestMask / 2 ? tape_.shortAsciiText<kLongestMask / 2>(bytes + 2, length)
+                                        : tape_.shortAsciiText<kLongestMask>(bytes + 2, length);
     return word != 0 ? bytes + 2 + length : nullptr;
   }
-  if (bytes[0] >= initialByte(Kind::Simple, simple::kFalse) && bytes[0] <= initialByte(Kind::Simple, simple::kUndefined)) {
+  if (bytes[0] >= initialByte(Kind::Simple, simple::kFalse) &&
+      bytes[0] <= initialByte(Kind::Simple, simple::kUndefined)) {
     word = Tape::pack(Op::Simple, bytes[0] & 31U);
     return bytes + 1;
   }
@@ -113,7 +116,8 @@ CBORSEEK_INLINE TapeWriter::Written TapeWriter::loadedValue(Resolver& resolver,
 
 // Writes the entries of a map for as long as their keys are the expected ones and their values are
 // plain. It is a function of its own, so that its state stays in registers.
-CBORSEEK_APART size_t TapeWriter::plainEntries(ByteView bytes, KeySets::Id& set, size_t& slot, size_t end) {
+CBORSEEK_APART size_t TapeWriter::plainEntries(ByteView bytes, KeySets::Id& set, size_t& slot,
+                                               size_t end) {
   if (bytes.size() < KeySets::Guess::kSize + kLookAhead) return 0;
   const uint8_t* at = bytes.data();
   const uint8_t* const last = at + bytes.size() - KeySets::Guess::kSize - kLookAhead;

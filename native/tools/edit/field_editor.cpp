@@ -53,12 +53,15 @@ class Walk {
     const std::vector<Way> ways = waysInto(node, segment);
     if (ways.empty()) return add(node, value, segment);
 
-    const auto leadsThere = [&](const Way& way) { return find(node[way.entry], way.next) != nullptr; };
+    const auto leadsThere = [&](const Way& way) {
+      return find(node[way.entry], way.next) != nullptr;
+    };
     const auto found = std::ranges::find_if(ways, leadsThere);
     const Way chosen = found != ways.end() ? *found : ways.front();
     // A later copy of the key would keep the old value.
     for (const Way& way : ways) {
-      if (way.entry != chosen.entry && way.next == chosen.next && leadsThere(way)) node.remove(way.entry);
+      if (way.entry != chosen.entry && way.next == chosen.next && leadsThere(way))
+        node.remove(way.entry);
     }
     set(node[chosen.entry], value, chosen.next);
   }
@@ -178,7 +181,8 @@ void FieldEditor::apply(Buffer& record) {
       if (moved == nullptr)
         throw Error(code::kWrongType, "a field in each element of an array cannot be renamed");
       const FieldTree* taken = Walk(*to, made).find(root);
-      if (taken != nullptr && asText(bytesOf(*taken).view()) != asText(value)) refuseRename(*from, *to);
+      if (taken != nullptr && asText(bytesOf(*taken).view()) != asText(value))
+        refuseRename(*from, *to);
     }
     if (to) Walk(*to, made).set(root, value);
   }

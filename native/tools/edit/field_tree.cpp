@@ -26,7 +26,8 @@ const Value& FieldTree::open() {
     if (value.kind == Kind::Map) keys_.append(children.key().encoded());
     const uint64_t valueAt = children.offset();
     children.skipValue();
-    entries_.push_back({bytes_.subspan(end_, valueAt - end_), {keyAt, keys_.size()},
+    entries_.push_back({bytes_.subspan(end_, valueAt - end_),
+                        {keyAt, keys_.size()},
                         FieldTree(bytes_.subspan(valueAt, children.offset() - valueAt))});
   }
   return value;
@@ -47,7 +48,8 @@ void FieldTree::findKey(Key wanted, std::vector<size_t>& found) {
   if (size() <= kFewKeys) {
     for (size_t entry = 0; entry < size(); ++entry) offer(entry);
   } else {
-    while (byName_.size() < size()) byName_.emplace(hashOfName(keyOf(byName_.size())), byName_.size());
+    while (byName_.size() < size())
+      byName_.emplace(hashOfName(keyOf(byName_.size())), byName_.size());
     for (auto [same, end] = byName_.equal_range(hashOfName(wanted)); same != end; ++same)
       offer(same->second);
   }
