@@ -29,6 +29,7 @@ const SUITES = [
   'editing',
   'changing',
   'growth',
+  'query-growth',
   'features',
   'export',
   'remote',

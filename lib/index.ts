@@ -71,6 +71,7 @@ export type { FollowQueryOptions } from './query/following';
 export {
   merge,
   type Merged,
+  type MergedEncodedRows,
   type MergedRow,
   type MergeOptions,
   type Origin,

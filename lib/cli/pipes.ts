@@ -20,6 +20,8 @@ const STANDARD_INPUT = '/dev/stdin';
 /** A frame, or a skippable one, with which pzstd starts. In hexadecimal, and each as far as the bytes go. */
 const ZSTD_START = /^(?:28(?:b5(?:2f(?:fd)?)?)?|5.(?:2a(?:4d(?:18)?)?)?)?$/;
 const MAGIC_BYTES = 4;
+/** What arrives while a verb works on one chunk is its next, so a fast pipe needs few queries. */
+const READ_AHEAD_BYTES = 1024 * 1024;
 
 export function isPipe(name: string): boolean {
   const status =
@@ -45,7 +47,9 @@ function canReopenStandardInput(): boolean {
 }
 
 function readPipe(name: string): AsyncIterable<Buffer> {
-  if (name !== '-') return createReadStream(name);
+  if (name !== '-') return createReadStream(name, { highWaterMark: READ_AHEAD_BYTES });
+  // Node has no other way to set it for standard input, which it opens on first use.
+  process.getBuiltinModule('node:stream').setDefaultHighWaterMark(false, READ_AHEAD_BYTES);
   if (process.stdin.isTTY) throw new UsageError('standard input is a terminal; name a file');
   return process.stdin;
 }

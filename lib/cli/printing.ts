@@ -4,6 +4,7 @@ import {
   CborseekError,
   encode,
   Printer,
+  type EncodedRows,
   type PrintFormat,
   type PrintLosses,
   type PrintOptions,
@@ -17,6 +18,14 @@ export interface FormatFlags extends LimitFlags {
   escapeFormulas?: boolean;
   raw?: boolean;
   color?: 'auto' | 'always' | 'never';
+}
+
+/** What is printed beside a record. `record` must be its last key. */
+export interface Label {
+  source?: string;
+  position?: number;
+  match?: boolean;
+  record: null;
 }
 
 /** How long a person waits for rows that are held back to find their columns. */
@@ -74,6 +83,24 @@ export class Output {
     // One call for them all. The head of an array is as long as its length is as a number.
     const items = encode(values).subarray(encode(values.length).length);
     await this.send(this.printer.bytes(items));
+  }
+
+  /** Prints rows that stay encoded. With `labelOf`, each is the `record` that ends its label. */
+  async rows({ bytes, ends }: EncodedRows, labelOf?: (row: number) => Label): Promise<void> {
+    if (!labelOf) return this.send(this.printer.bytes(bytes));
+    const labels = [...ends.keys()].map((row) => encode(labelOf(row)));
+    const items = Buffer.allocUnsafe(
+      labels.reduce((sum, { length }) => sum + length, bytes.length),
+    );
+    let at = 0;
+    labels.forEach((label, row) => {
+      const record = bytes.subarray(ends[row - 1] ?? 0, ends[row]);
+      items.set(label, at);
+      // The record takes the place of the null, which is the label's last byte.
+      items.set(record, (at += label.length - 1));
+      at += record.length;
+    });
+    await this.send(this.printer.bytes(items.subarray(0, at)));
   }
 
   /** Runs `print`, and for CSV once before, to find every column. It may say things only the second time. */

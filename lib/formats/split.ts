@@ -1,4 +1,4 @@
-import { Raw } from '../codec/values';
+import { ENCODED } from '../codec/values';
 import { flag, integerIn } from '../core/arguments';
 import { CborseekError } from '../core/errors';
 import { checkOptionNames } from '../core/option-names';
@@ -6,6 +6,7 @@ import { pathOf, type FileName } from '../files/files';
 import { Batch } from '../logs/batch';
 import { pathOf as fieldPathOf } from '../query/operands';
 import { queryOf, type AnyQuery } from '../query/query';
+import { bytesOfRows } from '../query/rows';
 import { openSequence } from '../read/open';
 import { partitionName } from '../write/partition-name';
 import { Partitions, type PartitionOptions } from '../write/partitions';
@@ -29,6 +30,15 @@ export interface SplitResult {
   /** The absolute paths of the logs. */
   files: string[];
   rows: number;
+}
+
+/** As `Raw`, with no copy and no check, which would take longer than the writing. */
+class Lent {
+  constructor(private readonly bytes: Uint8Array) {}
+
+  [ENCODED](): Uint8Array {
+    return this.bytes;
+  }
 }
 
 /**
@@ -65,13 +75,14 @@ export async function splitRows(
   try {
     batch = new Batch(pathOf(folder, 'folder'), flag('overwrite', overwrite), within);
     let rows = 0;
-    for await (const { bytes, ends } of source.encoded()) {
+    for await (const encoded of source.encoded()) {
+      const { bytes, ends } = encoded;
       const round = openSequence(bytes, { index: 'ignore' });
       const values = round.getMany(ends.keys(), by);
       round.close();
       values.forEach((value, row) => {
         file = fileFor(value);
-        partitions.write(new Raw(bytes.subarray(ends[row - 1] ?? 0, ends[row])));
+        partitions.write(new Lent(bytesOfRows(encoded, row)));
       });
       rows += ends.length;
     }

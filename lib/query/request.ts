@@ -71,7 +71,8 @@ export type Output =
 export interface Report {
   /** How many records it got past in each way. native/query/watch.hpp describes them. */
   byLayout: number;
-  byKeys: number;
+  byLanes: number;
+  bySkipping: number;
   bySearch: number;
   bySummaries: number;
   hasMatch: boolean;

@@ -59,6 +59,7 @@ void Matches::forEachBatch(Take take) {
   if (const uint64_t before = position_ - chunk_.anchorPosition; before != 0)
     offset_ = skip(resolver_.reader(), part_.snapshot->nodes(), offset_, before);
 
+  ends_.clear();
   search_.reset();
   // The strings that an array's records refer to may lie in other records.
   const bool searches = chunk_.verdict == Verdict::Maybe && !part_.array && search_.possible() &&
@@ -103,11 +104,21 @@ void Matches::gather() {
     }
     const auto run = batch_.fit(offset_, chunk_.positions.end - position_, leapFrom_ - offset_);
     for (const Layouts::Fit& fit : run) pass(fit.size, &fit);
-    if (run.empty()) pass(skip(in, batch_.placeAt(offset_)) - offset_, nullptr);
-    (run.empty() ? watch_.counts.byKeys : watch_.counts.byLayout) +=
-        std::max<size_t>(run.size(), 1);
+    watch_.counts.byLayout += run.size();
+    if (run.empty()) pass(endWithoutLayout() - offset_, nullptr);
+    else ends_.clear();
   } while (position_ < chunk_.positions.end && offset_ < leapFrom_ && batch_.hasRoomAt(offset_));
   watch_.counts.bySearch += position_ - begin - batch_.size();
+}
+
+uint64_t Matches::endWithoutLayout() {
+  constexpr uint64_t kRetryEvery = 64;
+  Reader& in = resolver_.reader();
+  if (ends_.empty() && position_ % kRetryEvery == 0 && batch_.layouts().resting() &&
+      leapFrom_ == kNever && !part_.array)
+    ends_.find(part_.snapshot->items(), in, {position_, chunk_.positions.end}, offset_);
+  ++(ends_.empty() ? watch_.counts.bySkipping : watch_.counts.byLanes);
+  return ends_.empty() ? skip(in, batch_.placeAt(offset_)) : ends_.take();
 }
 
 // Selects the matches that come before any bad record.

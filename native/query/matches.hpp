@@ -3,6 +3,7 @@
 #include "query/feeder.hpp"
 #include "query/plan.hpp"
 #include "query/raw_search.hpp"
+#include "query/record_ends.hpp"
 
 namespace cborseek {
 
@@ -29,6 +30,7 @@ class Matches {
   template <class Take>
   void forEachBatch(Take take);
   void gather();
+  uint64_t endWithoutLayout();
   void select();
   void leap();
   void noteFailure();
@@ -50,6 +52,7 @@ class Matches {
   std::exception_ptr failure_;
   uint64_t failedAt_ = kNever;
 
+  RecordEnds ends_;
   RawSearch search_;
   // Records that start past this offset are worth a leap.
   uint64_t leapFrom_ = kNever;

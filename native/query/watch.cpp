@@ -115,7 +115,8 @@ void Watch::noteEqualKeys(Profile& profile, Vectors& vectors, Row row) {
 
 void Watch::merge(const Watch& other) {
   counts.byLayout += other.counts.byLayout;
-  counts.byKeys += other.counts.byKeys;
+  counts.byLanes += other.counts.byLanes;
+  counts.bySkipping += other.counts.bySkipping;
   counts.bySearch += other.counts.bySearch;
   counts.bySummaries += other.counts.bySummaries;
   counts.hasMatch |= other.counts.hasMatch;
@@ -125,7 +126,8 @@ void Watch::merge(const Watch& other) {
 
 void Watch::report(Report& report) const {
   report.add("byLayout", counts.byLayout);
-  report.add("byKeys", counts.byKeys);
+  report.add("byLanes", counts.byLanes);
+  report.add("bySkipping", counts.bySkipping);
   report.add("bySearch", counts.bySearch);
   report.add("bySummaries", counts.bySummaries);
   report.addFlag("hasMatch", counts.hasMatch);

@@ -25,7 +25,8 @@ class Watch {
   // Of records.
   struct Counts {
     uint64_t byLayout = 0;
-    uint64_t byKeys = 0;
+    uint64_t byLanes = 0;
+    uint64_t bySkipping = 0;
     // Ruled out by a search of their bytes.
     uint64_t bySearch = 0;
     // Not tested or not read, since summaries gave the answer.

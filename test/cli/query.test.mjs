@@ -130,6 +130,23 @@ describe('rows', () => {
     expect(positions([dense, '-w', 'odd=1', '-C', 3])).toEqual(range(10_000));
   });
 
+  test.each([
+    [0, 2],
+    [3, 0],
+    [70, 70],
+  ])('-B %i -A %i gives the neighbours across gaps of any width', (before, after) => {
+    const hits = [...range(60, (k) => 2 + k ** 2 * 3), ...range(5000, (k) => 12_000 + 7 * k)];
+    const isHit = new Set(hits);
+    const file = writeLog(
+      newFile(),
+      range(47_100, (n) => ({ hit: isHit.has(n) })),
+    );
+    const near = new Set(hits.flatMap((hit) => range(before + after + 1, (k) => hit - before + k)));
+    expect(positions([file, '-w', 'hit=true', '-B', before, '-A', after])).toEqual(
+      range(47_100).filter((n) => near.has(n)),
+    );
+  });
+
   test('shards cover the log', () => {
     expect(range(3).flatMap((k) => positions([log, '--shard', `${k}/3`]))).toEqual(range(3000));
     expect(cborseek(['query', log, '--shard', '3/3'])).toEqual(ended(2, /0 to N-1/));

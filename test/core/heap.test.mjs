@@ -95,12 +95,6 @@ test.each([
     `const names = new cbson.FieldDictionary();
      cbson.decode(cbson.encode({ _id: Array(500).fill(Array(n >> 8).fill(new Uint8Array())) }, names), names)`,
   ],
-  [
-    'a table',
-    `const printer = new Printer({ format: 'table' });
-     const rows = [encode(Object.fromEntries(Array.from({ length: 900 }, (_, i) => ['k' + i, 1e15]))), repeat('a0', n >> 2)];
-     [...printer.bytes(Buffer.concat(rows)), ...printer.end()]`,
-  ],
 ])('%s is read until it is refused', (_, read) => {
   expect(run(`console.log(await grow((n) => { ${read} }));`)).toBe('ERR_LIMIT');
 });
@@ -109,6 +103,15 @@ test('so are wide objects, where code generation is forbidden', () => {
   const flags = ['--disallow-code-generation-from-strings'];
   const body = `console.log(await grow((n) => decode(array('${wideMap}', n))));`;
   expect(run(body, { flags })).toBe('ERR_LIMIT');
+});
+
+test('a wide table takes no heap', () => {
+  const printing = `() => {
+    const printer = new Printer({ format: 'table' });
+    const wide = Object.fromEntries(Array.from({ length: 900 }, (_, i) => ['k' + i, 1e15]));
+    return [...printer.bytes(Buffer.concat([encode(wide), repeat('a0', 4000)])), ...printer.end()];
+  }`;
+  expect(run(`console.log(await outcome(${printing}));`)).toBe('read');
 });
 
 test("a journal's value is refused, and its parts are read", () => {

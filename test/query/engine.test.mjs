@@ -79,7 +79,7 @@ describe.each(Object.keys(SOURCES))('%s', (name) => {
   const query = (spec) => log.query({ threads: 3, onReport: (one) => (report = one), ...spec });
   const expectLayouts = () => {
     expect(report.byLayout).toBeGreaterThan(0.8 * COUNT);
-    expect(report.byKeys).toBeGreaterThan(0);
+    expect(report.bySkipping).toBeGreaterThan(0);
   };
   beforeAll(async () => closing.push((log = await SOURCES[name]())));
 
@@ -107,7 +107,7 @@ describe.each(Object.keys(SOURCES))('%s', (name) => {
     // A remote log is given only the blocks that its summaries leave.
     if (/summaries|folder/.test(name)) expect(report.bySummaries).toBeGreaterThan(COUNT / 2);
     else if (!/remote/.test(name)) expect(report.bySearch).toBeGreaterThan(0.8 * COUNT);
-    expect(report.byLayout + report.byKeys).toBeLessThan(COUNT / 4);
+    expect(report.byLayout + report.bySkipping).toBeLessThan(COUNT / 4);
   });
 
   test('more groups and values than a thread holds at once', async () => {
@@ -197,4 +197,21 @@ describe.each(Object.keys(SOURCES))('%s', (name) => {
       [skipped('string').length, true],
     ]);
   });
+});
+
+test.each([
+  ['plain', (file) => file],
+  ['compressed', async (file) => (await compress(file)).output],
+])('a %s log with no layouts is walked in lanes', async (_, stored) => {
+  const strangers = records.map((record) => ({ [`key ${mixed(record.n, 6)}`]: [], ...record }));
+  const log = openDataset(await stored(appendTo(loneLog(newFile), strangers)));
+  closing.push(log);
+  let report;
+  const where = { 'http.ms': { $lt: 100 } };
+  const query = log.query({ where, start: 77, threads: 3, onReport: (one) => (report = one) });
+  expectSame(
+    await query.toArray(),
+    strangers.slice(77).filter(({ http }) => http?.ms < 100),
+  );
+  expect(report.byLanes).toBeGreaterThan(COUNT / 2);
 });

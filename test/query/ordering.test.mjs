@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
-import { createWriter, merge, openDataset, openSequence, Tagged } from 'cborseek';
+import { createWriter, decode, merge, openDataset, openSequence, Tagged } from 'cborseek';
 import { coded, range, scratch, seeded } from '../support/index.mjs';
 import { appendTo, loneLog } from '../support/logs.mjs';
 import { concat, VARIANTS } from './variants.mjs';
@@ -163,9 +163,17 @@ describe('merge', () => {
             logOf(list, source).query({ threads, grain: 128 }),
           );
           const onLate = () => expect('a row').toBe('in time');
-          const rows = await collect(
-            merge(queries, { reverse, limit, lateMs: 1500, withSource: true, onLate }),
-          );
+          const merged = merge(queries, { reverse, limit, lateMs: 1500, withSource: true, onLate });
+          const rows = await collect(merged);
+          expect(
+            (await collect(merged.encoded())).flatMap(({ bytes, ends, positions, sources }) =>
+              Array.from(ends, (end, k) => ({
+                source: sources[k],
+                position: positions[k],
+                row: decode(bytes.subarray(ends[k - 1], end)),
+              })),
+            ),
+          ).toEqual(rows);
           expect(rows.map(({ source, position }) => [source, position])).toEqual(
             expected.map(({ source, position }) => [source, position]),
           );

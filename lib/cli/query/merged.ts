@@ -1,10 +1,10 @@
 // `--merge`: each input is a log of its own, and their rows come in order of time.
 import { Option } from 'commander';
-import { merge, type Origin, type Raw } from '../..';
+import { merge, type Origin } from '../..';
 import { parseDuration } from '../flags';
 import { logsIn, reportFlaws } from '../inputs';
 import { counted, say } from '../messages';
-import type { Output } from '../printing';
+import type { Label, Output } from '../printing';
 import { shownName } from '../remote';
 import { sayDoubts } from './doubts';
 import { selectWhole, type Selection, type SelectionFlags, type Whole } from './selection';
@@ -78,28 +78,21 @@ export async function printInOrder(
   const queries = selections.map(({ log, spec, diagnosis }) =>
     log.query({ ...spec, select, limit: undefined, diagnosis: quiet ? undefined : diagnosis }),
   );
-  const merged = merge(queries, {
-    by,
-    reverse,
-    limit,
-    lateMs,
-    onLate,
-    withSource: true,
-    raw: true,
-  });
-  const wrapped = ({ source, position, row }: Origin & { row: Raw }): object =>
-    flags.source || flags.positions
-      ? {
-          ...(flags.source && { source: shownName(nameOf({ source, position })) }),
-          ...(flags.positions && { position }),
-          record: row,
-        }
-      : row;
+  const merged = merge(queries, { by, reverse, limit, lateMs, onLate });
+  const labelOf = (source: number, position: number): Label => {
+    if (!flags.source) return { position, record: null };
+    const name = shownName(nameOf({ source, position }));
+    return flags.positions
+      ? { source: name, position, record: null }
+      : { source: name, record: null };
+  };
 
   try {
-    for await (const batch of merged.batches({ follow: follow ? {} : undefined })) {
-      for (const { source } of batch) counts[source]!++;
-      await output.values(batch.map(wrapped));
+    for await (const rows of merged.encoded({ follow: follow ? {} : undefined })) {
+      const { sources, positions } = rows;
+      for (const source of sources) counts[source]!++;
+      const isLabelled = flags.source || flags.positions;
+      await output.rows(rows, isLabelled ? (k) => labelOf(sources[k]!, positions[k]!) : undefined);
       if (follow) await output.flush();
     }
   } catch (error) {

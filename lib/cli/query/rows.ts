@@ -1,8 +1,8 @@
 // Prints the records that match, with their positions and their neighbours if those are wanted.
 import { Option, type Command } from 'commander';
 import {
-  Raw,
   type Diagnosis,
+  type EncodedRows,
   type PrintOptions,
   type Query,
   type Search,
@@ -11,7 +11,7 @@ import {
 import { parseCount, parseList } from '../flags';
 import { reportFlaws } from '../inputs';
 import { UsageError } from '../messages';
-import { printOptions, withOutput, type Output } from '../printing';
+import { printOptions, withOutput, type Label, type Output } from '../printing';
 import { withProgress } from '../progress';
 import { sayDoubts } from './doubts';
 import { exportQuery, type ExportFlags } from './export';
@@ -39,6 +39,8 @@ type Context = [before: number, after: number];
 
 /** Matches that are this many and close together are printed without waiting for a gap. */
 const LONGEST_RUN = 4096;
+/** Passing over so many records is quicker than another query. */
+const WIDEST_GAP = 128;
 
 /** `conflicts` are the verb's options that print no rows. */
 export function printsRows(command: Command, conflicts: string[]): Command {
@@ -170,7 +172,7 @@ class RowPrinter {
     };
     if (flags.positions)
       return this.twice(selection, (diagnosis) =>
-        this.print(log.query({ ...rows, diagnosis }), first),
+        this.printWithPositions(log.query({ ...rows, diagnosis }), first),
       );
     const before = output.printer.count;
     await output.send(output.printer.rows(log.query({ ...rows, diagnosis: selection.diagnosis })));
@@ -199,50 +201,68 @@ class RowPrinter {
     spec: Selection['spec'],
     [before, after]: Context,
   ): Promise<number> {
-    const run = new Set<number>();
-    let [start, end, count] = [log.start, log.start, 0];
+    let run: number[] = [];
+    let [start, count] = [log.start, 0];
     const printRun = async (stop: number): Promise<void> => {
-      await this.print(log.query({ start, end: stop, select: this.select }), 0, run);
-      run.clear();
+      const matches = new Set(run);
+      let next = 0;
+      const isNear = (position: number): boolean => {
+        while (run[next]! + after < position) next++;
+        return run[next]! - before <= position;
+      };
+      for await (const all of log.query({ start, end: stop, select: this.select }).encoded()) {
+        const rows = rowsAt(all, isNear);
+        await this.print(rows, (position) => ({
+          position,
+          match: matches.has(position),
+          record: null,
+        }));
+      }
+      run = [];
     };
 
     for await (const { positions } of log.query({ ...spec, select: this.select }).encoded()) {
       for (const position of positions) {
-        if (position - before > end || run.size === LONGEST_RUN) {
+        const end = run.length > 0 ? run.at(-1)! + after + 1 : start;
+        if (position - before > end + WIDEST_GAP || run.length === LONGEST_RUN) {
           const stop = Math.min(end, position);
           await printRun(stop);
           start = Math.max(stop, position - before);
         }
-        run.add(position);
-        end = position + after + 1;
+        run.push(position);
         count++;
       }
     }
-    await printRun(end);
+    if (run.length > 0) await printRun(run.at(-1)! + after + 1);
     return count;
   }
 
-  private async print(
-    query: Query<unknown>,
-    first: number,
-    matches?: Set<number>,
-  ): Promise<number> {
-    const { output } = this;
+  private async printWithPositions(query: Query<unknown>, first: number): Promise<number> {
     let count = 0;
-    for await (const { bytes, positions, ends } of query.encoded()) {
-      count += positions.length;
-      if (!this.flags.positions) {
-        await output.send(output.printer.bytes(bytes));
-        continue;
-      }
-      await output.values(
-        Array.from(positions, (position, i) => ({
-          position: first + position,
-          ...(matches && { match: matches.has(position) }),
-          record: new Raw(bytes.subarray(ends[i - 1] ?? 0, ends[i])),
-        })),
-      );
+    for await (const rows of query.encoded()) {
+      count += rows.positions.length;
+      await this.print(rows, (position) => ({ position: first + position, record: null }));
     }
     return count;
   }
+
+  private print(rows: EncodedRows, labelOf: (position: number) => Label): Promise<void> {
+    const { output, flags } = this;
+    return output.rows(rows, flags.positions ? (k) => labelOf(rows.positions[k]!) : undefined);
+  }
+}
+
+/** The rows at the positions that `isWanted`, which is asked in their order. */
+function rowsAt(
+  { bytes, positions, ends }: EncodedRows,
+  isWanted: (position: number) => boolean,
+): EncodedRows {
+  const kept = [...positions.keys()].filter((row) => isWanted(positions[row]!));
+  const items = kept.map((row) => bytes.subarray(ends[row - 1] ?? 0, ends[row]));
+  let end = 0;
+  return {
+    bytes: Buffer.concat(items),
+    positions: new Float64Array(kept.map((row) => positions[row]!)),
+    ends: new Float64Array(items.map(({ length }) => (end += length))),
+  };
 }

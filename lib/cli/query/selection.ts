@@ -97,7 +97,7 @@ export async function selectInPieces(
   const diagnosis = new Diagnosis();
   let [first, matches] = [0, 0];
   const take = async (pieces: Iterable<Uint8Array>): Promise<void> => {
-    for (const piece of pieces) {
+    for (const piece of joined(pieces)) {
       const log = openPiece(piece, flags);
       spec ??= await specFor(log, flags);
       matches += await use({
@@ -119,6 +119,16 @@ export async function selectInPieces(
   if (matches !== flags.limit) await untilCut(() => take(splitter.end()));
   if (spec) await sayDoubts(diagnosis.doubts(), flags.where, () => matches > 0);
   return matches;
+}
+
+/** All the pieces as one, which comes before any error that ends them. */
+function* joined(pieces: Iterable<Uint8Array>): Generator<Uint8Array, void> {
+  const taken: Uint8Array[] = [];
+  try {
+    for (const piece of pieces) taken.push(piece);
+  } finally {
+    if (taken.length > 0) yield Buffer.concat(taken);
+  }
 }
 
 /** The printer has left out any hole, so the zeros that remain are records. A frame vouches for them. */

@@ -8,7 +8,6 @@ import {
 } from '../../codec/options';
 import { loadSettings } from '../../codec/tape-reader';
 import { bytesOf, flag, integerIn, invalidArgument, oneOf } from '../../core/arguments';
-import { unpooled } from '../../core/bytes';
 import { CborseekError } from '../../core/errors';
 import { checkOptionNames } from '../../core/option-names';
 import { core, register, registers } from '../../core/addon';
@@ -324,7 +323,7 @@ export class Printer {
   private *take(): Chunks {
     const output = Buffer.from(core.takePrinted(this.native));
     if (output.length === 0) return;
-    yield this.table ? unpooled(Buffer.from(this.table.align(output))) : output;
+    yield* this.table?.align(output) ?? [output];
   }
 }
 

@@ -68,6 +68,10 @@ export class Held implements Moment {
     this.moveTo(index);
   }
 
+  get position(): number {
+    return this.round.rows.positions[this.index]!;
+  }
+
   /** Returns whether it has that row. */
   moveTo(index: number): boolean {
     this.index = index;

@@ -1,12 +1,14 @@
 import { Raw } from '../../codec/values';
 import { flag, integerIn, invalidArgument } from '../../core/arguments';
 import { heap } from '../../core/addon';
+import { unpooled } from '../../core/bytes';
 import { checkOptionNames } from '../../core/option-names';
 import { eachOf } from '../each';
 import { followRounds, type FollowQueryOptions } from '../following';
 import { pathOf } from '../operands';
 import { BATCH_ROWS, Query, type AnyQuery } from '../query';
 import { iterateAsync, type Expand } from '../rounds';
+import type { EncodedRows } from '../rows';
 import { limitOf, type Settings } from '../spec';
 import { compare, Feed, Round, type Held } from './feed';
 import { Feeds } from './feeds';
@@ -17,6 +19,12 @@ export interface Origin {
   /** The index of its query. */
   source: number;
   position: number;
+}
+
+/** A batch of {@link Merged.encoded}. */
+export interface MergedEncodedRows extends EncodedRows {
+  /** The index of each row's query. */
+  readonly sources: Uint32Array;
 }
 
 /** For {@link merge}. */
@@ -61,7 +69,7 @@ export class Merged<Row> implements AsyncIterable<Row> {
   ) {}
 
   [Symbol.asyncIterator](): AsyncIterator<Row> {
-    return eachOf(this.run());
+    return eachOf(this.batches());
   }
 
   /** Goes on with new rows as they are appended, each after at most `lateMs`. */
@@ -71,12 +79,18 @@ export class Merged<Row> implements AsyncIterable<Row> {
 
   /** Arrays of up to 1,000 rows, which spare `for await` a promise for each. */
   batches(options: { follow?: FollowQueryOptions } = {}): AsyncGenerator<Row[], void> {
-    checkOptionNames('batches', options, { follow: true });
-    checkOptionNames('follow', options.follow, { signal: true, pollMs: true });
-    return this.run(options.follow);
+    return this.run((held) => this.rowOf(held), followOf('batches', options));
   }
 
-  private async *run(follow?: FollowQueryOptions): AsyncGenerator<Row[], void> {
+  /** As {@link batches}, with rows that are not decoded, to copy or print. */
+  encoded(options: { follow?: FollowQueryOptions } = {}): AsyncGenerator<MergedEncodedRows, void> {
+    return joinEach(this.run(storedRowOf, followOf('encoded', options)));
+  }
+
+  private async *run<T>(
+    rowOf: (held: Held) => T,
+    follow: FollowQueryOptions | undefined,
+  ): AsyncGenerator<T[], void> {
     const { lateMs, onLate } = this.options;
     let { limit } = this.options;
     const stop = new AbortController();
@@ -88,7 +102,7 @@ export class Merged<Row> implements AsyncIterable<Row> {
     let heldRows = 0;
     let weighedAt = WEIGHED_STEP;
     const latest = { seconds: -Infinity, nanos: 0 };
-    const batch: Row[] = [];
+    const batch: T[] = [];
     try {
       while (limit > 0) {
         const { top } = held;
@@ -118,9 +132,9 @@ export class Merged<Row> implements AsyncIterable<Row> {
         }
 
         const ms = (latest.seconds - top.seconds) * 1e3 + (latest.nanos - top.nanos) / 1e6;
-        if (ms > 0) onLate({ ...originOf(top), ms });
+        if (ms > 0) onLate({ source: top.source, position: top.position, ms });
         else [latest.seconds, latest.nanos] = [top.seconds, top.nanos];
-        batch.push(this.rowOf(top));
+        batch.push(rowOf(top));
         limit--;
         heldRows--;
         if (top.moveTo(top.index + 1)) held.sinkTop();
@@ -150,14 +164,39 @@ export class Merged<Row> implements AsyncIterable<Row> {
   }
 
   private rowOf(held: Held): Row {
-    const { round, index } = held;
+    const { source, round, index, position } = held;
     const row = this.options.raw ? new Raw(round.bytesAt(index)) : round.valueAt(index);
-    return (this.options.withSource ? { ...originOf(held), row } : row) as Row;
+    return (this.options.withSource ? { source, position, row } : row) as Row;
   }
 }
 
-function originOf({ source, round, index }: Held): Origin {
-  return { source, position: round.rows.positions[index]! };
+function followOf(
+  call: string,
+  options: { follow?: FollowQueryOptions },
+): FollowQueryOptions | undefined {
+  checkOptionNames(call, options, { follow: true });
+  checkOptionNames('follow', options.follow, { signal: true, pollMs: true });
+  return options.follow;
+}
+
+type StoredRow = Origin & { bytes: Uint8Array };
+
+function storedRowOf({ source, position, round, index }: Held): StoredRow {
+  return { source, position, bytes: round.bytesAt(index) };
+}
+
+async function* joinEach(
+  batches: AsyncIterable<StoredRow[]>,
+): AsyncGenerator<MergedEncodedRows, void> {
+  for await (const rows of batches) {
+    let end = 0;
+    yield {
+      bytes: unpooled(...rows.map(({ bytes }) => bytes)),
+      ends: new Float64Array(rows.map(({ bytes }) => (end += bytes.length))),
+      positions: new Float64Array(rows.map(({ position }) => position)),
+      sources: new Uint32Array(rows.map(({ source }) => source)),
+    };
+  }
 }
 
 function warnOnce(): NonNullable<MergeOptions['onLate']> {
