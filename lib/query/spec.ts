@@ -166,7 +166,7 @@ export function refuseReordering(
 }
 
 function watcherOf(diagnosis: unknown): Watcher | undefined {
-  if (diagnosis === undefined || typeof (diagnosis as Partial<Watcher> | null)?.note === 'function')
+  if (diagnosis === undefined || typeof diagnosis?.note === 'function')
     return diagnosis as Watcher | undefined;
   throw invalidArgument('diagnosis', 'what `new Diagnosis()` gives', diagnosis);
 }

@@ -116,7 +116,7 @@ export class Printer {
       options.highlight === undefined ? undefined : soughtOf('highlight', options.highlight);
     this.settings = {
       format,
-      columns: [...columns],
+      columns: Array.from<string>(columns),
       flattens: columns.length === 0,
       replace: options.invalidUtf8 === 'replace',
       escapeFormulas: flag('escapeFormulas', options.escapeFormulas, true),
