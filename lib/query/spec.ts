@@ -166,8 +166,8 @@ export function refuseReordering(
 }
 
 function watcherOf(diagnosis: unknown): Watcher | undefined {
-  if (diagnosis === undefined || typeof diagnosis?.note === 'function')
-    return diagnosis as Watcher | undefined;
+  const watcher = diagnosis as Watcher | undefined;
+  if (watcher === undefined || typeof watcher?.note === 'function') return watcher;
   throw invalidArgument('diagnosis', 'what `new Diagnosis()` gives', diagnosis);
 }
 

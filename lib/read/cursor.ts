@@ -7,41 +7,10 @@ import { core, heap, register, registers } from '../core/addon';
 import { Hoard } from '../core/heap';
 import type { Handle } from '../sources/handle';
 import { loadPlace } from '../sources/place';
+import { CURSOR_TYPES, type CursorType } from './cursor-type';
 import { Sequence } from './sequence';
 import { loadSteps, type Step } from './steps';
 import { Zipper } from './zipper';
-
-/** @internal In the core's order. */
-export const CURSOR_TYPES = [
-  'integer',
-  'float',
-  'text',
-  'bytes',
-  'array',
-  'map',
-  'boolean',
-  'null',
-  'undefined',
-  'simple',
-  'tag',
-] as const satisfies CursorType[];
-
-/**
- * What a cursor can be read as. A keyword is `'text'` and a bignum `'integer'`. A typed array, a
- * shaped row or a record has the type of its content; `'tag'` is any tag that cursors do not enter.
- */
-export type CursorType =
-  | 'integer'
-  | 'float'
-  | 'text'
-  | 'bytes'
-  | 'array'
-  | 'map'
-  | 'boolean'
-  | 'null'
-  | 'undefined'
-  | 'simple'
-  | 'tag';
 
 /** For {@link Cursor.view}. */
 export interface ViewOptions {

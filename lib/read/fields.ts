@@ -9,7 +9,8 @@ import { checkOptionNames } from '../core/option-names';
 import { decodedIfSound, type ProfileNode, type ProfileScope, type Tally } from '../query/profile';
 import type { Collection } from '../sources/collection';
 import type { Handle } from '../sources/handle';
-import { CURSOR_TYPES, type Cursor } from './cursor';
+import type { Cursor } from './cursor';
+import { CURSOR_TYPES } from './cursor-type';
 
 const SAMPLED_RECORDS = 1000;
 const MOST_FIELDS = 500;
