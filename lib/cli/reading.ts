@@ -35,7 +35,6 @@ export function printRecords(
 ): Promise<void> {
   const { printer } = output;
   const { where, start, end, reverse } = spec;
-  // Where every record is printed, a limit is a shorter range, which spares the scan a stage.
   const isRange = log instanceof Dataset && !where;
   return output.send(
     isRange

@@ -1,78 +1,128 @@
 // Judges a query by the sorts of the values that it tests and reads.
+import { isDeepStrictEqual } from 'node:util';
 import type { Parts } from '../sources/part';
 import { doubtsAbout, rowsInOneRecord, type Census, type Doubt, type Need } from './doubts';
 import { decodedIfSound, type ProfileNode } from './profile';
 import type { Report } from './request';
 import { reportOn } from './rounds';
-import { isWhole, windowsOf } from './sample';
+import { isWhole, startOf, windowsOf } from './sample';
 import { NO_LIMIT, plainly, type Settings } from './spec';
 import { lowerWhere } from './where';
 
-type Censuses = Map<string, Census>;
+/** Which records of a range to look at. */
+type Extent = 'all' | 'start' | 'sample';
 
-/** What one or more runs have seen. */
+/** The values at each path, as one or more runs have seen them. */
 class Seen {
-  readonly tested: Censuses = new Map();
-  readonly read: Censuses = new Map();
+  readonly censuses = new Map<string, Census>();
   isComplete = true;
 
-  add({ tested, read }: Report, isComplete: boolean): this {
-    addTo(this.tested, tested!);
-    addTo(this.read, read!);
+  add({ members }: ProfileNode, isComplete: boolean): this {
     this.isComplete &&= isComplete;
+    for (const { key, records, tallies } of members) {
+      const census: Census = this.censuses.get(key as string) ?? { records: 0, tallies: new Map() };
+      this.censuses.set(key as string, census);
+      census.records += records;
+      for (const { sort, count, example } of tallies) {
+        const known = census.tallies.get(sort) ?? { count: 0, example: decodedIfSound(example) };
+        census.tallies.set(sort, { ...known, count: known.count + count });
+      }
+    }
     return this;
   }
 
-  doubts(settings: Settings): Doubt[] {
-    const doubts = needsOf(settings).flatMap((need) => {
-      const isTested = need.role === 'condition';
-      const census = (isTested ? this.tested : this.read).get(need.path);
-      // What is read of the matches is judged by the matches alone.
-      const filtered = !isTested && !settings.filter.matchesAll;
-      return census ? doubtsAbout(need, census, { complete: this.isComplete, filtered }) : [];
-    });
-    return [...new Map(doubts.map((doubt) => [doubt.message, doubt])).values()];
+  /** With a second look at the same records. Whichever saw them all needs nothing of the other. */
+  beside(look: ProfileNode, isComplete: boolean): Seen {
+    if (isComplete) return new Seen().add(look, true);
+    return this.isComplete ? this : this.add(look, false);
+  }
+}
+
+/** `tested` is of all records, and `read` of the matches. */
+function doubtsFrom(tested: Seen, read: Seen, settings: Settings): Doubt[] {
+  return unique(
+    needsOf(settings).flatMap((need) => {
+      const { censuses, isComplete } = need.role === 'condition' ? tested : read;
+      const census = censuses.get(need.path);
+      const filtered = need.role !== 'condition' && !settings.filter.matchesAll;
+      return census ? doubtsAbout(need, census, { complete: isComplete, filtered }) : [];
+    }),
+  );
+}
+
+function unique(doubts: Doubt[]): Doubt[] {
+  return [...new Map(doubts.map((doubt) => [doubt.message, doubt])).values()];
+}
+
+/** The runs that have asked the same of the same fields. */
+class Inquiry {
+  private tested = new Seen();
+  private read = new Seen();
+  private runs = 0;
+  private hasMatch = false;
+  private secondLook: Extent | undefined;
+
+  constructor(
+    private readonly records: Parts,
+    readonly settings: Settings,
+  ) {}
+
+  note({ order, limit, range }: Settings, report: Report, hasReadAll: boolean): void {
+    const { bySearch, bySummaries, hasMatch, hasRepeats } = report;
+    this.runs++;
+    this.hasMatch ||= hasMatch;
+    // How far threads read past the end of a run is chance, and a few rows say little about a field.
+    const hasReadMatches = hasReadAll && (order.length === 0 || limit === NO_LIMIT);
+    const isComplete = bySearch + bySummaries === 0;
+    if (hasReadAll) this.tested.add(report.tested!, isComplete);
+    else this.tested.isComplete = false;
+    if (hasReadMatches) this.read.add(report.read!, isComplete);
+    else this.read.isComplete = false;
+
+    // To sample a file with no index, it would be scanned to its end.
+    if (!hasReadAll && !range.reverse) this.secondLook = 'start';
+    else if (!hasReadMatches || bySummaries > 0 || (bySearch > 0 && !hasMatch))
+      this.secondLook = 'sample';
+    else if (hasRepeats) this.secondLook = this.records.isRemote ? 'sample' : 'all';
+  }
+
+  async doubts(): Promise<Doubt[]> {
+    const { records, settings, hasMatch, secondLook } = this;
+    // A sample could be far more than the query has fetched.
+    if (this.runs > 1 || (hasMatch && records.isRemote))
+      return doubtsFrom(this.tested, this.read, settings);
+    if (secondLook && needsOf(settings).length > 0) {
+      const [report, isComplete] = await look(records, settings, secondLook);
+      this.tested = this.tested.beside(report.tested!, isComplete);
+      this.read = this.read.beside(report.read!, isComplete);
+      this.secondLook = undefined;
+    }
+    const doubts = await doubtsAboutRows(records, settings);
+    for (const doubt of doubtsFrom(this.tested, this.read, settings)) {
+      // A rare field may be missing from a sample.
+      const isUnsure = doubt.reason === 'absent' && !doubt.complete && hasMatch;
+      if (!(isUnsure && (await isInFirstMatch(records, settings, doubt.path)))) doubts.push(doubt);
+    }
+    return doubts;
   }
 }
 
 /**
  * Given to a query as `diagnosis`, it has the scan count the values that a condition or a metric
- * skips for their type, so that no second scan is needed to doubt the answer. Several runs of one
- * query, such as on the pieces of a stream, add up.
+ * skips for their type, so that no second scan is needed to doubt the answer. Runs that ask the
+ * same, such as on the pieces of a stream, add up.
  */
 export class Diagnosis {
-  private readonly seen = new Seen();
-  private first: [Parts, Settings] | undefined;
-  private runs = 0;
-  private hasMatch = false;
-  private isSearched = false;
-  private isSummarized = false;
+  private readonly inquiries: Inquiry[] = [];
 
   /**
-   * The reasons to doubt the runs that have ended, as {@link Query.diagnose} gives them. It reads a
-   * sample only if summaries gave the answer, or if nothing matched where the scan skipped records.
+   * The reasons to doubt the runs that have ended, as {@link Query.diagnose} gives them. The log must
+   * still be open, since it reads a sample in place of the records that a scan has not seen.
    */
   async doubts(): Promise<Doubt[]> {
-    if (!this.first) return [];
-    const [records, settings] = this.first;
-    // A sample could be far more than the query has fetched.
-    const mayRead = this.runs === 1 && !(this.hasMatch && records.isRemote);
-    if (!mayRead) return this.seen.doubts(settings);
-    const rows = await doubtsAboutRows(records, settings);
-    if (!this.isSummarized && (this.hasMatch || !this.isSearched))
-      return [...rows, ...this.seen.doubts(settings)];
-
-    const [report, isComplete] = await look(records, settings, true);
-    const seen = (isComplete ? new Seen() : this.seen).add(report, isComplete);
-    this.isSummarized = this.isSearched = false;
-    if (isComplete) Object.assign(this.seen, seen);
-    const doubts = [...rows];
-    for (const doubt of seen.doubts(settings)) {
-      // A rare field may be missing from a sample.
-      const isUnsure = doubt.reason === 'absent' && !isComplete && this.hasMatch;
-      if (!(isUnsure && (await isInFirstMatch(records, settings, doubt.path)))) doubts.push(doubt);
-    }
-    return doubts;
+    const doubts: Doubt[] = [];
+    for (const inquiry of this.inquiries) doubts.push(...(await inquiry.doubts()));
+    return unique(doubts);
   }
 
   /** @internal */
@@ -82,27 +132,30 @@ export class Diagnosis {
 
   /** @internal */
   note(records: Parts, settings: Settings, report: Report, hasReadAll: boolean): void {
-    this.first ??= [records, settings];
-    this.runs++;
-    this.seen.add(report, hasReadAll && report.bySearch + report.bySummaries === 0);
-    this.hasMatch ||= report.hasMatch;
-    this.isSearched ||= report.bySearch > 0;
-    this.isSummarized ||= report.bySummaries > 0;
+    const needs = needsOf(settings);
+    let inquiry = this.inquiries.find((one) => isDeepStrictEqual(needsOf(one.settings), needs));
+    if (!inquiry) this.inquiries.push((inquiry = new Inquiry(records, settings)));
+    inquiry.note(settings, report, hasReadAll);
   }
 }
 
 /** @internal Tests every record of a local log, and a sample of a remote one. */
 export async function diagnose(records: Parts, settings: Settings): Promise<Doubt[]> {
   const rows = await doubtsAboutRows(records, settings);
-  const [report, isComplete] = await look(records, settings, records.isRemote);
-  return [...rows, ...new Seen().add(report, isComplete).doubts(settings)];
+  const [{ tested, read }, isComplete] = await look(
+    records,
+    settings,
+    records.isRemote ? 'sample' : 'all',
+  );
+  const seen = (profile: ProfileNode): Seen => new Seen().add(profile, isComplete);
+  return [...rows, ...doubtsFrom(seen(tested!), seen(read!), settings)];
 }
 
 /** Resolves to what it has seen, and to whether that is every record. */
 async function look(
   records: Parts,
   settings: Settings,
-  samples: boolean,
+  extent: Extent,
 ): Promise<[Report, boolean]> {
   const read = needsOf(settings).filter(({ role }) => role !== 'condition');
   let isComplete = true;
@@ -113,8 +166,9 @@ async function look(
     testsAll: true,
     watcher: { spelledPaths: () => spelledPathsOf(settings), note: () => {} },
     stretchesOf: (bounds) => {
-      isComplete = !samples || isWhole(records, bounds);
-      return isComplete ? [bounds] : windowsOf(records, bounds);
+      isComplete = extent === 'all' || isWhole(records, bounds);
+      if (isComplete) return [bounds];
+      return extent === 'start' ? [startOf(bounds)] : windowsOf(records, bounds);
     },
   });
   return [report, isComplete];
@@ -128,29 +182,19 @@ async function doubtsAboutRows(records: Parts, settings: Settings): Promise<Doub
     columns: [['', '']],
     output: { name: 'nothing' },
   };
-  return rowsInOneRecord(new Seen().add(...(await look(records, whole, false))).read.get(''));
+  const [{ read }] = await look(records, whole, 'all');
+  return rowsInOneRecord(new Seen().add(read!, true).censuses.get(''));
 }
 
 async function isInFirstMatch(records: Parts, settings: Settings, path: string): Promise<boolean> {
   const { profile } = await reportOn(records, {
     ...plainly(settings),
-    columns: [['', path]],
+    columns: [['field', path]],
+    missingAsNull: false,
     limit: 1,
     output: { name: 'profile', scope: { depth: 2 }, enough: NO_LIMIT },
   });
-  return (profile!.members[0]?.members[0] ?? profile!.members[0])?.records !== 0;
-}
-
-function addTo(censuses: Censuses, { members }: ProfileNode): void {
-  for (const { key, records, tallies } of members) {
-    const census: Census = censuses.get(key as string) ?? { records: 0, tallies: new Map() };
-    censuses.set(key as string, census);
-    census.records += records;
-    for (const { sort, count, example } of tallies) {
-      const known = census.tallies.get(sort) ?? { count: 0, example: decodedIfSound(example) };
-      census.tallies.set(sort, { ...known, count: known.count + count });
-    }
-  }
+  return profile!.members.length > 0;
 }
 
 /** Text is searched for times and numbers only where the query could be after one. */

@@ -98,43 +98,43 @@ export function doubtsAbout(
   // Only on demand, since `toLocaleString` loads the locale data.
   const among = (): string =>
     `${complete ? '' : 'a sample of '}${grouped(records)} record${records === 1 ? '' : 's'}`;
-  const findings = [...withTextsJoined(tallies, need)].flatMap(
-    ([sort, { count, example }]): Finding | [] => {
-      const found = (reason: Doubt['reason'], message: string): Finding => ({
-        reason,
-        count,
-        example,
-        message,
-      });
-      if (sort === 'missing') {
-        const obstacle = obstacleOn(path, example);
-        if (obstacle)
-          return found(
-            'hidden',
-            `${path} cannot be found in ${grouped(count)} of ${among()}: ${obstacle}; ${REWRITE} mends that`,
-          );
-        if (count < records) return [];
-        const where = complete ? 'record' : `record in ${among()}`;
+  const rank = ([sort]: [Sort, unknown]): number => [...SORTS.keys()].indexOf(sort);
+  const sorted = [...withTextsJoined(tallies, need)].sort((a, b) => rank(a) - rank(b));
+  const findings = sorted.flatMap(([sort, { count, example }]): Finding | [] => {
+    const found = (reason: Doubt['reason'], message: string): Finding => ({
+      reason,
+      count,
+      example,
+      message,
+    });
+    if (sort === 'missing') {
+      const obstacle = obstacleOn(path, example);
+      if (obstacle)
         return found(
-          'absent',
-          `no ${filtered ? 'matching ' : ''}${where} has a field ${path}; \`cborseek info --fields\` lists them`,
+          'hidden',
+          `${path} cannot be found in ${grouped(count)} of ${among()}: ${obstacle}; ${REWRITE} mends that`,
         );
-      }
-      if (sort === 'repeated')
-        return found(
-          'equal keys',
-          `some records have the key ${shown(example)} twice, and ${path} finds the first; ${REWRITE} keeps the last`,
-        );
-
-      const [reason, remedy] = objectionTo(sort, example, need) ?? [];
-      if (!reason) return [];
-      const values = `${grouped(count)} value${count === 1 ? '' : 's'} in ${among()}`;
+      if (count < records) return [];
+      const where = complete ? 'record' : `record in ${among()}`;
       return found(
-        reason,
-        `${path} holds ${SORTS.get(sort)![0]}, such as ${shown(example)} (${values}), ${remedy}`,
+        'absent',
+        `no ${filtered ? 'matching ' : ''}${where} has a field ${path}; \`cborseek info --fields\` lists them`,
       );
-    },
-  );
+    }
+    if (sort === 'repeated')
+      return found(
+        'equal keys',
+        `some records have the key ${shown(example)} twice, and ${path} finds the first; ${REWRITE} keeps the last`,
+      );
+
+    const [reason, remedy] = objectionTo(sort, example, need) ?? [];
+    if (!reason) return [];
+    const values = `${grouped(count)} value${count === 1 ? '' : 's'} in ${among()}`;
+    return found(
+      reason,
+      `${path} holds ${SORTS.get(sort)![0]}, such as ${shown(example)} (${values}), ${remedy}`,
+    );
+  });
   return findings.map((finding) => ({ path, role, records, complete, ...finding }));
 }
 

@@ -76,6 +76,7 @@ export interface Report {
   bySearch: number;
   bySummaries: number;
   hasMatch: boolean;
+  hasRepeats: boolean;
   /** If it was watched: a member for each path of the filter, and for each that was read of the matches. */
   tested?: ProfileNode;
   read?: ProfileNode;

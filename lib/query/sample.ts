@@ -12,6 +12,11 @@ export function isWhole(records: Parts, { start, end }: Bounds): boolean {
   return end - start <= WHOLE || !records.holds(start + WHOLE);
 }
 
+/** @internal The first records of a range that is not whole. */
+export function startOf({ start }: Bounds): Bounds {
+  return { start, end: start + WHOLE, reverse: false };
+}
+
 /** @internal Stretches across a range, in order and disjoint. There is just one if it covers the range. */
 export function windowsOf(records: Parts, bounds: Bounds): Bounds[] {
   const { start } = bounds;

@@ -103,7 +103,8 @@ export abstract class Collection<T, C> implements Iterable<T>, Resource {
     return (position) => this.read(position);
   }
 
-  private walkBounds(range?: Range): Bounds {
+  /** @internal Checks a caller's range. In reverse, its end is a position that exists. */
+  walkBounds(range?: Range): Bounds {
     checkOptionNames('a range', range, RANGE_OPTIONS);
     const bounds = this.bounds(range);
     return bounds.reverse ? { ...bounds, end: Math.min(bounds.end, this.end) } : bounds;

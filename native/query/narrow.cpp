@@ -53,8 +53,11 @@ class ValueTest {
 
   template <class Ordered>
   CBORSEEK_INLINE bool meets(const Ordered& value, const Ordered& bound) const {
-    return (takesLess_ & (value < bound)) | (takesEqual_ & (value == bound)) |
-           (takesGreater_ & (value > bound));
+    // With no branch, since the outcome is all but random.
+    const bool isLess = value < bound;
+    const bool isEqual = value == bound;
+    const bool isGreater = value > bound;
+    return (takesLess_ & isLess) | (takesEqual_ & isEqual) | (takesGreater_ & isGreater);
   }
 
   void keepNumbers(double bound) {
@@ -86,8 +89,9 @@ class ValueTest {
     const Vector mask = Vector::at(maskOfLength(compared));
     keep([&](Cell cell) -> std::optional<bool> {
       if (cell.type != Cell::Type::Text) return {};
-      const bool startsAlike = (Vector::at(cell.text().data()) & mask).equal(start).allHigh() &
-                               (cell.size == wanted.size());
+      const bool hasStart = (Vector::at(cell.text().data()) & mask).equal(start).allHigh();
+      const bool hasSize = cell.size == wanted.size();
+      const bool startsAlike = hasStart & hasSize;
       return compared == wanted.size() ? startsAlike : startsAlike && asText(cell.text()) == wanted;
     });
   }

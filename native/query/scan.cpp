@@ -245,6 +245,7 @@ Round Scan::endRound() {
   held_ = unplanned_ = 0;
   for (; current_ != 0; --current_) passed_ -= legs_[current_ - 1].size;
   if (cut && !cut->failure) {
+    watch_.counts.hasRepeats = true;
     legs_[cut->leg].plan->resumeAt(cut->boundary);
     for (size_t later = cut->leg + 1; later < legs_.size(); ++later) {
       if (std::optional<Plan>& plan = legs_[later].plan) plan->restart();

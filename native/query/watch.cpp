@@ -32,10 +32,14 @@ void Watch::startChunk(uint64_t chunk) {
   read_.startChunk(chunk);
 }
 
-void Watch::note(Profile& profile, Vectors& vectors) {
-  if (rules_ == nullptr || vectors.fields().size() == 0) return;
-  for (size_t field = 0; field < vectors.fields().size(); ++field)
+void Watch::note(Profile& profile, Vectors& vectors, const std::set<std::string>& seen) {
+  bool hasNew = false;
+  for (size_t field = 0; field < vectors.fields().size(); ++field) {
+    if (seen.contains(vectors.fields().path(field))) continue;
     noteField(profile, vectors, field);
+    hasNew = true;
+  }
+  if (!hasNew) return;
   for (const Row row : vectors.rows()) {
     if (rules_->keyChecks.load(std::memory_order_relaxed) <= 0) break;
     unlessBad([&] { noteEqualKeys(profile, vectors, row); });
@@ -120,6 +124,7 @@ void Watch::merge(const Watch& other) {
   counts.bySearch += other.counts.bySearch;
   counts.bySummaries += other.counts.bySummaries;
   counts.hasMatch |= other.counts.hasMatch;
+  counts.hasRepeats |= other.counts.hasRepeats;
   tested_.merge(other.tested_);
   read_.merge(other.read_);
 }
@@ -131,6 +136,7 @@ void Watch::report(Report& report) const {
   report.add("bySearch", counts.bySearch);
   report.add("bySummaries", counts.bySummaries);
   report.addFlag("hasMatch", counts.hasMatch);
+  report.addFlag("hasRepeats", counts.hasRepeats);
   if (rules_ == nullptr) return;
   tested_.append(report.add("tested"));
   read_.append(report.add("read"));

@@ -18,6 +18,9 @@ class Watch {
     const TimeRules* times = nullptr;
     // The paths whose text may be meant as a time or a number.
     std::set<std::string> spelled{};
+    // The paths that an earlier pass has seen, as tested and as read.
+    std::set<std::string> tested{};
+    std::set<std::string> read{};
     // Comparing all the keys of a record costs several times the rest, so only so many get it.
     mutable std::atomic<int64_t> keyChecks = 2000;
   };
@@ -32,6 +35,8 @@ class Watch {
     // Not tested or not read, since summaries gave the answer.
     uint64_t bySummaries = 0;
     bool hasMatch = false;
+    // Some were read again, since a round had ended before them.
+    bool hasRepeats = false;
   };
 
   // With no `rules` it only counts. They must outlive it.
@@ -41,8 +46,12 @@ class Watch {
 
   void startChunk(uint64_t chunk);
   // Each takes the selected rows: before a filter has narrowed them, and after.
-  void noteTested(Vectors& vectors) { note(tested_, vectors); }
-  void noteRead(Vectors& vectors) { note(read_, vectors); }
+  void noteTested(Vectors& vectors) {
+    if (rules_ != nullptr) note(tested_, vectors, rules_->tested);
+  }
+  void noteRead(Vectors& vectors) {
+    if (rules_ != nullptr) note(read_, vectors, rules_->read);
+  }
 
   void merge(const Watch& other);
   void report(Report& report) const;
@@ -52,7 +61,7 @@ class Watch {
  private:
   static constexpr Profile::Scope kScope{.exampleBytes = uint64_t{64} << 10};
 
-  void note(Profile& profile, Vectors& vectors);
+  void note(Profile& profile, Vectors& vectors, const std::set<std::string>& seen);
   void noteField(Profile& profile, Vectors& vectors, size_t field) const;
   void noteEqualKeys(Profile& profile, Vectors& vectors, Row row);
 

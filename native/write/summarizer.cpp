@@ -79,8 +79,9 @@ void Summarizer::add(Resolver& resolver, uint64_t record) {
   blockOpen_ = true;
   if (batch_.size() != 0 && !batch_.hasRoomAt(record)) catchUp();
   if (batch_.size() == 0 && !succeeds([&] { batch_.start(resolver, record); })) return spoilBlock();
-  const std::span<const Layouts::Fit> run = batch_.fit(record, 1);
   // While a log is written, what a dictionary's id means is known for one record at a time.
+  const bool isTagged = static_cast<Kind>(resolver.reader().byte(record) >> 5) == Kind::Tag;
+  const auto run = isTagged ? std::span<const Layouts::Fit>() : batch_.fit(record, 1);
   batch_.add({0, record, 0, run.empty() || run[0].mayHaveTags ? nullptr : run.data()});
 }
 

@@ -18,6 +18,8 @@ function fileOf(bytes) {
 describe('cat', () => {
   test('prints a log, a range of it, or it backwards', () => {
     expect(records(['cat', log])).toEqual(events);
+    expect(records(['cat', log, '--reverse'])).toEqual(events.toReversed());
+    expect(records(['cat', log, '--reverse', '--end', 5000])).toEqual(events.toReversed());
     expect(records(['cat', log, '--start', -5, '--end', 998, '--reverse'])).toEqual(
       events.slice(-5, 998).reverse(),
     );

@@ -11,6 +11,7 @@ const padding = 'x'.repeat(60);
 const records = range(120_000, (n) => ({
   status: n === 77_777 ? '503' : 200 + (n % 400),
   level: n % 3 === 0 ? 50 : n % 50_000 === 1 ? 'error' : 'info',
+  ...(n % 100 === 99 && { error: 'now and then' }),
   padding,
 }));
 const plain = appendTo(newFile(), records);
@@ -46,8 +47,9 @@ test.each([
   ['a search', plain],
   ['summaries', summarized],
 ])('values that %s would hide are sampled', async (_, file) => {
-  expect(await doubtsOf(file, { where: { level: 'error' } })).toMatchObject([
+  expect(await doubtsOf(file, { where: { level: 'error', levle: null } })).toMatchObject([
     { path: 'level', reason: 'type', example: 50, complete: false },
+    { path: 'levle', reason: 'absent' },
   ]);
 });
 
@@ -58,6 +60,40 @@ test('a field that is selected or sorted by, and that no match has', async () =>
     ['tpyo', 'absent'],
     ['absent', 'absent'],
   ]);
+});
+
+test('a limit changes no verdict, whatever the threads have read past it', async () => {
+  const toArray = (query) => query.toArray();
+  for (const orderBy of [undefined, 'status'])
+    expect(await doubtsOf(plain, { select: ['error'], orderBy, limit: 3 }, toArray)).toEqual([]);
+  const where = { level: { $gt: 1 } };
+  const [expected] = await doubtsOf(plain, { where, limit: 1 }, toArray);
+  expect(expected).toMatchObject({ path: 'level', reason: 'type', complete: false });
+  for (const threads of [1, 4])
+    expect(await doubtsOf(plain, { where, limit: 9000, threads }, toArray)).toEqual([expected]);
+  const top = { where: { status: { $gte: 500 } }, orderBy: 'status', limit: 3 };
+  expect(await doubtsOf(plain, top, toArray)).toMatchObject([RARE]);
+});
+
+test('a value counts once, however often it is read', async () => {
+  const fields = { median: { quantile: 'status', q: 0.5 } };
+  expect(
+    await doubtsOf(plain, { grain: 4096 }, (query) => query.aggregate({ fields })),
+  ).toMatchObject([{ ...RARE, records: 120_000 }]);
+
+  const large = range(40, (n) => ({ n: n === 30 ? '30' : n, text: 'x'.repeat(600_000) }));
+  const spec = { where: { n: { $gte: 0 } }, grain: 2 ** 24 };
+  expect(await doubtsOf(appendTo(newFile(), large), spec, (query) => [...query])).toMatchObject([
+    { count: 1, records: 40 },
+  ]);
+});
+
+test('each question of one diagnosis is judged', async () => {
+  const doubts = await doubtsOf(plain, {}, async (query) => {
+    await query.count();
+    await query.aggregate({ fields: { total: { sum: 'status' } } });
+  });
+  expect(doubts).toMatchObject([RARE]);
 });
 
 test('a sound query, or none, has no doubts', async () => {

@@ -215,3 +215,12 @@ test.each([
   );
   expect(report.byLanes).toBeGreaterThan(COUNT / 2);
 });
+
+test('a printer with a limit prints the last records first, wherever the range ends', () => {
+  const log = openDataset(written());
+  closing.push(log);
+  for (const end of [undefined, 2 * COUNT])
+    expect(text([...new Printer({ limit: 2 }).records(log, { reverse: true, end })])).toMatch(
+      /^{"n":39999,.*\n{"n":39998,.*\n$/,
+    );
+});

@@ -21,7 +21,7 @@ import type { Run } from '../../query/run';
 import { NO_LIMIT, unheard, type Settings } from '../../query/spec';
 import { Cursor } from '../../read/cursor';
 import { Records } from '../../read/records';
-import { RANGE_OPTIONS, type Range } from '../../sources/collection';
+import type { Range } from '../../sources/collection';
 import type { Parts } from '../../sources/part';
 import { Table } from './table';
 
@@ -141,8 +141,8 @@ export class Printer {
   *records(records: Records, range?: Range): Chunks {
     if (!(records instanceof Records))
       throw invalidArgument('records', 'a sequence or a dataset', records);
-    checkOptionNames('a range', range, RANGE_OPTIONS);
-    const { start, end, reverse } = records.bounds(range);
+    const { start, end, reverse } = records.walkBounds(range);
+    // Where every record is printed, a limit is a shorter range, which spares the scan a stage.
     const count = Math.min(end - start, this.limit === NO_LIMIT ? Infinity : this.left);
     const { settings } = records.query(
       reverse
@@ -177,7 +177,14 @@ export class Printer {
         .next()
         .catch(throwUnlessInData);
     const plan = this.plan(records, settings, found);
-    if (plan) yield* iterateAsync(records, ...plan, { keepsBytes });
+    try {
+      if (plan) yield* iterateAsync(records, ...plan, { keepsBytes });
+    } catch (error) {
+      // A sorted row is printed from a copy. Its record fails in the same way, and says where.
+      if (error instanceof CborseekError && !error.file && error.item !== undefined)
+        records.read(error.item);
+      throw error;
+    }
   }
 
   /**

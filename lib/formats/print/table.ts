@@ -1,3 +1,5 @@
+import { unpooled } from '../../core/bytes';
+
 /** A longer cell is cut short, unless it is in the last column. */
 const WIDEST_CELL = 60;
 /** Of bytes. A cell of more is taken to be too wide. */
@@ -111,7 +113,7 @@ export class Table {
         while (out[at - 1] === SPACE) at--;
         out[at++] = NEWLINE;
       }
-      yield out.subarray(0, at);
+      yield unpooled(out.subarray(0, at));
     }
   }
 

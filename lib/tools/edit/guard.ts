@@ -17,7 +17,7 @@ export function refuseMatchingAll({ matchesAll, seeksEmptyText }: Filter): void 
   refuse(`the filter ${slip}; to change every record, say \`all: true\` (--all)`);
 }
 
-/** @internal What `diagnose` says against the filter. */
+/** @internal What `diagnose` says against the filter, of the files that can be read. */
 export async function doubtsAboutFilter(
   log: string,
   settings: Settings,
@@ -25,11 +25,18 @@ export async function doubtsAboutFilter(
 ): Promise<Doubt[]> {
   if (settings.filter.uses.size === 0) return [];
   // File by file, since a gap between segments is no obstacle here.
-  const records = openDataset(filesOfLogs([log]), { maxDepth });
-  try {
-    return await new Query(records, settings).diagnose();
-  } finally {
-    records.close();
+  for (let files = filesOfLogs([log]); ;) {
+    const records = openDataset(files, { maxDepth });
+    try {
+      return await new Query(records, settings).diagnose();
+    } catch (error) {
+      // The change itself reports a damaged file, after it has done what it can.
+      const others = files.filter((file) => file !== (error as CborseekError).file);
+      if (others.length === 0 || others.length === files.length) throw error;
+      files = others;
+    } finally {
+      records.close();
+    }
   }
 }
 

@@ -51,7 +51,8 @@ void DistinctColumn::handIn(std::span<const GroupId> ids) {
     if (!table) table = std::make_unique<KeyTable>();
     const uint64_t bytes = table->bytes();
     table->number(keys, numbers);
-    if ((all_.bytes += table->bytes() - bytes) <= kMostBytes) return;
+    const uint64_t total = all_.bytes += table->bytes() - bytes;
+    if (total <= kMostBytes) return;
     throw Error(code::kLimit,
                 "the distinct values of `" + metric_.name + "` take over 1 GiB; narrow the query");
   });

@@ -42,7 +42,8 @@ class GroupSink::GroupIntake final : public Intake {
       const std::span<const uint32_t> ours = part->merge(*own_, keys, theirs);
       for (size_t index = 0; index < ours.size(); ++index)
         ids[theirs[index]] = {number, ours[index]};
-      if ((all.count += part->size() - known) <= most) return;
+      const uint64_t total = all.count += part->size() - known;
+      if (total <= most) return;
       throw Error(code::kLimit, "there are more than " + std::to_string(most) +
                                     " groups; narrow the query, or raise `maxGroups`");
     });

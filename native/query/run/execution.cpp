@@ -97,6 +97,7 @@ Round Execution::advance() {
     return relay(pieces.size(), [&](size_t piece) { return slab_->copy(pieces[piece]); });
   }
   scan_.reset();
+  if (!slab_) noteSeen(order_ ? order_->fields() : sink_ ? sink_->fields() : kept_.fields);
   if (!order_ || order_->held() == 0) return endMatches();
 
   const uint64_t grain = request_.options.grain;
@@ -109,6 +110,16 @@ Round Execution::advance() {
   scan_.emplace(everything_, *slab_, watch_, inFileOrder, workers_.job);
   phase_ = Phase::Starting;
   return {};
+}
+
+// Later passes meet the same values again.
+void Execution::noteSeen(const FieldSet& read) {
+  if (!request_.watching) return;
+  const FieldSet& tested = request_.filter.fields;
+  for (size_t field = 0; field < tested.size(); ++field)
+    request_.watching->tested.insert(tested.path(field));
+  for (size_t field = 0; field < read.size(); ++field)
+    request_.watching->read.insert(read.path(field));
 }
 
 Round Execution::endMatches() {

@@ -60,11 +60,12 @@ class Execution {
   void startOver();
   Round follow(Round rows);
   Round advance();
+  void noteSeen(const FieldSet& read);
   Round endMatches();
   Round relay(size_t pieces, const std::function<Rows(size_t)>& pieceAt);
   bool hasStage() const { return request_.ordering || request_.limit; }
 
-  const Request request_;
+  Request request_;
   const Workers workers_;
   Watch watch_;
   const Filter everything_{};

@@ -14,6 +14,10 @@ size_t hashOfName(Key key) {
 
 }  // namespace
 
+FieldTree::FieldTree(ByteView bytes) : bytes_(bytes) {}
+
+size_t FieldTree::size() const { return entries_.size(); }
+
 const Value& FieldTree::open() {
   if (value_) return *value_;
   BytesResolver resolver(bytes_, {.maxDepth = kDepthCeiling});

@@ -12,12 +12,12 @@ class FieldTree {
  public:
   struct Entry;
 
-  explicit FieldTree(ByteView bytes) : bytes_(bytes) {}
+  explicit FieldTree(ByteView bytes);
 
   // What a cursor takes it for. It has entries only if it is a plain array or map.
   const Value& open();
   // These are for after `open`. An entry that is removed keeps its number.
-  size_t size() const { return entries_.size(); }
+  size_t size() const;
   FieldTree& operator[](size_t entry);
   // Adds those of the entries that answer to a key, in order of precedence.
   void findKey(Key wanted, std::vector<size_t>& found);

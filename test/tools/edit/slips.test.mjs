@@ -180,3 +180,17 @@ describe('an erased value', () => {
     expect(cborseek(['erase', log, '-w', 'user=secret'])).toEqual(ended(3, /left .*damaged-0: /));
   });
 });
+
+test('a damaged segment keeps neither the guard nor the change from the others', async () => {
+  const log = logOf(
+    range(300, (id) => ({ id })),
+    { rotate: { items: 100 } },
+  );
+  const damaged = segmentName(log, 100);
+  const bytes = readFileSync(damaged);
+  bytes[50] ^= 1;
+  writeFileSync(damaged, bytes);
+  await expect(erase(log, { di: { $ne: 1 } })).rejects.toThrow(/checksum/);
+  await expect(erase(log, { id: { $lt: 2 } })).rejects.toThrow(/checksum/);
+  expect(recordsOf(segmentName(log, 0)).slice(0, 3)).toEqual([{}, {}, { id: 2 }]);
+});
