@@ -85,7 +85,7 @@ export class KeySet {
     return (keySets[id] = new KeySet([...names, name], [...keywords, keyword]));
   }
 
-  /** Makes an object of these keys. It becomes an object literal once the set has proved common. */
+  /** Makes an object of these keys. It is compiled once the set has proved common. */
   build: Build = (tape, at) => this.buildByLoop(tape, at);
   private uses = 0;
   private exemplar: object | undefined;

@@ -10,6 +10,14 @@ import { SimpleValue } from './wire';
 /** V8 makes a longer preallocated array a hash table. */
 const MAX_PREALLOCATED = 2 ** 24;
 
+/**
+ * As a literal. Once many arrays of a literal or of `new Array` have lived long, V8 makes all its later
+ * ones in the old generation, where they keep their elements alive too.
+ */
+function listOf(...elements: unknown[]): unknown[] {
+  return elements;
+}
+
 /** What a tape is read with: how to decode, and the file to name in an error. */
 export interface TapeContext {
   readonly settings: DecodeSettings;
@@ -56,11 +64,11 @@ class TapeReader implements Tape {
   array(body: number): unknown[] {
     const { words } = this;
     const length = words[body]!;
-    // Points and pairs come by the million, and a literal is the cheapest array to make.
-    if (length === 0) return [];
-    if (length === 1) return [this.value(words[body + 1]!)];
-    if (length === 2) return [this.value(words[body + 1]!), this.value(words[body + 2]!)];
-    const array: unknown[] = length <= MAX_PREALLOCATED ? new Array<unknown>(length) : [];
+    // Points and pairs come by the million.
+    if (length === 0) return listOf();
+    if (length === 1) return listOf(this.value(words[body + 1]!));
+    if (length === 2) return listOf(this.value(words[body + 1]!), this.value(words[body + 2]!));
+    const array: unknown[] = length <= MAX_PREALLOCATED ? Array<unknown>(length) : [];
     for (let i = 0; i < length; i++) array[i] = this.value(words[body + 1 + i]!);
     return array;
   }
