@@ -31,7 +31,7 @@ class TapeWriter {
   uint64_t add(Resolver& resolver, const Place& place);
   void addUndefined() { children_.push_back(Tape::pack(Op::Simple, simple::kUndefined)); }
   // A list should fit the processor's cache, and die young.
-  bool isBatchFull() const { return heapCost() >= uint64_t{48} << 10; }
+  bool isBatchFull() const { return heapCost() >= uint64_t{128} << 10; }
   void endList() { tape_.set(0, tape_.body(Op::Array, {children_.size()}, children_)); }
 
   const Tape& tape() const { return tape_; }
