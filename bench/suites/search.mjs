@@ -1,4 +1,4 @@
-// Searching and sorting three kinds of log, beside ripgrep and DuckDB on their NDJSON.
+// Searching and sorting four kinds of log, beside ripgrep and DuckDB on their NDJSON.
 import { copyFileSync, statSync } from 'node:fs';
 import { openSequence, seal } from '../../dist/bundle/index.js';
 import { dataFile, reload, writeLog } from '../harness/data.mjs';
@@ -71,7 +71,10 @@ async function measure(name, kind) {
     [
       'The top ten, DuckDB',
       7,
-      await race({ cborseek: anew(log, (records) => records.query(topTen).toArray()), peer: top }),
+      await race({
+        cborseek: anew(log, (records) => records.query(topTen).toArray()),
+        peer: () => top().then((rows) => rows.map(({ n }) => ({ n: Number(n) }))),
+      }),
     ],
     [
       'A word with `words`, `rg -ciw`',

@@ -74,15 +74,25 @@ Napi::Value readBatch(const Reading& reading) {
 
   TapeWriter& writer = call.connection().tapeWriter;
   writer.startList(navigator.resolver(), reading.handle.decoding);
+  constexpr uint64_t kPrefetched = 2048;
+  uint64_t lastSize = 0;
   for (size_t k = 0; k < positions.size() && !writer.isBatchFull(); ++k) {
     if (scattered && k % kExpectedAtOnce == 0 && reading.atLog())
       navigator.expect(
           std::span(positions).subspan(k, std::min(kExpectedAtOnce, positions.size() - k)));
     Place place;
     if (positions[k] > INT64_MAX || !findRecord(reading, positions[k], place)) break;
-    if (inOrder) navigator.resolver().reader().scanFrom(place.offset);
-    if (lookup != nullptr && !lookup->enter(navigator, place)) writer.addUndefined();
-    else navigator.passed({place.offset, writer.add(navigator.resolver(), place)});
+    const ByteView ahead =
+        inOrder ? navigator.resolver().reader().scanFrom(place.offset) : ByteView();
+    // The processor's own prefetching stops at the end of each page.
+    prefetchWithin(ahead, {kPrefetched, kPrefetched + std::min<uint64_t>(lastSize, kPrefetched)});
+    if (lookup != nullptr && !lookup->enter(navigator, place)) {
+      writer.addUndefined();
+      continue;
+    }
+    const Span value{place.offset, writer.add(navigator.resolver(), place)};
+    navigator.passed(value);
+    lastSize = value.size();
   }
   writer.endList();
   return deliverTape(call, navigator.resolver().reader());
