@@ -16,6 +16,7 @@ const SUITES = [
   'records:trace',
   'scans',
   'search',
+  'roles',
   'queries',
   'pool',
   'checksums',

@@ -13,7 +13,13 @@ export { Fixed, Keyword, Raw, Simple, Tagged, type FixedType } from './codec/val
 export { Arena, type ArenaOptions, type Resource } from './core/arena';
 export type { FileKind, FileName, Source } from './files/files';
 export type { Progress, TaskOptions } from './core/task-options';
-export { CborseekError, type ErrorCode, type ErrorPlace } from './core/errors';
+export {
+  CborseekError,
+  messageNaming,
+  type Advice,
+  type ErrorCode,
+  type ErrorPlace,
+} from './core/errors';
 export type { Collection, Range } from './sources/collection';
 export { Cursor, type ViewOptions } from './read/cursor';
 export type { CursorType } from './read/cursor-type';
@@ -61,13 +67,20 @@ export { Diagnosis } from './query/diagnose';
 export type { Doubt } from './query/doubts';
 export type { EncodedRows } from './query/rows';
 export type { Comparable } from './query/operands';
-export { parseTime, type TimeOptions, type TimeUnit } from './query/times';
+export type { Context, ContextOptions, ContextRow, EncodedContext } from './query/context';
+export type { Level, ReadingOptions, RolePath } from './query/rules';
+export { parseMoment } from './query/text/bounds';
+export { parseDuration } from './query/text/durations';
+export { parseFilter, type FilterText, type Queryable } from './query/text/parse-filter';
+export { parseWhere } from './query/text/parse-where';
+export { parseValue } from './query/text/values';
+export { parseTime, type Time, type TimeOptions, type TimeUnit } from './query/times';
 export type { Column, ColumnBatch, ColumnValues } from './query/columns/batch';
 export type { ColumnOptions } from './query/columns/columns';
 export type { ColumnType, Schema } from './query/columns/types';
 export type { AnyQuery, Explanation, Query, Results, RowWriter } from './query/query';
 export type { FieldAt, GroupRow, Row } from './query/row-types';
-export type { QuerySpec, Select, SortOrder } from './query/spec';
+export type { FilterOptions, QuerySpec, Select, SortOrder } from './query/spec';
 export type { FollowQueryOptions } from './query/following';
 export {
   merge,

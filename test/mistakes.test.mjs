@@ -182,7 +182,7 @@ describe('a query that cannot match', () => {
   test.each([
     [['count', '-w', 'dya=1'], /no record has a field dya/],
     [['query', '-w', 'dya=1', '--reverse'], /no record has a field dya/],
-    [['count', '-w', 'status>=500'], /passed over where a number is wanted/],
+    [['count', '-w', 'day>=500'], /passed over where a number is wanted/],
     [['count', '-w', 'n=1,status=503'], /its own --where/],
     [['query', '--agg', 'sum:m'], /no record has a field m/],
     [['query', '--select', 'n,dya'], /no record has a field dya/],

@@ -21,7 +21,15 @@ declare namespace Native {
     /** Receives the words of a tape, if they fit. */
     words: Uint8Array;
     positions: Float64Array;
-    makeError(code: string, cause: string, file?: string, offset?: number, item?: number): Error;
+    makeError(
+      code: string,
+      cause: string,
+      file?: string,
+      offset?: number,
+      item?: number,
+      option?: string,
+      remedy?: string,
+    ): Error;
     /** Throws unless the JavaScript heap has room for this many more bytes. */
     requireHeap(bytes: number, what: string, remedy: string): void;
   }

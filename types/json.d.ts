@@ -22,6 +22,8 @@ declare namespace Native {
     /** A path, for `Items`. */
     items: string;
     badLines: JsonBadLines;
+    /** Whether a line that is kept as text gets the present time. */
+    isLive: boolean;
     maxDepth: number;
     maxItemBytes: number;
   }

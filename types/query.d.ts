@@ -90,12 +90,18 @@ declare namespace Native {
     readTime(text: string, times: Uint8Array): number | undefined;
     /** The number of the one unit that puts a count between 1990 and 2200. */
     likelyUnitOf(count: number): number | undefined;
-    isSummarized(handle: Handle, path: string): boolean;
+    /** The name that `$level` has for a logger's name of a level. */
+    levelNamed(text: string): string | undefined;
+    /** `$time`, `$level` or `$message`, if a field of this name can have that role. */
+    roleOfName(path: string): string | undefined;
+    /** The role whose summary must be kept beside that of this field, for queries on the role. */
+    companionOf(path: string): string | undefined;
+    isSummarized(handle: Handle, path: string, rules: Uint8Array): boolean;
     /** Records up to `slack` positions apart may be in any order. */
     createBisection(
       path: string,
       target: Uint8Array,
-      times: Uint8Array,
+      rules: Uint8Array,
       descending: boolean,
       slack: number,
     ): Bisection;

@@ -1,6 +1,13 @@
 // Parsers of arguments and option values, and the options that several verbs share.
-import { InvalidArgumentError, Option } from 'commander';
-import type { FileKind, Limits, RetentionOptions } from '..';
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import {
+  CborseekError,
+  parseDuration as millisecondsOf,
+  type FileKind,
+  type Limits,
+  type ReadingOptions,
+  type RetentionOptions,
+} from '..';
 
 /** Digits, which may be grouped as in `1,000,000` or `1_000_000`. */
 const DIGITS = String.raw`\d+|\d{1,3}(?:[,_]\d{3})+`;
@@ -12,28 +19,13 @@ const SIZE_UNITS = new Map([
   ['b', 1],
   ...[...'kmgt'].flatMap((prefix, i): [string, number][] => [
     [prefix, 1024 ** (i + 1)],
+    [`${prefix}i`, 1024 ** (i + 1)],
     [`${prefix}ib`, 1024 ** (i + 1)],
     [`${prefix}b`, 1000 ** (i + 1)],
   ]),
 ]);
 
-const DURATION_UNITS = new Map([
-  ['ms', 1],
-  ['s', 1000],
-  ['m', 60_000],
-  ['h', 3_600_000],
-  ['d', 86_400_000],
-]);
-
-/** `M` is months to some programs, and minutes to others. */
-export class AmbiguousDuration extends InvalidArgumentError {}
-
 const ungrouped = (digits: string): number => Number(digits.replace(/[,_]/g, ''));
-
-function quantity(text: string, units: ReadonlyMap<string, number>): number {
-  const [, amount, unit] = QUANTITY.exec(text) ?? [];
-  return Math.round(ungrouped(amount ?? 'NaN') * (units.get(unit?.toLowerCase() ?? '') ?? NaN));
-}
 
 function checked(value: number, least: number, expected: string): number {
   if (Number.isSafeInteger(value) && value >= least) return value;
@@ -54,20 +46,27 @@ export function parsePositive(text: string): number {
   return checked(parseInteger(text), 1, 'a whole number of 1 or more');
 }
 
-/** Bytes. As in coreutils, `K` and `KiB` are 1,024 and `KB` is 1,000. */
+/** Bytes. As in coreutils, `K`, `Ki` and `KiB` are 1,024 and `KB` is 1,000. */
 export function parseSize(text: string): number {
-  return checked(quantity(text, SIZE_UNITS), 0, 'a size such as 4096, 64K, 100MB or 1.5GiB');
+  const [, amount = 'NaN', unit = ''] = QUANTITY.exec(text) ?? [];
+  const bytes = Math.round(ungrouped(amount) * (SIZE_UNITS.get(unit.toLowerCase()) ?? NaN));
+  return checked(bytes, 0, 'a size such as 4096, 64K, 100MB or 1.5GiB');
 }
 
 /** Milliseconds. The unit is required. */
 export function parseDuration(text: string): number {
-  const [, amount, unit] = QUANTITY.exec(text) ?? [];
-  if (unit === 'M') {
-    throw new AmbiguousDuration(
-      `M is ambiguous: write ${amount}m for minutes, or days in place of months, such as 30d.`,
-    );
+  const ms = asArgument(() => millisecondsOf(text));
+  return checked(ms ?? NaN, 0, 'a duration such as 500ms, 30s, 5m, 1h30m or 7d');
+}
+
+/** Runs a parser of the library's, so that its refusal names the flag. */
+export function asArgument<T>(parse: () => T): T {
+  try {
+    return parse();
+  } catch (error) {
+    if (!(error instanceof CborseekError)) throw error;
+    throw new InvalidArgumentError(`${error.message[0]!.toUpperCase()}${error.message.slice(1)}.`);
   }
-  return checked(quantity(text, DURATION_UNITS), 0, 'a duration such as 500ms, 30s, 5m, 1h or 7d');
 }
 
 /** Permission bits, in octal as for `chmod`. */
@@ -119,6 +118,38 @@ export function limitsOf({
   maxExpansion,
 }: LimitFlags): Limits {
   return { maxItemBytes, maxDepth, maxElements, maxExpansion };
+}
+
+/** The options that say how values are read, unless the command has them already. */
+export function readsValues(command: Command): Command {
+  const options = [
+    new Option('--time-field <path>', 'a field to try first for the time'),
+    new Option('--level-field <path>', 'a field to try first for the level'),
+    new Option('--message-field <path>', 'a field to try first for the message'),
+    new Option('--time-unit <unit>', 'of times kept as numbers (default: by their size)').choices([
+      's',
+      'ms',
+      'us',
+      'ns',
+    ]),
+    new Option(
+      '--time-zone <zone>',
+      'the zone of times that have no offset, and of those that are shown: +01:00, Europe/Paris or local',
+    ),
+  ];
+  if (!command.options.some(({ long }) => long === options[0]!.long))
+    for (const option of options) command.addOption(option);
+  return command;
+}
+
+export function readingOf({
+  timeField,
+  levelField,
+  messageField,
+  timeUnit,
+  timeZone,
+}: ReadingOptions): ReadingOptions {
+  return { timeField, levelField, messageField, timeUnit, timeZone };
 }
 
 /** What {@link indexOptions} parse to. They pass to the library as they are. */

@@ -100,7 +100,7 @@ export function oneFile(name: string): string {
   );
 }
 
-function isOneFile(name: string): boolean {
+export function isOneFile(name: string): boolean {
   return isUrl(name) || isPipe(name) || (existsSync(name) && !statSync(name).isDirectory());
 }
 

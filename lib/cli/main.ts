@@ -43,9 +43,25 @@ function createProgram(firstArgument = ''): Command {
   return program;
 }
 
+/** `head -5` and `tail -20`. A number after another flag is that flag's value. */
+function withCountsSpelledOut(program: Command, words: string[]): string[] {
+  if (words[0] !== 'head' && words[0] !== 'tail') return words;
+  const takesValue = (word: string): boolean =>
+    program.commands[0]!.options.some(
+      ({ short, long, required }) => required && (word === short || word === long),
+    );
+  const end = words.includes('--') ? words.indexOf('--') : words.length;
+  return words.map((word, k) =>
+    k < end && /^-\d+$/.test(word) && !takesValue(words[k - 1]!)
+      ? `--records=${word.slice(1)}`
+      : word,
+  );
+}
+
 // Each write of data reports its own failure, and a message that nobody can read stops no work.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
-createProgram(process.argv[2])
-  .parseAsync()
+const program = createProgram(process.argv[2]);
+program
+  .parseAsync(withCountsSpelledOut(program, process.argv.slice(2)), { from: 'user' })
   .finally(() => helpWritten)
   .catch(failWith);

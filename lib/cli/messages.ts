@@ -1,6 +1,7 @@
 // What the command says on standard error, and how it ends.
 import { constants } from 'node:os';
 import { CommanderError, type Command } from 'commander';
+import { messageNaming, type Advice, type Doubt } from '..';
 
 const enum Exit {
   Failure = 1,
@@ -55,11 +56,16 @@ export function nameFlagsInMessages(verb: Command): void {
   for (const option of verb.options) flags.set(option.attributeName(), option.long!);
 }
 
-export function withFlagNames(message: string): string {
-  // An option's name stands alone in backquotes or parentheses, or at the start.
-  return message.replace(
-    /`([a-z]+[A-Z]\w*)`|(?<=^|\()([a-z]+[A-Z]\w*)(?=\)| must)/g,
-    (text, quoted?: string, bare?: string) => flags.get(quoted ?? bare!) ?? text,
+/** The message of an error or a doubt. A refusal's `cause` may be the doubts that its message quotes. */
+export function withFlagName(subject: Advice & { message: string; cause?: unknown }): string {
+  const { option = '', value = true } = subject;
+  const name = flags.get(option);
+  const flag =
+    value === true ? name : name && `${name} '${JSON.stringify(value).replaceAll("'", "'\\''")}'`;
+  const doubts = Array.isArray(subject.cause) ? (subject.cause as Doubt[]) : [];
+  return doubts.reduce(
+    (message, doubt) => message.replace(doubt.message, () => withFlagName(doubt)),
+    flag === undefined ? subject.message : messageNaming(subject, flag),
   );
 }
 
@@ -144,11 +150,12 @@ function statusFor(error: unknown): number {
   return error instanceof UsageError || code === 'ERR_INVALID_ARGUMENT' ? Exit.Usage : Exit.Failure;
 }
 
-function describe({ code, message, path }: NodeJS.ErrnoException): string {
+function describe(error: NodeJS.ErrnoException): string {
+  const { code, message, path } = error;
   if (code === 'ERR_MALFORMED' && !message.includes('cborseek recover'))
     return `${message}; \`cborseek recover\` copies what can be read`;
   // `ENOENT: no such file or directory, open 'x'` becomes `x: no such file or directory`.
   const reason = /^E[A-Z]+: (.+?), (?:\w+$|(?:\w+ )?')/s.exec(message)?.[1];
-  if (reason === undefined) return withFlagNames(message);
+  if (reason === undefined) return withFlagName(error);
   return path === undefined ? reason : `${path}: ${reason}`;
 }

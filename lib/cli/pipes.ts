@@ -55,7 +55,7 @@ function readPipe(name: string): AsyncIterable<Buffer> {
 }
 
 /** The name of a file that goes when the process ends. */
-function temporaryFor(name: string): string {
+export function temporaryFor(name: string): string {
   const folder = mkdtempSync(join(tmpdir(), 'cborseek-'));
   process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
   for (const signal of STOP_SIGNALS) process.once(signal, () => failWith(new Interrupted(signal)));

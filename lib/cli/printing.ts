@@ -8,13 +8,15 @@ import {
   type PrintFormat,
   type PrintLosses,
   type PrintOptions,
+  type ReadingOptions,
 } from '..';
-import { limitsOf, type LimitFlags } from './flags';
+import { limitsOf, readingOf, type LimitFlags } from './flags';
 import { counted, harmless, failWith, sayLost, UsageError } from './messages';
 import { ignoreBrokenPipe, write } from './output';
 
-export interface FormatFlags extends LimitFlags {
-  format?: PrintFormat;
+export interface FormatFlags extends LimitFlags, ReadingOptions {
+  /** `json` is another name for `ndjson`. */
+  format?: PrintFormat | 'json';
   escapeFormulas?: boolean;
   raw?: boolean;
   color?: 'auto' | 'always' | 'never';
@@ -30,9 +32,18 @@ export interface Label {
 
 /** How long a person waits for rows that are held back to find their columns. */
 const PATIENCE_MS = 500;
+const MOST_HELD_ROWS = 1000;
 
 export function formatOptions(): Option[] {
-  const formats: PrintFormat[] = ['ndjson', 'csv', 'table', 'pretty', 'diag', 'cbor'];
+  const formats: NonNullable<FormatFlags['format']>[] = [
+    'ndjson',
+    'json',
+    'csv',
+    'table',
+    'pretty',
+    'diag',
+    'cbor',
+  ];
   return [
     new Option('--format <format>', 'how to print records').choices(formats).default('ndjson'),
     new Option('--raw', 'print a text value as it is, with no quotes').conflicts('format'),
@@ -52,7 +63,41 @@ export function printOptions(flags: FormatFlags): PrintOptions {
     color === 'auto'
       ? process.stdout.isTTY === true && !NO_COLOR && TERM !== 'dumb'
       : color === 'always';
-  return { format: raw ? 'raw' : format, escapeFormulas, colors, ...limitsOf(flags) };
+  const reading = format === 'pretty' || format === 'table' ? readingOf(flags) : {};
+  return {
+    format: raw ? 'raw' : format === 'json' ? 'ndjson' : format,
+    escapeFormulas,
+    colors,
+    ...reading,
+    ...limitsOf(flags),
+  };
+}
+
+/** CSV finds its columns in a pass of its own, unless they are named or the printer can hold all the rows. */
+export function readsTwice(
+  { format, select }: FormatFlags & { select?: unknown },
+  limit = Infinity,
+): boolean {
+  return format === 'csv' && select === undefined && limit > MOST_HELD_ROWS;
+}
+
+/** Each row as the `record` that ends its label, or with no `labelOf` as it is. */
+export function labelled(
+  { bytes, ends }: EncodedRows,
+  labelOf?: (row: number) => Label,
+): Uint8Array {
+  if (!labelOf) return bytes;
+  const labels = [...ends.keys()].map((row) => encode(labelOf(row)));
+  const items = Buffer.allocUnsafe(labels.reduce((sum, { length }) => sum + length, bytes.length));
+  let at = 0;
+  labels.forEach((label, row) => {
+    const record = bytes.subarray(ends[row - 1] ?? 0, ends[row]);
+    items.set(label, at);
+    // The record takes the place of the null, which is the label's last byte.
+    items.set(record, (at += label.length - 1));
+    at += record.length;
+  });
+  return items.subarray(0, at);
 }
 
 /** Prints to standard output. */
@@ -85,22 +130,9 @@ export class Output {
     await this.send(this.printer.bytes(items));
   }
 
-  /** Prints rows that stay encoded. With `labelOf`, each is the `record` that ends its label. */
-  async rows({ bytes, ends }: EncodedRows, labelOf?: (row: number) => Label): Promise<void> {
-    if (!labelOf) return this.send(this.printer.bytes(bytes));
-    const labels = [...ends.keys()].map((row) => encode(labelOf(row)));
-    const items = Buffer.allocUnsafe(
-      labels.reduce((sum, { length }) => sum + length, bytes.length),
-    );
-    let at = 0;
-    labels.forEach((label, row) => {
-      const record = bytes.subarray(ends[row - 1] ?? 0, ends[row]);
-      items.set(label, at);
-      // The record takes the place of the null, which is the label's last byte.
-      items.set(record, (at += label.length - 1));
-      at += record.length;
-    });
-    await this.send(this.printer.bytes(items.subarray(0, at)));
+  /** Prints rows that stay encoded. */
+  rows(rows: EncodedRows, labelOf?: (row: number) => Label): Promise<void> {
+    return this.send(this.printer.bytes(labelled(rows, labelOf)));
   }
 
   /** Runs `print`, and for CSV once before, to find every column. It may say things only the second time. */
@@ -131,9 +163,7 @@ export class Output {
         `printed U+FFFD for invalid UTF-8 in ${counted(replaced, 'string')}; --format diag shows the bytes`,
       );
     if (omitted.length > 0)
-      sayLost(
-        `no column for ${omitted.join(', ')}; name the columns with \`cborseek query --select\``,
-      );
+      sayLost(`no column for ${omitted.join(', ')}; name the columns with --select`);
   }
 }
 

@@ -1,7 +1,7 @@
 // What `cat`, `head`, `tail`, `query` and `count` have in common.
 import type { Command } from 'commander';
 import { Dataset, type QuerySpec, type Range } from '..';
-import { limitOptions } from './flags';
+import { limitOptions, readsValues } from './flags';
 import {
   FILES_HELP,
   indexModeOption,
@@ -13,7 +13,14 @@ import {
   type InputFlags,
   type Log,
 } from './inputs';
-import { formatOptions, printOptions, withOutput, type FormatFlags, type Output } from './printing';
+import {
+  formatOptions,
+  printOptions,
+  readsTwice,
+  withOutput,
+  type FormatFlags,
+  type Output,
+} from './printing';
 
 export type ReadingFlags = InputFlags & FormatFlags;
 
@@ -25,17 +32,13 @@ export function readsLogs(command: Command): Command {
 export function withReadingOptions(command: Command): Command {
   for (const option of [...formatOptions(), indexModeOption(), offsetOption(), ...limitOptions()])
     command.addOption(option);
-  return command;
+  return readsValues(command);
 }
 
-export function printRecords(
-  log: Log,
-  spec: Omit<QuerySpec, 'select'>,
-  output: Output,
-): Promise<void> {
+export function printRecords(log: Log, spec: QuerySpec, output: Output): Promise<void> {
   const { printer } = output;
-  const { where, start, end, reverse } = spec;
-  const isRange = log instanceof Dataset && !where;
+  const { where, since, until, select, omit, start, end, reverse } = spec;
+  const isRange = log instanceof Dataset && !(where ?? since ?? until ?? select ?? omit);
   return output.send(
     isRange
       ? printer.records(log, { start, end, reverse })
@@ -52,7 +55,8 @@ export function printLogs(
 ): Promise<void> {
   return withOutput({ ...printOptions(flags), limit }, async (output) => {
     const { printer } = output;
-    const seeks = Object.values(range).some((bound) => bound !== undefined);
+    const seeks =
+      readsTwice(flags, limit) || Object.values(range).some((bound) => bound !== undefined);
     const input = seeks ? { log: await openLog(files, flags) } : await openLogOrPipe(files, flags);
     if ('log' in input) {
       await printRecords(input.log, { ...range, limit }, output);

@@ -1,15 +1,14 @@
 // What `erase` and `update` have in common.
 import type { Command } from 'commander';
-import { Diagnosis, openDataset, type Dataset, type Query, type Where } from '..';
+import { openDataset, type Dataset, type Query, type Where } from '..';
 import { IncompleteError, type LeftFile, type Revised, type UpdateOptions } from '../tools/edit';
 import { limitOptions, limitsOf, type LimitFlags } from './flags';
 import { localOnly } from './inputs';
 import { counted, grouped, say, sayLost, UsageError } from './messages';
 import { write } from './output';
 import { withProgress } from './progress';
-import { sayDoubts } from './query/doubts';
-import { filterFor, filtersRecords, type FilterFlags } from './query/filter';
-import { oppositeOfOddValue, refuseLookalikes } from './query/where';
+import { sayDoubt } from './query/doubts';
+import { filterFor, filtersAny, filtersRecords, type FilterFlags } from './query/filter';
 
 export interface RevisingFlags extends FilterFlags, LimitFlags {
   all?: boolean;
@@ -46,30 +45,29 @@ export async function reviseLog(
   checkMatches?: (matching: (also: Where) => Query) => Promise<void>,
 ): Promise<void> {
   const { all, dryRun, ignoreDoubts } = flags;
-  flags.where?.forEach(refuseLookalikes);
   const log = openPastGaps(localOnly(name), flags);
-  const { where = {}, ...times } = await filterFor(log, flags);
-  if (Object.keys(where).length === 0 && !all)
+  const filter = await filterFor(log, flags);
+  const { where = {}, ...rest } = filter;
+  if (!filtersAny(filter) && !all)
     throw new UsageError(
       'say which records, with --where, --since or --until; or all of them, with --all',
     );
-  // A slip in a condition must not pass for a job done. The library refuses one that matches.
-  const matching = (also: Where): Query =>
-    log.query({ where: { $and: [where, also] }, ...times, limit: 1 });
-  const diagnosis = new Diagnosis();
-  if ((await log.query({ where, ...times, limit: 1, diagnosis }).count()) === 0)
-    await sayDoubts(diagnosis.doubts(), flags.where, () => false);
-  else if (!ignoreDoubts) await refuseOddValues(log, flags);
-  await checkMatches?.(matching);
+  await checkMatches?.((also) => log.query({ ...rest, where: { $and: [where, also] }, limit: 1 }));
   log.close();
 
   const { matched, changed, left } = await withProgress(name, (task) =>
-    revise(where, { ...times, ...limitsOf(flags), all, dryRun, ignoreDoubts, ...task }).catch(
-      (error: unknown) => {
-        if (error instanceof IncompleteError) return error;
-        throw error;
-      },
-    ),
+    revise(where, {
+      ...rest,
+      ...limitsOf(flags),
+      all,
+      dryRun,
+      ignoreDoubts,
+      onDoubt: sayDoubt,
+      ...task,
+    }).catch((error: unknown) => {
+      if (error instanceof IncompleteError) return error;
+      throw error;
+    }),
   );
   say(
     `${name}: ${grouped(matched)} matched; ${dryRun ? 'would have ' : ''}${done} ${counted(changed, 'record')}`,
@@ -84,17 +82,4 @@ function openPastGaps(name: string, flags: RevisingFlags): Dataset {
   const { files } = log;
   log.close();
   return openDataset(files, limitsOf(flags));
-}
-
-async function refuseOddValues(log: Dataset, flags: RevisingFlags): Promise<void> {
-  const { timeUnit, timeZone } = flags;
-  for (const condition of flags.where ?? []) {
-    const opposite = oppositeOfOddValue(condition);
-    if (opposite === undefined) continue;
-    const filter = await filterFor(log, { where: [opposite], timeUnit, timeZone });
-    if ((await log.query({ ...filter, limit: 1 }).count()) > 0) continue;
-    throw new UsageError(
-      `no record has ${opposite}, which is taken as one value, so the condition leaves out nothing; give each condition its own --where, or if this is meant, --ignore-doubts`,
-    );
-  }
 }

@@ -1,3 +1,4 @@
+import { core } from '../core/addon';
 import { flag, integerIn, invalidArgument, oneOf } from '../core/arguments';
 import type { FileKind } from '../files/files';
 import type { OptionNames } from '../core/option-names';
@@ -55,6 +56,12 @@ function summarizedPaths(name: string, paths: unknown): string[] | undefined {
   return [...new Set(list)];
 }
 
+/** A summary of `time` or `severity` is meant for queries on `$time` or `$level` too. */
+function withRoles(paths: string[] | undefined): string[] | undefined {
+  const roles = paths?.flatMap((path) => core.companionOf(path) ?? []) ?? [];
+  return paths && [...new Set([...paths, ...roles])].slice(0, MOST_SUMMARIZED);
+}
+
 function refuseConflicts({ kind, stride, summarize, words, checksums }: Native.IndexRequest): void {
   const summarized = Boolean(summarize?.length || words?.length);
   const name = summarize?.length ? 'summarize' : 'words';
@@ -88,7 +95,7 @@ export function indexRequest(
     indexMin: integerIn('indexMin', options.indexMin ?? 4, 0),
     leastNodeItem:
       oneOf('nodes', options.nodes ?? 'large', ['large', 'all']) === 'all' ? 0 : LARGE_ITEM_BYTES,
-    summarize: summarizedPaths('summarize', options.summarize),
+    summarize: withRoles(summarizedPaths('summarize', options.summarize)),
     words:
       options.words === true
         ? ['']

@@ -16,9 +16,11 @@ function makeError(
   file?: string,
   offset?: number,
   item?: number,
+  option?: string,
+  remedy?: string,
 ): Error {
   if (code.startsWith('ERR_'))
-    return new CborseekError(code as ErrorCode, reason, { file, offset, item });
+    return new CborseekError(code as ErrorCode, reason, { file, offset, item, option, remedy });
   code = systemCode(code);
   const message = `${code}: ${reason}` + (file === undefined ? '' : `, '${file}'`);
   return Object.assign(new Error(message), { code }, file === undefined ? {} : { path: file });

@@ -1,6 +1,6 @@
 // Checks of what callers pass, for those who have no compiler to do it.
 import { inspect, types } from 'node:util';
-import { CborseekError } from './errors';
+import { CborseekError, type Advice } from './errors';
 
 export function invalidArgument(name: string, expected: string, value: unknown): CborseekError {
   const shown = inspect(value, {
@@ -9,7 +9,9 @@ export function invalidArgument(name: string, expected: string, value: unknown):
     maxArrayLength: 4,
     breakLength: Infinity,
   });
-  return new CborseekError('ERR_INVALID_ARGUMENT', `${name} must be ${expected}, not ${shown}`);
+  return new CborseekError('ERR_INVALID_ARGUMENT', `${name} must be ${expected}, not ${shown}`, {
+    option: /^\w+$/.test(name) ? name : undefined,
+  });
 }
 
 export function integerIn(
@@ -54,6 +56,6 @@ export function bytesOf(name: string, value: unknown): Uint8Array {
 }
 
 /** For a wrong argument whose value is not to be quoted. */
-export function refuse(reason: string): never {
-  throw new CborseekError('ERR_INVALID_ARGUMENT', reason);
+export function refuse(reason: string, advice?: Advice): never {
+  throw new CborseekError('ERR_INVALID_ARGUMENT', reason, advice);
 }

@@ -43,19 +43,67 @@ export interface ErrorPlace {
   item?: number;
 }
 
+/** What a caller can do about an error or a doubt. */
+export interface Advice {
+  /** The option that is wrong, or that would help. */
+  option?: string;
+  /** A value of that option that would work. */
+  value?: unknown;
+  /** What to do, as the last part of the message says it. */
+  remedy?: string;
+}
+
+/** @internal How a message gives an option with its value. */
+export function settingOf(option: string, value: unknown): string {
+  return `${option}: ${JSON.stringify(value)}`;
+}
+
+/**
+ * The message of an error or a doubt, with other words for its `option` and any `value`. A command
+ * gives its flag, and a form the label of its control.
+ */
+export function messageNaming(subject: Advice & { message: string }, words: string): string {
+  const { message, option, value, remedy } = subject;
+  if (option === undefined) return message;
+  const { file = '' } = subject as ErrorPlace;
+  const from =
+    remedy === undefined
+      ? message.startsWith(file)
+        ? file.length
+        : 0
+      : message.lastIndexOf(remedy);
+  const plain = value === undefined ? option : settingOf(option, value);
+  for (const mention of [`\`${plain}\``, plain]) {
+    const at = message.indexOf(mention, from);
+    if (at >= 0) return message.slice(0, at) + words + message.slice(at + mention.length);
+  }
+  return message;
+}
+
 /** Bad input, misuse or a refused operation. System errors keep Node's codes, such as `ENOENT`. */
 export class CborseekError extends Error {
   readonly code: ErrorCode;
   declare readonly file?: string;
   declare readonly offset?: number;
   declare readonly item?: number;
+  /** The option that is wrong, or that would help. */
+  declare readonly option?: string;
+  /** A value of that option that would work. */
+  declare readonly value?: unknown;
+  /** What to do, as the last part of the message says it. */
+  declare readonly remedy?: string;
 
-  constructor(code: ErrorCode, reason: string, place: ErrorPlace = {}, options?: ErrorOptions) {
-    super(locate(reason, place), options);
+  constructor(
+    code: ErrorCode,
+    reason: string,
+    details: ErrorPlace & Advice = {},
+    options?: ErrorOptions,
+  ) {
+    const { file, offset, item, option, value, remedy } = details;
+    super(locate(remedy === undefined ? reason : `${reason}; ${remedy}`, details), options);
     this.code = code;
-    if (place.file !== undefined) this.file = place.file;
-    if (place.offset !== undefined) this.offset = place.offset;
-    if (place.item !== undefined) this.item = place.item;
+    for (const [name, detail] of Object.entries({ file, offset, item, option, value, remedy }))
+      if (detail !== undefined) Object.assign(this, { [name]: detail });
   }
 
   static {

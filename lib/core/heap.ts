@@ -45,8 +45,8 @@ export class Heap {
     if (bytes < WORTH_WEIGHING || this.hasRoomFor(bytes)) return;
     throw new CborseekError(
       'ERR_LIMIT',
-      `${what} would not fit in what is left of the JavaScript heap; ` +
-        `${remedy}, or raise --max-old-space-size`,
+      `${what} would not fit in what is left of the JavaScript heap`,
+      { remedy: `${remedy}, or raise --max-old-space-size` },
     );
   }
 

@@ -95,6 +95,7 @@ async function* printed(query: Query, options: PrintOptions): AsyncGenerator<Uin
   if (omittedFields.length > 0)
     throw new CborseekError(
       'ERR_WRONG_TYPE',
-      `there is no column for ${omittedFields.join(', ')}; \`select\` the columns`,
+      `there is no column for ${omittedFields.join(', ')}`,
+      { option: 'select', remedy: '`select` the columns' },
     );
 }

@@ -69,7 +69,9 @@ export async function splitRows(
     const key = typeof value === 'string' ? `/${value}` : partitionName(value);
     if (files.has(key)) return files.get(key)!;
     if (files.size === maxFiles)
-      throw new CborseekError('ERR_LIMIT', `${by} has over ${maxFiles} values (maxFiles)`);
+      throw new CborseekError('ERR_LIMIT', `${by} has over ${maxFiles} values (maxFiles)`, {
+        option: 'maxFiles',
+      });
     return files.set(key, batch!.add(`${partitionName(value)}.cbor`)).get(key)!;
   };
   try {

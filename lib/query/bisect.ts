@@ -5,11 +5,18 @@ import { core, register } from '../core/addon';
 import { loadPart, type Parts } from '../sources/part';
 import { pathOf, pointerTo, settled, typeOfOperand, withKeys } from './operands';
 import { Query } from './query';
+import {
+  lowerRules,
+  READING_OPTIONS,
+  readingOptionsOf,
+  roleOf,
+  type ReadingOptions,
+} from './rules';
 import { settingsOf } from './spec';
-import { lowerTimes, type TimeOptions } from './times';
+import { boundOf } from './text/bounds';
 
 /** What `bisect` takes. */
-export interface BisectOptions extends TimeOptions {
+export interface BisectOptions extends ReadingOptions {
   /** `'asc'` by default. */
   order?: 'asc' | 'desc';
   /** The positions to search, as for `values`. */
@@ -46,23 +53,24 @@ export function probeFor(
   value: unknown,
   options: BisectOptions = {},
 ): Bisected {
-  withKeys('bisect', options, ['order', 'timeUnit', 'timeZone', 'start', 'end']);
+  withKeys('bisect', options, ['order', 'start', 'end', ...Object.keys(READING_OPTIONS)]);
   const order = oneOf('order', options.order ?? 'asc', ['asc', 'desc']);
+  const role = roleOf(pathOf('path', path));
+  if (role === '$time') value = boundOf('the value', value, options);
   typeOfOperand('the value', value);
-  pathOf('path', path);
-  const times = encode(lowerTimes(options));
+  const rules = encode(lowerRules(options));
   const bounds = records.bounds(options);
   const { start } = bounds;
   const end = Math.min(bounds.end, records.end);
   if (start >= end) return { answer: end };
 
-  const summarized = core.isSummarized(loadPart(records.firstPart(bounds)!), path);
+  const summarized = core.isSummarized(loadPart(records.firstPart(bounds)!), path, rules);
   // A short log that runs the other way is more likely a wrong `order` than disorder.
   const slack = summarized ? end : Math.min(DISORDER, Math.max(Math.floor((end - start) / 4), 4));
   const bisection = core.createBisection(
     path,
     encode(settled(value)),
-    times,
+    rules,
     order === 'desc',
     slack,
   );
@@ -73,9 +81,13 @@ export function probeFor(
     if (side !== Native.Side.OutOfOrder) return side;
     throw new CborseekError(
       'ERR_NOT_SORTED',
-      `the records are not in ${order}ending order of ${JSON.stringify(path)}, as position ${position} shows; ` +
-        'give the right `order`, or filter with `where`',
-      { file: cursor.handle.file, offset: cursor.offset },
+      `the records are not in ${order}ending order of ${JSON.stringify(path)}, as position ${position} shows`,
+      {
+        file: cursor.handle.file,
+        offset: cursor.offset,
+        option: 'order',
+        remedy: 'give the right `order`, or filter with `where`',
+      },
     );
   };
 
@@ -87,14 +99,13 @@ export function probeFor(
     );
   }
   // An earlier record that is at or past the value is out of order with the last that is before it.
-  const key = path.startsWith('$') ? pointerTo(path.split('.')) : path;
+  const key = path.startsWith('$') && !role ? pointerTo(path.split('.')) : path;
   const earlier = settingsOf({
     where: { [key]: { [order === 'asc' ? '$gte' : '$lte']: value } },
     select: [],
     start: summarized ? start : Math.max(edge.before - DISORDER, start),
     end: edge.answer,
-    timeUnit: options.timeUnit,
-    timeZone: options.timeZone,
+    ...readingOptionsOf(options),
   });
   return {
     answer: edge.answer,

@@ -3,10 +3,12 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Parts } from '../sources/part';
 import { doubtsAbout, rowsInOneRecord, type Census, type Doubt, type Need } from './doubts';
 import { decodedIfSound, type ProfileNode } from './profile';
-import type { Report } from './request';
+import { namedFieldsOf, type Report } from './request';
 import { reportOn } from './rounds';
+import { roleOf } from './rules';
 import { isWhole, startOf, windowsOf } from './sample';
 import { NO_LIMIT, plainly, type Settings } from './spec';
+import type { Suspicion } from './suspicions';
 import { lowerWhere } from './where';
 
 /** Which records of a range to look at. */
@@ -89,8 +91,10 @@ class Inquiry {
   async doubts(): Promise<Doubt[]> {
     const { records, settings, hasMatch, secondLook } = this;
     // A sample could be far more than the query has fetched.
-    if (this.runs > 1 || (hasMatch && records.isRemote))
-      return doubtsFrom(this.tested, this.read, settings);
+    if (this.runs > 1 || (hasMatch && records.isRemote)) {
+      const slips = hasMatch ? [] : settings.filter.suspicions.filter((one) => !one.isForChanges);
+      return [...doubtsFrom(this.tested, this.read, settings), ...slips.map(doubtOf)];
+    }
     if (secondLook && needsOf(settings).length > 0) {
       const [report, isComplete] = await look(records, settings, secondLook);
       this.tested = this.tested.beside(report.tested!, isComplete);
@@ -103,7 +107,7 @@ class Inquiry {
       const isUnsure = doubt.reason === 'absent' && !doubt.complete && hasMatch;
       if (!(isUnsure && (await isInFirstMatch(records, settings, doubt.path)))) doubts.push(doubt);
     }
-    return doubts;
+    return [...doubts, ...(await doubtsAboutText(records, settings))];
   }
 }
 
@@ -140,7 +144,11 @@ export class Diagnosis {
 }
 
 /** @internal Tests every record of a local log, and a sample of a remote one. */
-export async function diagnose(records: Parts, settings: Settings): Promise<Doubt[]> {
+export async function diagnose(
+  records: Parts,
+  settings: Settings,
+  isChange = false,
+): Promise<Doubt[]> {
   const rows = await doubtsAboutRows(records, settings);
   const [{ tested, read }, isComplete] = await look(
     records,
@@ -148,7 +156,46 @@ export async function diagnose(records: Parts, settings: Settings): Promise<Doub
     records.isRemote ? 'sample' : 'all',
   );
   const seen = (profile: ProfileNode): Seen => new Seen().add(profile, isComplete);
-  return [...rows, ...doubtsFrom(seen(tested!), seen(read!), settings)];
+  return [
+    ...rows,
+    ...doubtsFrom(seen(tested!), seen(read!), settings),
+    ...(await doubtsAboutText(records, settings, isChange)),
+  ];
+}
+
+function doubtOf({ path, message, remedy, option }: Suspicion): Doubt {
+  return {
+    path,
+    role: 'condition',
+    reason: 'syntax',
+    count: 0,
+    records: 0,
+    complete: true,
+    message,
+    remedy,
+    option,
+  };
+}
+
+async function doubtsAboutText(
+  records: Parts,
+  settings: Settings,
+  isChange = false,
+): Promise<Doubt[]> {
+  const doubts: Doubt[] = [];
+  for (const suspicion of settings.filter.suspicions) {
+    if (suspicion.isForChanges && !isChange) continue;
+    const filter = lowerWhere(suspicion.evidence, settings.reading);
+    const { hasMatch } = await reportOn(records, {
+      ...plainly(settings),
+      filter,
+      columns: [],
+      limit: 1,
+      output: { name: 'nothing' },
+    });
+    if (hasMatch === (suspicion.holdsIf === 'found')) doubts.push(doubtOf(suspicion));
+  }
+  return doubts;
 }
 
 /** Resolves to what it has seen, and to whether that is every record. */
@@ -210,13 +257,16 @@ function spelledPathsOf(settings: Settings): string[] {
 
 const ORDERED: Need['types'] = ['number', 'text', 'bytes', 'boolean', 'time'];
 
-function needsOf({ filter, columns = [], order, output }: Settings): Need[] {
+function needsOf(settings: Settings): Need[] {
+  const { filter, columns = [], order, output, rules } = settings;
   const need = (path: string, role: Need['role'], types: Need['types'] = []): Need => ({
     path,
     role,
-    types,
+    types: roleOf(path) === '$time' ? ['time'] : types,
     operands: [],
     bounds: [],
+    numericText: rules.numericText,
+    field: path === '$time' ? rules.timeField : undefined,
   });
   const { keys = [], metrics = [] } = output.name === 'groups' ? output : {};
   return [
@@ -225,14 +275,19 @@ function needsOf({ filter, columns = [], order, output }: Settings): Need[] {
       ...use,
       types: [...use.types],
     })),
+    ...namedFieldsOf(settings).map((path) => need(path, 'condition')),
     ...columns.map(([, path]) => need(path, 'column')),
     ...order.map(([path]) => need(path, 'column')),
-    ...keys.map(({ path, bucket }) =>
-      need(path, 'group', !bucket ? [] : bucket.width === 0 ? ['time'] : ['number', 'time']),
+    ...keys.map(({ path, bucket, calendar }) =>
+      need(
+        path,
+        'group',
+        calendar || bucket?.width === 0 ? ['time'] : bucket ? ['number', 'time'] : [],
+      ),
     ),
     ...metrics.flatMap(({ path, measure }) => {
       if (path === undefined) return [];
-      if (measure === 'count' || measure === 'distinct') return need(path, 'metric');
+      if (['count', 'distinct', 'first', 'last'].includes(measure)) return need(path, 'metric');
       return need(path, 'metric', measure === 'min' || measure === 'max' ? ORDERED : ['number']);
     }),
   ];

@@ -3,21 +3,35 @@
 import { isPlainObject } from '../codec/shapes';
 import { Tagged } from '../codec/values';
 import { isBytes } from '../core/arguments';
+import type { Advice } from '../core/errors';
 import type { OperandType } from './operands';
 import type { Sort } from './profile';
+import { FIELD_OPTIONS, roleOf, type Role } from './rules';
 import { likelyUnitOf, parseTime } from './times';
 
 /** A reason to doubt a query's answer. */
-export interface Doubt {
+export interface Doubt extends Advice {
   path: string;
   /** What the query wants the field for. */
   role: 'condition' | 'column' | 'group' | 'metric';
   /**
    * No record has it; values are of another `'type'`, have no `'zone'`, count another `'unit'` or lack
    * `'precision'`; it is `'hidden'` in tags or byte strings; a map has `'equal keys'`; or the only
-   * record is an array of `'rows'`.
+   * record is an array of `'rows'`. Some records have `'no time'`, a `'level'` cannot be ranked, or a typed
+   * value looks like `'syntax'`.
    */
-  reason: 'absent' | 'type' | 'zone' | 'unit' | 'precision' | 'hidden' | 'equal keys' | 'rows';
+  reason:
+    | 'no time'
+    | 'level'
+    | 'syntax'
+    | 'absent'
+    | 'type'
+    | 'zone'
+    | 'unit'
+    | 'precision'
+    | 'hidden'
+    | 'equal keys'
+    | 'rows';
   /** How many of the values that were looked at it concerns, or of the records if they lack the field. */
   count: number;
   /** How many records were looked at, and whether those were all. */
@@ -34,6 +48,9 @@ export interface Need extends Pick<Doubt, 'path' | 'role'> {
   operands: readonly unknown[];
   /** Those of the operands that it is ordered against. */
   bounds: readonly unknown[];
+  numericText?: boolean;
+  /** For a role: the field that the query names. */
+  field?: string;
 }
 
 /** @internal The values at one path, by their sort. */
@@ -84,7 +101,9 @@ const DAY_OR_MONTH_FIRST = /^\[?\d\d?[./-]\d\d?[./-]\d\d/;
 const STARTS_WITH_YEAR = /^\d{4}(?:-|$)/;
 const SHOWN_LENGTH = 48;
 
-type Finding = Pick<Doubt, 'reason' | 'count' | 'example' | 'message'>;
+type Finding = Pick<Doubt, 'reason' | 'count' | 'example' | 'message' | keyof Advice>;
+/** A reason, and what follows the example in the message. */
+type Objection = [reason: Doubt['reason'], cause: string, remedy?: string, option?: string];
 
 const grouped = (count: number): string => count.toLocaleString('en-US');
 
@@ -101,45 +120,129 @@ export function doubtsAbout(
   const rank = ([sort]: [Sort, unknown]): number => [...SORTS.keys()].indexOf(sort);
   const sorted = [...withTextsJoined(tallies, need)].sort((a, b) => rank(a) - rank(b));
   const findings = sorted.flatMap(([sort, { count, example }]): Finding | [] => {
-    const found = (reason: Doubt['reason'], message: string): Finding => ({
+    const found = (...[reason, cause, remedy, option]: Objection): Finding => ({
       reason,
       count,
       example,
-      message,
+      message: remedy === undefined ? cause : `${cause}; ${remedy}`,
+      ...(remedy !== undefined && { remedy }),
+      ...(option !== undefined && { option }),
     });
     if (sort === 'missing') {
       const obstacle = obstacleOn(path, example);
       if (obstacle)
         return found(
           'hidden',
-          `${path} cannot be found in ${grouped(count)} of ${among()}: ${obstacle}; ${REWRITE} mends that`,
+          `${path} cannot be found in ${grouped(count)} of ${among()}: ${obstacle}`,
+          `${REWRITE} mends that`,
         );
-      if (count < records) return [];
+      const special = roleOf(path) === path ? (path) : undefined;
+      const option = special && FIELD_OPTIONS[special];
+      const remedy = option ? `name the field with \`${option}\`` : remedyForAbsent(path);
+      if (count + (tallies.get('emptyMap')?.count ?? 0) < records) {
+        if (roleOf(path) !== '$time' || need.operands.length === 0) return [];
+        const left =
+          count === 1 ? 'has no time, and is left out' : 'have no time, and are left out';
+        return found(
+          'no time',
+          `${grouped(count)} of ${among()} ${left}`,
+          option && remedy,
+          option,
+        );
+      }
       const where = complete ? 'record' : `record in ${among()}`;
+      const field = special
+        ? `a ${special.slice(1)} under a name that loggers use`
+        : `a field ${fieldOf(path)}`;
       return found(
         'absent',
-        `no ${filtered ? 'matching ' : ''}${where} has a field ${path}; \`cborseek info --fields\` lists them`,
+        `no ${filtered ? 'matching ' : ''}${where} has ${field}`,
+        remedy,
+        option,
       );
     }
     if (sort === 'repeated')
       return found(
         'equal keys',
-        `some records have the key ${shown(example)} twice, and ${path} finds the first; ${REWRITE} keeps the last`,
+        `some records have the key ${shown(example)} twice, and ${path} finds the first`,
+        `${REWRITE} keeps the last`,
       );
 
-    const [reason, remedy] = objectionTo(sort, example, need) ?? [];
+    const [reason, cause, ...advice] =
+      objectionInRole(sort, example, need) ?? objectionTo(sort, example, need) ?? [];
     if (!reason) return [];
     const values = `${grouped(count)} value${count === 1 ? '' : 's'} in ${among()}`;
+    const kind = SORTS.get(sort)?.[0] ?? (typeof example === 'number' ? 'numbers' : 'values');
     return found(
       reason,
-      `${path} holds ${SORTS.get(sort)![0]}, such as ${shown(example)} (${values}), ${remedy}`,
+      `${fieldOf(path)} holds ${kind}, such as ${shown(example)} (${values}), ${cause}`,
+      ...advice,
     );
   });
   return findings.map((finding) => ({ path, role, records, complete, ...finding }));
 }
 
+/** How a message names a path. */
+function fieldOf(path: string): string {
+  const role = roleOf(path);
+  return role === path ? `the ${role.slice(1)}` : path.slice(role ? role.length + 1 : 0);
+}
+
+function remedyForAbsent(path: string): string {
+  const plain = path.replace(/\.\*(?=\.|$)|\[\*?\]/g, '').replace(/\[(-?\d+)\]/g, '.$1');
+  return plain === path
+    ? '`cborseek info --fields` lists them'
+    : `a path goes into arrays by itself, so write ${plain}`;
+}
+
+function objectionInRole(
+  sort: Sort,
+  example: unknown,
+  { path, operands, field = '' }: Need,
+): Objection | undefined {
+  const role = roleOf(path);
+  if (
+    sort === 'earlyNumber' &&
+    operands.some((time) => !(time instanceof Date) || time.getFullYear() > 1973)
+  )
+    return [
+      'unit',
+      'which are taken as milliseconds since 1970',
+      'if they count another unit, give `timeUnit`',
+      'timeUnit',
+    ];
+  if (sort !== 'unreadable' || example === null) return undefined;
+  if (role === '$level') {
+    const scale =
+      typeof example === 'number'
+        ? "which are not pino's numbers for levels"
+        : 'which is no known level';
+    return [
+      'level',
+      `${scale}, and cannot be ranked`,
+      'compare the stored value, or name another field with `levelField`',
+      'levelField',
+    ];
+  }
+  if (role !== '$time') return undefined;
+  return objectionTo('text', example, {
+    path: path === role ? field : fieldOf(path),
+    role: 'condition',
+    types: ['time'],
+    operands: [],
+    bounds: [],
+  });
+}
+
 /** Where no text will do, all of it is one doubt, whose example is a quoted number if there is one. */
-function withTextsJoined(tallies: Census['tallies'], { types }: Need): Census['tallies'] {
+function withTextsJoined(
+  tallies: Census['tallies'],
+  { types, numericText }: Need,
+): Census['tallies'] {
+  if (numericText && types.includes('number'))
+    tallies = new Map(
+      [...tallies].filter(([sort]) => sort !== 'quotedNumber' && sort !== 'quotedTime'),
+    );
   const sorts: Sort[] = ['quotedNumber', 'quotedTime', 'text', 'timeText', 'zoneless'];
   const [first, ...others] = sorts.filter((sort) => tallies.has(sort));
   if (first === undefined || types.includes('time')) return tallies;
@@ -176,7 +279,7 @@ function objectionTo(
   sort: Sort,
   example: unknown,
   { path, types, operands, bounds }: Need,
-): [Doubt['reason'], string] | undefined {
+): Objection | undefined {
   const described = SORTS.get(sort);
   if (!described || types.length === 0) return undefined;
   const [name, ...met] = described;
@@ -202,30 +305,39 @@ function objectionTo(
 
   if (types.includes('time')) {
     if (sort === 'zoneless')
-      return ['zone', 'which has no zone and so is no time; give `timeZone`'];
+      return ['zone', 'which has no zone and so is no time', 'give `timeZone`', 'timeZone'];
     if (sort === 'quotedNumber')
-      return ['unit', 'which is a time only if `timeUnit` says what it counts'];
+      return [
+        'unit',
+        'which is a time only if `timeUnit` says what it counts',
+        undefined,
+        'timeUnit',
+      ];
     if (sort === 'otherUnit') {
       const unit = likelyUnitOf(example) ?? 's';
       return [
         'unit',
-        `which look like times in ${unit}; leave \`timeUnit\` out, or make it ${unit}`,
+        `which look like times in ${unit}`,
+        `leave \`timeUnit\` out, or make it ${unit}`,
+        'timeUnit',
       ];
     }
     if (typeof example === 'string' && DAY_OR_MONTH_FIRST.test(example))
       return ['type', 'which is no time, since nothing says whether the day or the month is first'];
   }
   if (example instanceof Tagged && REWRITTEN.has(example.tag))
-    return ['hidden', `which is ${REWRITTEN.get(example.tag)}; ${REWRITE} mends that`];
+    return ['hidden', `which is ${REWRITTEN.get(example.tag)}`, `${REWRITE} mends that`];
   const passed = `which ${name === 'text' || name === 'tagged' ? 'is' : 'are'} passed over where ${types.length > 3 ? 'a value with an order' : types.map((type) => WANTED[type]).join(' or ')} is wanted`;
-  return ['type', passed + wayRound(sort, example, path, types)];
+  if ((sort === 'quotedNumber' || sort === 'quotedTime') && types.includes('number'))
+    return ['type', passed, 'a quoted number is text, unless `numericText` is set', 'numericText'];
+  return ['type', passed, wayRound(sort, example, path, types)];
 }
 
 /** A bound that is no time, or a time in another unit, lies on one side of every time. */
-function objectionToBound(bound: unknown, example: unknown): [Doubt['reason'], string] | undefined {
+function objectionToBound(bound: unknown, example: unknown): Objection | undefined {
   if (typeof bound === 'string' && typeof example === 'string') {
     if (!parseTime(example) || parseTime(bound) || STARTS_WITH_YEAR.test(bound)) return undefined;
-    return ['type', `which is a time, and ${shown(bound)} is not; compare it with a time`];
+    return ['type', `which is a time, and ${shown(bound)} is not`, 'compare it with a time'];
   }
   const [unit, unitOfBound] = [likelyUnitOf(example), likelyUnitOf(bound)];
   if (!unit || !unitOfBound || unit === unitOfBound) return undefined;
@@ -240,19 +352,17 @@ function wayRound(
   example: unknown,
   path: string,
   types: readonly OperandType[],
-): string {
-  if (isPlainObject(example) && Object.keys(example).length > 0) {
+): string | undefined {
+  if (isPlainObject(example) && Object.keys(example).length > 0 && path !== '') {
     const fits = (key: string): boolean =>
       (typeof example[key] === 'string') === types.includes('text');
     const keys = Object.keys(example).sort((a, b) => Number(fits(b)) - Number(fits(a)));
     const inner = keys.slice(0, 4).map((key) => path + (path.startsWith('/') ? '/' : '.') + key);
-    return `; name a field within, such as ${inner.join(' or ')}`;
+    return `name a field within, such as ${inner.join(' or ')}`;
   }
   if (sort === 'bytes' && types.includes('text'))
-    return `; ${REWRITE} makes text of them, if the keys are byte strings too`;
-  if (sort === 'uuid') return '; only a whole UUID equals one';
-  const quoted = sort === 'quotedNumber' || sort === 'quotedTime';
-  return quoted ? '; a quoted number is text, and meets only a quoted one' : '';
+    return `${REWRITE} makes text of them, if the keys are byte strings too`;
+  return sort === 'uuid' ? 'only a whole UUID equals one' : undefined;
 }
 
 /** What keeps a path from going on in a record, if an import could mend that. */

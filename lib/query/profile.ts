@@ -13,6 +13,10 @@ export type Sort =
   | 'narrowFloat'
   /** A number that looks like a time, in another unit than the query's. */
   | 'otherUnit'
+  /** For `$time`: a number that is too small for any unit to make a likely time of it. */
+  | 'earlyNumber'
+  /** For a role: a value that has its name, and cannot be read in it. */
+  | 'unreadable'
   | 'text'
   | 'quotedNumber'
   /** A quoted number that the query can read as a time. */

@@ -11,6 +11,7 @@ import { arrowChunks } from './columns/arrow';
 import type { ColumnBatch } from './columns/batch';
 import { Columns, givenSchema, inferSchema, type ColumnOptions } from './columns/columns';
 import type { Schema } from './columns/types';
+import { Context, type ContextOptions } from './context';
 import { diagnose } from './diagnose';
 import type { Doubt } from './doubts';
 import { eachOf } from './each';
@@ -126,6 +127,11 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
   /** Each row after the position of its record. To resume, start at the last position plus one. */
   entries(): Results<[position: number, row: Row]> {
     return this.singly((rows, run) => this.decodeEntries(rows, run));
+  }
+
+  /** The matches with so many records on each side, as `grep -C` gives them. `limit` counts the matches. */
+  withContext(options: ContextOptions): Context<Row> {
+    return new Context(this.records, this.settings, options);
   }
 
   /** Rows as CBOR, a megabyte or a few at a time, to print or to copy without building them. */

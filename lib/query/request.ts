@@ -2,13 +2,22 @@
 // reports of a run.
 import { encode } from '../codec/encode';
 import type { ProfileNode, ProfileScope } from './profile';
+import { FIELD_OPTIONS, roleOf, type ValueRules } from './rules';
 import { NO_LIMIT, type Settings } from './spec';
 
 /** @internal One row for each group. */
 export interface GroupsOutput {
   name: 'groups';
   /** A bucket's `width` is 0 if numbers are times too. */
-  keys: { name: string; path: string; bucket?: { width: number; seconds: number } }[];
+  keys: {
+    name: string;
+    path: string;
+    bucket?: { width: number; seconds: number };
+    calendar?: string;
+    pattern?: boolean;
+  }[];
+  /** The times between which empty buckets get a row. Each is that of the records by default. */
+  filled?: Settings['window'];
   metrics: { name: string; measure: Measure; path?: string; q?: number }[];
   /** A column counts the keys, and then the metrics. */
   orderBy: { column: number; descending: boolean }[];
@@ -20,7 +29,17 @@ export interface GroupsOutput {
 
 /** @internal */
 export type Measure =
-  'records' | 'count' | 'sum' | 'min' | 'max' | 'mean' | 'distinct' | 'quantile' | 'roughQuantile';
+  | 'records'
+  | 'count'
+  | 'sum'
+  | 'min'
+  | 'max'
+  | 'mean'
+  | 'distinct'
+  | 'quantile'
+  | 'roughQuantile'
+  | 'first'
+  | 'last';
 
 /** @internal native/formats/print/record_writer.hpp describes them. */
 export interface PrintSettings {
@@ -31,6 +50,7 @@ export interface PrintSettings {
   escapeFormulas: boolean;
   colors: boolean;
   highlight: string;
+  rules: ValueRules;
 }
 
 /** @internal native/formats/arrow/column.hpp describes it. */
@@ -55,8 +75,8 @@ export interface LoweredType {
 
 /** @internal What becomes of the matches. native/outputs/outputs.cpp makes the sink of each. */
 export type Output =
-  /** CBOR that stands alone. With `timePaths`, each comes after two doubles: the seconds of its time or NaN, and the nanoseconds. */
-  | { name: 'rows'; timePaths?: readonly string[] }
+  /** CBOR that stands alone. With `timePath`, each comes after its time, as native/query/sinks/row_sink.hpp describes. */
+  | { name: 'rows'; timePath?: string }
   | GroupsOutput
   /** A batch of columns in each row. */
   | { name: 'columns'; type: LoweredType }
@@ -107,6 +127,14 @@ function grainOf({ output, columns, threads }: Settings): number {
   return scale * Math.max(GRAIN / 4, Math.min(GRAIN, Math.floor(ROW_BYTES_AT_ONCE / threads)));
 }
 
+/** @internal The fields that options name for the roles in a filter. A misspelt one would leave the usual names to stand in. */
+export function namedFieldsOf({ filter, rules }: Settings): string[] {
+  return [...filter.uses.keys()].flatMap((path) => {
+    const role = roleOf(path);
+    return (role === path && rules[FIELD_OPTIONS[role]]) || [];
+  });
+}
+
 /** @internal */
 export function encodeRequest(settings: Settings): Uint8Array {
   const { threads, columns, order, limit, output } = settings;
@@ -118,12 +146,16 @@ export function encodeRequest(settings: Settings): Uint8Array {
     testsAll: settings.testsAll,
     missingAsNull: settings.missingAsNull,
     columns: columns?.map(([name, path]) => ({ name, path })),
+    omitted: columns || output.name === 'groups' ? [] : settings.omitted,
     order: keys.length > 0 ? { keys, mostBytes: MOST_KEY_BYTES } : undefined,
     limit: limit === NO_LIMIT ? undefined : limit,
-    watch: settings.watcher && { spelled: settings.watcher.spelledPaths(settings) },
+    watch: settings.watcher && {
+      spelled: settings.watcher.spelledPaths(settings),
+      alsoTested: namedFieldsOf(settings),
+    },
     output,
     // These can be long, and a key is found by passing those before it.
-    times: settings.times,
+    rules: settings.rules,
     filter: settings.filter.nodes,
   });
 }

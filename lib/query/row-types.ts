@@ -1,5 +1,6 @@
 // The types of rows, worked out from the type of the records.
 import type { AggregateSpec, GroupBy, Metric } from './aggregate';
+import type { Level, RolePath } from './rules';
 import type { Select } from './spec';
 
 type Member<T, Key extends string> = T extends readonly (infer Element)[]
@@ -31,7 +32,17 @@ type Pointed<T, Path extends string> = unknown extends T
     : Member<T, Path>;
 
 /** The type of the field at a path, with `undefined` if it may be absent. */
-export type FieldAt<T, Path extends string> = unknown extends T
+export type FieldAt<T, Path extends string> = Path extends RolePath
+  ? InRole<Path> | undefined
+  : Stored<T, Path>;
+
+type InRole<Path> = Path extends `$time${string}`
+  ? Date
+  : Path extends `$level${string}`
+    ? Level
+    : string;
+
+type Stored<T, Path extends string> = unknown extends T
   ? unknown
   : string extends Path
     ? unknown
@@ -80,7 +91,7 @@ type Keys<T, By> = By extends readonly GroupBy[]
   ? {
       [Key in By[number] as KeyName<Key>]: Key extends { bucket: number }
         ? Bucketed<FieldAt<T, KeyPath<Key>>>
-        : Key extends { ms: number }
+        : Key extends { ms: number } | { calendar: string }
           ? Date | undefined
           : FieldAt<T, KeyPath<Key>>;
     }
@@ -94,9 +105,11 @@ type Figure<T, M> = M extends 'count' | { count: string } | { distinct: string }
     ? number | bigint
     : M extends { min: infer Path extends string } | { max: infer Path extends string }
       ? Extreme<FieldAt<T, Path>> | null
-      : M extends { quantile: infer Path extends string }
-        ? number | Extract<FieldAt<T, Path>, bigint> | null
-        : number | null;
+      : M extends { first: infer Path extends string } | { last: infer Path extends string }
+        ? OrNull<FieldAt<T, Path>> | null
+        : M extends { quantile: infer Path extends string }
+          ? number | Extract<FieldAt<T, Path>, bigint> | null
+          : number | null;
 
 type Figures<T, Fields> =
   Fields extends Record<string, Metric>

@@ -29,8 +29,8 @@ function boundsOf(records: Parts, { range, shard }: Settings): Bounds {
   if ((start < 0 || end < 0 || end > records.end) && records.isGrowing) {
     throw new CborseekError(
       'ERR_INVALID_ARGUMENT',
-      'this log is not sealed, so workers could each find another length and leave records out; ' +
-        `give every shard the same \`end\`, such as ${records.end}`,
+      'this log is not sealed, so workers could each find another length and leave records out',
+      { option: 'end', remedy: `give every shard the same \`end\`, such as ${records.end}` },
     );
   }
   const [part, parts] = shard;

@@ -9,7 +9,15 @@ import { bookmarkOf, type Bookmark } from './bookmark';
 import type { Doubt } from './doubts';
 import { pathOf, withKeys } from './operands';
 import type { Output, Report } from './request';
-import { lowerTimes, type TimeOptions, type TimeRules, type TimeUnit } from './times';
+import {
+  lowerRules,
+  READING_OPTIONS,
+  readingOptionsOf,
+  type ReadingOptions,
+  type ValueRules,
+} from './rules';
+import { boundOf } from './text/bounds';
+import type { Time } from './times';
 import { lowerWhere, type Filter } from './where';
 import type { Where } from './where-types';
 
@@ -19,16 +27,26 @@ export type Select = readonly string[] | Readonly<Record<string, string>>;
 /** Ascending or descending, in SQL's words or MongoDB's. */
 export type SortOrder = 'asc' | 'desc' | 1 | -1;
 
+/** The options of a query that say which records match. */
+export interface FilterOptions extends ReadingOptions {
+  /** Every record matches by default. */
+  where?: Where;
+  /** Only records whose `$time` is this or later: a `Date`, or text such as `'2024-03-01'`, `'15m'` or `'yesterday'`. */
+  since?: Time | string;
+  /** Only records whose `$time` is before this. */
+  until?: Time | string;
+}
+
 /** What `query` takes. `onProgress` counts the bytes of one file after another. */
 export interface QuerySpec<
   S extends Select | undefined = Select | undefined,
   M extends null | undefined = null | undefined,
 >
-  extends Range, TimeOptions, TaskOptions {
-  /** Every record matches by default. */
-  where?: Where;
+  extends Range, FilterOptions, TaskOptions {
   /** Whole records by default. */
   select?: S;
+  /** In place of `select`: the paths that whole records lose. */
+  omit?: readonly string[];
   /** `null` gives that for a selected or grouped field that is absent, and is otherwise left out. */
   missing?: M;
   /** Paths of the records, by which rows are sorted. Ties keep their order. */
@@ -61,8 +79,11 @@ export interface Settings extends TaskOptions {
   readonly order: readonly (readonly [string, boolean])[];
   readonly output: Output;
   readonly missingAsNull: boolean;
-  readonly timeUnit: TimeUnit | undefined;
-  readonly times: TimeRules;
+  readonly omitted: readonly string[];
+  readonly reading: ReadingOptions;
+  readonly rules: ValueRules;
+  /** What `since` and `until` have added to the filter. */
+  readonly window: { since?: Time; until?: Time };
   readonly limit: number;
   readonly threads: number;
   readonly grain: number | undefined;
@@ -83,8 +104,21 @@ export interface Watcher {
 }
 
 const OPTIONS = [
-  ...['where', 'select', 'missing', 'timeUnit', 'start', 'end', 'limit', 'reverse', 'shard'],
-  ...['after', 'orderBy', 'timeZone', 'threads', 'signal', 'onProgress', 'diagnosis'],
+  ...[
+    'where',
+    'select',
+    'omit',
+    'missing',
+    'since',
+    'until',
+    'start',
+    'end',
+    'limit',
+    'reverse',
+    'shard',
+  ],
+  ...['after', 'orderBy', 'threads', 'signal', 'onProgress', 'diagnosis'],
+  ...Object.keys(READING_OPTIONS),
 ];
 
 /** @internal */
@@ -98,16 +132,20 @@ export function settingsOf(options: QuerySpec = {}): Settings {
   if (start !== undefined) integerIn('start', start, Number.MIN_SAFE_INTEGER);
   if (end !== undefined && end !== Infinity) integerIn('end', end, Number.MIN_SAFE_INTEGER);
   if (missing !== undefined && missing !== null) throw invalidArgument('missing', 'null', missing);
+  const [reading, rules] = [readingOptionsOf(spec), lowerRules(spec)];
+  const window = windowOf(spec);
   return {
     range: { start, end, reverse: flag('reverse', spec.reverse) },
     shard: shardOf(spec.shard),
     after: bookmarkOf(spec.after),
-    filter: lowerWhere(spec.where),
+    filter: lowerWhere(withinWindow(spec.where, window), reading),
     columns: columnsOf(spec.select),
     order: ordersOf(spec.orderBy ?? {}),
     missingAsNull: missing === null,
-    timeUnit: spec.timeUnit,
-    times: lowerTimes(spec),
+    omitted: omittedOf(spec),
+    reading,
+    rules,
+    window,
     limit: limitOf(spec.limit),
     threads: integerIn('threads', spec.threads ?? coreCount(), 1, MAX_THREADS),
     output: { name: 'rows' },
@@ -163,6 +201,31 @@ export function refuseReordering(
   for (const [name, value] of Object.entries(given))
     if (value)
       throw new CborseekError('ERR_INVALID_ARGUMENT', `a query with \`${name}\` cannot ${call}`);
+}
+
+/** @internal */
+export function windowOf(options: FilterOptions): Settings['window'] {
+  const timeAt = (name: 'since' | 'until'): Time | undefined =>
+    options[name] === undefined ? undefined : boundOf(name, options[name], options);
+  return { since: timeAt('since'), until: timeAt('until') };
+}
+
+/** @internal */
+export function withinWindow(
+  where: Where | undefined,
+  { since, until }: Settings['window'],
+  path = '$time',
+): Where | undefined {
+  if (!since && !until) return where;
+  const window = { [path]: { ...(since && { $gte: since }), ...(until && { $lt: until }) } };
+  return where === undefined ? window : { $and: [where, window] };
+}
+
+function omittedOf({ omit = [], select }: QuerySpec): string[] {
+  if (!Array.isArray(omit)) throw invalidArgument('omit', 'an array of paths', omit);
+  if (omit.length > 0 && select !== undefined)
+    throw invalidArgument('omit', 'left out with `select`', omit);
+  return Array.from(omit, (path) => pathOf('each of omit', path));
 }
 
 function watcherOf(diagnosis: unknown): Watcher | undefined {

@@ -12,11 +12,11 @@ export type TimeUnit = 's' | 'ms' | 'us' | 'ns';
 /** How values are read where they meet a time. */
 export interface TimeOptions {
   /**
-   * What numbers count. By default it is the one unit that puts a number between 1990 and 2200, and
+   * What numbers count. By default it is the one unit that puts a number between 1973 and 2200, and
    * otherwise `'ms'`.
    */
   timeUnit?: TimeUnit;
-  /** For text with no zone, which is otherwise no time: an offset such as `'+01:00'`, or an IANA name. */
+  /** The zone of times that have no offset, and of calendar buckets: an offset such as `'+01:00'`, an IANA name, or `'local'`. */
   timeZone?: string;
 }
 
@@ -26,6 +26,8 @@ export const UNITS = ['s', 'ms', 'us', 'ns'] as const;
 const DAY = 86_400;
 /** In seconds since 1970: the years 1900 and 2200, and past any date. */
 const [FIRST, LAST, EVER] = [-2_208_988_800, 7_258_118_400, 2 ** 45];
+/** No offset has lasted less than this, and from the year 2090 on the shifts follow yearly rules. */
+const [SHORTEST_OFFSET, YEARLY_FROM] = [6 * DAY, 3_786_912_000];
 const OFFSET = /^(?:UTC|GMT|Z)?(?:([+-])([01]?\d|2[0-3])(?::?([0-5]\d))?(?::([0-5]\d))?)?$/i;
 
 /** For each shift of a zone: what its clocks then show, and the new offset. */
@@ -39,7 +41,7 @@ function secondsEast(text: string): number | undefined {
   );
 }
 
-/** `Intl` tells only the offset at one time, so the shifts are found by asking about each week. */
+/** `Intl` tells only the offset at one time, so the shifts are found by asking about one time after another. */
 function shiftsOf(format: Intl.DateTimeFormat): number[] {
   const offsetAt = (time: number): number =>
     secondsEast(
@@ -51,7 +53,7 @@ function shiftsOf(format: Intl.DateTimeFormat): number[] {
   let offset = offsetAt(FIRST);
   const shifts = [FIRST, offset];
   for (let time = FIRST; time < LAST;) {
-    let later = time + 7 * DAY;
+    let later = time + (time < YEARLY_FROM ? SHORTEST_OFFSET : 30 * DAY);
     if (offsetAt(later) !== offset) {
       while (later - time > 1) {
         const middle = Math.floor((time + later) / 2);
@@ -71,7 +73,7 @@ function zoneOf(timeZone: unknown): number[] {
   const refusal = (): Error =>
     invalidArgument(
       'timeZone',
-      "an offset such as '+01:00', or a name such as 'Europe/Paris'",
+      "an offset such as '+01:00', a name such as 'Europe/Paris', or 'local'",
       timeZone,
     );
   if (typeof timeZone !== 'string') throw refusal();
@@ -82,7 +84,7 @@ function zoneOf(timeZone: unknown): number[] {
   let format: Intl.DateTimeFormat;
   try {
     format = new Intl.DateTimeFormat('en-US', {
-      timeZone,
+      timeZone: timeZone === 'local' ? undefined : timeZone,
       timeZoneName: 'longOffset',
       year: 'numeric',
     });
@@ -109,6 +111,23 @@ export function lowerTimes({ timeUnit, timeZone }: TimeOptions): TimeRules {
   };
 }
 
+/** @internal The day that a zone's clocks show now, as `2024-03-01`, or a day so many after it. */
+export function dayInZone(timeZone: string | undefined, daysLater = 0): string {
+  const now = Date.now() / 1000;
+  const shifts = timeZone === undefined ? [] : zoneOf(timeZone);
+  let offset = 0;
+  for (
+    let at = 0;
+    at < shifts.length && shifts[at]! - Math.max(offset, shifts[at + 1]!) <= now;
+    at += 2
+  )
+    offset = shifts[at + 1]!;
+  return new Date((now + offset + daysLater * DAY) * 1000).toISOString().slice(0, 10);
+}
+
+/** A time as an operand. One with digits that a `Date` lacks is tag 0. */
+export type Time = Date | Tagged<string>;
+
 /** @internal The one unit that puts a number between 1990 and 2200, if there is one. */
 export function likelyUnitOf(value: unknown): TimeUnit | undefined {
   if (typeof value !== 'number' && typeof value !== 'bigint') return undefined;
@@ -120,7 +139,7 @@ export function likelyUnitOf(value: unknown): TimeUnit | undefined {
  * finer than that. Text with no zone is in `timeZone`, which is UTC by default. `@1735689615` is
  * a count since 1970, in `timeUnit` or else in the unit that puts it between 1990 and 2200.
  */
-export function parseTime(text: string, options?: TimeOptions): Date | Tagged<string> | undefined {
+export function parseTime(text: string, options?: TimeOptions): Time | undefined {
   checkOptionNames('parseTime', options, { timeUnit: true, timeZone: true });
   if (typeof text !== 'string') throw invalidArgument('text', 'a string', text);
   const times = lowerTimes({ ...options, timeZone: options?.timeZone ?? 'UTC' });

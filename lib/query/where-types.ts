@@ -1,6 +1,7 @@
 // The types of filters.
 import type { Comparable } from './operands';
 import type { Search } from './pattern/search';
+import type { RolePath } from './rules';
 
 /** What a field can equal. `null` also stands for a field that is absent. */
 export type Operand = Comparable | null | readonly unknown[];
@@ -88,5 +89,5 @@ export type Paths<T, Depth extends unknown[] = []> = Depth['length'] extends 6
 export type Where<T = unknown> = unknown extends T
   ? AnyWhere
   : { [Key in keyof Connectives<0>]?: Connectives<Where<T>>[Key] } & {
-      [Path in Paths<T> | `/${string}`]?: Operand | Operators | RegExp;
+      [Path in Paths<T> | RolePath | `/${string}`]?: Operand | Operators | RegExp;
     };

@@ -1,11 +1,15 @@
 // Lowers MongoDB's filters to the few nodes that the core and the summaries know.
 import { types } from 'node:util';
 import { isPlainObject } from '../codec/shapes';
+import { core } from '../core/addon';
 import { integerIn, invalidArgument, refuse } from '../core/arguments';
 import { CborseekError, typedIfOverflow } from '../core/errors';
 import { settled, typeOfOperand, type OperandType } from './operands';
-import { regexOf, soughtOf } from './pattern/search';
-import { lowerPattern, type LoweredPattern } from './pattern/translate';
+import { mayBePrinted, regexOf, soughtOf } from './pattern/search';
+import { lowerPattern, type Edges, type LoweredPattern } from './pattern/translate';
+import { LEVELS, roleOf, type Level, type ReadingOptions } from './rules';
+import { suspicionsOf, type Suspicion } from './suspicions';
+import { boundOf } from './text/bounds';
 import type { TypeName } from './where-types';
 
 /** native/query/filter.hpp describes them. */
@@ -20,6 +24,8 @@ export interface Condition {
   path?: string;
   operands?: unknown[];
   pattern?: LoweredPattern;
+  numericText?: boolean;
+  printed?: boolean;
 }
 
 /** A condition and all below it, in prefix order. */
@@ -41,6 +47,7 @@ export interface Filter {
   readonly matchesAll: boolean;
   /** Whether it looks for empty text, which all text holds. */
   readonly seeksEmptyText: boolean;
+  readonly suspicions: readonly Suspicion[];
 }
 
 const EMPTY_SOURCE = new RegExp('').source;
@@ -91,8 +98,8 @@ const not = (child: Node): Node =>
 
 const test = (op: Operator, path: string, operands: unknown[]): Node => [{ op, path, operands }];
 
-const matching = (path: string, pattern: RegExp, word?: boolean): Node => [
-  { op: 'matches', path, pattern: lowerPattern(pattern, word) },
+const matching = (path: string, pattern: RegExp, edges?: Edges): Node => [
+  { op: 'matches', path, pattern: lowerPattern(pattern, edges) },
 ];
 
 function typeBits(name: string, type: unknown): number {
@@ -112,14 +119,18 @@ function defined(name: string, value: unknown, depth = 0): unknown {
 class Lowering {
   readonly uses = new Map<string, Use>();
   seeksEmptyText = false;
+  readonly suspicions: Suspicion[] = [];
+
+  constructor(private readonly options: ReadingOptions) {}
 
   filter(name: string, where: unknown, depth: number): Node {
     if (!isPlainObject(where)) throw invalidArgument(name, 'an object of conditions', where);
+    this.suspicions.push(...(suspicionsOf.get(where) ?? []));
     return all(Object.entries(where).map(([key, value]) => this.entry(key, value, deeper(depth))));
   }
 
   private entry(key: string, value: unknown, depth: number): Node {
-    if (!key.startsWith('$')) {
+    if (!isOperator(key)) {
       return isPlainObject(value)
         ? this.operators(key, value, depth)
         : this.among(key, `the condition on ${JSON.stringify(key)}`, [value]);
@@ -128,7 +139,7 @@ class Lowering {
     if (key === '$search') return this.search('', key, value);
     if (!CONNECTIVES.includes(key)) {
       refuse(
-        `${key} is not one of $and $or $nor $not $search; for a field of that name, write "/${key}" as its path`,
+        `${key} is not one of $and $or $nor $not $search $time $level $message; for a field of that name, write "/${key}" as its path`,
       );
     }
     if (!Array.isArray(value) || value.length === 0)
@@ -194,8 +205,7 @@ class Lowering {
       case '$lte':
       case '$gte':
         if (value === null) return this.among(path, name, operator.endsWith('e') ? [null] : []);
-        this.use(path).bounds.push(value);
-        return test(operator.slice(1) as Operator, path, [this.operand(path, name, value)]);
+        return this.ordering(path, name, operator, this.inRole(path, name, value));
       case '$exists': {
         if (typeof value !== 'boolean') throw invalidArgument(name, 'true or false', value);
         this.use(path);
@@ -222,22 +232,58 @@ class Lowering {
     );
   }
 
-  private search(path: string, name: string, search: unknown): Node {
-    const { plain, number, pattern, word } = soughtOf(name, search);
-    const tests = [
-      plain === undefined ? matching('', pattern, word) : test('contains', '', [plain]),
+  private ordering(path: string, name: string, operator: string, bound: unknown): Node {
+    if (roleOf(path) === '$level') {
+      const side = (level: Level): number => LEVELS.indexOf(level) - LEVELS.indexOf(bound as Level);
+      const holds = (level: Level): boolean =>
+        side(level) === 0 ? operator.endsWith('e') : side(level) > 0 === operator.startsWith('$g');
+      return this.among(path, name, LEVELS.filter(holds));
+    }
+    this.use(path).bounds.push(bound);
+    return this.comparison(operator.slice(1) as Operator, path, [this.operand(path, name, bound)]);
+  }
+
+  private comparison(op: Operator, path: string, operands: unknown[]): Node {
+    // An id that is also given as text needs no other spelling, and so its filters still rule blocks out.
+    const texts = new Set(this.options.numericText ? operands : []);
+    const isId = (operand: unknown): boolean =>
+      /^\d{10,}$/.test(String(operand)) && texts.has(String(operand));
+    const isNumber = (operand: unknown): boolean =>
+      operand !== null && typeOfOperand(path, operand) === 'number' && !isId(operand);
+    return [
+      { op, path, operands, numericText: this.options.numericText && operands.some(isNumber) },
     ];
-    if (number !== undefined) tests.push(test('in', '', [number]));
+  }
+
+  /** The operand as `$time` or `$level` has its values. */
+  private inRole(path: string, name: string, value: unknown): unknown {
+    const role = value === null || types.isRegExp(value) ? undefined : roleOf(path);
+    if (role === '$time') return boundOf(name, value, this.options);
+    if (role !== '$level') return value;
+    const level = typeof value === 'string' ? core.levelNamed(value) : undefined;
+    if (level === undefined)
+      throw invalidArgument(name, `the name of a level: ${LEVELS.join(', ')}`, value);
+    return level;
+  }
+
+  private search(path: string, name: string, search: unknown): Node {
+    const { plain, number, pattern, word, printed } = soughtOf(name, search);
+    const edges = word ? (printed ? 'shown word' : 'word') : undefined;
+    const [found] =
+      plain === undefined ? matching('', pattern, edges) : test('contains', '', [plain]);
+    const readsPrinted = printed && mayBePrinted(found!.pattern?.needles ?? [plain!]);
+    const tests = [[found!]];
+    if (number !== undefined && !readsPrinted) tests.push(test('in', '', [number]));
     this.seeksEmptyText ||= pattern.source === EMPTY_SOURCE;
-    return above({ op: 'search', path }, tests);
+    return above({ op: 'search', path, printed: readsPrinted }, tests);
   }
 
   /** It is given operators for the element itself, or a filter of its fields. */
   private elementMatch(path: string, name: string, value: unknown, depth: number): Node {
     if (!isPlainObject(value)) throw invalidArgument(name, 'an object of conditions', value);
-    const isOperator = (key: string): boolean => key.startsWith('$') && !CONNECTIVES.includes(key);
-    const ofFields = Object.keys(value).length === 0 || !Object.keys(value).every(isOperator);
-    const inner = new Lowering();
+    const isOfElement = (key: string): boolean => isOperator(key) && !CONNECTIVES.includes(key);
+    const ofFields = Object.keys(value).length === 0 || !Object.keys(value).every(isOfElement);
+    const inner = new Lowering(this.options);
     const child = ofFields ? inner.filter(name, value, depth) : inner.operators('', value, depth);
     this.seeksEmptyText ||= inner.seeksEmptyText;
     this.use(path);
@@ -260,7 +306,8 @@ class Lowering {
     const scalars: unknown[] = [];
     const containers: unknown[] = [];
     const tests: Node[] = [];
-    for (const value of values) {
+    for (const given of values) {
+      const value = this.inRole(path, name, given);
       // The command's `null` is also that text, which says nothing of the field's type.
       if (value === null || (value === 'null' && values.includes(null))) scalars.push(value);
       else if (Array.isArray(value) || isPlainObject(value)) containers.push(defined(name, value));
@@ -272,11 +319,15 @@ class Lowering {
     if (containers.length > 0) this.use(path).types.add('container');
     else this.use(path);
     if (tests.length > 0) this.use(path).types.add('text');
-    if (scalars.length > 0) tests.push(test('in', path, scalars));
+    if (scalars.length > 0) tests.push(this.comparison('in', path, scalars));
     if (containers.length > 0) tests.push(test('same', path, containers));
     if (scalars.includes(null)) tests.push(not(test('exists', path, [])));
     return any(tests);
   }
+}
+
+function isOperator(key: string): boolean {
+  return key.startsWith('$') && !roleOf(key);
 }
 
 function deeper(depth: number): number {
@@ -285,12 +336,12 @@ function deeper(depth: number): number {
 }
 
 /** @internal Linear in the filter. Throws for an unknown operator or a bad operand. */
-export function lowerWhere(where: unknown): Filter {
+export function lowerWhere(where: unknown, options: ReadingOptions = {}): Filter {
   try {
-    const lowering = new Lowering();
+    const lowering = new Lowering(options);
     const nodes = lowering.filter('where', where === undefined ? {} : where, 0);
-    const { uses, seeksEmptyText } = lowering;
-    return { nodes, uses, matchesAll: nodes === ALWAYS, seeksEmptyText };
+    const { uses, seeksEmptyText, suspicions } = lowering;
+    return { nodes, uses, matchesAll: nodes === ALWAYS, seeksEmptyText, suspicions };
   } catch (error) {
     throw typedIfOverflow(error);
   }

@@ -5,6 +5,7 @@ import { bisect, type BisectOptions } from '../query/bisect';
 import type { Comparable } from '../query/operands';
 import { Query } from '../query/query';
 import type { Row } from '../query/row-types';
+import { roleOf } from '../query/rules';
 import { settingsOf, type QuerySpec, type Select } from '../query/spec';
 import { ABSENT } from '../sources/absent';
 import { Collection, type Bounds } from '../sources/collection';
@@ -24,6 +25,7 @@ export abstract class Records<T = unknown> extends Collection<T, Cursor> {
   get<V = unknown>(position: number, path: string): V | undefined {
     requirePath(path);
     const absolute = this.absolute('position', position);
+    if (roleOf(path)) return this.readRole(absolute, path) as V | undefined;
     const value = absolute < 0 ? ABSENT : this.readField(absolute, path);
     return value === ABSENT ? undefined : (value as V);
   }
@@ -41,6 +43,9 @@ export abstract class Records<T = unknown> extends Collection<T, Cursor> {
     ) as ArrayLike<number>;
     const absolute = new Float64Array(listed.length);
     for (let i = 0; i < listed.length; i++) absolute[i] = this.absolute('a position', listed[i]!);
+
+    if (path !== undefined && roleOf(path))
+      return Array.from(absolute, (position) => this.readRole(position, path));
 
     const batches = new Batches(this, (index) => absolute[index]!, path);
     const hoard = new Hoard(heap, 'the values', 'ask for fewer at a time');
@@ -97,6 +102,12 @@ export abstract class Records<T = unknown> extends Collection<T, Cursor> {
   /** @internal */
   override readerOf(bounds: Bounds): (position: number) => T | typeof ABSENT {
     return readingAhead(this, bounds) as (position: number) => T | typeof ABSENT;
+  }
+
+  private readRole(position: number, path: string): unknown {
+    if (position < 0 || !this.holds(position)) return undefined;
+    const [row] = this.query({ start: position, end: position + 1, select: { value: path } });
+    return (row as { value?: unknown } | undefined)?.value;
   }
 
   /** @internal `undefined` if the record lacks the field. */

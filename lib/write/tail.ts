@@ -21,8 +21,14 @@ export function damageOf(
   return new CborseekError(
     'ERR_DAMAGED',
     `the last ${bytes} bytes are not a whole record, and are too many to be taken for a torn write ` +
-      '(maxTornBytes); `cborseek recover` copies out what can be saved',
-    { file: file.path, offset: dataEnd, item: items },
+      '(maxTornBytes)',
+    {
+      file: file.path,
+      offset: dataEnd,
+      item: items,
+      option: 'maxTornBytes',
+      remedy: '`cborseek recover` copies out what can be saved',
+    },
   );
 }
 

@@ -8,7 +8,8 @@ void failLimit(const char* what, const char* option, uint64_t limit, uint64_t of
   throw Error(
       code::kLimit,
       std::string(what) + " exceeds the limit of " + std::to_string(limit) + " (" + option + ")",
-      offset);
+      offset)
+      .about(option);
 }
 
 }  // namespace cborseek

@@ -5,6 +5,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 namespace cborseek {
 
@@ -50,12 +51,21 @@ class Error : public std::runtime_error {
   Error(Code kind, const std::string& cause, std::optional<uint64_t> at = {})
       : std::runtime_error(cause), code(kind), offset(at) {}
 
+  // `name` is the option that the cause or the remedy names. Both must be literals.
+  Error&& about(const char* name, const char* advice = nullptr) && {
+    option = name;
+    remedy = advice;
+    return std::move(*this);
+  }
+
   // Whether a source withheld some bytes as damaged. Those around them may be sound.
   bool hidesBytes() const { return code == code::kBadCompression || code == code::kDamaged; }
 
   Code code;
   std::optional<uint64_t> offset;
   std::optional<uint64_t> item;
+  const char* option = nullptr;
+  const char* remedy = nullptr;
 };
 
 // A failure in one of the several files that a call reads.

@@ -38,18 +38,23 @@ Napi::Value toPart(Napi::Env env, const Tape& tape, const Tape::Part& part, Read
 Napi::Value Connection::toError(const std::exception_ptr& thrown, std::string_view file) const {
   const Napi::Env env = makeError.Env();
   const auto make = [&](const char* code, const char* cause, std::optional<uint64_t> offset = {},
-                        std::optional<uint64_t> item = {}) {
+                        std::optional<uint64_t> item = {}, const char* option = nullptr,
+                        const char* remedy = nullptr) {
+    const auto textOf = [&](const char* text) {
+      return text == nullptr ? env.Undefined() : Napi::String::New(env, text);
+    };
     return makeError.Call(
         {Napi::String::New(env, code), Napi::String::New(env, cause),
          file.empty() ? env.Undefined() : Napi::String::New(env, file.data(), file.size()),
-         optionalNumber(env, offset), optionalNumber(env, item)});
+         optionalNumber(env, offset), optionalNumber(env, item), textOf(option), textOf(remedy)});
   };
   try {
     std::rethrow_exception(thrown);
   } catch (const FailureInFile& failure) {
     return toError(failure.cause, failure.file);
   } catch (const Error& error) {
-    return make(error.code.name, error.what(), error.offset, error.item);
+    return make(error.code.name, error.what(), error.offset, error.item, error.option,
+                error.remedy);
   } catch (const std::system_error& error) {
     return make(systemCode(error.code().value()).c_str(), error.what());
   } catch (const NotFetched&) {

@@ -28,6 +28,7 @@ Napi::Value createJsonConverter(Call& call) {
   const Path items(request.Get("items").As<Napi::String>().Utf8Value());
   for (size_t i = 0; i < items.size(); ++i) options.steps.emplace_back(items.name(i, i + 1));
   options.badLines = static_cast<json::BadLines>(Call::toInteger(request.Get("badLines")));
+  options.isLive = request.Get("isLive").ToBoolean();
   options.maxDepth = request.Get("maxDepth").As<Napi::Number>().Uint32Value();
   options.maxItemBytes = Call::toInteger(request.Get("maxItemBytes"));
   return wrap(call.env(), std::make_unique<JsonInput>(std::move(options), call.text(1)));

@@ -204,17 +204,20 @@ Napi::Value closeQuery(Call& call) {
 }
 
 Napi::Value createBisection(Call& call) {
-  BytesResolver times(call.bytes(2));
+  BytesResolver rules(call.bytes(2));
   return wrap(call.env(),
-              std::make_unique<Bisection>(call.text(0), call.bytes(1), timeRulesOf(Spec(*times)),
+              std::make_unique<Bisection>(call.text(0), call.bytes(1), valueRulesOf(Spec(*rules)),
                                           call[3].ToBoolean(), call.integer(4)));
 }
 
 Napi::Value isSummarized(const Reading& reading) {
   const Snapshot& log = *reading.navigator.snapshot();
-  return Napi::Boolean::New(reading.call.env(),
-                            reading.atLog() && Summaries::areIn(log) &&
-                                log.extensions().contains(summaryName(reading.call.text(1))));
+  BytesResolver request(reading.call.bytes(2));
+  const ValueRules rules = valueRulesOf(Spec(*request));
+  FieldSet fields(rules);
+  const size_t field = fields.add(reading.call.text(1));
+  return Napi::Boolean::New(reading.call.env(), reading.atLog() && Summaries::areIn(log) &&
+                                                    Summaries::of(log).sourceOf(fields, field));
 }
 
 Napi::Value probe(const Reading& reading) {

@@ -1,4 +1,4 @@
-// The core's reader of times, for the facade's own needs.
+// The core's readers of times and levels, for the facade's own needs.
 #include "binding/call.hpp"
 #include "query/run/request.hpp"
 
@@ -16,7 +16,7 @@ Napi::Value readRfc3339(Call& call) {
 Napi::Value readTime(Call& call) {
   const std::string text = call.text(0);
   BytesResolver times(call.bytes(1));
-  const TimeRules rules = timeRulesOf(Spec(*times));
+  const TimeRules rules = valueRulesOf(Spec(*times)).times;
   const std::optional<Instant> instant =
       text.starts_with('@') ? rules.instantOf(Scalar::text(asBytes(text).subspan(1)))
                             : rules.spelledInstantOf(Scalar::text(asBytes(text)));
@@ -30,10 +30,29 @@ Napi::Value likelyUnitOf(Call& call) {
   return unit ? toNumber(call.env(), static_cast<uint64_t>(*unit)) : Napi::Value();
 }
 
+Napi::Value textOrNothing(Call& call, std::optional<std::string_view> text) {
+  return text ? Napi::String::New(call.env(), text->data(), text->size()) : Napi::Value();
+}
+
+Napi::Value readLevel(Call& call) {
+  const std::optional<Level> level = levelNamed(call.text(0));
+  return textOrNothing(call, level ? std::optional(nameOf(*level)) : std::nullopt);
+}
+
+Napi::Value readRole(Call& call) {
+  const std::optional<Role> role = roleOfName(call.text(0), ValueRules::standard());
+  return textOrNothing(call, role ? std::optional(pathOf(*role)) : std::nullopt);
+}
+
+Napi::Value readCompanion(Call& call) { return textOrNothing(call, companionOf(call.text(0))); }
+
 const Feature kFeature([](Exports& exports) {
   exports.define<readRfc3339>("readRfc3339");
   exports.define<readTime>("readTime");
   exports.define<likelyUnitOf>("likelyUnitOf");
+  exports.define<readLevel>("levelNamed");
+  exports.define<readRole>("roleOfName");
+  exports.define<readCompanion>("companionOf");
 });
 
 }  // namespace

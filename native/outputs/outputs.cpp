@@ -42,7 +42,7 @@ std::unique_ptr<Sink> makeSink(const Request& request, const Projection& project
   if (name == "groups") return std::make_unique<GroupSink>(aggregationOf(request));
   if (name == "columns")
     return std::make_unique<arrow::ColumnSink>(projection, columnTypeOf(output["type"]),
-                                               request.times);
+                                               request.rules.times);
   if (name == "text") return std::make_unique<print::TextSink>(projection, printOptionsOf(output));
   if (name == "header") return std::make_unique<print::HeaderSink>(projection);
   if (name == "profile")
@@ -61,7 +61,8 @@ print::PrintOptions printOptionsOf(const Spec& spec) {
           .flattens = spec["flattens"].flag(),
           .escapeFormulas = spec["escapeFormulas"].flag(),
           .colours = spec["colors"].flag(),
-          .highlight = spec["highlight"].text()};
+          .highlight = spec["highlight"].text(),
+          .rules = valueRulesOf(spec["rules"])};
 }
 
 Profile::Scope scopeOf(const Spec& spec) {

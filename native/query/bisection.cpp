@@ -2,12 +2,13 @@
 
 namespace cborseek {
 
-Bisection::Bisection(std::string_view path, ByteView target, TimeRules times, bool descending,
+Bisection::Bisection(std::string_view path, ByteView target, ValueRules rules, bool descending,
                      uint64_t slack)
-    : times_(std::move(times)), descending_(descending), slack_(slack) {
+    : rules_(std::move(rules)), descending_(descending), slack_(slack) {
   fields_.add(path);
   BytesResolver resolver(target);
-  target_ = OwnedScalar(readScalar(*resolver, resolver->resolve({})));
+  const Scalar value = readScalar(*resolver, resolver->resolve({}));
+  target_ = OwnedScalar(fields_.isDerived(0) ? fields_.sortable(0, value) : value);
 }
 
 Bisection::Side Bisection::probe(Resolver& resolver, std::span<const uint64_t> structuralTags,
@@ -16,9 +17,12 @@ Bisection::Side Bisection::probe(Resolver& resolver, std::span<const uint64_t> s
   fields.look(resolver, record);
   const Found found = fields.find(0);
   if (found.places.empty() || found.spread) return Side::NoValue;
-  Scalar value = readScalar(resolver, fields.open(found.places[0]));
+  Scalar value = found.meaning != nullptr ? fields_.sortable(0, *found.meaning)
+                                          : readScalar(resolver, fields.open(found.places[0]));
+  if (target_.type() == Scalar::Type::Number) value = rules_.numeric(value);
   if (target_.type() == Scalar::Type::Instant) {
-    if (const std::optional<Instant> time = times_.instantOf(value)) value = Scalar::time(*time);
+    if (const std::optional<Instant> time = rules_.times.instantOf(value))
+      value = Scalar::time(*time);
   }
   const std::partial_ordering side = rank(value, target_.view());
   if (side == std::partial_ordering::unordered) return Side::NoValue;

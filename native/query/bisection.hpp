@@ -1,7 +1,6 @@
 #pragma once
 
 #include "cbor/value/fields.hpp"
-#include "cbor/value/time_rules.hpp"
 
 namespace cborseek {
 
@@ -13,8 +12,12 @@ class Bisection {
   enum class Side : uint8_t { NoValue, Before, AtOrPast, OutOfOrder };
 
   // `target` is one CBOR item. Records up to `slack` positions apart may be in any order.
-  Bisection(std::string_view path, ByteView target, TimeRules times, bool descending,
+  Bisection(std::string_view path, ByteView target, ValueRules rules, bool descending,
             uint64_t slack);
+  // Its fields point at its rules.
+  Bisection(const Bisection&) = delete;
+  Bisection& operator=(const Bisection&) = delete;
+  ~Bisection() = default;
 
   // A record is checked against the latest probe on each side.
   Side probe(Resolver& resolver, std::span<const uint64_t> structuralTags, Place record,
@@ -31,9 +34,9 @@ class Bisection {
     return descending_ ? compare(right, left) : compare(left, right);
   }
 
-  FieldSet fields_;
+  ValueRules rules_;
+  FieldSet fields_{rules_};
   OwnedScalar target_;
-  TimeRules times_;
   bool descending_;
   uint64_t slack_;
   Probe before_;

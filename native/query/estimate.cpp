@@ -82,7 +82,7 @@ class Estimator {
   }
 
  private:
-  const FieldSummary* summaryOf(size_t field) { return summaries_.field(fields_.path(field)); }
+  const FieldSummary* summaryOf(size_t field) { return summaries_.field(fields_, field); }
 
   Estimates ofTest(const Condition& test) {
     Estimates estimates(sizes_.size());
@@ -90,7 +90,9 @@ class Estimator {
     const FieldSummary* summary = summaryOf(test.field);
     if (summary != nullptr && test.testsValues()) testBlocks(test, *summary, estimates);
     else if (summary != nullptr) testPresence(test.op, *summary, estimates);
-    ruleOutByWords(test, fields_.path(test.field), summaries_, first_, estimates);
+    // The words of `$message` are those of the field that has the role by default.
+    const bool isRenamed = fields_.roleOf(test.field) && !fields_.namedPath(test.field).empty();
+    ruleOutByWords(test, isRenamed ? "" : fields_.path(test.field), summaries_, first_, estimates);
     return estimates;
   }
 

@@ -1,6 +1,8 @@
 #include "query/filter.hpp"
 
 #include "base/search.hpp"
+#include "cbor/value/found.hpp"
+#include "cbor/value/printed.hpp"
 
 namespace cborseek {
 namespace {
@@ -16,8 +18,16 @@ bool isAmong(std::span<const OwnedScalar> sorted, const Scalar& value) {
   return found != sorted.end() && std::is_eq(compare(found->view(), value));
 }
 
+std::optional<Scalar> quotedNumberOf(const Condition& test, const Scalar& value) {
+  if (!test.numericText || value.type != Type::Text) return {};
+  return numberSpelledBy(asText(value.bytes));
+}
+
 bool isIn(const Condition& test, const Scalar& value) {
   if (isAmong(test.operands, value)) return true;
+  if (const std::optional<Scalar> number = quotedNumberOf(test, value);
+      number && isAmong(test.operands, *number))
+    return true;
   if (test.times == nullptr) return false;
   if (value.type == Type::Number) return isAmong(test.epochsFor(value.toDouble()), value);
   const std::optional<Instant> instant = test.times->instantOf(value);
@@ -25,7 +35,8 @@ bool isIn(const Condition& test, const Scalar& value) {
 }
 
 std::partial_ordering compareWith(const Condition& test, const Scalar& value) {
-  if (test.times == nullptr) return compare(value, test.operands[0].view());
+  if (test.times == nullptr)
+    return compare(quotedNumberOf(test, value).value_or(value), test.operands[0].view());
   if (value.type == Type::Number) return compare(value, test.epochsFor(value.toDouble())[0].view());
   const std::optional<Instant> instant = test.times->instantOf(value);
   if (!instant) return std::partial_ordering::unordered;
@@ -72,16 +83,24 @@ Condition::TypeBit typeOf(FieldReader& fields, const Value& value) {
   return scalar.magnitude <= INT32_MAX ? Int : Long;
 }
 
+bool isFound(const Condition& search, const Scalar& value) {
+  const auto passes = [&](const Scalar& tested) {
+    return std::ranges::any_of(search.children,
+                               [&](const Condition& one) { return one.accepts(tested); });
+  };
+  if (!search.readsPrinted || value.type == Type::Text) return passes(value);
+  thread_local Buffer printed;
+  printed.clear();
+  print::appendPrinted(printed, value);
+  return !printed.empty() && passes(Scalar::text(printed.view()));
+}
+
 // For the operators that look at more than scalars.
 bool holdsAt(const Condition& test, FieldReader& fields, Place place) {
   const uint64_t operand = test.operands.empty() ? 0 : test.operands[0].view().magnitude;
   if (test.op == Operator::Same) return holdsSame(fields, place, test.operands);
-  if (test.op == Operator::Search) {
-    return fields.someWithin(place, [&](const Scalar& value) {
-      return std::ranges::any_of(test.children,
-                                 [&](const Condition& one) { return one.accepts(value); });
-    });
-  }
+  if (test.op == Operator::Search)
+    return fields.someWithin(place, [&](const Scalar& value) { return isFound(test, value); });
   const Value value = fields.open(place);
   if (test.op == Operator::Size)
     return value.kind == Kind::Array && countChildren(fields.resolver(), value) == operand;
@@ -99,6 +118,15 @@ bool holdsAt(const Condition& test, FieldReader& fields, Place place) {
     inner.look(fields.resolver(), element);
     return test.children[0].holds(inner);
   });
+}
+
+bool holdsWithin(const Condition& test, FieldReader& fields, Found found) {
+  if (found.meaning == nullptr)
+    return std::ranges::any_of(found.places, [&](Place at) { return holdsAt(test, fields, at); });
+  bool holds = false;
+  withField(fields, found,
+            [&](FieldReader& within, Place at) { holds = holdsAt(test, within, at); });
+  return holds;
 }
 
 }  // namespace
@@ -157,9 +185,7 @@ bool Condition::holds(FieldReader& fields) const {
     case Operator::Type:
     case Operator::Size:
     case Operator::ElemMatch:
-    case Operator::Search:
-      return std::ranges::any_of(fields.find(field).places,
-                                 [&](Place place) { return holdsAt(*this, fields, place); });
+    case Operator::Search: return holdsWithin(*this, fields, fields.find(field));
     case Operator::In:
     case Operator::Less:
     case Operator::LessOrEqual:

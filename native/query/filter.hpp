@@ -1,7 +1,6 @@
 #pragma once
 
 #include "cbor/value/fields.hpp"
-#include "cbor/value/time_rules.hpp"
 #include "query/pattern.hpp"
 
 namespace cborseek {
@@ -68,6 +67,13 @@ struct Condition {
 
   std::shared_ptr<const Pattern> pattern{};
   std::shared_ptr<const FieldSet> inner{};
+
+  // Whether text that spells a number meets the operands that are numbers.
+  bool numericText = false;
+  // For `Search`: whether other values than text are also tested as the text that they print as.
+  bool readsPrinted = false;
+  // Whether the values that it tests are not those that are stored, as `FieldSet::isDerived` says.
+  bool isDerived = false;
 
   // Null unless an operand is an `Instant`.
   const TimeRules* times = nullptr;

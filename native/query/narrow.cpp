@@ -7,6 +7,28 @@ namespace {
 
 using Operator = Condition::Operator;
 
+// One comparison of its first bytes settles short text, with no branch on its length.
+class WantedText {
+ public:
+  explicit WantedText(std::string_view text) : text_(text) {
+    std::ranges::copy(asBytes(text).first(compared_), start_.begin());
+  }
+
+  // For a cell of text.
+  CBORSEEK_INLINE bool isIn(Cell cell) const {
+    const Vector start = Vector::at(cell.text().data()) & Vector::at(maskOfLength(compared_));
+    const bool hasStart = start.equal(Vector::at(start_.data())).allHigh();
+    const bool hasSize = cell.size == text_.size();
+    const bool startsAlike = hasStart & hasSize;
+    return compared_ == text_.size() ? startsAlike : startsAlike && asText(cell.text()) == text_;
+  }
+
+ private:
+  std::string_view text_;
+  size_t compared_ = std::min(text_.size(), Vector::kSize);
+  std::array<uint8_t, Vector::kSize> start_{};
+};
+
 // One condition on the values of one field.
 class ValueTest {
  public:
@@ -17,6 +39,7 @@ class ValueTest {
   void run() {
     const bool isSingle = condition_.operands.size() == 1;
     const bool compares = isSingle && condition_.op <= Operator::GreaterOrEqual;
+    if (!compares && isAmongFewTexts()) return keepTexts();
     if (!compares) return keep([](Cell /*cell*/) { return std::optional<bool>(); });
     const OwnedScalar& operand = condition_.operands[0];
     if (condition_.times != nullptr) return keepTimes(operand.instant());
@@ -69,6 +92,7 @@ class ValueTest {
 
   void keepTimes(Instant bound) {
     keep([&](Cell cell) -> std::optional<bool> {
+      if (cell.type == Cell::Type::Time) return meets(cell.time(), bound);
       if (cell.type == Cell::Type::Text) {
         const std::optional<Instant> time = TimeText::readRfc3339(asText(cell.text()));
         return time ? std::optional(meets(*time, bound)) : std::nullopt;
@@ -80,19 +104,29 @@ class ValueTest {
     });
   }
 
-  // One comparison of its first bytes settles short text, with no branch on its length.
   void keepText(std::string_view wanted) {
-    const size_t compared = std::min(wanted.size(), Vector::kSize);
-    std::array<uint8_t, Vector::kSize> padded{};
-    std::ranges::copy(asBytes(wanted).first(compared), padded.begin());
-    const Vector start = Vector::at(padded.data());
-    const Vector mask = Vector::at(maskOfLength(compared));
+    const WantedText text(wanted);
+    keep([&](Cell cell) {
+      return cell.type == Cell::Type::Text ? std::optional(text.isIn(cell)) : std::nullopt;
+    });
+  }
+
+  bool isAmongFewTexts() const {
+    constexpr size_t kFew = 8;
+    return condition_.op == Operator::In && condition_.operands.size() <= kFew &&
+           std::ranges::all_of(condition_.operands, [](const OwnedScalar& operand) {
+             return operand.type() == Scalar::Type::Text;
+           });
+  }
+
+  void keepTexts() {
+    std::vector<WantedText> texts;
+    for (const OwnedScalar& operand : condition_.operands) texts.emplace_back(operand.bytes());
     keep([&](Cell cell) -> std::optional<bool> {
       if (cell.type != Cell::Type::Text) return {};
-      const bool hasStart = (Vector::at(cell.text().data()) & mask).equal(start).allHigh();
-      const bool hasSize = cell.size == wanted.size();
-      const bool startsAlike = hasStart & hasSize;
-      return compared == wanted.size() ? startsAlike : startsAlike && asText(cell.text()) == wanted;
+      bool isAny = false;
+      for (const WantedText& text : texts) isAny |= text.isIn(cell);
+      return isAny;
     });
   }
 

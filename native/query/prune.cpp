@@ -81,7 +81,7 @@ bool prunesQuickly(const Part& part, const Filter& filter, const FieldSet* count
   uint64_t unloaded = summaries->unloadedBytes({});
   const auto need = [&](const FieldSet& fields) {
     for (size_t field = 0; field < fields.size(); ++field)
-      unloaded += summaries->unloadedBytes(fields.path(field));
+      unloaded += summaries->unloadedBytes(summaries->sourceOf(fields, field).value_or(""));
   };
   need(filter.fields);
   if (counted != nullptr) need(*counted);

@@ -29,6 +29,10 @@ Passing passingInterval(const Condition& test, const Scalar& least, const Scalar
   return acceptsLeast || acceptsMost || within ? Passing::Some : Passing::None;
 }
 
+bool mayHoldQuotedNumber(const FieldSummary::Range& range) {
+  return range.family == Family::Text && range.most.bytes() >= "-" && range.least.bytes() < ":";
+}
+
 // For numbers, of which a test has instants.
 Passing passingCounts(const Condition& test, const Scalar& least, const Scalar& most) {
   if (!test.times->shareUnit(least.toDouble(), most.toDouble())) return Passing::Some;
@@ -89,7 +93,7 @@ RangeTest::RangeTest(const Condition& test) : test_(test) {
     }
   };
   addProbes(test.operands);
-  onlyProbes_ = hashes.size() == test.operands.size();
+  onlyProbes_ = hashes.size() == test.operands.size() && !test.numericText;
   for (const std::vector<OwnedScalar>& counts : test.epochs) addProbes(counts);
   std::ranges::sort(hashes);
   probes_ = std::vector<BloomProbe>(hashes.begin(), hashes.end());
@@ -101,8 +105,10 @@ Estimate RangeTest::estimateAll(std::span<const FieldSummary::Range> ranges, boo
   if (test_.times != nullptr)
     total.most = static_cast<BlockCount>(undatedTexts(ranges, singles, present));
   for (const FieldSummary::Range& range : ranges) {
-    if (filteredOut && isFiltered(range.family)) continue;
-    const Passing values = passing(test_, range);
+    // Neither the order of text nor a filter of it says which numbers it spells.
+    const bool isUnknown = test_.numericText && mayHoldQuotedNumber(range);
+    if (filteredOut && isFiltered(range.family) && !isUnknown) continue;
+    const Passing values = isUnknown ? Passing::Some : passing(test_, range);
     if (values != Passing::None) total.most += range.records;
     if (values == Passing::All) total.least = std::max(total.least, range.records);
   }

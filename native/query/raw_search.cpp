@@ -18,6 +18,7 @@ size_t shortest(const Needles& needles) {
 Needles needlesOf(const Condition& condition) {
   using Operator = Condition::Operator;
   Needles needles;
+  if (condition.isDerived || condition.readsPrinted) return needles;
   switch (condition.op) {
     case Operator::And:
     case Operator::ElemMatch:

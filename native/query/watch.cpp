@@ -15,6 +15,19 @@ bool hasKey(const Path& path, std::string_view key) {
   return false;
 }
 
+// `place` has the stored value, whether or not the role was `found` in it.
+Sort sortInRole(Role role, FieldReader& reader, Place place, Found found, const TimeRules& times) {
+  const bool isFound = !found.places.empty();
+  const Sort stored = sortInQuery(reader.resolver(), reader.open(place), times, true);
+  if (role != Role::Time) return isFound ? Sort::Text : Sort::Unreadable;
+  if (stored == Sort::OtherUnit) return stored;
+  if (!isFound)
+    return stored == Sort::Zoneless || stored == Sort::QuotedNumber ? stored : Sort::Unreadable;
+  const bool isGuessed =
+      stored == Sort::Number && !times.unit() && TimeRules::isEarly(found.meaning->instant);
+  return isGuessed ? Sort::EarlyNumber : Sort::Time;
+}
+
 // A bad value is for the query to report, if it needs that value.
 template <class Look>
 void unlessBad(Look look) {
@@ -49,11 +62,21 @@ void Watch::note(Profile& profile, Vectors& vectors, const std::set<std::string>
 void Watch::noteField(Profile& profile, Vectors& vectors, size_t field) const {
   const std::string& path = vectors.fields().path(field);
   ProfileNode& node = profile.column(path);
-  const TimeRules& times = *rules_->times;
+  const TimeRules& times = vectors.fields().rules().times;
   const bool readsText = rules_->spelled.contains(path);
+  const std::optional<Role> role = vectors.fields().roleOf(field);
+  const auto noteRole = [&](FieldReader& reader, Found found, Row row, auto note) {
+    const std::optional<Place> place =
+        found.places.empty() ? reader.findUnreadable(field) : found.places[0];
+    if (place) return note(sortInRole(*role, reader, *place, found, times), *place);
+    Batch& batch = vectors.batch();
+    const Sort sort = batch.isEmptyMap(row) ? Sort::EmptyMap : Sort::Missing;
+    note(sort, batch.enter(row));
+  };
   const auto noteValues = [&](Row row, auto note) {
     FieldReader& reader = vectors.open(row);
     const Found found = reader.find(field);
+    if (role) return noteRole(reader, found, row, note);
     if (found.places.empty()) note(Sort::Missing, vectors.batch().enter(row));
     reader.forEachPlace(found, [&](Place place) {
       note(sortInQuery(reader.resolver(), reader.open(place), times, readsText), place);
@@ -66,7 +89,10 @@ void Watch::noteField(Profile& profile, Vectors& vectors, size_t field) const {
   };
   for (const Row row : vectors.rows()) {
     const Cell cell = vectors[field][row];
-    if (cell.type == Cell::Type::Other) {
+    const bool needsStored = cell.type == Cell::Type::Time
+                                 ? times.unit() || TimeRules::isEarly(cell.time())
+                                 : role && cell.type == Cell::Type::Missing;
+    if (cell.type == Cell::Type::Other || needsStored) {
       unlessBad([&] {
         noteValues(row, [&](Sort sort, Place place) {
           if (counts.at(static_cast<size_t>(sort))++ == 0) offer(sort, place);
@@ -75,12 +101,12 @@ void Watch::noteField(Profile& profile, Vectors& vectors, size_t field) const {
       continue;
     }
     const Sort sort =
-        cell.type == Cell::Type::Missing
-            ? Sort::Missing
-            : cell.withScalar([&](const Scalar& value) {
-                return sortInQuery(value, cell.type == Cell::Type::Float ? cell.size : 0, times,
-                                   readsText);
-              });
+        cell.type == Cell::Type::Missing ? Sort::Missing
+        : role                           ? (cell.type == Cell::Type::Time ? Sort::Time : Sort::Text)
+                                         : cell.withScalar([&](const Scalar& value) {
+                   return sortInQuery(value, cell.type == Cell::Type::Float ? cell.size : 0, times,
+                                                                readsText);
+                 });
     if (counts.at(static_cast<size_t>(sort))++ == 0) unlessBad([&] { noteValues(row, offer); });
   }
 

@@ -15,7 +15,6 @@ class Watch {
  public:
   // Shared between threads.
   struct Rules {
-    const TimeRules* times = nullptr;
     // The paths whose text may be meant as a time or a number.
     std::set<std::string> spelled{};
     // The paths that an earlier pass has seen, as tested and as read.

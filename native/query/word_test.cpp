@@ -13,11 +13,13 @@ class Requirement {
   // Returns false if the test may pass with no word.
   bool add(const Condition& test) {
     using enum Condition::Operator;
+    if (test.isDerived || test.readsPrinted) return false;
     const auto addTest = [&](const Condition& child) { return add(child); };
     const auto addPhrase = [&](const std::string& phrase) { return addWay(phrase, true, true); };
     const auto addOperand = [&](const OwnedScalar& operand) {
       byNumber_ |= operand.type() == Scalar::Type::Number;
-      if (operand.type() != Scalar::Type::Text) return operand.type() == Scalar::Type::Number;
+      if (operand.type() != Scalar::Type::Text)
+        return operand.type() == Scalar::Type::Number && !test.numericText;
       return addWay(operand.bytes(), test.op != Contains, test.op == In);
     };
     if (test.op == Search) return std::ranges::all_of(test.children, addTest);

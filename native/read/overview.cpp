@@ -108,8 +108,14 @@ Buffer overviewOf(const Snapshot& log) {
   Summaries& summaries = Summaries::of(log);
   Buffer fields;
   uint64_t count = 0;
-  for (const std::string& path : summarizedPaths(log)) {
-    const FieldSummary* summary = summaries.field(path);
+  const std::vector<std::string> paths = summarizedPaths(log);
+  // The summary of `$time` that a writer keeps beside that of `time` says nothing more.
+  const auto isImplied = [&](const std::string& path) {
+    return std::ranges::any_of(
+        paths, [&](const std::string& other) { return companionOf(other) == path; });
+  };
+  for (const std::string& path : paths) {
+    const FieldSummary* summary = isImplied(path) ? nullptr : summaries.field(path);
     if (summary == nullptr) continue;
     Overview(*summary, summaries.blocks(), log.items().count()).append(fields, path);
     ++count;

@@ -1,7 +1,5 @@
 #include "read/summaries.hpp"
 
-#include "cbor/value/fields.hpp"
-
 namespace cborseek {
 namespace {
 
@@ -139,6 +137,53 @@ const WordFilters* Summaries::words(std::string_view path) {
             .emplace(path, unlessReplaced([&] { return WordFilters::load(log_, path, described); }))
             .first;
   return known->second.get();
+}
+
+std::optional<std::string> Summaries::sourceOf(const FieldSet& fields, size_t number) const {
+  const auto ifStored = [&](std::string_view path) {
+    return log_.extensions().contains(summaryName(path)) ? std::optional(std::string(path))
+                                                         : std::nullopt;
+  };
+  const std::optional<Role> role = fields.roleOf(number);
+  if (!role) return ifStored(fields.path(number));
+  // Only the name that is tried first says by itself what the role's value is.
+  const std::string& named = fields.namedPath(number);
+  if (!named.empty()) return role != Role::Message ? ifStored(named) : std::nullopt;
+  // The role's own summary was made by the standard rules.
+  const bool takesOwn = role != Role::Time || !fields.rules().times.unit();
+  if (auto own = takesOwn ? ifStored(pathOf(*role)) : std::nullopt) return own;
+  return role != Role::Message ? ifStored(namesOf(*role).front().path) : std::nullopt;
+}
+
+const FieldSummary* Summaries::field(const FieldSet& fields, size_t number) {
+  const std::optional<Role> role = fields.roleOf(number);
+  if (!role) return field(fields.path(number));
+  const std::optional<std::string> source = sourceOf(fields, number);
+  const FieldSummary* stored = source ? field(*source) : nullptr;
+  if (!source || stored == nullptr) return nullptr;
+  const TimeRules& times = fields.rules().times;
+  const bool isOwn = source == pathOf(*role);
+  if (isOwn && (role != Role::Time || !times.hasZone())) return stored;
+
+  const bool isNamed = !fields.namedPath(number).empty();
+  const RoleHint hint = isNamed ? hintOfNamed(*role, *source) : namesOf(*role).front().hint;
+  // With no zone, so that the result serves queries with any.
+  const TimeRules zoneless(times.unit(), {});
+  const auto meaningOf = [&](const Scalar& value) {
+    // An early time is a small number, to which a zone may make a query prefer another field.
+    if (isOwn && TimeRules::isEarly(value.instant)) return std::optional<Scalar>();
+    return sureMeaningOf(*role, value, hint, zoneless);
+  };
+  const auto keepsOrder = [&](double least, double most) {
+    return TimeRules().shareUnit(least, most);
+  };
+  const std::span<const Block> described = blocks();
+  const std::scoped_lock lock(mutex_);
+  const auto key = std::tuple(*role, *source, hint.trust, times.unit());
+  auto known = derived_.find(key);
+  if (known == derived_.end())
+    known = derived_.emplace(key, stored->derived(described, meaningOf, keepsOrder)).first;
+  return &known->second;
 }
 
 const FieldSummary* Summaries::field(std::string_view path) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cbor/value/fields.hpp"
 #include "index/summary/field_summary.hpp"
 #include "read/word_filters.hpp"
 
@@ -38,6 +39,10 @@ class Summaries {
   std::span<const Block> blocks();
   // Null if there is none. It has an entry for each of `blocks()`.
   const FieldSummary* field(std::string_view path);
+  // As `field`, for a field of a query, which may be a role.
+  const FieldSummary* field(const FieldSet& fields, size_t number);
+  // The path whose stored summary describes that field, if one does. It loads nothing.
+  std::optional<std::string> sourceOf(const FieldSet& fields, size_t number) const;
   // Null if there are none.
   const WordFilters* words(std::string_view path);
   // How many bytes these calls would have to load. It never waits for another thread's load.
@@ -48,6 +53,8 @@ class Summaries {
   std::mutex mutex_;
   std::optional<std::vector<Block>> blocks_;
   std::map<std::string, std::optional<FieldSummary>> fields_;
+  // By a role, the path of its source, and the rules that it was read by.
+  std::map<std::tuple<Role, std::string, Trust, std::optional<TimeUnit>>, FieldSummary> derived_;
   std::map<std::string, std::unique_ptr<const WordFilters>> words_;
 };
 

@@ -63,6 +63,10 @@ void BlockValues::addFound(FieldReader& fields, Found found) {
     ++missing_;
     return;
   }
+  if (found.meaning != nullptr) {
+    addValue(*found.meaning);
+    return;
+  }
   const Value value = fields.open(found.places[0]);
   // A map that is a time is still a map to a group, and a UUID still has its tag.
   if (found.spread || value.isContainer() || value.isTag(tag::kUuid)) singles_ = false;
@@ -74,8 +78,7 @@ void BlockValues::numberCells(Vectors& records, size_t field) {
   forms_.clear();
   for (const Row row : records.rows()) {
     const Cell cell = records[field][row];
-    if (cell.type != Cell::Type::Missing && cell.type != Cell::Type::Other &&
-        cell.size <= kMostBytes)
+    if (cell.type != Cell::Type::Missing && cell.type < Cell::Type::Time && cell.size <= kMostBytes)
       appendNormal(forms_.open(), cell);
     forms_.endKey();
   }

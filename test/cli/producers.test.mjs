@@ -51,8 +51,14 @@ test("Python's logging and json", () => {
   const log = imported(produced('python-logging.ndjson'));
   expect([...openSequence(log)].map(({ ratio }) => ratio)).toEqual([0.5, NaN, Infinity, -Infinity]);
   const since = ['--since', '2024-03-01T12:02:00Z'];
-  expect(cborseek(['count', log, ...since])).toEqual(ended(0, /4 values.*no zone.*--time-zone/));
-  expect(count(log, ...since, '--time-zone', 'Europe/Paris')).toBe(2);
+  const named = [...since, '--time-field', 'time'];
+  expect(count(log, ...since)).toBe(2);
+  expect(count(log, ...named, '--time-zone', 'Europe/Paris')).toBe(2);
+  const zoneless = logOf([...openSequence(log)].map(({ time }) => ({ time })));
+  expect(cborseek(['count', zoneless, ...since])).toEqual(
+    ended(0, /4 values.*no zone.*--time-zone/),
+  );
+  expect(count(zoneless, ...since, '--time-zone', 'Europe/Paris')).toBe(2);
   expect(count(log, '--time-zone', '+01:00', '--since', '2024-03-01 13:02')).toBe(2);
   expect(count(log, ...since, '--time-field', 'created')).toBe(2);
 });
@@ -108,12 +114,12 @@ test('`--since` takes the field that the records have', () => {
 
 test.each([
   [
-    [{ status: 500 }, { status: '500' }, { status: '503' }],
+    [{ status: 500 }, { status: '5xx' }, { status: '-' }],
     ['-w', 'status>=500'],
-    /such as "500" \(2 values in 3 records\)/,
+    /such as "5xx" \(2 values in 3 records\)/,
   ],
-  [[{ rt: '0.5' }], ['--agg', 'sum:rt'], /rt holds text/],
-  [[{ rt: '0.5' }], ['--group-by', 'rt:10'], /rt holds text/],
+  [[{ rt: '0.5s' }], ['--agg', 'sum:rt'], /rt holds text/],
+  [[{ rt: '0.5s' }], ['--group-by', 'rt:10'], /rt holds text/],
   [[{ err: { errno: 1, code: 'ETIMEDOUT' } }], ['-w', 'err*=ETIMEDOUT'], /such as err\.code/],
   [[{ msg: 'a timeout' }], ['-w', 'msg=/timeout/i'], /'msg\*=timeout'/],
   [[{ t: { utc: '2024-03-01T00:00Z' } }], ['--time-field', 't', '--since', '1h'], /t\.utc/],
@@ -155,7 +161,7 @@ test("Python 2's byte strings", () => {
 });
 
 test('no value of another type escapes, in any input', () => {
-  const [first, second] = [logOf(range(60_000, (n) => ({ n }))), logOf([{ rare: '7' }])];
+  const [first, second] = [logOf(range(60_000, (n) => ({ n }))), logOf([{ rare: 'seven' }])];
   const { stderr } = cborseek(['count', first, second, first, '-w', 'rare>5']);
   expect(stderr).toMatch(/^cborseek: rare holds text.*1 value in 120,001 records[^\n]*\n$/);
 });

@@ -23,7 +23,7 @@ describe('--where', () => {
     ['v=200', [0, 1]],
     ['v = "200"', [1]],
     ['v!=200', [2, 3, 4, 5, 6, 7, 8]],
-    ['v<=500', [0, 2, 8]],
+    ['v<=500', [0, 1, 2, 8]],
     ['v=a=b c', [3]],
     ['v^=a=', [3]],
     ['v*=0', [1, 7]],
@@ -84,7 +84,7 @@ describe('--since and --until', () => {
     const args = ['count', seconds, '--since', '2024-03-01'];
     expect(records(args)).toEqual([1]);
     expect(cborseek([...args, '--time-unit', 'ms'])).toEqual(ended(0, /times in s.*--time-unit/));
-    expect(cborseek(['count', writeLog(newFile(), [{}]), '--since', '1h'])).toEqual(
+    expect(cborseek(['count', writeLog(newFile(), [{ n: 1 }]), '--since', '1h'])).toEqual(
       ended(2, /--time-field/),
     );
     expect(cborseek(['count', log, '--since', '2024-02-30'])).toEqual(ended(2, /Expected a time/));

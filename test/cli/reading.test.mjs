@@ -70,7 +70,7 @@ describe('cat', () => {
     expect(parseLines(run.stdout)).toEqual(['\ufffd', 1]);
   });
 
-  test('a late field gets a column of CSV, or is named if the input is a pipe', () => {
+  test('a late field gets a column of CSV, also from a pipe, and following needs the columns', () => {
     const rows = [...range(10_000, (time) => ({ time })), { time: 10_000, late: { x: 1 } }];
     const [file, output] = [writeLog(newFile(), rows), newFile('late.csv')];
     const csv = (...args) => cborseek([...args, '--format', 'csv']);
@@ -89,8 +89,11 @@ describe('cat', () => {
     expect(csv('head', '-n', 2, file).stdout).toBe('"time"\n0\n1\n');
     cborseek(['query', file, '-o', output]);
     expect(readFileSync(output, 'utf8')).toBe(expected);
-    const piped = cborseek(['cat', '-', '--format', 'csv'], { input: readFileSync(file) });
-    expect(piped).toEqual(ended(3, /no column for late/));
+    for (const verb of ['cat', 'query']) {
+      const piped = cborseek([verb, '-', '--format', 'csv'], { input: readFileSync(file) });
+      expect(piped).toMatchObject({ status: 0, stdout: expected, stderr: '' });
+    }
+    expect(csv('tail', '-f', file)).toEqual(ended(2, /--select/));
   });
 });
 

@@ -42,7 +42,10 @@ onPosix('a signal', () => {
     run.child.stdin.write('{"n":');
     run.child.kill('SIGTERM');
     expect(await run.done).toEqual(ended(0, /kept 1 line as text/));
-    expect(records(['cat', output])).toEqual([{ n: 1 }, { text: '{"n":' }]);
+    expect(records(['cat', output])).toEqual([
+      { n: 1 },
+      { time: expect.any(Number), text: '{"n":' },
+    ]);
   });
 
   test('the log is sealed when standard error has gone with the terminal', async () => {
@@ -75,10 +78,10 @@ test.each([
   const log = join(cwd, args[2]);
   const input = '> app start\n{"n":1}\nError: x\n    at f (a.js:1)\n';
   const kept = [
-    { text: '> app start' },
+    { time: expect.any(Number), text: '> app start' },
     { n: 1 },
-    { text: 'Error: x' },
-    { text: '    at f (a.js:1)' },
+    { time: expect.any(Number), text: 'Error: x' },
+    { time: expect.any(Number), text: '    at f (a.js:1)' },
   ];
   expect(cborseek(args, { cwd, input })).toEqual(ended(0, /kept 3 lines as text/));
   expect(records(['cat', log])).toEqual(kept);

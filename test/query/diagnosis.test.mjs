@@ -35,8 +35,9 @@ test('one value of another type among many is found by each way of asking', asyn
   const log = openSequence(summarized);
   expect(await log.query({ where }).diagnose()).toMatchObject([RARE]);
   log.close();
+  // The command takes a quoted number as a number, so it is asked for a time.
   for (const input of [[plain], ['-']]) {
-    const { stderr } = cborseek(['count', ...input, '-w', 'status>=500'], {
+    const { stderr } = cborseek(['count', ...input, '-w', 'status>=2024-01-01'], {
       input: readFileSync(plain),
     });
     expect(stderr).toMatch(/status holds text, such as "503" \(1 value in 120,000 records\)/);

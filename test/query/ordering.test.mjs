@@ -206,7 +206,7 @@ describe('merge', () => {
       20_000,
     ]);
     expect(late).toEqual([{ source: 0, position: 4, ms: 8000 }]);
-    await expect(collect(merge(queries))).rejects.toEqual(coded('ERR_PATH_ABSENT'));
+    await expect(collect(merge(queries, { by: 'ts' }))).rejects.toEqual(coded('ERR_PATH_ABSENT'));
   });
 
   test('following does not wait for a quiet log, and ends at an abort', async () => {

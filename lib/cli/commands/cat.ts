@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
-import type { Range } from '../..';
 import { parseInteger } from '../flags';
-import { printLogs, readsLogs, type ReadingFlags } from '../reading';
+import { columnOptions } from '../query/columns';
+import { printRows, type RowFlags } from '../query/rows';
+import { printLogs, readsLogs } from '../reading';
 import { examples } from '../verbs';
 
 export function define(command: Command): void {
@@ -9,7 +10,9 @@ export function define(command: Command): void {
     .description('print records')
     .option('--start <position>', 'the first position; negative counts from the end', parseInteger)
     .option('--end <position>', 'the position to stop before', parseInteger)
-    .option('--reverse', 'from the last record to the first');
+    .option('--reverse', 'from the last record to the first; of several logs, the newest first')
+    .option('--no-merge', 'with --reverse, keep the order of the inputs');
+  for (const option of columnOptions()) command.addOption(option);
   readsLogs(command)
     .addHelpText(
       'after',
@@ -19,7 +22,10 @@ export function define(command: Command): void {
         "cborseek cat 'logs/*.cbor' --format csv > events.csv",
       ),
     )
-    .action((files: string[], { start, end, reverse, ...flags }: ReadingFlags & Range) =>
-      printLogs(files, flags, { start, end, reverse }),
-    );
+    .action(async (files: string[], flags: RowFlags) => {
+      const { start, end, reverse, select, omit, merge } = flags;
+      await ((reverse ?? select ?? omit)
+        ? printRows(files, { ...flags, merge: merge === false ? merge : undefined })
+        : printLogs(files, flags, { start, end }));
+    });
 }

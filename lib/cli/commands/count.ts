@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
+import { UsageError } from '../messages';
 import { printOptions, withOutput } from '../printing';
 import { withProgress } from '../progress';
+import { sortOption } from '../query/columns';
 import { groupsRecords, printGroups, wantsGroups, type GroupFlags } from '../query/groups';
 import { explained, selectInPieces, selectsRecords, selectWhole } from '../query/selection';
 import { readsLogs } from '../reading';
@@ -8,6 +10,7 @@ import { examples } from '../verbs';
 
 export function define(command: Command): void {
   selectsRecords(command.description('count the records that match, in all or by group'));
+  command.addOption(sortOption());
   readsLogs(groupsRecords(command))
     .addHelpText(
       'after',
@@ -15,6 +18,7 @@ export function define(command: Command): void {
         'cborseek count events.cbor --where level=error',
         'cborseek count events.cbor --group-by http.path --top 10',
         'cborseek count events.cbor --where level=error --group-by ts:1m --format table',
+        'cborseek count logs --since 1h --group-by msg:pattern --agg count,first,last --format table',
       ),
     )
     .action((files: string[], flags: GroupFlags) =>
@@ -24,6 +28,7 @@ export function define(command: Command): void {
 
 function printCount(files: string[], flags: GroupFlags): Promise<void> {
   const { format } = flags;
+  if (flags.sort) throw new UsageError('--sort orders groups here, so it needs --group-by');
   return withOutput(printOptions(flags), async (output) => {
     if (flags.explain) {
       const { log, spec } = await selectWhole(files, flags);

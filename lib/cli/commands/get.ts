@@ -1,7 +1,7 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { Dataset, openDocument, openSequence, type Cursor } from '../..';
+import { Dataset, encode, openDocument, openSequence, type Cursor } from '../..';
 import type { RemoteLog } from '../../remote';
-import { documentOption, parseInteger } from '../flags';
+import { documentOption, parseInteger, readingOf } from '../flags';
 import { openLog, openOptions } from '../inputs';
 import { seekable } from '../pipes';
 import { counted, UsageError } from '../messages';
@@ -49,11 +49,23 @@ function get(
       position === undefined
         ? openDocument(await seekable(file), openOptions(flags)).root
         : await record(file, position, flags);
-    const value = root.path(path);
+    const value = /^\$(time|level|message)\b/.test(path)
+      ? inRole(root, path, flags)
+      : root.path(path);
     const holder = position === undefined ? 'the document' : `record ${position}`;
     if (!value) throw new Error(`${shownName(file)}: ${holder} has nothing at ${path}`);
     await output.send(output.printer.cursor(value));
   });
+}
+
+/** Only a query knows these paths. */
+function inRole(record: Cursor, path: string, flags: Flags): Cursor | undefined {
+  const query = openSequence(encode(record), { index: 'ignore' }).query({
+    select: { value: path },
+    ...readingOf(flags),
+  });
+  const [row] = query.encoded();
+  return openDocument(row!.bytes).root.get('value');
 }
 
 function positionOf(index = ''): number {

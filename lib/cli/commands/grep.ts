@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { Option, type Command } from 'commander';
 import type { Search, Where } from '../..';
 import { collect, parseCount } from '../flags';
@@ -12,6 +13,7 @@ import { examples } from '../verbs';
 
 interface Flags extends RowFlags {
   regexp?: string[];
+  file?: string[];
   extendedRegexp?: boolean;
   fixedStrings?: boolean;
   ignoreCase?: boolean;
@@ -25,6 +27,9 @@ interface Flags extends RowFlags {
 }
 
 const SPECIAL = /[\\^$.*+?()[\]{}|/]/g;
+const MOST_APART = 8;
+/** A pattern may have 10,000 characters, and an escape takes six. */
+const GROUP_CHARACTERS = 1500;
 
 export function define(command: Command): void {
   command
@@ -33,6 +38,7 @@ export function define(command: Command): void {
     .argument('[pattern]', "text, or with -E a regular expression in JavaScript's syntax")
     .argument('[files...]', FILES_HELP)
     .option('-e, --regexp <pattern>', 'in place of the first argument; may repeat', collect)
+    .option('-f, --file <file>', 'take the patterns from its lines; may repeat', collect)
     .option('-E, --extended-regexp', 'the pattern is a regular expression')
     .addOption(
       new Option('-F, --fixed-strings', 'it is text, as by default').conflicts('extendedRegexp'),
@@ -64,7 +70,8 @@ export function define(command: Command): void {
 }
 
 function searchFor(patterns: string[], { extendedRegexp, ignoreCase, word }: Flags): Search {
-  if (!extendedRegexp && patterns.length === 1) return { text: patterns[0]!, ignoreCase, word };
+  const manner = { ignoreCase, word, printed: true };
+  if (!extendedRegexp && patterns.length === 1) return { text: patterns[0]!, ...manner };
   const sources = patterns.map((text) => (extendedRegexp ? text : text.replace(SPECIAL, '\\$&')));
   if (sources.some((source) => /\[:[a-z]+:\]/.test(source)))
     throw new UsageError(
@@ -72,31 +79,64 @@ function searchFor(patterns: string[], { extendedRegexp, ignoreCase, word }: Fla
     );
   // The `u` flag refuses harmless escapes such as \- and \:.
   const needless = /\\([^\w\\^$.*+?()[\]{}|/])|\\./gsu;
-  const source = sources
-    .join('|')
-    .replace(needless, (all, one?: string) =>
-      one ? `\\u{${one.codePointAt(0)!.toString(16)}}` : all,
-    );
+  const source = sources.join('|').replace(needless, (all, one?: string) => {
+    // GNU grep marks the start and the end of a word so.
+    if (one === '<' || one === '>') return '\\b';
+    return one ? `\\u{${one.codePointAt(0)!.toString(16)}}` : all;
+  });
   try {
-    return { text: new RegExp(source, 'u'), ignoreCase, word };
+    return { text: new RegExp(source, 'u'), ...manner };
   } catch (error) {
     throw new UsageError((error as Error).message);
   }
 }
 
+/** A blank line would match every record. */
+function linesOf(file: string): string[] {
+  const bytes = readFileSync(file === '-' ? 0 : file);
+  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8';
+  return new TextDecoder(encoding)
+    .decode(bytes)
+    .split(/\r\n?|\n/)
+    .filter((line) => line !== '');
+}
+
+function inGroups(patterns: string[]): string[][] {
+  const groups: string[][] = [];
+  let room = 0;
+  for (const pattern of patterns) {
+    if ((room -= pattern.length + 1) < 0) {
+      groups.push([]);
+      room = GROUP_CHARACTERS - pattern.length;
+    }
+    groups.at(-1)!.push(pattern);
+  }
+  return groups;
+}
+
 async function grep(first: string | undefined, rest: string[], given: Flags): Promise<void> {
   failAsGrepDoes();
   const operands = first === undefined ? [] : [first, ...rest];
-  const patterns = given.regexp ?? operands.splice(0, 1);
+  const typed = (given.regexp ?? given.file) ? (given.regexp ?? []) : operands.splice(0, 1);
+  const patterns = [
+    ...typed.flatMap((text) => text.split('\n')),
+    ...(given.file ?? []).flatMap(linesOf),
+  ];
   if (patterns.length === 0) throw new UsageError('say what to look for, and then in which files');
   const files = operands.length > 0 ? operands : ['-'];
-  const $search = searchFor(patterns, given);
   const within = (search: Search): Where =>
     given.in === undefined ? { $search: search } : { [given.in]: { $search: search } };
-  // Each by itself, so that each text can also find its number.
-  const found = { $or: patterns.map((pattern) => within(searchFor([pattern], given))) };
+  // A few are quickest each by itself, and many as one pattern for each so many characters.
+  const groups =
+    patterns.length <= MOST_APART ? patterns.map((pattern) => [pattern]) : inGroups(patterns);
+  const found = { $or: groups.map((group) => within(searchFor(group, given))) };
   const condition = given.invertMatch ? { $not: found } : found;
-  const flags = { ...given, condition, highlight: $search, limit: given.maxCount ?? given.limit };
+  const flags = {
+    ...given,
+    condition,
+    highlight: searchFor(patterns.length > MOST_APART ? groups[0]! : patterns, given),
+    limit: given.maxCount ?? given.limit,
+  };
 
   if ((await report(files, flags)) > 0 || flags.explain) return;
   if (
@@ -111,7 +151,9 @@ async function grep(first: string | undefined, rest: string[], given: Flags): Pr
 /** Returns whether, or how many, records matched. */
 async function report(files: string[], flags: Flags): Promise<number> {
   const count = (names: string[], limit = flags.limit): Promise<number> =>
-    selectInPieces(names, { ...flags, limit }, ({ log, spec }) => log.query(spec).count());
+    selectInPieces(names, { ...flags, limit }, ({ log, spec, diagnosis }) =>
+      log.query({ ...spec, diagnosis: flags.count ? diagnosis : undefined }).count(),
+    );
   if (flags.quiet) return count(files, 1);
   if (!flags.count && !flags.filesWithMatches) return printRows(files, flags);
   let total = 0;

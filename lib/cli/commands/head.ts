@@ -1,18 +1,23 @@
 import type { Command } from 'commander';
 import { parseCount } from '../flags';
-import { printLogs, readsLogs, type ReadingFlags } from '../reading';
+import { columnOptions } from '../query/columns';
+import { printRows, type RowFlags } from '../query/rows';
+import { printLogs, readsLogs } from '../reading';
 import { examples } from '../verbs';
 
 export function define(command: Command): void {
   command
     .description('print the first records')
-    .option('-n, --records <n>', 'how many', parseCount, 10);
+    .option('-n, --records <n>', 'how many; also as -5', parseCount, 10);
+  for (const option of columnOptions()) command.addOption(option);
   readsLogs(command)
     .addHelpText(
       'after',
       examples('cborseek head events.cbor', 'cborseek head -n 3 events.cbor --format table'),
     )
-    .action((files: string[], flags: ReadingFlags & { records: number }) =>
-      printLogs(files, flags, {}, flags.records),
-    );
+    .action(async (files: string[], flags: RowFlags & { records: number }) => {
+      await ((flags.select ?? flags.omit)
+        ? printRows(files, { ...flags, limit: flags.records })
+        : printLogs(files, flags, {}, flags.records));
+    });
 }

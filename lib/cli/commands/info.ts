@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import {
   encode,
+  openDataset,
   openDocument,
   openSequence,
   Printer,
@@ -15,9 +16,12 @@ import {
   FILES_HELP,
   forEachFile,
   indexModeOption,
+  isOneFile,
+  logsIn,
   offsetOption,
   openOptions,
   type InputFlags,
+  type NamedLog,
 } from '../inputs';
 import { counted, grouped, harmless, reportFailure, sized, withKnownNames } from '../messages';
 import { write } from '../output';
@@ -32,13 +36,15 @@ interface Flags extends InputFlags {
 }
 
 type Report = DocumentInfo & Partial<SequenceInfo & FieldSurvey> & { summaries?: FieldSummary[] };
+type Tables = Partial<Pick<Report, 'summaries' | 'items' | keyof FieldSurvey>>;
+type Fact = [label: string, text: string | false | 0 | undefined];
 
 const SHOWN_VALUES = 8;
 const LONGEST_EXAMPLE = 60;
 
 export function define(command: Command): void {
   command
-    .description('describe files: their records, index and summaries')
+    .description('describe logs: their records, index and summaries')
     .argument('<files...>', FILES_HELP)
     .option('--fields', 'list the paths in a sample of records, with types and examples')
     .option('--json', 'print a line of JSON for each file')
@@ -54,23 +60,62 @@ export function define(command: Command): void {
 
 async function run(names: string[], flags: Flags): Promise<void> {
   let gap = '';
-  const print = async (report: Report): Promise<void> => {
-    await write(flags.json ? printed([report]) : gap + describe(report));
-    gap = '\n';
+  const print = async (text: string): Promise<void> => {
+    await write(gap + text);
+    gap = flags.json ? '' : '\n';
   };
+  const printFile = (report: Report): Promise<void> =>
+    print(flags.json ? printed([report]) : describe(report));
   const inspect = async (file: string): Promise<void> => {
     const found = flags.document ? inspectDocument(file, flags) : await inspectLog(file, flags);
-    await print({ ...found, file: withKnownNames(file) });
+    await printFile({ ...found, file: withKnownNames(file) });
   };
   const inspectRemote = async (name: string): Promise<void> => {
     const log = await openUrls([name], openOptions(flags));
-    for (const report of await log.info({ fields: flags.fields, raw: true })) await print(report);
+    const [files, logs] = [await log.info({ fields: flags.fields, raw: true }), log.logs()];
     log.close();
+    let next = 0;
+    for (const [number, { name: logName }] of logs.entries()) {
+      const first = next++;
+      const end = logs[number + 1]?.start ?? Infinity;
+      while (next < files.length && files[next]!.start < end) next++;
+      const own = files.slice(first, next);
+      if (flags.json || own.length < 2) for (const file of own) await printFile(file);
+      else await print(describeSegments(logName, own, { ...own.at(-1), summaries: [] }));
+    }
   };
-  for (const name of names)
-    await (isUrl(name) && !flags.document
-      ? inspectRemote(name).catch(reportFailure)
-      : forEachFile([name], inspect));
+  const inspectRotated = async ({ name, inputs }: NamedLog): Promise<void> => {
+    const log = openDataset(inputs, openOptions(flags));
+    try {
+      await withProgress(name, (task) => log.ready(task));
+      const { files, end } = log.info();
+      const fields = flags.fields ? log.fields({ end, raw: true }) : {};
+      await print(describeSegments(name, files, { summaries: log.summaries(), ...fields }));
+    } finally {
+      log.close();
+    }
+  };
+
+  for (const { name, inputs } of flags.json || flags.document
+    ? names.map(alone)
+    : logsOrNames(names, flags)) {
+    if (isUrl(name) && !flags.document) await inspectRemote(name).catch(reportFailure);
+    else if (flags.json || flags.document || (inputs.length === 1 && isOneFile(inputs[0]!)))
+      await forEachFile(inputs, inspect);
+    // Each segment is then described by itself, which shows the one at fault.
+    else await inspectRotated({ name, inputs }).catch(() => forEachFile(inputs, inspect));
+  }
+}
+
+const alone = (name: string): NamedLog => ({ name, inputs: [name] });
+
+/** An input that cannot be opened is left to fail in its turn. */
+function logsOrNames(names: string[], flags: Flags): NamedLog[] {
+  try {
+    return logsIn(names, flags);
+  } catch {
+    return names.map(alone);
+  }
 }
 
 function inspectDocument(file: string, flags: Flags): Report {
@@ -106,8 +151,8 @@ function printed(values: unknown[], options?: PrintOptions): string {
 const json = (value: unknown): string => printed([value]).trimEnd();
 
 function describe(report: Report): string {
-  const { items, size, compression, extensions, tornBytes, strayFrames, damage } = report;
-  const facts: [string, string | false | 0 | undefined][] = [
+  const { items, size, compression, extensions, damage } = report;
+  return withTables(report, [
     ['file', report.file],
     ['records', items !== undefined && grouped(items) + (damage ? ' before the damage' : '')],
     ['size', sized(size)],
@@ -115,10 +160,16 @@ function describe(report: Report): string {
       'compressed',
       compression && `${sized(compression.size)} in ${counted(compression.frames, 'frame')}`,
     ],
-    ['note', compression?.advice],
     ['index', describeIndex(report)],
     ['checksums', report.summedBytes > 0 ? `of ${sized(report.summedBytes)}` : 'none'],
     ['extensions', extensions.join(', ')],
+    ...flawsOf(report),
+  ]);
+}
+
+function flawsOf({ compression, tornBytes, strayFrames, damage }: Report): Fact[] {
+  return [
+    ['note', compression?.advice],
     ['torn tail', tornBytes && `${counted(tornBytes, 'byte')} of an unfinished record`],
     [
       'joined',
@@ -130,10 +181,48 @@ function describe(report: Report): string {
       damage && `${damage.message} (byte ${damage.offset}); \`cborseek recover\` gets past it`,
     ],
   ];
+}
+
+/** A rotated log as a whole. Only a segment that has a flaw is named. */
+function describeSegments(
+  name: string,
+  segments: (Report & { start: number })[],
+  tables: Tables,
+): string {
+  const total = (amountOf: (segment: Report) => number | undefined): number =>
+    segments.reduce((sum, segment) => sum + (amountOf(segment) ?? 0), 0);
+  const { start } = segments[0]!;
+  const [items, compressed] = [
+    total(({ items }) => items),
+    total(({ compression }) => compression && 1),
+  ];
+  const open = total(({ index }) => Number(index === 'none'));
+  const kinds = [
+    compressed && `${grouped(compressed)} compressed`,
+    open && `${grouped(open)} not sealed`,
+  ].filter(Boolean);
+  const flaws = segments.flatMap((segment) => {
+    const own: Fact[] = [
+      ['index', segment.index === 'refused' && describeIndex(segment)],
+      ...flawsOf(segment),
+    ];
+    return own.map(([label, flaw]): Fact => [label, flaw && `${segment.file}: ${flaw}`]);
+  });
+  return withTables({ ...tables, items }, [
+    ['log', name],
+    ['records', grouped(items) + (start > 0 ? `, from position ${grouped(start)} on` : '')],
+    ['segments', [grouped(segments.length), ...kinds].join(', ')],
+    ['size', sized(total(({ size }) => size))],
+    ['on disk', compressed && sized(total(({ size, compression }) => compression?.size ?? size))],
+    ...flaws,
+  ]);
+}
+
+function withTables(tables: Tables, facts: Fact[]): string {
   return [
     facts.map(([name, fact]) => (fact ? `${name.padEnd(12)}${harmless(fact)}\n` : '')).join(''),
-    printed((report.summaries ?? []).map(summaryRow), { format: 'table' }),
-    describeFields(report),
+    printed((tables.summaries ?? []).map(summaryRow), { format: 'table' }),
+    describeFields(tables),
   ]
     .filter(Boolean)
     .join('\n');
@@ -154,20 +243,24 @@ function summaryRow({ path, missing, ranges, commonest, distinct = 0 }: FieldSum
   const spans = Object.entries(ranges)
     .filter(([type]) => type !== 'text' || !ranges.time)
     .map(([, { min, max }]) => `${json(min)} to ${json(max)}`);
-  return { summarized: path, missing, values: (counts ?? spans).join(', ') };
+  const values = (counts ?? spans).join(', ');
+  return { summarized: path, missing, ...(values && { values }) };
 }
 
-function describeFields({ fields = [], sampled = 1, moreFields, items }: Report): string {
+function describeFields({ fields = [], sampled = 1, moreFields, items }: Tables): string {
   const rows = fields.map(({ path, types, records, example }) => ({
     field: path || '(the value itself)',
     type: types.join(', '),
     ...(items !== undefined && { present: `${Math.floor((100 * records) / sampled) || '<1'}%` }),
-    example: example ? shortened(json(example)) : '',
+    ...(example !== undefined && { example: shown(example) }),
   }));
   return printed(rows, { format: 'table' }) + (moreFields ? 'and more\n' : '');
 }
 
-function shortened(text: string): string {
+/** A table puts text in quotes if it looks like a number, so a number goes in as it is. */
+function shown(example: unknown): unknown {
+  const text = json(example);
+  if (/^[-\dtfn]/.test(text) && text.length <= LONGEST_EXAMPLE) return example;
   const characters = [...text];
   return characters.length > LONGEST_EXAMPLE
     ? `${characters.slice(0, LONGEST_EXAMPLE - 1).join('')}…`

@@ -1,21 +1,21 @@
 import type { Command } from 'commander';
-import { exportsRows, wantsExport } from '../query/export';
+import { exportMatches, exportsRows, wantsExport } from '../query/export';
 import { groupsRecords, printGroups, wantsGroups, type GroupFlags } from '../query/groups';
-import { exportMatches, printRows, printsRows, type RowFlags } from '../query/rows';
+import { printRows, printsRows, type RowFlags } from '../query/rows';
 import { selectsRecords } from '../query/selection';
 import { readsLogs } from '../reading';
 import { examples } from '../verbs';
 
 export function define(command: Command): void {
   selectsRecords(command.description('print the records that match, or figures about them'));
-  printsRows(command, ['groupBy', 'agg']);
+  printsRows(command, ['groupBy', 'agg'], { sorted: true });
   exportsRows(readsLogs(groupsRecords(command)))
     .addHelpText(
       'after',
       examples(
         'cborseek query events.cbor --where level=error --select ts,http.path --format table',
         "cborseek query events.cbor --where 'http.status>=500' --since 15m --reverse --limit 20",
-        `cborseek query events.cbor --where '{"service":{"$in":["api","auth"]}}' --positions -C 2`,
+        "cborseek query events.cbor --where 'level>=warn and service=api,auth' --positions -C 2",
         'cborseek query events.cbor --sort -http.ms --limit 10 --format pretty',
         'cborseek query api.cbor billing.cbor --merge --source --since 1h --format pretty',
         'cborseek query events.cbor --select ts,service,http.ms --schema ts=timestamp -o rows.parquet',

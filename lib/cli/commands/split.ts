@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { splitRows, type SplitOptions } from '../..';
+import { splitRows, type Advice, type SplitOptions } from '../..';
 import { indexOptions, limitOptions, parsePositive, type IndexFlags } from '../flags';
 import { FILES_HELP, openLog, queried, reportFlaws, type InputFlags } from '../inputs';
-import { counted, say, UsageError } from '../messages';
+import { counted, say, UsageError, withFlagName } from '../messages';
 import { withProgress } from '../progress';
 import { sayDoubts } from '../query/doubts';
 import { filterFor, filtersRecords, type FilterFlags } from '../query/filter';
@@ -57,16 +57,13 @@ async function run(input: string, folder: string, flags: Flags): Promise<void> {
     queried(log)
       .query({ ...filter, select: [by] })
       .diagnose(),
-    flags.where,
-    () => rows > 0,
   );
   reportFlaws(log);
   log.close();
   say(`wrote ${counted(rows, 'record')} to ${counted(files.length, 'log')} in ${folder}`);
 }
 
-function explain(error: NodeJS.ErrnoException): never {
+function explain(error: NodeJS.ErrnoException & Advice): never {
   if (error.code === 'EEXIST') throw new Error(`${error.path} already exists; --force replaces it`);
-  if (!error.message.endsWith('(maxFiles)')) throw error;
-  throw new UsageError(error.message.replace('(maxFiles)', '(--max-files)'));
+  throw error.option === 'maxFiles' ? new UsageError(withFlagName(error)) : error;
 }

@@ -1,12 +1,18 @@
-import type { Command } from 'commander';
-import { Dataset, Diagnosis, openDataset, type LogRange, type Origin, type Range } from '../..';
+import { Option, type Command } from 'commander';
+import {
+  Diagnosis,
+  type Dataset,
+  type FilterOptions,
+  type LogRange,
+  type Origin,
+  type Range,
+} from '../..';
 import { parseCount } from '../flags';
 import {
   groupSegments,
   logsIn,
   openLocal,
   openLog,
-  openOptions,
   queried,
   reportFlaws,
   type Log,
@@ -14,33 +20,51 @@ import {
 import { UsageError } from '../messages';
 import { endWithReader } from '../output';
 import { isPipe } from '../pipes';
-import { printOptions, withOutput, type Output } from '../printing';
+import { withOutput, type Output } from '../printing';
+import { columnOptions, columnsOf, rowPrinting, type ColumnFlags } from '../query/columns';
 import { sayDoubts } from '../query/doubts';
-import { filterFor, filtersRecords, type Filter } from '../query/filter';
-import { mergeOptions, printInOrder, type MergeFlags, type Merging } from '../query/merged';
-import type { SelectionFlags } from '../query/selection';
+import { filterFor, filtersAny, filtersRecords } from '../query/filter';
+import {
+  labelsOf,
+  mergeOf,
+  mergeOptions,
+  printInOrder,
+  type MergeFlags,
+  type Merging,
+} from '../query/merged';
+import { eachLogOf, type SelectionFlags } from '../query/selection';
 import { printRecords, readsLogs } from '../reading';
 import { isUrl } from '../remote';
 import { examples } from '../verbs';
 
-interface Flags extends SelectionFlags, MergeFlags {
+interface Flags extends SelectionFlags, MergeFlags, ColumnFlags {
   records: number;
   follow?: boolean;
 }
 
+/** Some inputs that are open as one, with the filter for them. */
+interface Opened<L extends Log = Log> {
+  input: L;
+  log: Merging['log'];
+  spec: FilterOptions & Range;
+}
+
 export function define(command: Command): void {
   command
-    .description('print the last records, and with -f those that follow')
-    .option('-n, --records <n>', 'how many', parseLast, 10)
-    .option('-f, --follow', 'keep printing records as they are appended, across rotations');
-  for (const option of mergeOptions()) command.addOption(option);
+    .description(
+      'print the last records, which of several logs are the newest, and with -f those that follow',
+    )
+    .option('-n, --records <n>', 'how many; also as -20', parseLast, 10)
+    .option('-f, --follow', 'keep printing records as they are appended, across rotations')
+    .addOption(new Option('-F', 'the same as -f').implies({ follow: true }));
+  for (const option of [...columnOptions(), ...mergeOptions()]) command.addOption(option);
   readsLogs(filtersRecords(command))
     .addHelpText(
       'after',
       examples(
         'cborseek tail -n 3 events.cbor',
         'cborseek tail -f events.cbor',
-        'cborseek tail -f events.cbor --where level=error --format pretty',
+        "cborseek tail -f logs --where 'level>=warn' --omit pid,hostname --format pretty",
         'cborseek tail -f api.cbor billing.cbor --merge --source',
       ),
     )
@@ -54,93 +78,136 @@ function parseLast(text: string): number {
   return parseCount(text);
 }
 
-/** Positions among files that are not one log's segments would take a count of them all. */
-function lastFilesOf(log: Dataset, flags: Flags): Dataset {
-  const { files } = log;
-  for (let count = 1; count < files.length; count *= 2) {
-    const last = openDataset(files.slice(-count), openOptions(flags));
-    if (last.length >= flags.records) return last;
-    last.close();
-  }
-  return log;
-}
-
 function tail(files: string[], flags: Flags): Promise<void> {
   if (flags.follow && files.some(isPipe))
     throw new UsageError('--follow needs a file; `cborseek cat -` prints a pipe as it comes');
-
   if (flags.follow && files.some(isUrl))
     throw new UsageError('--follow needs a local file; a URL is read as it was when it was opened');
+  if (flags.follow && flags.format === 'csv' && !flags.select)
+    throw new UsageError(
+      'CSV needs its columns before the records that follow are known; name them with --select',
+    );
 
-  return withOutput(printOptions(flags), async (output) => {
-    if (flags.merge) return (flags.follow ? followMerged : tailMerged)(files, flags, output);
-    if (flags.follow) return follow(files, flags, output);
-    const whole = await openLog(files, flags);
-    const filter = await filterFor(whole, flags);
-    const log = filter.where || !(whole instanceof Dataset) ? whole : lastFilesOf(whole, flags);
-    await printRecords(log, { ...filter, start: await startOfLast(log, filter, flags) }, output);
-    reportFlaws(log);
+  const labels = labelsOf({ source: flags.source, isMerged: true });
+  return withOutput(rowPrinting(flags, labels), async (output) => {
+    if (flags.follow) return follow(files, flags, output, labels);
+    const groups = flags.merge ? logsIn(files, flags).map(({ inputs }) => inputs) : [files];
+    const opened: Opened[] = [];
+    for (const inputs of groups) opened.push(await withFilter(await openLog(inputs, flags), flags));
+    await printLast(opened, flags, output, labels);
+    for (const { input } of opened) reportFlaws(input);
   });
+}
+
+async function withFilter<L extends Log>(input: L, flags: Flags): Promise<Opened<L>> {
+  return {
+    input,
+    log: queried(input),
+    spec: { ...(await filterFor(input, flags)), start: input.start, end: input.end },
+  };
+}
+
+/** With `--merge` it prints so many records of each log, and otherwise so many in all. */
+async function printLast(
+  opened: Opened[],
+  flags: Flags,
+  output: Output,
+  labels: string[],
+): Promise<void> {
+  const logs = flags.merge === false ? [] : opened.flatMap(eachLogOf);
+  const diagnosis = new Diagnosis();
+  if (logs.length > 1 || flags.merge) {
+    const counts = flags.merge
+      ? logs.map(() => flags.records)
+      : await countsAmongNewest(logs, flags, diagnosis);
+    const last: Merging[] = [];
+    for (const [number, log] of logs.entries()) {
+      if (counts[number] === 0) continue;
+      const start = await startOfLast(log, counts[number]!, flags.merge ? diagnosis : undefined);
+      last.push({ ...log, spec: { ...log.spec, start } });
+    }
+    await sayDoubts(diagnosis.doubts());
+    await output.twice((quiet) => printInOrder(last, flags, output, { labels, quiet }));
+    return;
+  }
+  for (const one of opened) {
+    const start = await startOfLast(one, flags.records, diagnosis);
+    await sayDoubts(diagnosis.doubts());
+    await printRecords(one.input, { ...one.spec, ...columnsOf(flags), start }, output);
+  }
+}
+
+/** How many of the newest matches are in each log. */
+async function countsAmongNewest(
+  logs: Merging[],
+  flags: Flags,
+  diagnosis: Diagnosis,
+): Promise<number[]> {
+  const counts = logs.map(() => 0);
+  // Of records with the same time, or none, those of the last log are then the newest.
+  const sources = logs.map((log) => ({ ...log, diagnosis })).reverse();
+  const newest = mergeOf(
+    sources,
+    { ...flags, select: [], omit: undefined, reverse: true, limit: flags.records },
+    {},
+  );
+  for await (const rows of newest.encoded())
+    for (const source of rows.sources) counts[logs.length - 1 - source]!++;
+  return counts;
 }
 
 async function startOfLast(
-  log: Log,
-  filter: Filter,
-  { records, where }: Flags,
-  { start: first, end }: Pick<LogRange, 'start' | 'end'> = log,
+  { log, spec }: Pick<Merging, 'log' | 'spec'>,
+  count: number,
+  diagnosis?: Diagnosis,
 ): Promise<number> {
-  if (!filter.where) return Math.max(end - records, first);
-  let start = end;
-  const diagnosis = new Diagnosis();
-  const last = queried(log).query({
-    ...filter,
-    start: first,
-    end,
-    select: [],
-    reverse: true,
-    limit: records,
-    diagnosis,
-  });
-  for await (const { positions } of last.encoded()) start = positions.at(-1)!;
-  await sayDoubts(diagnosis.doubts(), where, () => start < end || records === 0);
+  let start = spec.end!;
+  if (!filtersAny(spec)) return Math.max(start - count, spec.start!);
+  for await (const { positions } of log
+    .query({ ...spec, select: [], reverse: true, limit: count, diagnosis })
+    .encoded())
+    start = positions.at(-1)!;
   return start;
 }
 
-/** The last records of each log. */
-async function tailMerged(names: string[], flags: Flags, output: Output): Promise<void> {
-  const logs = logsIn(names, flags);
-  const selections: Merging[] = [];
-  for (const { inputs } of logs) {
-    const log = await openLog(inputs, flags);
-    const filter = await filterFor(log, flags);
-    const start = await startOfLast(log, filter, flags);
-    selections.push({ log: queried(log), spec: { ...filter, start } });
-  }
-  await printInOrder(({ source }) => logs[source]!.name, selections, flags, output, {});
-}
-
-/** The same, and then all that follow. Each input is followed as a whole, since its logs may come and go. */
-async function followMerged(names: string[], flags: Flags, output: Output): Promise<void> {
-  const last: (Merging & { name: string })[] = [];
-  const coming: (Merging & { logAt: (position: number) => string })[] = [];
-  for (const { inputs } of groupSegments(names, flags)) {
-    const log = await openLocal(inputs, flags);
-    const filter = await filterFor(log, flags);
-    for (const range of log.logs()) {
-      const spec = {
-        ...filter,
-        start: await startOfLast(log, filter, flags, range),
-        end: range.end,
-      };
-      last.push({ log, spec, name: range.name });
-    }
-    coming.push({ log, spec: { ...filter, start: log.end }, logAt: logFinder(log) });
-  }
+/** Each input is followed as a whole, since its logs may come and go. */
+async function follow(
+  names: string[],
+  flags: Flags,
+  output: Output,
+  labels: string[],
+): Promise<void> {
+  const opened: Opened<Dataset>[] = [];
+  for (const { inputs } of groupSegments(names, flags))
+    opened.push(await withFilter(await openLocal(inputs, flags), flags));
   endWithReader();
-  await printInOrder(({ source }) => last[source]!.name, last, flags, output, {});
+  await printLast(opened, flags, output, labels);
   await output.flush();
-  const nameOf = ({ source, position }: Origin): string => coming[source]!.logAt(position);
-  await printInOrder(nameOf, coming, flags, output, { follow: true });
+
+  const coming = opened.map((one) => ({
+    ...one,
+    name: '',
+    spec: { ...one.spec, start: one.spec.end, end: undefined },
+  }));
+  if (flags.merge) {
+    const finders = opened.map(({ input }) => logFinder(input));
+    const nameOf = ({ source, position }: Origin): string => finders[source]!(position);
+    await printInOrder(coming, flags, output, { labels, follow: true, nameOf });
+    return;
+  }
+  let printed = Promise.resolve();
+  const print = async ({ input, spec }: Opened, range: Range): Promise<void> => {
+    await printRecords(input, { ...spec, ...columnsOf(flags), ...range }, output);
+    await output.flush();
+    output.reportLosses();
+  };
+  output.reportLosses();
+  await Promise.all(
+    coming.map(async (one) => {
+      for await (const range of one.input.followRanges({ start: one.spec.start }))
+        await (printed = printed.then(() => print(one, range)));
+    }),
+  );
 }
 
 /** Gives the name of the log that holds a position, which is most often among the last. */
@@ -150,26 +217,4 @@ function logFinder(dataset: Dataset): (position: number) => string {
     if (position >= (ranges.at(-1)?.end ?? 0)) ranges = dataset.logs();
     return (ranges.findLast(({ start }) => start <= position) ?? ranges[0]!).name;
   };
-}
-
-async function follow(names: string[], flags: Flags, output: Output): Promise<void> {
-  const followed: [Dataset, Filter, number][] = [];
-  for (const { inputs } of groupSegments(names, flags)) {
-    const log = await openLocal(inputs, flags);
-    const filter = await filterFor(log, flags);
-    followed.push([log, filter, await startOfLast(log, filter, flags)]);
-  }
-  endWithReader();
-  let printed = Promise.resolve();
-  const print = async (log: Dataset, filter: Filter, range: Range): Promise<void> => {
-    await printRecords(log, { ...filter, ...range }, output);
-    await output.flush();
-    output.reportLosses();
-  };
-  await Promise.all(
-    followed.map(async ([log, filter, start]) => {
-      for await (const range of log.followRanges({ start }))
-        await (printed = printed.then(() => print(log, filter, range)));
-    }),
-  );
 }

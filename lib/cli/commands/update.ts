@@ -1,9 +1,9 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import type { Query, Where } from '../..';
+import { parseValue, type Query, type Where } from '../..';
 import { update } from '../../tools/edit';
 import { parseList } from '../flags';
 import { UsageError } from '../messages';
-import { parseValue } from '../query/where';
+import { sayDoubts } from '../query/doubts';
 import { reviseLog, revisesLog, type RevisingFlags } from '../revising';
 import { examples } from '../verbs';
 
@@ -47,7 +47,9 @@ function run(log: string, flags: Flags): Promise<void> {
   if (set.length + unset.length + rename.length === 0)
     throw new UsageError('say what changes, with --set, --unset or --rename');
   const changes = {
-    $set: Object.fromEntries(set.map(([path, text]) => [path, parseValue(text, flags.timeZone)])),
+    $set: Object.fromEntries(
+      set.map(([path, text]) => [path, parseValue(text, { timeZone: flags.timeZone })]),
+    ),
     $unset: unset,
     $rename: Object.fromEntries(rename),
   };
@@ -56,8 +58,17 @@ function run(log: string, flags: Flags): Promise<void> {
     flags,
     'changed',
     (where, options) => update(log, where, changes, options),
-    (matching) => refuseNumbersOverText(set, matching),
+    async (matching) => {
+      await refuseNumbersOverText(set, matching);
+      await sayAbsentPaths(unset, matching);
+    },
   );
+}
+
+/** A path such as `users.*.email` is another tool's syntax, and would remove nothing. */
+async function sayAbsentPaths(paths: string[], matching: (also: Where) => Query): Promise<void> {
+  const odd = paths.filter((path) => /[*[]/.test(path));
+  for (const path of odd) await sayDoubts(matching({ [path]: { $exists: true } }).diagnose());
 }
 
 /** A version such as 1.10, or a hash such as 1234e56, only looks like a number. */

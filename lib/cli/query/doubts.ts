@@ -1,16 +1,16 @@
 // Says what a query's scan has against it, lest a wrong answer pass for a right one.
 import type { Doubt } from '../..';
-import { say, withFlagNames } from '../messages';
-import { hintsOn } from './where';
+import { say, UsageError, withFlagName } from '../messages';
 
-/** `conditions` are as given to `--where`. `hasMatched` is asked only if there is a hint to give. */
-export async function sayDoubts(
-  doubts: Promise<Doubt[]>,
-  conditions: string[] | undefined,
-  hasMatched: () => boolean | Promise<boolean>,
-): Promise<void> {
+export async function sayDoubts(doubts: Promise<Doubt[]>): Promise<void> {
   // The query has met any damage that matters to it.
-  for (const { message } of await doubts.catch(() => [])) say(withFlagNames(message));
-  const hints = conditions?.flatMap(hintsOn) ?? [];
-  if (hints.length > 0 && !(await hasMatched())) for (const hint of hints) say(hint);
+  for (const doubt of await doubts.catch(() => [])) sayDoubt(doubt);
+}
+
+/** Where no record has a time, `--since` has not been applied at all. */
+export function sayDoubt(doubt: Doubt): void {
+  const { path, role, reason } = doubt;
+  if (path === '$time' && role === 'condition' && reason === 'absent')
+    throw new UsageError(withFlagName(doubt));
+  say(withFlagName(doubt));
 }

@@ -1,10 +1,18 @@
 // `query --output`, and the formats that are made of columns.
+import { appendFileSync, statSync } from 'node:fs';
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { exportRows, type AnyQuery, type Query, type Schema } from '../..';
+import { Dataset, exportRows, openSequence, type AnyQuery, type Query, type Schema } from '../..';
 import { parquetStream } from '../../formats/parquet';
+import { reportFlaws, type Log } from '../inputs';
 import { UsageError } from '../messages';
 import { write } from '../output';
-import type { FormatFlags } from '../printing';
+import { temporaryFor } from '../pipes';
+import { labelled, type FormatFlags } from '../printing';
+import { withProgress } from '../progress';
+import { rowPrinting } from './columns';
+import { sayDoubts } from './doubts';
+import { labelsOf, printMerged, sourcesOf } from './merged';
+import { rowsOf, type RowFlags } from './rows';
 
 export interface ExportFlags extends Omit<FormatFlags, 'format'> {
   format?: string;
@@ -20,9 +28,6 @@ const PRINTING = [
   'context',
   'afterContext',
   'beforeContext',
-  'merge',
-  'source',
-  'late',
   'raw',
   'explain',
 ] as const;
@@ -75,7 +80,7 @@ export function wantsExport(flags: ExportFlags): boolean {
   return true;
 }
 
-export async function exportQuery(
+async function exportQuery(
   query: AnyQuery & Pick<Query, 'arrow'>,
   { output, format, force, schema, escapeFormulas }: ExportFlags,
 ): Promise<void> {
@@ -87,12 +92,60 @@ export async function exportQuery(
       : parquetStream(query, { schema }))
       await write(chunk);
   } catch (error) {
-    const failure = error as NodeJS.ErrnoException;
-    if (failure.code === 'EEXIST')
-      throw new Error(`${output} already exists; --force replaces it`, { cause: error });
-    failure.message = failure.message
-      .replace(/schema: (\{.*\}) would/s, (_, types: string) => `--schema '${types}' would`)
-      .replace('`select`', '--select');
-    throw failure;
+    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+    throw new Error(`${output} already exists; --force replaces it`, { cause: error });
   }
+}
+
+export async function exportMatches(files: string[], flags: RowFlags & ExportFlags): Promise<void> {
+  const sources = await sourcesOf(files, flags);
+  if (!Array.isArray(sources)) {
+    const { diagnosis } = sources;
+    await withProgress('exporting', (task) =>
+      exportQuery(rowsOf(sources, flags, { diagnosis, ...task }), flags),
+    );
+    await sayDoubts(diagnosis.doubts());
+    if (flags.limit === undefined) reportFlaws(sources.input);
+    return;
+  }
+
+  // An export reads its rows more than once, so those of a merge are stored first.
+  const file = temporaryFor('the merged rows');
+  const labels = labelsOf({ ...flags, context: undefined, isMerged: true });
+  appendFileSync(file, '');
+  const store: Parameters<typeof printMerged>[2] = {
+    rows: (rows, labelOf) => Promise.resolve(appendFileSync(file, labelled(rows, labelOf))),
+    flush: () => Promise.resolve(),
+    twice: (print) => print(false),
+  };
+  await printMerged(sources, flags, store, { labels });
+  const names = labels.length === 0 ? rowPrinting({ select: flags.select }).columns : undefined;
+  await exportDerived(
+    file,
+    names,
+    sources.map(({ input }) => input),
+    flags,
+  );
+}
+
+/** Exports rows that were made from some inputs, to a file that is no more open than those. `columns` are their keys. */
+export function exportDerived(
+  rows: string | Uint8Array,
+  columns: readonly string[] | undefined,
+  inputs: Log[],
+  flags: ExportFlags,
+): Promise<void> {
+  const files = [...new Set(inputs)].flatMap((input) =>
+    input instanceof Dataset ? input.files : [],
+  );
+  const statuses = files.flatMap((file) => statSync(file, { throwIfNoEntry: false }) ?? []);
+  const output =
+    flags.output === undefined ? undefined : statSync(flags.output, { throwIfNoEntry: false });
+  if (statuses.some(({ dev, ino }) => dev === output?.dev && ino === output.ino))
+    throw new UsageError(`${flags.output} is one of the inputs; name another file`);
+  process.umask(statuses.reduce((mask, { mode }) => mask | (~mode & 0o077), process.umask(0o077)));
+  const pointerTo = (name: string): string =>
+    `/${name.replaceAll('~', '~0').replaceAll('/', '~1')}`;
+  const select = columns && Object.fromEntries(columns.map((name) => [name, pointerTo(name)]));
+  return exportQuery(openSequence(rows).query({ select }), flags);
 }

@@ -1,49 +1,45 @@
 // `--group-by`, `--agg` and `--top`.
-import { statSync } from 'node:fs';
 import { InvalidArgumentError, type Command } from 'commander';
-import { Dataset, openSequence, type AggregateSpec, type Cursor, type Metric } from '../..';
-import { parseDuration, parseList, parsePositive } from '../flags';
+import { openSequence, type AggregateSpec, type GroupBy, type Metric } from '../..';
+import { parseList, parseDuration, parsePositive } from '../flags';
 import { reportFlaws } from '../inputs';
 import { UsageError } from '../messages';
 import { printOptions, withOutput } from '../printing';
 import { withProgress } from '../progress';
+import { ordersOf } from './columns';
 import { sayDoubts } from './doubts';
-import { exportQuery, wantsExport } from './export';
+import { exportDerived, wantsExport } from './export';
 import { explained, selectWhole, type SelectionFlags } from './selection';
 
-interface GroupKey {
-  path: string;
-  /** A width in the field's own numbers, */
-  bucket?: number;
-  /** or one in milliseconds, which makes the field a time. */
-  ms?: number;
-}
+type GroupKey = Exclude<GroupBy, string> & { as: string };
 
 export interface GroupFlags extends SelectionFlags {
   groupBy?: GroupKey[];
   agg?: [name: string, metric: Metric][];
   top?: number;
   maxGroups?: number;
+  sort?: string[];
+  reverse?: boolean;
 }
 
-type Row = Map<string, unknown>;
-
-const BUCKETED = /^(.+):(\d[\d.]*)([a-z]*)$/i;
+const QUALIFIED = /^(.*):(pattern|day|week|month|(\d[\d.]*)([a-z][a-z\d]*)?)$/i;
+const PERIODS: Record<string, GroupKey['calendar']> = {
+  ...{ '1d': 'day', '1w': 'week', '1mo': 'month' },
+  ...{ day: 'day', week: 'week', month: 'month' },
+};
 const METRIC =
-  /^(?:([^=:(]+)=)?(count|sum|min|max|mean|distinct|p\d+(?:\.\d+)?)(?::(.+)|\((.+)\))?$/;
-/** A longer histogram keeps only the buckets that have records. */
-const MOST_FILLED_BUCKETS = 10_000;
+  /^(?:([^=:(]+)=)?(count|sum|min|max|mean|avg|median|distinct|first|last|p\d+(?:\.\d+)?)(?::(.+)|\((.+)\))?$/;
 
 export function groupsRecords(command: Command): Command {
   return command
     .option(
       '--group-by <paths>',
-      'a row for each value; ts:1m or http.ms:100 make buckets',
+      'a row for each value; ts:1m, ts:1d or http.ms:100 make buckets, and msg:pattern joins similar messages',
       parseKeys,
     )
     .option(
       '--agg <metrics>',
-      'count, or [NAME=]FN:PATH with sum, min, max, mean, count, distinct or p99',
+      'count, first, last, or [NAME=]FN:PATH with sum, min, max, mean, median, p99, count, distinct, first or last',
       parseMetrics,
     )
     .option('--top <n>', 'only the groups that are highest in the first metric', parsePositive)
@@ -56,46 +52,97 @@ export function wantsGroups({ groupBy, agg, top }: GroupFlags): boolean {
   return Boolean(groupBy ?? agg);
 }
 
+function parseKey(text: string): GroupKey {
+  const [, path, qualifier = '', width, unit] = QUALIFIED.exec(text) ?? [];
+  if (path === undefined) return { path: text, as: text };
+  if (path === '')
+    throw new InvalidArgumentError(
+      `Expected a field before the colon. A shell takes $time for a variable, so quote it: '$time${text}'.`,
+    );
+  const key = { path, as: path };
+  // As `level` does in a condition, `msg` stands for the field under any logger's name.
+  if (qualifier === 'pattern')
+    return { ...key, path: path === 'msg' ? '$message' : path, pattern: true };
+  if (qualifier in PERIODS) return { ...key, calendar: PERIODS[qualifier] };
+  return unit ? { ...key, ms: parseDuration(qualifier) } : { ...key, bucket: Number(width) };
+}
+
 function parseKeys(text: string, earlier: readonly GroupKey[] = []): GroupKey[] {
-  const keys = parseList(text).map((key): GroupKey => {
-    const [, path, width, unit] = BUCKETED.exec(key) ?? [];
-    if (path === undefined) return { path: key };
-    return unit ? { path, ms: parseDuration(width + unit) } : { path, bucket: Number(width) };
-  });
-  return [...earlier, ...keys];
+  return [...earlier, ...parseList(text).map(parseKey)];
+}
+
+function parseMetric(text: string): [string, Metric] {
+  const [, name, kind = '', afterColon, inBrackets] = METRIC.exec(text) ?? [];
+  const path = afterColon ?? inBrackets;
+  if (path === undefined && kind === 'count') return [name ?? kind, 'count'];
+  if (path === undefined && (kind === 'first' || kind === 'last'))
+    return [name ?? kind, { [kind]: '$time' } as Metric];
+  if (path === undefined)
+    throw new InvalidArgumentError(
+      'Expected metrics such as count, first, mean:http.ms or slowest=p99:http.ms.',
+    );
+  const percent = kind === 'median' ? '50' : /^p(.+)/.exec(kind)?.[1];
+  const metric = percent
+    ? { quantile: path, q: Number(`${percent}e-2`) }
+    : { [kind === 'avg' ? 'mean' : kind]: path };
+  return [name ?? `${kind}:${path}`, metric as Metric];
 }
 
 function parseMetrics(text: string, earlier: GroupFlags['agg'] = []): [string, Metric][] {
-  const metrics = parseList(text).map((entry): [string, Metric] => {
-    const [, name, kind = '', afterColon, inBrackets] = METRIC.exec(entry) ?? [];
-    const path = afterColon ?? inBrackets;
-    if (kind === 'count' && path === undefined) return [name ?? kind, 'count'];
-    if (path === undefined)
-      throw new InvalidArgumentError(
-        'Expected metrics such as count, mean:http.ms or slowest=p99:http.ms.',
-      );
-    const metric = kind.startsWith('p')
-      ? { quantile: path, q: Number(`${kind.slice(1)}e-2`) }
-      : { [kind]: path };
-    return [name ?? `${kind}:${path}`, metric as Metric];
-  });
-  return [...earlier, ...metrics];
+  return [...earlier, ...parseList(text).map(parseMetric)];
 }
 
-export function printGroups(files: string[], flags: GroupFlags): Promise<void> {
-  const { groupBy: keys = [], agg: metrics = [['count', 'count']], top, maxGroups, format } = flags;
-  const aggregate: AggregateSpec = {
-    by: keys,
+function aggregateOf(flags: GroupFlags): AggregateSpec & { columns: string[] } {
+  const {
+    groupBy: keys = [],
+    agg: metrics = [['count', 'count']],
+    top,
     maxGroups,
-    fields: Object.fromEntries(metrics),
-    ...(top !== undefined && { orderBy: { [metrics[0]![0]]: 'desc' }, limit: top }),
-  };
-  const columns = [...keys.map(({ path }) => path), ...metrics.map(([name]) => name)];
+    sort,
+    reverse,
+  } = flags;
+  const columns = [...keys.map(({ as }) => as), ...metrics.map(([name]) => name)];
   if (new Set(columns).size < columns.length)
     throw new UsageError(
       `the columns ${columns.join(', ')} need names of their own, as in --agg NAME=count`,
     );
-  const bars = keys.length > 0 ? metrics.find(([, metric]) => metric === 'count')?.[0] : undefined;
+  const usual =
+    top !== undefined ? [`-${metrics[0]![0]}`] : reverse ? columns.slice(0, keys.length) : [];
+  const orderBy = ordersOf({ sort: sort ?? usual, reverse });
+  const unknown = Object.keys(orderBy).find((name) => !columns.includes(name));
+  if (unknown !== undefined)
+    throw new UsageError(
+      `the groups have no column ${unknown} to sort by; they have ${columns.join(', ')}`,
+    );
+  const isHistogram =
+    keys.length === 1 &&
+    (keys[0]!.ms ?? keys[0]!.calendar) !== undefined &&
+    (top ?? sort) === undefined;
+  const emptyBuckets = isHistogram && flags.format === 'table';
+  return {
+    columns,
+    by: keys,
+    fields: Object.fromEntries(metrics),
+    orderBy,
+    limit: top,
+    maxGroups,
+    emptyBuckets,
+  };
+}
+
+async function mixesLevels(groups: Uint8Array, { groupBy = [] }: GroupFlags): Promise<boolean> {
+  const has = async ($type: 'number' | 'string'): Promise<boolean> =>
+    (await openSequence(groups)
+      .query({ where: { level: { $type } }, limit: 1 })
+      .count()) > 0;
+  return groupBy.some(({ path }) => path === 'level') && (await has('number')) && has('string');
+}
+
+export function printGroups(files: string[], flags: GroupFlags): Promise<void> {
+  const { columns, ...aggregate } = aggregateOf(flags);
+  const isAmount = ([, metric]: [string, Metric]): boolean =>
+    metric === 'count' || !('first' in metric || 'last' in metric);
+  const bars = flags.groupBy && Object.entries(aggregate.fields!).find(isAmount)?.[0];
 
   const exports = wantsExport(flags);
   return withOutput(
@@ -104,43 +151,21 @@ export function printGroups(files: string[], flags: GroupFlags): Promise<void> {
       const { input, log, spec, diagnosis } = await selectWhole(files, flags);
       if (flags.explain) return output.values([await explained(log.query(spec), aggregate)]);
 
-      const encoded = await withProgress('grouping', (task) =>
-        log.query({ ...spec, ...task, diagnosis }).aggregateEncoded(aggregate),
-      );
-      await sayDoubts(diagnosis.doubts(), flags.where, () => encoded.length > 0);
-      const [key, ...others] = keys;
-      const isHistogram = format === 'table' && key?.ms && others.length === 0 && top === undefined;
-      const select = Object.fromEntries(
-        columns.map((name) => [name, `/${name.replaceAll('~', '~0').replaceAll('/', '~1')}`]),
-      );
-      // The groups are in memory, and so have no file whose permissions the output could follow.
-      if (exports && input instanceof Dataset)
-        process.umask(process.umask(0o077) | (~statSync(input.files[0]!).mode & 0o077));
-      if (exports) await exportQuery(openSequence(encoded).query({ select }), flags);
-      else if (isHistogram && bars) await output.values(withEmptyBuckets(encoded, key, bars));
-      else await output.send(output.printer.bytes(encoded));
+      const group = (by = aggregate.by): Promise<Uint8Array> =>
+        withProgress('grouping', (task) =>
+          log.query({ ...spec, ...task, diagnosis }).aggregateEncoded({ ...aggregate, by }),
+        );
+      let encoded = await group();
+      // A table shows 50 as error, so those two must be one row.
+      if (flags.format === 'table' && (await mixesLevels(encoded, flags)))
+        encoded = await group(
+          flags.groupBy!.map((key) => (key.path === 'level' ? { ...key, path: '$level' } : key)),
+        );
+      await sayDoubts(diagnosis.doubts());
+      await (exports
+        ? exportDerived(encoded, columns, [input], flags)
+        : output.send(output.printer.bytes(encoded)));
       if (flags.limit === undefined) reportFlaws(input);
     },
   );
-}
-
-/** A quiet minute is part of a histogram's shape. */
-function withEmptyBuckets(encoded: Uint8Array, { path, ms = 1 }: GroupKey, count: string): Row[] {
-  const rows = Array.from(
-    openSequence(encoded).cursors(),
-    (group): Row => new Map(group.entries<string>()),
-  );
-  const filled: Row[] = [];
-  let next = Infinity;
-  for (const row of rows) {
-    const start = (row.get(path) as Cursor | undefined)?.value();
-    if (start instanceof Date) {
-      if (filled.length + (start.getTime() - next) / ms > MOST_FILLED_BUCKETS) return rows;
-      for (; next < start.getTime(); next += ms)
-        filled.push(new Map<string, unknown>().set(path, new Date(next)).set(count, 0));
-      next = start.getTime() + ms;
-    }
-    filled.push(row);
-  }
-  return filled;
 }

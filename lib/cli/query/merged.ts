@@ -1,15 +1,23 @@
-// `--merge`: each input is a log of its own, and their rows come in order of time.
+// Several logs, whose rows come in order of time.
 import { Option } from 'commander';
-import { merge, type Origin } from '../..';
+import { merge, type ContextOptions, type Merged, type MergeOptions, type Origin } from '../..';
 import { parseDuration } from '../flags';
 import { logsIn, reportFlaws } from '../inputs';
-import { counted, say } from '../messages';
+import { counted, say, withFlagName, withKnownNames } from '../messages';
 import type { Label, Output } from '../printing';
 import { shownName } from '../remote';
+import { columnsOf, type ColumnFlags } from './columns';
 import { sayDoubts } from './doubts';
-import { selectWhole, type Selection, type SelectionFlags, type Whole } from './selection';
+import {
+  eachLogOf,
+  selectWhole,
+  type Selection,
+  type SelectionFlags,
+  type Whole,
+} from './selection';
 
 export interface MergeFlags {
+  /** If it is not given, several logs are merged where the newest records are wanted. */
   merge?: boolean;
   source?: boolean;
   late?: number;
@@ -18,13 +26,30 @@ export interface MergeFlags {
 }
 
 /** One of the logs that are merged. */
-export type Merging = Pick<Selection, 'log' | 'spec'> & Partial<Pick<Selection, 'diagnosis'>>;
+export type Merging = Pick<Selection, 'log' | 'spec'> &
+  Partial<Pick<Selection, 'diagnosis'>> & { name: string };
 
-type Select = Record<string, string> | undefined;
+type Flags = SelectionFlags & MergeFlags & ColumnFlags;
+type Source = Whole & Merging;
+
+/** How the rows are read and printed. */
+interface Manner {
+  labels: string[];
+  context?: ContextOptions;
+  follow?: boolean;
+  /** Whether it is a first pass, of which nothing is said. */
+  quiet?: boolean;
+  /** By default, the name of the row's source. */
+  nameOf?: (origin: Origin) => string;
+}
 
 export function mergeOptions(): Option[] {
   return [
     new Option('--merge', 'read each log by itself, and print their rows in order of time'),
+    new Option(
+      '--no-merge',
+      'keep the order of the inputs, also for the last records of several logs',
+    ),
     new Option('--source', 'print each merged row as {"source":…,"record":…}').implies({
       merge: true,
     }),
@@ -34,74 +59,145 @@ export function mergeOptions(): Option[] {
   ];
 }
 
-/** Returns the number of rows. */
-export async function printMerged(
+/** The keys that come before each `record`. A position in a merge says nothing without its log. */
+export function labelsOf({
+  source,
+  positions,
+  context,
+  isMerged,
+}: MergeFlags & Pick<Manner, 'context'> & { isMerged?: boolean }): string[] {
+  const labels = [
+    isMerged && (source ?? positions) && 'source',
+    positions && 'position',
+    positions && context && 'match',
+  ];
+  return labels.filter((label) => typeof label === 'string');
+}
+
+/** The logs to merge, or else all the inputs as one. */
+export async function sourcesOf(
   files: string[],
-  flags: SelectionFlags & MergeFlags,
-  select: Select,
-  output: Output,
+  flags: Flags & { sort?: unknown },
+): Promise<Source[] | Whole> {
+  if (flags.merge && !flags.explain) return eachByItself(files, flags);
+  const whole = await selectWhole(files, flags);
+  const { start, end, shard, sort, explain, reverse, merge: wanted = true } = flags;
+  if (!wanted || !reverse || (start ?? end ?? shard ?? sort ?? explain) !== undefined) return whole;
+  const logs = eachLogOf(whole);
+  if (logs.length < 2) return whole;
+  // Records of the same time, or of none, then come as they would with no merge.
+  return (flags.positions ? await eachByItself(files, flags) : logs).reverse();
+}
+
+/** So that each has its own positions. */
+async function eachByItself(files: string[], flags: Flags): Promise<Source[]> {
+  const sources: Source[] = [];
+  for (const { name, inputs } of logsIn(files, flags)) {
+    const whole = await selectWhole(inputs, flags);
+    // A folder in S3 is opened as a whole.
+    const logs = eachLogOf(whole).map((log, _, all) =>
+      all.length > 1 ? { ...log, first: -log.spec.start! } : { ...whole, name },
+    );
+    sources.push(...logs);
+  }
+  return sources;
+}
+
+/** Returns the number of matches. */
+export async function printMerged(
+  sources: Source[],
+  flags: Flags,
+  output: Pick<Output, 'rows' | 'flush' | 'twice'>,
+  manner: Manner,
 ): Promise<number> {
-  const logs = logsIn(files, flags);
-  const names = logs.map(({ name }) => name);
-  const selections: Whole[] = [];
-  for (const { inputs } of logs) selections.push(await selectWhole(inputs, flags));
-  const counts = await output.twice((quiet) =>
-    printInOrder(({ source }) => names[source]!, selections, flags, output, { select, quiet }),
+  const total = await output.twice((quiet) =>
+    printInOrder(sources, flags, output, { ...manner, quiet }),
   );
-  const total = counts.reduce((sum, count) => sum + count, 0);
-  for (const selection of selections) {
-    // A field that only some of the logs have is no slip.
-    if (total === 0) await sayDoubts(selection.diagnosis.doubts(), flags.where, () => false);
-    if (total !== flags.limit) reportFlaws(selection.input);
+  for (const [diagnosis, input] of new Map(
+    sources.map((source) => [source.diagnosis, source.input]),
+  )) {
+    // A field that only some of the logs have is no slip, unless it is the time.
+    const doubts = diagnosis.doubts();
+    if (sources.every((source) => source.diagnosis === diagnosis)) await sayDoubts(doubts);
+    else {
+      const { name } = sources.find((source) => source.input === input)!;
+      for (const doubt of await doubts.catch(() => [])) {
+        const isOfSome =
+          (doubt.reason === 'absent' && doubt.path !== '$time') || doubt.reason === 'syntax';
+        if (total === 0 || !isOfSome) say(`${shownName(name)}: ${withFlagName(doubt)}`);
+      }
+    }
+    if (total !== flags.limit) reportFlaws(input);
   }
   return total;
 }
 
-/** Returns the number of rows from each. */
+/** A merge that was not asked for takes logs with no times too. */
+export function mergeOf(
+  sources: Merging[],
+  flags: Flags,
+  { context, quiet }: Partial<Manner>,
+  options?: MergeOptions,
+): Merged<unknown> {
+  const queries = sources.map(({ log, spec, diagnosis }) => {
+    const query = log.query({
+      ...spec,
+      ...columnsOf(flags),
+      limit: undefined,
+      diagnosis: quiet ? undefined : diagnosis,
+    });
+    return context ? query.withContext(context) : query;
+  });
+  const { reverse, limit, late: lateMs } = flags;
+  return merge(queries, {
+    reverse,
+    limit,
+    lateMs,
+    untimed: flags.merge ? 'refuse' : 'oldest',
+    onLate: () => {},
+    ...options,
+  });
+}
+
+/** Returns the number of matches. */
 export async function printInOrder(
-  nameOf: (origin: Origin) => string,
-  selections: Merging[],
-  flags: SelectionFlags & MergeFlags,
-  output: Output,
-  { select, follow, quiet }: { select?: Select; follow?: boolean; quiet?: boolean },
-): Promise<number[]> {
-  const counts = selections.map(() => 0);
-  let [lateRows, latestMs] = [0, 0];
-  const onLate = ({ source, position, ms }: Origin & { ms: number }): void => {
+  sources: (Merging & { first?: number })[],
+  flags: Flags,
+  output: Pick<Output, 'rows' | 'flush'>,
+  manner: Manner,
+): Promise<number> {
+  const { labels, follow, quiet, nameOf = ({ source }) => sources[source]!.name } = manner;
+  const shown = (origin: Origin): string => withKnownNames(shownName(nameOf(origin)));
+  let [count, lateRows, latestMs] = [0, 0, 0];
+  const onLate = ({ ms, ...origin }: Origin & { ms: number }): void => {
     if (lateRows++ === 0 && !quiet)
       say(
-        `${shownName(nameOf({ source, position }))}: record ${position} is printed ${Math.ceil(ms)} ms out of order`,
+        `${shown(origin)}: ${flags.merge ? `record ${origin.position}` : 'a record'} is printed ${Math.ceil(ms)} ms out of order`,
       );
     latestMs = Math.max(latestMs, ms);
   };
-  const { timeField: by, reverse, limit, late: lateMs } = flags;
-  const queries = selections.map(({ log, spec, diagnosis }) =>
-    log.query({ ...spec, select, limit: undefined, diagnosis: quiet ? undefined : diagnosis }),
-  );
-  const merged = merge(queries, { by, reverse, limit, lateMs, onLate });
-  const labelOf = (source: number, position: number): Label => {
-    if (!flags.source) return { position, record: null };
-    const name = shownName(nameOf({ source, position }));
-    return flags.positions
-      ? { source: name, position, record: null }
-      : { source: name, record: null };
+  const labelOf = (source: number, position: number, match: boolean): Label => {
+    const name = shown({ source, position });
+    if (!labels.includes('position')) return { source: name, record: null };
+    position += sources[source]!.first ?? 0;
+    return labels.includes('match')
+      ? { source: name, position, match, record: null }
+      : { source: name, position, record: null };
   };
 
-  try {
-    for await (const rows of merged.encoded({ follow: follow ? {} : undefined })) {
-      const { sources, positions } = rows;
-      for (const source of sources) counts[source]!++;
-      const isLabelled = flags.source || flags.positions;
-      await output.rows(rows, isLabelled ? (k) => labelOf(sources[k]!, positions[k]!) : undefined);
-      if (follow) await output.flush();
-    }
-  } catch (error) {
-    const failure = error as Error;
-    failure.message = failure.message.replace(/ of query \d+/, '').replace('`by`', '--time-field');
-    throw failure;
+  for await (const rows of mergeOf(sources, flags, manner, { onLate }).encoded({
+    follow: follow ? {} : undefined,
+  })) {
+    const { sources: numbers, positions, matches } = rows;
+    for (const match of matches) count += match;
+    await output.rows(
+      rows,
+      labels.length > 0 ? (k) => labelOf(numbers[k]!, positions[k]!, matches[k] === 1) : undefined,
+    );
+    if (follow) await output.flush();
   }
-  const enough = Math.ceil((latestMs + (lateMs ?? 1000)) / 1000);
+  const enough = Math.ceil((latestMs + (flags.late ?? 1000)) / 1000);
   if (lateRows > 0 && !quiet)
     say(`${counted(lateRows, 'record')} came out of order; --late ${enough}s would wait for them`);
-  return counts;
+  return count;
 }

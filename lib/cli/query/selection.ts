@@ -52,7 +52,7 @@ function parseShard(text: string): [number, number] {
 export interface Selection {
   log: Records;
   first: number;
-  spec: Omit<QuerySpec, 'select' | 'missing'>;
+  spec: Omit<QuerySpec, 'select' | 'omit' | 'missing'>;
   /** For the one run whose answer is printed. */
   diagnosis: Diagnosis;
 }
@@ -62,6 +62,15 @@ export type Whole = Selection & { input: Log };
 /** All the inputs as one log. */
 export async function selectWhole(files: string[], flags: SelectionFlags): Promise<Whole> {
   return selectionOf(await openLog(files, flags), files, flags);
+}
+
+/** The logs that the inputs hold, each as its range of them all. */
+export function eachLogOf<S extends Pick<Selection, 'spec'> & { input: Log }>(
+  whole: S,
+): (S & { name: string })[] {
+  return whole.input
+    .logs()
+    .map(({ name, start, end }) => ({ ...whole, name, spec: { ...whole.spec, start, end } }));
 }
 
 /** A remote log gives a promise. */
@@ -80,13 +89,14 @@ export async function selectInPieces(
   files: string[],
   flags: SelectionFlags,
   use: (selection: Selection) => Promise<number>,
+  { readsTwice = false } = {},
 ): Promise<number> {
-  const seeks = (flags.shard ?? flags.start ?? flags.end) !== undefined;
+  const seeks = readsTwice || (flags.shard ?? flags.start ?? flags.end) !== undefined;
   const input = seeks ? { log: await openLog(files, flags) } : await openLogOrPipe(files, flags);
   if ('log' in input) {
     const selection = await selectionOf(input.log, files, flags);
     const matches = await use(selection);
-    await sayDoubts(selection.diagnosis.doubts(), flags.where, () => matches > 0);
+    await sayDoubts(selection.diagnosis.doubts());
     if (matches !== flags.limit) reportFlaws(input.log);
     return matches;
   }
@@ -117,7 +127,7 @@ export async function selectInPieces(
     if (matches === flags.limit) break;
   }
   if (matches !== flags.limit) await untilCut(() => take(splitter.end()));
-  if (spec) await sayDoubts(diagnosis.doubts(), flags.where, () => matches > 0);
+  if (spec) await sayDoubts(diagnosis.doubts());
   return matches;
 }
 

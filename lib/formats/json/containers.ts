@@ -72,6 +72,7 @@ export class ContainerConverter implements Converter {
     private readonly options: JsonOptions,
     private readonly sink: ItemSink,
     private readonly file: string,
+    private readonly isLive: boolean,
   ) {
     const { maxDepth, maxItemBytes = DEFAULT_ITEM_BYTES } = options;
     this.mostBytes = maxItemBytes;
@@ -183,7 +184,7 @@ export class ContainerConverter implements Converter {
   private pass(line: Buffer, problem: string): void {
     if (this.keptAsText !== undefined) {
       this.keptAsText++;
-      this.write(asText(line));
+      this.write({ ...(this.isLive && { time: new Date().toISOString() }), ...asText(line) });
     } else if (this.skipped++ < MOST_PROBLEMS) {
       this.problems.push(problem);
     }
@@ -192,7 +193,10 @@ export class ContainerConverter implements Converter {
   private requireFit(bytes: number): void {
     if (bytes <= this.mostBytes) return;
     const reason = `line ${this.lineNumber + 1}: the record's size exceeds the limit of ${this.mostBytes} (maxItemBytes)`;
-    throw new CborseekError('ERR_LIMIT', reason, { file: this.file || undefined });
+    throw new CborseekError('ERR_LIMIT', reason, {
+      file: this.file || undefined,
+      option: 'maxItemBytes',
+    });
   }
 
   private deliverAfter(convert: () => void): void {

@@ -24,7 +24,7 @@ export interface JsonOptions {
   document?: boolean;
   /** Goes on after a bad line, and counts it. */
   skipInvalid?: boolean;
-  /** Stores a bad line in its place, as the record `{ text }`. It prevails over `skipInvalid`. */
+  /** Stores a bad line in its place, as the record `{ text }`, or from a pipe as `{ time, text }`. It prevails over `skipInvalid`. */
   keepText?: boolean;
   /** Levels of arrays and objects in a record. 1,024 by default, and at most 2,048. */
   maxDepth?: number;
@@ -37,13 +37,14 @@ export class JsonConverter implements Converter {
   private badLines = 0;
   private readonly native: Native.JsonConverter;
 
-  /** `file` names the input in errors. */
+  /** `file` names the input in errors. If it `isLive`, a line that is kept as text gets the present time. */
   constructor(
     options: JsonOptions,
     private readonly sink: ItemSink,
     file = '',
+    isLive = false,
   ) {
-    this.native = core.createJsonConverter(jsonRequest(options, file), file);
+    this.native = core.createJsonConverter({ ...jsonRequest(options, file), isLive }, file);
   }
 
   get skipped(): number {
@@ -81,7 +82,7 @@ export class JsonConverter implements Converter {
   }
 }
 
-function jsonRequest(options: JsonOptions, file: string): Native.JsonRequest {
+function jsonRequest(options: JsonOptions, file: string): Omit<Native.JsonRequest, 'isLive'> {
   const { items, maxItemBytes = DEFAULT_ITEM_BYTES } = options;
   if (items !== undefined && typeof items !== 'string')
     throw invalidArgument('items', "a path such as '/features'", items);

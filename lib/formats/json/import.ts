@@ -22,7 +22,7 @@ import { JsonConverter, type JsonOptions } from './converter';
 import type { Converter, FeedOptions, ItemSink } from './feed';
 import { CborConverter } from './foreign-cbor';
 import { resolveInputs, type ImportInput, type Input } from './input';
-import { convertAll, type ImportResult } from './pass';
+import { convertAll, type CreateConverter, type ImportResult } from './pass';
 
 /** The writer's options, but for those on how JavaScript values are encoded. */
 export interface ImportOptions
@@ -65,12 +65,17 @@ export async function importJson(
     keepText: true,
     ...IMPORT_OPTIONS,
   });
-  return importWith(input, output, options, (sink, file) => converterFor(options, sink, file));
+  return importWith(input, output, options, (...input) => converterFor(options, ...input));
 }
 
-function converterFor(options: JsonOptions, sink: ItemSink, file: string): Converter {
+function converterFor(
+  options: JsonOptions,
+  sink: ItemSink,
+  file: string,
+  isPipe = false,
+): Converter {
   const from = oneOf('from', options.from ?? 'json', ['json', 'ndjson', 'docker', 'cri', 'cbor']);
-  if (from === 'json' || from === 'ndjson') return new JsonConverter(options, sink, file);
+  if (from === 'json' || from === 'ndjson') return new JsonConverter(options, sink, file, isPipe);
   for (const name of ['document', from === 'cbor' ? 'keepText' : 'items'] as const) {
     if (options[name] !== undefined && options[name] !== false)
       throw invalidArgument(name, `left out with from: '${from}'`, options[name]);
@@ -78,7 +83,9 @@ function converterFor(options: JsonOptions, sink: ItemSink, file: string): Conve
   flag('skipInvalid', options.skipInvalid);
   if (options.items !== undefined && typeof options.items !== 'string')
     throw invalidArgument('items', "a path such as '/rows'", options.items);
-  return new (from === 'cbor' ? CborConverter : ContainerConverter)(options, sink, file);
+  return from === 'cbor'
+    ? new CborConverter(options, sink, file)
+    : new ContainerConverter(options, sink, file, isPipe);
 }
 
 type Options = ImportOptions & Pick<JsonOptions, 'document' | 'skipInvalid' | 'from'>;
@@ -92,7 +99,7 @@ export async function importWith(
   source: ImportInput,
   output: FileName,
   options: Options,
-  createConverter: (sink: ItemSink, file: string) => Converter,
+  createConverter: CreateConverter,
 ): Promise<ImportResult> {
   const path = pathOf(output, 'output');
   const inputs = resolveInputs(source, options.from === 'cbor');

@@ -15,21 +15,28 @@ export interface ImportResult {
   keptAsText?: number;
 }
 
+/** @internal */
+export type CreateConverter = (sink: ItemSink, file: string, isPipe?: boolean) => Converter;
+
 /** @internal Each input has a converter of its own. `total` is their size, for progress. */
 export async function convertAll(
   inputs: Input[],
   total: number,
   options: FeedOptions & { skipInvalid?: boolean },
-  createConverter: (sink: ItemSink, file: string) => Converter,
+  createConverter: CreateConverter,
   sink: ItemSink,
 ): Promise<ImportResult> {
   const result: ImportResult = { records: 0, skipped: 0, problems: [] };
   let done = 0;
   for (const input of inputs) {
-    const converter = createConverter((items, count) => {
-      sink(items, count);
-      result.records += count;
-    }, input.name);
+    const converter = createConverter(
+      (items, count) => {
+        sink(items, count);
+        result.records += count;
+      },
+      input.name,
+      input.isPipe,
+    );
     const onProgress: FeedOptions['onProgress'] = ({ bytes }) =>
       options.onProgress?.({ bytes: done + bytes, total });
     const damage = await feed(input, converter, { ...options, onProgress }).catch(

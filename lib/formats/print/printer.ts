@@ -17,6 +17,7 @@ import { queryOf, type AnyQuery, type Query } from '../../query/query';
 import type { PrintSettings, Report } from '../../query/request';
 import { iterate, iterateAsync, type Expand } from '../../query/rounds';
 import { bytesOfRows, type EncodedRows } from '../../query/rows';
+import { lowerRules, READING_OPTIONS, type ReadingOptions } from '../../query/rules';
 import type { Run } from '../../query/run';
 import { NO_LIMIT, unheard, type Settings } from '../../query/spec';
 import { Cursor } from '../../read/cursor';
@@ -42,8 +43,8 @@ const MOST_OMITTED = 20;
 /** `'diag'` and `'cbor'` lose nothing. docs/reference/printing.md describes each. */
 export type PrintFormat = 'ndjson' | 'diag' | 'cbor' | 'csv' | 'table' | 'pretty' | 'raw';
 
-/** The limits are for {@link Printer.bytes}. A log keeps those that it was opened with. */
-export interface PrintOptions extends Limits, Pick<DecodeOptions, 'invalidUtf8'> {
+/** The limits are for {@link Printer.bytes}. A log keeps those that it was opened with. The reading options are for `'pretty'` and `'table'`, which show times in `timeZone`. */
+export interface PrintOptions extends Limits, Pick<DecodeOptions, 'invalidUtf8'>, ReadingOptions {
   /** `'ndjson'` by default. */
   format?: PrintFormat;
   /** For `'csv'` and `'table'`: paths, as a query's. By default, those of the records; see {@link Printer.rehearse}. For `'raw'`: the one of a query's rows. */
@@ -103,6 +104,7 @@ export class Printer {
       limit: true,
       invalidUtf8: true,
       ...LIMIT_OPTIONS,
+      ...READING_OPTIONS,
     });
     const { columns = [], bars, limit = NO_LIMIT } = options;
     const format = oneOf('format', options.format ?? 'ndjson', FORMATS);
@@ -122,6 +124,7 @@ export class Printer {
       escapeFormulas: flag('escapeFormulas', options.escapeFormulas, true),
       colors: flag('colors', options.colors),
       highlight: sought ? highlightOf(sought.pattern, sought.word) : '',
+      rules: lowerRules(options),
     };
     this.native = core.createPrinter(encode(this.settings));
     this.table = format === 'table' ? new Table(bars) : undefined;

@@ -1,6 +1,6 @@
 // A query's rows as batches of columns.
 import { invalidArgument } from '../../core/arguments';
-import { CborseekError } from '../../core/errors';
+import { CborseekError, settingOf } from '../../core/errors';
 import { checkOptionNames } from '../../core/option-names';
 import type { Bounds } from '../../sources/collection';
 import type { Parts } from '../../sources/part';
@@ -103,13 +103,22 @@ class Misfit extends CborseekError {
   constructor(
     readonly path: string,
     readonly position: number,
-    advice = '',
+    wider?: Schema,
   ) {
-    const what =
+    const [what, advice] =
       path === ''
-        ? 'is not a map with text for keys; `select` its columns'
-        : `has a field ${JSON.stringify(path)} that does not fit the columns' types${advice}`;
-    super('ERR_WRONG_TYPE', `the record at position ${position} ${what}`);
+        ? ['is not a map with text for keys', { option: 'select', remedy: '`select` its columns' }]
+        : [
+            `has a field ${JSON.stringify(path)} that does not fit the columns' types`,
+            wider === undefined
+              ? {}
+              : {
+                  option: 'schema',
+                  value: wider,
+                  remedy: `${settingOf('schema', wider)} would take it`,
+                },
+          ];
+    super('ERR_WRONG_TYPE', `the record at position ${position} ${what}`, advice);
   }
 }
 
@@ -170,9 +179,6 @@ export class Columns {
     const wider = Object.entries(schemaFor(observed)).filter(([name]) =>
       `${path}.`.startsWith(`${name}.`),
     );
-    const shown = JSON.stringify(Object.fromEntries(wider));
-    return wider.length > 0
-      ? new Misfit(path, position, `; schema: ${shown} would take it`)
-      : error;
+    return wider.length > 0 ? new Misfit(path, position, Object.fromEntries(wider)) : error;
   }
 }

@@ -8,7 +8,7 @@ const TIME_BYTES = 16;
 
 /** @internal The rows of one round, with their times. */
 export class Round {
-  /** Seconds, or NaN, and nanoseconds for each row. Its feed makes them those by which it is merged. */
+  /** Seconds, or NaN, and nanoseconds for each row. Both are NaN for `{}`. Its feed makes them those by which it is merged. */
   readonly times: Float64Array;
   private readonly decoder: RowDecoder;
   /** The rows from `first` on, decoded ahead. */
@@ -16,7 +16,7 @@ export class Round {
   private first = 0;
 
   constructor(
-    readonly rows: EncodedRows,
+    readonly rows: EncodedRows & { matches?: Uint8Array },
     readonly run: Run,
   ) {
     const { bytes, ends } = rows;
@@ -27,6 +27,17 @@ export class Round {
       this.times[2 * index + 1] = view.getFloat64(at + 8, true);
     }
     this.decoder = new RowDecoder(rows, run.handle, TIME_BYTES);
+  }
+
+  /** Gives each row with no time that of the next row that has one. Returns the first time, as an index of `times`. */
+  fillBackwards(): number | undefined {
+    const { times } = this;
+    let next: number | undefined;
+    for (let at = times.length - 2; at >= 0; at -= 2) {
+      if (!Number.isNaN(times[at])) next = at;
+      else if (next !== undefined) times.copyWithin(at, next, next + 2);
+    }
+    return next;
   }
 
   bytesAt(index: number): Uint8Array {
@@ -89,8 +100,17 @@ export function compare(a: Moment, b: Moment): number {
 
 /** A banner or a stack trace has no time, but a log whose first rows all lack one was given the wrong field. */
 const MOST_UNTIMED = 10_000;
+/** In seconds since 1970, and before any `Date`. */
+const OLDEST = -1e14;
 
-/** @internal One query's rows, with their times. A row that has none takes that of the row before it. */
+/** @internal */
+export interface FeedOptions {
+  reverse: boolean;
+  lateMs: number;
+  untimed: 'refuse' | 'oldest';
+}
+
+/** @internal One query's rows, with their times. A row that has none takes that of the row before it in its log. */
 export class Feed {
   /** No row that is still to come should be before this. */
   readonly horizon: Moment;
@@ -101,6 +121,12 @@ export class Feed {
   private round: Round | undefined;
   private index = 0;
   private count = 0;
+  private readonly sign: 1 | -1;
+  /** Rounds that were read in search of the first time. */
+  private readonly ahead: Round[] = [];
+  private hasTime = false;
+  /** The rows with no time, other than those of erased records. */
+  private untimed = 0;
   /** The time of the last row, and the rows that it was added to. */
   private readonly last: Moment;
   private held: Held | undefined;
@@ -110,10 +136,10 @@ export class Feed {
   constructor(
     private readonly source: number,
     private readonly rounds: AsyncIterator<Round | typeof CAUGHT_UP, void>,
-    private readonly paths: readonly string[],
-    private readonly sign: 1 | -1,
-    private readonly lateMs: number,
+    private readonly path: string,
+    private readonly options: FeedOptions,
   ) {
+    this.sign = options.reverse ? -1 : 1;
     this.last = { seconds: -Infinity, nanos: 0, source };
     this.horizon = { ...this.last };
   }
@@ -140,10 +166,14 @@ export class Feed {
   /** Waits for more rows, unless it is to wait for records. */
   async refill(): Promise<void> {
     if (this.failure) throw this.failure.cause;
-    const { done, value } = await this.rounds.next();
+    if (this.sign === -1 && this.last.seconds === -Infinity) await this.findLatestTime();
+    const { done, value } =
+      this.ahead.length > 0
+        ? { done: false as const, value: this.ahead.shift()! }
+        : await this.rounds.next();
     if (done) {
       this.state = 'ended';
-      if (this.count > 0) this.requireTime();
+      if (this.untimed > 0) this.requireTime();
     } else if (value === CAUGHT_UP) {
       this.state = 'idle';
       void this.refill()
@@ -154,6 +184,7 @@ export class Feed {
         .then(() => this.state !== 'idle' && this.onWake?.());
     } else {
       if (this.state === 'idle') this.seenAt = performance.now();
+      if (this.sign === -1) value.fillBackwards();
       [this.round, this.index, this.state] = [value, 0, 'reading'];
     }
   }
@@ -162,19 +193,36 @@ export class Feed {
     await this.rounds.return?.().catch(() => undefined);
   }
 
+  /** In reverse, the rows that end a log with no time must wait for that of an earlier row. */
+  private async findLatestTime(): Promise<void> {
+    const { last, horizon } = this;
+    for (let rows = 0; rows <= MOST_UNTIMED;) {
+      const { value: round } = await this.rounds.next();
+      if (!(round instanceof Round)) break;
+      this.ahead.push(round);
+      rows += round.rows.ends.length;
+      const at = round.fillBackwards();
+      if (at === undefined) continue;
+      [last.seconds, last.nanos] = [-round.times[at]!, -round.times[at + 1]!];
+      return;
+    }
+    last.seconds = horizon.seconds = -OLDEST;
+  }
+
   /** Returns whether the row is not before the last one. */
   private noteTime(times: Float64Array, at: number): boolean {
     const { last, horizon, sign } = this;
     if (Number.isNaN(times[at])) {
-      if (this.count === MOST_UNTIMED) this.requireTime();
+      if (!Number.isNaN(times[at + 1]) && ++this.untimed > MOST_UNTIMED) this.requireTime();
       return true;
     }
+    this.hasTime = true;
     const [seconds, nanos] = [sign * times[at]!, sign * times[at + 1]!];
     const isInOrder = seconds === last.seconds ? nanos >= last.nanos : seconds > last.seconds;
     last.seconds = seconds;
     last.nanos = nanos;
 
-    const earlier = nanos - this.lateMs * 1e6;
+    const earlier = nanos - this.options.lateMs * 1e6;
     const carry = sign * Math.floor((sign * earlier) / 1e9);
     const gain = seconds + carry - horizon.seconds || earlier - carry * 1e9 - horizon.nanos;
     if (gain > 0) {
@@ -185,8 +233,16 @@ export class Feed {
   }
 
   private requireTime(): void {
-    if (this.last.seconds !== -Infinity) return;
-    const reason = `the rows of query ${this.source} have no time at ${this.paths.join(' or ')}; name the field with \`by\`, or give \`timeZone\``;
-    throw new CborseekError('ERR_PATH_ABSENT', reason, { file: this.round?.run.handle?.file });
+    if (this.hasTime || this.options.untimed === 'oldest') return;
+    const option = this.path === '$time' ? 'timeField' : 'by';
+    throw new CborseekError(
+      'ERR_PATH_ABSENT',
+      `the rows have no time${option === 'by' ? ` at ${this.path}` : ''}`,
+      {
+        file: this.round?.run.handle?.file,
+        option,
+        remedy: `name the field with \`${option}\`, or the zone of times that have none`,
+      },
+    );
   }
 }

@@ -1,15 +1,15 @@
 import { Raw } from '../../codec/values';
-import { flag, integerIn, invalidArgument } from '../../core/arguments';
+import { flag, integerIn, invalidArgument, oneOf, refuse } from '../../core/arguments';
 import { heap } from '../../core/addon';
 import { unpooled } from '../../core/bytes';
 import { checkOptionNames } from '../../core/option-names';
+import { Context, type EncodedContext } from '../context';
 import { eachOf } from '../each';
 import { followRounds, type FollowQueryOptions } from '../following';
 import { pathOf } from '../operands';
 import { BATCH_ROWS, Query, type AnyQuery } from '../query';
 import { iterateAsync, type Expand } from '../rounds';
-import type { EncodedRows } from '../rows';
-import { limitOf, type Settings } from '../spec';
+import { limitOf, NO_LIMIT, unheard, type Settings } from '../spec';
 import { compare, Feed, Round, type Held } from './feed';
 import { Feeds } from './feeds';
 import { Heap } from './heap';
@@ -22,15 +22,17 @@ export interface Origin {
 }
 
 /** A batch of {@link Merged.encoded}. */
-export interface MergedEncodedRows extends EncodedRows {
+export interface MergedEncodedRows extends EncodedContext {
   /** The index of each row's query. */
   readonly sources: Uint32Array;
 }
 
 /** For {@link merge}. */
 export interface MergeOptions {
-  /** The path of the time, or one for each query. By default, the first of `ts`, `time`, `timestamp` and `@timestamp` that a record has. */
+  /** The path of the time, or one for each query. `$time` by default. */
   by?: string | readonly string[];
+  /** What becomes of a query whose rows have no time: `ERR_PATH_ABSENT` by default, or with `'oldest'` its rows count as older than all others. */
+  untimed?: 'refuse' | 'oldest';
   /** The newest first. */
   reverse?: boolean;
   limit?: number;
@@ -51,9 +53,9 @@ export type MergedRow<Row, Options> = Options extends { withSource: true }
     ? Raw
     : Row;
 
-type RowOf<Q> = Q extends AsyncIterable<infer Row> ? Row : never;
+type RowOf<Q> =
+  Q extends Context<infer Row> ? Row : Q extends AsyncIterable<infer Row> ? Row : never;
 
-const TIME_PATHS = ['ts', 'time', 'timestamp', '@timestamp'];
 /** Past this many rows within `lateMs`, the earliest is given without waiting. */
 const MOST_HELD = 1_000_000;
 /** Each row that is out of order takes some of the heap while it is held, which is weighed at these steps. */
@@ -63,8 +65,8 @@ const [WEIGHED_STEP, HELD_BYTES] = [2 ** 14, 256];
 export class Merged<Row> implements AsyncIterable<Row> {
   /** @internal */
   constructor(
-    private readonly queries: readonly Query[],
-    private readonly paths: readonly (readonly string[])[],
+    private readonly queries: readonly (Query | Context<unknown>)[],
+    private readonly paths: readonly string[],
     private readonly options: Required<Omit<MergeOptions, 'by'>>,
   ) {}
 
@@ -93,10 +95,16 @@ export class Merged<Row> implements AsyncIterable<Row> {
   ): AsyncGenerator<T[], void> {
     const { lateMs, onLate } = this.options;
     let { limit } = this.options;
+    const hasContext = this.queries.some((query) => query instanceof Context);
+    if (hasContext && follow) refuse('a query with context cannot be followed');
+    const limits = hasContext && limit !== NO_LIMIT ? await this.matchesWithinLimit() : undefined;
+    if (limits) limit = NO_LIMIT;
     const stop = new AbortController();
     const signal = AbortSignal.any([stop.signal, ...(follow?.signal ? [follow.signal] : [])]);
     const feeds = new Feeds(
-      this.queries.map((_, source) => this.feedOf(source, follow && { ...follow, signal })),
+      this.queries.map((_, source) =>
+        this.feedOf(source, follow && { ...follow, signal }, limits?.[source]),
+      ),
     );
     const held = new Heap<Held>((a, b) => (compare(a, b) || a.number - b.number) < 0);
     let heldRows = 0;
@@ -150,17 +158,37 @@ export class Merged<Row> implements AsyncIterable<Row> {
     }
   }
 
-  private feedOf(source: number, follow: FollowQueryOptions | undefined): Feed {
-    const { records, settings: own } = this.queries[source]!;
-    const { reverse, lateMs } = this.options;
-    const paths = this.paths[source]!;
-    const output = { name: 'rows', timePaths: paths } as const;
-    const settings: Settings = { ...own, range: { ...own.range, reverse }, output };
+  /** How many of each query's matches are within the limit, which counts no context. */
+  private async matchesWithinLimit(): Promise<number[]> {
+    const queries = this.queries.map(
+      ({ records, settings }) => new Query(records, { ...unheard(settings), columns: [] }),
+    );
+    const counts = queries.map(() => 0);
+    const matches = new Merged(queries, this.paths, { ...this.options, onLate: () => {} });
+    for await (const { sources } of matches.encoded())
+      for (const source of sources) counts[source]!++;
+    return counts;
+  }
+
+  private feedOf(source: number, follow: FollowQueryOptions | undefined, limit?: number): Feed {
+    const query = this.queries[source]!;
+    const { records, settings: own } = query;
+    const { reverse } = this.options;
+    const timePath = this.paths[source]!;
+    const settings: Settings = {
+      ...own,
+      range: { ...own.range, reverse },
+      limit: limit ?? own.limit,
+      output: { name: 'rows', timePath },
+    };
     const whole: Expand<Round> = (rows, run) => [new Round(rows, run)];
-    const rounds = follow
-      ? followRounds(records, settings, whole, { ...follow, keepsBytes: true })
-      : iterateAsync(records, settings, whole, { keepsBytes: true });
-    return new Feed(source, rounds, paths, reverse ? -1 : 1, lateMs);
+    const rounds =
+      query instanceof Context
+        ? query.rounds(settings, whole)
+        : follow
+          ? followRounds(records, settings, whole, { ...follow, keepsBytes: true })
+          : iterateAsync(records, settings, whole, { keepsBytes: true });
+    return new Feed(source, rounds, timePath, this.options);
   }
 
   private rowOf(held: Held): Row {
@@ -179,10 +207,10 @@ function followOf(
   return options.follow;
 }
 
-type StoredRow = Origin & { bytes: Uint8Array };
+type StoredRow = Origin & { bytes: Uint8Array; match: number };
 
 function storedRowOf({ source, position, round, index }: Held): StoredRow {
-  return { source, position, bytes: round.bytesAt(index) };
+  return { source, position, bytes: round.bytesAt(index), match: round.rows.matches?.[index] ?? 1 };
 }
 
 async function* joinEach(
@@ -195,6 +223,7 @@ async function* joinEach(
       ends: new Float64Array(rows.map(({ bytes }) => (end += bytes.length))),
       positions: new Float64Array(rows.map(({ position }) => position)),
       sources: new Uint32Array(rows.map(({ source }) => source)),
+      matches: new Uint8Array(rows.map(({ match }) => match)),
     };
   }
 }
@@ -215,14 +244,18 @@ function warnOnce(): NonNullable<MergeOptions['onLate']> {
  * then by position. No row is dropped, and memory grows with those within `lateMs`.
  */
 export function merge<
-  const Queries extends readonly AnyQuery[],
+  const Queries extends readonly (AnyQuery | Context<unknown>)[],
   const Options extends MergeOptions = object,
 >(queries: Queries, options?: Options): Merged<MergedRow<RowOf<Queries[number]>, Options>> {
   const given: unknown = queries;
-  if (!Array.isArray(given) || !given.every((query): query is Query => query instanceof Query))
+  if (
+    !Array.isArray(given) ||
+    !given.every((query) => query instanceof Query || query instanceof Context)
+  )
     throw invalidArgument('queries', 'an array of what `query()` gives', queries);
   const names = {
     by: true,
+    untimed: true,
     reverse: true,
     limit: true,
     lateMs: true,
@@ -244,10 +277,11 @@ export function merge<
       "in the log's order; `merge` has its own `reverse`",
       queries,
     );
-  const paths = given.map((_, k) =>
-    by === undefined ? TIME_PATHS : [pathOf('by', typeof by === 'object' ? by[k] : by)],
-  );
+  if (reverse && given.some((query) => query instanceof Context))
+    throw invalidArgument('reverse', 'left out for a query with context', reverse);
+  const paths = given.map((_, k) => pathOf('by', typeof by === 'object' ? by[k] : (by ?? '$time')));
   return new Merged(given, paths, {
+    untimed: oneOf('untimed', options?.untimed ?? 'refuse', ['refuse', 'oldest']),
     reverse,
     limit: limitOf(options?.limit),
     lateMs: integerIn('lateMs', lateMs, 0, 2 ** 31 - 1),

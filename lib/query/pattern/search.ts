@@ -14,6 +14,8 @@ export type Search =
       ignoreCase?: boolean;
       /** Finds it only where no letter, digit or `_` stands next to it. */
       word?: boolean;
+      /** Also finds it in numbers, times, booleans and `null` as they are printed, and lets a colour code start a `word`. */
+      printed?: boolean;
     };
 
 /** @internal */
@@ -23,18 +25,20 @@ export interface Sought {
   number: bigint | undefined;
   pattern: RegExp;
   word: boolean;
+  printed: boolean;
 }
 
 /** @internal */
 export function soughtOf(name: string, search: unknown): Sought {
   const given = isPlainObject(search)
-    ? withKeys(name, search, ['text', 'ignoreCase', 'word'])
+    ? withKeys(name, search, ['text', 'ignoreCase', 'word', 'printed'])
     : { text: search };
   const { text } = given;
   const [ignoreCase, word] = [flag('ignoreCase', given.ignoreCase), flag('word', given.word)];
+  const printed = flag('printed', given.printed);
   if (types.isRegExp(text)) {
     const pattern = ignoreCase && !text.ignoreCase ? new RegExp(text, `${text.flags}i`) : text;
-    return { plain: undefined, number: undefined, pattern, word };
+    return { plain: undefined, number: undefined, pattern, word, printed };
   }
   if (typeof text !== 'string')
     throw invalidArgument(name, 'text, a RegExp or { text, ignoreCase, word }', search);
@@ -43,7 +47,20 @@ export function soughtOf(name: string, search: unknown): Sought {
     number: /^(0|-?[1-9]\d{0,39})$/.test(text) ? BigInt(text) : undefined,
     pattern: new RegExp(text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'), ignoreCase ? 'iu' : 'u'),
     word,
+    printed,
   };
+}
+
+/** All that can stand in a printed number, and in a printed time. */
+const PART_OF_NUMERAL = /^(?:-?\d*\.?\d*(?:e(?:[+-]\d*)?)?|[+-]\d*|[\d-]*t?[\d:]*\.?\d*z?)$/i;
+const PRINTED_WORDS = ['true', 'false', 'null', 'nan', '-infinity'];
+
+/** @internal Whether a match, which holds one of these needles, could lie in a value that is not text. */
+export function mayBePrinted(needles: readonly string[]): boolean {
+  const fits = (needle: string): boolean =>
+    (needle.length > 40 ? /^-?\d+$/ : PART_OF_NUMERAL).test(needle) ||
+    PRINTED_WORDS.some((word) => word.includes(needle.toLowerCase()));
+  return needles.length === 0 || needles.some(fits);
 }
 
 /** @internal */

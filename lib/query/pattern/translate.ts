@@ -150,9 +150,25 @@ class Translator {
   }
 }
 
-function asWord(translator: Translator, source: string, inWord = IN_WORD): string {
+/** @internal A `'shown word'` may also follow a code that sets one of a terminal's 16 colours, or a style. */
+export type Edges = 'word' | 'shown word';
+
+/** What such a code ends with, before its `m`. */
+const COLOUR_CODES = [
+  '',
+  '0',
+  '1',
+  '2',
+  '22',
+  '39',
+  ...[...'01234567'].flatMap((k) => [`3${k}`, `9${k}`]),
+];
+
+function asWord(translator: Translator, source: string, edges: Edges, inWord = IN_WORD): string {
   const edge = translator.anyBut(inWord);
-  return `(?:\\A|${edge})${source}(?:${edge}|\\z)`;
+  const colour =
+    edges === 'word' ? '' : String.raw`|\x1b\[(?:[0-9]*;)*(?:${COLOUR_CODES.join('|')})m`;
+  return `(?:\\A|${edge}${colour})${source}(?:${edge}|\\z)`;
 }
 
 /** @internal native/query/pattern.hpp describes it. */
@@ -165,18 +181,20 @@ export interface LoweredPattern {
   phrases: readonly string[];
 }
 
-/** @internal A pattern's part of a request. As a `word`, it matches only between characters that are in none. */
-export function lowerPattern(pattern: RegExp, word = false): LoweredPattern {
+/** @internal A pattern's part of a request. With `edges`, it matches only between characters that are in no word. */
+export function lowerPattern(pattern: RegExp, edges?: Edges): LoweredPattern {
   const translator = new Translator(pattern, true);
   const whole = translator.whole();
-  const literals = word ? inTurn([WORD_EDGE, whole.literals, WORD_EDGE]) : whole.literals;
+  const literals = edges ? inTurn([WORD_EDGE, whole.literals, WORD_EDGE]) : whole.literals;
   // RE2 would also try it from the middle of a character, or of a fenced line end.
   const stepping =
     translator.asserts || translator.fencesLines ? `\\A${translator.anyBut('')}*?` : '';
   const start = pattern.sticky ? '\\A' : stepping;
   const body = `(?:${whole.source})`;
-  const source = start + (word ? asWord(translator, body, '\\w') : body);
-  const wideSource = word ? start + asWord(translator, body) : '';
+  const source = start + (edges ? asWord(translator, body, edges, '\\w') : body);
+  const wideSource = edges ? start + asWord(translator, body, edges) : '';
+  // To a filter of words, a colour code is part of the word after it.
+  const prefixes = edges === 'shown word' ? ['', ...COLOUR_CODES.map((code) => `${code}m`)] : [''];
   const { spellings, foldsCase } = translator;
   return {
     source,
@@ -184,7 +202,7 @@ export function lowerPattern(pattern: RegExp, word = false): LoweredPattern {
     spellings,
     foldsCase,
     needles: needlesOf(literals),
-    phrases: phrasesOf(literals),
+    phrases: phrasesOf(literals).flatMap((phrase) => prefixes.map((prefix) => prefix + phrase)),
   };
 }
 
@@ -192,5 +210,5 @@ export function lowerPattern(pattern: RegExp, word = false): LoweredPattern {
 export function highlightOf(pattern: RegExp, word: boolean): string {
   const translator = new Translator(pattern, false);
   const source = `(${translator.whole().source})`;
-  return word ? asWord(translator, source) : source;
+  return word ? asWord(translator, source, 'shown word') : source;
 }

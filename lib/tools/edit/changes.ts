@@ -1,7 +1,8 @@
 import { isPlainObject } from '../../codec/shapes';
-import { invalidArgument } from '../../core/arguments';
+import { invalidArgument, refuse } from '../../core/arguments';
 import { CborseekError } from '../../core/errors';
 import { pathOf, withKeys } from '../../query/operands';
+import { roleOf } from '../../query/rules';
 import { encodeValue, type ValueOptions } from './options';
 
 /** What `update` does to each match. No path may be another, or lie within it. */
@@ -38,7 +39,13 @@ export function lowerChanges(changes: Changes, options: ValueOptions): Native.Fi
   ];
   if (edits.length === 0)
     throw invalidArgument('an update', 'at least one of $set, $unset and $rename', changes);
-  refuseOverlaps(edits.flatMap((edit) => ('to' in edit ? [edit.path, edit.to] : [edit.path])));
+  const paths = edits.flatMap((edit) => ('to' in edit ? [edit.path, edit.to] : [edit.path]));
+  const special = paths.find(roleOf);
+  if (special !== undefined)
+    refuse(`an update cannot change ${special}, which has another name in each log`, {
+      remedy: `name the field, or write /${special} for a key of that name`,
+    });
+  refuseOverlaps(paths);
   return edits;
 }
 

@@ -4,8 +4,8 @@ import type { Limits } from '../../codec/options';
 import { refuse } from '../../core/arguments';
 import { CborseekError } from '../../core/errors';
 import { filesOfLogs } from '../../logs/inputs';
+import { diagnose } from '../../query/diagnose';
 import type { Doubt } from '../../query/doubts';
-import { Query } from '../../query/query';
 import type { Settings } from '../../query/spec';
 import type { Filter } from '../../query/where';
 import { openDataset } from '../../read/dataset/dataset';
@@ -14,7 +14,11 @@ import { openDataset } from '../../read/dataset/dataset';
 export function refuseMatchingAll({ matchesAll, seeksEmptyText }: Filter): void {
   if (!matchesAll && !seeksEmptyText) return;
   const slip = matchesAll ? 'is true of any record' : 'looks for empty text';
-  refuse(`the filter ${slip}; to change every record, say \`all: true\` (--all)`);
+  refuse(`the filter ${slip}`, {
+    option: 'all',
+    value: true,
+    remedy: 'to change every record, say `all: true`',
+  });
 }
 
 /** @internal What `diagnose` says against the filter, of the files that can be read. */
@@ -28,7 +32,7 @@ export async function doubtsAboutFilter(
   for (let files = filesOfLogs([log]); ;) {
     const records = openDataset(files, { maxDepth });
     try {
-      return await new Query(records, settings).diagnose();
+      return await diagnose(records, settings, true);
     } catch (error) {
       // The change itself reports a damaged file, after it has done what it can.
       const others = files.filter((file) => file !== (error as CborseekError).file);
@@ -43,6 +47,11 @@ export async function doubtsAboutFilter(
 /** @internal */
 export function refuseDoubted(log: string, doubts: readonly Doubt[]): void {
   if (doubts.length === 0) return;
-  const reason = `nothing was changed, since ${doubts.map(({ message }) => message).join('. Also, ')}. If the filter is right, give \`ignoreDoubts\``;
-  throw new CborseekError('ERR_INVALID_ARGUMENT', reason, { file: log });
+  const reason = `nothing was changed, since ${doubts.map(({ message }) => message).join('. Also, ')}`;
+  const details = {
+    file: log,
+    option: 'ignoreDoubts',
+    remedy: 'if the filter is right, give `ignoreDoubts`',
+  };
+  throw new CborseekError('ERR_INVALID_ARGUMENT', reason, details, { cause: doubts });
 }

@@ -9,8 +9,8 @@ import { isRotated } from '../../logs/folder';
 import { parseSegmentPath } from '../../logs/names';
 import type { Doubt } from '../../query/doubts';
 import { encodeRequest } from '../../query/request';
-import { settingsOf } from '../../query/spec';
-import type { TimeOptions } from '../../query/times';
+import { READING_OPTIONS, readingOptionsOf } from '../../query/rules';
+import { settingsOf, windowOf, withinWindow, type FilterOptions } from '../../query/spec';
 import type { Where } from '../../query/where-types';
 import {
   COMPRESSION_OPTIONS,
@@ -23,14 +23,17 @@ import { IncompleteError, type Revised } from './incomplete';
 import { VALUE_OPTIONS, type ValueOptions } from './options';
 import { Reviser } from './reviser';
 
-/** For {@link update}. `level` and `frameSize` are for compressed files, which do not record their own. */
-export interface UpdateOptions extends ValueOptions, TimeOptions, CompressionOptions, TaskOptions {
+/** For {@link update}. `level` and `frameSize` are for compressed files, which do not record their own. With `timeField`, `since` and `until` go by that field alone. */
+export interface UpdateOptions
+  extends ValueOptions, Omit<FilterOptions, 'where'>, CompressionOptions, TaskOptions {
   /** Only counts. */
   dryRun?: boolean;
   /** Allows a filter that is true of any record, or one that looks for empty text. */
   all?: boolean;
   /** Allows a filter that `diagnose` doubts, such as one on a field that no record has. */
   ignoreDoubts?: boolean;
+  /** Called for each doubt that does not stop the change, such as that about records with no time. */
+  onDoubt?: (doubt: Doubt) => void;
 }
 
 /** For {@link erase}. */
@@ -43,8 +46,10 @@ const UPDATE_OPTIONS: OptionNames<UpdateOptions> = {
   dryRun: true,
   all: true,
   ignoreDoubts: true,
-  timeUnit: true,
-  timeZone: true,
+  onDoubt: true,
+  since: true,
+  until: true,
+  ...READING_OPTIONS,
   ...VALUE_OPTIONS,
   ...COMPRESSION_OPTIONS,
   ...TASK_OPTIONS,
@@ -99,9 +104,23 @@ async function revise(
   options: UpdateOptions,
   isMeant: (doubt: Doubt) => boolean = () => false,
 ): Promise<Revised> {
-  const { timeUnit, timeZone, signal, onProgress } = options;
+  const { timeField, signal, onProgress, onDoubt } = options;
   if (where === undefined) throw invalidArgument('where', 'an object of conditions', where);
-  const settings = settingsOf({ where, select: [], timeUnit, timeZone, signal, onProgress });
+  if (onDoubt !== undefined && typeof onDoubt !== 'function')
+    throw invalidArgument('onDoubt', 'a function', onDoubt);
+  // A record that has no `expires` must not be erased for the time of its writing.
+  const within = withinWindow(
+    where,
+    windowOf(options),
+    timeField === undefined ? '$time' : `$time:${timeField}`,
+  );
+  const settings = settingsOf({
+    ...readingOptionsOf(options),
+    where: within,
+    select: [],
+    signal,
+    onProgress,
+  });
   if (!flag('all', options.all)) refuseMatchingAll(settings.filter);
   compressionSettings(options);
   const limits = decodeSettings(options);
@@ -118,13 +137,17 @@ async function revise(
   const doubts = ignoresDoubts
     ? []
     : (await doubtsAboutFilter(log, settings, options)).filter((doubt) => !isMeant(doubt));
+  refuseDoubted(
+    log,
+    doubts.filter(({ reason }) => reason === 'syntax'),
+  );
+  const grave = doubts.filter(({ reason }) => reason !== 'no time');
   // An update can be refused for any one record, and must then have changed no other segment.
-  const triesFirst = doubts.length > 0 || (action === Native.Revising.Update && isRotated(log));
-  if (dryRun || triesFirst) {
-    const foreseen = await run(true);
-    if (foreseen.changed > 0) refuseDoubted(log, doubts);
-    if (dryRun) return foreseen;
-  }
+  const triesFirst = grave.length > 0 || (action === Native.Revising.Update && isRotated(log));
+  const foreseen = dryRun || triesFirst ? await run(true) : undefined;
+  if (foreseen && foreseen.changed > 0) refuseDoubted(log, grave);
+  for (const doubt of doubts) onDoubt?.(doubt);
+  if (dryRun) return foreseen!;
   const result = await run(false);
   if (result.left.length > 0) throw new IncompleteError(log, result);
   return result;

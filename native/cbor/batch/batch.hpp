@@ -82,6 +82,11 @@ class Batch {
     resolver_->enter(home.item.value_or(records_[row].offset));
     return placeAt(records_[row].offset);
   }
+  // Whether a record is `{}`, as an erased one is.
+  bool isEmptyMap(Row row) {
+    const Value record = resolver_->resolve(enter(row));
+    return record.isDefinite(Kind::Map) && record.argument == 0;
+  }
   Place placeAt(uint64_t offset) const {
     return {offset, home.sample.rowKeys, home.sample.cellTag};
   }

@@ -6,9 +6,9 @@
 namespace cborseek {
 
 // The value of one field in one record, if it is a common scalar. Anything else is `Other`, and is
-// left to the general reader.
+// left to the general reader. Only `$time` gives a `Time`.
 struct Cell {
-  enum class Type : uint8_t { Missing, Null, Boolean, Integer, Float, Text, Other };
+  enum class Type : uint8_t { Missing, Null, Boolean, Integer, Float, Text, Time, Other };
 
   // So many bytes can be read past the end of a cell's text, which spares short text a loop.
   static constexpr size_t kSlack = 32;
@@ -41,6 +41,16 @@ struct Cell {
                                           : Cell{Type::Boolean, 0, head.argument - simple::kFalse};
   }
 
+  // For what `sureMeaningOf` gives for a time or a level.
+  static Cell ofMeaning(const Scalar& meaning) {
+    return meaning.type == Scalar::Type::Text ? ofText(meaning.bytes.data(), meaning.bytes.size())
+                                              : ofTime(meaning.instant);
+  }
+  static Cell ofTime(Instant time) {
+    return {Type::Time, time.nanos, static_cast<uint64_t>(time.seconds)};
+  }
+
+  Instant time() const { return {integer(), size}; }
   int64_t integer() const { return static_cast<int64_t>(bits); }
   double real() const { return std::bit_cast<double>(bits); }
   ByteView text() const { return {std::bit_cast<const uint8_t*>(bits), size}; }
@@ -60,8 +70,9 @@ struct Cell {
     if (type == Type::Integer) return use(Scalar::signedInteger(integer()));
     if (type == Type::Float) return use(Scalar::floating(real()));
     if (type == Type::Text) return use(Scalar::text(text()));
-    return use(type == Type::Null ? Scalar()
-                                  : Scalar{.type = Scalar::Type::Boolean, .magnitude = bits});
+    return use(type == Type::Time   ? Scalar::time(time())
+               : type == Type::Null ? Scalar()
+                                    : Scalar{.type = Scalar::Type::Boolean, .magnitude = bits});
   }
 
   // For a short array in the window that the cell was read from: whether `judge(Cell)` is true of
@@ -87,8 +98,8 @@ struct Cell {
   }
 
   Type type = Type::Missing;
-  // The bytes of text, or those that a float is stored in. For a short array: 1 more than its
-  // length, and `bits` is then where its elements start.
+  // The bytes of text, those that a float is stored in, or the nanoseconds of a time. For a short
+  // array: 1 more than its length, and `bits` is then where its elements start.
   uint32_t size = 0;
   uint64_t bits = 0;
 

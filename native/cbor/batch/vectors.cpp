@@ -9,13 +9,6 @@ void Vectors::fill() {
   cells_.resize(count * kBatchRows);
   const ByteView window = batch_.window().bytes;
 
-  // The rows whose layouts say where all the fields are.
-  struct Located {
-    const FieldReader::Answer* answers;
-    const uint16_t* starts;
-    size_t offset;
-    Row row;
-  };
   std::array<Located, kBatchRows> located;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   size_t known = 0;
   for (const Row row : rows()) {
@@ -23,7 +16,7 @@ void Vectors::fill() {
     const FieldReader::Study* study =
         record.fit != nullptr ? reader_.studyOf(record.offset, batch_.layouts(), *record.fit)
                               : nullptr;
-    if (study == nullptr || !study->isSettled) fillBySearch(row);
+    if (study == nullptr || !study->isSettled) fillBySearch(row, {0, count});
     else
       located[known++] = {study->answers.data(), record.fit->starts,
                           record.offset - batch_.window().begin, row};
@@ -31,9 +24,13 @@ void Vectors::fill() {
 
   // A field at a time, since its values are mostly of one type.
   for (size_t field = 0; field < count; ++field) {
+    if (const std::optional<Role> role = fields_.roleOf(field)) {
+      fillRole(field, *role, std::span(located).first(known));
+      continue;
+    }
     Cell* cells = &cells_[field * kBatchRows];
     for (const auto& [answers, starts, offset, row] : std::span(located).first(known)) {
-      const auto [kind, spot] = answers[field];
+      const auto [kind, spot, hint] = answers[field];
       cells[row] = kind == Kind::Found
                        ? Cell::of(window, offset + starts[spot.step] + spot.distance)
                        : Cell();
@@ -41,19 +38,42 @@ void Vectors::fill() {
   }
 }
 
-void Vectors::fillBySearch(Row row) {
+void Vectors::fillRole(size_t field, Role role, std::span<const Located> located) {
+  if (!roles_) roles_ = std::make_unique<RoleCells>(fields_.rules().times);
+  const ByteView window = batch_.window().bytes;
+  Cell* cells = &cells_[field * kBatchRows];
+  const auto fillWith = [&](auto meaningOf) {
+    for (const auto& [answers, starts, offset, row] : located) {
+      const auto [kind, spot, hint] = answers[field];
+      cells[row] =
+          kind == FieldReader::Answer::Kind::Missing
+              ? Cell()
+              : meaningOf(Cell::of(window, offset + starts[spot.step] + spot.distance), hint);
+      if (cells[row].type == Cell::Type::Other) [[unlikely]]
+        fillBySearch(row, {field, field + 1});
+    }
+  };
+  if (role == Role::Time)
+    fillWith([&](Cell cell, RoleHint hint) { return roles_->timeOf(cell, hint); });
+  else if (role == Role::Level)
+    fillWith([&](Cell cell, RoleHint hint) { return roles_->levelOf(cell, hint); });
+  else fillWith([](Cell cell, RoleHint /*hint*/) { return RoleCells::messageOf(cell); });
+}
+
+void Vectors::fillBySearch(Row row, Span fields) {
   const Window& window = batch_.window();
   const auto cellOf = [&](Found found) {
     if (found.places.empty()) return Cell();
+    if (found.meaning != nullptr) return Cell::ofMeaning(*found.meaning);
     if (found.spread || !found.places[0].isPlain()) return Cell{Cell::Type::Other};
     return Cell::of(window.bytes, found.places[0].offset - window.begin);
   };
-  size_t field = 0;
+  size_t field = fields.begin;
   try {
-    for (FieldReader& reader = open(row); field < fields_.size(); ++field)
+    for (FieldReader& reader = open(row); field < fields.end; ++field)
       cells_[field * kBatchRows + row] = cellOf(reader.find(field));
   } catch (const Error&) {
-    for (; field < fields_.size(); ++field) cells_[field * kBatchRows + row] = {Cell::Type::Other};
+    for (; field < fields.end; ++field) cells_[field * kBatchRows + row] = {Cell::Type::Other};
   }
 }
 

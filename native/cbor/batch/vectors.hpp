@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cbor/batch/batch.hpp"
-#include "cbor/batch/cell.hpp"
+#include "cbor/batch/role_cells.hpp"
 #include "cbor/value/fields.hpp"
 
 namespace cborseek {
@@ -18,7 +18,8 @@ class Vectors {
   const FieldSet& fields() const { return fields_; }
 
   // Fills the cells of the selected rows. It throws nothing for a bad record, whose cells are
-  // `Other`, so that only a reader who needs them meets the error.
+  // `Other`, so that only a reader who needs them meets the error. No other cell of `$time` or
+  // `$level` is `Other`.
   void fill();
 
   // By row.
@@ -46,12 +47,22 @@ class Vectors {
   }
 
  private:
-  void fillBySearch(Row row);
+  // A row whose layout says where all the fields are.
+  struct Located {
+    const FieldReader::Answer* answers;
+    const uint16_t* starts;
+    size_t offset;
+    Row row;
+  };
+
+  void fillRole(size_t field, Role role, std::span<const Located> located);
+  void fillBySearch(Row row, Span fields);
 
   Batch& batch_;
   const FieldSet& fields_;
   FieldReader reader_;
   std::vector<Cell> cells_;
+  std::unique_ptr<RoleCells> roles_;
 };
 
 }  // namespace cborseek

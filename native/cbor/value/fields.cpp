@@ -2,7 +2,6 @@
 
 #include "cbor/resolve/transcoder.hpp"
 #include "cbor/value/path.hpp"
-#include "cbor/wire/tags.hpp"
 
 namespace cborseek {
 
@@ -21,13 +20,25 @@ size_t WantedKeys::add(std::string_view spelling, bool named) {
 
 size_t FieldSet::add(std::string_view text) {
   if (const auto known = numbers_.find(text); known != numbers_.end()) return known->second;
+  Field field{std::string(text)};
+  if (const std::optional<RolePath> special = RolePath::parse(text)) {
+    field.role = special->role;
+    field.takesUsualNames = special->only.empty();
+    field.named = field.takesUsualNames ? rules_->fieldOf(special->role) : special->only;
+  }
+  addSteps(field, field.role ? field.named : text);
+  numbers_.emplace(text, fields_.size());
+  fields_.push_back(std::move(field));
+  return fields_.size() - 1;
+}
 
+void FieldSet::addSteps(Field& field, std::string_view text) {
   const Path path(text);
   if (path.size() > kMaxSegments) {
     throw Error(code::kLimit,
                 "a field's path has more than " + std::to_string(kMaxSegments) + " segments");
   }
-  Field field{std::string(text), std::vector<Step>(path.size()), {}};
+  field.steps.resize(path.size());
   for (size_t first = 0; first < path.size(); ++first) {
     Step& step = field.steps[first];
     const auto offer = [&](std::string_view spelling, bool named, size_t next) {
@@ -46,9 +57,6 @@ size_t FieldSet::add(std::string_view text) {
   }
   if (!field.rootChoices.empty() && field.rootChoices[0].next == path.size())
     field.wholeSlot = field.rootChoices[0].slot;
-  numbers_.emplace(text, fields_.size());
-  fields_.push_back(std::move(field));
-  return fields_.size() - 1;
 }
 
 FieldReader::FieldReader(const FieldSet& fields, std::span<const uint64_t> structuralTags)
@@ -111,12 +119,8 @@ const FieldReader::Study& FieldReader::conduct(const Layouts& layouts) {
   try {
     look(*resolver_, record_);
     for (size_t number = 0; number < fields_.size(); ++number) {
-      const Found found = search(fields_.fields_[number]);
-      if (std::ranges::any_of(entered_, isOpaque)) continue;
-      study.answers[number] =
-          found.places.empty()
-              ? Answer{Answer::Kind::Missing, {}}
-              : Answer{Answer::Kind::Found, fit_->spotOf(found.places[0].offset - record_.offset)};
+      const Answer answer = studyField(fields_.fields_[number]);
+      if (std::ranges::none_of(entered_, isOpaque)) study.answers[number] = answer;
     }
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a `find` that needs it meets it again.
   }
@@ -125,6 +129,60 @@ const FieldReader::Study& FieldReader::conduct(const Layouts& layouts) {
   // The search has spent some of the record's budget.
   resolver_->enter(resolver_->item());
   return studies_.note(layouts, *fit_, valid, std::move(study));
+}
+
+FieldReader::Answer FieldReader::studyField(const FieldSet::Field& field) {
+  const auto spotOf = [&](Place place) { return fit_->spotOf(place.offset - record_.offset); };
+  if (field.role) {
+    listCandidates(field);
+    if (roles_.candidates().empty()) return {Answer::Kind::Missing, {}};
+    const RoleFinder::Candidate& first = roles_.candidates().front();
+    return {Answer::Kind::Candidate, spotOf(first.place), first.hint};
+  }
+  const Found found = search(field);
+  if (found.places.empty()) return {Answer::Kind::Missing, {}};
+  return {Answer::Kind::Found, spotOf(found.places[0])};
+}
+
+void FieldReader::listCandidates(const FieldSet::Field& field) {
+  const Role role = field.role.value_or(Role::Time);
+  entered_.clear();
+  std::optional<RoleFinder::Candidate> named;
+  if (const Found found = field.named.empty() ? Found() : search(field);
+      !found.places.empty() && !found.spread)
+    named = {found.places[0], hintOfNamed(role, field.named)};
+  entered_.push_back(record_.offset);
+  const Value record = open(record_);
+  roles_.list(role, *resolver_, record.kind == Kind::Map ? &record : nullptr, named,
+              field.takesUsualNames, entered_);
+}
+
+Found FieldReader::searchRole(const FieldSet::Field& field) {
+  listCandidates(field);
+  const RoleFinder::Candidate* chosen =
+      roles_.choose(field.role.value_or(Role::Time), *resolver_, fields_.rules().times, meaning_);
+  if (chosen == nullptr) return {};
+  found_ = chosen->place;
+  return foundInRole(field);
+}
+
+bool FieldReader::takeCandidate(size_t number, Answer answer) {
+  found_ = {record_.offset + fit_->offsetOf(answer.spot)};
+  const std::optional<Scalar> meaning = sureMeaningOf(
+      fields_.roleOf(number).value_or(Role::Time),
+      readScalar(*resolver_, resolver_->resolve(found_)), answer.hint, fields_.rules().times);
+  meaning_ = meaning.value_or(Scalar());
+  return meaning.has_value();
+}
+
+std::optional<Place> FieldReader::findUnreadable(size_t number) {
+  if (answers_ != nullptr && answers_[number].kind == Answer::Kind::Missing) return {};
+  look(*resolver_, record_);
+  listCandidates(fields_.fields_[number]);
+  for (const RoleFinder::Candidate& candidate : roles_.candidates()) {
+    if (candidate.hint.trust != Trust::Vague) return candidate.place;
+  }
+  return {};
 }
 
 Found FieldReader::search(const FieldSet::Field& field) {

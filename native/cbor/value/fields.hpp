@@ -4,8 +4,9 @@
 #include <string>
 
 #include "cbor/resolve/children.hpp"
-#include "cbor/value/scalar.hpp"
+#include "cbor/value/roles.hpp"
 #include "cbor/wire/layout_memo.hpp"
+#include "cbor/wire/tags.hpp"
 
 namespace cborseek {
 
@@ -52,10 +53,27 @@ class FieldSet {
  public:
   static constexpr size_t kMaxSegments = 64;
 
+  FieldSet() = default;
+  // `rules` must outlive the set.
+  explicit FieldSet(const ValueRules& rules) : rules_(&rules) {}
+
   // Returns the field's number, which is the same for the same path. Throws for a bad path.
   size_t add(std::string_view path);
   size_t size() const { return fields_.size(); }
   const std::string& path(size_t field) const { return fields_[field].path; }
+  const ValueRules& rules() const { return *rules_; }
+  // Nothing for an ordinary path.
+  std::optional<Role> roleOf(size_t field) const { return fields_[field].role; }
+  // Whether its values are read from the stored ones, as instants and the names of levels are.
+  bool isDerived(size_t field) const {
+    return roleOf(field).value_or(Role::Message) != Role::Message;
+  }
+  // For a role: the path that is tried first, or an empty one.
+  const std::string& namedPath(size_t field) const { return fields_[field].named; }
+  // A value of a field as it sorts.
+  CBORSEEK_INLINE Scalar sortable(size_t field, const Scalar& value) const {
+    return rules_->sortable(value, roleOf(field));
+  }
 
  private:
   friend class FieldReader;
@@ -75,13 +93,20 @@ class FieldSet {
 
   struct Field {
     std::string path;
-    std::vector<Step> steps;
+    std::optional<Role> role{};
+    // For a role, the steps are those of this path.
+    std::string named{};
+    bool takesUsualNames = false;
+    std::vector<Step> steps{};
     // As the first step's, but with slots of `rootKeys_`.
-    std::vector<Choice> rootChoices;
+    std::vector<Choice> rootChoices{};
     // The slot of the top-level key that is all of the path, if it can be one key.
     size_t wholeSlot = WantedKeys::kNone;
   };
 
+  void addSteps(Field& field, std::string_view text);
+
+  const ValueRules* rules_ = &ValueRules::standard();
   std::vector<Field> fields_;
   std::map<std::string, size_t, std::less<>> numbers_;
   WantedKeys rootKeys_;
@@ -93,6 +118,8 @@ struct Found {
   std::span<const Place> places;
   // Whether the path went through the elements of an array. If not, there is at most one place.
   bool spread = false;
+  // For `$time` and `$level`: what the value at the place means, which stands for that value.
+  const Scalar* meaning = nullptr;
 };
 
 // Finds the fields of a set in one record after another. One per thread.
@@ -104,9 +131,11 @@ class FieldReader {
   // Where a field is in all records of a layout. It varies if the way there leads through a value
   // that the layout says nothing of.
   struct Answer {
-    enum class Kind : uint8_t { Found, Missing, Varies };
+    // A `Candidate` has the field's role if its value surely does. Otherwise it varies.
+    enum class Kind : uint8_t { Found, Missing, Candidate, Varies };
     Kind kind;
     Layouts::Spot spot;
+    RoleHint hint{};
   };
 
   // What a search by keys found in one record of a layout.
@@ -145,7 +174,7 @@ class FieldReader {
   }
 
   // Whether `find` costs nothing after `adopt`. It then gives what a cursor's path does.
-  bool isSettled(size_t number) const { return answers_[number].kind != Answer::Kind::Varies; }
+  bool isSettled(size_t number) const { return answers_[number].kind < Answer::Kind::Candidate; }
 
   Resolver& resolver() const { return *resolver_; }
   std::span<const uint64_t> structuralTags() const { return structuralTags_; }
@@ -159,19 +188,26 @@ class FieldReader {
     if (answers_ != nullptr) [[likely]] {
       const Answer answer = answers_[number];
       if (answer.kind == Answer::Kind::Found) [[likely]] {
-        found_.offset = record_.offset + fit_->offsetOf(answer.spot);
+        found_ = {record_.offset + fit_->offsetOf(answer.spot)};
         return {{&found_, 1}};
       }
       if (answer.kind == Answer::Kind::Missing) return {};
+      if (answer.kind == Answer::Kind::Candidate && takeCandidate(number, answer))
+        return foundInRole(fields_.fields_[number]);
       look(*resolver_, record_);
     }
     const FieldSet::Field& field = fields_.fields_[number];
+    if (field.role) [[unlikely]]
+      return searchRole(field);
     if (rootIsMap_ && field.wholeSlot != WantedKeys::kNone) [[likely]] {
       const Hit& whole = hits_[field.wholeSlot];
       if (whole.match != KeyMatch::None) return {{&whole.place, 1}};
     }
     return search(field);
   }
+
+  // For a role that `find` has not found: the value that has its name, and could not be read.
+  std::optional<Place> findUnreadable(size_t number);
 
   // The value at a place as queries see it: as a cursor does, but a set is an array.
   CBORSEEK_INLINE Value open(Place place) {
@@ -185,6 +221,7 @@ class FieldReader {
   // an array within it does not. It stops at the first that passes.
   template <class Test>
   CBORSEEK_APART bool some(Found found, Test test) {
+    if (found.meaning != nullptr) return test(*found.meaning);
     for (const Place& place : found.places) {
       const Value value = open(place);
       if (value.kind != Kind::Array || !spreadsArrays) {
@@ -250,8 +287,9 @@ class FieldReader {
   template <class Test>
   uint64_t searchWithin(Place place, const Test& test, bool onlyText) {
     const Value value = open(place);
+    // A date that is stored as text is found by that text.
     if (!value.isContainer() && (!onlyText || value.kind == Kind::Text) &&
-        test(readScalar(*resolver_, value)))
+        !value.isTag(tag::kDateText) && test(readScalar(*resolver_, value)))
       return kFound;
     if (value.end != 0 && value.head == place.offset) return value.end;
 
@@ -279,7 +317,14 @@ class FieldReader {
   const Study& conduct(const Layouts& layouts);
   Rest noteRoot(Resolver& resolver, Place record);
   bool noteKeys(Children& entries, const WantedKeys& keys, Hit* hits);
+  Answer studyField(const FieldSet::Field& field);
   Found search(const FieldSet::Field& field);
+  void listCandidates(const FieldSet::Field& field);
+  Found searchRole(const FieldSet::Field& field);
+  bool takeCandidate(size_t number, Answer answer);
+  Found foundInRole(const FieldSet::Field& field) const {
+    return {{&found_, 1}, false, field.role != Role::Message ? &meaning_ : nullptr};
+  }
   bool choose(const FieldSet::Field& field, std::span<const FieldSet::Choice> choices, size_t hits);
   bool descend(const FieldSet::Field& field, size_t segment, Place from);
   bool descendMap(const FieldSet::Field& field, size_t segment, const Value& map);
@@ -303,6 +348,8 @@ class FieldReader {
   // Null once the record's keys have been noted.
   const Answer* answers_ = nullptr;
   Place found_;
+  Scalar meaning_;
+  RoleFinder roles_;
 };
 
 }  // namespace cborseek

@@ -210,6 +210,7 @@ void appendScalar(Buffer& out, const Scalar& scalar) {
 }
 
 void appendAsStored(Buffer& out, const Scalar& scalar) {
+  if (scalar.type == Type::Other) return out.append(scalar.bytes);
   if (scalar.derived && scalar.type == Type::Bytes) appendHead(out, Kind::Tag, tag::kUuid);
   if (scalar.type != Type::Number || scalar.form == Form::Fraction) appendScalar(out, scalar);
   else if (scalar.form == Form::Float) appendDouble(out, scalar.real);

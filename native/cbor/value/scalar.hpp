@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 
 #include "cbor/resolve/resolver.hpp"
@@ -97,6 +98,12 @@ CBORSEEK_INLINE bool sameText(std::string_view left, std::string_view right) {
   return ((word(left, 0) ^ word(right, 0)) | (word(left, size - 4) ^ word(right, size - 4))) == 0;
 }
 
+// Only ASCII letters have two cases here.
+inline bool sameInAnyCase(std::string_view left, std::string_view right) {
+  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c | ' ') : c; };
+  return std::ranges::equal(left, right, {}, lower, lower);
+}
+
 // A total order: by type, then by value. Numbers compare exactly whatever their form, with NaN
 // first, but a float meets a decimal as it is printed. Text compares by its UTF-8 bytes. `Other`
 // values compare by `bytes`.
@@ -113,7 +120,8 @@ inline std::partial_ordering compare(const Scalar& left, const Scalar& right) {
 // are, so 1, 1.0 and the bignum 1 hash alike. Not for `Other`.
 void appendScalar(Buffer& out, const Scalar& scalar);
 
-// As `appendScalar`, but a float stays a float and an integer an integer.
+// As `appendScalar`, but a float stays a float and an integer an integer. The `bytes` of an `Other`
+// value must be its encoding.
 void appendAsStored(Buffer& out, const Scalar& scalar);
 
 Scalar readUncommonScalar(Resolver& resolver, const Value& value);

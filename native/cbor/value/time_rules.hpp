@@ -25,16 +25,37 @@ class TimeRules {
   TimeRules(std::optional<TimeUnit> unit, std::vector<Shift> zone)
       : unit_(unit), zone_(std::move(zone)) {}
 
-  // The one unit that puts a number between 1990 and 2200.
+  // The one unit that puts a number between 1990 and 2200, which makes it look like a time.
   CBORSEEK_INLINE static std::optional<TimeUnit> likelyUnitOf(double number) {
-    const unsigned band = bandOf(number);
-    return band % 2 == 1 ? std::optional(static_cast<TimeUnit>(band / 2)) : std::nullopt;
+    return unitOfBand(bandOf(number, kYear1990));
+  }
+  // The same from 1973 on, for a number that is known to be a time.
+  CBORSEEK_INLINE static std::optional<TimeUnit> unitBySize(double number) {
+    return unitOfBand(bandOf(number, kYear1973));
   }
   CBORSEEK_INLINE TimeUnit unitOf(double number) const {
-    return unit_ ? *unit_ : likelyUnitOf(number).value_or(TimeUnit::Millis);
+    return unit_ ? *unit_ : unitBySize(number).value_or(TimeUnit::Millis);
   }
   // Whether all numbers between these two count the same unit.
-  bool shareUnit(double least, double most) const { return unit_ || bandOf(least) == bandOf(most); }
+  bool shareUnit(double least, double most) const {
+    return unit_ || bandOf(least, kYear1973) == bandOf(most, kYear1973);
+  }
+  std::optional<TimeUnit> unit() const { return unit_; }
+  bool hasZone() const { return !zone_.empty(); }
+  static bool isEarly(Instant time) { return static_cast<double>(time.seconds) < kYear1973; }
+
+  // The count must be of a time before the year 2200.
+  CBORSEEK_INLINE static Instant instantOfCount(uint64_t count, TimeUnit unit) {
+    const auto split = [&](uint64_t perSecond) {
+      return Instant{
+          static_cast<int64_t>(count / perSecond),
+          static_cast<uint32_t>(count % perSecond * (Instant::kNanosPerSecond / perSecond))};
+    };
+    // Each division is by a constant, and so becomes a multiplication.
+    if (unit == TimeUnit::Millis) return split(1'000);
+    if (unit == TimeUnit::Micros) return split(1'000'000);
+    return unit == TimeUnit::Nanos ? split(1'000'000'000) : split(1);
+  }
 
   // Of a date, a time that is spelled out, or a count since 1970, which may be quoted.
   std::optional<Instant> instantOf(const Scalar& value) const;
@@ -48,24 +69,25 @@ class TimeRules {
   }
   // Nothing with no zone, or outside the years for which it is known.
   std::optional<Instant> inZone(Instant clock) const;
-
-  // A value as it sorts: text that spells a time, as that time.
-  Scalar sortable(const Scalar& value) const {
-    const std::optional<Instant> instant = spelledInstantOf(value);
-    return instant ? Scalar::time(*instant) : value;
-  }
+  // How many seconds the zone's clocks are ahead of UTC. It is 0 where `inZone` gives nothing.
+  int64_t offsetAt(Instant time) const;
 
  private:
-  // Odd within a unit's likely range, and even between two.
-  CBORSEEK_INLINE static unsigned bandOf(double number) {
-    constexpr double kYear1990 = 631'152'000;
-    constexpr double kYear2200 = 7'258'118'400;
+  static constexpr double kYear1973 = 100'000'000;
+  static constexpr double kYear1990 = 631'152'000;
+  static constexpr double kYear2200 = 7'258'118'400;
+
+  // Odd within a unit's range, and even between two.
+  CBORSEEK_INLINE static unsigned bandOf(double number, double earliest) {
     unsigned band = 0;
     for (const double perSecond : {1.0, 1e3, 1e6, 1e9}) {
-      if (!(number >= kYear1990 * perSecond)) break;
+      if (!(number >= earliest * perSecond)) break;
       band += number >= kYear2200 * perSecond ? 2 : 1;
     }
     return band;
+  }
+  CBORSEEK_INLINE static std::optional<TimeUnit> unitOfBand(unsigned band) {
+    return band % 2 == 1 ? std::optional(static_cast<TimeUnit>(band / 2)) : std::nullopt;
   }
 
   std::optional<TimeUnit> unit_;

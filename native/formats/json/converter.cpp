@@ -250,7 +250,7 @@ void Converter::keepText(bool lineEnded) {
   ByteView rest = lexer_.since(text_.value_or(textStart(lexer_.position())));
   while (rest.size() > (lineEnded ? 0 : kMaxTextBytes)) {
     const ByteView text = firstText(rest);
-    appendTextRecord(ready_, text);
+    appendTextRecord(ready_, text, options_.isLive);
     ++readyCount_;
     rest = rest.subspan(text.size());
   }

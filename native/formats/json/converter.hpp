@@ -30,6 +30,8 @@ struct Options {
   std::vector<std::string> steps;
   // Within an array it can only skip elements that start a line, and a last one that is cut.
   BadLines badLines = BadLines::Refuse;
+  // Whether lines come as they are written, so that one that is kept as text gets the present time.
+  bool isLive = false;
   uint32_t maxDepth = Limits{}.maxDepth;
   // Of one record's JSON text.
   uint64_t maxItemBytes = Limits{}.maxItemBytes;

@@ -1,5 +1,7 @@
 #include "formats/json/text_record.hpp"
 
+#include <chrono>
+
 #include "cbor/wire/head.hpp"
 #include "cbor/wire/utf8.hpp"
 
@@ -25,9 +27,15 @@ ByteView firstText(ByteView line) {
   return line.first(size);
 }
 
-void appendTextRecord(Buffer& out, ByteView text) {
+void appendTextRecord(Buffer& out, ByteView text, bool isLive) {
   const bool valid = utf8::isValid(text);
-  appendHead(out, Kind::Map, valid ? 1 : 2);
+  appendHead(out, Kind::Map, (valid ? 1 : 2) + (isLive ? 1 : 0));
+  if (isLive) {
+    namespace chrono = std::chrono;
+    const auto now = chrono::floor<chrono::milliseconds>(chrono::system_clock::now());
+    appendText(out, "time");
+    appendHead(out, Kind::Unsigned, static_cast<uint64_t>(now.time_since_epoch().count()));
+  }
   appendText(out, "text");
   if (valid) return appendText(out, asText(text));
   appendText(out, asText(withReplacements(text).view()));

@@ -11,6 +11,7 @@ inline constexpr size_t kMaxTextBytes = size_t{16} << 20;
 ByteView firstText(ByteView line);
 
 // Appends `{ text }`. What is not UTF-8 becomes U+FFFD there, and `bytes` then has the original.
-void appendTextRecord(Buffer& out, ByteView text);
+// With `isLive`, `time` comes first, and has the present time in milliseconds since 1970.
+void appendTextRecord(Buffer& out, ByteView text, bool isLive);
 
 }  // namespace cborseek::json

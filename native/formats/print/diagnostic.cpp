@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/hex.hpp"
-#include "formats/print/numbers.hpp"
+#include "cbor/value/printed.hpp"
 #include "formats/print/text.hpp"
 
 namespace cborseek::print {

@@ -1,8 +1,8 @@
 #include "formats/print/grid.hpp"
 
+#include "cbor/value/found.hpp"
 #include "cbor/wire/tags.hpp"
 #include "formats/print/diagnostic.hpp"
-#include "query/sinks/row_sink.hpp"
 
 namespace cborseek::print {
 namespace {
@@ -129,10 +129,17 @@ void Grid::addColumns(std::vector<std::string>& columns, const std::vector<std::
 }
 
 Grid::Grid(Buffer& out, InvalidText& invalidText, Style style,
-           const std::vector<std::string>& columns, bool flattens)
-    : out_(out), invalidText_(invalidText), style_(style), jsonWriter_(json_, invalidText) {
+           const std::vector<std::string>& columns, bool flattens, const ValueRules& rules)
+    : out_(out),
+      invalidText_(invalidText),
+      style_(style),
+      paths_(rules),
+      jsonWriter_(json_, invalidText) {
   for (const std::string& name : columns) {
     if (columns_.try_emplace(name, names_.size()).second) names_.push_back(name);
+  }
+  if (style == Style::Tabs) {
+    for (const std::string& name : names_) tableCells_.emplace_back(name, rules);
   }
   if (flattens) return;
   for (const std::string& name : names_) {
@@ -177,15 +184,20 @@ bool Grid::isSettledFor(Batch& batch, Row row) {
 }
 
 void Grid::fill(const Stencil& stencil, Batch& batch, Row row) {
-  const auto quick = [&](Cell cell) {
+  const auto quick = [&](Cell cell, size_t column) {
+    if (style_ == Style::Tabs && cell.type != Cell::Type::Other &&
+        cell.withScalar(
+            [&](const Scalar& value) { return tableCells_[column].append(out_, value); }))
+      return true;
     if (cell.type != Cell::Type::Text)
       return (cell.type == Cell::Type::Null && style_ == Style::Csv) ||
              appendJsonScalar(out_, cell);
     return style_ == Style::Csv && !(escapesFormulas && needsApostrophe(asText(cell.text()))) &&
            appendPlainQuoted(out_, cell.text());
   };
-  stencil.fill(out_, batch, row, quick,
-               [&](Place place) { appendValue(out_, batch.resolver(), place); });
+  stencil.fill(out_, batch, row, quick, [&](Place place, size_t column) {
+    appendValue(out_, batch.resolver(), place, column);
+  });
 }
 
 uint64_t Grid::pick(Resolver& resolver, Place record) {
@@ -239,13 +251,16 @@ uint64_t Grid::field(Resolver& resolver, Place place) {
 
 uint64_t Grid::addCell(Resolver& resolver, Place place, size_t column) {
   const size_t start = text_.size();
-  const uint64_t end = appendValue(text_, resolver, place);
+  const uint64_t end = appendValue(text_, resolver, place, column);
   cells_.push_back({column, {place.offset, resolver.depth(), {start, text_.size()}}});
   return end;
 }
 
-uint64_t Grid::appendValue(Buffer& out, Resolver& resolver, Place place) {
+uint64_t Grid::appendValue(Buffer& out, Resolver& resolver, Place place, size_t column) {
   const Value value = bare(resolver, resolver.resolve(place));
+  if (style_ == Style::Tabs && value.kind != Kind::Map &&
+      tableCells_[column].append(out, readScalar(resolver, value)))
+    return skip(resolver.reader(), place);
   if (value.kind == Kind::Text) {
     const Resolver::Content content = resolver.content(value);
     appendText(out, content.bytes, value.head);
@@ -299,10 +314,13 @@ void Grid::writeCells(std::vector<Stencil::Mark>* marks) {
     }
     last = &cell;
     moveTo(cell.column);
-    const auto [offset, depth, text] = cell.mark;
+    const Span text = cell.mark.text;
     out_.append(text_.view().subspan(text.begin, text.size()));
     if (marks != nullptr)
-      marks->push_back({offset, depth, {out_.size() - text.size(), out_.size()}});
+      marks->push_back({cell.mark.offset,
+                        cell.mark.depth,
+                        {out_.size() - text.size(), out_.size()},
+                        static_cast<uint32_t>(column)});
   }
   if (!names_.empty()) moveTo(names_.size() - 1);
   // Readers of CSV skip an empty line.

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "formats/print/json.hpp"
+#include "formats/print/table_cell.hpp"
 #include "query/profile/profile.hpp"
 
 namespace cborseek::print {
@@ -30,9 +31,10 @@ class Grid {
   // Adds those that are new, while there is room.
   static void addColumns(std::vector<std::string>& columns, const std::vector<std::string>& more);
 
-  // If it `flattens`, the columns are such paths. Otherwise they are a query's.
+  // If it `flattens`, the columns are such paths. Otherwise they are a query's. `rules` must
+  // outlive it.
   Grid(Buffer& out, InvalidText& invalidText, Style style, const std::vector<std::string>& columns,
-       bool flattens);
+       bool flattens, const ValueRules& rules);
 
   // Whether CSV text that a spreadsheet would not keep as text gets an apostrophe.
   bool escapesFormulas = true;
@@ -59,7 +61,7 @@ class Grid {
   uint64_t members(Resolver& resolver, const Value& map);
   uint64_t field(Resolver& resolver, Place place);
   uint64_t addCell(Resolver& resolver, Place place, size_t column);
-  uint64_t appendValue(Buffer& out, Resolver& resolver, Place place);
+  uint64_t appendValue(Buffer& out, Resolver& resolver, Place place, size_t column);
   std::optional<size_t> findColumn();
   void omit(const std::string& path);
   void appendText(Buffer& out, ByteView text, uint64_t offset);
@@ -70,6 +72,8 @@ class Grid {
   Style style_;
   std::vector<std::string> names_;
   std::unordered_map<std::string, size_t> columns_;
+  // For a table: one for each column.
+  std::vector<TableCells> tableCells_;
   // For a query's columns: each as one key, which is how its rows have it, and as a path.
   FieldSet paths_;
   std::vector<std::array<size_t, 2>> fields_;

@@ -104,13 +104,13 @@ uint64_t JsonWriter::writeMarking(Resolver& resolver, const Value& record,
 }
 
 void JsonWriter::fill(const Stencil& stencil, Batch& batch, Row row) {
-  const auto quick = [&](Cell cell) {
+  const auto quick = [&](Cell cell, size_t /*column*/) {
     if (cell.type != Cell::Type::Text) return appendJsonScalar(out_, cell);
     return highlight == nullptr && appendPlainQuoted(out_, cell.text());
   };
   Resolver& resolver = batch.resolver();
   stencil.fill(out_, batch, row, quick,
-               [&](Place place) { write(resolver, resolver.resolve(place)); });
+               [&](Place place, size_t /*column*/) { write(resolver, resolver.resolve(place)); });
 }
 
 uint64_t JsonWriter::uncommon(Resolver& resolver, const Value& value) {

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <vector>
 
+#include "cbor/value/printed.hpp"
 #include "formats/print/highlight.hpp"
-#include "formats/print/numbers.hpp"
 #include "formats/print/stencil.hpp"
 
 namespace cborseek::print {

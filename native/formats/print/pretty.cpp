@@ -1,29 +1,45 @@
 #include "formats/print/pretty.hpp"
 
 #include "cbor/resolve/children.hpp"
-#include "formats/print/numbers.hpp"
+#include "cbor/value/printed.hpp"
 
 namespace cborseek::print {
 namespace {
 
-struct Level {
-  std::string_view name;
-  std::string_view colour;
-};
-
-// As pino and bunyan number them, from 10 to 60.
-constexpr std::array<Level, 6> kLevels{{{"TRACE", "2"},
-                                        {"DEBUG", "34"},
-                                        {"INFO", "32"},
-                                        {"WARN", "33"},
-                                        {"ERROR", "31"},
-                                        {"FATAL", "1;35"}}};
+// By rank.
+constexpr std::array<std::string_view, kLevels> kLevelColours{"2", "34", "32", "33", "31", "1;35"};
+constexpr std::string_view kUnrankedColour = "36";
 constexpr size_t kLevelWidth = 5;
 constexpr std::string_view kDim = "2";
 constexpr std::string_view kPlain = "0";
 
-bool isOneOf(std::string_view name, std::initializer_list<std::string_view> names) {
-  return std::ranges::find(names, name) != names.end();
+FieldSet allRoles(const ValueRules& rules) {
+  FieldSet fields(rules);
+  for (const Role role : {Role::Time, Role::Level, Role::Message}) fields.add(pathOf(role));
+  return fields;
+}
+
+// A query's rows with their positions or sources have the record last.
+std::optional<Place> labelledRecord(Resolver& resolver, Place row) {
+  const Value map = resolver.resolve(row);
+  if (map.kind != Kind::Map) return {};
+  for (Children entries(resolver, map); entries.next(); entries.skipValue()) {
+    const Key key = entries.key();
+    const std::string_view name = key.isNamed() ? key.name() : "";
+    if (name == "record" && entries.position() != 0) return entries.value();
+    if (name != "source" && name != "position" && name != "match") break;
+  }
+  return {};
+}
+
+// In upper case, if it is a word.
+std::string shownLevel(std::string_view text) {
+  std::string name;
+  for (const char letter : text) {
+    if ((letter | ' ') < 'a' || (letter | ' ') > 'z') return {};
+    name += static_cast<char>(letter & ~' ');
+  }
+  return name;
 }
 
 // Whether it can stand with no quotes, and not be taken for a number or for more than one field.
@@ -37,10 +53,44 @@ bool isBare(std::string_view text) {
 
 }  // namespace
 
+PrettyWriter::PrettyWriter(Buffer& out, InvalidText& invalidText, bool colours,
+                           const Pattern* highlight, const ValueRules& rules)
+    : out_(out),
+      invalidText_(invalidText),
+      colours_(colours),
+      highlight_(highlight),
+      roles_(allRoles(rules)),
+      json_(fields_, invalidText) {
+  json_.highlight = highlight;
+}
+
 uint64_t PrettyWriter::write(Resolver& resolver, Place record) {
-  for (Buffer* part : {&time_, &level_, &fields_, &lines_}) part->clear();
-  message_.reset();
+  const std::optional<Place> within = labelledRecord(resolver, record);
+  labelled_ = within ? std::optional(within->offset) : std::nullopt;
+  reader_.look(resolver, within.value_or(record));
+  writeLine(resolver, record);
+  return skip(resolver.reader(), record);
+}
+
+void PrettyWriter::write(Batch& batch, Row row) {
+  Resolver& resolver = batch.resolver();
+  const Place record = batch.enter(row);
+  if (labelledRecord(resolver, record)) {
+    write(resolver, record);
+    return;
+  }
+  labelled_.reset();
+  reader_.adopt(resolver, record.offset, batch.layouts(), *batch[row].fit);
+  writeLine(resolver, record);
+}
+
+void PrettyWriter::writeLine(Resolver& resolver, Place record) {
+  for (Buffer* part : {&time_, &level_, &message_, &fields_, &lines_}) part->clear();
+  leads_.clear();
   path_.clear();
+  leadWithTime(resolver);
+  leadWithLevel(resolver);
+  leadWithMessage(resolver);
   const Value value = resolver.resolve(record);
   if (value.kind == Kind::Map) {
     members(resolver, value);
@@ -50,24 +100,21 @@ uint64_t PrettyWriter::write(Resolver& resolver, Place record) {
   }
 
   const size_t start = out_.size();
-  const Buffer message = message_.value_or(Buffer());
   // At the margin, a message could pass for a time and a level, or for a further line.
-  if (!message.empty() && time_.empty() && level_.empty()) out_.push('-');
-  for (const ByteView part : {time_.view(), level_.view(), message.view(), fields_.view()})
+  if (!message_.empty() && time_.empty() && level_.empty()) out_.push('-');
+  for (const ByteView part : {time_.view(), level_.view(), message_.view(), fields_.view()})
     out_.append(out_.size() == start && !part.empty() ? part.subspan(1) : part);
   if (out_.size() == start) out_.append("{}");
   out_.append(lines_.view());
-  return skip(resolver.reader(), record);
 }
 
 void PrettyWriter::members(Resolver& resolver, const Value& map) {
   const Resolver::Level level(resolver, map.head);
   const size_t outer = path_.size();
   const bool isTop = outer == 0;
-  // A query's rows with their positions or sources have the record last.
-  bool wraps = isTop;
   for (Children entries(resolver, map); entries.next(); entries.skipValue()) {
     const Key key = entries.key();
+    if (std::ranges::count(leads_, entries.value().offset) != 0) continue;
     path_.resize(outer);
     if (!isTop) path_ += '.';
     if (key.isNamed()) {
@@ -81,67 +128,64 @@ void PrettyWriter::members(Resolver& resolver, const Value& map) {
     resolver.expand(outer, entries.offset());
     const Value value = resolver.open(resolver.resolve(entries.value()));
     const bool hasMembers = value.kind == Kind::Map && (value.indefinite || value.argument != 0);
-    if (wraps && hasMembers && entries.position() != 0 && path_ == "record") path_.clear();
-    wraps = wraps && isOneOf(path_, {"source", "position", "match"});
-    if (isTop && takesLead(resolver, value)) continue;
+    if (hasMembers && labelled_ == entries.value().offset) path_.clear();
     if (hasMembers) members(resolver, value);
     else field(resolver, value);
   }
   path_.resize(outer);
 }
 
-bool PrettyWriter::takesLead(Resolver& resolver, const Value& value) {
-  if (time_.empty() && isOneOf(path_, {"ts", "time", "timestamp", "@timestamp"})) {
-    const Scalar stored = readScalar(resolver, value);
-    const bool counts =
-        stored.type == Scalar::Type::Number && TimeRules::likelyUnitOf(stored.toDouble());
-    const std::optional<Instant> time =
-        counts ? times_.instantOf(stored) : times_.spelledInstantOf(stored);
-    if (!time) return false;
-    const uint32_t millis = time->nanos / 1'000'000;
-    const Value seconds{
-        {Kind::Float, 9, false,
-         std::bit_cast<uint64_t>(static_cast<double>(time->seconds) + millis / 1e3)}};
-    time_.push(' ');
-    style(time_, kDim);
-    if (appendTime(time_, seconds)) style(time_, kPlain);
-    else time_.clear();
-    return !time_.empty();
-  }
-  if (level_.empty() && isOneOf(path_, {"level", "severity"}))
-    return takesLevel(readScalar(resolver, value));
-  if (message_ || value.kind != Kind::Text || !isOneOf(path_, {"msg", "message", "text"}))
-    return false;
-
-  const std::string_view whole = asText(resolver.content(value).bytes);
-  const size_t end = std::min(whole.find('\n'), whole.size());
-  Buffer& message = message_.emplace();
-  if (end != 0) message.push(' ');
-  text(message, whole.substr(0, end), value.head);
-  if (end < whole.size()) addLines(whole.substr(end + 1), value.head);
-  return true;
+void PrettyWriter::leadWithTime(Resolver& resolver) {
+  const Found found = reader_.find(static_cast<size_t>(Role::Time));
+  if (found.places.empty()) return;
+  const TimeRules& times = roles_.rules().times;
+  Instant time = found.meaning->instant;
+  // A small number may be a duration or a counter.
+  const Kind stored = resolver.resolve(found.places[0]).kind;
+  if (TimeRules::isEarly(time) && !times.unit() &&
+      (stored <= Kind::Negative || stored == Kind::Float))
+    return;
+  time.nanos -= time.nanos % 1'000'000;
+  time_.push(' ');
+  style(time_, kDim);
+  if (!appendInstantText(time_, time, times.offsetAt(time))) return time_.clear();
+  style(time_, kPlain);
+  leads_.push_back(found.places[0].offset);
 }
 
-bool PrettyWriter::takesLevel(const Scalar& value) {
-  std::string name;
-  if (value.type == Scalar::Type::Text) {
-    for (const uint8_t byte : value.bytes) {
-      if ((byte | 0x20) < 'a' || (byte | 0x20) > 'z') return false;
-      name += static_cast<char>(byte & ~0x20);
-    }
-  }
-  for (size_t k = 0; k < kLevels.size(); ++k) {
-    if (value.plainNumber() == static_cast<double>(10 * (k + 1))) name = kLevels.at(k).name;
-  }
-  if (name.empty()) return false;
-  const auto known =
-      std::ranges::find_if(kLevels, [&](const Level& one) { return name.starts_with(one.name); });
+void PrettyWriter::leadWithLevel(Resolver& resolver) {
+  constexpr auto kField = static_cast<size_t>(Role::Level);
+  const Found found = reader_.find(kField);
+  const std::string_view ranked = found.places.empty() ? "" : asText(found.meaning->bytes);
+  const std::optional<Place> place =
+      ranked.empty() ? reader_.findUnreadable(kField) : found.places[0];
+  if (!place) return;
+  const Scalar stored = readScalar(resolver, resolver.resolve(*place));
+  std::string name = stored.type == Scalar::Type::Text ? shownLevel(asText(stored.bytes)) : "";
+  if (name.size() < 2 && !ranked.empty()) name = shownLevel(ranked);
+  if (name.empty()) return;
+  // A number between two of pino's says more than the name, and so is shown too.
+  const double number = stored.plainNumber().value_or(0);
+  if (number < 10 || std::fmod(number, 10) == 0) leads_.push_back(place->offset);
+
+  const std::optional<Level> level = levelNamed(ranked);
   name.resize(std::max(name.size(), kLevelWidth), ' ');
   level_.push(' ');
-  style(level_, known != kLevels.end() ? known->colour : "36");
+  style(level_, level ? kLevelColours.at(static_cast<size_t>(*level)) : kUnrankedColour);
   level_.append(name);
   style(level_, kPlain);
-  return true;
+}
+
+void PrettyWriter::leadWithMessage(Resolver& resolver) {
+  const Found found = reader_.find(static_cast<size_t>(Role::Message));
+  if (found.places.empty()) return;
+  leads_.push_back(found.places[0].offset);
+  const Value value = resolver.resolve(found.places[0]);
+  const std::string_view whole = asText(resolver.content(value).bytes);
+  const size_t end = std::min(whole.find('\n'), whole.size());
+  if (end != 0) message_.push(' ');
+  text(message_, whole.substr(0, end), value.head);
+  if (end < whole.size()) addLines(whole.substr(end + 1), value.head);
 }
 
 void PrettyWriter::field(Resolver& resolver, const Value& value) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cbor/value/time_rules.hpp"
+#include "cbor/value/fields.hpp"
 #include "formats/print/json.hpp"
 
 namespace cborseek::print {
@@ -9,22 +9,24 @@ namespace cborseek::print {
 // line starts at the margin, and nothing of a log's own can drive a terminal.
 class PrettyWriter {
  public:
-  PrettyWriter(Buffer& out, InvalidText& invalidText, bool colours, const Pattern* highlight)
-      : out_(out),
-        invalidText_(invalidText),
-        colours_(colours),
-        highlight_(highlight),
-        json_(fields_, invalidText) {
-    json_.highlight = highlight;
-  }
+  // `rules` must outlive it.
+  PrettyWriter(Buffer& out, InvalidText& invalidText, bool colours, const Pattern* highlight,
+               const ValueRules& rules);
+  PrettyWriter(const PrettyWriter&) = delete;
+  PrettyWriter& operator=(const PrettyWriter&) = delete;
+  ~PrettyWriter() = default;
 
   // Returns the offset after the record.
   uint64_t write(Resolver& resolver, Place record);
+  // For a record that has a layout.
+  void write(Batch& batch, Row row);
 
  private:
+  void writeLine(Resolver& resolver, Place record);
+  void leadWithTime(Resolver& resolver);
+  void leadWithLevel(Resolver& resolver);
+  void leadWithMessage(Resolver& resolver);
   void members(Resolver& resolver, const Value& map);
-  bool takesLead(Resolver& resolver, const Value& value);
-  bool takesLevel(const Scalar& value);
   void field(Resolver& resolver, const Value& value);
   void addLines(std::string_view text, uint64_t offset);
   void text(Buffer& to, std::string_view text, uint64_t offset);
@@ -34,11 +36,16 @@ class PrettyWriter {
   InvalidText& invalidText_;
   bool colours_;
   const Pattern* highlight_;
-  TimeRules times_;
+  // The number of each field is that of its role.
+  const FieldSet roles_;
+  FieldReader reader_{roles_};
+  // The offsets of the values that lead the line, and that of a record within a label.
+  std::vector<uint64_t> leads_;
+  std::optional<uint64_t> labelled_;
   // The parts of the output, in its order.
   Buffer time_;
   Buffer level_;
-  std::optional<Buffer> message_;
+  Buffer message_;
   Buffer fields_;
   Buffer lines_;
   JsonWriter json_;

@@ -44,6 +44,7 @@ void Losses::append(Buffer& out) const {
 
 RecordWriter::RecordWriter(Buffer& out, const PrintOptions& options)
     : format_(options.format),
+      rules_(options.rules),
       out_(out),
       invalidText_{options.replaceInvalidUtf8},
       highlight_(options.highlight.empty() ? nullptr
@@ -56,11 +57,11 @@ RecordWriter::RecordWriter(Buffer& out, const PrintOptions& options)
   json_.highlight = highlight_.get();
   if (options.isGrid()) {
     grid_.emplace(out_, invalidText_, format_ == Format::Csv ? Grid::Style::Csv : Grid::Style::Tabs,
-                  options.columns, options.flattens);
+                  options.columns, options.flattens, rules_);
     grid_->escapesFormulas = options.escapeFormulas;
   }
   if (format_ == Format::Pretty)
-    pretty_.emplace(out_, invalidText_, options.colours, highlight_.get());
+    pretty_.emplace(out_, invalidText_, options.colours, highlight_.get(), rules_);
 }
 
 uint64_t RecordWriter::print(Resolver& resolver, Place record) {
@@ -71,6 +72,10 @@ void RecordWriter::print(Batch& batch, Row row) {
   Resolver& resolver = batch.resolver();
   const Place record = batch.enter(row);
   const Layouts::Fit* fit = batch[row].fit;
+  if (pretty_ && fit != nullptr && fit->size <= resolver.limits().maxItemBytes) {
+    wholeOrNothing(out_, [&] { pretty_->write(batch, row); });
+    return out_.push('\n');
+  }
   if (!takesStencils_ || fit == nullptr || fit->mayHideMaps ||
       fit->size > resolver.limits().maxItemBytes) {
     print(resolver, record);
@@ -85,7 +90,7 @@ void RecordWriter::print(Batch& batch, Row row) {
 }
 
 uint64_t RecordWriter::printItem(Resolver& resolver, uint64_t item) {
-  if (!takesStencils_) return print(resolver, {item});
+  if (!takesStencils_ && !pretty_) return print(resolver, {item});
   single_.start(resolver, item);
   const std::span<const Layouts::Fit> run = single_.fit(item, 1);
   // What a tag means may differ from one sequence to the next.

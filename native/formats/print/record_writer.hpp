@@ -17,6 +17,8 @@ struct PrintOptions {
   bool colours = false;
   // The source of a `Pattern` whose group is to be marked, or empty.
   std::string highlight{};
+  // For a table and for pretty output.
+  ValueRules rules{};
 
   bool isGrid() const { return format == Format::Csv || format == Format::Table; }
 };
@@ -58,6 +60,7 @@ class RecordWriter {
   void learnStencil(Batch& batch, Row row);
 
   Format format_;
+  const ValueRules rules_;
   Buffer& out_;
   InvalidText invalidText_;
   std::unique_ptr<const Pattern> highlight_;

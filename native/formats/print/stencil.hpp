@@ -15,6 +15,8 @@ class Stencil {
     // How many maps it is within.
     uint32_t depth;
     Span text;
+    // Of a grid.
+    uint32_t column = 0;
   };
 
   Stencil() = default;
@@ -25,16 +27,16 @@ class Stencil {
       return static_cast<uint32_t>(end - start);
     };
     for (const Mark& mark : marks) {
-      holes_.push_back(
-          {keep(mark.text.begin), mark.depth, record.fit->spotOf(mark.offset - record.offset)});
+      holes_.push_back({keep(mark.text.begin), mark.depth, mark.column,
+                        record.fit->spotOf(mark.offset - record.offset)});
       start = mark.text.end;
     }
     last_ = keep(output.size());
     std::memset(between_.extend(kCopied), 0, kCopied);
   }
 
-  // Prints a record of the layout. `quick(cell)` returns whether it has printed a value, and
-  // `general(place)` prints any other.
+  // Prints a record of the layout. `quick(cell, column)` returns whether it has printed a value,
+  // and `general(place, column)` prints any other.
   template <class Quick, class General>
   CBORSEEK_INLINE void fill(Buffer& out, Batch& batch, Row row, Quick quick,
                             General general) const {
@@ -45,9 +47,9 @@ class Stencil {
     for (const Hole& hole : holes_) {
       text = copy(out, text, hole.before);
       const size_t at = record.fit->offsetOf(hole.spot);
-      if (!quick(Cell::of(window, start + at)))
+      if (!quick(Cell::of(window, start + at), hole.column))
         atDepth(batch.resolver(), hole.depth, record.offset,
-                [&] { general(Place{record.offset + at}); });
+                [&] { general(Place{record.offset + at}, hole.column); });
     }
     copy(out, text, last_);
   }
@@ -60,6 +62,7 @@ class Stencil {
     // The bytes of the text between the last hole and this one.
     uint32_t before;
     uint32_t depth;
+    uint32_t column;
     Layouts::Spot spot;
   };
 

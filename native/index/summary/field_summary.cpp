@@ -97,6 +97,43 @@ void FieldSummary::unpackFilter(Unpacker& in, Entry& entry) {
     lines_.push_back({load<decltype(BloomLine::words)>(&filter[at])});
 }
 
+FieldSummary FieldSummary::derived(
+    std::span<const Block> blocks,
+    const std::function<std::optional<Scalar>(const Scalar&)>& meaningOf,
+    const std::function<bool(double, double)>& keepsOrder) const {
+  FieldSummary to;
+  to.tallies_ = tallies_;
+  for (const OwnedScalar& value : values_)
+    to.values_.emplace_back(meaningOf(value.view()).value_or(Scalar()));
+  const auto hasMeaning = [&](Tally tally) {
+    return to.values_[tally.value].type() != Scalar::Type::Null;
+  };
+  const auto addTimes = [&](const Range& range) {
+    const bool isOrdered =
+        range.family == Family::Time ||
+        (range.family == Family::Number &&
+         keepsOrder(range.least.view().toDouble(), range.most.view().toDouble()));
+    const std::optional<Scalar> least = isOrdered ? meaningOf(range.least.view()) : std::nullopt;
+    const std::optional<Scalar> most = isOrdered ? meaningOf(range.most.view()) : std::nullopt;
+    if (!least || !most || least->type != Scalar::Type::Instant) return false;
+    to.ranges_.push_back({Family::Time, range.records, OwnedScalar(*least), OwnedScalar(*most)});
+    return true;
+  };
+
+  for (size_t block = 0; block < entries_.size(); ++block) {
+    const Entry& entry = entries_[block];
+    Entry& made = to.entries_.emplace_back(Entry{});
+    if (entry.form == SummaryForm::Unknown || entry.missing != 0 || !entry.singles) continue;
+    if (entry.form == SummaryForm::Tallies && std::ranges::all_of(tallies(entry), hasMeaning))
+      made = {entry.first, 0, entry.count, 0, 0, entry.form, true};
+    for (const Range& range : ranges(entry)) {
+      if (range.records == blocks[block].items.size() && addTimes(range))
+        made = {static_cast<uint32_t>(to.ranges_.size() - 1), 0, 1, 0, 0, entry.form, true};
+    }
+  }
+  return to;
+}
+
 void FieldSummary::shelveFilters() {
   for (Entry& entry : entries_) entry.filter = narrowed<uint32_t>(shelves_.add(entry.lines));
   shelves_.arrange();

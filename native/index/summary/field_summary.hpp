@@ -1,6 +1,8 @@
 // One field's summary, as docs/internals/summaries.md lays it out, and once loaded.
 #pragma once
 
+#include <functional>
+
 #include "index/summary/blocks.hpp"
 #include "index/summary/filter_rows.hpp"
 
@@ -87,6 +89,13 @@ class FieldSummary {
   static std::optional<FieldSummary> unpack(ByteView packed, std::span<const Block> blocks,
                                             uint64_t version = kSummaryVersion,
                                             StoredRows rows = {});
+
+  // The summary of a field that is derived from this one. `meaningOf` gives the derived value, or
+  // nothing if that depends on the rest of the record. `keepsOrder` is whether all the numbers
+  // between two mean times in their order. A block with any other record becomes `Unknown`.
+  FieldSummary derived(std::span<const Block> blocks,
+                       const std::function<std::optional<Scalar>(const Scalar&)>& meaningOf,
+                       const std::function<bool(double, double)>& keepsOrder) const;
 
   // Whether a block may hold `derived` values that its entry leaves out.
   bool mayOmitDerived(const Entry& entry) const { return version_ == 1 && !entry.singles; }

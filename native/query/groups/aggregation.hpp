@@ -1,32 +1,9 @@
 #pragma once
 
+#include "query/groups/bucket.hpp"
 #include "query/groups/metrics.hpp"
 
 namespace cborseek {
-
-// Rounds numbers and times down to a multiple of a width.
-class Bucket {
- public:
-  // `width` is in the numbers' own unit, or 0 if numbers are times too. `seconds` is for times.
-  // `times` must outlive it.
-  Bucket(double width, double seconds, const TimeRules& times);
-
-  // A number for a number, and an instant for a time. Otherwise nothing.
-  std::optional<Scalar> floor(const Scalar& value) const;
-  Instant floor(Instant time) const;
-  // Whether all that lies between two values of a family is in one bucket.
-  bool spans(const Scalar& least, const Scalar& most) const;
-
- private:
-  std::optional<Scalar> floorNumber(Scalar number) const;
-
-  double width_;
-  // The width as it is written: a whole number over a power of ten.
-  double numerator_;
-  double denominator_ = 1;
-  double seconds_;
-  const TimeRules* times_;
-};
 
 // What `aggregate` was asked for. A plain count is one with no keys and one metric.
 struct Aggregation {
@@ -34,6 +11,8 @@ struct Aggregation {
     std::string name;
     size_t field;
     std::optional<Bucket> bucket;
+    // Whether text is grouped by its pattern, in which each word that has a digit is `#`.
+    bool isPattern = false;
   };
 
   struct SortKey {
@@ -42,11 +21,18 @@ struct Aggregation {
     bool descending;
   };
 
+  // The times that a histogram shows, if they are not just those of its records.
+  struct Window {
+    std::optional<Instant> since;
+    std::optional<Instant> until;
+  };
+
   FieldSet fields;
-  const TimeRules* times = nullptr;
-  std::vector<GroupKey> keys;
-  std::vector<Metric> metrics;
-  std::vector<SortKey> orderBy;
+  std::vector<GroupKey> keys{};
+  std::vector<Metric> metrics{};
+  std::vector<SortKey> orderBy{};
+  // If it is set, the one key is a time, and a bucket with no records gets a group too.
+  std::optional<Window> filled{};
   uint64_t limit = UINT64_MAX;
   uint64_t maxGroups = UINT64_MAX;
   // The numbers that exact quantiles may keep, beside a few for each group.

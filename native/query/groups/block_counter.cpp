@@ -7,7 +7,7 @@ BlockCounter::BlockCounter(const Aggregation& aggregation, Summaries* summaries,
   if (summaries == nullptr) return;
   blocks_ = summaries->blocks();
   for (const Aggregation::GroupKey& key : aggregation.keys)
-    summaries_.push_back(summaries->field(aggregation.fields.path(key.field)));
+    summaries_.push_back(summaries->field(aggregation.fields, key.field));
   if (key_.size() == 1 && summaries_[0] != nullptr) byValue_.resize(summaries_[0]->values().size());
 }
 

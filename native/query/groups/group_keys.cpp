@@ -1,5 +1,7 @@
 #include "query/groups/group_keys.hpp"
 
+#include "query/groups/message_pattern.hpp"
+
 namespace cborseek {
 
 std::span<const HashedKey> GroupKeys::of(Vectors& matches) {
@@ -15,6 +17,8 @@ std::span<const HashedKey> GroupKeys::of(Vectors& matches) {
       const Cell cell = matches[parts[part].field][row];
       if (cell.type == Cell::Type::Other) appendFound(out, part, matches.open(row));
       else if (cell.type == Cell::Type::Missing) appendValue(out, part, {});
+      else if (parts[part].isPattern && cell.type == Cell::Type::Text)
+        appendMessagePattern(out, cell.text());
       else if (!parts[part].bucket) appendNormal(out, cell);
       else if (!shared_[part].empty()) appendWithSlack(out, shared_[part].view());
       else appendBucket(out, part, cell);
@@ -38,24 +42,30 @@ std::span<const HashedKey> GroupKeys::ofValues(std::span<const std::optional<Sca
 void GroupKeys::findSharedBucket(size_t part, Vectors& matches) {
   const Aggregation::GroupKey& key = aggregation_.keys[part];
   shared_[part].clear();
-  int64_t least = INT64_MAX;
-  int64_t most = INT64_MIN;
+  std::optional<Cell> least;
+  Cell most;
+  const auto rankOf = [](Cell cell) { return std::pair(cell.integer(), cell.size); };
   for (const Row row : matches.rows()) {
     const Cell cell = matches[key.field][row];
     if (cell.type == Cell::Type::Missing) continue;
-    if (cell.type != Cell::Type::Integer) return;
-    least = std::min(least, cell.integer());
-    most = std::max(most, cell.integer());
+    if (cell.type != Cell::Type::Integer && cell.type != Cell::Type::Time) return;
+    if (!least) least = most = cell;
+    if (rankOf(cell) < rankOf(*least)) least = cell;
+    if (rankOf(cell) > rankOf(most)) most = cell;
   }
-  if (least <= most && key.bucket->spans(Scalar::signedInteger(least), Scalar::signedInteger(most)))
-    appendValue(shared_[part], part, Scalar::signedInteger(least));
+  if (!least) return;
+  const Scalar first = least->withScalar(std::identity());
+  if (key.bucket->spans(first, most.withScalar(std::identity())))
+    appendValue(shared_[part], part, first);
   shared_[part].room(HashedKey::kSlack);
 }
 
 void GroupKeys::appendBucket(Buffer& out, size_t part, Cell cell) {
   const Bucket& bucket = *aggregation_.keys[part].bucket;
-  const std::optional<Instant> time =
-      cell.type == Cell::Type::Text ? TimeText::readRfc3339(asText(cell.text())) : std::nullopt;
+  const std::optional<Instant> time = cell.type == Cell::Type::Time ? cell.time()
+                                      : cell.type == Cell::Type::Text
+                                          ? TimeText::readRfc3339(asText(cell.text()))
+                                          : std::nullopt;
   if (!time) return cell.withScalar([&](const Scalar& value) { appendValue(out, part, value); });
   auto& [start, bytes] = latest_[part];
   if (const Instant floor = bucket.floor(*time); bytes.empty() || floor != start) {
@@ -70,7 +80,9 @@ void GroupKeys::appendBucket(Buffer& out, size_t part, Cell cell) {
 void GroupKeys::appendValue(Buffer& out, size_t part, std::optional<Scalar> value) const {
   if (const std::optional<Bucket>& bucket = aggregation_.keys[part].bucket; value && bucket)
     value = bucket->floor(*value);
-  if (value || aggregation_.missingAsNull) appendScalar(out, value.value_or(Scalar()));
+  if (value && value->type == Scalar::Type::Text && aggregation_.keys[part].isPattern)
+    appendMessagePattern(out, value->bytes);
+  else if (value || aggregation_.missingAsNull) appendScalar(out, value.value_or(Scalar()));
   else out.push(kMissingKey);
 }
 
@@ -78,7 +90,8 @@ void GroupKeys::appendFound(Buffer& out, size_t part, FieldReader& reader) const
   const Aggregation::GroupKey& key = aggregation_.keys[part];
   const Found found = reader.find(key.field);
   if (found.places.empty() || (found.spread && key.bucket)) return appendValue(out, part, {});
-  if (key.bucket)
+  if (found.meaning != nullptr) return appendValue(out, part, *found.meaning);
+  if (key.bucket || (!found.spread && reader.open(found.places[0]).kind == Kind::Text))
     return appendValue(out, part, readScalar(reader.resolver(), reader.open(found.places[0])));
   if (found.spread) appendHead(out, Kind::Array, found.places.size());
   for (const Place place : found.places) reader.appendNormal(place, out);

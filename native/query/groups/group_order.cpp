@@ -36,8 +36,10 @@ class Sorting {
     mayTie_ = false;
     for (const auto [column, descending] : columns_) {
       const size_t begin = key_.size();
-      if (column < parts_.size()) appendPart(parts_[column]);
-      else appendSortKey(key_, aggregation_.times->sortable(figureOf(group, column)));
+      if (column < parts_.size()) appendPart(aggregation_.keys[column].field, parts_[column]);
+      else
+        appendSortKey(
+            key_, aggregation_.metrics[column - parts_.size()].sortable(figureOf(group, column)));
       if (descending) invertFrom(key_, begin);
     }
     // Keys that sort alike, as two spellings of one time do, go by their bytes.
@@ -57,20 +59,21 @@ class Sorting {
     return Scalar::integer(head.argument).plainNumber();
   }
 
-  void appendPart(ByteView normal) {
+  void appendPart(size_t field, ByteView normal) {
     // The slack of a key lets a head be read whole.
     const Head head = parseHead(normal.data(), 0);
     if (head.kind == Kind::Unsigned) return appendSortKey(key_, Scalar::integer(head.argument));
     if (head.kind == Kind::Text)
-      return appendValue(Scalar::text(normal.subspan(head.size)), normal);
+      return appendValue(field, Scalar::text(normal.subspan(head.size)), normal);
     BytesResolver resolver(normal, {.maxDepth = kDepthCeiling});
-    appendValue(readScalar(*resolver, resolver->resolve({})), normal);
+    appendValue(field, readScalar(*resolver, resolver->resolve({})), normal);
   }
 
-  void appendValue(const Scalar& stored, ByteView normal) {
-    const Scalar value = aggregation_.times->sortable(stored);
+  void appendValue(size_t field, const Scalar& stored, ByteView normal) {
+    const Scalar value = aggregation_.fields.sortable(field, stored);
     appendSortKey(key_, value);
-    mayTie_ = mayTie_ || value.type == Scalar::Type::Instant || value.type == Scalar::Type::Bytes;
+    mayTie_ = mayTie_ || value.type != stored.type || value.type == Scalar::Type::Instant ||
+              value.type == Scalar::Type::Bytes;
     // A missing key sorts just after null, and containers by their bytes.
     if (value.type == Scalar::Type::Null || value.type == Scalar::Type::Other) key_.append(normal);
   }

@@ -44,8 +44,8 @@ class GroupSink::GroupIntake final : public Intake {
         ids[theirs[index]] = {number, ours[index]};
       const uint64_t total = all.count += part->size() - known;
       if (total <= most) return;
-      throw Error(code::kLimit, "there are more than " + std::to_string(most) +
-                                    " groups; narrow the query, or raise `maxGroups`");
+      throw Error(code::kLimit, "there are more than " + std::to_string(most) + " groups")
+          .about("maxGroups", "narrow the query, or raise `maxGroups`");
     });
     own_->handIn(ids);
     // Where keys seldom repeat, looking for them twice is a waste. That may change, so it looks
@@ -55,7 +55,9 @@ class GroupSink::GroupIntake final : public Intake {
     own_->clear(hasRepeats || ++merges_ % kMergesPerLook == 0);
   }
 
-  void addEmptyGroup() { own_->addCount(keys_.ofValues({}), 0); }
+  void addEmptyGroup(std::span<const std::optional<Scalar>> key = {}) {
+    own_->addCount(keys_.ofValues(key), 0);
+  }
 
  private:
   GroupSink& sink_;
@@ -105,6 +107,39 @@ size_t GroupSink::held() const {
          static_cast<size_t>((aggregation_.mostKept - gathered_->pass.room) / kNumbersPerGroup);
 }
 
+// A quiet minute is part of a histogram's shape.
+void GroupSink::fill(Aggregation::Window window) {
+  // A longer histogram keeps only the buckets that have records.
+  constexpr size_t kMostBuckets = 10'000;
+  const std::optional<Bucket>& bucket = aggregation_.keys.at(0).bucket;
+  if (!bucket || gathered_->count > kMostBuckets) return;
+  std::vector<Instant> known;
+  for (size_t part = 0; part < kPartitions; ++part) {
+    const Groups* groups = gathered_->groups[part].get();
+    for (size_t group = 0; groups != nullptr && group < groups->size(); ++group) {
+      BytesResolver key(groups->keys()[group]);
+      const Scalar start = readScalar(*key, key->resolve({}));
+      if (start.type == Scalar::Type::Instant) known.push_back(start.instant);
+    }
+  }
+  if (known.empty()) return;
+  const auto [first, last] = std::ranges::minmax(known);
+  const auto startsBetween = [&](Instant since, Instant until) {
+    std::vector<Instant> starts;
+    for (Instant at = bucket->floor(since); at < until && starts.size() <= kMostBuckets;
+         at = bucket->next(at))
+      starts.push_back(at);
+    return starts.size() <= kMostBuckets ? starts : std::vector<Instant>();
+  };
+  std::vector<Instant> starts = startsBetween(std::min(window.since.value_or(first), first),
+                                              std::max(window.until.value_or(last), last));
+  if (starts.empty()) starts = startsBetween(first, last);
+  GroupIntake empty(*this);
+  for (const Instant start : starts)
+    empty.addEmptyGroup(std::array{std::optional(Scalar::time(start))});
+  empty.merge();
+}
+
 bool GroupSink::endPass(const Workers& workers) {
   // Each pass leaves a fraction of a window, so only records that keep changing need so many.
   constexpr int kMostPasses = 40;
@@ -112,6 +147,7 @@ bool GroupSink::endPass(const Workers& workers) {
   const Workers enough{workers.job, held() <= kFewGroups ? 1 : workers.threads};
   Partitions<Groups>& groups = gathered_->groups;
   earlier_.reset();
+  if (aggregation_.filled) fill(*aggregation_.filled);
   for (const std::unique_ptr<DistinctValues>& values : gathered_->pass.values) {
     if (values) values->count();
   }

@@ -30,6 +30,7 @@ class GroupSink final : public Sink {
   };
 
   void startPass();
+  void fill(Aggregation::Window window);
   std::unique_ptr<Groups> newGroups() const;
   void appendRow(const Groups& groups, size_t group, Buffer& out);
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "cbor/value/found.hpp"
 #include "query/groups/distinct.hpp"
 #include "query/groups/exact_quantile.hpp"
 #include "query/groups/exact_sum.hpp"
@@ -66,8 +67,8 @@ template <bool Greatest>
 struct Extreme {
   // Null until there is a value.
   OwnedScalar best;
-  // The time that it spells, by which it then sorts.
-  std::optional<Instant> time;
+  // For text: the time that it spells or the rank that it names, by which it then sorts.
+  std::unique_ptr<Scalar> key;
 
   CBORSEEK_INLINE void add(const Metric& metric, const Scalar& value) {
     const std::optional<double> number = value.plainNumber();
@@ -78,15 +79,17 @@ struct Extreme {
   void offer(const Metric& metric, const Scalar& value) {
     if (value.type == Type::Null || value.type == Type::Other || value.isNaN()) return;
     const Scalar known = best.view();
-    const Scalar sortable = metric.times->sortable(value);
-    std::weak_ordering rank = order(sortable, time ? Scalar::time(*time) : known);
+    const Scalar sortable = metric.sortable(value);
+    std::weak_ordering rank = order(sortable, key ? *key : known);
     if (std::is_eq(rank)) rank = order(value, known);
     if (!Greatest) rank = 0 <=> rank;
     if (known.type != Type::Null &&
         (std::is_lt(rank) || (std::is_eq(rank) && !winsTie(value, known))))
       return;
     best = OwnedScalar(value);
-    time = sortable.type == Type::Instant ? std::optional(sortable.instant) : std::nullopt;
+    if (sortable.type == value.type) key.reset();
+    else if (key) *key = sortable;
+    else key = std::make_unique<Scalar>(sortable);
   }
   // Of equal values the same one must win in any order: an integer, 0 over -0, and a UUID.
   static bool winsTie(const Scalar& value, const Scalar& known) {
@@ -135,6 +138,68 @@ struct Histogram {
   }
 };
 
+// The value in the first or the last record that has one other than null.
+class EdgeColumn final : public MetricColumn {
+ public:
+  explicit EdgeColumn(const Metric& metric) : metric_(metric) {}
+
+  void resize(size_t groups) override { edges_.resize(groups); }
+  void add(Vectors& matches, std::span<const uint32_t> groups) override {
+    const size_t count = matches.rows().size();
+    // From the batch's own edge, so that each group takes at most one value of it.
+    for (size_t step = 0; step < count; ++step) {
+      const size_t index = metric_.measure == Metric::Measure::First ? step : count - 1 - step;
+      const Row row = matches.rows()[index];
+      const uint64_t position = matches.batch()[row].position;
+      if (matches[metric_.field][row].type <= Cell::Type::Null ||
+          !wins(position, edges_[groups[index]]))
+        continue;
+      FieldReader& reader = matches.open(row);
+      const Found found = reader.find(metric_.field);
+      if (found.places.empty()) continue;
+      withField(reader, found, [&](FieldReader& within, Place place) {
+        const OwnedScalar value = valueAt(within, place);
+        if (value.type() != Type::Null) edges_[groups[index]] = {value, position};
+      });
+    }
+  }
+  void merge(std::span<const uint32_t> groups, const MetricColumn& other,
+             std::span<const uint32_t> theirs) override {
+    for (size_t index = 0; index < groups.size(); ++index) {
+      const Edge& more = static_cast<const EdgeColumn&>(other).edges_[theirs[index]];
+      if (more.value.type() != Type::Null && wins(more.position, edges_[groups[index]]))
+        edges_[groups[index]] = more;
+    }
+  }
+  Scalar figureOf(size_t group, Buffer& /*storage*/) const override {
+    return edges_[group].value.view();
+  }
+
+ private:
+  struct Edge {
+    OwnedScalar value;
+    uint64_t position = 0;
+  };
+
+  static OwnedScalar valueAt(FieldReader& fields, Place place) {
+    const Value value = fields.open(place);
+    const Scalar scalar =
+        value.isContainer() ? Scalar{.type = Type::Other} : readScalar(fields.resolver(), value);
+    if (scalar.type != Type::Other) return OwnedScalar(scalar);
+    Buffer encoded;
+    appendField(fields, {{&place, 1}}, encoded);
+    return OwnedScalar({.type = Type::Other, .bytes = encoded.view()});
+  }
+
+  bool wins(uint64_t position, const Edge& known) const {
+    return known.value.type() == Type::Null ||
+           (metric_.measure == Metric::Measure::First) == (position < known.position);
+  }
+
+  const Metric& metric_;
+  std::vector<Edge> edges_;
+};
+
 template <class State>
 class Column final : public MetricColumn {
  public:
@@ -149,7 +214,7 @@ class Column final : public MetricColumn {
     for (const Row row : matches.rows()) {
       State& state = states_[*group++];
       matches.forEachValue(metric_.field, row, [&](const Scalar& value) {
-        state.add(metric_, value);
+        state.add(metric_, metric_.rules->numeric(value));
         if constexpr (kTakesPasses) ++values_;
       });
     }
@@ -202,6 +267,8 @@ std::unique_ptr<MetricColumn> MetricColumn::create(const Metric& metric, Pass& p
     case Distinct: return std::make_unique<DistinctColumn>(metric, *pass.values[number]);
     case Quantile: return std::make_unique<Column<ExactQuantile>>(metric, pass);
     case RoughQuantile: return std::make_unique<Column<Histogram>>(metric, pass);
+    case First:
+    case Last: return std::make_unique<EdgeColumn>(metric);
   }
   return nullptr;
 }

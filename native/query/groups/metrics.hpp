@@ -1,7 +1,6 @@
 #pragma once
 
 #include "cbor/batch/vectors.hpp"
-#include "cbor/value/time_rules.hpp"
 #include "query/groups/partitions.hpp"
 
 namespace cborseek {
@@ -18,7 +17,10 @@ struct Metric {
     Mean,
     Distinct,
     Quantile,
-    RoughQuantile
+    RoughQuantile,
+    // The value in the record with the least or the greatest position.
+    First,
+    Last
   };
 
   std::string name;
@@ -26,7 +28,11 @@ struct Metric {
   size_t field = 0;
   // From 0 to 1.
   double quantile = 0;
-  const TimeRules* times = nullptr;
+  const ValueRules* rules = nullptr;
+  // That of the field.
+  std::optional<Role> role{};
+
+  Scalar sortable(const Scalar& value) const { return rules->sortable(value, role); }
 };
 
 // The different values of one distinct count, each after the id of its group.
@@ -49,7 +55,7 @@ struct Pass {
 };
 
 // The state of one metric that reads a field, for groups numbered from 0. A figure depends only on
-// the values, and not on their order or on how they were split between columns.
+// the values and their positions, and not on their order or on how they were split between columns.
 class MetricColumn {
  public:
   // `number` is that of the metric. Null for one that counts records.

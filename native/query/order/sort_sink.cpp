@@ -60,9 +60,9 @@ class SortSink::SortIntake final : public Intake {
     const std::scoped_lock lock(sink_.mutex_);
     sink_.ranking_.add(std::move(run));
     if (sink_.ranking_.bytes() <= ordering_.mostBytes) return;
-    throw Error(code::kLimit, "the keys to sort take over " +
-                                  std::to_string(ordering_.mostBytes >> 20) +
-                                  " MiB; narrow the query, or set `limit`");
+    throw Error(code::kLimit,
+                "the keys to sort take over " + std::to_string(ordering_.mostBytes >> 20) + " MiB")
+        .about("limit", "narrow the query, or set `limit`");
   }
 
  private:
@@ -71,7 +71,7 @@ class SortSink::SortIntake final : public Intake {
     const size_t begin = key_.size();
     const auto offer = [&](const Scalar& value) {
       const size_t rival = key_.size();
-      appendSortKey(key_, ordering_.times->sortable(value));
+      appendSortKey(key_, ordering_.fields.sortable(key.field, value));
       if (key.descending) invertFrom(key_, rival);
       if (rival == begin) return;
       const std::string_view all = asText(key_.view());

@@ -15,8 +15,7 @@ struct Ordering {
   };
 
   FieldSet fields;
-  std::vector<Key> keys;
-  const TimeRules* times = nullptr;
+  std::vector<Key> keys{};
   // Whether ties go from the last record to the first.
   bool reverse = false;
   uint64_t limit = UINT64_MAX;

@@ -34,11 +34,13 @@ Sort sortByType(const Scalar& value) {
 }
 
 Sort sortOfText(const Scalar& text, const TimeRules& times) {
-  constexpr size_t kLongestNumber = 40;
+  const std::optional<Scalar> number = numberSpelledBy(asText(text.bytes));
+  if (number && !times.unit() && !TimeRules::likelyUnitOf(number->toDouble()))
+    return Sort::QuotedNumber;
   if (times.spelledInstantOf(text)) return Sort::TimeText;
   if (TimeText::read(asText(text.bytes))) return Sort::Zoneless;
-  if (text.bytes.size() > kLongestNumber || !Decimal::parse(asText(text.bytes))) return Sort::Text;
-  return times.instantOf(text) ? Sort::QuotedTime : Sort::QuotedNumber;
+  if (times.instantOf(text)) return Sort::QuotedTime;
+  return number ? Sort::QuotedNumber : Sort::Text;
 }
 
 Sort sortOfNumber(double number, unsigned floatSize, const TimeRules& times) {
@@ -56,9 +58,10 @@ Sort sortOfNumber(double number, unsigned floatSize, const TimeRules& times) {
 
 std::string_view nameOf(Sort sort) {
   constexpr std::array<std::string_view, kSorts> kNames{
-      "missing",      "repeated",   "null",     "number",   "narrowFloat", "otherUnit", "text",
-      "quotedNumber", "quotedTime", "timeText", "zoneless", "bytes",       "uuid",      "boolean",
-      "time",         "timeMap",    "map",      "emptyMap", "array",       "tag"};
+      "missing",     "repeated",   "null",  "number",       "narrowFloat", "otherUnit",
+      "earlyNumber", "unreadable", "text",  "quotedNumber", "quotedTime",  "timeText",
+      "zoneless",    "bytes",      "uuid",  "boolean",      "time",        "timeMap",
+      "map",         "emptyMap",   "array", "tag"};
   return kNames.at(static_cast<size_t>(sort));
 }
 

@@ -1,7 +1,7 @@
 // Tells values apart by what a query or a column could make of them.
 #pragma once
 
-#include "cbor/value/time_rules.hpp"
+#include "cbor/value/value_rules.hpp"
 #include "cbor/value/value_type.hpp"
 
 namespace cborseek {
@@ -14,6 +14,8 @@ enum class Sort : uint8_t {
   Number,
   NarrowFloat,
   OtherUnit,
+  EarlyNumber,
+  Unreadable,
   Text,
   QuotedNumber,
   QuotedTime,

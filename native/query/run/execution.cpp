@@ -30,9 +30,9 @@ void Execution::startOver() {
   slabBytes_ = 0;
   Sink* first = sink_.get();
   if (request_.ordering) first = &order_.emplace(*request_.ordering);
-  else if (request_.limit || !sink_)
+  else if (hasStage() || !sink_)
     first = &limit_.emplace(kept_, request_.limit.value_or(UINT64_MAX),
-                            RowSink::Timing{request_.output["timePaths"].texts(), &request_.times});
+                            request_.output["timePath"].text());
   scan_.emplace(request_.filter, *first, watch_, request_.options, workers_.job);
 }
 

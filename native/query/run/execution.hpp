@@ -63,7 +63,9 @@ class Execution {
   void noteSeen(const FieldSet& read);
   Round endMatches();
   Round relay(size_t pieces, const std::function<Rows(size_t)>& pieceAt);
-  bool hasStage() const { return request_.ordering || request_.limit; }
+  bool hasStage() const {
+    return request_.ordering || request_.limit || !request_.projection.omitted.empty();
+  }
 
   Request request_;
   const Workers workers_;

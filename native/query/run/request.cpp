@@ -16,7 +16,7 @@ std::shared_ptr<const Pattern> patternOf(const Spec& spec) {
 }
 
 // Takes one node and all below it from the front of `nodes`.
-Condition takeCondition(std::span<const Spec>& nodes, FieldSet& fields, const TimeRules& times) {
+Condition takeCondition(std::span<const Spec>& nodes, FieldSet& fields) {
   if (nodes.empty()) throw std::logic_error("a request's filter is cut short");
   const Spec spec = nodes.front();
   nodes = nodes.subspan(1);
@@ -26,7 +26,7 @@ Condition takeCondition(std::span<const Spec>& nodes, FieldSet& fields, const Ti
                                         "startsWith", "contains", "matches"});
   const auto takeChildren = [&](FieldSet& theirs) {
     for (uint64_t left = spec["children"].integer(); left != 0; --left)
-      node.children.push_back(takeCondition(nodes, theirs, times));
+      node.children.push_back(takeCondition(nodes, theirs));
   };
   if (!node.testsField()) {
     takeChildren(fields);
@@ -34,6 +34,9 @@ Condition takeCondition(std::span<const Spec>& nodes, FieldSet& fields, const Ti
   }
 
   node.field = fields.add(spec["path"].text());
+  node.numericText = spec["numericText"].flag();
+  node.readsPrinted = spec["printed"].flag();
+  node.isDerived = fields.isDerived(node.field);
   for (const Spec& operand : spec["operands"].list()) {
     if (node.op != Operator::Same) node.operands.emplace_back(operand.scalar());
     else
@@ -42,16 +45,18 @@ Condition takeCondition(std::span<const Spec>& nodes, FieldSet& fields, const Ti
   }
   if (const Spec pattern = spec["pattern"]) node.pattern = patternOf(pattern);
   if (spec["children"]) {
-    const auto inner = std::make_shared<FieldSet>();
+    const auto inner = std::make_shared<FieldSet>(fields.rules());
     takeChildren(*inner);
     node.inner = inner;
   }
-  node.prepare(times);
+  node.prepare(fields.rules().times);
   return node;
 }
 
-Projection projectionOf(const Spec& request) {
-  Projection projection;
+Projection projectionOf(const Spec& request, const ValueRules& rules) {
+  Projection projection{FieldSet(rules)};
+  for (const std::string& path : request["omitted"].texts())
+    projection.omitted.push_back(projection.fields.add(path));
   projection.missingAsNull = request["missingAsNull"].flag();
   if (!request["columns"]) return projection;
   std::vector<Projection::Column>& columns = projection.columns.emplace();
@@ -61,23 +66,32 @@ Projection projectionOf(const Spec& request) {
 }
 
 Ordering orderingOf(const Spec& order, const Request& request) {
-  Ordering ordering;
+  Ordering ordering{FieldSet(request.rules)};
   for (const Spec& key : order["keys"].list())
     ordering.keys.push_back({ordering.fields.add(key["path"].text()), key["descending"].flag()});
-  ordering.times = &request.times;
   ordering.reverse = request.options.reverse;
   ordering.limit = request.limit.value_or(UINT64_MAX);
   ordering.mostBytes = order["mostBytes"].integer();
   return ordering;
 }
 
+std::optional<Bucket> bucketOf(const Spec& key, const ValueRules& rules) {
+  if (const Spec period = key["calendar"])
+    return Bucket(period.named<Bucket::Period>({"day", "week", "month"}), rules);
+  if (const Spec bucket = key["bucket"])
+    return Bucket(bucket["width"].number(), bucket["seconds"].number(), rules);
+  return {};
+}
+
 Metric metricOf(const Spec& spec, Aggregation& aggregation) {
-  Metric metric{spec["name"].text(), spec["measure"].named<Metric::Measure>(
-                                         {"records", "count", "sum", "min", "max", "mean",
-                                          "distinct", "quantile", "roughQuantile"})};
+  Metric metric{spec["name"].text(),
+                spec["measure"].named<Metric::Measure>({"records", "count", "sum", "min", "max",
+                                                        "mean", "distinct", "quantile",
+                                                        "roughQuantile", "first", "last"})};
   if (const Spec path = spec["path"]) metric.field = aggregation.fields.add(path.text());
   metric.quantile = spec["q"].number();
-  metric.times = aggregation.times;
+  metric.rules = &aggregation.fields.rules();
+  if (spec["path"]) metric.role = aggregation.fields.roleOf(metric.field);
   return metric;
 }
 
@@ -90,39 +104,46 @@ Request::Request(ByteView encoded)
              .threads = spec["threads"].integer(),
              .grain = spec["grain"].integer(),
              .testsAll = spec["testsAll"].flag()};
-  times = timeRulesOf(spec["times"]);
+  rules = valueRulesOf(spec["rules"]);
+  filter.fields = FieldSet(rules);
   const std::vector<Spec> listed = spec["filter"].list();
   std::span<const Spec> nodes = listed;
-  filter.root = takeCondition(nodes, filter.fields, times);
-  projection = projectionOf(spec);
+  filter.root = takeCondition(nodes, filter.fields);
+  projection = projectionOf(spec, rules);
   if (spec["limit"]) limit = spec["limit"].integer();
   if (const Spec order = spec["order"]) ordering = orderingOf(order, *this);
   if (const Spec watch = spec["watch"]) {
-    watching.emplace().times = &times;
+    watching.emplace();
+    for (const std::string& path : watch["alsoTested"].texts()) filter.fields.add(path);
     for (const std::string& path : watch["spelled"].texts()) watching->spelled.insert(path);
   }
 }
 
-TimeRules timeRulesOf(const Spec& times) {
+ValueRules valueRulesOf(const Spec& rules) {
   std::vector<TimeRules::Shift> zone;
-  const std::vector<Spec> shifts = times["zone"].list();
+  const std::vector<Spec> shifts = rules["zone"].list();
   for (size_t at = 0; at + 1 < shifts.size(); at += 2)
     zone.push_back(
         {static_cast<int64_t>(shifts[at].number()), static_cast<int64_t>(shifts[at + 1].number())});
-  const Spec unit = times["unit"];
-  return {unit ? std::optional(unit.named<TimeUnit>({"s", "ms", "us", "ns"})) : std::nullopt,
-          std::move(zone)};
+  std::optional<TimeUnit> unit;
+  if (rules["unit"]) unit = rules["unit"].named<TimeUnit>({"s", "ms", "us", "ns"});
+  return {{unit, std::move(zone)},
+          rules["numericText"].flag(),
+          {rules["timeField"].text(), rules["levelField"].text(), rules["messageField"].text()}};
 }
 
 Aggregation aggregationOf(const Request& request) {
   const Spec& spec = request.output;
-  Aggregation to;
-  to.times = &request.times;
+  Aggregation to{FieldSet(request.rules)};
   for (const Spec& key : spec["keys"].list()) {
-    to.keys.push_back({key["name"].text(), to.fields.add(key["path"].text()), {}});
-    if (const Spec bucket = key["bucket"])
-      to.keys.back().bucket.emplace(bucket["width"].number(), bucket["seconds"].number(),
-                                    request.times);
+    to.keys.push_back({key["name"].text(), to.fields.add(key["path"].text()),
+                       bucketOf(key, request.rules), key["pattern"].flag()});
+  }
+  if (const Spec filled = spec["filled"]) {
+    const auto timeAt = [&](std::string_view key) {
+      return filled[key] ? request.rules.times.instantOf(filled[key].scalar()) : std::nullopt;
+    };
+    to.filled = {timeAt("since"), timeAt("until")};
   }
   for (const Spec& metric : spec["metrics"].list()) to.metrics.push_back(metricOf(metric, to));
   for (const Spec& key : spec["orderBy"].list())

@@ -22,7 +22,7 @@ class Request {
   ~Request() = default;
 
   ScanOptions options;
-  TimeRules times;
+  ValueRules rules;
   Filter filter;
   Projection projection;
   // The stages between the matches and the output.
@@ -33,7 +33,7 @@ class Request {
   Spec output;
 };
 
-TimeRules timeRulesOf(const Spec& times);
+ValueRules valueRulesOf(const Spec& rules);
 // From the request's output.
 Aggregation aggregationOf(const Request& request);
 

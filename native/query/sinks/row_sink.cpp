@@ -24,22 +24,21 @@ void appendColumns(const Projection& projection, FieldReader& fields, Buffer& ou
   }
 }
 
-}  // namespace
-
-void appendField(FieldReader& fields, Found found, Buffer& out) {
-  constexpr uint64_t kShortValue = 1024;
-  if (found.spread) appendHead(out, Kind::Array, found.places.size());
-  Resolver& resolver = fields.resolver();
-  for (const Place place : found.places) {
-    const uint64_t end = place.isPlain() ? skipScalar(resolver.reader(), place.offset) : 0;
-    if (end != 0 && end - place.offset <= std::min(kShortValue, resolver.limits().maxItemBytes))
-      out.append(resolver.reader().read(place.offset, end - place.offset));
-    else transcode(resolver, place, out);
+void appendRemainder(const Projection& projection, Vectors& matches, Row row, Buffer& out) {
+  FieldReader& fields = matches.open(row);
+  std::vector<uint64_t> offsets;
+  for (const size_t field : projection.omitted) {
+    for (const Place place : fields.find(field).places) offsets.push_back(place.offset);
   }
+  std::ranges::sort(offsets);
+  appendWithout(fields.resolver(), matches.batch().enter(row), offsets, out);
 }
+
+}  // namespace
 
 void appendRow(const Projection& projection, Vectors& matches, Row row, Rows& rows) {
   if (projection.columns) appendColumns(projection, matches.open(row), rows.bytes);
+  else if (!projection.omitted.empty()) appendRemainder(projection, matches, row, rows.bytes);
   else appendRecord(matches.batch(), row, rows.bytes);
   rows.endRow(matches.batch()[row].position);
 }
@@ -50,7 +49,7 @@ class RowSink::RowIntake final : public PieceIntake {
 
   std::optional<Row> take(Vectors& matches) override {
     for (const Row row : matches.rows()) {
-      if (!sink_.timeFields_.empty()) appendTime(matches, row, piece().bytes);
+      if (sink_.timeField_) appendTime(matches, *sink_.timeField_, row, piece().bytes);
       appendRow(sink_.projection_, matches, row, piece());
       if (isFull()) return row;
     }
@@ -58,26 +57,22 @@ class RowSink::RowIntake final : public PieceIntake {
   }
 
  private:
-  void appendTime(Vectors& matches, Row row, Buffer& out) const {
+  static void appendTime(Vectors& matches, size_t field, Row row, Buffer& out) {
     std::optional<Instant> time;
-    for (const size_t field : sink_.timeFields_) {
-      matches.forEachValue(field, row, [&](const Scalar& value) {
-        if (!time) time = sink_.times_->instantOf(value);
-      });
-      if (time) break;
-    }
+    matches.forEachValue(field, row, [&](const Scalar& value) {
+      if (!time) time = matches.fields().rules().times.instantOf(value);
+    });
+    const double nanos = time ? time->nanos : matches.batch().isEmptyMap(row) ? double{NAN} : 0;
     store(out.extend(sizeof(double)), time ? static_cast<double>(time->seconds) : double{NAN});
-    store(out.extend(sizeof(double)), time ? static_cast<double>(time->nanos) : 0);
+    store(out.extend(sizeof(double)), nanos);
   }
 
   const RowSink& sink_;
 };
 
-RowSink::RowSink(Projection projection, uint64_t limit, const Timing& timing)
-    : OrderedSink(limit, uint64_t{2} << 20),
-      projection_(std::move(projection)),
-      times_(timing.rules) {
-  for (const std::string& path : timing.paths) timeFields_.push_back(projection_.fields.add(path));
+RowSink::RowSink(Projection projection, uint64_t limit, const std::string& timePath)
+    : OrderedSink(limit, uint64_t{2} << 20), projection_(std::move(projection)) {
+  if (!timePath.empty()) timeField_ = projection_.fields.add(timePath);
 }
 
 std::unique_ptr<Sink::Intake> RowSink::intake() { return std::make_unique<RowIntake>(*this); }

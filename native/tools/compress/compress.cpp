@@ -135,7 +135,8 @@ class Compression {
     turn_.wait(lock, [&] { return stopped_ || table_.contentSize() == batch[0].content.begin; });
     if (stopped_) return {};
     if (table_.frames() + batch.size() >= zstd::SeekTable::kMostFrames)
-      throw Error(code::kLimit, "a seek table holds 134,217,727 frames; raise `frameSize`");
+      throw Error(code::kLimit, "a seek table holds 134,217,727 frames")
+          .about("frameSize", "raise `frameSize`");
     const uint64_t place = table_.storedSize();
     for (const Frame& frame : batch) table_.add(frame.storedSize, frame.content.size());
     turn_.notify_all();

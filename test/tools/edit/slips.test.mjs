@@ -21,10 +21,12 @@ const logOf = (values, options) => appendTo(loneLog(newFile), values, options);
 
 test.each([
   [['-w', 'levle!=error'], /levle/],
-  [['-w', 'level!=error,warn'], /one value/],
-  [['-w', 'level!=error and service=api'], /one value/],
-  [['-w', 'level!=error or level!=warn'], /one value/],
-  [['-w', 'level!="error" and service="api"'], /one value/],
+  [['-w', 'level!=error|warn'], /one value/],
+  [['-w', 'level!=error or warn'], /one value/],
+  [['-w', 'level!=err*'], /no wildcards/],
+  [['-w', 'level!=error,service=api'], /one value/],
+  [['-w', 'level!=error or level!=warn'], /leaves out nothing/],
+  [['-w', 'service=api, auth'], /may be meant as one text/],
   [['-w', 'level!=error service=api'], /one value/],
   [['-w', 'level!=error;service=api'], /one value/],
   [['-w', 'level!='], /one value/],

@@ -1,4 +1,4 @@
-#include "formats/print/numbers.hpp"
+#include "cbor/value/printed.hpp"
 
 #include <array>
 #include <charconv>
@@ -36,6 +36,30 @@ void appendDecimals(Buffer& out, double seconds) {
   }
   out.append(std::string_view(decimals.data(), decimals.size()));
   appendPadded(out, 0, decimals.empty() ? 3 : (3 - decimals.size() % 3) % 3);
+}
+
+// Up to the decimal point. Returns false, with nothing appended, outside the years 0 to 9999.
+bool appendClock(Buffer& out, double seconds) {
+  constexpr double kYear0 = -62'167'219'200;
+  constexpr double kYear10000 = 253'402'300'800;
+  if (std::isnan(seconds) || seconds < kYear0 || seconds >= kYear10000) return false;
+
+  namespace chrono = std::chrono;
+  const chrono::sys_seconds whole{chrono::seconds(static_cast<int64_t>(std::floor(seconds)))};
+  const chrono::sys_days day = chrono::floor<chrono::days>(whole);
+  const chrono::year_month_day date(day);
+  const chrono::hh_mm_ss clock(whole - day);
+  const auto field = [&](int64_t number, size_t width, char after) {
+    appendPadded(out, static_cast<uint64_t>(number), width);
+    out.push(after);
+  };
+  field(static_cast<int>(date.year()), 4, '-');
+  field(static_cast<unsigned>(date.month()), 2, '-');
+  field(static_cast<unsigned>(date.day()), 2, 'T');
+  field(clock.hours().count(), 2, ':');
+  field(clock.minutes().count(), 2, ':');
+  field(clock.seconds().count(), 2, '.');
+  return true;
 }
 
 }  // namespace
@@ -85,33 +109,41 @@ void appendFloat(Buffer& out, double number) {
 }
 
 bool appendTime(Buffer& out, const Value& seconds) {
-  constexpr double kYear0 = -62'167'219'200;
-  constexpr double kYear10000 = 253'402'300'800;
   if (seconds.kind > Kind::Negative && seconds.kind != Kind::Float) return false;
   const auto argument = static_cast<double>(seconds.argument);
   const double time = seconds.kind == Kind::Float      ? seconds.number()
                       : seconds.kind == Kind::Negative ? -1 - argument
                                                        : argument;
-  if (std::isnan(time) || time < kYear0 || time >= kYear10000) return false;
-
-  namespace chrono = std::chrono;
-  const chrono::sys_seconds whole{chrono::seconds(static_cast<int64_t>(std::floor(time)))};
-  const chrono::sys_days day = chrono::floor<chrono::days>(whole);
-  const chrono::year_month_day date(day);
-  const chrono::hh_mm_ss clock(whole - day);
-  const auto field = [&](int64_t number, size_t width, char after) {
-    appendPadded(out, static_cast<uint64_t>(number), width);
-    out.push(after);
-  };
-  field(static_cast<int>(date.year()), 4, '-');
-  field(static_cast<unsigned>(date.month()), 2, '-');
-  field(static_cast<unsigned>(date.day()), 2, 'T');
-  field(clock.hours().count(), 2, ':');
-  field(clock.minutes().count(), 2, ':');
-  field(clock.seconds().count(), 2, '.');
+  if (!appendClock(out, time)) return false;
   appendDecimals(out, time);
   out.push('Z');
   return true;
+}
+
+bool appendInstantText(Buffer& out, Instant time, int64_t offset) {
+  // RFC 3339 has no seconds in an offset.
+  const int64_t minutes = offset / 60;
+  if (!appendClock(out, static_cast<double>(time.seconds + 60 * minutes))) return false;
+  size_t digits = 9;
+  for (; digits > 3 && time.nanos % 1000 == 0; digits -= 3) time.nanos /= 1000;
+  appendPadded(out, time.nanos, digits);
+  out.push(minutes == 0 ? 'Z' : minutes < 0 ? '-' : '+');
+  if (minutes == 0) return true;
+  appendPadded(out, static_cast<uint64_t>(std::abs(minutes) / 60), 2);
+  out.push(':');
+  appendPadded(out, static_cast<uint64_t>(std::abs(minutes) % 60), 2);
+  return true;
+}
+
+void appendPrinted(Buffer& out, const Scalar& value) {
+  using enum Scalar::Type;
+  if (value.type == Null) out.append("null");
+  else if (value.type == Boolean) out.append(value.magnitude != 0 ? "true" : "false");
+  else if (value.type == Instant) appendInstantText(out, value.instant);
+  else if (value.type != Number) return;
+  else if (value.form == Scalar::Form::Integer) appendInteger(out, value.magnitude, value.negative);
+  else if (value.form != Scalar::Form::Big) appendFloat(out, value.real);
+  else if (value.bytes.size() <= kLongestBignum) appendBignum(out, value.bytes, value.negative);
 }
 
 }  // namespace cborseek::print

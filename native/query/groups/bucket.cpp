@@ -1,5 +1,6 @@
-#include "query/groups/aggregation.hpp"
+#include "query/groups/bucket.hpp"
 
+#include <chrono>
 #include <cmath>
 
 namespace cborseek {
@@ -12,8 +13,8 @@ int64_t floorModulo(int64_t value, int64_t width) {
 
 }  // namespace
 
-Bucket::Bucket(double width, double seconds, const TimeRules& times)
-    : width_(width), numerator_(width), seconds_(seconds), times_(&times) {
+Bucket::Bucket(double width, double seconds, const ValueRules& rules)
+    : width_(width), numerator_(width), seconds_(seconds), rules_(&rules) {
   // Beyond these, the two are not exact as floats.
   constexpr int64_t kMostPlaces = 22;
   constexpr size_t kMostDigits = 15;
@@ -48,7 +49,34 @@ std::optional<Scalar> Bucket::floorNumber(Scalar number) const {
   return std::isfinite(start) ? std::optional(Scalar::floating(start)) : std::nullopt;
 }
 
+Instant Bucket::floorByCalendar(Instant time) const {
+  namespace chrono = std::chrono;
+  // The calendar's types end at the year 32767.
+  constexpr int64_t kMostDays = 10'000'000;
+  const TimeRules& times = rules_->times;
+  const int64_t clock = time.seconds + times.offsetAt(time);
+  int64_t days = (clock - floorModulo(clock, Instant::kSecondsPerDay)) / Instant::kSecondsPerDay;
+  // The first day of 1970 was a Thursday.
+  if (period_ == Period::Week) days -= floorModulo(days + 3, 7);
+  if (period_ == Period::Month && std::abs(days) < kMostDays)
+    days -= unsigned{chrono::year_month_day(chrono::sys_days(chrono::days(days))).day()} - 1;
+  const Instant midnight{days * Instant::kSecondsPerDay, 0};
+  return times.inZone(midnight).value_or(midnight);
+}
+
+Instant Bucket::next(Instant start) const {
+  // Each is well within the next period, however long this one is.
+  constexpr std::array<double, 3> kDaysOn{1.5, 10, 45};
+  const double step = period_ ? kDaysOn.at(static_cast<size_t>(*period_)) * Instant::kSecondsPerDay
+                              : 1.5 * seconds_;
+  const int64_t nanos = start.nanos + std::llround(std::fmod(step, 1) * 1e9);
+  return floor(
+      Instant{start.seconds + static_cast<int64_t>(step) + nanos / Instant::kNanosPerSecond,
+              static_cast<uint32_t>(nanos % Instant::kNanosPerSecond)});
+}
+
 Instant Bucket::floor(Instant time) const {
+  if (period_) return floorByCalendar(time);
   // Past this, ten times a width in nanoseconds would overflow.
   constexpr double kWidestWithFraction = 9e8;
   if (seconds_ == std::floor(seconds_) || seconds_ > kWidestWithFraction)
@@ -66,14 +94,16 @@ Instant Bucket::floor(Instant time) const {
 }
 
 std::optional<Scalar> Bucket::floor(const Scalar& value) const {
-  if (value.type == Scalar::Type::Number && width_ != 0) return floorNumber(value);
-  const std::optional<Instant> time = times_->instantOf(value);
+  if (const Scalar number = rules_->numeric(value);
+      number.type == Scalar::Type::Number && width_ != 0)
+    return floorNumber(number);
+  const std::optional<Instant> time = rules_->times.instantOf(value);
   return time ? std::optional(Scalar::time(floor(*time))) : std::nullopt;
 }
 
 bool Bucket::spans(const Scalar& least, const Scalar& most) const {
   const bool counts = width_ == 0 && least.type == Scalar::Type::Number && most.type == least.type;
-  if (counts && !times_->shareUnit(least.toDouble(), most.toDouble())) return false;
+  if (counts && !rules_->times.shareUnit(least.toDouble(), most.toDouble())) return false;
   const std::optional<Scalar> first = floor(least);
   const std::optional<Scalar> last = first ? floor(most) : std::nullopt;
   return first && last && std::is_eq(order(*first, *last));

@@ -1,0 +1,54 @@
+// Values as JSON or as bare words.
+import { invalidArgument, refuse } from '../../core/arguments';
+import { checkOptionNames } from '../../core/option-names';
+import type { TimeOptions } from '../times';
+import { boundOf, NUMBER } from './bounds';
+
+const JSON_STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+
+/** @internal An integer keeps all its digits. */
+export function numberOf(text: string): number | bigint | undefined {
+  if (!NUMBER.test(text)) return undefined;
+  return /^-?\d+$/.test(text) && !Number.isSafeInteger(Number(text)) ? BigInt(text) : Number(text);
+}
+
+/** @internal */
+export function fromJson(text: string, options: TimeOptions): unknown {
+  // `JSON.parse` would round large integers.
+  const exact = text.replace(JSON_STRING_OR_NUMBER, (token) =>
+    typeof numberOf(token) === 'bigint' ? `{"$integer":"${token}"}` : token,
+  );
+  try {
+    return JSON.parse(exact, (_, value) => revive(value, options));
+  } catch (error) {
+    if (!(error instanceof SyntaxError || error instanceof RangeError)) throw error;
+    return refuse(
+      `${text.length > 200 ? `${text.slice(0, 200)}…` : text} is not JSON: ${error.message}`,
+    );
+  }
+}
+
+function revive(value: unknown, options: TimeOptions): unknown {
+  const entries = typeof value === 'object' && value !== null ? Object.entries(value) : [];
+  const [name, content] = entries.length === 1 ? (entries[0] as [string, unknown]) : [];
+  if (typeof content !== 'string') return value;
+  if (name === '$integer') return BigInt(content);
+  if (name === '$bytes') return Buffer.from(content, 'base64');
+  if (name === '$float') return Number(content);
+  return name === '$date' ? (numberOf(content) ?? boundOf(name, content, options)) : value;
+}
+
+/**
+ * A value as a condition in JSON has it, or else the text itself. Text that starts as an object or an
+ * array must be JSON.
+ */
+export function parseValue(text: string, options: TimeOptions = {}): unknown {
+  checkOptionNames('parseValue', options, { timeUnit: true, timeZone: true });
+  if (typeof text !== 'string') throw invalidArgument('text', 'a string', text);
+  try {
+    return fromJson(text, options);
+  } catch (error) {
+    if (/^[{[]\s*["{[]/.test(text)) throw error;
+    return text;
+  }
+}

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "cbor/value/value_rules.hpp"
+
+namespace cborseek {
+
+// Rounds numbers and times down to a multiple of a width, or to the start of a period.
+class Bucket {
+ public:
+  // A week starts on Monday.
+  enum class Period : uint8_t { Day, Week, Month };
+
+  // `width` is in the numbers' own unit, or 0 if numbers are times too. `seconds` is for times.
+  // `rules` must outlive it.
+  Bucket(double width, double seconds, const ValueRules& rules);
+  // By the calendar of the rules' zone, or of UTC.
+  Bucket(Period period, const ValueRules& rules) : period_(period), rules_(&rules) {}
+
+  // A number for a number, and an instant for a time. Otherwise nothing.
+  std::optional<Scalar> floor(const Scalar& value) const;
+  Instant floor(Instant time) const;
+  // The start of the bucket after the one that starts at `start`.
+  Instant next(Instant start) const;
+  // Whether all that lies between two values of a family is in one bucket.
+  bool spans(const Scalar& least, const Scalar& most) const;
+
+ private:
+  std::optional<Scalar> floorNumber(Scalar number) const;
+  Instant floorByCalendar(Instant time) const;
+
+  double width_ = 0;
+  // The width as it is written: a whole number over a power of ten.
+  double numerator_ = 0;
+  double denominator_ = 1;
+  double seconds_ = 0;
+  std::optional<Period> period_;
+  const ValueRules* rules_;
+};
+
+}  // namespace cborseek
