@@ -29,6 +29,7 @@ const SECTIONS = {
   formats: 'Columns and export',
   'query/merge': 'Queries',
   'query/pattern': 'Queries',
+  'query/text': 'Queries',
   'read/dataset': 'Datasets',
   logs: 'Datasets',
   codec: 'Values',

@@ -37,12 +37,12 @@ const MOST_HELD_ROWS = 1000;
 export function formatOptions(): Option[] {
   const formats: NonNullable<FormatFlags['format']>[] = [
     'ndjson',
-    'json',
     'csv',
     'table',
     'pretty',
     'diag',
     'cbor',
+    'json',
   ];
   return [
     new Option('--format <format>', 'how to print records').choices(formats).default('ndjson'),

@@ -6,7 +6,7 @@ import { isBytes } from '../core/arguments';
 import type { Advice } from '../core/errors';
 import type { OperandType } from './operands';
 import type { Sort } from './profile';
-import { FIELD_OPTIONS, roleOf, type Role } from './rules';
+import { FIELD_OPTIONS, roleOf } from './rules';
 import { likelyUnitOf, parseTime } from './times';
 
 /** A reason to doubt a query's answer. */
@@ -136,7 +136,7 @@ export function doubtsAbout(
           `${path} cannot be found in ${grouped(count)} of ${among()}: ${obstacle}`,
           `${REWRITE} mends that`,
         );
-      const special = roleOf(path) === path ? (path) : undefined;
+      const special = roleOf(path) === path ? path : undefined;
       const option = special && FIELD_OPTIONS[special];
       const remedy = option ? `name the field with \`${option}\`` : remedyForAbsent(path);
       if (count + (tallies.get('emptyMap')?.count ?? 0) < records) {

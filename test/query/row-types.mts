@@ -1,5 +1,5 @@
 // Compiled by types.test.mjs, and never run.
-import type { Where } from 'cborseek';
+import type { Level, Where } from 'cborseek';
 import { openSequence, type Sequence } from 'cborseek';
 
 interface Event {
@@ -37,6 +37,12 @@ rowsAre<{ first?: string | undefined; all?: string[] | undefined }>()(
   log.query({ select: { first: 'spans.0.name', all: 'spans.name' } }),
 );
 rowsAre<[position: number, row: { ts: number }]>()(log.query({ select: ['ts'] }).entries());
+rowsAre<{ $time?: Date | undefined; $level?: Level | undefined }>()(
+  log.query({
+    where: { $level: { $gte: 'warn' } } satisfies Where<Event>,
+    select: ['$time', '$level'],
+  }),
+);
 rowsAre<{ anything?: unknown }>()(loose.query({ select: ['anything'] }));
 
 rowsAre<{ count: number }>()(await log.query().aggregate({}));

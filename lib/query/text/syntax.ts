@@ -35,6 +35,7 @@ const LONGEST = 2 ** 20;
 const DEEPEST = 50;
 
 const COMPARATOR = /==|!=|>=|<=|!?[*^~]=|=|>|</g;
+const NOTHING = /(?:)/y;
 const NOT = /not(?=[\s(])|!(?![=*^~])/iy;
 const AND = /and(?=[\s(])|&&/iy;
 const OR = /or(?=[\s(])|\|\|/iy;
@@ -46,7 +47,7 @@ const ANOTHER_CONDITION = new RegExp(
   String.raw`${JOINT}(?:[\s(!]|not(?=[\s(])){0,200}${PATH}(?:\s*(?:!?[*^~]?=|[<>])|\?\s*(?:$|\)|${JOINT}))`,
   'iy',
 );
-const DANGLING_JOINT = /(?:\s(?:and|or)|&&|\|\|)$/i;
+const DANGLING_JOINT = /\s(?:and|or|&&|\|\|)$/i;
 const CLOSING_QUOTES: Record<string, string> = { '"': '"', "'": "'", '“': '”', '‘': '’' };
 
 const OPERATORS =
@@ -55,6 +56,8 @@ const OPERATORS =
 class Parser {
   private at = 0;
   private brackets = 0;
+  /** The quotes that nothing further on closes, which spares searching for each again. */
+  private readonly unclosed = new Set<string>();
 
   constructor(private readonly text: string) {}
 
@@ -126,22 +129,24 @@ class Parser {
 
   private value(comparator: Comparator): Item {
     const { text } = this;
-    const start = this.at + /^\s*/.exec(text.slice(this.at))![0].length;
-    const closing = CLOSING_QUOTES[text[start] ?? ''];
-    for (let end = start; closing && (end = text.indexOf(closing, end + 1)) >= 0;) {
-      if (!this.endsValue(end + 1)) continue;
-      this.at = end + 1;
-      return { text: text.slice(start + 1, end), isQuoted: true };
-    }
-
-    let open = 0;
-    for (; this.at < text.length && !(open === 0 && this.endsValue(this.at, false)); this.at++) {
-      if (text[this.at] === '\\' && comparator === '~=') this.at++;
-      else if (text[this.at] === '(') open++;
-      else if (text[this.at] === ')' && open > 0) open--;
+    // Any space may belong to an `and` that follows an empty value.
+    if (!this.endsValue(this.at)) this.take(NOTHING);
+    const start = this.at;
+    let [open, startsItem] = [0, true];
+    while (this.at < text.length && !(open === 0 && this.endsValue(this.at, false))) {
+      const character = text[this.at]!;
+      const quoteEnd = startsItem ? this.endOfQuoted(comparator === '=') : undefined;
+      startsItem = comparator === '=' && (character === ',' || (startsItem && character === ' '));
+      if (character === '(') open++;
+      else if (character === ')' && open > 0) open--;
+      this.at = quoteEnd ?? this.at + (character === '\\' && comparator === '~=' ? 2 : 1);
     }
     this.at = Math.min(this.at, text.length);
-    const value = text.slice(start, this.at).trim();
+
+    const value = text.slice(start, this.at).trimEnd();
+    const closing = CLOSING_QUOTES[value[0] ?? ''];
+    if (closing && value.length > 1 && value.endsWith(closing))
+      return { text: value.slice(1, -1), isQuoted: true };
     // In a search for text, such marks are most likely part of that text.
     if (!['^=', '*=', '~='].includes(comparator)) {
       if (closing && !value.includes(closing, 1)) this.fail('a quote is not closed', start);
@@ -149,6 +154,18 @@ class Parser {
         this.fail('a condition must follow `and` or `or`; for that text, quote the value');
     }
     return { text: value, isQuoted: false };
+  }
+
+  /** Quotes have no escapes. They close at the first mark that the end of the value, or of an item, follows. */
+  private endOfQuoted(mayBeListed: boolean): number | undefined {
+    const { text } = this;
+    const closing = CLOSING_QUOTES[text[this.at]!];
+    for (let mark = this.at; closing && !this.unclosed.has(closing);) {
+      mark = text.indexOf(closing, mark + 1);
+      if (mark < 0) this.unclosed.add(closing);
+      else if ((mayBeListed && text[mark + 1] === ',') || this.endsValue(mark + 1)) return mark + 1;
+    }
+    return undefined;
   }
 
   private endsValue(at: number, skipsSpace = true): boolean {

@@ -46,6 +46,7 @@ bool TableCells::append(Buffer& out, const Scalar& value) const {
       !std::isfinite(value.real))
     return false;
   appendFloat(out, rounded(value.real));
+  if (asText(out.view()).ends_with(".0")) out.truncate(out.size() - 2);
   return true;
 }
 

@@ -103,6 +103,8 @@ FieldSummary FieldSummary::derived(
     const std::function<bool(double, double)>& keepsOrder) const {
   FieldSummary to;
   to.tallies_ = tallies_;
+  to.entries_.reserve(entries_.size());
+  to.ranges_.reserve(std::min(ranges_.size(), entries_.size()));
   for (const OwnedScalar& value : values_)
     to.values_.emplace_back(meaningOf(value.view()).value_or(Scalar()));
   const auto hasMeaning = [&](Tally tally) {
