@@ -121,6 +121,7 @@ class ValueTest {
 
   void keepTexts() {
     std::vector<WantedText> texts;
+    texts.reserve(condition_.operands.size());
     for (const OwnedScalar& operand : condition_.operands) texts.emplace_back(operand.bytes());
     keep([&](Cell cell) -> std::optional<bool> {
       if (cell.type != Cell::Type::Text) return {};

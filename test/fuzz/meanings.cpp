@@ -1,8 +1,11 @@
-// The reader of times, standard tags and the rewriter, on any text and any items.
+// The readers of times, levels and numbers, standard tags and the rewriter, on any text and any
+// items.
 #include "cbor/value/equal_keys.hpp"
-#include "cbor/value/time_rules.hpp"
+#include "cbor/value/levels.hpp"
+#include "cbor/value/value_rules.hpp"
 #include "cbor/wire/skipper.hpp"
 #include "formats/cbor/rewriter.hpp"
+#include "query/groups/message_pattern.hpp"
 #include "support.hpp"
 
 namespace cborseek::fuzz {
@@ -22,6 +25,20 @@ void checkScalar(const Scalar& value, OwnedScalar& last) {
   BytesResolver again(normal.view());
   const Scalar read = readScalar(*again, again->resolve({}));
   require(read.type == Scalar::Type::Other || std::is_eq(order(read, value)));
+}
+
+void checkText(ByteView text) {
+  if (const std::optional<Level> level = levelNamed(asText(text)))
+    require(levelNamed(nameOf(*level)) == level);
+  if (const std::optional<Scalar> number = numberSpelledBy(asText(text)))
+    require(number->type != Scalar::Type::Text);
+  // A pattern has no digit left, so it is its own pattern.
+  Buffer pattern;
+  Buffer again;
+  appendMessagePattern(pattern, text);
+  BytesResolver resolver(pattern.view());
+  appendMessagePattern(again, readScalar(*resolver, resolver->resolve({})).bytes);
+  require(std::ranges::equal(pattern.view(), again.view()));
 }
 
 void checkItems(ByteView bytes) {
@@ -50,6 +67,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace cborseek;
   OwnedScalar last;
   fuzz::checkScalar(Scalar::text({data, size}), last);
+  fuzz::attempt([&] { fuzz::checkText({data, size}); });
   fuzz::attempt([&] { fuzz::checkItems({data, size}); });
   return 0;
 }

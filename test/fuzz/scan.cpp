@@ -48,8 +48,7 @@ std::vector<uint64_t> scanned(const std::shared_ptr<const Snapshot>& log, const 
     filter.root.operands.emplace_back(Scalar::text(asBytes(kNeedle)));
   RowSink sink({.columns = std::vector<Projection::Column>()}, UINT64_MAX);
   // It must take any value, and change no result.
-  const TimeRules times;
-  const Watch::Rules rules{.times = &times, .spelled = {path}};
+  const Watch::Rules rules{.spelled = {path}};
   Watch watch(test.op == Operator::Contains ? &rules : nullptr);
   Scan scan(filter, sink, watch, {reverse, 1, 4096}, std::make_shared<Job>());
   scan.add({log});

@@ -19,7 +19,9 @@ std::optional<std::vector<uint64_t>> offsetsOf(FieldReader& fields, size_t field
 
 void compareLayouts(ByteView bytes) {
   FieldSet paths;
-  for (const char* path : {"a", "b.c", "b.d", "/b/c", "b.0.c", "n", "1", ""}) paths.add(path);
+  for (const char* path : {"a", "b.c", "b.d", "/b/c", "b.0.c", "n", "1", "", "$time", "$level",
+                           "$message", "$level:a"})
+    paths.add(path);
   BytesResolver resolver(bytes, kSmallLimits);
   FieldReader byKeys(paths);
   FieldReader byLayout(paths);

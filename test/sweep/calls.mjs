@@ -23,6 +23,13 @@ const QUERIES = [
   // Watching a query sends it to another thread, however small it is.
   { where: { at: { $lt: new Date(50_000) } }, onProgress() {} },
   { shard: [1, 2], end: 2 },
+  {
+    where: { $level: { $gte: 'warn' } },
+    since: new Date(9000),
+    timeField: 'at',
+    omit: ['http.ms'],
+  },
+  { orderBy: { level: 1 }, select: ['$time', '$message'], messageField: 'odd', numericText: true },
 ];
 const GROUPS = {
   by: ['level', { path: 'at', bucket: 10_000 }],
@@ -131,6 +138,15 @@ async function readRecords(attempt, records) {
     () => drain(cborseek.merge([query, query], { by: 'at', onLate() {} })),
     () => query.aggregate(GROUPS),
     () => query.aggregateEncoded({ by: ['level'] }),
+    () =>
+      query.aggregate({
+        by: [
+          { path: 'level', pattern: true },
+          { path: 'at', calendar: 'month' },
+        ],
+        fields: { first: { first: 'odd' }, last: { last: '$level' } },
+      }),
+    () => drain(records.query({ where: { n: 30 } }).withContext(2)),
     () => query.explain('count'),
     () => query.diagnose(GROUPS),
     () => records.bisect('n', 31),
