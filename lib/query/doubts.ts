@@ -216,11 +216,11 @@ function objectionInRole(
     const scale =
       typeof example === 'number'
         ? "which are not pino's numbers for levels"
-        : 'which is no known level';
+        : 'which are not the names of known levels';
     return [
       'level',
       `${scale}, and cannot be ranked`,
-      'compare the stored value, or name another field with `levelField`',
+      'quote a name to compare the stored text, or name another field with `levelField`',
       'levelField',
     ];
   }

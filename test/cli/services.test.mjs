@@ -320,6 +320,72 @@ describe.each([[{}], [{ words: true }]])('grep with %j finds what cat prints', (
   });
 });
 
+describe('what is easily misread', () => {
+  const levels = logOf(['debug', 'http', 'INFO', 'CRITICAL', 'warn'].map((level) => ({ level })));
+
+  test('a day starts at midnight in the zone', () => {
+    const log = logOf([{ ts: '2025-03-03T20:13:07Z' }]);
+    for (const bound of ['--since=2025-03-04', '--since=20250304', '-wts>=2025-03-04'])
+      expect([count(log, bound), count(log, bound, '--time-zone=Asia/Tokyo')]).toEqual([0, 1]);
+  });
+
+  test('a misspelt level is a doubt, and erases nothing', () => {
+    expect(cborseek(['count', levels, '-w', 'level>=errors']).stderr).toMatch(/no known level/);
+    expect(cborseek(['erase', levels, '-w', 'level<warnn'])).toEqual(ended(2, /no known level/));
+    expect(count(levels, '-w', 'level>=“warn”')).toBe(2);
+  });
+
+  test('erasing a level takes no other name unasked', () => {
+    expect(cborseek(['erase', levels, '-w', 'level=debug'])).toEqual(ended(2, /another name/));
+    expect(cborseek(['erase', levels, '-w', 'level=warn', '--dry-run']).status).toBe(0);
+  });
+
+  test('names of levels sort by rank', () => {
+    expect(records(['query', levels, '--sort', '-level']).map(({ level }) => level)).toEqual([
+      'CRITICAL',
+      'warn',
+      'INFO',
+      'http',
+      'debug',
+    ]);
+  });
+
+  test('a duration in nanoseconds is not preferred to a time', () => {
+    const log = logOf([{ timestamp: '2027-01-02T00:00:00Z', time: 150_000_000 }]);
+    expect(count(log, '--until', '2026-01-01')).toBe(0);
+  });
+
+  test('--limit cuts sorted groups', () => {
+    const log = logOf([...'abbccc'].map((k) => ({ k })));
+    expect(records(['count', log, '--group-by=k', '--sort=-count', '--limit=2'])).toEqual([
+      { k: 'c', count: 3 },
+      { k: 'b', count: 2 },
+    ]);
+  });
+
+  test('times with no zone are not merged in silence', () => {
+    const logs = [logOf([{ ts: T0 }]), logOf([{ asctime: '2025-03-04 12:45:00,123' }])];
+    for (const args of [
+      ['tail', '-1'],
+      ['query', '--reverse'],
+    ])
+      expect(cborseek([...args, ...logs]).stderr).toMatch(/--time-zone/);
+  });
+
+  test("an access log's dash is no number", () => {
+    const log = logOf(['0.304', '10.5', '-', '9.1'].map((t) => ({ t })));
+    expect(records(['query', log, '--agg', 'm=max:t'])).toEqual([{ m: 10.5 }]);
+    expect(records(['query', log, '--sort=-t', '--limit=1'])).toEqual([{ t: '10.5' }]);
+  });
+
+  test('all UUIDs have one pattern', () => {
+    const ids = ['550e8400-e29b-41d4-abcd-446655440000', '550e8400-face-41d4-a716-446655440000'];
+    expect(
+      records(['count', logOf(ids.map((msg) => ({ msg }))), '--group-by=msg:pattern']),
+    ).toEqual([{ msg: '#-#-#-#-#', count: 2 }]);
+  });
+});
+
 test('other spellings', () => {
   const log = logOf(range(30, (n) => ({ n, k: n < 20 ? 'a' : 'b', users: [{ email: 'x' }] })));
   expect(output(['cat', log, '--format', 'json', '--max-item-bytes', '1Gi'])).toBe(

@@ -28,6 +28,7 @@ import {
   labelsOf,
   mergeOf,
   mergeOptions,
+  warnOfUnreadTimes,
   printInOrder,
   type MergeFlags,
   type Merging,
@@ -143,6 +144,7 @@ async function countsAmongNewest(
   flags: Flags,
   diagnosis: Diagnosis,
 ): Promise<number[]> {
+  await warnOfUnreadTimes(logs, flags);
   const counts = logs.map(() => 0);
   // Of records with the same time, or none, those of the last log are then the newest.
   const sources = logs.map((log) => ({ ...log, diagnosis })).reverse();

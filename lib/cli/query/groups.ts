@@ -124,7 +124,7 @@ function aggregateOf(flags: GroupFlags): AggregateSpec & { columns: string[] } {
     by: keys,
     fields: Object.fromEntries(metrics),
     orderBy,
-    limit: top,
+    limit: top ?? (sort && flags.limit),
     maxGroups,
     emptyBuckets,
   };
@@ -144,11 +144,12 @@ export function printGroups(files: string[], flags: GroupFlags): Promise<void> {
     metric === 'count' || !('first' in metric || 'last' in metric);
   const bars = flags.groupBy && Object.entries(aggregate.fields!).find(isAmount)?.[0];
 
+  const limit = flags.sort ? undefined : flags.limit;
   const exports = wantsExport(flags);
   return withOutput(
     exports ? {} : { ...printOptions(flags), ...(!flags.explain && { columns, bars }) },
     async (output) => {
-      const { input, log, spec, diagnosis } = await selectWhole(files, flags);
+      const { input, log, spec, diagnosis } = await selectWhole(files, { ...flags, limit });
       if (flags.explain) return output.values([await explained(log.query(spec), aggregate)]);
 
       const group = (by = aggregate.by): Promise<Uint8Array> =>
@@ -165,7 +166,7 @@ export function printGroups(files: string[], flags: GroupFlags): Promise<void> {
       await (exports
         ? exportDerived(encoded, columns, [input], flags)
         : output.send(output.printer.bytes(encoded)));
-      if (flags.limit === undefined) reportFlaws(input);
+      if (limit === undefined) reportFlaws(input);
     },
   );
 }

@@ -1,7 +1,7 @@
 // Several logs, whose rows come in order of time.
 import { Option } from 'commander';
 import { merge, type ContextOptions, type Merged, type MergeOptions, type Origin } from '../..';
-import { parseDuration } from '../flags';
+import { parseDuration, readingOf } from '../flags';
 import { logsIn, reportFlaws } from '../inputs';
 import { counted, say, withFlagName, withKnownNames } from '../messages';
 import type { Label, Output } from '../printing';
@@ -110,6 +110,7 @@ export async function printMerged(
   output: Pick<Output, 'rows' | 'flush' | 'twice'>,
   manner: Manner,
 ): Promise<number> {
+  await warnOfUnreadTimes(sources, flags);
   const total = await output.twice((quiet) =>
     printInOrder(sources, flags, output, { ...manner, quiet }),
   );
@@ -130,6 +131,16 @@ export async function printMerged(
     if (total !== flags.limit) reportFlaws(input);
   }
   return total;
+}
+
+/** A merge that was not asked for takes a log for the oldest if its times cannot be read. */
+export async function warnOfUnreadTimes(sources: Merging[], flags: Flags): Promise<void> {
+  for (const { name, log, spec } of flags.merge ? [] : sources) {
+    const { start = 0, end = 0 } = spec;
+    const last = { ...readingOf(flags), start: Math.max(start, end - 100), end };
+    for (const doubt of await log.query({ ...last, orderBy: '$time' }).diagnose())
+      if (doubt.reason !== 'absent') say(`${shownName(name)}: ${withFlagName(doubt)}`);
+  }
 }
 
 /** A merge that was not asked for takes logs with no times too. */

@@ -1,12 +1,13 @@
 // Prints the records that match, with their positions and their neighbours if those are wanted.
 import { Option, type Command } from 'commander';
-import type {
-  ContextOptions,
-  Diagnosis,
-  EncodedContext,
-  EncodedRows,
-  Query,
-  TaskOptions,
+import {
+  parseWhere,
+  type ContextOptions,
+  type Diagnosis,
+  type EncodedContext,
+  type EncodedRows,
+  type Query,
+  type TaskOptions,
 } from '../..';
 import { parseCount } from '../flags';
 import { reportFlaws } from '../inputs';
@@ -68,7 +69,9 @@ function contextOf({
 export async function printRows(files: string[], flags: RowFlags): Promise<number> {
   const { reverse, sort, explain, merge } = flags;
   if (sort && merge)
-    throw new UsageError('--merge sorts by time, so it cannot be used with --sort');
+    throw new UsageError(
+      '--merge, --source and --late order rows by time, so they cannot be used with --sort',
+    );
   const context = contextOf(flags);
   const isWhole = reverse || sort || context || explain || merge;
   const sources = isWhole ? await sourcesOf(files, flags) : undefined;
@@ -90,12 +93,33 @@ export async function printRows(files: string[], flags: RowFlags): Promise<numbe
         await explained(sources.log.query({ ...sources.spec, ...columnsOf(flags) })),
       ]);
     } else {
-      matches = await printMatches(sources, flags, output, context);
+      const ranked = { ...flags, sort: await withLevelsRanked(sources, flags) };
+      matches = await printMatches(sources, ranked, output, context);
       await sayDoubts(sources.diagnosis.doubts());
       if (matches !== flags.limit) reportFlaws(sources.input);
     }
   });
   return matches;
+}
+
+/** The names of levels sort by rank, and those of one rank by their text. */
+async function withLevelsRanked(
+  { log, spec }: Selection,
+  flags: RowFlags,
+): Promise<string[] | undefined> {
+  const sort: string[] = [];
+  for (const [path, order] of Object.entries(ordersOf({ sort: flags.sort }))) {
+    const { levelField } = flags;
+    const isWord = /^[\w.@]+$/.test(path);
+    const [ranked] = isWord ? Object.keys(parseWhere(`${path}>warn`, { levelField })) : [path];
+    const first = { ...spec, select: { value: path }, limit: 1 };
+    const isNamed = async (): Promise<boolean> =>
+      typeof ((await log.query(first).toArray())[0] as { value?: unknown })?.value === 'string';
+    if (ranked!.startsWith('$level') && ranked !== path && (await isNamed()))
+      sort.push(`${ranked}:${order}`);
+    sort.push(`+${path}:${order}`);
+  }
+  return flags.sort && sort;
 }
 
 export function rowsOf(

@@ -11,9 +11,15 @@ export const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 
 /** As a count of seconds it would be after 2033. */
 const DATE_AND_HOUR = /^20\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])$/;
+const DAY = /^\d{4}-\d\d-\d\d$/;
 const EIGHT_DIGIT_DATE = /^(\d{4})(\d\d)(\d\d)$/;
 const DAY_AND_CLOCK = /^(?:(yesterday|today|tomorrow)(?: +|$))?(\d\d?:\d\d.*)?$/i;
 const DAYS = ['yesterday', 'today', 'tomorrow'];
+
+/** @internal As `parseTime`, but a day that a person types starts at midnight in `timeZone`. */
+export function typedTime(text: string, options: TimeOptions): Time | undefined {
+  return parseTime(DAY.test(text) ? `${text}T00:00` : text, options);
+}
 
 /**
  * The time that text names as `since` and `until` take it: as {@link parseTime} reads it, or as `now`,
@@ -25,7 +31,7 @@ export function parseMoment(typed: string, options: TimeOptions = {}): Time | un
   if (typeof typed !== 'string') throw invalidArgument('text', 'a string', typed);
   const { timeUnit, timeZone } = options;
   const text = typed.trim();
-  const time = parseTime(text, { timeUnit, timeZone });
+  const time = typedTime(text, { timeUnit, timeZone });
   if (time || text === '') return time;
   if (text.toLowerCase() === 'now') return new Date();
   const [whole, day = 'today', clock = '00:00'] = DAY_AND_CLOCK.exec(text) ?? [];
@@ -66,7 +72,7 @@ function timeOfNumber(text: string, { timeUnit, timeZone }: TimeOptions): Time {
     });
   return (
     parseTime(`@${text}`) ??
-    parseTime(text.replace(EIGHT_DIGIT_DATE, '$1-$2-$3'), { timeZone }) ??
+    typedTime(text.replace(EIGHT_DIGIT_DATE, '$1-$2-$3'), { timeZone }) ??
     parseTime(`@${text}`, { timeUnit }) ??
     refuse(`${text} is neither a date nor a count since 1970 of a time from 1990 to 2200`, {
       option: 'timeUnit',

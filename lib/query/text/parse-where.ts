@@ -9,7 +9,8 @@ import { READING_OPTIONS, roleOf, type ReadingOptions } from '../rules';
 import { suspicionsOf } from '../suspicions';
 import { parseTime } from '../times';
 import type { AnyWhere, Operand } from '../where-types';
-import { suspicionsAbout, suspicionsAboutAny } from './slips';
+import { typedTime } from './bounds';
+import { suspicionsAbout, suspicionsAboutAny, suspicionsAboutLevel } from './slips';
 import { syntaxOf, type Comparison, type Item, type Syntax } from './syntax';
 import { fromJson, numberOf } from './values';
 
@@ -39,8 +40,12 @@ class Reading {
     const comparison = { ...syntax, path: keyOf(syntax.path) };
     const positive = this.comparisonOf(comparison);
     const filter = syntax.isNegated ? { $not: positive } : { ...positive };
-    if (!roleOf(comparison.path)?.match(/time|level/))
-      suspicionsOf.set(filter, suspicionsAbout(comparison, positive));
+    if (roleOf(comparison.path)?.match(/time|level/)) return filter;
+    const ranked = this.levelPathOf(comparison.path);
+    suspicionsOf.set(filter, [
+      ...suspicionsAbout(comparison, positive),
+      ...(ranked ? suspicionsAboutLevel(comparison, positive, ranked) : []),
+    ]);
     return filter;
   }
 
@@ -98,7 +103,8 @@ class Reading {
     const isLevel = ({ text, isQuoted }: Item): boolean =>
       !isQuoted && this.levelPathOf(path) !== undefined && isLevelName(text);
     const ordering = ORDERINGS[comparator];
-    if (ordering && isLevel(value))
+    const isCurled = value.isQuoted && !/^["']/.test(source);
+    if (ordering && isLevel({ ...value, isQuoted: value.isQuoted && !isCurled }))
       return { [this.levelPathOf(path)!]: { [ordering]: value.text } };
     if (ordering)
       return { [path]: { [ordering]: (role ? undefined : this.typed(path, value)) ?? value.text } };
@@ -116,7 +122,7 @@ class Reading {
         return typed === undefined ? [item.text] : [item.text, typed];
       });
     // An editor may have curled the quotes, or they may be part of the text.
-    if (value.isQuoted && !/^["']/.test(source)) others.push(source);
+    if (isCurled) others.push(source);
     return this.among(
       path,
       all.filter(isLevel).map(({ text }) => text),
@@ -137,7 +143,7 @@ class Reading {
     if (isQuoted) return undefined;
     if (LITERALS.has(text)) return LITERALS.get(text);
     const timeZone = this.dayFields.has(path) ? undefined : this.options.timeZone;
-    return numberOf(text) ?? (parseTime(text) && parseTime(text, { timeZone }));
+    return numberOf(text) ?? (parseTime(text) && typedTime(text, { timeZone }));
   }
 
   /** `level` stands for a record's level under any name. */

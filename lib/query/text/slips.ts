@@ -100,6 +100,41 @@ export function suspicionsAbout(comparison: Comparison, positive: AnyWhere): Sus
   return suspicions;
 }
 
+/** @internal For a field of levels, whose rank the path `ranked` gives. */
+export function suspicionsAboutLevel(
+  { path, comparator, isNegated, source, value, items }: Comparison,
+  positive: AnyWhere,
+  ranked: string,
+): Suspicion[] {
+  const names = (items ?? [value]).map(({ text }) => text);
+  if (value.isQuoted || !names.every((name) => /^[a-z]+$/i.test(name))) return [];
+  const suspicion = (cause: string, remedy: string, evidence: AnyWhere): Suspicion => ({
+    path,
+    message: `${cause}; ${remedy}`,
+    remedy,
+    evidence,
+    holdsIf: 'found',
+    isForChanges: comparator === '=',
+  });
+  if (/^[<>]/.test(comparator) && path in positive) {
+    const remedy = 'name one of trace, debug, info, warn, error and fatal, or quote the text';
+    const cause = `${source} is no known level, so ${path} is compared with it as text`;
+    return [suspicion(cause, remedy, { [ranked]: { $exists: true } })];
+  }
+  if (comparator !== '=' || isNegated) return [];
+  const isOtherName = {
+    $type: 'string',
+    $not: new RegExp(`^(?:${names.join('|')})$`, 'i'),
+  } as const;
+  return [
+    suspicion(
+      `${path}=${source} also takes records whose level has another name and the same rank`,
+      `write '${path}="${names[0]}"' for that name alone, or '${ranked}=${source}' for the rank`,
+      { $and: [positive, { [path]: isOtherName }] },
+    ),
+  ];
+}
+
 /** @internal `a!=x or a!=y` is true of any record, where `and` was most likely meant. */
 export function suspicionsAboutAny(parts: Syntax[], filter: AnyWhere): Suspicion[] {
   const paths = parts.flatMap((part) =>

@@ -106,7 +106,7 @@ class Parser {
     const found = COMPARATOR.exec(text);
     if (!found)
       this.fail(
-        "a comparison is expected. A shell takes > and < for itself, so quote it, as in 'http.status>=500'",
+        "a comparison such as level=error,warn is expected. A shell takes > and < for itself, so quote it, as in 'http.status>=500'",
       );
     const path = text.slice(this.at, found.index).trimEnd();
     if (path === '') this.fail('a field must come before the operator');

@@ -13,9 +13,9 @@ class RoleCells {
   explicit RoleCells(const TimeRules& times) : times_(times) {}
 
   CBORSEEK_INLINE Cell timeOf(Cell stored, RoleHint hint) const {
-    if (stored.type == Cell::Type::Integer && hint.trust != Trust::Vague) {
+    if (stored.type == Cell::Type::Integer) {
       const std::optional<TimeUnit> unit =
-          TimeRules::unitBySize(static_cast<double>(stored.integer()));
+          TimeRules::likelyUnitOf(static_cast<double>(stored.integer()));
       if (unit && times_.unit().value_or(*unit) == *unit)
         return Cell::ofTime(TimeRules::instantOfCount(stored.bits, *unit));
     } else if (stored.type == Cell::Type::Text) {

@@ -89,12 +89,8 @@ size_t orderOf(size_t name, bool isOwnCase, Key key) {
 
 std::optional<Instant> sureInstantOf(const Scalar& value, Trust trust, const TimeRules& times) {
   if (trust == Trust::Named) return times.instantOf(value);
-  if (value.type == Scalar::Type::Number) {
-    const double number = value.toDouble();
-    const bool isSure = trust == Trust::Vague ? TimeRules::likelyUnitOf(number).has_value()
-                                              : TimeRules::unitBySize(number).has_value();
-    return isSure ? times.instantOf(value) : std::nullopt;
-  }
+  if (value.type == Scalar::Type::Number)
+    return TimeRules::likelyUnitOf(value.toDouble()) ? times.instantOf(value) : std::nullopt;
   if (value.type != Scalar::Type::Text) return times.instantOf(value);
   if (const std::optional<TimeText> text = TimeText::read(asText(value.bytes)))
     return text->anchor != TimeText::Anchor::Zoneless ? std::optional(text->instant) : std::nullopt;

@@ -40,6 +40,8 @@ Scalar ValueRules::sortableText(const Scalar& text, std::optional<Role> role) co
   if (const std::optional<Level> level =
           role == Role::Level ? levelNamed(asText(text.bytes)) : std::nullopt)
     return Scalar::integer(static_cast<uint64_t>(*level));
+  // An access log writes a dash for a number that it does not have.
+  if (numericText && asText(text.bytes) == "-") return {};
   const std::optional<Instant> instant = times.spelledInstantOf(text);
   return instant ? Scalar::time(*instant) : numeric(text);
 }

@@ -4,6 +4,16 @@
 #include "index/summary/words.hpp"
 
 namespace cborseek {
+namespace {
+
+// One UUID in 25 has a group of four letters, as in `#-abcd-#`.
+bool endsInUuidGroup(ByteView pattern) {
+  if (pattern.size() < 8 || pattern[pattern.size() - 2] != '-') return false;
+  const std::string_view end = asText(pattern.last(8));
+  return end.starts_with("#-") && end.find_first_not_of("abcdefABCDEF", 2) == 6;
+}
+
+}  // namespace
 
 void appendMessagePattern(Buffer& out, ByteView text) {
   enum Class : uint8_t { Other, Letter, Digit };
@@ -28,6 +38,7 @@ void appendMessagePattern(Buffer& out, ByteView text) {
     while (to != start && kClasses[to[-1]] != Other) --to;
     while (from != end && kClasses[*from] != Other) ++from;
     *to++ = '#';
+    if (endsInUuidGroup({start, to})) to = std::ranges::copy(asBytes("#-#"), to - 6).out;
   }
   const auto size = static_cast<size_t>(to - start);
   const unsigned width = argumentWidth(size);

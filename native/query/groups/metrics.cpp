@@ -80,6 +80,7 @@ struct Extreme {
     if (value.type == Type::Null || value.type == Type::Other || value.isNaN()) return;
     const Scalar known = best.view();
     const Scalar sortable = metric.sortable(value);
+    if (sortable.type == Type::Null) return;
     std::weak_ordering rank = order(sortable, key ? *key : known);
     if (std::is_eq(rank)) rank = order(value, known);
     if (!Greatest) rank = 0 <=> rank;

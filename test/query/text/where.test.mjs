@@ -204,7 +204,7 @@ test.each([
 });
 
 test.each([
-  ['status', /a comparison is expected/],
+  ['status', /a comparison .* is expected/],
   ['(a=1', /bracket is not closed/],
   ['(a=1) b=2', /must follow/],
   ['a=1 and', /must follow/],
