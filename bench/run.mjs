@@ -15,6 +15,7 @@ const SUITES = [
   'records:earthquakes',
   'records:trace',
   'scans',
+  'stripes',
   'search',
   'roles',
   'queries',

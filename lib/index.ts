@@ -26,7 +26,7 @@ export type { CursorType } from './read/cursor-type';
 export { Document } from './read/document';
 export type { FollowOptions } from './sources/part';
 export type { OpenOptions } from './sources/handle';
-export type { CompressionInfo, DocumentInfo, SequenceInfo } from './read/info';
+export type { CompressionInfo, DocumentInfo, SequenceInfo, StripesInfo } from './read/info';
 export type { Offsets } from './read/offsets';
 export { openDocument, openSequence, openShared, type SharedOptions } from './read/open';
 export type { Field, FieldsOptions, FieldSurvey } from './read/fields';

@@ -12,7 +12,7 @@ const LAYERS = {
     'cbor/batch',
     ...[
       'index',
-      'index/summary',
+      'index/stripe',
       'read/tape',
       'read',
       'query/report.hpp',
@@ -22,6 +22,7 @@ const LAYERS = {
       'query/order',
       'query/groups',
       'query/run',
+      'write/stripe',
       'write',
     ],
     ...['tools/compress', 'tools/repair', 'tools/edit'],

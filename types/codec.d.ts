@@ -109,8 +109,9 @@ declare namespace Native {
     addItems(builder: Builder, items: Uint8Array): number;
     /** The items with their maps as records. New ids count once the result goes to `addItems`. */
     packRecords(builder: Builder, items: Uint8Array): ArrayBuffer;
-    /** Empty if the data earns no frame. */
-    writeFrame(builder: Builder): ArrayBuffer;
+    /** The builder keeps the frame, for `readFrame`. */
+    draftFrame(builder: Builder, mayStayOutside: boolean): { size: number; staysOutside: boolean };
+    readFrame(builder: Builder, offset: number, most: number): ArrayBuffer;
     indexBytes(
       bytes: Uint8Array,
       request: IndexRequest,

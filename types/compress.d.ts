@@ -7,7 +7,7 @@ declare namespace Native {
 
   interface CompressRequest extends DecompressRequest {
     level: number;
-    frameSize: number;
+    frameSize?: number;
   }
 
   /** Each takes two descriptors, of which the second is an empty file. */

@@ -26,11 +26,20 @@ declare namespace Native {
     OutOfOrder,
   }
 
+  /** Whether a field has a summary, and whether the log's writer asked for it. */
+  const enum Summary {
+    None,
+    Chosen,
+    Named,
+  }
+
   interface PartPlan {
     blocks: number;
     blocksRead: number;
     records: number;
     recordsRead: number;
+    /** The paths of the stored columns that would be used. */
+    columns: string[];
     /** The start, the end and whether it must be read, of each that has matches or may have. */
     stretches: Float64Array;
   }
@@ -94,9 +103,7 @@ declare namespace Native {
     levelNamed(text: string): string | undefined;
     /** `$time`, `$level` or `$message`, if a field of this name can have that role. */
     roleOfName(path: string): string | undefined;
-    /** The role whose summary must be kept beside that of this field, for queries on the role. */
-    companionOf(path: string): string | undefined;
-    isSummarized(handle: Handle, path: string, rules: Uint8Array): boolean;
+    summaryOf(handle: Handle, path: string, rules: Uint8Array): Summary;
     /** Records up to `slack` positions apart may be in any order. */
     createBisection(
       path: string,

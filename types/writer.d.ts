@@ -61,6 +61,13 @@ declare namespace Native {
       log: number,
       lasting: boolean,
     ): ArrayBuffer;
+    /** Whether it has full stripes that are not in the side file. If `waits`, it first finishes those under way. */
+    hasStripesToMove(builder: Builder, waits: boolean): boolean;
+    hasStripesOutside(builder: Builder): boolean;
+    /** Whether this is the side file that has the builder's first stripes. */
+    isStripeFile(builder: Builder, descriptor: number): boolean;
+    /** `descriptor` is that of an empty file, or of the one that has the first of them. */
+    moveStripesOut(builder: Builder, descriptor: number): void;
     /** Takes items until it has `bytes` or `count`. Sets `A` to their size and `B` to their count. */
     measureItems(items: Uint8Array, bytes: number, count: number): void;
   }

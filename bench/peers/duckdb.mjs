@@ -26,22 +26,24 @@ export async function openLines(lines) {
   return { db, prepare };
 }
 
-/** As `openLines`, with the views `parquet` and `bloom` besides, whose files it lists. */
-export async function openDuckDb(lines) {
+/** As `openLines`, with the view `parquet` besides, and one for each of `variants` by its options. It lists their files. */
+export async function openParquet(lines, variants = {}) {
   const { db, prepare } = await openLines(lines);
   await db.run('SET parquet_metadata_cache = true');
-
-  const settings = {
-    parquet: '',
-    // DuckDB writes a Bloom filter only for a column that has a dictionary.
-    bloom:
-      ', ROW_GROUP_SIZE 16384, DICTIONARY_SIZE_LIMIT 32768, STRING_DICTIONARY_PAGE_SIZE_LIMIT 4000000, BLOOM_FILTER_FALSE_POSITIVE_RATIO 0.001',
-  };
   const files = [];
-  for (const [view, options] of Object.entries(settings)) {
+  for (const [view, options] of Object.entries({ parquet: '', ...variants })) {
     files.push(dataFile(`${view}.parquet`));
     await db.run(`COPY lines TO ${literal(files.at(-1))} (FORMAT parquet${options})`);
     await db.run(`CREATE VIEW ${view} AS FROM read_parquet(${literal(files.at(-1))})`);
   }
   return { files, prepare };
+}
+
+/** As `openParquet`, with the view `bloom` besides. */
+export function openDuckDb(lines) {
+  return openParquet(lines, {
+    // DuckDB writes a Bloom filter only for a column that has a dictionary.
+    bloom:
+      ', ROW_GROUP_SIZE 16384, DICTIONARY_SIZE_LIMIT 32768, STRING_DICTIONARY_PAGE_SIZE_LIMIT 4000000, BLOOM_FILTER_FALSE_POSITIVE_RATIO 0.001',
+  });
 }

@@ -1,11 +1,10 @@
-import { core } from '../core/addon';
 import { flag, integerIn, invalidArgument, oneOf } from '../core/arguments';
 import type { FileKind } from '../files/files';
 import type { OptionNames } from '../core/option-names';
 
 /** What goes into an index frame. */
 export interface IndexOptions {
-  /** Entries between anchors: a seek skips fewer than this many. 16 by default; 0 writes no index. */
+  /** Entries between the anchors that every reader knows: a seek skips fewer than this many. 16 by default; 0 writes no index. */
   stride?: number;
   /** A container with fewer entries gets no index, nor does such a log without checksums. 4 by default. */
   indexMin?: number;
@@ -15,9 +14,10 @@ export interface IndexOptions {
    */
   nodes?: 'large' | 'all';
   /**
-   * The paths of up to 64 fields of a log's records. The index then describes their values in each
-   * block of records, so that queries skip blocks. A field of unique values costs 2.5 bytes a
-   * record, and others far less. By default a file keeps the summaries that it has; `[]` drops them.
+   * A log of over 256 KiB covers its times, ids, numbers and fields with few values by itself, in up
+   * to 8% of its size, so that queries skip blocks and read stored columns. This names up to 64
+   * more paths, which get a summary whatever it costs. `[]` covers nothing. By default a file keeps
+   * its choice.
    */
   summarize?: readonly string[];
   /**
@@ -56,12 +56,6 @@ function summarizedPaths(name: string, paths: unknown): string[] | undefined {
   return [...new Set(list)];
 }
 
-/** A summary of `time` or `severity` is meant for queries on `$time` or `$level` too. */
-function withRoles(paths: string[] | undefined): string[] | undefined {
-  const roles = paths?.flatMap((path) => core.companionOf(path) ?? []) ?? [];
-  return paths && [...new Set([...paths, ...roles])].slice(0, MOST_SUMMARIZED);
-}
-
 function refuseConflicts({ kind, stride, summarize, words, checksums }: Native.IndexRequest): void {
   const summarized = Boolean(summarize?.length || words?.length);
   const name = summarize?.length ? 'summarize' : 'words';
@@ -95,7 +89,7 @@ export function indexRequest(
     indexMin: integerIn('indexMin', options.indexMin ?? 4, 0),
     leastNodeItem:
       oneOf('nodes', options.nodes ?? 'large', ['large', 'all']) === 'all' ? 0 : LARGE_ITEM_BYTES,
-    summarize: withRoles(summarizedPaths('summarize', options.summarize)),
+    summarize: summarizedPaths('summarize', options.summarize),
     words:
       options.words === true
         ? ['']

@@ -4,6 +4,7 @@ import { unpooled } from '../core/bytes';
 import { checkOptionNames } from '../core/option-names';
 import { core, register } from '../core/addon';
 import { Encoder } from './encoder';
+import { Frame } from './frame';
 import { INDEX_OPTIONS, indexRequest, type IndexOptions } from './index-options';
 import {
   DECODE_OPTIONS,
@@ -124,6 +125,5 @@ export async function* encodeStream(
     // The values before a failure are not lost with it.
     if (encoder.at > 0) yield takeChunk();
   }
-  const frame = builder && core.writeFrame(builder);
-  if (frame?.byteLength) yield Buffer.from(frame);
+  if (builder) yield* new Frame(builder);
 }

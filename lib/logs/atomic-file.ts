@@ -293,6 +293,7 @@ function versionOf({ descriptor }: LockedFile): string {
 function renameOver(from: string, target: string, replaced: LockedFile): void {
   // First, since it could pass for that of the new file.
   removeIfPresent(sidePath(target, 'checkpoint'));
+  removeIfPresent(sidePath(target, 'stripes'));
   // Windows replaces no file that is open, even by us.
   if (WINDOWS) replaced.close();
   try {

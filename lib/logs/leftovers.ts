@@ -18,23 +18,22 @@ export interface Kept {
   readonly reason: 'damaged' | 'copy' | 'locked';
 }
 
+/** Whether a plain file refers to its side file of this role. */
+export type IsInUse = (file: string, role: Role) => boolean;
+
 const FOR_A_PERSON: Partial<Record<Role, Kept['reason']>> = { damaged: 'damaged', partial: 'copy' };
 /** These hold nothing of a record. */
 const HARMLESS: readonly Role[] = ['lock', 'debt'];
 
 /**
  * Removes the side files of a log or of one segment, since no filter can be put to a piece of a record.
- * It keeps the checkpoint of a file that `isUnsealed`, which describes only that file's own records.
+ * It keeps those that are in use, which describe only their file's own records.
  */
-export function clearLeftovers(
-  name: string,
-  isUnsealed: (file: string) => boolean,
-  dryRun: boolean,
-): Kept[] {
+export function clearLeftovers(name: string, isInUse: IsInUse, dryRun: boolean): Kept[] {
   const kept: Kept[] = [];
   const names = new Set([name, existsSync(name) ? realpathSync.native(name) : name]);
   for (const path of names) {
-    const leftovers = leftoversOf(plainName(path), isUnsealed);
+    const leftovers = leftoversOf(plainName(path), isInUse);
     for (const side of leftovers) {
       const reason = FOR_A_PERSON[side.role] ?? (dryRun || remove(side) ? undefined : 'locked');
       if (reason) kept.push({ file: side.path, reason });
@@ -46,12 +45,12 @@ export function clearLeftovers(
   return kept;
 }
 
-function leftoversOf(name: string, isUnsealed: (file: string) => boolean): SideFile[] {
+function leftoversOf(name: string, isInUse: IsInUse): SideFile[] {
   const { logs } = new LogFolder(beside(name, ''));
   const segment = parseSegmentPath(basename(name));
   const log = logs.get(segment?.log ?? basename(name));
   const sidesOf = ({ plain, sides }: StoredFile): SideFile[] =>
-    sides.filter(({ role }) => role !== 'checkpoint' || plain === undefined || !isUnsealed(plain));
+    sides.filter(({ role }) => plain === undefined || !isInUse(plain, role));
   const own = segment
     ? log?.segments.filter(({ first }) => first === segment.first).flatMap(sidesOf)
     : log && [...[log.file, ...log.segments].flatMap(sidesOf), ...log.orphans];

@@ -1,5 +1,5 @@
 // Every name that belongs to a log. Nothing else builds or parses one, but for the core's look-up of
-// a checkpoint and a marker in native/read/side_files.cpp.
+// a checkpoint, stripes and a marker in native/read/side_files.cpp.
 //
 //   app.cbor, app.cbor.zst                the log, plain or compressed
 //   app.0000000000000300.cbor, and .zst   a segment, named for the position of its first record
@@ -13,8 +13,10 @@ const COMPRESSED = '.zst';
 const DIGITS = 16;
 
 const HIDDEN = {
-  /** The index, checksums and summaries of a file that is not sealed. */
+  /** The index and the checksums of a file that is not sealed. */
   checkpoint: '.checkpoint',
+  /** The stripes that have yet to move into a file's frame. */
+  stripes: '.stripes',
   /** Points readers at the guard of an atomic append. */
   marker: '.uncommitted',
   /** Says that `onRotate` has yet to succeed for a segment. */

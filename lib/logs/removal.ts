@@ -28,8 +28,9 @@ export function removeSegment(log: string, { first, sides }: Segment): void {
 export function removeWholeFile(log: string): void {
   const lock = lockToRemove(log);
   try {
-    for (const file of [sidePath(log, 'checkpoint'), sidePath(log, 'marker'), log])
-      removeIfPresent(file);
+    for (const role of ['checkpoint', 'stripes', 'marker'] as const)
+      removeIfPresent(sidePath(log, role));
+    removeIfPresent(log);
   } finally {
     lock?.close();
   }

@@ -64,9 +64,11 @@ export function probeFor(
   const end = Math.min(bounds.end, records.end);
   if (start >= end) return { answer: end };
 
-  const summarized = core.isSummarized(loadPart(records.firstPart(bounds)!), path, rules);
+  const summary = core.summaryOf(loadPart(records.firstPart(bounds)!), path, rules);
   // A short log that runs the other way is more likely a wrong `order` than disorder.
-  const slack = summarized ? end : Math.min(DISORDER, Math.max(Math.floor((end - start) / 4), 4));
+  const usual = Math.min(DISORDER, Math.max(Math.floor((end - start) / 4), 4));
+  // Summaries find the answer in any disorder. A field that is not named for one may still run the other way.
+  const slack = [usual, Math.max(end - start - 2, usual), end][summary]!;
   const bisection = core.createBisection(
     path,
     encode(settled(value)),
@@ -103,7 +105,7 @@ export function probeFor(
   const earlier = settingsOf({
     where: { [key]: { [order === 'asc' ? '$gte' : '$lte']: value } },
     select: [],
-    start: summarized ? start : Math.max(edge.before - DISORDER, start),
+    start: summary !== Native.Summary.None ? start : Math.max(edge.before - DISORDER, start),
     end: edge.answer,
     ...readingOptionsOf(options),
   });

@@ -19,15 +19,16 @@ class Seen {
   readonly censuses = new Map<string, Census>();
   isComplete = true;
 
-  add({ members }: ProfileNode, isComplete: boolean): this {
+  /** `join` gives the count of both looks. */
+  add({ members }: ProfileNode, isComplete: boolean, join = (a: number, b: number) => a + b): this {
     this.isComplete &&= isComplete;
     for (const { key, records, tallies } of members) {
       const census: Census = this.censuses.get(key as string) ?? { records: 0, tallies: new Map() };
       this.censuses.set(key as string, census);
-      census.records += records;
+      census.records = join(census.records, records);
       for (const { sort, count, example } of tallies) {
         const known = census.tallies.get(sort) ?? { count: 0, example: decodedIfSound(example) };
-        census.tallies.set(sort, { ...known, count: known.count + count });
+        census.tallies.set(sort, { ...known, count: join(known.count, count) });
       }
     }
     return this;
@@ -36,7 +37,8 @@ class Seen {
   /** With a second look at the same records. Whichever saw them all needs nothing of the other. */
   beside(look: ProfileNode, isComplete: boolean): Seen {
     if (isComplete) return new Seen().add(look, true);
-    return this.isComplete ? this : this.add(look, false);
+    // The two may overlap.
+    return this.isComplete ? this : this.add(look, false, Math.max);
   }
 }
 

@@ -67,7 +67,7 @@ export interface Traits {
 export interface ProfileNode {
   /** Text, or else any other key as it is encoded. */
   key: string | Uint8Array;
-  /** Orders all the nodes of a profile that one thread has made of one chunk. */
+  /** Orders all the nodes of a profile. */
   step: number;
   records: number;
   /** Whether its scope has left out keys or elements. */

@@ -45,6 +45,8 @@ export interface Explanation {
   /** In the query's range. */
   records: number;
   recordsRead: number;
+  /** The paths whose stored columns would be read, if any would. */
+  columns?: string[];
 }
 
 /** @internal */
@@ -55,8 +57,9 @@ const BATCH_HEAP_BYTES = 2 * 1024 * 1024;
 
 /** @internal */
 export function explanationOf(plans: readonly Native.PartPlan[]): Explanation {
-  const total = (name: Exclude<keyof Native.PartPlan, 'stretches'>): number =>
+  const total = (name: Exclude<keyof Native.PartPlan, 'stretches' | 'columns'>): number =>
     plans.reduce((sum, plan) => sum + plan[name], 0);
+  const columns = [...new Set(plans.flatMap((plan) => plan.columns))].sort();
   return {
     files: plans.length,
     filesSkipped: plans.filter((plan) => plan.blocksRead === 0).length,
@@ -65,6 +68,7 @@ export function explanationOf(plans: readonly Native.PartPlan[]): Explanation {
     blocksSkipped: total('blocks') - total('blocksRead'),
     records: total('records'),
     recordsRead: total('recordsRead'),
+    ...(columns.length > 0 && { columns }),
   };
 }
 
@@ -238,7 +242,7 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
     const run = this.runToExplain(aggregate);
     let plans: Native.PartPlan[];
     try {
-      plans = run.explain();
+      plans = [...run.plans()];
     } finally {
       run.close();
     }

@@ -86,6 +86,14 @@ export async function* iterateAsync<U>(
   }
 }
 
+/** @internal As {@link reportOn}, on this thread. */
+export function reportOnSync(records: Parts, settings: Settings): Report {
+  let report!: Report;
+  const onReport = (found: Report): void => void (report = found);
+  iterate(records, { ...settings, onReport }, () => []).next();
+  return report;
+}
+
 /** @internal Runs a query whose output is a report. */
 export async function reportOn(records: Parts, settings: Settings): Promise<Report> {
   let report!: Report;

@@ -126,10 +126,9 @@ export class Run {
   }
 
   /** In place of any round. */
-  explain(): Native.PartPlan[] {
-    return Array.from(partsOf(this.wanted, this.bounds), (part) =>
-      core.explainPart(loadPart(part), this.native, ...positionsOf(part)),
-    );
+  *plans(): Generator<Native.PartPlan, void> {
+    for (const part of partsOf(this.wanted, this.bounds))
+      yield core.explainPart(loadPart(part), this.native, ...positionsOf(part));
   }
 
   supplyOf<S>(records: { supply(...of: Parameters<Parts['supply']>): S }, bounds = this.bounds): S {

@@ -1,4 +1,4 @@
-// Finds the paths that records have, from a sample of them.
+// Finds the paths that records have, from their stripes or from a sample of them.
 import { decode, decodeWith } from '../codec/decode';
 import { encode } from '../codec/encode';
 import { Raw } from '../codec/values';
@@ -7,8 +7,12 @@ import { core } from '../core/addon';
 import { flag } from '../core/arguments';
 import { checkOptionNames } from '../core/option-names';
 import { decodedIfSound, type ProfileNode, type ProfileScope, type Tally } from '../query/profile';
+import { reportOnSync } from '../query/rounds';
+import { settingsOf } from '../query/spec';
+import { storedProfileOf } from '../query/stored-profile';
 import type { Collection } from '../sources/collection';
 import type { Handle } from '../sources/handle';
+import type { Parts } from '../sources/part';
 import type { Cursor } from './cursor';
 import { CURSOR_TYPES } from './cursor-type';
 
@@ -40,7 +44,7 @@ export interface Field {
 
 /** What `fields` found. */
 export interface FieldSurvey {
-  /** How many records were looked at. */
+  /** How many records it describes: all of them if the log has stripes, and else up to 1,000. */
   sampled: number;
   fields: Field[];
   /** Whether there are more fields than are listed. */
@@ -49,14 +53,19 @@ export interface FieldSurvey {
 
 /** @internal */
 export function surveyRecords(
-  log: Collection<unknown, Cursor>,
+  log: Collection<unknown, Cursor> & Parts,
   options?: FieldsOptions,
 ): FieldSurvey {
   checkOptionNames('fields', options, { start: true, end: true, raw: true });
   const { start, end } = log.bounds(options);
   const length =
     (end <= start || (end !== Infinity && log.cursor(end - 1)) ? end : log.end) - start;
-  return surveyFields(sampleOf(log, start, length), flag('raw', options?.raw));
+  const raw = flag('raw', options?.raw);
+  const stored =
+    length > SAMPLED_RECORDS &&
+    storedProfileOf(log, settingsOf({ start, end: start + length }), SCOPE);
+  if (!stored) return surveyFields(sampleOf(log, start, length), raw);
+  return surveyOf(reportOnSync(log, stored).profile!, log.cursor(start)!.handle, raw);
 }
 
 function* sampleOf(
@@ -79,7 +88,10 @@ export function surveyFields(records: Iterable<Cursor>, raw: boolean): FieldSurv
     core.addToProfile(record.load(), profile);
     handle = record.handle;
   }
-  const root = decode<ProfileNode>(new Uint8Array(core.readProfile(profile)));
+  return surveyOf(decode<ProfileNode>(new Uint8Array(core.readProfile(profile))), handle, raw);
+}
+
+function surveyOf(root: ProfileNode, handle: Handle | undefined, raw: boolean): FieldSurvey {
   const read = (bytes: Uint8Array): unknown => (raw ? new Raw(bytes) : decodeWith(bytes, handle!));
 
   const fields = new Map<string, Field>();

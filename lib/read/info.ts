@@ -42,6 +42,20 @@ export interface DocumentInfo {
   compression?: CompressionInfo;
 }
 
+/** What a log's stripes cover. A path is listed if any stripe has it. */
+export interface StripesInfo {
+  count: number;
+  /** So many of them are in the hidden file beside the log, until a `seal` moves them in. */
+  outside: number;
+  /** Those after this many are scanned. */
+  records: number;
+  bytes: number;
+  /** The paths with a stored column, with Bloom filters of values, and with filters of words. */
+  columns: string[];
+  filters: string[];
+  words: string[];
+}
+
 /** What a log's file holds. */
 export interface SequenceInfo extends DocumentInfo {
   /** The complete records, or those before `damage`. */
@@ -52,6 +66,8 @@ export interface SequenceInfo extends DocumentInfo {
   uncommittedBytes?: number;
   /** How many of the items are index frames, which joining sealed files leaves among the records. */
   strayFrames: number;
+  /** Absent if it has none. */
+  stripes?: StripesInfo;
   /** What stopped the scan of a file with no usable index. `recover` can get past it. */
   damage?: { code: ErrorCode; message: string; offset: number };
 }

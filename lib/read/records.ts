@@ -74,14 +74,14 @@ export abstract class Records<T = unknown> extends Collection<T, Cursor> {
 
   /**
    * The first position whose field is at or past a value, or `end`, where the records are in order of
-   * that field, give or take 1,024 positions, or have a summary of it. It probes a logarithm of them, passes over those without the field, and throws
+   * that field, give or take 1,024 positions. In a log whose stripes cover the field, any disorder is allowed for. It probes a logarithm of them, passes over those without the field, and throws
    * `ERR_NOT_SORTED` if the probes show disorder.
    */
   bisect(path: string, value: Comparable, options?: BisectOptions): number {
     return bisect(this, path, value, options);
   }
 
-  /** The paths that records have, with their types, from up to 1,000 across the whole range. */
+  /** The paths that records have, with their types: exactly from a log's stripes, or else from up to 1,000 records across the range. */
   fields(options?: FieldsOptions): FieldSurvey {
     return surveyRecords(this, options);
   }

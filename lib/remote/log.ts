@@ -157,8 +157,8 @@ export class RemoteLog<T = unknown> implements Resource, AsyncIterable<T> {
         const fields = (): FieldSurvey =>
           sequence.fields({ end: Math.min(sequence.length, 1000), raw: options?.raw });
         return records.settle(task, () => ({
-          ...sequence.info(),
           summaries: sequence.summaries(),
+          ...sequence.info(),
           ...(options?.fields && fields()),
         }));
       });

@@ -1,4 +1,5 @@
 import { fdatasyncSync } from 'node:fs';
+import { Frame } from '../codec/frame';
 import { core } from '../core/addon';
 import type { LockedFile } from '../files/lock';
 import { absolutePath } from '../files/paths';
@@ -43,14 +44,15 @@ export class Appender {
     this.checkpoint.save();
   }
 
-  seal(): void {
-    const frame = new Uint8Array(core.writeFrame(this.builder));
-    if (frame.length > 0) {
+  /** Unless `isFinal`, stripes may stay in their side file. */
+  seal(isFinal = false): void {
+    const frame = new Frame(this.builder, !isFinal && this.checkpoint.keepsStripes);
+    if (frame.size > 0) {
       fdatasyncSync(this.file.descriptor);
       writeFrame(this.file, this.dataEnd, frame);
       fdatasyncSync(this.file.descriptor);
     }
-    this.checkpoint.remove();
+    this.checkpoint.remove(frame.staysOutside);
   }
 
   close(): void {

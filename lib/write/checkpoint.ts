@@ -1,4 +1,4 @@
-// The hidden file beside a log that is not sealed, with its index, checksums and summaries so far.
+// The hidden file beside a log that is not sealed, with its index, checksums and list of stripes so far.
 import { closeSync, openSync, realpathSync, renameSync } from 'node:fs';
 import { core } from '../core/addon';
 import { codeOf } from '../core/errors';
@@ -7,6 +7,7 @@ import { namingFile, removeIfPresent, writeAll } from '../files/files';
 import { isNamed, type LockedFile } from '../files/lock';
 import { givePermissions, permissionsOf, PRIVATE_MODE } from '../files/permissions';
 import { sidePath } from '../logs/names';
+import { moveStripesOut } from './stripe-file';
 
 /** A lasting entry is added each time the log has grown by a share of itself, within these bounds. */
 const [LEAST_STEP, STEP_SHARE, MOST_STEP] = [2 ** 14, 1 / 16, 2 ** 20];
@@ -47,6 +48,7 @@ export class Checkpoint {
   ) {
     this.end = dataEnd;
     this.path = attempt(() => pathFor(log));
+    if (!core.hasStripesOutside(builder)) discardStripes(log);
     if (dataEnd > 0) this.write(true);
     if (dataEnd === 0 || !core.createCheckpoint(builder)) discardCheckpoint(log);
   }
@@ -78,18 +80,31 @@ export class Checkpoint {
     if (this.savedEnd !== this.end) this.write(!this.open);
   }
 
-  /** Once the log is sealed. */
-  remove(): void {
+  /** Whether a frame may leave stripes in the side file, which readers find only by the log's name. */
+  get keepsStripes(): boolean {
+    return this.path !== undefined && attempt(() => pathFor(this.log)) === this.path;
+  }
+
+  /** Once the log is sealed, with a frame that may leave stripes in their side file. */
+  remove(staysOutside: boolean): void {
     const { path, open } = this;
+    if (!staysOutside) discardStripes(this.log);
     // The log may have been renamed, and another started under its name.
     const own = path && sidePath(path, 'checkpoint');
-    if (own && open) attempt(() => isNamed(open.descriptor, own) && removeIfPresent(own));
-    else discardCheckpoint(this.log);
+    if (own && open) {
+      attempt(() => {
+        if (!isNamed(open.descriptor, own)) return;
+        if (!staysOutside) removeIfPresent(sidePath(path, 'stripes'));
+        removeIfPresent(own);
+      });
+    } else discardCheckpoint(this.log);
     this.release();
     this.savedEnd = this.lastingEnd = this.end;
   }
 
   close(): void {
+    // The next writer would have to build them again.
+    if (this.open && core.hasStripesToMove(this.builder, true)) this.write(true);
     this.save();
     this.abandon();
   }
@@ -135,6 +150,8 @@ export class Checkpoint {
   }
 
   private append(open: Open, lasting: boolean): void {
+    if (lasting && core.hasStripesToMove(this.builder, false) && this.keepsStripes)
+      attempt(() => moveStripesOut(this.builder, this.log.descriptor, this.path!));
     const entry = core.nextCheckpointEntry(open.native, this.builder, this.log.descriptor, lasting);
     const bytes = new Uint8Array(entry);
     writeAll({ descriptor: open.descriptor, path: this.log.path }, bytes, open.size);
@@ -154,6 +171,14 @@ export function discardCheckpoint(log: LockedFile): void {
     if (!path) return;
     for (const role of ['checkpoint', 'nextCheckpoint'] as const)
       removeIfPresent(sidePath(path, role));
+  });
+}
+
+/** For a log whose frame or checkpoint refers to no side file. */
+export function discardStripes(log: LockedFile): void {
+  attempt(() => {
+    const path = pathFor(log);
+    if (path) removeIfPresent(sidePath(path, 'stripes'));
   });
 }
 

@@ -12,6 +12,7 @@ import {
   PRIVATE_MODE,
   type Permissions,
 } from '../files/permissions';
+import { Frame } from '../codec/frame';
 import { CborseekError } from '../core/errors';
 import { core } from '../core/addon';
 import { CREATE_NEW, PendingFile, rethrow } from '../logs/atomic-file';
@@ -163,16 +164,17 @@ export class LogFile implements Sink {
     }
   }
 
-  seal(): void {
+  /** Unless `isFinal`, stripes may stay in their side file, for the next writer to go on from. */
+  seal(isFinal = false): void {
     // A frame that is still there describes every record.
     if (this.sealed || this.oldFrameBytes > 0) return;
     this.syncData();
-    const frame = new Uint8Array(core.writeFrame(this.builder));
-    if (frame.length > 0) {
+    const frame = new Frame(this.builder, !isFinal && this.checkpoint?.keepsStripes);
+    if (frame.size > 0) {
       writeFrame(this.file, this.dataEnd, frame);
       this.syncData();
     }
-    this.checkpoint?.remove();
+    this.checkpoint?.remove(frame.staysOutside);
     this.sealed = true;
   }
 

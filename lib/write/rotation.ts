@@ -106,7 +106,7 @@ export class RotatingLog implements Sink {
       return this.startClock();
     }
     this.closing = true;
-    old.seal();
+    old.seal(true);
     const closed = { file: segmentPath(this.log, start), start, end };
     const next = segmentPath(this.log, end);
     try {
@@ -160,7 +160,7 @@ export class RotatingLog implements Sink {
   /** Goes on in a new segment, so that readers find the lost positions expired. */
   private leaveGap(end: number): void {
     const { live: old, start, log } = this;
-    old.seal();
+    old.seal(true);
     const closed = { file: segmentPath(log, start), start, end: start + old.length };
     if (old.length > 0) this.archive.expect(closed);
     this.live = LogFile.open(

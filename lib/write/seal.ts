@@ -11,10 +11,14 @@ import { runTask } from '../core/task';
 import { TASK_OPTIONS, type TaskOptions } from '../core/task-options';
 import { checkOptionNames } from '../core/option-names';
 import { CborseekError, succeeds } from '../core/errors';
+import { Frame } from '../codec/frame';
 import { core } from '../core/addon';
-import { Checkpoint, discardCheckpoint } from './checkpoint';
+import { Checkpoint, discardCheckpoint, discardStripes } from './checkpoint';
 import { maxTornBytesOf, type TailOptions, type TornTail } from './options';
 import { cutTail, writeFrame } from './tail';
+
+/** If a new frame cannot be written, an old one of up to this size is put back. Otherwise the checkpoint stays. */
+const MOST_RESTORED_BYTES = 2 ** 26;
 
 /** For {@link seal}. */
 export interface SealOptions extends BuildIndexOptions, TailOptions, TaskOptions {}
@@ -67,19 +71,25 @@ export async function sealLocked(
       options,
     );
     ({ builder } = survey);
-    const frame = Buffer.from(core.writeFrame(builder));
-    const result = { items: survey.items, dataBytes: survey.dataEnd, indexBytes: frame.length };
+    const frame = new Frame(builder);
+    const result = { items: survey.items, dataBytes: survey.dataEnd, indexBytes: frame.size };
     if (endsWith(locked, survey, frame)) {
       discardCheckpoint(locked);
+      discardStripes(locked);
       return result;
     }
 
     await sync();
     options.signal?.throwIfAborted();
     requireUnchanged(locked, survey);
-    const oldFrame = survey.tail === Native.Tail.Frame ? tailOf(locked, survey) : undefined;
-    // Between the two frames, a log's checksums and summaries are in its checkpoint.
-    if (oldFrame && request.kind === Native.Kind.Sequence && offset === 0) {
+    const hasFrame = survey.tail === Native.Tail.Frame;
+    const oldSize = survey.fileSize - survey.dataEnd;
+    const oldFrame =
+      hasFrame && oldSize <= MOST_RESTORED_BYTES
+        ? bytesAt(locked, survey.dataEnd, oldSize)
+        : undefined;
+    // Between the two frames, a log's checksums and stripes are in its checkpoint.
+    if (hasFrame && request.kind === Native.Kind.Sequence && offset === 0) {
       checkpoint = new Checkpoint({ ...locked, path: absolutePath(path) }, builder, survey.dataEnd);
       if (checkpoint.obstacle) throw checkpoint.obstacle;
     }
@@ -87,12 +97,13 @@ export async function sealLocked(
     try {
       writeFrame(locked, survey.dataEnd, frame);
     } catch (error) {
-      if (oldFrame && succeeds(() => writeFrame(locked, survey.dataEnd, oldFrame)))
-        checkpoint?.remove();
+      if (oldFrame && succeeds(() => writeFrame(locked, survey.dataEnd, [oldFrame])))
+        checkpoint?.remove(true);
       throw error;
     }
     await sync();
     discardCheckpoint(locked);
+    discardStripes(locked);
     return torn ? { ...result, torn } : result;
   } catch (error) {
     throw namingFile(error, path);
@@ -103,14 +114,20 @@ export async function sealLocked(
   }
 }
 
-function endsWith(file: LockedFile, survey: Native.Survey, frame: Buffer): boolean {
-  return survey.fileSize - survey.dataEnd === frame.length && tailOf(file, survey).equals(frame);
+function endsWith(file: LockedFile, { dataEnd, fileSize }: Native.Survey, frame: Frame): boolean {
+  if (fileSize - dataEnd !== frame.size) return false;
+  let offset = dataEnd;
+  for (const chunk of frame) {
+    if (!bytesAt(file, offset, chunk.length).equals(chunk)) return false;
+    offset += chunk.length;
+  }
+  return true;
 }
 
-function tailOf(file: LockedFile, { dataEnd, fileSize }: Native.Survey): Buffer {
-  const tail = Buffer.alloc(fileSize - dataEnd);
-  readSync(file.descriptor, tail, { position: dataEnd });
-  return tail;
+function bytesAt(file: LockedFile, position: number, length: number): Buffer {
+  const bytes = Buffer.alloc(length);
+  readSync(file.descriptor, bytes, { position });
+  return bytes;
 }
 
 /** Other producers of CBOR know nothing of our lock. */

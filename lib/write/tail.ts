@@ -63,9 +63,13 @@ export function setAside(file: LockedFile, dataEnd: number): string {
 }
 
 /** The data must be durable already, or a power loss could leave a frame that vouches for a hole. */
-export function writeFrame(file: LockedFile, dataEnd: number, frame: Uint8Array): void {
+export function writeFrame(file: LockedFile, dataEnd: number, frame: Iterable<Uint8Array>): void {
   try {
-    writeAll(file, frame, dataEnd);
+    let offset = dataEnd;
+    for (const chunk of frame) {
+      writeAll(file, chunk, offset);
+      offset += chunk.length;
+    }
   } catch (error) {
     try {
       cut(file, dataEnd);

@@ -173,4 +173,11 @@ struct Feature {
   const Feature* next;
 };
 
+template <class Texts>
+Napi::Array toTexts(Napi::Env env, const Texts& texts) {
+  Napi::Array array = Napi::Array::New(env);
+  for (const std::string& text : texts) array.Set(array.Length(), text);
+  return array;
+}
+
 }  // namespace cborseek::binding

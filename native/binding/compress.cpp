@@ -25,7 +25,8 @@ Napi::Value startConverting(Call& call, const Convert& convert) {
 
 Napi::Value compressFile(Call& call) {
   const CompressOptions options{
-      call[2].As<Napi::Object>().Get("level").As<Napi::Number>(), field(call, "frameSize"),
+      call[2].As<Napi::Object>().Get("level").As<Napi::Number>(),
+      call[2].As<Napi::Object>().Get("frameSize").IsNumber() ? field(call, "frameSize") : 0,
       field(call, "threads"),
       absolutePath(call[2].As<Napi::Object>().Get("name").As<Napi::String>())};
   return startConverting(call, [options](auto content, const File& output, Progress& progress) {

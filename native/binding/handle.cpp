@@ -7,7 +7,7 @@
 #include "read/lost_items.hpp"
 #include "read/open_source.hpp"
 #include "storage/range_source.hpp"
-#include "write/summary_check.hpp"
+#include "write/stripe/soundness.hpp"
 
 namespace cborseek::binding {
 namespace {
@@ -68,7 +68,7 @@ Napi::Value open(Call& call) {
                             static_cast<IndexMode>(Call::toInteger(request.Get("index"))),
                             Call::toInteger(request.Get("offset")),
                             call.limits(),
-                            requireFreshBlocks,
+                            requireSoundStripes,
                             request.Get("checked").As<Napi::Boolean>(),
                             absolutePath(handle->name),
                             call[0].IsExternal()};

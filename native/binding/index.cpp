@@ -9,7 +9,10 @@ namespace cborseek::binding {
 namespace {
 
 // Empty once it has been freed.
-using BuilderSlot = std::unique_ptr<IndexBuilder>;
+struct BuilderSlot {
+  std::unique_ptr<IndexBuilder> builder;
+  std::unique_ptr<FrameDraft> frame{};
+};
 
 Napi::Value createBuilder(Call& call) {
   return wrapBuilder(call.env(), startBuilder(toRecipe(call[0]), 0));
@@ -22,16 +25,13 @@ Napi::Value inheritFrom(const Reading& reading) {
   Napi::Object result = Napi::Object::New(env);
   for (const auto& [name, list] :
        {std::pair("summarize", recipe.summarize), {"words", recipe.words}}) {
-    if (!list) continue;
-    Napi::Array paths = Napi::Array::New(env);
-    for (const std::string& path : *list) paths.Set(paths.Length(), path);
-    result.Set(name, paths);
+    if (list) result.Set(name, toTexts(env, *list));
   }
   return result;
 }
 
 Napi::Value freeBuilder(Call& call) {
-  call.object<BuilderSlot>(0).reset();
+  call.object<BuilderSlot>(0) = {};
   return {};
 }
 
@@ -41,8 +41,25 @@ Napi::Value addItems(Call& call) {
   return toNumber(call.env(), builder.count());
 }
 
-Napi::Value writeFrame(Call& call) {
-  return toArrayBuffer(call.env(), builderOf(call, 0).frame().view());
+Napi::Value draftFrame(Call& call) {
+  IndexBuilder& builder = builderOf(call, 0);
+  StripeWriter* stripes = builder.stripes();
+  const bool staysOutside = call[1].As<Napi::Boolean>() && stripes != nullptr &&
+                            stripes->store(true).prefersOutside(builder.end());
+  const auto& frame = call.object<BuilderSlot>(0).frame = builder.frame({staysOutside});
+  Napi::Object result = Napi::Object::New(call.env());
+  result.Set("size", toNumber(call.env(), frame->span().size()));
+  result.Set("staysOutside", staysOutside);
+  return result;
+}
+
+Napi::Value readFrame(Call& call) {
+  const std::unique_ptr<FrameDraft>& frame = call.object<BuilderSlot>(0).frame;
+  if (!frame) throw Error(code::kClosed, "the writer has been closed");
+  const uint64_t begin = frame->span().begin + std::min(call.integer(1), frame->span().size());
+  Buffer bytes;
+  Reader(*frame).appendTo(bytes, {begin, std::min(begin + call.integer(2), frame->span().end)});
+  return toArrayBuffer(call.env(), bytes.view());
 }
 
 Napi::Value indexBytes(Call& call) {
@@ -68,7 +85,7 @@ Napi::Value indexBytes(Call& call) {
   Napi::Object result = Napi::Object::New(call.env());
   result.Set("dataEnd", toNumber(call.env(), builder.end()));
   result.Set("nodes", toNumber(call.env(), builder.nodeCount()));
-  result.Set("frame", toArrayBuffer(call.env(), builder.frame().view()));
+  result.Set("frame", toArrayBuffer(call.env(), builder.frame()->bytes().view()));
   return result;
 }
 
@@ -77,20 +94,21 @@ const Feature kFeature([](Exports& exports) {
   exports.define<onHandle<inheritFrom>>("inheritIndex");
   exports.define<freeBuilder>("freeBuilder");
   exports.define<addItems>("addItems");
-  exports.define<writeFrame>("writeFrame");
+  exports.define<draftFrame>("draftFrame");
+  exports.define<readFrame>("readFrame");
   exports.define<indexBytes>("indexBytes");
 });
 
 }  // namespace
 
 Napi::Value wrapBuilder(Napi::Env env, std::unique_ptr<IndexBuilder> builder) {
-  return wrap(env, std::make_unique<BuilderSlot>(std::move(builder)));
+  return wrap(env, std::make_unique<BuilderSlot>(BuilderSlot{std::move(builder)}));
 }
 
 IndexBuilder& builderOf(const Call& call, size_t argument) {
-  const BuilderSlot& slot = call.object<BuilderSlot>(argument);
-  if (!slot) throw Error(code::kClosed, "the writer has been closed");
-  return *slot;
+  const std::unique_ptr<IndexBuilder>& builder = call.object<BuilderSlot>(argument).builder;
+  if (!builder) throw Error(code::kClosed, "the writer has been closed");
+  return *builder;
 }
 
 Recipe toRecipe(Napi::Value request) {

@@ -1,5 +1,8 @@
+#include <set>
+
 #include "binding/handle.hpp"
 #include "index/guard.hpp"
+#include "read/legacy/summaries.hpp"
 #include "read/summaries.hpp"
 #include "storage/zstd/compressed_source.hpp"
 
@@ -69,6 +72,32 @@ Napi::Object describeCompression(Napi::Env env, const zstd::CompressedSource& so
   return info;
 }
 
+void describeStripes(Napi::Object info, const Snapshot& snapshot) {
+  // It would take a round trip.
+  if (snapshot.options().remote && Summaries::unloadedBytes(snapshot) != 0) return;
+  const std::shared_ptr<Summaries> summaries = Summaries::of(snapshot);
+  if (!summaries || summaries->stripes().empty()) return;
+  uint64_t bytes = 0;
+  std::array<std::set<std::string>, kPieceKinds> paths;
+  const auto pathsOf = [&](PieceKind kind) -> auto& { return paths.at(static_cast<size_t>(kind)); };
+  for (const StripeHead& head : summaries->stripes()) {
+    bytes += head.pieceBytes();
+    for (const StripePiece& piece : head.pieces)
+      pathsOf(piece.kind == PieceKind::TimeColumn ? PieceKind::Column : piece.kind)
+          .insert(head.paths[piece.path].text);
+  }
+  const Napi::Env env = info.Env();
+  Napi::Object stripes = Napi::Object::New(env);
+  stripes.Set("count", toNumber(env, summaries->stripes().size()));
+  stripes.Set("outside", toNumber(env, summaries->store().state().outside));
+  stripes.Set("records", toNumber(env, summaries->blocks().back().items.end));
+  stripes.Set("bytes", toNumber(env, bytes));
+  stripes.Set("columns", toTexts(env, pathsOf(PieceKind::Column)));
+  stripes.Set("filters", toTexts(env, pathsOf(PieceKind::ValueFilter)));
+  stripes.Set("words", toTexts(env, pathsOf(PieceKind::WordFilter)));
+  info.Set("stripes", stripes);
+}
+
 Napi::Value info(const Reading& reading) {
   const Napi::Env env = reading.call.env();
   const Snapshot& snapshot = *reading.navigator.snapshot();
@@ -77,9 +106,9 @@ Napi::Value info(const Reading& reading) {
   info.Set("dataEnd", toNumber(env, snapshot.data().end));
   info.Set("sealed", snapshot.frame().has_value());
   const PageSums* sums = snapshot.pageSums();
-  info.Set("summedBytes", toNumber(env, sums != nullptr       ? sums->data().size()
-                                        : hasBlocks(snapshot) ? snapshot.data().size()
-                                                              : 0));
+  info.Set("summedBytes", toNumber(env, sums != nullptr               ? sums->data().size()
+                                        : legacy::hasBlocks(snapshot) ? snapshot.data().size()
+                                                                      : 0));
   uint64_t names = 0;
   for (const auto& [name, entry] : snapshot.extensions()) names += heap::kObject + 2 * name.size();
   reading.call.connection().requireHeap(names, "the names of the extensions", "seal the file anew");
@@ -87,6 +116,7 @@ Napi::Value info(const Reading& reading) {
   if (const auto* compressed = zstd::CompressedSource::of(snapshot.content()))
     info.Set("compression", describeCompression(env, *compressed));
   if (snapshot.options().kind == FileKind::Sequence) describeItems(info, snapshot);
+  describeStripes(info, snapshot);
   return info;
 }
 

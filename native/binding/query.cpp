@@ -81,7 +81,9 @@ Napi::Value explainPart(const Reading& reading) {
   uint64_t records = 0;
   uint64_t recordsRead = 0;
   std::vector<uint64_t> stretches;
-  for (const Stretch& stretch : openQuery(reading.call, 1).execution->explain(partOf(reading))) {
+  const Scan::Explanation explanation =
+      openQuery(reading.call, 1).execution->explain(partOf(reading));
+  for (const Stretch& stretch : explanation.stretches) {
     blocks += stretch.blocks;
     records += stretch.positions.size();
     if (stretch.verdict != Verdict::None)
@@ -97,6 +99,7 @@ Napi::Value explainPart(const Reading& reading) {
   result.Set("blocksRead", toNumber(env, blocksRead));
   result.Set("records", toNumber(env, records));
   result.Set("recordsRead", toNumber(env, recordsRead));
+  result.Set("columns", toTexts(env, explanation.columns));
   result.Set("stretches", toNumbers(env, stretches));
   return result;
 }
@@ -210,14 +213,23 @@ Napi::Value createBisection(Call& call) {
                                           call[3].ToBoolean(), call.integer(4)));
 }
 
-Napi::Value isSummarized(const Reading& reading) {
+// Makes a `Native.Summary`.
+Napi::Value summaryOf(const Reading& reading) {
   const Snapshot& log = *reading.navigator.snapshot();
   BytesResolver request(reading.call.bytes(2));
   const ValueRules rules = valueRulesOf(Spec(*request));
   FieldSet fields(rules);
   const size_t field = fields.add(reading.call.text(1));
-  return Napi::Boolean::New(reading.call.env(), reading.atLog() && Summaries::areIn(log) &&
-                                                    Summaries::of(log).sourceOf(fields, field));
+  const std::shared_ptr<Summaries> summaries = reading.atLog() ? Summaries::of(log) : nullptr;
+  if (!summaries || summaries->field(fields, field) == nullptr)
+    return toNumber(reading.call.env(), 0);
+  const auto namesIt = [&](const std::string& path) {
+    const std::optional<Role> role = fields.roleOf(field);
+    return path == fields.path(field) || (role && roleOfName(path, rules) == role);
+  };
+  const bool isNamed = summaries->stripes().empty() ||
+                       std::ranges::any_of(summaries->store().coverage().fields, namesIt);
+  return toNumber(reading.call.env(), isNamed ? 2 : 1);
 }
 
 Napi::Value probe(const Reading& reading) {
@@ -245,7 +257,7 @@ const Feature kFeature([](Exports& exports) {
   exports.define<reportOfQuery>("reportOfQuery");
   exports.define<closeQuery>("closeQuery");
   exports.define<createBisection>("createBisection");
-  exports.define<onHandle<isSummarized>>("isSummarized");
+  exports.define<onHandle<summaryOf>>("summaryOf");
   exports.define<onHandle<probe>>("probe");
 });
 

@@ -44,15 +44,12 @@ Napi::Value readRole(Call& call) {
   return textOrNothing(call, role ? std::optional(pathOf(*role)) : std::nullopt);
 }
 
-Napi::Value readCompanion(Call& call) { return textOrNothing(call, companionOf(call.text(0))); }
-
 const Feature kFeature([](Exports& exports) {
   exports.define<readRfc3339>("readRfc3339");
   exports.define<readTime>("readTime");
   exports.define<likelyUnitOf>("likelyUnitOf");
   exports.define<readLevel>("levelNamed");
   exports.define<readRole>("roleOfName");
-  exports.define<readCompanion>("companionOf");
 });
 
 }  // namespace

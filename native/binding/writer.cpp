@@ -55,6 +55,29 @@ Napi::Value nextCheckpointEntry(Call& call) {
   return toArrayBuffer(call.env(), entry.view());
 }
 
+Napi::Value hasStripesToMove(Call& call) {
+  StripeWriter* stripes = builderOf(call, 0).stripes();
+  return Napi::Boolean::New(
+      call.env(), stripes != nullptr && stripes->store(call[1].As<Napi::Boolean>()).hasWaiting());
+}
+
+Napi::Value hasStripesOutside(Call& call) {
+  StripeWriter* stripes = builderOf(call, 0).stripes();
+  return Napi::Boolean::New(call.env(), stripes != nullptr && stripes->store(false).hasSideFile());
+}
+
+Napi::Value isStripeFile(Call& call) {
+  StripeWriter* stripes = builderOf(call, 0).stripes();
+  return Napi::Boolean::New(call.env(),
+                            stripes != nullptr && stripes->store(false).isSideFile(*call.file(1)));
+}
+
+Napi::Value moveStripesOut(Call& call) {
+  if (StripeWriter* stripes = builderOf(call, 0).stripes())
+    stripes->store(false).moveOut(call.file(1));
+  return {};
+}
+
 Napi::Value findEndBeforeAppend(Call& call) {
   const std::optional<uint64_t> end = endBeforeAppend(*call.file(0), absolutePath(call.text(1)));
   return end ? toNumber(call.env(), *end) : Napi::Value();
@@ -85,6 +108,10 @@ const Feature kFeature([](Exports& exports) {
   exports.define<surveyFile>("surveyFile");
   exports.define<createCheckpoint>("createCheckpoint");
   exports.define<nextCheckpointEntry>("nextCheckpointEntry");
+  exports.define<hasStripesToMove>("hasStripesToMove");
+  exports.define<hasStripesOutside>("hasStripesOutside");
+  exports.define<isStripeFile>("isStripeFile");
+  exports.define<moveStripesOut>("moveStripesOut");
   exports.define<findEndBeforeAppend>("endBeforeAppend");
   exports.define<describeAppend>("describeAppend");
   exports.define<measureItems>("measureItems");

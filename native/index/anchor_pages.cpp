@@ -22,16 +22,15 @@ void reserveAnchorPages(FrameContent& content) {
       kAnchorPagesExtension.reserving(directoryBytes(content.sequence->anchors.size())));
 }
 
-void fillAnchorPages(Buffer& bytes, const Frame& frame, const ExtensionDirectory& extensions,
+void fillAnchorPages(FrameDraft& draft, const Frame& frame, const ExtensionDirectory& extensions,
                      uint64_t dataBegin) {
   const std::optional<Span> room = kAnchorPagesExtension.in(extensions);
   if (!room) return;
-  const MemorySource source(bytes.view(), frame.span.begin);
-  Reader in(source);
+  Reader in(draft);
   const auto [anchors, count, stride] =
       NodeTable::borrow(in, frame).sequence().value_or(Positions());
   const ByteView deltas = anchors.deltas();
-  const auto offset = static_cast<uint64_t>(deltas.data() - bytes.data());
+  const auto offset = static_cast<uint64_t>(deltas.data() - in.read(frame.span.begin, 1).data());
   const Span omitted{frame.span.begin + offset, frame.span.begin + offset + deltas.size()};
 
   Buffer directory;
@@ -49,7 +48,7 @@ void fillAnchorPages(Buffer& bytes, const Frame& frame, const ExtensionDirectory
   appendXxh3(directory);
   if (directory.size() != room->size())
     throw std::logic_error("the anchors' directory does not fit");
-  std::memcpy(bytes.data() + (room->begin - frame.span.begin), directory.data(), room->size());
+  draft.overwrite(room->begin, directory.view());
 }
 
 std::unique_ptr<const AnchorPages> AnchorPages::find(Reader& in, const Source& file,

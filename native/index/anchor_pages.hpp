@@ -14,8 +14,8 @@ inline constexpr uint64_t kShortAnchorBytes = uint64_t{256} << 10;
 // Adds room for it, if the log is long enough to need it.
 void reserveAnchorPages(FrameContent& content);
 
-// Fills that room, if there is one, in `bytes`, which are those of `frame`.
-void fillAnchorPages(Buffer& bytes, const Frame& frame, const ExtensionDirectory& extensions,
+// Fills that room, if there is one, in the draft of `frame`.
+void fillAnchorPages(FrameDraft& draft, const Frame& frame, const ExtensionDirectory& extensions,
                      uint64_t dataBegin);
 
 // Thread-safe. A page that has yet to come throws `NotFetched`, and a damaged one `ERR_BAD_INDEX`.

@@ -75,18 +75,6 @@ void appendSlots(Buffer& out, const Rows& rows) {
   for (size_t i = 0; i < rows.size(); ++i) out.append(rows[i].run);
 }
 
-void appendExtensions(Buffer& out, const std::vector<Extension>& extensions) {
-  appendHead(out, Kind::Array, 2);
-  appendText(out, kExtensionsName);
-  appendHead(out, Kind::Map, extensions.size());
-  for (const Extension& extension : extensions) {
-    appendText(out, extension.name);
-    appendHead(out, Kind::Array, 2);
-    appendHead(out, Kind::Unsigned, extension.version);
-    appendBytes(out, extension.bytes.view());
-  }
-}
-
 }  // namespace
 
 void NodeList::add(uint64_t container, uint64_t count, bool sorted,
@@ -110,10 +98,17 @@ void NodeList::add(const Node& node) {
                       node.sorted});
 }
 
-Buffer writeFrame(const FrameContent& content) {
+uint64_t Extension::size() const {
+  uint64_t total = bytes.size();
+  for (const Extent& extent : extents) total += extent.bytes.size();
+  return total;
+}
+
+FrameDraft::FrameDraft(const FrameContent& content) : begin_(content.dataEnd) {
   const Rows rows(content);
   const bool extended = !content.extensions.empty();
-  Buffer out(asBytes(kFramePrefix));
+  Buffer& out = own_;
+  out.append(kFramePrefix);
   appendHead(out, Kind::Array, extended ? 8 : content.pointerTable ? 7 : 6);
   appendHead(out, Kind::Unsigned, content.stride);
   appendIntegers(out, rows, &Rows::Row::container);
@@ -124,10 +119,69 @@ Buffer writeFrame(const FrameContent& content) {
 
   if (content.pointerTable) appendBytes(out, content.pointerTable->view());
   else if (extended) appendHead(out, Kind::Simple, simple::kNull);
-  if (extended) appendExtensions(out, content.extensions);
+  if (extended) appendExtensions(content.extensions);
 
   appendHead(out, Kind::Bytes, 8);
   out.appendBig(content.dataEnd, 8);
+}
+
+void FrameDraft::appendExtensions(const std::vector<Extension>& extensions) {
+  appendHead(own_, Kind::Array, 2);
+  appendText(own_, kExtensionsName);
+  appendHead(own_, Kind::Map, extensions.size());
+  for (const Extension& extension : extensions) {
+    appendText(own_, extension.name);
+    appendHead(own_, Kind::Array, 2);
+    appendHead(own_, Kind::Unsigned, extension.version);
+    appendHead(own_, Kind::Bytes, extension.size());
+    own_.append(extension.bytes.view());
+    for (const Extent& extent : extension.extents) {
+      inserts_.push_back({size(), own_.size(), extent});
+      borrowed_ += extent.bytes.size();
+    }
+  }
+}
+
+std::vector<FrameDraft::Insert>::const_iterator FrameDraft::insertAfter(uint64_t offset) const {
+  return std::ranges::upper_bound(inserts_, offset, {}, &Insert::offset);
+}
+
+Window FrameDraft::pieceAt(uint64_t offset) const {
+  const auto next = insertAfter(offset);
+  const ByteView own = own_.view().first(next != inserts_.end() ? next->after : own_.size());
+  if (next == inserts_.begin()) return {own, begin_, nullptr};
+  const auto& [begin, after, extent] = next[-1];
+  const uint64_t end = begin + extent.bytes.size();
+  if (offset >= end) return {own.subspan(after), end, nullptr};
+  const Window stored = extent.source->stableWindow(extent.bytes, 0);
+  return {stored.bytes.subspan(extent.bytes.begin - stored.begin, extent.bytes.size()), begin,
+          stored.owner};
+}
+
+Window FrameDraft::window(Span span) const {
+  if (span.begin < begin_) throw std::logic_error("a draft has only the bytes of its frame");
+  return joinWindows(span, [&](uint64_t offset) { return pieceAt(offset); });
+}
+
+void FrameDraft::overwrite(uint64_t offset, ByteView bytes) {
+  const Window own = pieceAt(offset);
+  std::ranges::copy(bytes, own_.data() + (own.bytes.data() - own_.data()) + (offset - own.begin));
+}
+
+void FrameDraft::stream(const std::function<void(ByteView)>& take) const {
+  Buffer run;
+  Reader(*this).stream(span(), [&](ByteView piece) {
+    run.append(piece);
+    if (run.size() < StableSource::kScan) return;
+    take(run.view());
+    run.clear();
+  });
+  take(run.view());
+}
+
+Buffer FrameDraft::bytes() const {
+  Buffer out;
+  Reader(*this).appendTo(out, span());
   return out;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "index/node_table.hpp"
 
 namespace cborseek {
@@ -30,11 +32,21 @@ class NodeList {
   Buffer runs_;
 };
 
+// Bytes that stay where they are until they are written.
+struct Extent {
+  std::shared_ptr<const Source> source;
+  Span bytes;
+};
+
 // An entry of the frame-extension seam, to be written.
 struct Extension {
   std::string name;
   uint64_t version;
   Buffer bytes;
+  // They follow `bytes`.
+  std::vector<Extent> extents{};
+
+  uint64_t size() const;
 };
 
 struct FrameContent {
@@ -48,6 +60,40 @@ struct FrameContent {
   std::vector<Extension> extensions;
 };
 
-Buffer writeFrame(const FrameContent& content);
+// A frame that has yet to be written, at the offsets that it will have. It holds no extent's bytes.
+class FrameDraft final : public Source {
+ public:
+  // No frame.
+  explicit FrameDraft(uint64_t dataEnd) : begin_(dataEnd) {}
+  explicit FrameDraft(const FrameContent& content);
+
+  Span span() const { return {begin_, size()}; }
+  uint64_t size() const override { return begin_ + own_.size() + borrowed_; }
+  Window window(Span span) const override;
+
+  // For bytes that are in no extent.
+  void overwrite(uint64_t offset, ByteView bytes);
+
+  // Calls `take` with all of it, in pieces.
+  void stream(const std::function<void(ByteView)>& take) const;
+  Buffer bytes() const;
+
+ private:
+  struct Insert {
+    uint64_t offset;
+    // How many of `own_` come before it.
+    size_t after;
+    Extent extent;
+  };
+
+  void appendExtensions(const std::vector<Extension>& extensions);
+  std::vector<Insert>::const_iterator insertAfter(uint64_t offset) const;
+  Window pieceAt(uint64_t offset) const;
+
+  uint64_t begin_;
+  Buffer own_;
+  std::vector<Insert> inserts_;
+  uint64_t borrowed_ = 0;
+};
 
 }  // namespace cborseek

@@ -34,7 +34,7 @@ void reserveOutline(std::vector<Extension>& extensions) {
   for (const Extension& extension : extensions) {
     // A directory of anchors stands for a long index.
     const bool isLong =
-        extension.bytes.size() > kLongExtension || extension.name == kAnchorPagesExtension.name;
+        extension.size() > kLongExtension || extension.name == kAnchorPagesExtension.name;
     longOnes += isLong ? 1 : 0;
     room += kRoomPerCopy + extension.name.size();
   }
@@ -42,7 +42,7 @@ void reserveOutline(std::vector<Extension>& extensions) {
     extensions.push_back(kOutlineExtension.reserving(room));
 }
 
-void fillOutline(Buffer& bytes, const Frame& frame, const ExtensionDirectory& extensions) {
+void fillOutline(FrameDraft& draft, const Frame& frame, const ExtensionDirectory& extensions) {
   const auto outline = extensions.find(kOutlineExtension.name);
   if (outline == extensions.end()) return;
   std::vector<Span> contents;
@@ -55,15 +55,14 @@ void fillOutline(Buffer& bytes, const Frame& frame, const ExtensionDirectory& ex
   for (const Span content : contents) {
     const uint64_t size = content.begin + std::min(content.size(), kCopiedContent) - from;
     store(copies.extend(sizeof(CopyHeader)), CopyHeader{from - frame.span.begin, size});
-    copies.append(bytes.view().subspan(from - frame.span.begin, size));
+    Reader(draft).appendTo(copies, {from, from + size});
     from = content.end;
   }
   const OutlineFooter footer{copies.size(), xxh3(copies.view())};
   store(copies.extend(sizeof footer), footer);
   const Span room = outline->second.bytes;
   if (copies.size() > room.size()) throw std::logic_error("the outline has too little room");
-  std::memcpy(bytes.data() + (room.end - copies.size() - frame.span.begin), copies.data(),
-              copies.size());
+  draft.overwrite(room.end - copies.size(), copies.view());
 }
 
 OutlinedSource::OutlinedSource(const Source& file) : file_(file) {

@@ -11,8 +11,8 @@ inline constexpr ExtensionId kOutlineExtension{"outline", 1};
 // Adds room for it after the other extensions, if they are long enough to need it.
 void reserveOutline(std::vector<Extension>& extensions);
 
-// Fills that room, if there is one, in `bytes`, which are those of `frame` and otherwise final.
-void fillOutline(Buffer& bytes, const Frame& frame, const ExtensionDirectory& extensions);
+// Fills that room, if there is one, in the draft of `frame`, which is otherwise final.
+void fillOutline(FrameDraft& draft, const Frame& frame, const ExtensionDirectory& extensions);
 
 // A sealed file, whose outline stands in for the bytes that it copies.
 class OutlinedSource final : public Source {

@@ -60,7 +60,7 @@ bool StoredSums::isIn(Reader& in) const {
   return std::memcmp(in.read(at_, sizeof header_).data(), &header_, sizeof header_) == 0;
 }
 
-Buffer writeSummedFrame(FrameContent content, const PageSummer& summer) {
+std::unique_ptr<FrameDraft> draftSummedFrame(FrameContent content, const PageSummer& summer) {
   Buffer table;
   store(table.extend(sizeof(StoredSums::Header)), StoredSums::Header{summer.begin(), 0});
   store(table.extend(sizeof(PendingPoke)), PendingPoke());
@@ -68,11 +68,9 @@ Buffer writeSummedFrame(FrameContent content, const PageSummer& summer) {
   content.extensions.push_back(kSumsExtension.with(std::move(table)));
   reserveAnchorPages(content);
   reserveOutline(content.extensions);
-  Buffer frame = writeFrame(content);
+  auto frame = std::make_unique<FrameDraft>(content);
 
-  const uint64_t dataEnd = content.dataEnd;
-  const MemorySource source(frame.view(), dataEnd);
-  Reader in(source);
+  Reader in(*frame);
   const std::optional<Frame> found = findFrame(in, 0);
   const ExtensionDirectory extensions =
       found ? readExtensionDirectory(in, *found) : ExtensionDirectory();
@@ -81,9 +79,9 @@ Buffer writeSummedFrame(FrameContent content, const PageSummer& summer) {
   if (!found || !sums) throw std::logic_error("the frame has no sums to sign");
   StoredSums::Header header = sums->header_;
   header.frameHash = hashOfFrame(in, *found, extensions, header.dataBegin);
-  store(frame.data() + (sums->at_ - dataEnd), header);
-  fillAnchorPages(frame, *found, extensions, header.dataBegin);
-  fillOutline(frame, *found, extensions);
+  frame->overwrite(sums->at_, {reinterpret_cast<const uint8_t*>(&header), sizeof header});
+  fillAnchorPages(*frame, *found, extensions, header.dataBegin);
+  fillOutline(*frame, *found, extensions);
   return frame;
 }
 

@@ -98,7 +98,8 @@ class StoredSums {
   bool isIn(Reader& in) const;
 
  private:
-  friend Buffer writeSummedFrame(FrameContent content, const PageSummer& summer);
+  friend std::unique_ptr<FrameDraft> draftSummedFrame(FrameContent content,
+                                                      const PageSummer& summer);
 
   struct Header {
     uint64_t dataBegin;
@@ -110,7 +111,7 @@ class StoredSums {
   Header header_{};
 };
 
-// As `writeFrame`, with the extension. `summer` has taken all of the data.
-Buffer writeSummedFrame(FrameContent content, const PageSummer& summer);
+// A frame with the extension. `summer` has taken all of the data.
+std::unique_ptr<FrameDraft> draftSummedFrame(FrameContent content, const PageSummer& summer);
 
 }  // namespace cborseek

@@ -46,9 +46,10 @@ std::unique_ptr<Sink> makeSink(const Request& request, const Projection& project
   if (name == "text") return std::make_unique<print::TextSink>(projection, printOptionsOf(output));
   if (name == "header") return std::make_unique<print::HeaderSink>(projection);
   if (name == "profile")
-    return std::make_unique<ProfileSink>(projection, scopeOf(output["scope"]),
-                                         ProfileSink::Wanted::Everything,
-                                         output["enough"].integer());
+    return std::make_unique<ProfileSink>(
+        projection, scopeOf(output["scope"]),
+        output["stored"].flag() ? ProfileSink::Wanted::Stored : ProfileSink::Wanted::Everything,
+        output["enough"].integer());
   if (name == "nothing") return std::make_unique<NoSink>(projection.fields);
   throw std::logic_error("a request has the unknown output " + name);
 }

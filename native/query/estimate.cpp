@@ -50,7 +50,7 @@ template <class Test>
 std::vector<uint8_t> testValues(const FieldSummary& summary, Test test) {
   std::vector<uint8_t> passes;
   passes.reserve(summary.values().size());
-  for (const OwnedScalar& value : summary.values()) passes.push_back(test(value.view()) ? 1 : 0);
+  for (const Scalar& value : summary.values()) passes.push_back(test(value) ? 1 : 0);
   return passes;
 }
 

@@ -24,6 +24,7 @@ Matches::Matches(const Part& part, const Filter& filter, const FieldSet& wanted,
       feeder_(resolver_, layouts, homeOf(part), wanted, watch),
       batch_(feeder_.batch()),
       tested_(batch_, filter.fields),
+      columns_(part, filter, wanted),
       search_(filter.root) {}
 
 std::optional<uint64_t> Matches::feed(const Chunk& chunk, Sink::Intake& intake) {
@@ -34,7 +35,8 @@ std::optional<uint64_t> Matches::feed(const Chunk& chunk, Sink::Intake& intake) 
     const std::optional<size_t> fed = feeder_.feed(picks, intake);
     return fed ? std::optional(chunk.positions.begin + *fed) : std::nullopt;
   }
-  if (!reverse_) {
+  // Columns serve a reversed scan only if its sink takes any order.
+  if (!reverse_ || chunk.route == Route::Columns) {
     std::optional<Row> last;
     forEachBatch([&] { return !(last = feeder_.feed(intake)); });
     return last ? std::optional(batch_[*last].position - part_.first + 1) : std::nullopt;
@@ -53,20 +55,7 @@ std::optional<uint64_t> Matches::feed(const Chunk& chunk, Sink::Intake& intake) 
 // Calls `take()` with each batch's matches selected, until that returns false.
 template <class Take>
 void Matches::forEachBatch(Take take) {
-  position_ = chunk_.positions.begin;
-  offset_ = chunk_.anchor.offset;
-  batch_.blamed = kNever;
-  if (const uint64_t before = position_ - chunk_.anchorPosition; before != 0)
-    offset_ = skip(resolver_.reader(), part_.snapshot->nodes(), offset_, before);
-
-  ends_.clear();
-  search_.reset();
-  // The strings that an array's records refer to may lie in other records.
-  const bool searches = chunk_.verdict == Verdict::Maybe && !part_.array && search_.possible() &&
-                        chunk_.unsearched < chunk_.bytes;
-  leapFrom_ = searches ? offset_ + chunk_.unsearched : kNever;
-  leaps_ = leapt_ = clearUntil_ = 0;
-
+  startChunk();
   failure_ = nullptr;
   failedAt_ = kNever;
   while (position_ < chunk_.positions.end) {
@@ -85,10 +74,91 @@ void Matches::forEachBatch(Take take) {
   }
 }
 
+void Matches::startChunk() {
+  position_ = chunk_.positions.begin;
+  batch_.blamed = kNever;
+  isUntested_ = chunk_.verdict == Verdict::Maybe;
+  const bool rests = chunk_.route == Route::Narrowed && rest_ != 0;
+  rest_ -= rests ? 1 : 0;
+  const bool isStored = chunk_.route != Route::Records && !rests && !columns_.isOutpaced();
+  const ColumnUse* use = isStored ? columns_.open(chunk_) : nullptr;
+  route_ = use != nullptr ? chunk_.route : Route::Records;
+  if (route_ == Route::Narrowed) findCandidates(*use);
+  if (route_ != Route::Records) return;
+  const uint64_t before = position_ - chunk_.anchorPosition;
+  startRecords(before == 0 ? chunk_.anchor.offset
+                           : skip(resolver_.reader(), part_.snapshot->nodes(), chunk_.anchor.offset,
+                                  before));
+}
+
+// Reads the rest of the chunk, which starts at this offset, record by record.
+void Matches::startRecords(uint64_t offset) {
+  route_ = Route::Records;
+  offset_ = offset;
+  ends_.clear();
+  search_.reset();
+  // The strings that an array's records refer to may lie in other records.
+  const bool searches =
+      isUntested_ && !part_.array && search_.possible() && chunk_.unsearched < chunk_.bytes;
+  leapFrom_ = searches ? offset_ + chunk_.unsearched : kNever;
+  leaps_ = leapt_ = clearUntil_ = 0;
+}
+
+void Matches::findCandidates(const ColumnUse& use) {
+  // Seeking one record in three costs about as much as scanning them all.
+  constexpr uint64_t kCostOfSeek = 3;
+  constexpr unsigned kRestingChunks = 8;
+  const Span positions = chunk_.positions;
+  Selection& rows = batch_.selection;
+  isUntested_ = !use.isWholeFilter;
+  candidates_.clear();
+  for (uint64_t first = positions.begin; first < positions.end; first += batch_.size()) {
+    rows.selectFirst(columns_.start(batch_, resolver_, {first, positions.end}));
+    tested_.fill();
+    if (use.isWholeFilter) watch_.noteTested(tested_);
+    try {
+      for (const Condition* condition : use.conditions) narrow(*condition, tested_, rows);
+    } catch (const Error&) {
+      // The bad record is met again in its turn.
+      isUntested_ = true;
+      rows.selectFirst(batch_.size());
+    }
+    for (const Row row : rows) candidates_.push_back(first + row);
+  }
+  watch_.counts.byColumns += positions.size();
+  if (!use.isWholeFilter) watch_.counts.bySummaries += positions.size() - candidates_.size();
+  if (candidates_.size() * kCostOfSeek > positions.size()) rest_ = kRestingChunks;
+  candidates_.push_back(positions.end);
+  std::ranges::reverse(candidates_);
+  position_ = candidates_.back();
+}
+
 // Fills the batch with the next records that may match.
 void Matches::gather() {
-  Reader& in = resolver_.reader();
   batch_.clear();
+  if (route_ == Route::Columns && columns_.isOutpaced())
+    startRecords(columns_.locate(part_.first + position_, true).begin);
+  if (route_ == Route::Records) return gatherRecords();
+  if (route_ == Route::Narrowed) return gatherCandidates();
+  position_ += columns_.start(batch_, resolver_, {position_, chunk_.positions.end});
+  watch_.counts.byColumns += batch_.size();
+}
+
+void Matches::gatherCandidates() {
+  const auto locate = [&] { return columns_.locate(part_.first + position_, false).begin; };
+  uint64_t offset = locate();
+  batch_.start(resolver_, offset);
+  do {
+    const std::span<const Layouts::Fit> run = batch_.fit(offset, 1);
+    const uint64_t size = run.empty() ? skip(resolver_.reader(), offset) - offset : run[0].size;
+    batch_.add({part_.first + position_, offset, size, run.empty() ? nullptr : run.data()});
+    candidates_.pop_back();
+    position_ = candidates_.back();
+  } while (position_ < chunk_.positions.end && batch_.hasRoomAt(offset = locate()));
+}
+
+void Matches::gatherRecords() {
+  Reader& in = resolver_.reader();
   if (offset_ >= leapFrom_) leap();
   batch_.start(resolver_, offset_);
   const uint64_t begin = position_;
@@ -125,7 +195,7 @@ uint64_t Matches::endWithoutLayout() {
 void Matches::select() {
   Selection& rows = batch_.selection;
   rows.selectFirst(batch_.size());
-  if (chunk_.verdict != Verdict::Maybe) return;
+  if (!isUntested_) return;
   tested_.fill();
   watch_.noteTested(tested_);
   for (;;) {

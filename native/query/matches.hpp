@@ -1,7 +1,7 @@
 #pragma once
 
+#include "query/column_reader.hpp"
 #include "query/feeder.hpp"
-#include "query/plan.hpp"
 #include "query/raw_search.hpp"
 #include "query/record_ends.hpp"
 
@@ -29,7 +29,12 @@ class Matches {
 
   template <class Take>
   void forEachBatch(Take take);
+  void startChunk();
+  void startRecords(uint64_t offset);
+  void findCandidates(const ColumnUse& use);
   void gather();
+  void gatherRecords();
+  void gatherCandidates();
   uint64_t endWithoutLayout();
   void select();
   void leap();
@@ -45,12 +50,21 @@ class Matches {
   Vectors tested_;
 
   Chunk chunk_{};
+  Route route_ = Route::Records;
+  // Whether the rows of a batch have yet to meet the filter.
+  bool isUntested_ = false;
   // Of the next record.
   uint64_t position_ = 0;
   uint64_t offset_ = 0;
   // Of the first bad record, which waits for the matches before it.
   std::exception_ptr failure_;
   uint64_t failedAt_ = kNever;
+
+  ColumnReader columns_;
+  // The positions in the chunk that columns have not ruled out, of which the next one is last.
+  std::vector<uint64_t> candidates_;
+  // So many chunks are scanned before columns narrow one again.
+  unsigned rest_ = 0;
 
   RecordEnds ends_;
   RawSearch search_;

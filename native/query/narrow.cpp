@@ -54,17 +54,33 @@ class ValueTest {
   template <class Judge>
   CBORSEEK_INLINE void keep(Judge judge) {
     const Cell* cells = vectors_[condition_.field];
-    const ByteView window = vectors_.batch().window().bytes;
+    const Coding coding = vectors_.codingOf(condition_.field);
     const auto passes = [&](Cell cell) {
       const std::optional<bool> verdict = judge(cell);
       return verdict ? *verdict : accepts(cell);
     };
-    rows_.keep([&](Row row) {
+    // It clears `isOfCell` if the verdict comes from the record.
+    const auto test = [&](Row row, bool& isOfCell) {
       const Cell cell = cells[row];
       if (cell.type != Cell::Type::Other) [[likely]]
         return cell.type != Cell::Type::Missing && passes(cell);
-      const std::optional<bool> some = cell.someElement(window, passes);
+      const std::optional<bool> some = cell.someElement(coding.window, passes);
+      isOfCell = some.has_value();
       return some ? *some : holds(row);
+    };
+    bool isOfCell = true;
+    if (coding.id == 0) return rows_.keep([&](Row row) { return test(row, isOfCell); });
+
+    enum Verdict : uint8_t { Unknown, Fails, Passes };
+    uint8_t* verdicts = vectors_.verdictsOf(&condition_).of(coding);
+    const ValueCode* codes = vectors_.codesOf(condition_.field);
+    rows_.keep([&](Row row) {
+      uint8_t& known = verdicts[CodeMemo<uint8_t>::slotOf(codes[row])];
+      if (known != Unknown) return known == Passes;
+      isOfCell = true;
+      const bool passed = test(row, isOfCell);
+      if (isOfCell && codes[row] != kNoCode) known = passed ? Passes : Fails;
+      return passed;
     });
   }
 

@@ -44,8 +44,8 @@ uint64_t Plan::countUpTo(uint64_t end, Progress* progress) {
   return std::min(known, end);
 }
 
-void Plan::prepare(const Filter& filter, Summaries* summaries, Counter* counter, Progress& progress,
-                   bool exact) {
+void Plan::prepare(const Filter& filter, std::shared_ptr<Summaries> summaries, const Needs& needs,
+                   Progress& progress, bool exact) {
   if (part_.picks) return preparePicks(*part_.picks);
   Span range = part_.range;
   if (range.begin >= range.end) return;
@@ -61,8 +61,9 @@ void Plan::prepare(const Filter& filter, Summaries* summaries, Counter* counter,
   range.end = std::min(range.end, count.value_or(kOpenEnd));
   if (range.begin >= range.end) return;
 
-  stretches_ = prune(summaries, filter, range, count.has_value(), counter);
-  if (counter != nullptr) counter->finish();
+  summaries_ = std::move(summaries);
+  stretches_ = prune(part_, summaries_.get(), filter, range, count.has_value(), needs);
+  if (needs.counter != nullptr) needs.counter->finish();
   std::ranges::copy_if(stretches_, std::back_inserter(wanted_), &Stretch::needsReading);
   restart();
 }
@@ -89,10 +90,14 @@ void Plan::preparePicks(std::span<Pick> picks) {
 uint64_t Plan::cost() const {
   // Below this size the number of records sets the time.
   constexpr uint64_t kLeastRecordBytes = 64;
-  uint64_t records = 0;
-  for (const Stretch& stretch : wanted_) records += stretch.positions.size();
-  return records *
-         std::max(items_.knownEnd() / std::max<uint64_t>(items_.known(), 1), kLeastRecordBytes);
+  constexpr uint64_t kBytesOfStoredRecord = 16;
+  const uint64_t recordBytes =
+      std::max(items_.knownEnd() / std::max<uint64_t>(items_.known(), 1), kLeastRecordBytes);
+  uint64_t bytes = 0;
+  for (const Stretch& stretch : wanted_)
+    bytes += stretch.positions.size() *
+             (stretch.route == Route::Columns ? kBytesOfStoredRecord : recordBytes);
+  return bytes;
 }
 
 const Stretch* Plan::current() const {
@@ -103,9 +108,10 @@ const Stretch* Plan::current() const {
   return after == wanted_.end() ? nullptr : &*after;
 }
 
-std::optional<Chunk> Plan::next(uint64_t bytes) {
+std::optional<Chunk> Plan::next(uint64_t bytes, bool wholeStripes) {
   const Stretch* stretch = current();
   if (stretch == nullptr) return {};
+  if (wholeStripes && stretch->route != Route::Records) bytes = UINT64_MAX;
   Span left = stretch->positions;
   if (reverse_) left.end = std::min(left.end, boundary_);
   else left.begin = std::max(left.begin, boundary_);
@@ -114,7 +120,12 @@ std::optional<Chunk> Plan::next(uint64_t bytes) {
       part_.picks ? cutPicks(left, bytes)
       : array_    ? whileWhole(part_.snapshot->source(), [&] { return cutElements(left, bytes); })
                   : cutItems(left, bytes);
-  if (chunk) chunk->verdict = stretch->verdict;
+  if (chunk) {
+    chunk->verdict = stretch->verdict;
+    chunk->route = stretch->route;
+    chunk->stripe = stretch->stripe;
+    chunk->summaries = summaries_.get();
+  }
   if (reverse_) boundary_ = chunk ? chunk->positions.begin : 0;
   else boundary_ = chunk ? chunk->positions.end : kOpenEnd;
   return chunk;

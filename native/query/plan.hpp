@@ -18,6 +18,10 @@ struct Chunk {
   bool endsAtBreak = false;
   // So many bytes at its start are tested record by record, and not searched.
   uint64_t unsearched = 0;
+  // As in its stretch. The summaries live as long as its plan.
+  Route route = Route::Records;
+  size_t stripe = 0;
+  const Summaries* summaries = nullptr;
 };
 
 // The chunks of a part that must be read, one after another. They are cut as they are asked for, so
@@ -31,16 +35,17 @@ class Plan {
   std::optional<uint64_t> knownCount() const;
 
   // Does all that may take long before the first chunk: it asks the summaries, and scans up to the
-  // range. With `exact` the records are counted first. `summaries` and `counter` may be null.
-  void prepare(const Filter& filter, Summaries* summaries, Counter* counter, Progress& progress,
-               bool exact);
+  // range. With `exact` the records are counted first. `summaries` may be null.
+  void prepare(const Filter& filter, std::shared_ptr<Summaries> summaries, const Needs& needs,
+               Progress& progress, bool exact);
   const std::vector<Stretch>& stretches() const { return stretches_; }
   // A guess at the work of reading them, in bytes.
   uint64_t cost() const;
 
   bool done() const { return current() == nullptr; }
-  // The next chunk, of about `bytes`.
-  std::optional<Chunk> next(uint64_t bytes);
+  // The next chunk, of about `bytes`. With `wholeStripes`, one that columns serve is as long as it
+  // can be, so that no other thread loads the same columns.
+  std::optional<Chunk> next(uint64_t bytes, bool wholeStripes);
   // Goes back, so that the next chunk starts at this boundary between records, or at the start.
   void resumeAt(uint64_t boundary) { boundary_ = boundary; }
   void restart() { boundary_ = reverse_ ? kOpenEnd : 0; }
@@ -60,6 +65,7 @@ class Plan {
   std::unique_ptr<Navigator> navigator_;
   std::optional<Value> array_;
   uint64_t elementBytes_ = 1024;
+  std::shared_ptr<Summaries> summaries_;
   std::vector<Stretch> stretches_;
   // Those of them that need reading.
   std::vector<Stretch> wanted_;

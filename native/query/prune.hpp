@@ -1,7 +1,8 @@
 // What a part's summaries say of a filter, before any record is read.
 #pragma once
 
-#include "query/filter.hpp"
+#include "query/column_use.hpp"
+#include "query/leaders.hpp"
 #include "query/part.hpp"
 #include "read/summaries.hpp"
 
@@ -20,6 +21,9 @@ struct Stretch {
   Verdict verdict;
   // For `explain`. A file with no summaries is one block.
   uint64_t blocks = 1;
+  Route route = Route::Records;
+  // On any other route, the one that has them all.
+  size_t stripe = 0;
 
   bool needsReading() const { return verdict == Verdict::Maybe || verdict == Verdict::All; }
 };
@@ -32,19 +36,33 @@ class Counter {
 
   virtual bool addAny(uint64_t matches) = 0;
   virtual bool addInBlock(size_t block, uint64_t matches) = 0;
+  // All the records of a stripe.
+  virtual bool addStripe(size_t /*stripe*/) { return false; }
   // Hands on what it has held back.
   virtual void finish() = 0;
 };
 
+// What a sink lets a plan leave out.
+struct Needs {
+  // Null unless it can take numbers in place of records.
+  Counter* counter = nullptr;
+  // Null unless the cells of these fields are all that it reads.
+  const FieldSet* cells = nullptr;
+  std::optional<Leaders> leaders{};
+  // Whether a watch counts the values that the filter passes over.
+  bool isWatched = false;
+};
+
 // Null unless they describe the part's records as its paths find them.
-Summaries* summariesOf(const Part& part);
+std::shared_ptr<Summaries> summariesOf(const Part& part);
 
-// Disjoint stretches that cover `range`, in ascending order. The range is not empty, and if `exact`
-// it lies within the records. `summaries` and `counter` may be null.
-std::vector<Stretch> prune(Summaries* summaries, const Filter& filter, Span range, bool exact,
-                           Counter* counter);
+// Disjoint stretches that cover `range` of a part, in ascending order. The range is not empty, and
+// if `exact` it lies within the records. `summaries` may be null.
+std::vector<Stretch> prune(const Part& part, Summaries* summaries, const Filter& filter, Span range,
+                           bool exact, const Needs& needs);
 
-// Whether the event loop can wait for `prune`. `counted` has the fields of a counter, or is null.
+// Whether the event loop can wait for `prune`. `counted` has the fields of a counter or of
+// leaders, or is null.
 bool prunesQuickly(const Part& part, const Filter& filter, const FieldSet* counted);
 
 }  // namespace cborseek

@@ -30,7 +30,8 @@ Passing passingInterval(const Condition& test, const Scalar& least, const Scalar
 }
 
 bool mayHoldQuotedNumber(const FieldSummary::Range& range) {
-  return range.family == Family::Text && range.most.bytes() >= "-" && range.least.bytes() < ":";
+  return range.family == Family::Text && asText(range.most.bytes) >= "-" &&
+         asText(range.least.bytes) < ":";
 }
 
 // For numbers, of which a test has instants.
@@ -53,8 +54,7 @@ uint32_t undatedTexts(std::span<const FieldSummary::Range> ranges, bool singles,
 }
 
 Passing passing(const Condition& test, const FieldSummary::Range& range) {
-  const Scalar least = range.least.view();
-  const Scalar most = range.most.view();
+  const auto& [family, records, least, most] = range;
   if (test.times != nullptr && range.family == Family::Number)
     return passingCounts(test, least, most);
   switch (test.op) {

@@ -49,25 +49,55 @@ std::unique_ptr<Scan::Seat> Scan::newSeat(size_t number) {
   return std::make_unique<Seat>(sink_, watch_, *layouts_[number]);
 }
 
+const FieldSet* Scan::cellsOfSink() const {
+  const Sink::Appetite least =
+      options_.reverse ? Sink::Appetite::Cells : Sink::Appetite::CellsInOrder;
+  return sink_.appetite() >= least ? &sink_.fields() : nullptr;
+}
+
 void Scan::prepare(const Part& part, Plan& plan, Seat& seat, bool exact) {
   whileWhole(part.snapshot->source(), [&] {
-    Summaries* summaries = options_.testsAll || part.picks ? nullptr : summariesOf(part);
-    plan.prepare(filter_, summaries, seat.intake->counter(summaries).get(), job_->progress, exact);
+    const auto summaries = options_.testsAll || part.picks ? nullptr : summariesOf(part);
+    const std::unique_ptr<Counter> counter = seat.intake->counter(part, summaries.get());
+    plan.prepare(filter_, summaries,
+                 {counter.get(), cellsOfSink(), sink_.leaders(),
+                  watch_.rules() != nullptr && !part.snapshot->options().remote},
+                 job_->progress, exact);
   });
   if (part.picks) return;
   for (const Stretch& stretch : plan.stretches()) {
     const bool isUntested = stretch.verdict != Verdict::Maybe && filter_.fields.size() != 0;
     const bool isCounted = stretch.verdict == Verdict::Counted;
-    if (isUntested || (isCounted && sink_.fields().size() != 0))
+    const bool isUnread = isCounted || (stretch.verdict == Verdict::None && sink_.leaders());
+    if (isUntested || (isUnread && sink_.fields().size() != 0))
       seat.watch.counts.bySummaries += stretch.positions.size();
     seat.watch.counts.hasMatch |= isCounted;
   }
 }
 
-std::vector<Stretch> Scan::explain(const Part& part) {
+Scan::Explanation Scan::explain(const Part& part) {
   Plan plan(part, options_.reverse);
   prepare(part, plan, *newSeat(0), true);
-  return plan.stretches();
+  return {plan.stretches(), columnsFor(part, plan.stretches())};
+}
+
+std::set<std::string> Scan::columnsFor(const Part& part, std::span<const Stretch> stretches) const {
+  std::set<std::string> paths;
+  const auto add = [&](const std::vector<ColumnUse::Field>& fields) {
+    for (const ColumnUse::Field& field : fields) {
+      if (field.piece != nullptr) paths.emplace(field.source.path);
+    }
+  };
+  std::shared_ptr<Summaries> summaries;
+  for (const Stretch& stretch : stretches) {
+    if (stretch.route == Route::Records) continue;
+    if (!summaries) summaries = summariesOf(part);
+    if (!summaries || stretch.stripe >= summaries->stripes().size()) break;
+    const ColumnUse use(summaries->stripes()[stretch.stripe], filter_, cellsOfSink());
+    if (stretch.verdict == Verdict::Maybe) add(use.tested);
+    if (stretch.route == Route::Columns && use.sunk) add(*use.sunk);
+  }
+  return paths;
 }
 
 bool Scan::isSmall() {
@@ -75,7 +105,8 @@ bool Scan::isSmall() {
   Leg& leg = legs_.front();
   if (!leg.plan || leg.part.array || !leg.plan->knownCount()) return false;
   if (leg.state == Leg::State::Unplanned) {
-    if (!prunesQuickly(leg.part, filter_, sink_.counts() ? &sink_.fields() : nullptr)) return false;
+    const bool isSummarized = sink_.counts() || sink_.leaders();
+    if (!prunesQuickly(leg.part, filter_, isSummarized ? &sink_.fields() : nullptr)) return false;
     const std::unique_ptr<Seat> seat = newSeat(0);
     std::unique_lock lock(mutex_);
     planAhead(*seat, lock);
@@ -130,7 +161,8 @@ Outcome Scan::step(Seat& seat) {
   try {
     const uint64_t grain = options_.grain;
     if (!leg.failure)
-      chunk = leg.plan->next(std::clamp(scanned_, grain / kFirstChunkDivisor, grain));
+      chunk = leg.plan->next(std::clamp(scanned_, grain / kFirstChunkDivisor, grain),
+                             sink_.appetite() == Sink::Appetite::Cells);
   } catch (...) {
     leg.failure = failureIn(leg.part);
   }
@@ -180,9 +212,9 @@ Turn Scan::handOut(Leg& leg, Chunk& chunk) {
   scanned_ += chunk.bytes;
   leg.handedOut += chunk.bytes;
   ++leg.readers;
-  if (isLong) {
+  if (isLong || chunk.bytes > options_.grain) {
     // Earlier seeks may have turned read-ahead off, which would make a cold scan very slow.
-    leg.part.snapshot->source().advise(Access::Sequential);
+    if (chunk.route != Route::Columns) leg.part.snapshot->source().advise(Access::Sequential);
     // Each chunk that leaves work behind brings in one more thread.
     if (!leg.plan->done() || &leg != &legs_.back()) crew_->recruit();
   }

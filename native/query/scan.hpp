@@ -20,6 +20,12 @@ struct ScanOptions {
 // sink has rows to give, and between two rounds it has no thread. One round at a time.
 class Scan {
  public:
+  struct Explanation {
+    std::vector<Stretch> stretches;
+    // The paths of the stored columns that would be used.
+    std::set<std::string> columns;
+  };
+
   // The first three must outlive the scan. Cancelling `job` fails it at its next step.
   Scan(const Filter& filter, Sink& sink, Watch& watch, ScanOptions options,
        std::shared_ptr<Job> job)
@@ -33,7 +39,7 @@ class Scan {
   // Whether what is left takes so little time that the event loop can wait for it.
   bool isSmall();
   // What it would read of a part, whose records it counts.
-  std::vector<Stretch> explain(const Part& part);
+  Explanation explain(const Part& part);
 
   // Runs a round on this thread and on helpers, and gives the sink's rows.
   Round run();
@@ -92,6 +98,8 @@ class Scan {
   Crew::Outcome planAhead(Seat& seat, std::unique_lock<std::mutex>& lock);
   Crew::Outcome read(Seat& seat, size_t leg, const Chunk& chunk, Turn turn);
   std::unique_ptr<Seat> newSeat(size_t number);
+  const FieldSet* cellsOfSink() const;
+  std::set<std::string> columnsFor(const Part& part, std::span<const Stretch> stretches) const;
   void prepare(const Part& part, Plan& plan, Seat& seat, bool exact);
   Turn handOut(Leg& leg, Chunk& chunk);
   void cutAt(Cut cut);

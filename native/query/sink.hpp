@@ -57,10 +57,20 @@ class Sink {
     // Not called after a failure. Returns false to end the round, for rows that should not wait.
     virtual bool endChunk() { return true; }
 
-    // Of a sink that `counts`, for one part. `summaries` is null if the part has none.
-    virtual std::unique_ptr<Counter> counter(Summaries* /*summaries*/) { return nullptr; }
+    // For one part, whose `summaries` may be null. It is null unless the sink can use one.
+    virtual std::unique_ptr<Counter> counter(const Part& /*part*/, Summaries* /*summaries*/) {
+      return nullptr;
+    }
     // Hands the sink what it has held back.
     virtual void merge() {}
+  };
+
+  // What it reads of a match.
+  enum class Appetite : uint8_t {
+    Records,
+    // Mostly the cells of its fields, in the scan's order or in any.
+    CellsInOrder,
+    Cells,
   };
 
   virtual ~Sink() = default;
@@ -69,6 +79,8 @@ class Sink {
   virtual const FieldSet& fields() const = 0;
   // Whether it needs only the number of matches that have each value of those fields.
   virtual bool counts() const { return false; }
+  virtual Appetite appetite() const { return Appetite::Records; }
+  virtual std::optional<Leaders> leaders() const { return {}; }
   virtual std::unique_ptr<Intake> intake() = 0;
 
   // The rows that are ready after a round. Only its first `chunks` count: any later ones were read

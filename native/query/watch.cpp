@@ -107,7 +107,8 @@ void Watch::noteField(Profile& profile, Vectors& vectors, size_t field) const {
                    return sortInQuery(value, cell.type == Cell::Type::Float ? cell.size : 0, times,
                                                                 readsText);
                  });
-    if (counts.at(static_cast<size_t>(sort))++ == 0) unlessBad([&] { noteValues(row, offer); });
+    if (counts.at(static_cast<size_t>(sort))++ == 0 && profile.tally(node, sort).example.empty())
+      unlessBad([&] { noteValues(row, offer); });
   }
 
   node.records += vectors.rows().size();
@@ -149,6 +150,7 @@ void Watch::merge(const Watch& other) {
   counts.bySkipping += other.counts.bySkipping;
   counts.bySearch += other.counts.bySearch;
   counts.bySummaries += other.counts.bySummaries;
+  counts.byColumns += other.counts.byColumns;
   counts.hasMatch |= other.counts.hasMatch;
   counts.hasRepeats |= other.counts.hasRepeats;
   tested_.merge(other.tested_);
@@ -161,6 +163,7 @@ void Watch::report(Report& report) const {
   report.add("bySkipping", counts.bySkipping);
   report.add("bySearch", counts.bySearch);
   report.add("bySummaries", counts.bySummaries);
+  report.add("byColumns", counts.byColumns);
   report.addFlag("hasMatch", counts.hasMatch);
   report.addFlag("hasRepeats", counts.hasRepeats);
   if (rules_ == nullptr) return;

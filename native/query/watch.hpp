@@ -33,6 +33,8 @@ class Watch {
     uint64_t bySearch = 0;
     // Not tested or not read, since summaries gave the answer.
     uint64_t bySummaries = 0;
+    // Tested or taken by their cells in stored columns.
+    uint64_t byColumns = 0;
     bool hasMatch = false;
     // Some were read again, since a round had ended before them.
     bool hasRepeats = false;

@@ -1,5 +1,7 @@
 #include "query/word_test.hpp"
 
+#include "index/stripe/words.hpp"
+
 namespace cborseek {
 namespace {
 
@@ -31,12 +33,12 @@ class Requirement {
   }
 
   // A bit for each block of a group that may meet it.
-  uint64_t passing(const WordFilters& filters, size_t group) const {
-    const WordGroup& described = filters.groups()[group];
-    uint64_t blocks = described.unknown | (byNumber_ ? described.numbered : 0);
+  uint64_t passing(const FilterGroup& group) const {
+    uint64_t blocks = group.unknown;
+    if (byNumber_) blocks |= group.numbered ? *group.numbered : group.passing(kNumberWord);
     for (const std::vector<uint64_t>& words : ways_) {
       uint64_t haveAll = UINT64_MAX;
-      for (const uint64_t word : words) haveAll &= haveAll == 0 ? 0 : filters.probe(group, word);
+      for (const uint64_t word : words) haveAll &= haveAll == 0 ? 0 : group.passing(word);
       blocks |= haveAll;
     }
     return blocks;
@@ -65,18 +67,14 @@ void ruleOutByWords(const Condition& test, std::string_view path, Summaries& sum
                     uint64_t first, std::span<Estimate> estimates) {
   Requirement requirement;
   if (!requirement.add(test)) return;
-  const WordFilters* filters = summaries.words(path);
-  if (filters == nullptr) filters = summaries.words({});
-  if (filters == nullptr) return;
-
-  uint64_t begin = 0;
-  for (size_t group = 0; group < filters->groups().size(); ++group) {
-    const Span blocks{begin, begin + filters->groups()[group].blocks};
+  std::span<const FilterGroup> groups = summaries.words(path);
+  if (groups.empty()) groups = summaries.words({});
+  for (const FilterGroup& group : groups) {
+    const Span blocks = group.blocks;
     const Span wanted{std::max(blocks.begin, first),
                       std::min(blocks.end, first + estimates.size())};
-    begin = blocks.end;
     if (wanted.begin >= wanted.end) continue;
-    const uint64_t passing = requirement.passing(*filters, group);
+    const uint64_t passing = requirement.passing(group);
     for (uint64_t block = wanted.begin; block < wanted.end; ++block) {
       if ((passing >> (block - blocks.begin) & 1) == 0) estimates[block - first] = {0, 0};
     }

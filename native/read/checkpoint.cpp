@@ -1,7 +1,7 @@
 #include "read/checkpoint.hpp"
 
 #include "base/xxh3.hpp"
-#include "index/summary/packing.hpp"
+#include "index/stripe/packing.hpp"
 #include "read/side_files.hpp"
 
 namespace cborseek {
@@ -91,9 +91,15 @@ void Checkpoint::apply(const CheckpointEntry& entry, uint64_t piecesAt) {
     ExtensionEntry& extension = extensions_[piece.name];
     extension.version = piece.version;
     extension.bytes.end += piece.size;
-    pieces_[piece.name].push_back({{piecesAt, piecesAt + piece.size}, piece.hash});
+    std::vector<Piece>& pieces = pieces_[piece.name];
+    if (piece.size != 0) pieces.push_back({{piecesAt, piecesAt + piece.size}, piece.hash});
     piecesAt += piece.size;
   }
+}
+
+bool Checkpoint::isRemoved() const {
+  const File* file = stored_ ? stored_->plainFile() : nullptr;
+  return file != nullptr && file->unlinked();
 }
 
 std::optional<Buffer> Checkpoint::loadExtension(std::string_view name) const {

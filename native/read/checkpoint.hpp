@@ -1,6 +1,6 @@
 #pragma once
 
-#include "index/summary/checkpoint_entry.hpp"
+#include "index/stripe/checkpoint_entry.hpp"
 
 namespace cborseek {
 
@@ -22,6 +22,9 @@ class Checkpoint {
   ByteView dictionary() const { return dictionary_.view(); }
   // The last page may be short.
   std::span<const PageSum> sums() const { return sums_; }
+
+  // Whether the log has been sealed since, or has a new writer. False if it has no extension.
+  bool isRemoved() const;
 
   // Its entries give only a size.
   const ExtensionDirectory& extensions() const { return extensions_; }

@@ -100,6 +100,12 @@ std::optional<Health> PageSums::judgeAfresh(uint64_t page) const {
   }
 }
 
+bool PageSums::keepsLastPage(const Source& later) const {
+  const Span last = spanOf(units() - 1);
+  return sumOf(Reader(later).read(last.begin, last.size())) == expected(units() - 1) ||
+         currentNote();
+}
+
 std::optional<PendingPoke> PageSums::currentNote() const {
   if (!stored_) return {};
   const auto bytes = copyFromFrame({stored_->pokeOffset(), stored_->sumOffset(0)});

@@ -6,8 +6,8 @@
 #include <mutex>
 
 #include "base/on_demand.hpp"
-#include "index/summary/blocks.hpp"
 #include "read/checkpoint.hpp"
+#include "read/legacy/checked_blocks.hpp"
 
 namespace cborseek {
 
@@ -60,6 +60,9 @@ class PageSums final : public Checksums {
   const std::optional<StoredSums>& stored() const { return stored_; }
   // The sums of all whole pages, to carry over. Nothing if the frame has been replaced.
   std::optional<std::vector<PageSum>> wholePages() const;
+  // Whether a later state of the file has the bytes that the last page had, or has been poked
+  // there.
+  bool keepsLastPage(const Source& later) const;
   // The note of a poke, as the file has it now. Nothing if the frame has been replaced.
   std::optional<PendingPoke> currentNote() const;
   // The sums of what these pages hold now.
@@ -98,11 +101,11 @@ class PageSums final : public Checksums {
   mutable PokedPages poked_;
 };
 
-// The first format of checksums, which summaries still come with.
+// The checksums of format version 1.
 class BlockSums final : public Checksums {
  public:
   // There is at least one.
-  explicit BlockSums(std::vector<Block> blocks) : blocks_(std::move(blocks)) {}
+  explicit BlockSums(std::vector<CheckedBlock> blocks) : blocks_(std::move(blocks)) {}
 
   Span data() const override { return {blocks_.front().bytes.begin, blocks_.back().bytes.end}; }
   uint64_t units() const override { return blocks_.size(); }
@@ -113,7 +116,7 @@ class BlockSums final : public Checksums {
   }
 
  private:
-  std::vector<Block> blocks_;
+  std::vector<CheckedBlock> blocks_;
 };
 
 // The error for bytes that fail their checksum.

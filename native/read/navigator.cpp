@@ -25,16 +25,30 @@ uint64_t Navigator::end(Place place) {
   return place.cellTag != 0 ? skip(in, place) : skip(in, snapshot_->nodes(), place.offset);
 }
 
+CBORSEEK_INLINE std::optional<Items::Anchor> Navigator::anchorFor(uint64_t position) {
+  const bool isNext = trail_.container == kLog && position == trail_.first + trail_.offsets.size();
+  if (const auto exact = isNext ? std::nullopt : places_.find(position)) return exact;
+  if (indexed_ != nullptr && position < indexedItems_) return indexed_->anchorFor(position);
+  return snapshot_->items().anchorFor(position);
+}
+
 uint64_t Navigator::seekItem(uint64_t position) {
   if (!expected_.empty() && expected_.back().first == position) {
     const uint64_t offset = walk(kLog, expected_.back().second, position);
     expected_.pop_back();
     return offset;
   }
-  if (indexed_ != nullptr && position < indexedItems_)
-    return walk(kLog, indexed_->anchorFor(position), position);
-  const std::optional<Items::Anchor> anchor = snapshot_->items().anchorFor(position);
+  const std::optional<Items::Anchor> anchor = anchorFor(position);
   return anchor ? walk(kLog, *anchor, position) : kNoItem;
+}
+
+Span Navigator::locate(uint64_t position) {
+  std::optional<Items::Anchor> anchor = places_.find(position);
+  if (!anchor) anchor = snapshot_->items().anchorFor(position);
+  if (!anchor) throw Error(code::kBadIndex, "its stripes describe a record that it does not have");
+  const uint64_t offset =
+      anchor->position == position ? anchor->offset : walk(kLog, *anchor, position);
+  return {offset, offset + anchor->itemSize};
 }
 
 // Read-ahead makes a cold seek several times slower, and its absence a cold scan far slower still.
@@ -58,8 +72,10 @@ void Navigator::prefetchFrom(const Items::Anchor& anchor, uint64_t position) con
 void Navigator::expect(std::span<const uint64_t> positions) {
   expected_.clear();
   for (size_t k = positions.size(); k-- > 0;) {
-    if (indexed_ != nullptr && positions[k] < indexedItems_)
-      expected_.emplace_back(positions[k], indexed_->anchorFor(positions[k]));
+    const auto anchor = positions[k] < indexedItems_ && !snapshot_->options().remote
+                            ? anchorFor(positions[k])
+                            : std::nullopt;
+    if (anchor) expected_.emplace_back(positions[k], *anchor);
   }
   for (size_t k = expected_.size(); k-- > 0;) prefetchFrom(expected_[k].second, expected_[k].first);
 }

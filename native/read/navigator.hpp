@@ -2,7 +2,7 @@
 
 #include "cbor/wire/layouts.hpp"
 #include "read/map_search.hpp"
-#include "read/snapshot.hpp"
+#include "read/record_places.hpp"
 
 namespace cborseek {
 
@@ -43,6 +43,9 @@ class Navigator {
     const uint64_t offset = onTrail ? trail_.offsets[along] : seekItem(position);
     return offset != kNoItem ? std::optional(offset) : std::nullopt;
   }
+  // The bytes of an item that there is, whose end may be an estimate. It leaves the advice to the
+  // system alone, as a scan needs.
+  Span locate(uint64_t position);
   // Says that these items will be asked for soon. Their cache misses then overlap.
   void expect(std::span<const uint64_t> positions);
   // The position of the item that holds an offset, if that is known without a scan.
@@ -90,6 +93,7 @@ class Navigator {
   void prefetchFrom(const Items::Anchor& anchor, uint64_t position) const;
   uint64_t pass(uint64_t offset, uint64_t items);
   uint64_t seekItem(uint64_t position);
+  std::optional<Items::Anchor> anchorFor(uint64_t position);
   uint64_t walk(uint64_t container, const Items::Anchor& anchor, uint64_t position);
   Positions scanArray(const Value& array, uint64_t position);
   void adviseFor(uint64_t position);
@@ -99,6 +103,7 @@ class Navigator {
   Resolver resolver_;
   MapSearch maps_;
   Layouts layouts_{0};
+  RecordPlaces places_{*snapshot_};
   uint64_t indexedItems_;
   const Items::Extent* indexed_;
   // The anchors that `expect` has looked up, the next one last.

@@ -1,7 +1,7 @@
 #include "read/overview.hpp"
 
 #include "cbor/value/time_rules.hpp"
-#include "index/summary/packing.hpp"
+#include "index/stripe/packing.hpp"
 #include "read/summaries.hpp"
 
 namespace cborseek {
@@ -21,10 +21,11 @@ class Overview {
       for (const FieldSummary::Tally& tally : summary.tallies(entry))
         counts_[tally.value] += tally.records;
       for (const FieldSummary::Range& range : summary.ranges(entry))
-        include(range.family, range.records, range.least.view(), range.most.view());
+        include(range.family, range.records, range.least, range.most);
     }
     for (size_t number = 0; number < values_.size(); ++number) {
-      const Scalar value = values_[number].view();
+      const Scalar value = values_[number];
+      if (counts_[number] == 0) continue;
       include(familyOf(value), counts_[number], value, value);
       if (const std::optional<Instant> time = TimeRules().spelledInstantOf(value))
         include(Family::Time, counts_[number], Scalar::time(*time), Scalar::time(*time));
@@ -88,13 +89,13 @@ class Overview {
     for (size_t number = 0; number < values_.size(); ++number) {
       appendHead(out, Kind::Map, 2);
       appendText(out, "value");
-      appendScalar(out, values_[number].view());
+      appendScalar(out, values_[number]);
       appendText(out, "count");
       appendCount(out, counts_[number]);
     }
   }
 
-  std::span<const OwnedScalar> values_;
+  std::span<const Scalar> values_;
   std::vector<uint64_t> counts_;
   std::array<Total, kFamilies> totals_;
   uint64_t unreadable_;
@@ -105,19 +106,19 @@ class Overview {
 }  // namespace
 
 Buffer overviewOf(const Snapshot& log) {
-  Summaries& summaries = Summaries::of(log);
+  const std::shared_ptr<Summaries> summaries = Summaries::of(log);
   Buffer fields;
   uint64_t count = 0;
-  const std::vector<std::string> paths = summarizedPaths(log);
-  // The summary of `$time` that a writer keeps beside that of `time` says nothing more.
-  const auto isImplied = [&](const std::string& path) {
-    return std::ranges::any_of(
-        paths, [&](const std::string& other) { return companionOf(other) == path; });
-  };
-  for (const std::string& path : paths) {
-    const FieldSummary* summary = isImplied(path) ? nullptr : summaries.field(path);
+  for (const std::string& path : summaries ? summaries->paths() : std::vector<std::string>()) {
+    FieldSet alone;
+    try {
+      alone.add(path);
+    } catch (const Error&) {
+      continue;
+    }
+    const FieldSummary* summary = summaries->field(alone, 0);
     if (summary == nullptr) continue;
-    Overview(*summary, summaries.blocks(), log.items().count()).append(fields, path);
+    Overview(*summary, summaries->blocks(), log.items().count()).append(fields, path);
     ++count;
   }
   Buffer out;

@@ -1,6 +1,6 @@
 #include "read/revisions.hpp"
 
-#include "index/summary/packing.hpp"
+#include "index/stripe/packing.hpp"
 
 namespace cborseek {
 
@@ -9,7 +9,7 @@ std::vector<EarlierSize> revisionsOf(const Snapshot& log) {
   if (!packed) return {};
   try {
     std::vector<EarlierSize> revisions;
-    for (Unpacker in(packed->view()); !in.done();)
+    for (Unpacker in(beforeOwnHash(packed->view())); !in.done();)
       revisions.push_back({in.count(), in.count(), in.count() != 0});
     return revisions;
   } catch (const Error&) {

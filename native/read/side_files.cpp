@@ -58,6 +58,10 @@ std::shared_ptr<const File> openCheckpoint(const File& log, const std::string& p
   return openSideFile(log, path, ".checkpoint");
 }
 
+std::shared_ptr<const File> openStripeFile(const File& log, const std::string& path) {
+  return openSideFile(log, path, ".stripes");
+}
+
 Buffer markerFor(const File& log, uint64_t end) {
   Buffer marker(asBytes(kMarkerMagic));
   marker.appendLittle(end, sizeof end);

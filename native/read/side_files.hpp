@@ -1,4 +1,4 @@
-// The core's half of lib/logs/names.ts: the two hidden files that a reader looks for beside a log.
+// The core's half of lib/logs/names.ts: the hidden files that a reader looks for beside a log.
 // `path` is the log's name, and may be empty.
 #pragma once
 
@@ -9,8 +9,9 @@
 
 namespace cborseek {
 
-// Null if there is none.
+// Each is null if there is none.
 std::shared_ptr<const File> openCheckpoint(const File& log, const std::string& path);
+std::shared_ptr<const File> openStripeFile(const File& log, const std::string& path);
 
 // The content of the marker that points readers at the guard of an append to `log`, at `end`.
 Buffer markerFor(const File& log, uint64_t end);

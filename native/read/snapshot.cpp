@@ -151,7 +151,7 @@ void Snapshot::startChecking() {
       pokeWatch_ = std::make_unique<PokeWatch>(*file, *pageSums_, *stored);
     checked_ = std::make_unique<CheckedSource>(*content_, *pageSums_, pokeWatch_.get());
   } else if (const std::optional<Buffer> packed = loadExtension(kChecksumsExtension)) {
-    std::optional<std::vector<Block>> blocks = unpackBlocks(packed->view(), data_);
+    std::optional<std::vector<CheckedBlock>> blocks = unpackBlocks(packed->view(), data_);
     if (!blocks || blocks->empty()) return;
     blockSums_ = std::make_unique<BlockSums>(std::move(*blocks));
     checked_ = std::make_unique<CheckedSource>(*content_, *blockSums_);

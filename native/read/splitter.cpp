@@ -2,6 +2,7 @@
 
 #include "index/guard.hpp"
 #include "index/holes.hpp"
+#include "index/stripe/head.hpp"
 #include "read/checksums.hpp"
 #include "read/mistaken_format.hpp"
 
@@ -25,7 +26,9 @@ void Splitter::hold(ByteView chunk) {
     held_ = Buffer(held_.view().subspan(start_ - origin_));
     origin_ = start_;
   }
-  held_.append(chunk);
+  const size_t unwanted = std::min<uint64_t>(toDrop_, chunk.size());
+  toDrop_ -= unwanted;
+  held_.append(chunk.subspan(unwanted));
   source_ = std::make_unique<MemorySource>(held_.view(), origin_);
   resolver_ = std::make_unique<Resolver>(Reader(*source_), definitions_, limits_);
 }
@@ -56,16 +59,52 @@ void Splitter::passFrame(Span span) {
         throw mismatchIn(pageSpan(stored->data(), page));
     }
   }
-  summer_ = PageSummer(dataBegin_ = span.end);
+  held_ = Buffer(held_.view().subspan(span.end - origin_));
+  origin_ = start_ = dataBegin_ = span.end + std::exchange(dropped_, 0);
+  summer_ = PageSummer(dataBegin_);
+  hold({});
+}
+
+// The pieces of a log's stripes are most of its frame, and of no use here. This empties the next
+// extension of them that has begun, and returns whether there was one.
+bool Splitter::dropPieces() {
+  Reader& in = resolver_->reader();
+  if (!in.contains(start_, kFramePrefix.size()) ||
+      asText(in.read(start_, kFramePrefix.size())) != kFramePrefix)
+    return false;
+  bool arePieces = false;
+  const uint64_t end = std::min(skipper_.offset(), in.end());
+  for (uint64_t at = start_; at < end && in.contains(at, kMaxHeadSize);) {
+    const Head head = in.byte(at) == kBreak ? Head{} : readHead(in, at);
+    const uint64_t content = at + std::max<uint64_t>(head.size, 1);
+    if (arePieces && head.isDefinite(Kind::Bytes) && head.argument != 0) {
+      const uint64_t here = std::min(head.argument, in.end() - content);
+      const Buffer rest(held_.view().subspan(content + here - origin_));
+      held_.truncate(at - origin_);
+      appendHead(held_, Kind::Bytes, 0);
+      held_.append(rest.view());
+      dropped_ += head.argument + head.size - 1;
+      toDrop_ = head.argument - here;
+      skipper_ = Skipper(start_);
+      hold({});
+      return true;
+    }
+    if (head.isString() && !in.contains(content, head.argument)) break;
+    if (head.isString())
+      arePieces = head.kind == Kind::Text &&
+                  asText(in.read(content, head.argument)).starts_with(kPiecesPrefix);
+    at = content + (head.isString() ? head.argument : 0);
+  }
+  return false;
 }
 
 std::optional<uint64_t> Splitter::next() {
   while (const std::optional<Span> item = nextItem()) {
     Reader& in = resolver_->reader();
     const bool isFrame = nearlyHasFramePrefix(in, item->begin);
-    if (isFrame) passFrame(*item);
     mayMeetHole_ = watchesForHoles_ && showsHole(static_cast<Kind>(in.byte(item->begin) >> 5));
-    start_ = item->end;
+    if (isFrame) passFrame(*item);
+    else start_ = item->end;
     skipper_ = Skipper(start_);
     if (isFrame) continue;
     ++count_;
@@ -99,7 +138,9 @@ std::optional<Span> Splitter::nextHeldItem() {
   if (suspectsHoles() && mayMeetHole_ && waitsForZerosAt(start_)) return {};
 
   const bool whole = skipper_.advance(in);
-  if (skipper_.leastEnd() - start_ > limits_.maxItemBytes) {
+  const bool isTooLarge = skipper_.leastEnd() - start_ > limits_.maxItemBytes;
+  if ((!whole || isTooLarge) && dropPieces()) return nextHeldItem();
+  if (isTooLarge) {
     failLimit("the size of an item", "maxItemBytes", limits_.maxItemBytes, start_);
   }
   if (!whole && hasEnded()) {

@@ -42,6 +42,7 @@ class Splitter {
   std::optional<Span> nextHeldItem();
   std::optional<Span> passUncommitted();
   void passFrame(Span frame);
+  bool dropPieces();
   bool waitsForZerosAt(uint64_t offset);
   Zeros zerosAt(uint64_t offset);
   bool settleZeros();
@@ -55,6 +56,9 @@ class Splitter {
   uint64_t origin_ = 0;
   uint64_t start_ = 0;
   uint64_t count_ = 0;
+  // Bytes of the frame at `start_` that are left out of `held_`: in all, and still to come.
+  uint64_t dropped_ = 0;
+  uint64_t toDrop_ = 0;
   bool closed_ = false;
   // Whether the rest of the stream is an atomic append that was not committed.
   bool isGuarded_ = false;

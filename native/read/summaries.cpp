@@ -1,212 +1,204 @@
 #include "read/summaries.hpp"
 
+#include <set>
+
+#include "read/legacy/summaries.hpp"
+
 namespace cborseek {
 namespace {
 
-bool isPath(std::string_view text) {
-  try {
-    FieldSet().add(text);
-    return true;
-  } catch (const Error&) {
-    return false;
+class GroupedFilters final : public BlockFilters {
+ public:
+  void ruleOut(std::span<const BloomProbe> probes, Span blocks,
+               std::span<uint8_t> out) const override {
+    for (const FilterGroup& group : groups) {
+      const Span wanted{std::max(group.blocks.begin, blocks.begin),
+                        std::min(group.blocks.end, blocks.end)};
+      if (wanted.begin >= wanted.end) continue;
+      const uint64_t passing = group.passing(probes);
+      for (uint64_t block = wanted.begin; block < wanted.end; ++block)
+        out[block - blocks.begin] = ~passing >> (block - group.blocks.begin) & 1;
+    }
   }
+
+  std::vector<FilterGroup> groups;
+};
+
+// It goes by no zone, so that a time with none leaves its block unknown.
+FieldSummary::Derivation derivationOf(Role role, const FieldSource& source,
+                                      const TimeRules& times) {
+  return {[role, hint = source.hint, zoneless = TimeRules(times.unit(), {})](const Scalar& value) {
+            return sureMeaningOf(role, value, hint, zoneless);
+          },
+          source.isSole};
 }
 
-// A query can do without what an append has replaced.
-template <class Load>
-auto unlessReplaced(Load load) -> decltype(load()) {
-  try {
-    return load();
-  } catch (const Error& error) {
-    if (error.code != code::kFileChanged) throw;
-    return {};
-  }
-}
-
-std::optional<Buffer> loadSummary(const Snapshot& file, std::string_view path) {
-  return file.loadExtension({summaryName(path), summaryVersion(file, path)});
-}
-
-// They have no source if the summary holds its own filters.
-StoredRows filterRowsOf(const Snapshot& file, std::string_view path) {
-  const std::optional<Span> rows =
-      ExtensionId{filterRowsName(path), kFilterRowsVersion}.in(file.extensions());
-  return rows && file.frame() ? StoredRows{&file.content(), *rows} : StoredRows();
-}
-
-std::vector<Block> loadBlocks(const Snapshot& log) {
-  if (!log.startIndexed()) return {};
-  std::optional<std::vector<Block>> blocks = unlessReplaced([&] { return storedBlocks(log); });
-  if (!blocks || !describeItems(*blocks, log)) return {};
-  return std::move(*blocks);
+// A writer that was asked for `$time` or `$level` itself has read it by the standard rules.
+bool takesOwnSummary(const FieldSet& fields, size_t number) {
+  const TimeRules& times = fields.rules().times;
+  return fields.isDerived(number) && fields.namedPath(number).empty() &&
+         (fields.roleOf(number) != Role::Time || (!times.unit() && !times.hasZone()));
 }
 
 }  // namespace
 
-bool hasBlocks(const Snapshot& file) {
-  return kChecksumsExtension.in(file.extensions()).has_value();
-}
-
-bool describeItems(std::span<const Block> blocks, const Snapshot& log) {
-  if (blocks.empty()) return false;
-  const uint64_t end = blocks.back().items.end;
-  const Checkpoint* checkpoint = log.checkpoint();
-  return checkpoint != nullptr ? end <= checkpoint->positions().count()
-                               : end == log.items().count();
-}
-
-std::optional<std::vector<Block>> storedBlocks(const Snapshot& file) {
-  const std::optional<Buffer> packed = file.loadExtension(kChecksumsExtension);
-  if (!packed) return {};
-  const Checkpoint* checkpoint = file.checkpoint();
-  return checkpoint != nullptr ? unpackBlocks(packed->view(), {0, checkpoint->end()}, true)
-                               : unpackBlocks(packed->view(), file.data());
-}
-
-std::vector<std::string> pathsNamed(const Snapshot& file, std::string_view prefix,
-                                    uint64_t version) {
-  std::vector<std::string> paths;
-  if (file.options().kind != FileKind::Sequence) return paths;
-  for (const auto& [name, entry] : file.extensions()) {
-    if (!name.starts_with(prefix) || entry.version == 0 || entry.version > version) continue;
-    std::string path = name.substr(prefix.size());
-    if (paths.size() < kMostSummaries && isPath(path)) paths.push_back(std::move(path));
-  }
-  return paths;
-}
-
-std::vector<std::string> summarizedPaths(const Snapshot& file) {
-  return pathsNamed(file, kSummaryPrefix, kSummaryVersion);
-}
-
-bool hasSummaries(const Snapshot& file) {
-  return !summarizedPaths(file).empty() || !wordPaths(file).empty();
-}
-
-uint64_t summaryVersion(const Snapshot& file, std::string_view path) {
-  return ExtensionId{summaryName(path), 1}.in(file.extensions()) ? 1 : kSummaryVersion;
-}
-
-std::optional<Buffer> loadWholeSummary(const Snapshot& file, std::string_view path,
-                                       std::span<const Block> blocks) {
-  std::optional<Buffer> packed = loadSummary(file, path);
-  const StoredRows rows = filterRowsOf(file, path);
-  if (!packed || rows.source == nullptr) return packed;
-  const auto split = FieldSummary::unpack(packed->view(), blocks, kSummaryVersion, rows);
-  if (!split) return {};
-  return joinFilters(packed->view(), split->filterPlaces(blocks.size()), split->rows());
-}
-
 bool Summaries::areIn(const Snapshot& log) {
-  const auto lists = [&](std::string_view prefix) {
-    const auto first = log.extensions().lower_bound(prefix);
-    return first != log.extensions().end() && first->first.starts_with(prefix);
-  };
-  return log.startIndexed() && (lists(kSummaryPrefix) || lists(kWordGroupsPrefix));
+  return log.startIndexed() && (Stripes::areIn(log) || legacy::coverageOf(log).namesPaths());
 }
 
-uint64_t Summaries::unloadedBytes(std::string_view path) {
-  const auto sizeOf = [&](std::string_view name) {
-    const auto entry = log_.extensions().find(name);
-    return entry == log_.extensions().end() ? 0 : entry->second.bytes.size();
-  };
-  const std::string name = summaryName(path);
-  const std::unique_lock lock(mutex_, std::try_to_lock);
-  if (!lock) return log_.source().size();
-  // A probe reads a share of the rows, but a checkpoint's are loaded whole.
-  constexpr uint64_t kRowsPerProbe = 16;
-  const uint64_t rows = sizeOf(wordRowsName(path)) + sizeOf(filterRowsName(path));
-  return (blocks_ ? 0 : sizeOf(kChecksumsExtension.name)) +
-         (log_.frame() ? rows / kRowsPerProbe : rows) + (fields_.contains(name) ? 0 : sizeOf(name));
+Summaries::Summaries(const Snapshot& log, uint64_t records) : log_(log), stripes_(log) {
+  for (const StripeHead& head : stripes_.heads()) {
+    if (head.blocks.front().items.end > records) break;
+    firstBlocks_.push_back(blocks_.size());
+    for (const Block& block : head.blocks) {
+      if (block.items.end <= records) blocks_.push_back(block);
+    }
+  }
+  if (Stripes::areIn(log)) return;
+  const std::vector<CheckedBlock> older =
+      legacy::blocksOf(log).value_or(std::vector<CheckedBlock>());
+  if (!older.empty() && older.back().items.end <= records)
+    blocks_.assign(older.begin(), older.end());
 }
 
-std::span<const Block> Summaries::blocks() {
-  const std::scoped_lock lock(mutex_);
-  if (!blocks_) blocks_ = loadBlocks(log_);
-  return *blocks_;
+std::vector<std::string> Summaries::paths() const {
+  if (!Stripes::areIn(log_)) return legacy::coverageOf(log_).fields;
+  std::set<std::string> paths;
+  for (const StripeHead& head : stripes()) {
+    for (const StripePiece& piece : head.pieces) {
+      const std::string& path = head.paths[piece.path].text;
+      // A writer adds a role's own beside that of a named field.
+      const bool isAdded =
+          RolePath::parse(path) && !std::ranges::binary_search(stripes_.coverage().fields, path);
+      if (piece.kind == PieceKind::Summary && !isAdded) paths.insert(path);
+    }
+  }
+  return {paths.begin(), paths.end()};
 }
 
-const WordFilters* Summaries::words(std::string_view path) {
-  if (!log_.extensions().contains(wordGroupsName(path))) return nullptr;
-  const uint64_t described = blocks().size();
-  const std::scoped_lock lock(mutex_);
-  auto known = words_.find(std::string(path));
-  if (known == words_.end())
-    known =
-        words_
-            .emplace(path, unlessReplaced([&] { return WordFilters::load(log_, path, described); }))
-            .first;
-  return known->second.get();
-}
-
-std::optional<std::string> Summaries::sourceOf(const FieldSet& fields, size_t number) const {
-  const auto ifStored = [&](std::string_view path) {
-    return log_.extensions().contains(summaryName(path)) ? std::optional(std::string(path))
-                                                         : std::nullopt;
-  };
-  const std::optional<Role> role = fields.roleOf(number);
-  if (!role) return ifStored(fields.path(number));
-  // Only the name that is tried first says by itself what the role's value is.
-  const std::string& named = fields.namedPath(number);
-  if (!named.empty()) return role != Role::Message ? ifStored(named) : std::nullopt;
-  // The role's own summary was made by the standard rules.
-  const bool takesOwn = role != Role::Time || !fields.rules().times.unit();
-  if (auto own = takesOwn ? ifStored(pathOf(*role)) : std::nullopt) return own;
-  return role != Role::Message ? ifStored(namesOf(*role).front().path) : std::nullopt;
+Summaries::FieldKey Summaries::keyOf(const FieldSet& fields, size_t number) {
+  if (!fields.roleOf(number)) return {fields.path(number), "", std::nullopt, false};
+  const TimeRules& times = fields.rules().times;
+  return {fields.path(number), fields.namedPath(number), times.unit(), times.hasZone()};
 }
 
 const FieldSummary* Summaries::field(const FieldSet& fields, size_t number) {
-  const std::optional<Role> role = fields.roleOf(number);
-  if (!role) return field(fields.path(number));
-  const std::optional<std::string> source = sourceOf(fields, number);
-  const FieldSummary* stored = source ? field(*source) : nullptr;
-  if (!source || stored == nullptr) return nullptr;
-  const TimeRules& times = fields.rules().times;
-  const bool isOwn = source == pathOf(*role);
-  if (isOwn && (role != Role::Time || !times.hasZone())) return stored;
-
-  const bool isNamed = !fields.namedPath(number).empty();
-  const RoleHint hint = isNamed ? hintOfNamed(*role, *source) : namesOf(*role).front().hint;
-  // With no zone, so that the result serves queries with any.
-  const TimeRules zoneless(times.unit(), {});
-  const auto meaningOf = [&](const Scalar& value) {
-    // An early time is a small number, to which a zone may make a query prefer another field.
-    if (isOwn && TimeRules::isEarly(value.instant)) return std::optional<Scalar>();
-    return sureMeaningOf(*role, value, hint, zoneless);
-  };
-  const auto keepsOrder = [&](double least, double most) {
-    return TimeRules().shareUnit(least, most);
-  };
-  const std::span<const Block> described = blocks();
+  if (blocks_.empty()) return nullptr;
+  FieldKey key = keyOf(fields, number);
   const std::scoped_lock lock(mutex_);
-  const auto key = std::tuple(*role, *source, hint.trust, times.unit());
-  auto known = derived_.find(key);
-  if (known == derived_.end())
-    known = derived_.emplace(key, stored->derived(described, meaningOf, keepsOrder)).first;
-  return &known->second;
+  auto known = fields_.find(key);
+  if (known == fields_.end()) {
+    auto loaded = stripes().empty() ? loadOlderField(fields, number) : loadField(fields, number);
+    known = fields_.emplace(std::move(key), std::move(loaded)).first;
+  }
+  return known->second.get();
 }
 
-const FieldSummary* Summaries::field(std::string_view path) {
-  const std::string name = summaryName(path);
-  const auto entry = log_.extensions().find(name);
-  if (entry == log_.extensions().end()) return nullptr;
-  if (const std::scoped_lock lock(mutex_); !blocks_) log_.content().want(entry->second.bytes);
-  if (blocks().empty()) return nullptr;
-  const std::span<const Block> described = blocks();
-
-  const std::scoped_lock lock(mutex_);
-  auto known = fields_.find(name);
-  if (known == fields_.end()) {
-    const std::optional<Buffer> packed = unlessReplaced([&] { return loadSummary(log_, path); });
-    known = fields_
-                .emplace(name, packed ? FieldSummary::unpack(packed->view(), described,
-                                                             summaryVersion(log_, path),
-                                                             filterRowsOf(log_, path))
-                                      : std::nullopt)
-                .first;
+std::unique_ptr<FieldSummary> Summaries::loadField(const FieldSet& fields, size_t number) const {
+  struct Wanted {
+    std::optional<FieldSource> source;
+    const StripePiece* piece = nullptr;
+    bool isOwn = false;
+  };
+  const std::optional<Role> role = fields.roleOf(number);
+  std::vector<Wanted> all;
+  for (const StripeHead& head : stripes()) {
+    Wanted& wanted = all.emplace_back();
+    if (takesOwnSummary(fields, number))
+      wanted.piece = head.find(PieceKind::Summary, fields.path(number));
+    wanted.isOwn = wanted.piece != nullptr;
+    if (!wanted.isOwn) wanted.source = sourceIn(head, fields, number);
+    if (wanted.source && !wanted.source->isAbsent)
+      wanted.piece = head.find(PieceKind::Summary, wanted.source->path);
+    // A remote file then fetches them together.
+    const auto place = wanted.piece != nullptr ? stripes_.placeOf(all.size() - 1, *wanted.piece)
+                                               : Stripes::Place();
+    if (place.source != nullptr) place.source->want(place.bytes);
   }
-  const std::optional<FieldSummary>& summary = known->second;
-  return summary ? &*summary : nullptr;
+
+  auto summary = std::make_unique<FieldSummary>();
+  auto filters = std::make_unique<GroupedFilters>();
+  bool saysAny = false;
+  for (size_t stripe = 0; stripe < all.size(); ++stripe) {
+    const auto& [source, piece, isOwn] = all[stripe];
+    const std::span<const Block> blocks = stripes()[stripe].blocks;
+    std::optional<Buffer> packed = piece != nullptr ? stripes_.load(stripe, *piece) : std::nullopt;
+    const bool isAbsent = source && source->isAbsent;
+    saysAny = saysAny || isAbsent || packed;
+    if (isAbsent) {
+      summary->addMissing(blocks);
+    } else if (!packed) {
+      summary->addUnknown(blocks.size());
+    } else if (role && source) {
+      const auto derivation = derivationOf(*role, *source, fields.rules().times);
+      summary->add(std::move(*packed), blocks, {&derivation});
+    } else {
+      summary->add(std::move(*packed), blocks, {});
+      if (const auto group = filtersOf(stripe, PieceKind::ValueFilter, fields.path(number)))
+        filters->groups.push_back(*group);
+    }
+  }
+  summary->filters = std::move(filters);
+  return saysAny ? std::move(summary) : nullptr;
+}
+
+// Only the name that is tried first says by itself what a role's value is.
+std::unique_ptr<FieldSummary> Summaries::loadOlderField(const FieldSet& fields,
+                                                        size_t number) const {
+  const std::optional<Role> role = fields.roleOf(number);
+  if (!role) return legacy::loadSummary(log_, fields.path(number), blocks_, nullptr);
+  const std::string& named = fields.namedPath(number);
+  const RoleName& first = namesOf(*role).front();
+  const FieldSource source{.path = named.empty() ? first.path : named,
+                           .hint = named.empty() ? first.hint : hintOfNamed(*role, named),
+                           .isSole = false};
+  const auto derivation = derivationOf(*role, source, fields.rules().times);
+  return legacy::loadSummary(log_, source.path, blocks_, &derivation);
+}
+
+std::optional<FilterGroup> Summaries::filtersOf(size_t stripe, PieceKind kind,
+                                                std::string_view path) const {
+  const StripeHead& head = stripes()[stripe];
+  const StripePiece* piece = head.find(kind, path);
+  const Stripes::Place place =
+      piece != nullptr ? stripes_.placeOf(stripe, *piece) : Stripes::Place();
+  const uint64_t lines = place.bytes.size() / rowBytes(head.blocks.size());
+  if (piece == nullptr || lines == 0) return {};
+  const size_t first = firstBlocks_[stripe];
+  return FilterGroup{
+      {first, first + head.blocks.size()}, lines, {place.source, place.bytes, piece->hash}};
+}
+
+std::span<const FilterGroup> Summaries::words(std::string_view path) {
+  const std::scoped_lock lock(mutex_);
+  auto known = words_.find(path);
+  if (known != words_.end()) return known->second.groups;
+  Words loaded;
+  if (stripes().empty())
+    loaded.groups = legacy::loadWords(log_, path, blocks_.size(), loaded.owner);
+  for (size_t stripe = 0; stripe < stripes().size(); ++stripe) {
+    if (const auto group = filtersOf(stripe, PieceKind::WordFilter, path))
+      loaded.groups.push_back(*group);
+  }
+  return words_.emplace(path, std::move(loaded)).first->second.groups;
+}
+
+uint64_t Summaries::unloadedBytes(const FieldSet& fields, size_t number) {
+  // A row of a filter and a piece each take a read, which costs about as much as so many bytes.
+  constexpr uint64_t kReadBytes = 512;
+  constexpr uint64_t kSummaryBytesPerBlock = 24;
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock) return log_.source().size();
+  if (stripes().empty())
+    return legacy::bytesOf(log_, fields.path(number)) + legacy::bytesOf(log_, "");
+  const bool isLoaded = fields_.contains(keyOf(fields, number));
+  return stripes().size() * kReadBytes + (isLoaded ? 0 : blocks_.size() * kSummaryBytesPerBlock);
+}
+
+std::unique_ptr<const StoredColumn> Summaries::column(size_t stripe,
+                                                      const StripePiece& piece) const {
+  std::optional<Buffer> packed = stripes_.load(stripe, piece);
+  return packed ? StoredColumn::unpack(std::move(*packed), stripes()[stripe].blocks) : nullptr;
 }
 
 }  // namespace cborseek

@@ -1,61 +1,73 @@
 #pragma once
 
-#include "cbor/value/fields.hpp"
-#include "index/summary/field_summary.hpp"
-#include "read/word_filters.hpp"
+#include "index/stripe/column.hpp"
+#include "index/stripe/field_summary.hpp"
+#include "index/stripe/rows.hpp"
+#include "read/stripe_fields.hpp"
+#include "read/stripes.hpp"
 
 namespace cborseek {
 
-// These look in the frame even if its index was refused or ignored.
-bool hasBlocks(const Snapshot& file);
-// Nothing if the frame has no checksums that `unpackBlocks` accepts.
-std::optional<std::vector<Block>> storedBlocks(const Snapshot& file);
-// The paths that follow a prefix in the names of extensions, up to this version. Sorted.
-std::vector<std::string> pathsNamed(const Snapshot& file, std::string_view prefix,
-                                    uint64_t version);
-std::vector<std::string> summarizedPaths(const Snapshot& file);
-// Of fields or of words.
-bool hasSummaries(const Snapshot& file);
-// The current version, unless the file has an earlier one.
-uint64_t summaryVersion(const Snapshot& file, std::string_view path);
-// With its filters in it, wherever they are stored.
-std::optional<Buffer> loadWholeSummary(const Snapshot& file, std::string_view path,
-                                       std::span<const Block> blocks);
-
-// Whether blocks cover all the items of a log that is `startIndexed`, or of a live one its first.
-bool describeItems(std::span<const Block> blocks, const Snapshot& log);
-
-// The summaries of one snapshot of a log. Each is loaded when first asked for, and then kept. One
-// that is damaged, or that an append has since replaced, is absent. Thread-safe.
+// All that is known of a log's blocks, as queries ask for it. A summary is loaded when it is first
+// asked for, and then kept. What is damaged, or has been replaced since, is absent. Thread-safe.
 class Summaries {
  public:
-  static Summaries& of(const Snapshot& log) { return log.attachment<Summaries>(); }
-  explicit Summaries(const Snapshot& log) : log_(log) {}
-
-  // Whether the index is in use and lists a summary. It loads nothing.
+  // Those of `log`'s records, as the file has them now: an append moves stripes, and a poke voids
+  // one. Null if there are none. `log` must outlive them.
+  static std::shared_ptr<Summaries> of(const Snapshot& log);
+  // Whether the index is in use and lists any. It loads nothing.
   static bool areIn(const Snapshot& log);
+  // How many bytes `of` would have to load. It never waits for another thread's load.
+  static uint64_t unloadedBytes(const Snapshot& log);
 
-  // Empty unless the index is in use, and has checksums.
-  std::span<const Block> blocks();
-  // Null if there is none. It has an entry for each of `blocks()`.
-  const FieldSummary* field(std::string_view path);
-  // As `field`, for a field of a query, which may be a role.
+  // Those that `log` lists, of the first `records`.
+  Summaries(const Snapshot& log, uint64_t records);
+
+  // They start at the first record, and may end before the last.
+  std::span<const Block> blocks() const { return blocks_; }
+  // Those that have any of the blocks. An older format has none.
+  std::span<const StripeHead> stripes() const {
+    return stripes_.heads().first(firstBlocks_.size());
+  }
+  size_t firstBlockOf(size_t stripe) const { return firstBlocks_[stripe]; }
+  const Stripes& store() const { return stripes_; }
+  // Those that have a summary, sorted.
+  std::vector<std::string> paths() const;
+
+  // Null if no block has one. It has an entry for each of `blocks()`.
   const FieldSummary* field(const FieldSet& fields, size_t number);
-  // The path whose stored summary describes that field, if one does. It loads nothing.
-  std::optional<std::string> sourceOf(const FieldSet& fields, size_t number) const;
-  // Null if there are none.
-  const WordFilters* words(std::string_view path);
-  // How many bytes these calls would have to load. It never waits for another thread's load.
-  uint64_t unloadedBytes(std::string_view path);
+  // In the order of their blocks, which they need not all cover.
+  std::span<const FilterGroup> words(std::string_view path);
+  // How many bytes those two would have to load. It never waits for another thread's load.
+  uint64_t unloadedBytes(const FieldSet& fields, size_t number);
+
+  // Null if it cannot be had. It is not kept.
+  std::unique_ptr<const StoredColumn> column(size_t stripe, const StripePiece& piece) const;
+
+  // Keeps a snapshot that was opened for them.
+  std::shared_ptr<const Snapshot> owner;
 
  private:
+  // A path and, for a role, the field that is named for it, the unit, and whether there is a zone.
+  using FieldKey = std::tuple<std::string, std::string, std::optional<TimeUnit>, bool>;
+
+  struct Words {
+    std::vector<FilterGroup> groups;
+    std::unique_ptr<const Source> owner;
+  };
+
+  static FieldKey keyOf(const FieldSet& fields, size_t number);
+  std::unique_ptr<FieldSummary> loadField(const FieldSet& fields, size_t number) const;
+  std::unique_ptr<FieldSummary> loadOlderField(const FieldSet& fields, size_t number) const;
+  std::optional<FilterGroup> filtersOf(size_t stripe, PieceKind kind, std::string_view path) const;
+
   const Snapshot& log_;
+  const Stripes stripes_;
+  std::vector<Block> blocks_;
+  std::vector<size_t> firstBlocks_;
   std::mutex mutex_;
-  std::optional<std::vector<Block>> blocks_;
-  std::map<std::string, std::optional<FieldSummary>> fields_;
-  // By a role, the path of its source, and the rules that it was read by.
-  std::map<std::tuple<Role, std::string, Trust, std::optional<TimeUnit>>, FieldSummary> derived_;
-  std::map<std::string, std::unique_ptr<const WordFilters>> words_;
+  std::map<FieldKey, std::unique_ptr<const FieldSummary>> fields_;
+  std::map<std::string, Words, std::less<>> words_;
 };
 
 }  // namespace cborseek

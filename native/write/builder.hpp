@@ -5,6 +5,7 @@
 #include "index/frame_writer.hpp"
 #include "index/item_scanner.hpp"
 #include "index/sums.hpp"
+#include "write/stripe/stripe_writer.hpp"
 
 namespace cborseek {
 
@@ -17,30 +18,6 @@ struct IndexOptions {
   uint64_t leastNodeItem = uint64_t{16} << 10;
 };
 
-struct SettledExtension {
-  std::string name;
-  uint64_t version;
-  ByteView bytes;
-};
-
-// Sees every item that an index builder is fed, and adds extensions to its frame.
-class ItemObserver {
- public:
-  ItemObserver() = default;
-  ItemObserver(const ItemObserver&) = delete;
-  ItemObserver& operator=(const ItemObserver&) = delete;
-  virtual ~ItemObserver() = default;
-
-  // `resolver` has entered the item.
-  virtual void observe(Resolver& resolver, Span item) = 0;
-  // Finishes with the items so far, whose resolver, bytes or dictionary are about to change.
-  virtual void catchUp() {}
-  // May be called more than once, with more items in between.
-  virtual void describe(std::vector<Extension>& extensions) const = 0;
-  // The start of each extension that no later item can change. Valid until the next item.
-  virtual void describeSettled(std::vector<SettledExtension>& extensions) const = 0;
-};
-
 // The index-builder seam. Writing, sealing, appending and recovery all feed it encoded items.
 // Only the index itself stays in memory.
 class IndexBuilder {
@@ -51,9 +28,10 @@ class IndexBuilder {
   IndexBuilder(const IndexOptions& options, PositionList items, NodeList nodes,
                Dictionary dictionary, uint64_t end);
 
-  void observeWith(std::unique_ptr<ItemObserver> observer) {
-    observers_.push_back(std::move(observer));
-  }
+  // `stripes` has taken the items before `end()`.
+  void describeWith(std::unique_ptr<StripeWriter> stripes) { stripes_ = std::move(stripes); }
+  // As `packRevisions` gives them.
+  void keepRevisions(Buffer packed) { revisions_ = std::move(packed); }
 
   // `summer` has taken the bytes before `end()`.
   void sumWith(PageSummer summer) { summer_ = std::move(summer); }
@@ -66,27 +44,29 @@ class IndexBuilder {
   ItemScanner addAll(Reader& in, ItemScanner::Rules rules, Progress* progress = nullptr);
 
   // Empty where boring writes none.
-  Buffer frame();
+  std::unique_ptr<FrameDraft> frame(const StripePlacing& placing = {});
 
   uint64_t count() const { return items_.count(); }
   uint64_t end() const { return end_; }
   size_t nodeCount() const { return nodes_.entries().size(); }
-  Dictionary& dictionary() { return definitions_.dictionary(); }
+  Dictionary& dictionary() { return dictionary_; }
+  // Null unless it makes any.
+  StripeWriter* stripes() { return stripes_.get(); }
 
  private:
   friend class CheckpointWriter;
 
-  void catchUp();
-  void addItem(Resolver& resolver, const Item& item, Progress* progress);
+  void addItem(Reader& in, const Item& item, Progress* progress);
 
   IndexOptions options_;
   PositionList items_;
   NodeList nodes_;
   Layouts layouts_{0};
-  Definitions definitions_;
+  Dictionary dictionary_;
   // Of a document that has tags.
   std::optional<References> references_;
-  std::vector<std::unique_ptr<ItemObserver>> observers_;
+  std::unique_ptr<StripeWriter> stripes_;
+  Buffer revisions_;
   std::optional<PageSummer> summer_;
   uint64_t end_;
 };

@@ -1,7 +1,8 @@
 #include "write/checkpoint_writer.hpp"
 
 #include "base/xxh3.hpp"
-#include "index/summary/packing.hpp"
+#include "index/stripe/packing.hpp"
+#include "read/revisions.hpp"
 
 namespace cborseek {
 
@@ -32,20 +33,22 @@ Buffer CheckpointWriter::next(IndexBuilder& builder, const Source& log, bool las
   if (dictionary.size() != marks_.dictionaryBytes) entry.dictionary = dictionary.view();
 
   Marks reached{0, entry.end, items.anchors.size(), allNodes.size(), dictionary.size(), {}};
-  std::vector<SettledExtension> settled;
-  for (const auto& observer : builder.observers_) observer->describeSettled(settled);
-  for (SettledExtension& extension : settled) {
-    reached.extensionBytes[extension.name] = extension.bytes.size();
-    extension.bytes =
-        lasting ? extension.bytes.subspan(marks_.extensionBytes[extension.name]) : ByteView();
-    entry.pieces.push_back(
-        {extension.name, extension.version, extension.bytes.size(), xxh3(extension.bytes)});
-  }
+  Buffer pieces;
+  const auto addExtension = [&](ExtensionId id, ByteView whole) {
+    const std::string name(id.name);
+    const ByteView added = lasting ? whole.subspan(marks_.extensionBytes[name]) : ByteView();
+    reached.extensionBytes[name] = whole.size();
+    entry.pieces.push_back({name, id.version, added.size(), xxh3(added)});
+    pieces.append(added);
+  };
+  if (!builder.revisions_.empty()) addExtension(kRevisionsExtension, builder.revisions_.view());
+  if (StripeWriter* stripes = builder.stripes())
+    addExtension(kStripesExtension, stripes->store(false).outsideDirectory());
 
   const Buffer packed = entry.pack();
   Buffer out(marks_.hash == 0 ? asBytes(kCheckpointMagic) : ByteView());
   appendBytes(out, packed.view());
-  for (const SettledExtension& extension : settled) out.append(extension.bytes);
+  out.append(pieces.view());
   reached.hash = ownHashOf(packed.view());
   if (lasting) marks_ = std::move(reached);
   return out;

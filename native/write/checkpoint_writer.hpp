@@ -1,6 +1,6 @@
 #pragma once
 
-#include "index/summary/checkpoint_entry.hpp"
+#include "index/stripe/checkpoint_entry.hpp"
 #include "write/builder.hpp"
 
 namespace cborseek {
@@ -11,7 +11,7 @@ class CheckpointWriter {
   // Whether there is anything to note of what this builder takes.
   static bool serves(const IndexBuilder& builder) { return builder.summer_.has_value(); }
 
-  // The bytes to write after the last lasting entry. One that does not last leaves out summaries,
+  // The bytes to write after the last lasting entry. One that does not last adds no stripe,
   // and the next is written over it. `log` has the builder's data, from offset 0.
   Buffer next(IndexBuilder& builder, const Source& log, bool lasting);
 

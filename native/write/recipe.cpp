@@ -1,51 +1,30 @@
 #include "write/recipe.hpp"
 
-#include "index/summary/packing.hpp"
-#include "write/observer.hpp"
+#include "read/legacy/summaries.hpp"
 
 namespace cborseek {
 namespace {
 
-// Sorted, so that a frame does not depend on the order in which they were named.
-Summarized pathsOf(const Recipe& recipe) {
+// Sorted, so that a frame does not depend on the order in which paths were named.
+Coverage coverageIn(const Recipe& recipe) {
   const std::vector<std::string> none;
-  Summarized paths{recipe.summarize.value_or(none), recipe.words.value_or(none)};
-  std::ranges::sort(paths.fields);
-  std::ranges::sort(paths.words);
-  return paths;
+  Coverage coverage{recipe.summarize != none, recipe.summarize.value_or(none),
+                    recipe.words.value_or(none)};
+  std::ranges::sort(coverage.fields);
+  std::ranges::sort(coverage.words);
+  return coverage;
 }
 
 bool keepsSums(const Recipe& recipe) { return recipe.checksums && recipe.index.stride != 0; }
 
-bool keepsBlocks(const Recipe& recipe) {
-  const Summarized paths = pathsOf(recipe);
-  return keepsSums(recipe) && !(paths.fields.empty() && paths.words.empty());
+// Null if the recipe has no room for stripes.
+std::unique_ptr<StripeWriter> stripesFor(const Recipe& recipe, uint64_t begin) {
+  if (!keepsSums(recipe) || recipe.index.kind != FileKind::Sequence) return nullptr;
+  return std::make_unique<StripeWriter>(coverageIn(recipe), recipe.home, begin);
 }
 
-// Carries a log's revisions into its checkpoint and its frame.
-class RevisionKeeper final : public ItemObserver {
- public:
-  explicit RevisionKeeper(std::span<const EarlierSize> revisions)
-      : packed_(packRevisions(revisions)) {}
-
-  void observe(Resolver& /*resolver*/, Span /*item*/) override {}
-  void describe(std::vector<Extension>& extensions) const override {
-    Buffer hashed = packed_;
-    appendOwnHash(hashed);
-    extensions.push_back(kRevisionsExtension.with(std::move(hashed)));
-  }
-  void describeSettled(std::vector<SettledExtension>& extensions) const override {
-    extensions.push_back(
-        {std::string(kRevisionsExtension.name), kRevisionsExtension.version, packed_.view()});
-  }
-
- private:
-  Buffer packed_;
-};
-
 void keepRevisions(IndexBuilder& builder, const Recipe& recipe) {
-  if (keepsSums(recipe) && !recipe.revisions.empty())
-    builder.observeWith(std::make_unique<RevisionKeeper>(recipe.revisions));
+  if (keepsSums(recipe)) builder.keepRevisions(packRevisions(recipe.revisions));
 }
 
 // The sums of whole pages are carried over unread, so they still tell of any damage there.
@@ -54,8 +33,9 @@ PageSummer resumeSums(const Snapshot& log, uint64_t end) {
   const bool fit = sums != nullptr && sums->data().begin == log.data().begin;
   const auto whole = fit ? sums->wholePages() : std::nullopt;
   PageSummer summer(log.data().begin, whole.value_or(std::vector<PageSum>()));
-  Rereader in(log);
-  summer.add(in.reader(), end);
+  const StableSource stable(log.source(), StableSource::kScan);
+  Reader in(stable, log.data().end);
+  summer.add(in, end);
   return summer;
 }
 
@@ -64,8 +44,7 @@ PageSummer resumeSums(const Snapshot& log, uint64_t end) {
 std::unique_ptr<IndexBuilder> startBuilder(const Recipe& recipe, uint64_t begin) {
   auto builder = std::make_unique<IndexBuilder>(recipe.index, begin);
   if (keepsSums(recipe)) builder->sumWith(PageSummer(begin));
-  if (keepsBlocks(recipe))
-    builder->observeWith(std::make_unique<BlockObserver>(pathsOf(recipe), begin));
+  builder->describeWith(stripesFor(recipe, begin));
   keepRevisions(*builder, recipe);
   return builder;
 }
@@ -79,8 +58,8 @@ std::unique_ptr<IndexBuilder> resumeBuilder(const Recipe& recipe, const Snapshot
                                      log.definitions().copyDictionary(), indexed.end);
   const Recipe kept = continuing(recipe, log);
   if (keepsSums(kept)) builder->sumWith(resumeSums(log, indexed.end));
-  if (keepsBlocks(kept))
-    builder->observeWith(std::make_unique<BlockObserver>(pathsOf(kept), log, indexed.end));
+  builder->describeWith(stripesFor(kept, log.data().begin));
+  if (StripeWriter* stripes = builder->stripes()) stripes->resume(log, indexed.end);
   keepRevisions(*builder, kept);
   return builder;
 }
@@ -90,14 +69,18 @@ Recipe recipeOf(const Snapshot& file) {
   recipe.index.kind = file.options().kind;
   if (file.indexed()) recipe.index.stride = file.nodes().stride();
   else if (!file.frame() && file.checkpoint() == nullptr) recipe.index.stride = 0;
-  recipe.checksums = file.pageSums() != nullptr || hasBlocks(file);
+  recipe.checksums = file.pageSums() != nullptr || legacy::hasBlocks(file);
+  recipe.home.neighbour = file.options().path;
   return inherit(recipe, file);
 }
 
 Recipe inherit(Recipe recipe, const Snapshot& file) {
-  // Summaries go with the checksums that they need.
-  if (!recipe.summarize && recipe.checksums) recipe.summarize = summarizedPaths(file);
-  if (!recipe.words && recipe.checksums) recipe.words = wordPaths(file);
+  // Stripes go with the checksums that they need.
+  if (!recipe.checksums) return recipe;
+  Coverage stored = coverageOf(file);
+  if (!recipe.summarize && (!stored.isAutomatic || !stored.fields.empty()))
+    recipe.summarize = std::move(stored.fields);
+  if (!recipe.words) recipe.words = std::move(stored.words);
   return recipe;
 }
 

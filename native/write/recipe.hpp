@@ -10,13 +10,15 @@ namespace cborseek {
 // All that a frame is to hold.
 struct Recipe {
   IndexOptions index;
-  // The paths of the fields to summarize. If unset, a file keeps those that it has.
+  // The paths to cover beside those that stripes choose, which choose none if it is empty. If
+  // unset, a file keeps its own.
   std::optional<std::vector<std::string>> summarize;
   bool checksums = true;
   // The same for filters of words, where the empty path stands for whole records.
   std::optional<std::vector<std::string>> words{};
   // Kept only with checksums.
   std::vector<EarlierSize> revisions{};
+  DataHome home{};
 };
 
 // For data whose first item will stand at `begin`.

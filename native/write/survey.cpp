@@ -64,7 +64,8 @@ Survey scan(const Snapshot& file, std::unique_ptr<IndexBuilder> builder, Progres
 }  // namespace
 
 Survey surveyToAppend(const std::shared_ptr<const File>& file, const std::string& path,
-                      const Recipe& recipe) {
+                      Recipe recipe) {
+  recipe.home = {file, path};
   const Snapshot log = openPlain(file, {.path = path}, "appended to");
   std::unique_ptr<IndexBuilder> builder;
   try {
@@ -77,14 +78,17 @@ Survey surveyToAppend(const std::shared_ptr<const File>& file, const std::string
   return scan(log, std::move(builder), nullptr);
 }
 
-Survey surveyToSeal(const std::shared_ptr<const File>& file, const std::string& path,
-                    const Recipe& recipe, uint64_t begin, Progress& progress) {
+Survey surveyToSeal(const std::shared_ptr<const File>& file, const std::string& path, Recipe recipe,
+                    uint64_t begin, Progress& progress) {
+  recipe.home = {file, path};
   const Snapshot snapshot = openPlain(
       file, {.kind = recipe.index.kind, .index = IndexMode::Ignore, .begin = begin, .path = path},
       "sealed");
   progress.setTotal(snapshot.data().end);
   Survey survey = scan(snapshot, startBuilder(continuing(recipe, snapshot), begin), &progress);
   if (survey.damage) throw Error(*survey.damage);
+  if (StripeWriter* stripes = survey.builder->stripes())
+    stripes->finish(survey.builder->dictionary());
   return survey;
 }
 

@@ -20,10 +20,10 @@ struct Survey {
 // Takes over the log's index or checkpoint if that can be used, and scans the rest. `path` is
 // absolute.
 Survey surveyToAppend(const std::shared_ptr<const File>& file, const std::string& path,
-                      const Recipe& recipe);
+                      Recipe recipe);
 
 // Scans the data from `begin` on, whatever index it has. Throws at damage.
-Survey surveyToSeal(const std::shared_ptr<const File>& file, const std::string& path,
-                    const Recipe& recipe, uint64_t begin, Progress& progress);
+Survey surveyToSeal(const std::shared_ptr<const File>& file, const std::string& path, Recipe recipe,
+                    uint64_t begin, Progress& progress);
 
 }  // namespace cborseek

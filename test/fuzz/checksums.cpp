@@ -1,6 +1,6 @@
 // A log with its checkpoint or its sums, both of any bytes. The input is the checkpoint's length in
 // two bytes, the checkpoint, and the log.
-#include "index/summary/packing.hpp"
+#include "index/stripe/packing.hpp"
 #include "read/navigator.hpp"
 #include "read/splitter.hpp"
 #include "support.hpp"

@@ -1,7 +1,7 @@
 // Summaries: any bytes as an extension, and the estimates of any records against the truth.
 #include <cstdlib>
 
-#include "index/summary/packing.hpp"
+#include "index/stripe/packing.hpp"
 #include "query/estimate.hpp"
 #include "read/overview.hpp"
 #include "support.hpp"

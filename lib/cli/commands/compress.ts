@@ -17,7 +17,11 @@ export function define(command: Command): void {
     .argument('<file>', 'a log or a document, which stays')
     .argument('[output]', 'the new file (default: FILE.zst)')
     .option('--level <n>', "zstd's level, up to 22 (default: 3)", parseInteger)
-    .option('--frame-size <size>', 'what one look-up decompresses (default: 32K)', parseSize)
+    .option(
+      '--frame-size <size>',
+      'what one look-up decompresses (default: what compresses to 16K)',
+      parseSize,
+    )
     .option('--threads <n>', 'how many threads to use (default: every core)', parsePositive)
     .option('--force', 'replace an existing output')
     .addHelpText(

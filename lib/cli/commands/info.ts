@@ -163,8 +163,27 @@ function describe(report: Report): string {
     ['index', describeIndex(report)],
     ['checksums', report.summedBytes > 0 ? `of ${sized(report.summedBytes)}` : 'none'],
     ['extensions', extensions.join(', ')],
+    ...coverageOf([report]),
     ...flawsOf(report),
   ]);
+}
+
+function coverageOf(reports: Report[]): Fact[] {
+  const all = reports.flatMap(({ stripes }) => stripes ?? []);
+  const total = (name: 'count' | 'outside' | 'records' | 'bytes'): number =>
+    all.reduce((sum, stripes) => sum + stripes[name], 0);
+  const paths = (name: 'columns' | 'filters' | 'words'): Fact => [
+    name,
+    [...new Set(all.flatMap((stripes) => stripes[name]))]
+      .map((path) => path || 'all text')
+      .join(', '),
+  ];
+  const outside = total('outside') > 0 ? `; ${grouped(total('outside'))} in a side file` : '';
+  const size = `${sized(total('bytes'))} for ${counted(total('records'), 'record')}`;
+  return [
+    ['stripes', all.length > 0 && `${grouped(total('count'))}, of ${size}${outside}`],
+    ...(['columns', 'filters', 'words'] as const).map(paths),
+  ];
 }
 
 function flawsOf({ compression, tornBytes, strayFrames, damage }: Report): Fact[] {
@@ -214,6 +233,7 @@ function describeSegments(
     ['segments', [grouped(segments.length), ...kinds].join(', ')],
     ['size', sized(total(({ size }) => size))],
     ['on disk', compressed && sized(total(({ size, compression }) => compression?.size ?? size))],
+    ...coverageOf(segments),
     ...flaws,
   ]);
 }

@@ -1,4 +1,5 @@
 // A query's rows as batches of columns.
+import { isDeepStrictEqual } from 'node:util';
 import { invalidArgument } from '../../core/arguments';
 import { CborseekError, settingOf } from '../../core/errors';
 import { checkOptionNames } from '../../core/option-names';
@@ -10,13 +11,14 @@ import { iterate, iterateAsync, reportOn, type LoopOptions } from '../rounds';
 import { bytesOfRows, type EncodedRows } from '../rows';
 import { windowsOf } from '../sample';
 import { NO_LIMIT, plainly, type Settings } from '../spec';
+import { storedProfileOf } from '../stored-profile';
 import { lowerWhere } from '../where';
 import { readBatch, type ColumnBatch } from './batch';
 import { lowerType, schemaFor, type Schema } from './types';
 
 /** For the calls that give columns. */
 export interface ColumnOptions {
-  /** The types of some or all columns. Those of the others come from a sample across the whole range. */
+  /** The types of some or all columns. Those of the others come from the log's stripes, or from a sample across the whole range. */
   schema?: Schema;
 }
 
@@ -75,6 +77,16 @@ export async function inferSchema(
     return inOrder(given);
 
   await records.ready({ signal: settings.signal });
+  const isWhole = !names && !settings.after && isDeepStrictEqual(settings.filter, lowerWhere({}));
+  const stored = isWhole && storedProfileOf(records, plainly(settings), SCOPE);
+  const observed = stored
+    ? (await reportOn(records, stored)).profile!
+    : await sample(records, settings);
+  const schema = inOrder(schemaFor(observed, given));
+  return Object.keys(schema).length > 0 ? schema : { value: 'json' };
+}
+
+async function sample(records: Parts, settings: Settings): Promise<ProfileNode> {
   let windows: Bounds[] = [];
   const across = (whole: Bounds): Bounds[] => (windows = windowsOf(records, whole));
   let [count, observed] = await observe(records, settings, across);
@@ -94,8 +106,7 @@ export async function inferSchema(
       { ...settings, filter: lowerWhere({}), after: undefined },
       across,
     );
-  const schema = inOrder(schemaFor(observed, given));
-  return Object.keys(schema).length > 0 ? schema : { value: 'json' };
+  return observed;
 }
 
 /** A value that does not fit, before the schema that would take it is known. */

@@ -59,11 +59,11 @@ export function poke(
   }
 }
 
-/** Checksums can be changed only in a frame. */
+/** Checksums and stripes can be changed only in a frame. */
 function sealFromCheckpoint(file: LockedFile): void {
   const appender = new Appender(file, indexRequest('sequence'), maxTornBytesOf({}));
   try {
-    appender.seal();
+    appender.seal(true);
   } finally {
     appender.close();
   }

@@ -8,7 +8,7 @@ import type { LockedFile } from '../../files/lock';
 import { isRotated, readLog } from '../../logs/folder';
 import { clearLeftovers } from '../../logs/leftovers';
 import { lockLog, settleUnlessLocked } from '../../logs/lock';
-import { formsOf, segmentPath } from '../../logs/names';
+import { formsOf, segmentPath, type Role } from '../../logs/names';
 import { NO_LIMIT } from '../../query/spec';
 import type { SequenceInfo } from '../../read/info';
 import { openSequence } from '../../read/open';
@@ -34,7 +34,7 @@ export class Reviser {
     const { result, options } = this;
     if (!options.dryRun) settleUnlessLocked(log);
     // First, since a temporary name can be a second link, and may hold room that the rewrite needs.
-    const kept = clearLeftovers(log, isUnsealed, options.dryRun);
+    const kept = clearLeftovers(log, isInUse, options.dryRun);
     if (isRotated(log)) await this.reviseSegments(log);
     else this.count(await this.revise(log));
     await this.noteCopy(formsOf(log).find((form) => form !== log)!);
@@ -157,9 +157,11 @@ function describe(file: string): SequenceInfo {
 }
 
 /** One that cannot be read keeps its checkpoint, which `recover` uses. */
-function isUnsealed(file: string): boolean {
+function isInUse(file: string, role: Role): boolean {
+  if (role !== 'checkpoint' && role !== 'stripes') return false;
   try {
-    return !describe(file).sealed;
+    const { sealed, stripes } = describe(file);
+    return role === 'checkpoint' ? !sealed : Boolean(stripes?.outside);
   } catch {
     return true;
   }

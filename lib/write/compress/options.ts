@@ -8,8 +8,9 @@ export interface CompressionOptions {
   /** zstd's level, up to 22; the default is 3. Those below 1 trade size for speed, down to -7. */
   level?: number;
   /**
-   * The most content in one frame, up to 4 MiB; the default is 32 KiB. A look-up decompresses a
-   * frame, so smaller ones are quicker to seek in, and larger ones compress better.
+   * The most content in one frame, up to 4 MiB. A look-up decompresses a frame, so smaller ones are
+   * quicker to seek in, and larger ones compress better. By default a frame has what compresses to about
+   * 16 KiB, from 32 KiB to 1 MiB.
    */
   frameSize?: number;
 }
@@ -39,10 +40,14 @@ export const DECOMPRESS_OPTIONS: OptionNames<DecompressOptions> = {
 };
 
 /** @internal */
-export function compressionSettings(options: CompressionOptions): Required<CompressionOptions> {
+export function compressionSettings(
+  options: CompressionOptions,
+): CompressionOptions & { level: number } {
+  const { frameSize } = options;
   return {
     level: integerIn('level', options.level ?? 3, -7, 22),
-    frameSize: integerIn('frameSize', options.frameSize ?? 32 * 1024, 1, 4 * 1024 * 1024),
+    frameSize:
+      frameSize === undefined ? undefined : integerIn('frameSize', frameSize, 1, 4 * 1024 * 1024),
   };
 }
 

@@ -6,6 +6,19 @@
 
 namespace cborseek {
 
+class Vectors;
+
+// Gives the fields of records from stored columns, and finds a record only when it is asked to.
+class StoredRecords {
+ public:
+  virtual ~StoredRecords() = default;
+
+  // For the selected rows of the batch that was last started.
+  virtual void fill(Vectors& vectors) = 0;
+  // Its bytes, whose end may be an estimate. `isRead` is whether the caller will read them.
+  virtual Span locate(uint64_t position, bool isRead) = 0;
+};
+
 // Up to `kBatchRows` records that start in one window of a source. It keeps that window, so views
 // of it stay valid wherever the resolver goes. One per thread and source, filled again and again.
 class Batch {
@@ -33,7 +46,18 @@ class Batch {
   // `layouts` must outlive it.
   Batch(Layouts& layouts, const Home& common) : home(common), layouts_(layouts) {}
 
-  void clear() { size_ = bytes_ = 0; }
+  void clear() {
+    size_ = bytes_ = 0;
+    stored_ = nullptr;
+  }
+  // Makes it the records at these positions, none of which has been read.
+  void startStored(Resolver& resolver, StoredRecords& stored, Span positions) {
+    resolver_ = &resolver;
+    stored_ = &stored;
+    first_ = positions.begin;
+    size_ = positions.size();
+    window_ = {};
+  }
   // Empties the batch, for records from this offset on. `resolver` is used until it is next
   // emptied.
   void start(Resolver& resolver, uint64_t offset) {
@@ -66,7 +90,17 @@ class Batch {
   }
 
   size_t size() const { return size_; }
-  const Record& operator[](Row row) const { return records_[row]; }
+  // Null unless it was started with those.
+  StoredRecords* stored() const { return stored_; }
+  // Stored records have only their positions here.
+  CBORSEEK_INLINE Record operator[](Row row) const {
+    return stored_ == nullptr ? records_[row] : Record{first_ + row, 0, 0, nullptr};
+  }
+  CBORSEEK_INLINE Record locate(Row row, bool isRead = false) const {
+    if (stored_ == nullptr) return records_[row];
+    const Span bytes = stored_->locate(first_ + row, isRead);
+    return {first_ + row, bytes.begin, bytes.size(), nullptr};
+  }
   const Window& window() const { return window_; }
   Resolver& resolver() const { return *resolver_; }
   const Layouts& layouts() const { return layouts_; }
@@ -78,9 +112,10 @@ class Batch {
 
   // Readies the resolver for a record, which any error is then about.
   CBORSEEK_INLINE Place enter(Row row) {
-    blamed = records_[row].position;
-    resolver_->enter(home.item.value_or(records_[row].offset));
-    return placeAt(records_[row].offset);
+    blamed = (*this)[row].position;
+    const uint64_t offset = locate(row, true).offset;
+    resolver_->enter(home.item.value_or(offset));
+    return placeAt(offset);
   }
   // Whether a record is `{}`, as an erased one is.
   bool isEmptyMap(Row row) {
@@ -103,6 +138,8 @@ class Batch {
 
   Resolver* resolver_ = nullptr;
   Layouts& layouts_;
+  StoredRecords* stored_ = nullptr;
+  uint64_t first_ = 0;
   Window window_;
   std::array<Record, kBatchRows> records_{};
   size_t size_ = 0;
@@ -115,7 +152,7 @@ struct Pick {
   static constexpr uint32_t kLargest = (1U << 24) - 1;
 
   static Pick of(const Batch& batch, Row row) {
-    const Batch::Record& record = batch[row];
+    const Batch::Record record = batch.locate(row);
     return {record.position, record.offset,
             static_cast<uint32_t>(std::min<uint64_t>(record.size, kLargest)), batch.home.revision};
   }

@@ -6,7 +6,7 @@
 namespace cborseek {
 
 // The value of one field in one record, if it is a common scalar. Anything else is `Other`, and is
-// left to the general reader. Only `$time` gives a `Time`.
+// left to the general reader. Only `$time` and stored columns give a `Time`.
 struct Cell {
   enum class Type : uint8_t { Missing, Null, Boolean, Integer, Float, Text, Time, Other };
 

@@ -13,6 +13,7 @@ class RoleCells {
   explicit RoleCells(const TimeRules& times) : times_(times) {}
 
   CBORSEEK_INLINE Cell timeOf(Cell stored, RoleHint hint) const {
+    if (stored.type == Cell::Type::Time) return stored;
     if (stored.type == Cell::Type::Integer) {
       const std::optional<TimeUnit> unit =
           TimeRules::likelyUnitOf(static_cast<double>(stored.integer()));

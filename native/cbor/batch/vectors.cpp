@@ -7,12 +7,18 @@ void Vectors::fill() {
   const size_t count = fields_.size();
   if (count == 0 || rows().empty()) return;
   cells_.resize(count * kBatchRows);
+  if (StoredRecords* stored = batch_.stored()) {
+    codes_.resize(cells_.size());
+    codings_.resize(count);
+    meanings_.resize(count);
+    return stored->fill(*this);
+  }
   const ByteView window = batch_.window().bytes;
 
   std::array<Located, kBatchRows> located;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   size_t known = 0;
   for (const Row row : rows()) {
-    const Batch::Record& record = batch_[row];
+    const Batch::Record record = batch_[row];
     const FieldReader::Study* study =
         record.fit != nullptr ? reader_.studyOf(record.offset, batch_.layouts(), *record.fit)
                               : nullptr;
@@ -24,8 +30,8 @@ void Vectors::fill() {
 
   // A field at a time, since its values are mostly of one type.
   for (size_t field = 0; field < count; ++field) {
-    if (const std::optional<Role> role = fields_.roleOf(field)) {
-      fillRole(field, *role, std::span(located).first(known));
+    if (fields_.roleOf(field)) {
+      fillRole(field, std::span(located).first(known));
       continue;
     }
     Cell* cells = &cells_[field * kBatchRows];
@@ -38,11 +44,21 @@ void Vectors::fill() {
   }
 }
 
-void Vectors::fillRole(size_t field, Role role, std::span<const Located> located) {
+// Calls `use(meaningOf)` with the function that turns a stored cell and a hint into the role's.
+template <class Use>
+CBORSEEK_INLINE void Vectors::withMeaning(size_t field, Use use) {
   if (!roles_) roles_ = std::make_unique<RoleCells>(fields_.rules().times);
+  const std::optional<Role> role = fields_.roleOf(field);
+  if (role == Role::Time) use([&](Cell cell, RoleHint hint) { return roles_->timeOf(cell, hint); });
+  else if (role == Role::Level)
+    use([&](Cell cell, RoleHint hint) { return roles_->levelOf(cell, hint); });
+  else use([](Cell cell, RoleHint /*hint*/) { return RoleCells::messageOf(cell); });
+}
+
+void Vectors::fillRole(size_t field, std::span<const Located> located) {
   const ByteView window = batch_.window().bytes;
   Cell* cells = &cells_[field * kBatchRows];
-  const auto fillWith = [&](auto meaningOf) {
+  withMeaning(field, [&](auto meaningOf) {
     for (const auto& [answers, starts, offset, row] : located) {
       const auto [kind, spot, hint] = answers[field];
       cells[row] =
@@ -52,12 +68,32 @@ void Vectors::fillRole(size_t field, Role role, std::span<const Located> located
       if (cells[row].type == Cell::Type::Other) [[unlikely]]
         fillBySearch(row, {field, field + 1});
     }
-  };
-  if (role == Role::Time)
-    fillWith([&](Cell cell, RoleHint hint) { return roles_->timeOf(cell, hint); });
-  else if (role == Role::Level)
-    fillWith([&](Cell cell, RoleHint hint) { return roles_->levelOf(cell, hint); });
-  else fillWith([](Cell cell, RoleHint /*hint*/) { return RoleCells::messageOf(cell); });
+  });
+}
+
+void Vectors::deriveRole(size_t field, RoleHint hint, bool isSole) {
+  Cell* cells = &cells_[field * kBatchRows];
+  ValueCode* codes = &codes_[field * kBatchRows];
+  Cell* known = meanings_[field].of(codings_[field]);
+  withMeaning(field, [&](auto meaningOf) {
+    for (const Row row : rows()) {
+      Cell& cell = cells[row];
+      Cell& meaning = known[CodeMemo<Cell>::slotOf(codes[row])];
+      if (cell.type == Cell::Type::Missing) {
+        if (isSole) continue;
+        cell = {Cell::Type::Other};
+      } else if (codes[row] == kNoCode) {
+        cell = meaningOf(cell, hint);
+      } else {
+        if (meaning.type == Cell::Type::Missing) meaning = meaningOf(cell, hint);
+        cell = meaning;
+      }
+      if (cell.type != Cell::Type::Other) [[likely]]
+        continue;
+      codes[row] = kNoCode;
+      fillBySearch(row, {field, field + 1});
+    }
+  });
 }
 
 void Vectors::fillBySearch(Row row, Span fields) {

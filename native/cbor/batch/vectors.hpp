@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cbor/batch/batch.hpp"
+#include "cbor/batch/coding.hpp"
 #include "cbor/batch/role_cells.hpp"
 #include "cbor/value/fields.hpp"
 
@@ -24,6 +25,24 @@ class Vectors {
 
   // By row.
   const Cell* operator[](size_t field) const { return &cells_[field * kBatchRows]; }
+
+  // By row, if the field's `codingOf` has an id.
+  const ValueCode* codesOf(size_t field) const { return &codes_[field * kBatchRows]; }
+  Coding codingOf(size_t field) const {
+    return batch_.stored() != nullptr ? codings_[field] : Coding{.window = batch_.window().bytes};
+  }
+  // Where one test keeps its verdict on each code.
+  CodeMemo<uint8_t>& verdictsOf(const void* test) { return verdicts_[test]; }
+
+  // For `StoredRecords`: `write(cells, codes)` fills a field's selected rows.
+  template <class Write>
+  void fillStored(size_t field, const Coding& coding, Write write) {
+    codings_[field] = coding;
+    write(&cells_[field * kBatchRows], &codes_[field * kBatchRows]);
+  }
+  // Then turns those of a stored field into the cells of a role. `isSole` is whether a record that
+  // lacks that field has no other to try.
+  void deriveRole(size_t field, RoleHint hint, bool isSole);
 
   // The general reader, at one record. Valid until the next call.
   CBORSEEK_INLINE FieldReader& open(Row row) {
@@ -55,7 +74,9 @@ class Vectors {
     Row row;
   };
 
-  void fillRole(size_t field, Role role, std::span<const Located> located);
+  template <class Use>
+  void withMeaning(size_t field, Use use);
+  void fillRole(size_t field, std::span<const Located> located);
   void fillBySearch(Row row, Span fields);
 
   Batch& batch_;
@@ -63,6 +84,11 @@ class Vectors {
   FieldReader reader_;
   std::vector<Cell> cells_;
   std::unique_ptr<RoleCells> roles_;
+
+  std::vector<ValueCode> codes_;
+  std::vector<Coding> codings_;
+  std::vector<CodeMemo<Cell>> meanings_;
+  std::map<const void*, CodeMemo<uint8_t>> verdicts_;
 };
 
 }  // namespace cborseek

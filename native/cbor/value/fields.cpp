@@ -19,7 +19,10 @@ size_t WantedKeys::add(std::string_view spelling, bool named) {
 }
 
 size_t FieldSet::add(std::string_view text) {
-  if (const auto known = numbers_.find(text); known != numbers_.end()) return known->second;
+  if (const auto known = numbers_.find(text); known != numbers_.end()) {
+    ++fields_[known->second].textUses;
+    return known->second;
+  }
   Field field{std::string(text)};
   if (const std::optional<RolePath> special = RolePath::parse(text)) {
     field.role = special->role;

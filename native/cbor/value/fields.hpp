@@ -70,6 +70,14 @@ class FieldSet {
   }
   // For a role: the path that is tried first, or an empty one.
   const std::string& namedPath(size_t field) const { return fields_[field].named; }
+  bool takesUsualNames(size_t field) const { return fields_[field].takesUsualNames; }
+
+  // Says that one of the callers of `add` reads a spelled time only for its instant.
+  void useAsTime(size_t field) { --fields_[field].textUses; }
+  bool isOnlyTime(size_t field) const {
+    return fields_[field].textUses == 0 || roleOf(field) == Role::Time;
+  }
+
   // A value of a field as it sorts.
   CBORSEEK_INLINE Scalar sortable(size_t field, const Scalar& value) const {
     return rules_->sortable(value, roleOf(field));
@@ -97,6 +105,7 @@ class FieldSet {
     // For a role, the steps are those of this path.
     std::string named{};
     bool takesUsualNames = false;
+    size_t textUses = 1;
     std::vector<Step> steps{};
     // As the first step's, but with slots of `rootKeys_`.
     std::vector<Choice> rootChoices{};

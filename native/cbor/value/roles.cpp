@@ -135,15 +135,7 @@ std::optional<Role> roleOfName(std::string_view path, const ValueRules& rules) {
   return {};
 }
 
-std::optional<std::string_view> companionOf(std::string_view summarized) {
-  for (const Role role : {Role::Time, Role::Level}) {
-    const RoleName* name = roleNameOf(role, summarized);
-    if (name != nullptr && name->hint.trust != Trust::Vague && summarized != pathOf(role) &&
-        summarized != namesOf(role).front().path)
-      return pathOf(role);
-  }
-  return {};
-}
+bool changesScale(std::string_view key) { return key == kGelfMessage; }
 
 RoleHint hintOfNamed(Role role, std::string_view path) {
   const RoleName* name = roleNameOf(role, path);
@@ -176,7 +168,7 @@ void RoleFinder::list(Role role, Resolver& resolver, const Value* map,
     const Key key = entries.key();
     if (!key.isNamed()) continue;
     const std::string_view given = key.name();
-    isGelf = isGelf || given == kGelfMessage;
+    isGelf = isGelf || changesScale(given);
     if ((lengths >> std::min<size_t>(given.size(), 63) & 1) == 0) continue;
     for (size_t number = 0; number < names.size(); ++number) {
       const RoleName& name = names[number];

@@ -53,9 +53,8 @@ struct RolePath {
 
 // The role that a field has by its name, or by these rules.
 std::optional<Role> roleOfName(std::string_view path, const ValueRules& rules);
-// The path of a role, if a summary of this field is not enough for queries on that role. That is
-// so where a record could have another name that takes precedence.
-std::optional<std::string_view> companionOf(std::string_view summarized);
+// Whether a key gives the numbers of a level beside it another scale.
+bool changesScale(std::string_view key);
 // For a field that a query has named.
 RoleHint hintOfNamed(Role role, std::string_view path);
 

@@ -5,7 +5,8 @@
 
 namespace cborseek {
 
-// The type that a cursor reports. Mirrors `CURSOR_TYPES` in lib/read/cursor.ts.
+// The type that a cursor reports. Mirrors `CURSOR_TYPES` in lib/read/cursor.ts. Stripes
+// store their numbers.
 enum class ValueType : uint8_t {
   Integer,
   Float,

@@ -17,6 +17,9 @@ class ColumnSink final : public OrderedSink {
         times_(times) {}
 
   const FieldSet& fields() const override { return projection_.fields; }
+  Appetite appetite() const override {
+    return projection_.columns ? Appetite::CellsInOrder : Appetite::Records;
+  }
   std::unique_ptr<Intake> intake() override;
   Round drain(size_t chunks) override;
   bool satisfied() const override { return misfit_.has_value(); }

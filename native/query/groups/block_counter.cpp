@@ -43,22 +43,22 @@ bool BlockCounter::findSharedKey(size_t key, size_t block) {
   if (entry.missing != 0) return entry.missing == records;
 
   const std::optional<Bucket>& bucket = aggregation_.keys[key].bucket;
-  const auto shareBucket = [&](const OwnedScalar& one, const OwnedScalar& other) {
-    return bucket && bucket->spans(one.view(), other.view());
+  const auto shareBucket = [&](const Scalar& one, const Scalar& other) {
+    return bucket && bucket->spans(one, other);
   };
 
   if (const auto tallies = summary.tallies(entry); !tallies.empty()) {
-    const OwnedScalar& first = summary.values()[tallies[0].value];
+    const Scalar& first = summary.values()[tallies[0].value];
     const bool shared = std::ranges::all_of(tallies.subspan(1), [&](FieldSummary::Tally tally) {
       return shareBucket(first, summary.values()[tally.value]);
     });
-    if (shared) key_[key] = first.view();
+    if (shared) key_[key] = first;
     return shared;
   }
   for (const FieldSummary::Range& range : summary.ranges(entry)) {
     const bool ordered = range.family == Family::Number || range.family == Family::Time;
     if (!ordered || range.records != records || !shareBucket(range.least, range.most)) continue;
-    key_[key] = range.least.view();
+    key_[key] = range.least;
     return true;
   }
   return false;
@@ -73,7 +73,7 @@ void BlockCounter::addTallies(size_t key, size_t block) {
     if (key_.size() == 1) {
       byValue_[tally.value] += tally.records;
     } else {
-      key_[key] = summary.values()[tally.value].view();
+      key_[key] = summary.values()[tally.value];
       add_(key_, tally.records);
     }
   }
@@ -82,7 +82,7 @@ void BlockCounter::addTallies(size_t key, size_t block) {
 void BlockCounter::finish() {
   if (key_.empty()) add_({}, total_);
   for (size_t value = 0; value < byValue_.size(); ++value) {
-    key_[0] = summaries_[0]->values()[value].view();
+    key_[0] = summaries_[0]->values()[value];
     add_(key_, byValue_[value]);
   }
 }

@@ -4,15 +4,17 @@
 
 namespace cborseek {
 
-std::span<const HashedKey> GroupKeys::of(Vectors& matches) {
-  const std::span<const Aggregation::GroupKey> parts = aggregation_.keys;
-  for (size_t part = 0; part < parts.size(); ++part) {
-    if (parts[part].bucket) findSharedBucket(part, matches);
+void GroupKeys::start(Vectors& matches) {
+  for (size_t part = 0; part < shared_.size(); ++part) {
+    if (aggregation_.keys[part].bucket) findSharedBucket(part, matches);
   }
+}
 
+std::span<const HashedKey> GroupKeys::of(Vectors& matches, std::span<const Row> rows) {
+  const std::span<const Aggregation::GroupKey> parts = aggregation_.keys;
   store_.clear();
   Buffer& out = store_.open();
-  for (const Row row : matches.rows()) {
+  for (const Row row : rows) {
     for (size_t part = 0; part < parts.size(); ++part) {
       const Cell cell = matches[parts[part].field][row];
       if (cell.type == Cell::Type::Other) appendFound(out, part, matches.open(row));

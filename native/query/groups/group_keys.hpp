@@ -44,8 +44,14 @@ class GroupKeys {
   explicit GroupKeys(const Aggregation& aggregation)
       : aggregation_(aggregation), shared_(aggregation.keys.size()), latest_(shared_.size()) {}
 
-  // One for each selected row. The result of either is valid until the next call.
-  std::span<const HashedKey> of(Vectors& matches);
+  // Comes first for each batch.
+  void start(Vectors& matches);
+  std::span<const Aggregation::GroupKey> parts() const { return aggregation_.keys; }
+  // The bytes of a part, if all the rows that have its field are in one bucket. Else none.
+  ByteView sharedBucket(size_t part) const { return shared_[part].view(); }
+
+  // One for each of these rows. The result of either is valid until the next call.
+  std::span<const HashedKey> of(Vectors& matches, std::span<const Row> rows);
   // From the value of each of the aggregation's keys before any bucket, or nothing if it is absent.
   std::span<const HashedKey> ofValues(std::span<const std::optional<Scalar>> values);
 

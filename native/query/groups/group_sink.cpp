@@ -1,7 +1,7 @@
 #include "query/groups/group_sink.hpp"
 
 #include "query/groups/block_counter.hpp"
-#include "query/groups/group_keys.hpp"
+#include "query/groups/coded_groups.hpp"
 #include "query/groups/group_order.hpp"
 
 namespace cborseek {
@@ -16,13 +16,14 @@ class GroupSink::GroupIntake final : public Intake {
     // with the threads.
     constexpr size_t kMostHeld = size_t{1} << 14;
     constexpr uint64_t kMostKeyBytes = uint64_t{4} << 20;
-    own_->add(matches, sink_.aggregation_.keys.empty() ? keys_.ofValues({}) : keys_.of(matches));
+    if (sink_.aggregation_.keys.empty()) own_->addAll(matches, keys_.ofValues({}));
+    else own_->add(matches, coded_.numbersOf(matches, keys_, *own_));
     records_ += matches.rows().size();
     if (own_->held() >= kMostHeld || own_->keys().bytes() >= kMostKeyBytes) merge();
     return {};
   }
 
-  std::unique_ptr<Counter> counter(Summaries* summaries) override {
+  std::unique_ptr<Counter> counter(const Part& /*part*/, Summaries* summaries) override {
     if (!sink_.counts()) return nullptr;
     return std::make_unique<BlockCounter>(sink_.aggregation_, summaries,
                                           [this](auto values, uint64_t records) {
@@ -52,6 +53,7 @@ class GroupSink::GroupIntake final : public Intake {
     // again.
     constexpr uint64_t kMergesPerLook = 8;
     const bool hasRepeats = own_->size() < std::exchange(records_, 0) / 2;
+    coded_.forget();
     own_->clear(hasRepeats || ++merges_ % kMergesPerLook == 0);
   }
 
@@ -62,6 +64,7 @@ class GroupSink::GroupIntake final : public Intake {
  private:
   GroupSink& sink_;
   GroupKeys keys_;
+  CodedGroups coded_;
   std::unique_ptr<Groups> own_;
   // Since the last merge.
   uint64_t records_ = 0;

@@ -14,6 +14,7 @@ class GroupSink final : public Sink {
 
   const FieldSet& fields() const override { return aggregation_.fields; }
   bool counts() const override { return aggregation_.countsOnly(); }
+  Appetite appetite() const override { return Appetite::Cells; }
   std::unique_ptr<Intake> intake() override;
   bool endPass(const Workers& workers) override;
   Round nextRows() override;

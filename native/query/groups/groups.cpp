@@ -14,11 +14,11 @@ size_t Groups::held() const {
   return held;
 }
 
-void Groups::number(std::span<const HashedKey> keys) {
+std::span<const uint32_t> Groups::number(std::span<const HashedKey> keys) {
   const size_t known = size();
   if (expectsRepeats_) table_.number(keys, numbers_);
   else table_.append(keys, numbers_);
-  if (size() == known) return;
+  if (size() == known) return numbers_;
   records_.resize(size());
   for (const auto& column : columns_) {
     if (column) column->resize(size());
@@ -32,18 +32,22 @@ void Groups::number(std::span<const HashedKey> keys) {
       if (columns_[metric]) columns_[metric]->inherit(group, *before->columns_[metric], *same);
     }
   }
+  return numbers_;
 }
 
-void Groups::add(Vectors& matches, std::span<const HashedKey> keys) {
-  number(keys);
-  if (const size_t rows = matches.rows().size(); keys.size() != rows) {
-    records_[numbers_[0]] += rows;
-    numbers_.resize(rows, numbers_[0]);
-  } else {
-    for (const uint32_t group : numbers_) ++records_[group];
-  }
+void Groups::add(Vectors& matches, std::span<const uint32_t> groups) {
+  for (const uint32_t group : groups) ++records_[group];
   for (const auto& column : columns_) {
-    if (column) column->add(matches, numbers_);
+    if (column) column->add(matches, groups);
+  }
+}
+
+void Groups::addAll(Vectors& matches, std::span<const HashedKey> key) {
+  addCount(key, matches.rows().size());
+  for (const auto& column : columns_) {
+    if (!column) continue;
+    numbers_.resize(matches.rows().size(), numbers_[0]);
+    column->add(matches, numbers_);
   }
 }
 

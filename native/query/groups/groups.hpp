@@ -16,8 +16,12 @@ class Groups {
   // Its groups, and the values that its metrics keep.
   size_t held() const;
 
-  // Adds the selected rows, which have these keys, or all the one key.
-  void add(Vectors& matches, std::span<const HashedKey> keys);
+  // The group of each key, which it makes if need be. Valid until the next call.
+  std::span<const uint32_t> number(std::span<const HashedKey> keys);
+  // Adds the selected rows, which are in these groups.
+  void add(Vectors& matches, std::span<const uint32_t> groups);
+  // The same, where they all have the one key.
+  void addAll(Vectors& matches, std::span<const HashedKey> key);
   // Adds records without reading them, where `countsOnly`.
   void addCount(std::span<const HashedKey> key, uint64_t records);
   // Empties it, and keeps its memory. If `expectsRepeats` is false, each key that it is then given
@@ -42,8 +46,6 @@ class Groups {
   }
 
  private:
-  void number(std::span<const HashedKey> keys);
-
   const Partitions<Groups>* earlier_;
   KeyTable table_;
   bool expectsRepeats_ = true;

@@ -100,6 +100,11 @@ class KeyTable {
   void clear();
   // Frees what only `number` and `find` need.
   void dropSlots() { slots_ = std::vector<Slot>(); }
+  // As `dropSlots`, and so many bytes can then be read past the end of any key.
+  void freeze(size_t slack) {
+    dropSlots();
+    keys_.open().room(slack);
+  }
 
  private:
   struct Slot {

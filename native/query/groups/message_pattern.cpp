@@ -1,7 +1,7 @@
 #include "query/groups/message_pattern.hpp"
 
 #include "cbor/wire/head.hpp"
-#include "index/summary/words.hpp"
+#include "index/stripe/words.hpp"
 
 namespace cborseek {
 namespace {

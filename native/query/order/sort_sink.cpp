@@ -91,6 +91,12 @@ class SortSink::SortIntake final : public Intake {
 
 std::unique_ptr<Sink::Intake> SortSink::intake() { return std::make_unique<SortIntake>(*this); }
 
+std::optional<Leaders> SortSink::leaders() const {
+  if (ordering_.limit == UINT64_MAX) return {};
+  const auto [field, descending] = ordering_.keys.front();
+  return Leaders{&ordering_.fields, field, descending, ordering_.limit};
+}
+
 std::vector<Pick> SortSink::nextPicks(uint64_t bytes) {
   // What a row takes beside its bytes while it waits.
   constexpr uint64_t kOverhead = 64;

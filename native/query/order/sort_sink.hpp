@@ -31,6 +31,8 @@ class SortSink final : public Sink {
   explicit SortSink(const Ordering& ordering) : ordering_(ordering), ranking_(ordering.limit) {}
 
   const FieldSet& fields() const override { return ordering_.fields; }
+  Appetite appetite() const override { return Appetite::Cells; }
+  std::optional<Leaders> leaders() const override;
   std::unique_ptr<Intake> intake() override;
   size_t held() const override { return ranking_.size(); }
 

@@ -83,16 +83,14 @@ bool Profile::addEntries(ProfileNode& node, FieldReader& reader, Children& entri
     ProfileNode* within = nullptr;
     if (kind == Kind::Array) {
       if (entries.position() == scope_.elements) return false;
-      if (!node.elements) node.elements = newNode();
-      within = node.elements.get();
+      within = elementsOf(node);
     } else if (const Key key = entries.key(); *likely != nullptr && key.isNamed() &&
                                               (*likely)->isNamed &&
                                               sameText((*likely)->key, key.name())) {
       within = *likely;
     } else {
       const bool isNamed = key.isNamed() && utf8::isValid(asBytes(key.name()));
-      within = *likely = memberOf(node, isNamed ? key.name() : asText(key.encoded()), isNamed,
-                                  depth == 1 ? scope_.columns : scope_.members);
+      within = *likely = member(node, isNamed ? key.name() : asText(key.encoded()), isNamed, depth);
     }
     if (within == nullptr) return false;
     likely = &within->likelyNext_;
@@ -143,7 +141,7 @@ void Profile::offerExample(Tally& tally, Resolver& resolver, Place place) const 
   tally.example = std::move(example);
 }
 
-void Profile::merge(ProfileNode& node, const ProfileNode& other, size_t mostMembers) {
+void Profile::merge(ProfileNode& node, const ProfileNode& other, unsigned depth) {
   node.first = node.records == 0 ? other.first : std::min(node.first, other.first);
   node.records += other.records;
   node.traits.merge(other.traits);
@@ -158,13 +156,26 @@ void Profile::merge(ProfileNode& node, const ProfileNode& other, size_t mostMemb
   }
 
   const auto mergeInto = [&](ProfileNode* ours, const ProfileNode& theirs) {
-    if (ours != nullptr) merge(*ours, theirs, scope_.members);
+    if (ours != nullptr) merge(*ours, theirs, depth + 1);
     else node.isPartial = true;
   };
-  if (other.elements && !node.elements) node.elements = newNode();
-  if (other.elements) mergeInto(node.elements.get(), *other.elements);
+  if (other.elements) mergeInto(elementsOf(node), *other.elements);
   for (const auto& theirs : other.members)
-    mergeInto(memberOf(node, theirs->key, theirs->isNamed, mostMembers), *theirs);
+    mergeInto(member(node, theirs->key, theirs->isNamed, depth + 1), *theirs);
+}
+
+void Profile::rankSightings() {
+  std::vector<Sighting*> all;
+  for (std::vector<ProfileNode*> nodes{&root_}; !nodes.empty();) {
+    ProfileNode& node = *nodes.back();
+    nodes.pop_back();
+    all.push_back(&node.first);
+    for (Tally& tally : node.tallies) all.push_back(&tally.first);
+    if (node.elements) nodes.push_back(node.elements.get());
+    for (const auto& member : node.members) nodes.push_back(member.get());
+  }
+  std::ranges::sort(all, {}, [](const Sighting* sighting) { return *sighting; });
+  for (size_t rank = 0; rank < all.size(); ++rank) *all[rank] = {0, rank};
 }
 
 void Profile::append(Buffer& out) const { appendNode(out, root_); }

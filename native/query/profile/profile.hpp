@@ -73,6 +73,7 @@ class Profile {
 
   explicit Profile(const Scope& scope) : scope_(scope) {}
 
+  const Scope& scope() const { return scope_; }
   ProfileNode& root() { return root_; }
   const ProfileNode& root() const { return root_; }
 
@@ -86,11 +87,21 @@ class Profile {
 
   // These are for a caller who tells values apart itself.
   ProfileNode& column(std::string_view name) { return *memberOf(root_, name, true, SIZE_MAX); }
+  // Each is null if the scope has no room for it. `depth` is that of the result.
+  ProfileNode* member(ProfileNode& node, std::string_view key, bool isNamed, unsigned depth) {
+    return memberOf(node, key, isNamed, depth == 1 ? scope_.columns : scope_.members);
+  }
+  ProfileNode* elementsOf(ProfileNode& node) {
+    if (!node.elements) node.elements = newNode();
+    return node.elements.get();
+  }
   ProfileNode::Tally& tally(ProfileNode& node, Sort sort, ValueType type = ValueType::Tag,
                             std::optional<uint64_t> tag = {});
   void offerExample(ProfileNode::Tally& tally, Resolver& resolver, Place place) const;
 
-  void merge(const Profile& other) { merge(root_, other.root_, scope_.columns); }
+  void merge(const Profile& other) { merge(root_, other.root_, 0); }
+  // Makes them all steps of one chunk, in the same order.
+  void rankSightings();
   // As lib/query/profile.ts reads it.
   void append(Buffer& out) const;
 
@@ -99,7 +110,7 @@ class Profile {
                   unsigned depth, const NodeTable* index);
   ProfileNode* memberOf(ProfileNode& node, std::string_view key, bool isNamed, size_t most);
   std::unique_ptr<ProfileNode> newNode();
-  void merge(ProfileNode& node, const ProfileNode& other, size_t mostMembers);
+  void merge(ProfileNode& node, const ProfileNode& other, unsigned depth);
 
   Scope scope_;
   ProfileNode root_;

@@ -96,6 +96,18 @@ void Traits::merge(const Traits& other) {
   places = std::max(places, other.places);
 }
 
+uint64_t Traits::flags() const {
+  uint64_t bits = 0;
+  for (size_t bit = 0; bit < kFlags.size(); ++bit)
+    bits |= uint64_t{this->*kFlags.at(bit).second} << bit;
+  return bits;
+}
+
+void Traits::setFlags(uint64_t bits) {
+  for (size_t bit = 0; bit < kFlags.size(); ++bit)
+    this->*kFlags.at(bit).second = (bits >> bit & 1) != 0;
+}
+
 void Traits::append(Buffer& out) const {
   Report report(out);
   for (const auto& [name, flag] : kFlags) report.addFlag(name, this->*flag);

@@ -6,7 +6,7 @@
 
 namespace cborseek {
 
-// `Sort` in lib/query/profile.ts describes each.
+// `Sort` in lib/query/profile.ts describes each. Stripes store their numbers.
 enum class Sort : uint8_t {
   Missing,
   Repeated,
@@ -41,6 +41,10 @@ struct Traits {
   void add(const Scalar& value);
   void merge(const Traits& other);
   void append(Buffer& out) const;
+  // A bit for each flag below, from the first on.
+  uint64_t flags() const;
+  void setFlags(uint64_t bits);
+  bool operator==(const Traits&) const = default;
 
   bool hasInteger = false;
   bool hasNegative = false;

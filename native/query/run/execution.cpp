@@ -57,7 +57,7 @@ void Execution::add(Part part) {
 
 void Execution::endPass() { phase_ = slab_ ? Phase::Giving : Phase::Ending; }
 
-std::vector<Stretch> Execution::explain(Part part) {
+Scan::Explanation Execution::explain(Part part) {
   if (slab_) part.picks = slab_->picksIn(part);
   return scan_->explain(part);
 }

@@ -39,7 +39,7 @@ class Execution {
   void add(Part part);
   void endPass();
   // What it would read of a part in this pass.
-  std::vector<Stretch> explain(Part part);
+  Scan::Explanation explain(Part part);
 
   // Whether the next round takes so little time that the event loop can wait for it.
   bool isSmall();

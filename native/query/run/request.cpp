@@ -50,6 +50,12 @@ Condition takeCondition(std::span<const Spec>& nodes, FieldSet& fields) {
     node.inner = inner;
   }
   node.prepare(fields.rules().times);
+  const auto isTime = [](const OwnedScalar& operand) {
+    return operand.type() == Scalar::Type::Instant;
+  };
+  if (node.op == Operator::Exists ||
+      (node.testsValues() && node.times != nullptr && std::ranges::all_of(node.operands, isTime)))
+    fields.useAsTime(node.field);
   return node;
 }
 
@@ -67,8 +73,10 @@ Projection projectionOf(const Spec& request, const ValueRules& rules) {
 
 Ordering orderingOf(const Spec& order, const Request& request) {
   Ordering ordering{FieldSet(request.rules)};
-  for (const Spec& key : order["keys"].list())
+  for (const Spec& key : order["keys"].list()) {
     ordering.keys.push_back({ordering.fields.add(key["path"].text()), key["descending"].flag()});
+    ordering.fields.useAsTime(ordering.keys.back().field);
+  }
   ordering.reverse = request.options.reverse;
   ordering.limit = request.limit.value_or(UINT64_MAX);
   ordering.mostBytes = order["mostBytes"].integer();
@@ -138,6 +146,7 @@ Aggregation aggregationOf(const Request& request) {
   for (const Spec& key : spec["keys"].list()) {
     to.keys.push_back({key["name"].text(), to.fields.add(key["path"].text()),
                        bucketOf(key, request.rules), key["pattern"].flag()});
+    if (to.keys.back().bucket) to.fields.useAsTime(to.keys.back().field);
   }
   if (const Spec filled = spec["filled"]) {
     const auto timeAt = [&](std::string_view key) {

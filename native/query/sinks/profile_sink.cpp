@@ -1,6 +1,34 @@
 #include "query/sinks/profile_sink.hpp"
 
+#include "query/profile/stored.hpp"
+
 namespace cborseek {
+
+class ProfileSink::StripeCounter final : public Counter {
+ public:
+  StripeCounter(ProfileSink& sink, Profile& profile, const Summaries& summaries, uint64_t first)
+      : sink_(sink), profile_(profile), summaries_(summaries), first_(first) {}
+
+  bool addAny(uint64_t /*matches*/) override { return false; }
+  bool addInBlock(size_t /*block*/, uint64_t /*matches*/) override { return false; }
+  bool addStripe(size_t stripe) override {
+    const StripeHead& head = summaries_.stripes()[stripe];
+    const StripePiece* piece = head.find(PieceKind::Profile, "");
+    const std::optional<Buffer> packed =
+        piece != nullptr ? summaries_.store().load(stripe, *piece) : std::nullopt;
+    if (!packed || !addStoredProfile(packed->view(), first_ + head.items().begin, profile_))
+      return false;
+    sink_.rows_ += head.items().size();
+    return true;
+  }
+  void finish() override {}
+
+ private:
+  ProfileSink& sink_;
+  Profile& profile_;
+  const Summaries& summaries_;
+  const uint64_t first_;
+};
 
 class ProfileSink::ProfileIntake final : public Intake {
  public:
@@ -12,7 +40,13 @@ class ProfileSink::ProfileIntake final : public Intake {
 
   void startChunk(Turn turn) override { profile_.startChunk(turn.scanned); }
 
+  std::unique_ptr<Counter> counter(const Part& part, Summaries* summaries) override {
+    if (sink_.wanted_ != Wanted::Stored || summaries == nullptr) return nullptr;
+    return std::make_unique<StripeCounter>(sink_, profile_, *summaries, part.first);
+  }
+
   std::optional<Row> take(Vectors& matches) override {
+    if (sink_.wanted_ == Wanted::Stored) profile_.startChunk(matches.batch()[0].position);
     for (const Row row : matches.rows()) {
       if (sink_.wanted_ == Wanted::Paths) addPaths(matches, row);
       else add(matches, row);
@@ -76,7 +110,10 @@ Round ProfileSink::drain(size_t /*chunks*/) {
 
 void ProfileSink::report(Report& report) const {
   report.add("rows", rows_);
-  profile_.append(report.add("profile"));
+  Profile ranked(scope_);
+  ranked.merge(profile_);
+  ranked.rankSightings();
+  ranked.append(report.add("profile"));
 }
 
 }  // namespace cborseek

@@ -12,6 +12,8 @@ class ProfileSink : public Sink {
  public:
   enum class Wanted : uint8_t {
     Everything,
+    // The same, in the order of positions, with a stripe's own profile in place of its records.
+    Stored,
     // Only which paths there are, so one record stands for all of its layout. A bad one is passed.
     Paths,
   };
@@ -36,6 +38,7 @@ class ProfileSink : public Sink {
 
  private:
   class ProfileIntake;
+  class StripeCounter;
 
   const Projection projection_;
   const Profile::Scope scope_;

@@ -33,6 +33,10 @@ class File {
   // Opens a file that belongs to this one, to read. Null if it is absent, or someone else's.
   std::shared_ptr<const File> openCompanion(const std::filesystem::path& path) const;
 
+  // A new file in the folder of `neighbour`, which only we can read, and which goes when it is
+  // closed.
+  static std::shared_ptr<const File> createScratch(const std::filesystem::path& neighbour);
+
   Handle handle() const { return handle_; }
 
   // The size now.

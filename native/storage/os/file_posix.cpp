@@ -46,6 +46,14 @@ std::shared_ptr<const File> File::openCompanion(const std::filesystem::path& pat
   return trusted ? companion : nullptr;
 }
 
+std::shared_ptr<const File> File::createScratch(const std::filesystem::path& neighbour) {
+  std::string name = neighbour.parent_path() / ".cborseek-XXXXXX";
+  const int descriptor = mkostemp(name.data(), O_CLOEXEC);
+  if (descriptor < 0) failCall("mkostemp");
+  unlink(name.c_str());
+  return std::make_shared<const File>(Adopt(), descriptor);
+}
+
 uint64_t File::size() const {
   struct stat status{};
   if (fstat(handle_, &status) != 0) failCall("fstat");

@@ -45,6 +45,16 @@ std::shared_ptr<const File> File::openCompanion(const std::filesystem::path& pat
   return handle == INVALID_HANDLE_VALUE ? nullptr : std::make_shared<const File>(Adopt(), handle);
 }
 
+std::shared_ptr<const File> File::createScratch(const std::filesystem::path& neighbour) {
+  wchar_t name[MAX_PATH];
+  if (GetTempFileNameW(neighbour.parent_path().c_str(), L"cbs", 0, name) == 0)
+    failCall("GetTempFileName");
+  HANDLE handle = CreateFileW(name, GENERIC_READ | GENERIC_WRITE, 0, nullptr, CREATE_ALWAYS,
+                              FILE_ATTRIBUTE_TEMPORARY | FILE_FLAG_DELETE_ON_CLOSE, nullptr);
+  if (handle == INVALID_HANDLE_VALUE) failCall("CreateFile");
+  return std::make_shared<const File>(Adopt(), handle);
+}
+
 uint64_t File::size() const {
   LARGE_INTEGER size;
   if (!GetFileSizeEx(handle_, &size)) failCall("GetFileSizeEx");

@@ -1,25 +1,26 @@
 #include "tools/compress/compress.hpp"
 
-#include <zstd.h>
-#include <zstd_errors.h>
-
 #include <condition_variable>
 
 #include "base/crew.hpp"
 #include "storage/zstd/compressed_source.hpp"
+#include "tools/compress/encoder.hpp"
 #include "tools/compress/frame_cutter.hpp"
+#include "tools/compress/sizing.hpp"
 
 namespace cborseek {
 namespace {
 
 // The content that a thread takes at once.
 constexpr uint64_t kBatchSize = uint64_t{1} << 20;
+// An index is read in small pieces, and barely compresses.
+constexpr uint64_t kIndexFrameSize = uint64_t{32} << 10;
 
 // Repeats `step(worker)` until it returns false, on as many threads as can be kept busy. Each has a
 // worker of its own, made from `arguments`.
 template <class Worker, class Step, class... Arguments>
-void inParallel(const Snapshot& file, uint64_t threads, Step step, const Arguments&... arguments) {
-  const Source& content = file.source();
+void inParallel(const Snapshot& file, const Source& content, uint64_t threads, Step step,
+                const Arguments&... arguments) {
   if (const std::optional<Error> cut = content.cut()) throw Error(*cut);
   if (const zstd::CompressedSource* compressed = zstd::CompressedSource::of(file.content())) {
     // Threads that spread beyond the cache would each start a large frame again.
@@ -44,38 +45,10 @@ struct Copier {
   Buffer bytes;
 };
 
-// Makes frames that state their size and carry a checksum.
-class Encoder {
- public:
-  explicit Encoder(int level) : context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
-    if (!context_) throw std::bad_alloc();
-    checked(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, level));
-    checked(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1));
-  }
-
-  // Returns the frame's size.
-  size_t append(ByteView content, Buffer& out) {
-    const size_t most = ZSTD_compressBound(content.size());
-    const size_t size = checked(
-        ZSTD_compress2(context_.get(), out.room(most), most, content.data(), content.size()));
-    out.extend(size);
-    return size;
-  }
-
- private:
-  static size_t checked(size_t result) {
-    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation) throw std::bad_alloc();
-    if (ZSTD_isError(result) != 0) throw std::runtime_error(ZSTD_getErrorName(result));
-    return result;
-  }
-
-  std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context_;
-};
-
 struct Compressor : Copier {
   Compressor(const Source& content, int level) : Copier(content, kBatchSize), encoder(level) {}
 
-  Encoder encoder;
+  FrameEncoder encoder;
 };
 
 // Threads cut a batch of frames in turn, compress side by side, and claim their place in the file
@@ -84,10 +57,34 @@ class Compression {
  public:
   Compression(const Snapshot& snapshot, const File& output, const CompressOptions& options,
               Progress& progress)
-      : content_(snapshot.source()),
+      : snapshot_(snapshot),
         output_(output),
+        options_(options),
         progress_(progress),
-        cutter_(snapshot, options.frameSize) {}
+        cutter_(snapshot,
+                options.frameSize != 0 ? options.frameSize : frameSizeFor(snapshot, options.level),
+                options.frameSize != 0 ? options.frameSize : kIndexFrameSize) {}
+
+  // Adds the bytes of `content` from the end of those so far up to `end`.
+  void add(const Source& content, uint64_t end) {
+    end_ = end;
+    inParallel<Compressor>(
+        snapshot_, content, options_.threads, [&](Compressor& own) { return step(own); },
+        options_.level);
+  }
+
+  uint64_t storedSize() const { return table_.storedSize(); }
+
+  void finish() {
+    const uint64_t end = table_.storedSize();
+    output_.write(end, std::move(table_).write().view());
+  }
+
+ private:
+  struct Frame {
+    Span content;
+    uint64_t storedSize = 0;
+  };
 
   // Returns whether there was a batch.
   bool step(Compressor& own) {
@@ -109,22 +106,11 @@ class Compression {
     }
   }
 
-  void finish() {
-    const uint64_t end = table_.storedSize();
-    output_.write(end, std::move(table_).write().view());
-  }
-
- private:
-  struct Frame {
-    Span content;
-    uint64_t storedSize = 0;
-  };
-
   std::vector<Frame> cutBatch() {
     const std::scoped_lock lock(cutterMutex_);
     std::vector<Frame> batch;
-    for (const uint64_t end = std::min(cut_ + kBatchSize, content_.size()); cut_ < end;) {
-      batch.push_back({{cut_, cutter_.cutAfter(cut_)}});
+    for (const uint64_t end = std::min(cut_ + kBatchSize, end_); cut_ < end;) {
+      batch.push_back({{cut_, std::min(cutter_.cutAfter(cut_), end_)}});
       cut_ = batch.back().content.end;
     }
     return batch;
@@ -140,17 +126,19 @@ class Compression {
     const uint64_t place = table_.storedSize();
     for (const Frame& frame : batch) table_.add(frame.storedSize, frame.content.size());
     turn_.notify_all();
-    progress_.mark(table_.contentSize());
+    progress_.mark(std::min(table_.contentSize(), progress_.total()));
     return place;
   }
 
-  const Source& content_;
+  const Snapshot& snapshot_;
   const File& output_;
+  const CompressOptions& options_;
   Progress& progress_;
 
   std::mutex cutterMutex_;
   FrameCutter cutter_;
   uint64_t cut_ = 0;
+  uint64_t end_ = 0;
 
   std::mutex tableMutex_;
   std::condition_variable turn_;
@@ -165,9 +153,12 @@ void compress(std::shared_ptr<const Source> content, const File& output,
   progress.setTotal(content->size());
   const Snapshot snapshot(std::move(content), {.path = options.path});
   Compression compression(snapshot, output, options, progress);
-  inParallel<Compressor>(
-      snapshot, options.threads, [&](Compressor& own) { return compression.step(own); },
-      options.level);
+  compression.add(snapshot.source(), snapshot.data().end);
+  const std::unique_ptr<FrameDraft> frame =
+      thinnedFrame(snapshot, compression.storedSize(), options.level);
+  const Source& rest = frame ? *frame : snapshot.source();
+  compression.add(rest, rest.size());
+  progress.mark(progress.total());
   compression.finish();
 }
 
@@ -188,7 +179,7 @@ void decompress(std::shared_ptr<const Source> content, const File& output, uint6
     output.write(at, own.bytes.view());
     return true;
   };
-  inParallel<Copier>(snapshot, threads, step, uint64_t{0});
+  inParallel<Copier>(snapshot, snapshot.source(), threads, step, uint64_t{0});
 }
 
 }  // namespace cborseek

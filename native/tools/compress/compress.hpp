@@ -8,14 +8,15 @@ namespace cborseek {
 
 struct CompressOptions {
   int level = 3;
-  // The most content in a frame.
+  // The most content in a frame. With 0 it goes by how well the data compresses.
   uint64_t frameSize = 0;
   uint64_t threads = 1;
   // Of the input, for its checkpoint.
   std::string path{};
 };
 
-// Writes the bytes of a log or a document to an empty file, in zstd's seekable format. The output
+// Writes the bytes of a log or a document to an empty file, in zstd's seekable format, with
+// fewer pieces in a log's stripes. The output
 // does not depend on the number of threads, each of which holds a few MiB.
 void compress(std::shared_ptr<const Source> content, const File& output,
               const CompressOptions& options, Progress& progress);

@@ -2,15 +2,16 @@
 
 namespace cborseek {
 
-FrameCutter::FrameCutter(const Snapshot& snapshot, uint64_t frameSize)
+FrameCutter::FrameCutter(const Snapshot& snapshot, uint64_t frameSize, uint64_t indexFrameSize)
     : source_(snapshot.source(), StableSource::kScan),
       data_(source_, snapshot.data().end),
       frameSize_(frameSize),
+      indexFrameSize_(indexFrameSize),
       stride_(snapshot.items().stride()) {}
 
 uint64_t FrameCutter::cutAfter(uint64_t begin) {
   const uint64_t limit = begin + frameSize_;
-  if (begin >= data_.end()) return std::min(limit, source_.size());
+  if (begin >= data_.end()) return begin + indexFrameSize_;
   if (limit >= data_.end()) return data_.end();
   if (!malformed_) passItems(limit);
   if (lastAnchor_ > begin + frameSize_ / 2) return lastAnchor_;

@@ -11,9 +11,10 @@ namespace cborseek {
 // index gets frames of its own, so that it outlives damage to the last records.
 class FrameCutter {
  public:
-  FrameCutter(const Snapshot& snapshot, uint64_t frameSize);
+  FrameCutter(const Snapshot& snapshot, uint64_t frameSize, uint64_t indexFrameSize);
 
-  // The end of the frame that starts at `begin`, which is where the one before ended.
+  // The end of the frame that starts at `begin`, which is where the one before ended. It may lie
+  // past the end of the index.
   uint64_t cutAfter(uint64_t begin);
 
  private:
@@ -22,6 +23,7 @@ class FrameCutter {
   StableSource source_;
   Reader data_;
   uint64_t frameSize_;
+  uint64_t indexFrameSize_;
   uint64_t stride_;
   Skipper item_{0};
   bool malformed_ = false;

@@ -1,7 +1,7 @@
 #include "tools/edit/journal.hpp"
 
+#include "read/legacy/summaries.hpp"
 #include "storage/zstd/frames.hpp"
-#include "write/summary_check.hpp"
 
 namespace cborseek {
 namespace {
@@ -12,7 +12,7 @@ std::shared_ptr<const Snapshot> journalSnapshot(std::shared_ptr<const Source> so
   auto file = std::make_shared<const Snapshot>(
       std::move(source),
       OpenOptions{.limits = options.limits, .checked = options.checked, .path = options.path});
-  requireFreshBlocks(*file);
+  legacy::requireSoundBlocks(*file);
   return file;
 }
 

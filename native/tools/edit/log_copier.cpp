@@ -42,7 +42,7 @@ void LogCopier::add(ByteView record) {
 
 uint64_t LogCopier::finish() {
   flush();
-  sink_(builder_->frame().view());
+  builder_->frame()->stream(sink_);
   return builder_->count();
 }
 

@@ -5,8 +5,9 @@
 #include "index/anchor_pages.hpp"
 #include "index/outline.hpp"
 #include "read/follow.hpp"
+#include "read/legacy/summaries.hpp"
 #include "read/revisions.hpp"
-#include "read/summaries.hpp"
+#include "read/stripes.hpp"
 #include "storage/zstd/frames.hpp"
 #include "tools/edit/dependents.hpp"
 #include "tools/edit/numbers.hpp"
@@ -20,17 +21,36 @@ namespace {
 }
 
 void requirePokeableFrame(const Snapshot& file) {
-  if (hasSummaries(file)) refusePoke("a poke would leave the file's summaries wrong");
-  if (hasBlocks(file))
-    refusePoke("the file has checksums of whole blocks, which sealing it again replaces");
+  if (legacy::hasBlocks(file) || legacy::coverageOf(file).namesPaths())
+    refusePoke(
+        "the file has checksums or summaries of an older format, which sealing it again replaces");
   if (file.refusal()) refusePoke(std::string("the index is damaged: ") + file.refusal()->what());
   for (const auto& [name, entry] : file.extensions()) {
     const bool isSums = name == kSumsExtension.name && file.pageSums() != nullptr;
-    if (name != kDictionaryExtension.name && name != kShapedMapsExtension.name &&
+    const bool isOfStripes = name == kStripesExtension.name || name == kStripeStateExtension.name ||
+                             name.starts_with(kPiecesPrefix);
+    if (!isOfStripes && name != kDictionaryExtension.name && name != kShapedMapsExtension.name &&
         name != kOutlineExtension.name && name != kAnchorPagesExtension.name &&
         name != kRevisionsExtension.name && !isSums)
       refusePoke("the index has an unknown extension, which may depend on the value");
   }
+}
+
+// Voids the stripe that has a byte, and wipes its pieces, which may hold the old value.
+std::vector<Poke> voidStripeAt(const Stripes& stripes, uint64_t offset) {
+  std::vector<Poke> writes;
+  const std::span<const StripeHead> heads = stripes.heads();
+  const auto head =
+      std::ranges::find_if(heads, [&](const StripeHead& one) { return offset < one.bytes().end; });
+  if (head == heads.end()) return writes;
+  const auto stripe = static_cast<size_t>(head - heads.begin());
+  const auto fill = [&](Span bytes, uint8_t byte) {
+    std::memset(writes.emplace_back(Poke{bytes.begin, {}}).bytes.extend(bytes.size()), byte,
+                bytes.size());
+  };
+  if (const std::optional<uint64_t> flag = stripes.voidOffset(stripe)) fill({*flag, *flag + 1}, 1);
+  for (const StripePiece& piece : head->pieces) fill(stripes.placeOf(stripe, piece).bytes, 0);
+  return writes;
 }
 
 class Poker {
@@ -201,9 +221,14 @@ std::vector<Poke> planPoke(std::shared_ptr<const Source> source, OpenOptions opt
   requirePokeableFrame(*file);
   Poke poke = Poker(file, value).plan(steps);
   if (file->checkpoint() != nullptr) return {};
-  if (file->pageSums() != nullptr) return withSums(*file, poke);
-  poke.syncs = true;
-  return {poke};
+  const Stripes stripes(*file);
+  if (stripes.state().outside != 0) return {};
+  // They reach the disk with the note of the poke, which is synced before the value is written.
+  std::vector<Poke> writes = voidStripeAt(stripes, poke.offset);
+  if (file->pageSums() != nullptr)
+    std::ranges::move(withSums(*file, poke), std::back_inserter(writes));
+  else writes.push_back({poke.offset, poke.bytes, true});
+  return writes;
 }
 
 }  // namespace cborseek

@@ -15,7 +15,8 @@ struct Poke {
 // Works out how to overwrite the value at `steps` (a CBOR sequence of keys, which for a log starts
 // with a position) with `value`, an item that stands alone. Throws `ERR_NOT_POKEABLE` unless all
 // else in the file stays right. It reads the index where it lies, so nobody may be writing.
-// The result is empty for a log that has a checkpoint, which must be sealed first.
+// The result is empty for a log that has a checkpoint, or stripes in its side file, and must be
+// sealed first.
 std::vector<Poke> planPoke(std::shared_ptr<const Source> source, OpenOptions options,
                            ByteView steps, ByteView value);
 

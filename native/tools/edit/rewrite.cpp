@@ -1,9 +1,9 @@
 #include "tools/edit/rewrite.hpp"
 
 #include "index/node_planner.hpp"
+#include "read/legacy/summaries.hpp"
 #include "tools/edit/flatten.hpp"
 #include "tools/edit/log_copier.hpp"
-#include "write/summary_check.hpp"
 
 namespace cborseek {
 namespace {
@@ -33,7 +33,7 @@ std::unique_ptr<Draft> patchedDraft(std::shared_ptr<const Source> source,
                                     const EditOptions& options, ByteView patch) {
   if (const std::optional<Error> cut = source->cut()) throw Error(*cut);
   auto file = std::make_shared<const Snapshot>(std::move(source), options);
-  requireFreshBlocks(*file);
+  legacy::requireSoundBlocks(*file);
   if (options.kind == FileKind::Sequence) refuseJoins(*file);
   auto draft = std::make_unique<Draft>(file, options.kind, options.preferredSort);
   if (!draft->isLog()) {
@@ -59,7 +59,8 @@ Rewrite::Rewrite(const Draft& draft, uint64_t end, Recipe recipe, Progress* prog
 }
 
 std::optional<uint64_t> Rewrite::size() const {
-  return repacks() ? std::nullopt : std::optional(data_.size() + frame_.size());
+  return repacks() ? std::nullopt
+                   : std::optional(data_.size() + (frame_ ? frame_->span().size() : 0));
 }
 
 void Rewrite::write(const Sink& sink) {
@@ -68,7 +69,7 @@ void Rewrite::write(const Sink& sink) {
   } else {
     writing_ = true;
     Reader(data_).stream({0, data_.size()}, std::cref(sink));
-    sink(frame_.view());
+    if (frame_) frame_->stream(sink);
   }
 }
 
@@ -88,7 +89,7 @@ bool Rewrite::canShiftIndex() const {
   return onlySums || file.frame()->elements.size() == Frame::Pointers;
 }
 
-Buffer Rewrite::shiftIndex() const {
+std::unique_ptr<FrameDraft> Rewrite::shiftIndex() const {
   const NodeTable& stored = draft_.file().nodes();
   NodeList nodes;
   Reader in(data_);
@@ -106,13 +107,14 @@ Buffer Rewrite::shiftIndex() const {
 
   nodes.sort();
   FrameContent content{stored.stride(), data_.size(), {}, nodes, {}, {}};
-  if (!recipe_.checksums) return nodes.entries().empty() ? Buffer() : writeFrame(content);
+  if (!recipe_.checksums)
+    return nodes.entries().empty() ? nullptr : std::make_unique<FrameDraft>(content);
   PageSummer summer(draft_.file().data().begin);
   summer.add(in, data_.size());
-  return writeSummedFrame(std::move(content), summer);
+  return draftSummedFrame(std::move(content), summer);
 }
 
-Buffer Rewrite::rebuildIndex() const {
+std::unique_ptr<FrameDraft> Rewrite::rebuildIndex() const {
   const std::unique_ptr<IndexBuilder> builder = startBuilder(recipe_, draft_.file().data().begin);
   Reader in(data_);
   const ItemScanner scanner = builder->addAll(in, {});

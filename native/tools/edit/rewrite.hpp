@@ -23,8 +23,8 @@ class Rewrite {
  private:
   bool repacks() const { return draft_.isLog() && splices_.dropsRecords; }
   bool canShiftIndex() const;
-  Buffer shiftIndex() const;
-  Buffer rebuildIndex() const;
+  std::unique_ptr<FrameDraft> shiftIndex() const;
+  std::unique_ptr<FrameDraft> rebuildIndex() const;
   void repack(const Sink& sink) const;
   void report(uint64_t offset);
 
@@ -33,7 +33,8 @@ class Rewrite {
   Progress* progress_;
   Splices splices_;
   SplicedSource data_;
-  Buffer frame_;
+  // It may be null.
+  std::unique_ptr<FrameDraft> frame_;
   bool writing_ = false;
 };
 

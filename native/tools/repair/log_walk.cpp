@@ -75,7 +75,7 @@ LogWalk::LogWalk(const Subject& log, Findings& findings, bool salvage, Progress&
 
 void LogWalk::run() {
   const Span data = log_.snapshot().data();
-  const std::vector<Block>& blocks = log_.blocks();
+  const std::vector<CheckedBlock>& blocks = log_.blocks();
   if (listed_.count != 0 && listed_.anchors[0] != data.begin)
     blameIndex("the first anchor is not at the first item", data.begin);
 
@@ -85,7 +85,7 @@ void LogWalk::run() {
   } else if (!blocks.empty()) {
     if (log_.snapshot().itemsIndexed() && blocks.back().items.end != listed_.count)
       blameIndex("the index and its checksums differ in the count of items", data.end);
-    for (const Block& block : blocks) walkBlock(block);
+    for (const CheckedBlock& block : blocks) walkBlock(block);
   } else if (listed_.count != 0) {
     walkAnchored({0, data.begin}, {listed_.count, data.end});
   } else {
@@ -204,7 +204,7 @@ void LogWalk::walkUnindexed(Mark from, uint64_t end, bool afterFrame) {
   if (start) walkFreely(*start, goal);
 }
 
-void LogWalk::walkBlock(const Block& block) {
+void LogWalk::walkBlock(const CheckedBlock& block) {
   // What is left of a block that has lost a zstd frame has the checksums of its own frames.
   const bool readable = log_.unreadableFrom(block.bytes.begin).begin >= block.bytes.end;
   Reader in(source_);

@@ -65,7 +65,7 @@ class LogWalk {
   void walkPages(Span data);
   Mark lastBoundaryBy(uint64_t offset, Mark from);
   Mark firstAnchorFrom(uint64_t offset, Mark end) const;
-  void walkBlock(const Block& block);
+  void walkBlock(const CheckedBlock& block);
   void walkSuspect(Mark from, Goal to, Error cause);
   void walkAnchored(Mark from, Mark to);
   Mark anchorAfter(Mark from, Mark to);

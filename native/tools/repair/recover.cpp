@@ -10,6 +10,7 @@ constexpr size_t kBatchBytes = size_t{256} << 10;
 
 std::unique_ptr<IndexBuilder> builderLike(const Subject& log, Recipe recipe) {
   if (log.snapshot().indexed()) recipe.index.stride = log.snapshot().nodes().stride();
+  recipe.home.neighbour = log.snapshot().options().path;
   std::unique_ptr<IndexBuilder> builder;
   // A damaged frame may name a field that is no path.
   if (log.hasReadableFrame() || log.snapshot().checkpoint() != nullptr)
@@ -28,7 +29,7 @@ class Copier final : public Findings {
 
   Recovery finish() && {
     flush();
-    write_(builder_->frame().view());
+    builder_->frame()->stream(write_);
     return std::move(report_);
   }
 

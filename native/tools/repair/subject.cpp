@@ -30,7 +30,7 @@ Subject::Subject(const std::shared_ptr<const Source>& stored, const RepairOption
     judgePages(*sums, in);
   }
   if (hasReadableFrame()) {
-    blocks_ = storedBlocks(snapshot_).value_or(std::vector<Block>());
+    blocks_ = legacy::blocksOf(snapshot_).value_or(std::vector<CheckedBlock>());
   } else if (!snapshot_.frame() && snapshot_.checkpoint() == nullptr) {
     Reader start(source(), std::max(options.begin, unreadableFrom(options.begin).begin));
     refuseMistakenFormat(start, options.begin);

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "read/joined_logs.hpp"
+#include "read/legacy/summaries.hpp"
 #include "read/open_source.hpp"
 #include "read/snapshot.hpp"
-#include "read/summaries.hpp"
 
 namespace cborseek::repair {
 
@@ -68,7 +68,7 @@ class Subject {
   // Whether there is a frame, and all of it can be read.
   bool hasReadableFrame() const;
   // The checksummed blocks, if the frame has an intact list of them.
-  const std::vector<Block>& blocks() const { return blocks_; }
+  const std::vector<CheckedBlock>& blocks() const { return blocks_; }
   // In a log with no frame of its own, the sealed logs that were joined to make it.
   const std::vector<JoinedLog>& joinedLogs() const { return joinedLogs_; }
   // Whether the file has checksums of ours, for all of it or for a part.
@@ -90,7 +90,7 @@ class Subject {
   Salvage content_;
   // Always as a log, since an empty document does not open.
   Snapshot snapshot_;
-  std::vector<Block> blocks_;
+  std::vector<CheckedBlock> blocks_;
   std::vector<JoinedLog> joinedLogs_;
   std::vector<Span> badPages_;
   bool hasDamagedSums_ = false;

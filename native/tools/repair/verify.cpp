@@ -1,10 +1,11 @@
 #include "tools/repair/verify.hpp"
 
 #include "index/check.hpp"
-#include "read/summaries.hpp"
+#include "read/legacy/summaries.hpp"
+#include "read/stripes.hpp"
 #include "tools/repair/key_checker.hpp"
 #include "tools/repair/log_walk.hpp"
-#include "write/summary_check.hpp"
+#include "write/stripe/soundness.hpp"
 
 namespace cborseek::repair {
 namespace {
@@ -17,7 +18,9 @@ class Verifier final : public Findings {
   Verdict run() && {
     verdict_.sealed = snapshot_.frame().has_value();
     verdict_.checksums = file_.hasChecksums();
-    const bool summarized = file_.hasReadableFrame() && hasSummaries(snapshot_);
+    const bool summarized =
+        file_.hasReadableFrame() &&
+        (Stripes::areIn(snapshot_) || legacy::coverageOf(snapshot_).namesPaths());
     const bool isLog = file_.options().kind == FileKind::Sequence;
     nodesUnchecked_ = !snapshot_.nodes().empty();
 
@@ -33,7 +36,7 @@ class Verifier final : public Findings {
       Reader data(source, snapshot_.data().end);
       attempt([&] { checkNodes(data, snapshot_.nodes(), snapshot_.data().begin); });
     }
-    if (summarized && dataSound_ && !file_.blocks().empty()) checkSummaries();
+    if (summarized && dataSound_) checkSummaries();
     checkFrame(summarized);
     if (const std::optional<Error>& error = file_.compressionFault()) fault(*error);
     file_.source().check();
@@ -144,7 +147,7 @@ class Verifier final : public Findings {
     if (end != data.end)
       fail(code::kTrailingData, "more bytes follow the document; is this a log?", end);
     if (!file_.badPages().empty()) throw mismatchIn(file_.badPages().front());
-    for (const Block& block : file_.blocks()) {
+    for (const CheckedBlock& block : file_.blocks()) {
       if (!block.matches(in))
         fail(code::kDamaged, "the document does not match its checksum", block.bytes.begin);
     }
@@ -158,15 +161,13 @@ class Verifier final : public Findings {
 
   void checkSummaries() {
     progress_.startPass(1);
-    BlockReport report;
-    attempt([&] { report = checkBlocks(snapshot_, &progress_); });
-    if (!report.mismatched.empty())
-      fault({code::kBadIndex, "the summaries belong to other data", snapshot_.data().end});
-    for (const std::string& path : report.staleFields) {
-      fault({code::kBadIndex,
-             "the summary of `" + path + "` is damaged, or differs from the records",
-             snapshot_.data().end});
-    }
+    attempt([&] {
+      for (const Error& error : faultsInStripes(snapshot_, &progress_)) fault(error);
+    });
+    if (file_.blocks().empty()) return;
+    attempt([&] { legacy::requireSoundBlocks(snapshot_); });
+    for (const std::string& path : legacy::damagedPaths(snapshot_))
+      fault({code::kBadIndex, "the summary of `" + path + "` is damaged", snapshot_.data().end});
   }
 
   void checkFrame(bool summarized) {
@@ -179,9 +180,9 @@ class Verifier final : public Findings {
     if (!file_.hasReadableFrame()) return fault(unreadable(file_.unreadableFrom(start)));
     if (const std::optional<Error>& refusal = snapshot_.refusal())
       fault({code::kBadIndex, std::string("the index cannot be used: ") + refusal->what(), start});
-    const bool needsBlocks =
-        hasBlocks(snapshot_) ||
-        (summarized && !snapshot_.extensions().contains(kChecksumsExtension.name));
+    const bool needsBlocks = legacy::hasBlocks(snapshot_) ||
+                             (summarized && !Stripes::areIn(snapshot_) &&
+                              !snapshot_.extensions().contains(kChecksumsExtension.name));
     if (file_.hasDamagedSums() ||
         (needsBlocks && file_.blocks().empty() && snapshot_.data().size() != 0))
       fault({code::kBadIndex, "the checksums are damaged, or belong to other data", start});

@@ -1,0 +1,136 @@
+#include "index/stripe/column.hpp"
+
+#include "cbor/wire/skipper.hpp"
+#include "index/stripe/packing.hpp"
+
+namespace cborseek {
+namespace {
+
+using Meaning = NumberForm::Meaning;
+
+// Calls `use` with the meaning as a constant.
+template <class Use>
+CBORSEEK_INLINE auto withMeaning(Meaning meaning, Use use) {
+  using enum Meaning;
+  if (meaning == Integer) return use(std::integral_constant<Meaning, Integer>());
+  if (meaning == Decimal) return use(std::integral_constant<Meaning, Decimal>());
+  if (meaning == Float) return use(std::integral_constant<Meaning, Float>());
+  return use(std::integral_constant<Meaning, Time>());
+}
+
+CBORSEEK_INLINE uint64_t bitsAt(const uint8_t* bits, size_t at, uint64_t mask) {
+  return load<uint64_t>(bits + at / 8) >> (at % 8) & mask;
+}
+
+}  // namespace
+
+Cell NumberForm::cellOf(int64_t number) const {
+  return withMeaning(meaning, [&](auto constant) { return cellOf<constant()>(number); });
+}
+
+std::unique_ptr<const StoredColumn> StoredColumn::unpack(Buffer packed,
+                                                         std::span<const Block> blocks) {
+  constexpr size_t kSlack = 2 * Cell::kSlack;
+  auto column = std::make_unique<StoredColumn>();
+  const size_t size = packed.size();
+  std::memset(packed.extend(kSlack), 0, kSlack);
+  column->packed_ = std::move(packed);
+  try {
+    Unpacker in(column->packed_.view().first(size));
+    column->form_ = {in.choice(Meaning::SpelledTime),
+                     static_cast<unsigned>(in.count(NumberForm::kMostScale)), in.count(1) == 1};
+    column->unpackDictionary(in.bytes());
+    ByteView bits = in.bytes();
+    const size_t entries = column->entries_.size();
+    column->blocks_.reserve(blocks.size());
+    for (const Block& block : blocks) {
+      const uint64_t records = block.items.size();
+      PackedBlock next{in.count(records), static_cast<unsigned>(in.count(PackedBlock::kWidest)),
+                       static_cast<ValueCode>(in.count(entries))};
+      next.codes = static_cast<ValueCode>(in.count(entries - next.firstCode));
+      next.base = static_cast<int64_t>(in.count());
+      Unpacker::require(next.bytes(records) <= bits.size());
+      column->blocks_.push_back({next, bits.data(), records});
+      bits = bits.subspan(next.bytes(records));
+    }
+    Unpacker::require(in.done() && bits.empty());
+    return column;
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
+std::unique_ptr<const StoredColumn> StoredColumn::ofMissing(std::span<const Block> blocks) {
+  auto column = std::make_unique<StoredColumn>();
+  for (const Block& block : blocks) column->blocks_.push_back({{}, nullptr, block.items.size()});
+  return column;
+}
+
+void StoredColumn::unpackDictionary(ByteView dictionary) {
+  dictionary_ = {dictionary.data(), dictionary.size() + 2 * Cell::kSlack};
+  const MemorySource source(dictionary);
+  Reader in(source);
+  for (uint64_t at = 0; at < dictionary.size();) {
+    // A cell reads only what is well-formed.
+    const uint64_t entry = at;
+    at = isShortText(dictionary[at]) ? at + 1 + (dictionary[at] - kEmptyText) : skip(in, at);
+    Unpacker::require(at <= dictionary.size() && entries_.size() < kNoCode);
+    entries_.push_back(Cell::of(dictionary_, entry));
+  }
+}
+
+void StoredColumn::fill(size_t block, size_t first, const Selection& rows, Cell* cells,
+                        ValueCode* codes) const {
+  withMeaning(form_.meaning, [&](auto constant) {
+    fillAs<constant()>(blocks_[block], first, rows, cells, codes);
+  });
+}
+
+template <Meaning kMeaning>
+void StoredColumn::fillAs(const Located& block, size_t first, const Selection& rows, Cell* cells,
+                          ValueCode* codes) const {
+  // Copies, since the stores below could change anything that is read through a pointer.
+  const NumberForm form = form_;
+  const Cell* entries = entries_.data() + block.firstCode;
+  const auto [listed, width, firstCode, coded, base] = PackedBlock(block);
+  const uint8_t* bits = block.bits;
+  const uint64_t mask = (uint64_t{1} << width) - 1;
+  const uint64_t origin = static_cast<uint64_t>(base) - coded;
+  const auto put = [=, firstCode = firstCode, coded = coded](size_t row, uint64_t packed) {
+    const bool isCode = packed < coded;
+    cells[row] =
+        isCode ? entries[packed] : form.cellOf<kMeaning>(static_cast<int64_t>(origin + packed));
+    codes[row] = isCode ? static_cast<ValueCode>(firstCode + packed) : kNoCode;
+  };
+  if (!block.isSparse(block.records)) {
+    for (const Row row : rows) put(row, bitsAt(bits, (first + row) * width, mask));
+    return;
+  }
+
+  for (const Row row : rows) {
+    cells[row] = Cell();
+    codes[row] = kMissing;
+  }
+  const uint64_t records = block.records;
+  const uint64_t values = block.rowBits(records);
+  size_t index = 0;
+  const auto putNext = [&](size_t record) {
+    if (record - first < kBatchRows)
+      put(record - first, bitsAt(bits, values + index * width, mask));
+    ++index;
+  };
+  if (!block.hasBitmap(records)) {
+    constexpr unsigned kRowWidth = PackedBlock::kRowWidth;
+    while (index < listed) putNext(bitsAt(bits, index * kRowWidth, (1U << kRowWidth) - 1));
+    return;
+  }
+  for (size_t word = 0; word < std::min<size_t>(records, first + kBatchRows); word += 32) {
+    uint64_t present =
+        bitsAt(bits, word, (uint64_t{1} << std::min<uint64_t>(records - word, 32)) - 1);
+    if (word + 32 <= first) index += static_cast<size_t>(std::popcount(std::exchange(present, 0)));
+    for (; present != 0 && index < listed; present &= present - 1)
+      putNext(word + static_cast<size_t>(std::countr_zero(present)));
+  }
+}
+
+}  // namespace cborseek

@@ -1,0 +1,129 @@
+// The values of one field in the records of a stripe. docs/internals/stripes.md gives the bytes.
+#pragma once
+
+#include "cbor/batch/cell.hpp"
+#include "cbor/batch/coding.hpp"
+#include "cbor/batch/selection.hpp"
+#include "index/stripe/blocks.hpp"
+
+namespace cborseek {
+
+// What the whole numbers of a column stand for. Their order is that of the values.
+struct NumberForm {
+  enum class Meaning : uint8_t {
+    Integer,
+    // A number over ten to the `scale`.
+    Decimal,
+    // The bits of a float, with all but the sign inverted if it is negative.
+    Float,
+    // Nanoseconds since 1970, over ten to the `scale`.
+    Time,
+    // The same, of a time that is stored as text. The text itself is not kept.
+    SpelledTime,
+  };
+  static constexpr unsigned kMostScale = 9;
+  static constexpr std::array<int64_t, kMostScale + 1> kPowers{
+      1, 10, 100, 1'000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000, 1'000'000'000};
+
+  static CBORSEEK_INLINE int64_t flipped(uint64_t bits) {
+    return static_cast<int64_t>(bits >> 63 == 0 ? bits : bits ^ INT64_MAX);
+  }
+
+  template <Meaning kMeaning>
+  CBORSEEK_INLINE Cell cellOf(int64_t number) const {
+    const auto bits = static_cast<uint64_t>(number);
+    if constexpr (kMeaning == Meaning::Integer) {
+      return {Cell::Type::Integer, 0, bits};
+    } else if constexpr (kMeaning >= Meaning::Time) {
+      const auto nanos = static_cast<int64_t>(bits * static_cast<uint64_t>(kPowers[scale]));
+      const int64_t rest = nanos % Instant::kNanosPerSecond;
+      return Cell::ofTime(
+          {nanos / Instant::kNanosPerSecond - (rest < 0 ? 1 : 0),
+           static_cast<uint32_t>(rest < 0 ? rest + Instant::kNanosPerSecond : rest)});
+    } else {
+      const double real = kMeaning == Meaning::Float
+                              ? std::bit_cast<double>(flipped(bits))
+                              : static_cast<double>(number) / static_cast<double>(kPowers[scale]);
+      if (wholeAreIntegers && isSafeInteger(real))
+        return {Cell::Type::Integer, 0, static_cast<uint64_t>(static_cast<int64_t>(real))};
+      return {Cell::Type::Float, kMaxHeadSize, std::bit_cast<uint64_t>(real)};
+    }
+  }
+  Cell cellOf(int64_t number) const;
+
+  static CBORSEEK_INLINE bool isSafeInteger(double real) {
+    return real > -0x1p53 && real < 0x1p53 &&
+           static_cast<double>(static_cast<int64_t>(real)) == real;
+  }
+
+  Meaning meaning = Meaning::Integer;
+  unsigned scale = 0;
+  // Whether a decimal or a float that is whole stands for an integer, as JavaScript writes one.
+  bool wholeAreIntegers = false;
+};
+
+// How one block's values are packed. Each is a number of `width` bits. One below `codes` counts
+// from `firstCode`, and any other from `base`, once `codes` has been taken from it.
+struct PackedBlock {
+  // An unaligned load of 8 bytes has any value.
+  static constexpr unsigned kWidest = 57;
+  static constexpr unsigned kRowWidth = 9;
+
+  // Whether the values are only those of some rows. Those rows come first: as their numbers, or as
+  // a bit for each record if that is shorter.
+  bool isSparse(uint64_t records) const { return listed != records; }
+  bool hasBitmap(uint64_t records) const {
+    return isSparse(records) && records < listed * kRowWidth;
+  }
+  uint64_t rowBits(uint64_t records) const {
+    return isSparse(records) ? std::min(records, listed * kRowWidth) : 0;
+  }
+  uint64_t bytes(uint64_t records) const { return divideUp(rowBits(records) + listed * width, 8); }
+
+  uint64_t listed = 0;
+  unsigned width = 0;
+  ValueCode firstCode = 0;
+  ValueCode codes = 0;
+  int64_t base = 0;
+};
+
+// Immutable once it is unpacked.
+class StoredColumn {
+ public:
+  // The first two codes. Each other one is a value of the dictionary.
+  static constexpr ValueCode kMissing = 0;
+  static constexpr ValueCode kOther = 1;
+  static constexpr ValueCode kFirstEntry = 2;
+
+  // Null if the bytes are no column of these blocks.
+  static std::unique_ptr<const StoredColumn> unpack(Buffer packed, std::span<const Block> blocks);
+  // That of a field which no record has.
+  static std::unique_ptr<const StoredColumn> ofMissing(std::span<const Block> blocks);
+
+  const NumberForm& form() const { return form_; }
+  Coding coding() const { return {id_, entries_.size(), dictionary_}; }
+
+  // Fills the cells and the codes of some rows, which count from record `first` of a block.
+  void fill(size_t block, size_t first, const Selection& rows, Cell* cells, ValueCode* codes) const;
+
+ private:
+  struct Located : PackedBlock {
+    const uint8_t* bits;
+    uint64_t records;
+  };
+
+  void unpackDictionary(ByteView dictionary);
+  template <NumberForm::Meaning kMeaning>
+  void fillAs(const Located& block, size_t first, const Selection& rows, Cell* cells,
+              ValueCode* codes) const;
+
+  Buffer packed_;
+  uint64_t id_ = Coding::newId();
+  NumberForm form_;
+  ByteView dictionary_;
+  // By code.
+  std::vector<Cell> entries_{Cell(), Cell{Cell::Type::Other}};
+  std::vector<Located> blocks_;
+};
+
+}  // namespace cborseek
