@@ -17,12 +17,15 @@ void Vectors::fill() {
 
   std::array<Located, kBatchRows> located;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   size_t known = 0;
+  // These come last, since a search may replace a study that `located` points into.
+  std::array<Row, kBatchRows> sought;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  size_t unknown = 0;
   for (const Row row : rows()) {
     const Batch::Record record = batch_[row];
     const FieldReader::Study* study =
         record.fit != nullptr ? reader_.studyOf(record.offset, batch_.layouts(), *record.fit)
                               : nullptr;
-    if (study == nullptr || !study->isSettled) fillBySearch(row, {0, count});
+    if (study == nullptr || !study->isSettled) sought[unknown++] = row;
     else
       located[known++] = {study->answers.data(), record.fit->starts,
                           record.offset - batch_.window().begin, row};
@@ -42,6 +45,7 @@ void Vectors::fill() {
                        : Cell();
     }
   }
+  for (const Row row : std::span(sought).first(unknown)) fillBySearch(row, {0, count});
 }
 
 // Calls `use(meaningOf)` with the function that turns a stored cell and a hint into the role's.
