@@ -154,8 +154,8 @@ describe("a rotated log's name", () => {
 });
 
 test.each([
-  [{}, ['checksums', 'dictionary', 'summary:n', 'sums']],
-  [{ summarize: [] }, ['dictionary', 'sums']],
+  [{}, ['dictionary', 'stripePieces:0', 'stripeState', 'stripes', 'sums']],
+  [{ summarize: [] }, ['dictionary', 'stripeState', 'stripes', 'sums']],
   [{ dictionary: false, checksums: false }, []],
 ])('a rotated log that is continued with %j has %j in new segments', (options, extensions) => {
   const rotate = { items: 10 };

@@ -95,6 +95,7 @@ export interface Report {
   bySkipping: number;
   bySearch: number;
   bySummaries: number;
+  byColumns: number;
   hasMatch: boolean;
   hasRepeats: boolean;
   /** If it was watched: a member for each path of the filter, and for each that was read of the matches. */

@@ -18,8 +18,11 @@ import { CURSOR_TYPES } from './cursor-type';
 
 const SAMPLED_RECORDS = 1000;
 const MOST_FIELDS = 500;
-/** One path more than are listed shows that there are more. */
-const SCOPE: ProfileScope = { paths: MOST_FIELDS + 1, depth: 12, elements: 20, exampleBytes: 1024 };
+/**
+ * One path more than are listed shows that there are more. A stored profile serves no scope with fewer
+ * elements than its own.
+ */
+const SCOPE: ProfileScope = { paths: MOST_FIELDS + 1, depth: 12, elements: 64, exampleBytes: 1024 };
 
 /** For `fields`. */
 export interface FieldsOptions {

@@ -17,6 +17,8 @@ struct OutlineFooter {
 };
 
 constexpr uint64_t kLongExtension = uint64_t{16} << 10;
+// What a remote reader fetches first, from the end of the file.
+constexpr uint64_t kFirstRead = uint64_t{64} << 10;
 // Of each extension's content, which takes in the header of `sums`.
 constexpr uint64_t kCopiedContent = 16;
 // Above all that a copy holds beside an extension's name.
@@ -30,15 +32,17 @@ constexpr uint64_t kWantedStart = 4096;
 
 void reserveOutline(std::vector<Extension>& extensions) {
   size_t longOnes = 0;
+  uint64_t total = 0;
   size_t room = sizeof(OutlineFooter);
   for (const Extension& extension : extensions) {
     // A directory of anchors stands for a long index.
     const bool isLong =
         extension.size() > kLongExtension || extension.name == kAnchorPagesExtension.name;
     longOnes += isLong ? 1 : 0;
+    total += extension.size();
     room += kRoomPerCopy + extension.name.size();
   }
-  if (longOnes >= 2 && room <= kLargestOutline)
+  if ((longOnes >= 2 || total > kFirstRead) && room <= kLargestOutline)
     extensions.push_back(kOutlineExtension.reserving(room));
 }
 

@@ -35,9 +35,16 @@ FieldSummary::Derivation derivationOf(Role role, const FieldSource& source,
 
 // A writer that was asked for `$time` or `$level` itself has read it by the standard rules.
 bool takesOwnSummary(const FieldSet& fields, size_t number) {
-  const TimeRules& times = fields.rules().times;
   return fields.isDerived(number) && fields.namedPath(number).empty() &&
-         (fields.roleOf(number) != Role::Time || (!times.unit() && !times.hasZone()));
+         (fields.roleOf(number) != Role::Time || !fields.rules().times.unit());
+}
+
+// What is left of that under a zone, which may give a record a time that it lacked. An early time
+// is a small number, to which the query may then prefer another field.
+FieldSummary::Derivation ownTimesInAnyZone() {
+  return {[](const Scalar& value) {
+    return TimeRules::isEarly(value.instant) ? std::nullopt : std::optional(value);
+  }};
 }
 
 }  // namespace
@@ -129,6 +136,9 @@ std::unique_ptr<FieldSummary> Summaries::loadField(const FieldSet& fields, size_
       summary->addMissing(blocks);
     } else if (!packed) {
       summary->addUnknown(blocks.size());
+    } else if (isOwn && role == Role::Time && fields.rules().times.hasZone()) {
+      const auto derivation = ownTimesInAnyZone();
+      summary->add(std::move(*packed), blocks, {&derivation});
     } else if (role && source) {
       const auto derivation = derivationOf(*role, *source, fields.rules().times);
       summary->add(std::move(*packed), blocks, {&derivation});

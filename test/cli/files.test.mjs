@@ -30,8 +30,10 @@ describe('seal and info', () => {
       ended(0, /sealed 1,000 records/),
     );
     expect(records(['info', file, '--json'])).toMatchObject([
-      { file, items: 1000, index: 'used', summaries: [{ path: 'level' }, { path: 'ts' }] },
+      { file, items: 1000, index: 'used', stripes: { count: 1, records: 1000 } },
     ]);
+    const [{ summaries }] = records(['info', file, '--json']);
+    expect(summaries.map(({ path }) => path)).toEqual(expect.arrayContaining(['level', 'ts']));
     const text = output(['info', file]);
     expect(text).toMatch(`${events[0].ts} to ${events.at(-1).ts}`);
     expect(text).toMatch(`"error" (${events.filter(({ level }) => level === 'error').length})`);

@@ -10,7 +10,7 @@ import { coded, range, root, runScript, scratch } from '../support/index.mjs';
 import { records } from '../support/logs.mjs';
 
 const file = scratch();
-const large = writeLog(file(), records(0, 1_000_000));
+const large = writeLog(file(), records(0, 1_000_000), { summarize: [] });
 const where = { n: { $gte: 0 } };
 const MANY = 100;
 

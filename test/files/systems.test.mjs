@@ -55,7 +55,7 @@ onLinux('on an unusual system', () => {
       'log.at(19_000)',
       'log.at(3)',
       `log.at(${bad})`,
-      'openSequence(file).query({ where: { n: { $gte: 0 } } }).count()',
+      "openSequence(file).query({ where: { $search: 'record' } }).count()",
     ]);
     expect(results).toEqual(['EIO', record(19_000), record(3), 'EIO', 'EIO']);
   });

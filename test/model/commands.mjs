@@ -4,7 +4,7 @@ import { copyFileSync, existsSync, mkdtempSync, readdirSync, renameSync, rmSync 
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { compress, createWriter, openDataset, prune, seal, splitRows } from 'cborseek';
-import { erase, update } from 'cborseek/edit';
+import { erase, poke, update } from 'cborseek/edit';
 import fc from 'fast-check';
 import { underFault } from './disk.mjs';
 import { valuesOf } from './readers.mjs';
@@ -199,6 +199,21 @@ const COMMANDS = {
       return revise(world, log, given, job, (value) =>
         value.kind === kind ? { ...value, version } : value,
       );
+    },
+  },
+
+  /** A stripe that still had the old value would rule the record out. */
+  poke: {
+    given: { nth: upTo(20), version: upTo(23, 1), fault },
+    applies: (log) => !log.isRotated && existsSync(log.path) && log.records.length > 0,
+    async run(world, log, given) {
+      const position = given.nth % log.records.length;
+      const { id, value } = log.records[position];
+      if (!(value.version < 24)) return;
+      const { version } = given;
+      const job = async () => poke(log.path, [position, 'version'], version, { kind: 'sequence' });
+      world.note(log, 'updated');
+      await revise(world, log, given, job, (old) => (old.id === id ? { ...old, version } : old));
     },
   },
 

@@ -17,7 +17,7 @@ import { Bookmark, Follower, valuesOf } from './readers.mjs';
 
 export const PRIVATE = 0o600;
 /** So that frames and checkpoints hold values too. */
-export const INDEXING = { summarize: ['secret'] };
+export const INDEXING = { summarize: ['secret', 'version'] };
 
 export const secretOf = (id) => `secret-${id}-`;
 
@@ -156,6 +156,10 @@ export class World {
     const glob = openDataset(join(this.folder, '*.cbor'));
     try {
       assert.deepEqual(await glob.query({}).toArray(), values);
+      assert.deepEqual(
+        await glob.query({ where: { version: { $gt: 0 } } }).toArray(),
+        values.filter(({ version }) => version > 0),
+      );
     } finally {
       glob.close();
     }

@@ -14,7 +14,7 @@ const records = range(120_000, (n) => ({
   ...(n % 100 === 99 && { error: 'now and then' }),
   padding,
 }));
-const plain = appendTo(newFile(), records);
+const plain = appendTo(newFile(), records, { summarize: [] });
 const summarized = appendTo(newFile(), records, { summarize: ['level'] });
 
 async function doubtsOf(file, spec, use = (query) => query.count()) {
@@ -32,6 +32,8 @@ test('one value of another type among many is found by each way of asking', asyn
   expect(await doubtsOf(plain, { where })).toMatchObject([RARE]);
   expect(await doubtsOf(plain, { where }, (query) => [...query])).toMatchObject([RARE]);
   expect(await doubtsOf(plain, {}, (query) => query.aggregate({ fields }))).toMatchObject([RARE]);
+  for (const use of [undefined, (query) => [...query]])
+    expect(await doubtsOf(summarized, { where }, use)).toMatchObject([{ example: '503' }]);
   const log = openSequence(summarized);
   expect(await log.query({ where }).diagnose()).toMatchObject([RARE]);
   log.close();

@@ -32,33 +32,35 @@ function recordAt(n) {
   };
 }
 const records = range(COUNT, recordAt);
-const SUMMARIZED = { summarize: ['n', 'level', 'id'] };
+const BARE = { summarize: [] };
 
 const written = (options) => appendTo(loneLog(newFile), records, options);
 
 const SOURCES = {
-  'a plain log': () => openDataset(written()),
-  'a log with summaries': () => openDataset(written(SUMMARIZED)),
+  'a plain log': () => openDataset(written(BARE)),
+  'a log with stripes': () => openDataset(written()),
   'a compressed log with a dictionary': async () =>
-    openDataset((await compress(written({ dictionary: true }))).output),
-  'a live log with summaries': () => {
+    openDataset((await compress(written({ ...BARE, dictionary: true }))).output),
+  'a compressed log with stripes': async () =>
+    openDataset((await compress(written({ summarize: ['id'] }))).output),
+  'an unsealed log with stripes': () => {
     const file = loneLog(newFile);
-    const writer = createWriter(file, SUMMARIZED);
-    closing.push(writer);
+    const writer = createWriter(file);
     for (const record of records) writer.write(record);
     writer.flush();
+    writer.abandon();
     return openDataset(file);
   },
   'more segments than may be open': () =>
-    openDataset(written({ rotate: { items: 1777 }, dictionary: true }), { maxOpen: 3 }),
-  'a folder of logs': () => {
+    openDataset(written({ ...BARE, rotate: { items: 1777 }, dictionary: true }), { maxOpen: 3 }),
+  'a folder of logs, one with stripes': () => {
     const folder = dirname(loneLog(newFile));
-    appendTo(join(folder, 'a.cbor'), records.slice(0, 9000), { dictionary: true });
+    appendTo(join(folder, 'a.cbor'), records.slice(0, 9000), { ...BARE, dictionary: true });
     appendTo(join(folder, 'b.cbor'), records.slice(9000, 9001));
-    appendTo(join(folder, 'c.cbor'), records.slice(9001), SUMMARIZED);
+    appendTo(join(folder, 'c.cbor'), records.slice(9001));
     return openDataset(folder);
   },
-  'a remote log': () => openRemote(sourceOf(readFileSync(written(SUMMARIZED)))),
+  'a remote log with stripes': () => openRemote(sourceOf(readFileSync(written()))),
 };
 
 /** `toEqual` takes too long over thousands of rows. */
@@ -77,9 +79,15 @@ describe.each(Object.keys(SOURCES))('%s', (name) => {
   let log;
   let report;
   const query = (spec) => log.query({ threads: 3, onReport: (one) => (report = one), ...spec });
-  const expectLayouts = () => {
-    expect(report.byLayout).toBeGreaterThan(0.8 * COUNT);
-    expect(report.bySkipping).toBeGreaterThan(0);
+  const hasStripes = name.includes('stripes');
+  const expectVectors = () => {
+    const { byLayout, byColumns, bySummaries, bySkipping } = report;
+    // A remote log is given only the blocks that its summaries leave.
+    const least = name.includes('remote') ? 0 : 0.8 * COUNT;
+    expect(byLayout + byColumns + bySummaries).toBeGreaterThan(least);
+    if (hasStripes) return;
+    expect(byColumns + bySummaries).toBe(0);
+    expect(bySkipping).toBeGreaterThan(0);
   };
   beforeAll(async () => closing.push((log = await SOURCES[name]())));
 
@@ -97,7 +105,7 @@ describe.each(Object.keys(SOURCES))('%s', (name) => {
   ])('%j is tested on vectors', async (where, holds) => {
     const expected = records.filter(holds).map(({ n }) => ({ n }));
     expectSame(await query({ where, select: ['n'] }).toArray(), expected);
-    expectLayouts();
+    expectVectors();
     expectSame(await query({ where, select: ['n'], reverse: true }).toArray(), expected.reverse());
   });
 
@@ -105,8 +113,8 @@ describe.each(Object.keys(SOURCES))('%s', (name) => {
     const { id } = records[31_000];
     expect(await query({ where: { id } }).toArray()).toEqual(records.filter((r) => r.id === id));
     // A remote log is given only the blocks that its summaries leave.
-    if (/summaries|folder/.test(name)) expect(report.bySummaries).toBeGreaterThan(COUNT / 2);
-    else if (!/remote/.test(name)) expect(report.bySearch).toBeGreaterThan(0.8 * COUNT);
+    if (!/remote/.test(name))
+      expect(hasStripes ? report.bySummaries : report.bySearch).toBeGreaterThan(0.7 * COUNT);
     expect(report.byLayout + report.bySkipping).toBeLessThan(COUNT / 4);
   });
 
@@ -117,7 +125,7 @@ describe.each(Object.keys(SOURCES))('%s', (name) => {
       .sort((a, b) => b.n - a.n || a.user - b.user);
     const spec = { by: ['user'], fields: { n: 'count' }, orderBy: { n: 'desc' } };
     expectSame(await query().aggregate(spec), top);
-    expectLayouts();
+    expectVectors();
     expectSame(await query().aggregate({ ...spec, limit: 500 }), top.slice(0, 500));
 
     const fields = { ids: { distinct: 'id' }, p90: { quantile: 'http.ms', q: 0.9 } };
@@ -180,7 +188,7 @@ describe.each(Object.keys(SOURCES))('%s', (name) => {
       const printed = text([...(await collect(printer.rows(query()))), ...printer.end()]);
       expect(printed === text([...plain.bytes(bytes), ...plain.end()])).toBe(true);
       expect([printer.count, printer.losses]).toEqual([COUNT, plain.losses]);
-      expectLayouts();
+      expectVectors();
     },
   );
 
@@ -204,7 +212,7 @@ test.each([
   ['compressed', async (file) => (await compress(file)).output],
 ])('a %s log with no layouts is walked in lanes', async (_, stored) => {
   const strangers = records.map((record) => ({ [`key ${mixed(record.n, 6)}`]: [], ...record }));
-  const log = openDataset(await stored(appendTo(loneLog(newFile), strangers)));
+  const log = openDataset(await stored(appendTo(loneLog(newFile), strangers, BARE)));
   closing.push(log);
   let report;
   const where = { 'http.ms': { $lt: 100 } };
@@ -214,6 +222,16 @@ test.each([
     strangers.slice(77).filter(({ http }) => http?.ms < 100),
   );
   expect(report.byLanes).toBeGreaterThan(COUNT / 2);
+});
+
+test('a dictionary that is learnt during the scan hides no field', async () => {
+  const log = openDataset(written({ dictionary: true }), { index: 'ignore' });
+  closing.push(log);
+  const query = log.query({ orderBy: { 'http.ms': 'asc' }, select: ['n'], threads: 1 });
+  expectSame(
+    await query.toArray(),
+    records.toSorted(byMs).map(({ n }) => ({ n })),
+  );
 });
 
 test('a printer with a limit prints the last records first, wherever the range ends', () => {

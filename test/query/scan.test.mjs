@@ -64,7 +64,7 @@ describe('results', () => {
 
   test('explain counts the range, and a plain count reads nothing', () => {
     const query = openSequence(file).query({ start: 100, limit: 1 });
-    expect(query.explain()).toMatchObject({ files: 1, blocksRead: 1, recordsRead: COUNT - 100 });
+    expect(query.explain()).toMatchObject({ files: 1, blocksSkipped: 0, recordsRead: COUNT - 100 });
     expect(query.explain('count')).toMatchObject({ records: COUNT - 100, recordsRead: 0 });
   });
 

@@ -6,6 +6,7 @@ import { poke } from 'cborseek/edit';
 import { openRemote } from 'cborseek/remote';
 import { coded, range, scratch, seeded } from '../support/index.mjs';
 import { appendTo } from '../support/logs.mjs';
+import { pieceOf } from '../support/stripes.mjs';
 import { flipped, readSeekTable, zstd } from '../support/zstd.mjs';
 import { collect, sourceOf } from './support.mjs';
 
@@ -87,15 +88,15 @@ describe.each(['plain', 'compressed'])('%s', (form) => {
 });
 
 test('zstd passes over the directory of the seek table', () => {
-  expect(readSeekTable(files.compressed).frames.at(-1)).toMatchObject({
-    begin: files.plain.length,
-  });
-  expect(zstd(files.compressed, '-d').equals(files.plain)).toBe(true);
+  const content = zstd(files.compressed, '-d');
+  expect(readSeekTable(files.compressed).frames.at(-1)).toMatchObject({ begin: content.length });
+  const log = openSequence(content, { index: 'verify' });
+  expect(log.info()).toMatchObject({ index: 'used', items: COUNT });
 });
 
 test('filters that are stored by rows rule blocks out, and appends carry them over', async () => {
   const file = appendTo(newFile(), records.slice(0, 140_000), OPTIONS);
-  expect(openSequence(readFileSync(file)).info().extensions).toContain('filterRows:id');
+  expect(openSequence(readFileSync(file)).info().stripes.filters).toContain('id');
   appendTo(file, records.slice(140_000));
   expect(readFileSync(file).equals(files.plain)).toBe(true);
   expect(await verify(file)).toMatchObject({ ok: true });
@@ -118,7 +119,7 @@ describe('damage', () => {
 
   test('to rows of filters costs only time, and verify names it', async () => {
     const damaged = Buffer.from(files.plain);
-    damaged.fill(0, within('filterRows:id', 100), within('filterRows:id', 300_000));
+    pieceOf(damaged, 'filter', 'id').bytes.fill(0, 100);
     const log = await open(damaged);
     for (const n of [0, 3000, 149_999]) {
       expect(await byId(log, n)).toEqual(withId(n));

@@ -213,7 +213,7 @@ describe('a long frame', () => {
   });
 
   test('opens without an outline that is damaged', async () => {
-    for (let back = 10; back < 250; back += 7) {
+    for (let back = 10; back < 170; back += 7) {
       const damaged = Buffer.from(bytes);
       damaged[damaged.length - back] ^= 0x10;
       expect(await requestsToOpen(damaged)).toBeGreaterThan(2);

@@ -72,7 +72,7 @@ test('a reader during a commit sees none of it or all, and a follower gets it', 
   await commit;
   follower.refresh();
   expect([...lengths.add(follower.length)]).toEqual([50, 20_000]);
-  expect(follower.summaries()).toMatchObject([{ path: 'n' }]);
+  expect(follower.summaries().find(({ path }) => path === 'n').ranges.number.max).toBe(19_999);
   expect(await verify(file)).toMatchObject({ problems: [], sealed: true });
   follower.close();
 });

@@ -60,15 +60,20 @@ test.each([{}, { dictionary: true, stride: 5 }])(
   },
 );
 
-test('its summaries rule blocks out, and the records after them are read', async () => {
-  const log = openSequence(crashed(values, { summarize: ['n'] }));
-  for (const n of [5, 20_000, 29_999]) {
+test('its full stripes rule blocks out, and the records after them are read', async () => {
+  const file = inOwnFolder(newFile);
+  const writer = createWriter(file);
+  for (const value of records(0, 70_000)) writer.write(value);
+  writer.flush();
+  writer.abandon();
+  const log = openSequence(file);
+  for (const n of [5, 50_000, 69_999]) {
     const query = log.query({ where: { n } });
     expect([[...query], await query.count()]).toEqual([[record(n)], 1]);
     expect(query.explain().recordsRead).toBeLessThan(8000);
   }
-  const [{ unreadable, ranges }] = log.summaries();
-  expect(ranges.number.max + 1 + unreadable).toBe(30_000);
+  const { unreadable, ranges } = log.summaries().find(({ path }) => path === 'n');
+  expect(ranges.number.max + 1 + unreadable).toBe(70_000);
 });
 
 test.each([{}, { summarize: ['n', 'text'], dictionary: true }, { nodes: 'all', stride: 2 }])(

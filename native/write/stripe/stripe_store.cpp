@@ -57,6 +57,7 @@ void StripeStore::moveTo(const std::shared_ptr<const File>& file, size_t first, 
 }
 
 void StripeStore::adoptOutside(const Stripes& stored) {
+  insideAt_ = stored.state().insideAt;
   const std::span<const StripeHead> heads = stored.heads().first(stored.state().outside);
   uint64_t total = 0;
   size_t last = 0;
@@ -79,7 +80,6 @@ void StripeStore::adoptOutside(const Stripes& stored) {
   }
   firstHeld_ = size();
   listAsOutside();
-  insideAt_ = stored.state().insideAt;
 }
 
 void StripeStore::moveOut(std::shared_ptr<const File> side) {

@@ -145,7 +145,13 @@ describe('on a log whose blocks differ', () => {
     expect(await erase(file, {}, { until: new Date(T0 + 5000) })).toMatchObject({ changed: 7 });
     const log = openSequence(file);
     closing.push(log);
-    expect(log.summaries().map(({ path }) => path)).toEqual(['severity', 'time']);
+    expect(log.summaries().map(({ path }) => path)).toEqual([
+      'level',
+      'n',
+      'severity',
+      'time',
+      'ts',
+    ]);
     expect(log.query({ until: new Date(T0 + 5000) }).explain().blocksRead).toBe(0);
     expect((await verify(file)).problems).toEqual([]);
   });

@@ -88,7 +88,12 @@ describe('a log', () => {
     expect(fs.statSync(output).mode & 0o777).toBe(0o640);
     expect(readSequence(output).compression.largestFrame).toBeLessThanOrEqual(1000);
     const plain = await decompress(output, newFile());
-    expect(hexOf(plain.output) === hexOf(newLog(patched(events(3000)), options))).toBe(true);
+    const expected = await compress(newLog(patched(events(3000)), options), undefined, {
+      frameSize: 1000,
+    });
+    expect(
+      hexOf(plain.output) === hexOf((await decompress(expected.output, newFile())).output),
+    ).toBe(true);
     expect(() => applyPatch(fs.readFileSync(output), [])).toThrow(coded('ERR_UNSUPPORTED'));
   });
 

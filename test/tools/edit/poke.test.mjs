@@ -1,8 +1,9 @@
 import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { buildIndex, compress, createWriter, decode, encode, encodeIndexed } from 'cborseek';
-import { Fixed, Keyword, openSequence } from 'cborseek';
+import { Fixed, Keyword, openSequence, verify } from 'cborseek';
 import { poke } from 'cborseek/edit';
-import { coded, fromHex, range, scratch, toHex } from '../../support/index.mjs';
+import { coded, fromHex, range, root, scratch, toHex } from '../../support/index.mjs';
 import { withDisk, writeLog } from '../../write/support.mjs';
 import { DOCUMENT, readDocument, readSequence, saved, SEQUENCE } from './support.mjs';
 
@@ -152,9 +153,28 @@ describe('the index', () => {
     expectRefusal(encodeIndexed({ texts }), ['texts'], texts.toReversed(), /anchors/);
   });
 
-  test('with summaries forbids pokes', () => {
-    const file = writeLog(newFile(), counters, { summarize: ['n'] });
-    expectRefusal(file, [3, 'seen'], 1, /summaries/, SEQUENCE);
+  test('loses the stripe of the value, and the next append builds it again', async () => {
+    const values = range(70_000, (n) => ({ n, owner: n === 40_000 ? 'secret' : `user ${n % 9}` }));
+    const file = writeLog(newFile(), values);
+    const where = { owner: 'nobody' };
+    const found = (log) => [[...log.query({ where })], log.query({ where }).explain().blocksRead];
+    const earlier = openSequence(file);
+    expect(found(earlier)).toEqual([[], 0]);
+
+    poke(file, [40_000, 'owner'], 'nobody', SEQUENCE);
+    const changed = [{ n: 40_000, owner: 'nobody' }];
+    expect(found(earlier)).toEqual([changed, 64]);
+    expect(readFileSync(file).includes('secret')).toBe(false);
+    expect((await verify(file)).problems).toEqual([]);
+
+    writeLog(file, [{}], { mode: 'append' });
+    expect(found(earlier)).toEqual([changed, 1]);
+    earlier.close();
+  });
+
+  test('with summaries of an older format forbids pokes', () => {
+    const bytes = readFileSync(join(root, 'test/frozen/summarized-2.cbor'));
+    expectRefusal(bytes, [3, 'n'], 1, /older format/, SEQUENCE);
   });
 
   test('of other data does not aim the write', () => {

@@ -15,6 +15,7 @@ import {
 import { event } from '../../../bench/events.mjs';
 import { coded, fromHex, range, scratch, seeded } from '../../support/index.mjs';
 import { unsealed } from '../../support/logs.mjs';
+import { extensionOf } from '../../support/stripes.mjs';
 import { flipped, inTinyFrames, readSeekTable } from '../../support/zstd.mjs';
 import { bitFlipped, offsets, overwritten, repairing, values } from './support.mjs';
 
@@ -175,15 +176,12 @@ describe('damage', () => {
   });
 
   test('a summary that is not that of the records is stale', async () => {
-    const [ours, other] = [values, values.map(({ n, ...rest }) => ({ n: n ^ 1, ...rest }))].map(
+    const [ours, other] = [values, values.map(({ n, ...rest }) => ({ n: n + 1, ...rest }))].map(
       (records) => logBytes(records.slice(0, 21), { summarize: ['n'] }),
     );
-    const summaryAt = ours.indexOf('summary', offsets[21]);
-    const grafted = overwritten(
-      ours,
-      summaryAt,
-      other.subarray(summaryAt, other.lastIndexOf('sums')),
-    );
+    const grafted = Buffer.from(ours);
+    for (const name of ['stripes', 'stripePieces:0'])
+      extensionOf(grafted, name).set(extensionOf(other, name));
     expect((await verified(grafted)).problems).toMatchObject([
       { code: 'ERR_BAD_INDEX', message: expect.stringMatching(/summary of `n`/) },
     ]);

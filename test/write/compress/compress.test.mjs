@@ -19,7 +19,7 @@ const path = scratch();
 const events = range(15_000, event);
 const items = events.map((record) => encode(record));
 const unsealed = Buffer.concat(items);
-const sealed = Buffer.from(buildIndex(unsealed));
+const sealed = Buffer.from(buildIndex(unsealed, { summarize: [] }));
 
 let end = 0;
 const boundaries = items.map((item) => (end += item.length));
@@ -54,6 +54,16 @@ describe('compress', () => {
     const { output } = await decompress(pathToFileURL(result.output), path());
     expect(readFileSync(output).equals(bytes)).toBe(true);
     expect(readFileSync(file).equals(bytes)).toBe(true);
+  });
+
+  test('keeps the stripes that are worth 15% of the compressed records', async () => {
+    const [striped, bare] = [await compressed(buildIndex(unsealed)), await compressed(sealed)];
+    expect(striped.length / bare.length).toBeLessThan(1.15);
+    const plain = zstd(striped, '-d');
+    expect(plain.subarray(0, unsealed.length).equals(unsealed)).toBe(true);
+    const info = openSequence(plain, { index: 'verify' }).info();
+    expect(info).toMatchObject({ index: 'used', stripes: { records: events.length } });
+    expect(info.stripes.columns).toContain('level');
   });
 
   test.each([1024, 4096, 32_768])('ends frames of %i bytes between items', async (frameSize) => {

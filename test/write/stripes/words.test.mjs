@@ -1,8 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { buildIndex, createWriter, openDataset, openSequence, seal, verify } from 'cborseek';
 import { erase, poke } from 'cborseek/edit';
-import { coded, range, scratch } from '../../support/index.mjs';
+import { range, scratch } from '../../support/index.mjs';
 import { appendTo, loneLog, unsealed } from '../../support/logs.mjs';
+import { pieceOf } from '../../support/stripes.mjs';
 
 const newFile = scratch();
 const RARE = {
@@ -63,12 +64,13 @@ test('the same records give the same bytes, however they were appended', async (
   ).toBe(true);
   expect((await verify(file)).problems).toEqual([]);
 
-  expect(() => poke(pieces, [3, 'n'], 4, { kind: 'sequence' })).toThrow(coded('ERR_NOT_POKEABLE'));
+  poke(pieces, [3, 'msg'], 'the disk is empty', { kind: 'sequence' });
+  expect(ask(pieces, word('disk')).found).toEqual([3, 40_000]);
   await erase(pieces, word('disk'));
   expect(ask(pieces, word('disk'))).toEqual({ found: [], blocks: 1 });
   await seal(pieces, { words: false });
-  expect(ask(pieces, word('disk')).blocks).toBe(1);
-  expect(readFileSync(pieces).includes('wordRows')).toBe(false);
+  expect(ask(pieces, word('disk')).blocks).toBe(137);
+  expect(openSequence(readFileSync(pieces)).info().stripes.words).toEqual([]);
 });
 
 test('a live log, and the segments after a restart, have them', () => {
@@ -90,12 +92,12 @@ test('a live log, and the segments after a restart, have them', () => {
 test('damaged filters hide no match, and `verify` finds them', async () => {
   const bytes = readFileSync(file);
   const damaged = newFile();
-  const rows = bytes.lastIndexOf('wordRows:msg') + 100;
-  writeFileSync(damaged, bytes.fill(0, rows, rows + 150_000));
+  pieceOf(bytes, 'words', 'msg').bytes.fill(0, 100);
+  writeFileSync(damaged, bytes);
   const log = openSequence(damaged);
   expect([...log.query({ where: word('again') })]).toEqual([all[100]]);
   log.close();
   expect((await verify(damaged)).problems).toMatchObject([
-    { message: expect.stringContaining('words:msg') },
+    { message: expect.stringContaining('`msg`') },
   ]);
 });

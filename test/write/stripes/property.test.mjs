@@ -132,10 +132,10 @@ test('queries give the same results with and without summaries', async () => {
   const property = fc.asyncProperty(anyCase, async ({ blocks, short, stringref, queries }) => {
     const records = range(blocks.length * BLOCK - short, (i) => recordAt(blocks, i));
     const data = dataOf(records, { stringref });
-    const plain = openSequence(buildIndex(data));
+    const plain = openSequence(buildIndex(data, { summarize: [] }));
     const bytes = buildIndex(data, { summarize: ['a', 'b', 'a.b'] });
     const log = openSequence(bytes, { index: 'verify' });
-    expect(log.summaries()).toHaveLength(3);
+    expect(log.summaries().map(({ path }) => path)).toEqual(expect.arrayContaining(['a', 'b']));
 
     for (const { where, bounds, by, reverse } of queries) {
       const spec = { where, ...bounds, reverse };

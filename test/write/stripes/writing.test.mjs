@@ -1,8 +1,9 @@
 // Writing, sealing and appending keep the same summaries.
 import { readFileSync, writeFileSync } from 'node:fs';
-import { createWriter, encodeStream, openSequence, seal } from 'cborseek';
+import { createWriter, encodeStream, openSequence, seal, verify } from 'cborseek';
 import { event } from '../../../bench/events.mjs';
 import { range, scratch } from '../../support/index.mjs';
+import { pieceOf } from '../../support/stripes.mjs';
 import { BLOCK, blocksRead, dataOf, overwrite, positionsOf, sealed } from './support.mjs';
 
 const newFile = scratch();
@@ -75,23 +76,21 @@ describe('appending', () => {
     holds(file, whole);
   });
 
-  test('rereads no full block', () => {
-    const edited = overwrite(sealed(events.slice(0, 1500), { summarize }), 'error', 'fatal');
-    holds(append(fileOf(edited), events.slice(1500)), overwrite(whole, 'error', 'fatal'));
-  });
-
-  test('does not hide damage in the last block', () => {
-    const edited = overwrite(sealed(events.slice(0, 400), { summarize }), 'error', 'fatal');
-    const file = fileOf(edited);
-    expect(() => append(file, events.slice(400))).toThrow(/do not match their checksum/);
-    holds(file, edited);
+  test.each([400, 1500])('does not hide damage in a log of %i records', async (count) => {
+    const file = fileOf(overwrite(sealed(events.slice(0, count), { summarize }), 'error', 'fatal'));
+    append(file, events.slice(count));
+    expect((await verify(file)).problems).toMatchObject([{ code: 'ERR_DAMAGED' }]);
+    using(file, {}, (log) => {
+      expect(log.at(-1)).toEqual(events.at(-1));
+      expect(() => [...log]).toThrow(/do not match their checksum/);
+    });
   });
 
   test.each([
     ['no summaries', {}, { summarize }, { summarize }],
     ['other summaries', { summarize: ['ts', 'msg'] }, { summarize }, { summarize }],
     ['checksums, unasked', { checksums: true }, {}, { checksums: true }],
-    ['summaries, dropping them', { summarize }, { summarize: [] }, { checksums: true }],
+    ['summaries, dropping them', { summarize }, { summarize: [] }, { summarize: [] }],
     [
       'summaries, dropping checksums too',
       { summarize },
@@ -105,19 +104,19 @@ describe('appending', () => {
 
   test('rebuilds a damaged summary', () => {
     const damaged = sealed(events.slice(0, 1200), { summarize });
-    damaged[damaged.indexOf('summary:trace') + 500] ^= 1;
+    pieceOf(damaged, 'summary', 'trace').bytes[5] ^= 1;
     holds(append(fileOf(damaged), events.slice(1200)), whole);
   });
 
-  test('leaves an open reader with right answers, since opening loads no summary', () => {
+  test('leaves an open reader the summaries of its full blocks', () => {
     const file = write(newFile(), events.slice(0, 1200), { summarize });
     using(file, {}, (log) => {
       expect(blocksRead(log, { level: 'fatal' })).toBe(0);
       append(file, events.slice(1200));
 
       const where = { trace: events[900].trace };
-      expect(blocksRead(log, { level: 'fatal' })).toBe(0);
-      expect(blocksRead(log, where)).toBe(3);
+      expect(blocksRead(log, { level: 'fatal' })).toBe(1);
+      expect(blocksRead(log, where)).toBe(2);
       expect(positionsOf(log, { where })).toEqual([900]);
       log.refresh();
       expect(blocksRead(log, where)).toBe(1);

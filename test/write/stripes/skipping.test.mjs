@@ -15,8 +15,8 @@ describe('a service log', () => {
   const log = openSequence(bytes);
   const countOf = (test) => events.filter(test).length;
 
-  test('grows by at most 1.5%', () => {
-    expect(bytes.length / sealed(events).length).toBeLessThan(1.015);
+  test('grows by at most 8% for its stripes, and 1.5% for the sizes of its records', () => {
+    expect(sealed(events).length / sealed(events, { summarize: [] }).length).toBeLessThan(1.095);
   });
 
   test('finds a trace id in its block', () => {
@@ -57,9 +57,11 @@ describe('a service log', () => {
     expect(blocksRead(log, { level: 'error' }, byMinute)).toBe(6);
   });
 
-  test('reads every block for a field that has no summary', () => {
-    expect(blocksRead(log, { 'http.status': 999 })).toBe(40);
-    expect(blocksRead(log, { 'http.status': 999, level: 'fatal' })).toBe(0);
+  test('rules blocks out by a field that nobody has named, unless it has no stripes', () => {
+    const where = { 'http.status': 999 };
+    expect(blocksRead(log, where)).toBe(0);
+    const bare = openSequence(sealed(events, { summarize: [] }));
+    expect(bare.query({ where }).explain().recordsRead).toBe(events.length);
   });
 
   test('never decompresses a block that it skips', async () => {
@@ -100,8 +102,7 @@ describe('time windows on a log that is only roughly in order', () => {
     const where = { ts: { $gte: new Date(since), $lt: new Date(until) } };
     expect(positionsOf(log, { where })).toEqual(expected);
     expect(blocksRead(log, where)).toBe(1);
-    // Ranges alone, with no Bloom filter.
-    expect(log.info().size - sealed(records).length).toBeLessThan(2000);
+    expect(log.info().stripes.filters).toEqual([]);
   });
 });
 
