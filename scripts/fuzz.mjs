@@ -10,7 +10,9 @@ import { root } from './native-sources.mjs';
 import { buildSanitized } from './sanitized.mjs';
 
 const OUTPUT = 'build/fuzz';
-const SHORT_RUN = ['-seed=1', '-runs=1500'];
+/** A target whose inputs take long has fewer. */
+const SHORT_RUNS = { stripes: 700 };
+const shortRun = (target) => ['-seed=1', `-runs=${SHORT_RUNS[target] ?? 1500}`];
 
 const { values, positionals } = parseArgs({
   options: { seconds: { type: 'string' } },
@@ -39,7 +41,7 @@ for (const target of targets) {
 const logs = await runAll(
   targets.map((target) => [
     `${OUTPUT}/${target}`,
-    ...(values.seconds ? [`-max_total_time=${values.seconds}`] : SHORT_RUN),
+    ...(values.seconds ? [`-max_total_time=${values.seconds}`] : shortRun(target)),
     ...['-timeout=20', '-rss_limit_mb=2048', `-artifact_prefix=${OUTPUT}/${target}-`],
     `${OUTPUT}/${target}.corpus`,
   ]),

@@ -3,7 +3,7 @@
 //   npm run tsan
 import { mkdirSync, rmSync } from 'node:fs';
 import { basename } from 'node:path';
-import { writeLogs, writeRequests } from '../test/threads/scan.cases.mjs';
+import { writeCases } from '../test/threads/scan.cases.mjs';
 import { runAll } from './jobs.mjs';
 import { root } from './native-sources.mjs';
 import { buildSanitized } from './sanitized.mjs';
@@ -18,9 +18,8 @@ await buildSanitized(OUTPUT, { compile: ['-fsanitize=thread'] }, [
 
 rmSync(CASES, { recursive: true, force: true });
 mkdirSync(CASES);
-const requests = writeRequests(CASES);
-const logs = await writeLogs(CASES);
+const cases = await writeCases(CASES);
 
 process.env.TSAN_OPTIONS ??= 'halt_on_error=1';
-const reports = await runAll(logs.map((log) => [PROGRAM, log, ...requests]));
-logs.forEach((log, n) => console.log(`${basename(log)}: ${reports[n]}`));
+const reports = await runAll(cases.map(([, args]) => [PROGRAM, ...args]));
+cases.forEach(([log], n) => console.log(`${basename(log)}: ${reports[n]}`));

@@ -43,6 +43,8 @@ export default function seeds() {
   const files = [
     ...options.map((some) => encodeIndexed(items, some)),
     buildIndex(Buffer.concat(items.map((item) => encode(item))), { indexMin: 0, checksums: true }),
+    // A poke voids its stripe.
+    buildIndex(Buffer.concat(items.map((item) => encode(item))), { summarize: ['name'] }),
     buildIndex(Buffer.concat([rows, [], rows[0]].map((item) => Buffer.from(records.encode(item))))),
     Buffer.concat([items, patches[0], patches[2]].map((item) => encode(item))),
     // Indefinite lengths, which our encoder never writes.

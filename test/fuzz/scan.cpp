@@ -70,7 +70,7 @@ void compareScans(ByteView bytes) {
   const std::unique_ptr<IndexBuilder> builder = startBuilder(recipe, 0);
   builder->addAll(in, {.refuseFrames = true});
   Buffer file(bytes.first(builder->end()));
-  file.append(builder->frame().view());
+  file.append(builder->frame()->bytes().view());
   const auto log = std::make_shared<const Snapshot>(std::make_shared<MemorySource>(std::move(file)),
                                                     OpenOptions{.limits = kSmallLimits});
 

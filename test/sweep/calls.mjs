@@ -136,6 +136,7 @@ async function readRecords(attempt, records) {
           .toColumns({ schema: { n: 'decimal(9,2)', at: 'timestamp' } }),
       ),
     () => drain(cborseek.merge([query, query], { by: 'at', onLate() {} })),
+    () => records.query().schema(),
     () => query.aggregate(GROUPS),
     () => query.aggregateEncoded({ by: ['level'] }),
     () =>

@@ -20,9 +20,9 @@ const HARMS = [
   (bytes, at) => bytes.subarray(0, at),
 ];
 
-/** Copies of `sound` with one or two harms each. */
-export function damageTo(sound) {
-  const from = (min) => fc.integer({ min: Math.max(min, 0), max: sound.length - 1 });
+/** Copies of `sound` with one or two harms each, none of them before `first`. */
+export function damageTo(sound, first = 0) {
+  const from = (min) => fc.integer({ min: Math.max(min, first), max: sound.length - 1 });
   const harm = fc.tuple(
     fc.constantFrom(...HARMS),
     fc.oneof(from(0), from(0), from(sound.length - TAIL_BYTES)),

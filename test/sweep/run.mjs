@@ -8,7 +8,7 @@ import { damageTo } from './damage.mjs';
 import { SAMPLES } from './samples.mjs';
 
 const [name, folder, cases] = process.argv.slice(2);
-const { make, read, fileName = 'input.cbor' } = SAMPLES[name];
+const { make, read, harmedFrom, fileName = 'input.cbor' } = SAMPLES[name];
 const file = join(folder, fileName);
 const output = join(folder, 'output');
 const sound = await make(file);
@@ -33,11 +33,11 @@ function sweep(bytes) {
   return read({ file, bytes, output, attempt });
 }
 
-// A call that refuses the sound file would test nothing, unless it is a poke under summaries.
+// A call that refuses the sound file would test nothing.
 await sweep(sound);
-refusals.delete('ERR_NOT_POKEABLE');
 for (const error of refusals.values()) throw error;
 
-for (const bytes of fc.sample(damageTo(sound), seeded(Number(cases)))) await sweep(bytes);
+const damage = damageTo(sound, harmedFrom?.(sound));
+for (const bytes of fc.sample(damage, seeded(Number(cases)))) await sweep(bytes);
 if (refusals.size === 0) throw new Error('no call noticed any damage');
 console.error(`${cases} files, ${calls} calls, ${refusals.size} kinds of error`);

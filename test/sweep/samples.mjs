@@ -1,6 +1,14 @@
 // A sound file of each kind, and the calls that read that kind.
 import { readFileSync } from 'node:fs';
-import { compress, createWriter, encode, encodeIndexed, Keyword, Tagged } from 'cborseek';
+import {
+  compress,
+  createWriter,
+  encode,
+  encodeIndexed,
+  Keyword,
+  openSequence,
+  Tagged,
+} from 'cborseek';
 import { allSamples } from '../formats/cbson/support.mjs';
 import { range } from '../support/index.mjs';
 import { segmentName, unsealed } from '../support/logs.mjs';
@@ -32,11 +40,22 @@ const events = range(60, event);
 const tree = { rows: events.slice(0, 24), blob: new Uint8Array(300) };
 
 /** Writes the events to the log `name`, and returns the bytes of `file`. */
-function log(name, options, file = name) {
+function log(name, options, file = name, values = events) {
   const writer = createWriter(name, { stride: 4, ...options });
-  for (const value of events) writer.write(value);
+  for (const value of values) writer.write(value);
   writer.close();
   return readFileSync(file);
+}
+
+/** Columns get a share of a log's size, so one large record makes room for them. */
+function striped(file) {
+  const values = events.with(-1, { ...events.at(-1), ballast: 'x'.repeat(16_000) });
+  const bytes = log(file, { summarize: ['n', 'level', 'at'], words: true }, file, values);
+  const reader = openSequence(bytes);
+  const { columns } = reader.info().stripes;
+  reader.close();
+  if (columns.length < 4) throw new Error(`the sample has only the columns ${columns}`);
+  return bytes;
 }
 
 async function compressed(file) {
@@ -65,10 +84,8 @@ function journal() {
 export const SAMPLES = {
   plain: { make: () => unsealed(events), read: readPlain },
   sealed: { make: (file) => log(file), read: readPlain },
-  summarized: {
-    make: (file) => log(file, { summarize: ['n', 'level', 'at'], checksums: true }),
-    read: readPlain,
-  },
+  // Its stripes lie after the ballast.
+  striped: { make: striped, read: readPlain, harmedFrom: (bytes) => bytes.lastIndexOf('xxxx') },
   dictionary: { make: (file) => log(file, { dictionary: true }), read: readPlain },
   compressed: { make: compressed, read: readCompressed, fileName: 'input.cbor.zst' },
   dataset: { make: rotated, read: readDataset, fileName: segmentName('input.cbor', 20) },

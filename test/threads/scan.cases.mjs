@@ -9,6 +9,8 @@ import { zstd } from '../support/zstd.mjs';
 
 /** Over 4 MiB, past which one zstd frame is read as a stream. */
 const RECORDS = 20_000;
+/** Two full stripes, and the start of a third. */
+const STRIPED_RECORDS = 70_000;
 /** So small that threads meet hundreds of times in a query. */
 const GRAIN = 8192;
 
@@ -50,9 +52,17 @@ const QUERIES = {
   'too-many-groups': [{}, { by: ['trace'], maxGroups: RECORDS - 1 }],
 };
 
+/** Stored columns serve each of these. */
+const COLUMN_QUERIES = {
+  narrowed: [{ where: { ms: { $gt: 1500 } } }],
+  'stored-count': [{ where: { level: 'warn', service: 'api' }, diagnosis: new Diagnosis() }, {}],
+  'stored-groups': [{}, { by: ['service', 'level'], fields: { sum: { sum: 'ms' } } }],
+  'stored-order': [{ where: { level: 'warn', service: 'auth' }, orderBy: 'ms', select: ['ms'] }],
+};
+
 /** Writes the requests into a folder, and returns their paths: for one thread, then for several. */
-export function writeRequests(folder) {
-  return Object.entries(QUERIES).flatMap(([name, [query, wanted = { name: 'rows' }]]) =>
+function writeRequests(folder, queries) {
+  return Object.entries(queries).flatMap(([name, [query, wanted = { name: 'rows' }]]) =>
     [1, 4].map((threads) => {
       const path = `${folder}/${name}.${threads}.request`;
       const settings = settingsOf({ ...query, threads, grain: GRAIN });
@@ -63,8 +73,19 @@ export function writeRequests(folder) {
   );
 }
 
+function writeStripedLog(folder) {
+  const writer = createWriter(`${folder}/striped.cbor`);
+  for (let i = 0; i < STRIPED_RECORDS; i++) {
+    const { level, service, http } = event(i);
+    // The note makes room for columns, which get a share of the log's size.
+    writer.write({ level, service, ms: http.ms, note: 'the same in every record' });
+  }
+  writer.close();
+  return `${folder}/striped.cbor`;
+}
+
 /** Writes the logs into an empty folder, and returns their paths. */
-export async function writeLogs(folder) {
+async function writeLogs(folder) {
   const written = (name, options) => {
     const writer = createWriter(`${folder}/${name}`, options);
     for (let i = 0; i < RECORDS; i++) writer.write(event(i));
@@ -92,5 +113,15 @@ export async function writeLogs(folder) {
     (await compress(plain)).output,
     (await compress(summarized)).output,
     derived('one-frame.cbor.zst', unindexed, zstd),
+  ];
+}
+
+/** Writes all the files into an empty folder, and returns each log with the arguments of its run. */
+export async function writeCases(folder) {
+  const requests = writeRequests(folder, QUERIES);
+  const striped = writeStripedLog(folder);
+  return [
+    [striped, ['--stripes', striped, ...writeRequests(folder, COLUMN_QUERIES)]],
+    ...(await writeLogs(folder)).map((log) => [log, [log, ...requests]]),
   ];
 }

@@ -1,6 +1,9 @@
 // Runs queries in every way that threads meet, for ThreadSanitizer to watch. See scripts/tsan.mjs.
 //
-//   scan LOG [REQUEST-FOR-ONE-THREAD REQUEST-FOR-SEVERAL]...
+//   scan [--stripes] LOG [REQUEST-FOR-ONE-THREAD REQUEST-FOR-SEVERAL]...
+//
+// With --stripes, the log has several stripes. They are built again while the queries run, and each
+// query must read the columns of more than one.
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -12,6 +15,7 @@
 #include "query/run/execution.hpp"
 #include "read/open_source.hpp"
 #include "tools/compress/compress.hpp"
+#include "write/recipe.hpp"
 
 namespace cborseek::threads {
 namespace {
@@ -64,6 +68,15 @@ class Query {
     }
     ended_.store(true, std::memory_order_relaxed);
     return rows;
+  }
+
+  // How many stripes it would read the columns of.
+  size_t stripesUsed() {
+    std::set<size_t> stripes;
+    for (const Stretch& stretch : execution_.explain({log_}).stretches) {
+      if (stretch.route != Route::Records) stripes.insert(stretch.stripe);
+    }
+    return stripes.size();
   }
 
   void stopMidway() {
@@ -142,6 +155,46 @@ class Passes {
   std::vector<std::future<void>> ends_;
 };
 
+// Indexes a log's records again, while the pool builds their stripes.
+void rebuildStripes(const char* path) {
+  const Buffer file = readFile(path);
+  const std::shared_ptr<const Snapshot> log = openLog(path);
+  const Stripes stored(*log);
+  const auto fed = [&](DataHome home, uint64_t end) {
+    Recipe recipe;
+    recipe.home = std::move(home);
+    std::unique_ptr<IndexBuilder> builder = startBuilder(recipe, 0);
+    builder->add(file.view().first(end));
+    return builder;
+  };
+  const uint64_t firstEnd = stored.heads().front().bytes().end;
+
+  // The pool reads the file, and this thread takes whatever steps are left at the end.
+  const Buffer frame = fed({openFile(path)}, log->data().end)->frame()->bytes();
+  if (asText(frame.view()) != asText(file.view().subspan(log->data().end)))
+    throw std::runtime_error("the frame differs from the writer's");
+
+  // The pool alone builds this one, from bytes in memory.
+  const std::unique_ptr<IndexBuilder> patient = fed({}, firstEnd);
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(2);
+  while (patient->stripes()->store(false).size() == 0) {
+    if (std::chrono::steady_clock::now() > deadline)
+      throw std::runtime_error("the pool has built no stripe");
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  if (patient->stripes()->store(false)[0].pieceBytes() != stored.heads().front().pieceBytes())
+    throw std::runtime_error("the pool's stripe differs from the writer's");
+
+  // This one is dropped with its stripe half built.
+  const std::unique_ptr<IndexBuilder> dropped = fed({}, firstEnd);
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+}
+
+void requireColumns(const char* log, const char* request) {
+  if (Query(openLog(log), readFile(request), 0, false).stripesUsed() < 2)
+    throw std::runtime_error(std::string(request) + " reads the columns of too few stripes");
+}
+
 // Four queries share a snapshot, and two are stopped. Returns how many of those ended early.
 int race(const char* log, const char* serialRequest, const char* parallelRequest) {
   const std::string expected = Query(openLog(log), readFile(serialRequest), 1, false).answer();
@@ -180,13 +233,24 @@ int race(const char* log, const char* serialRequest, const char* parallelRequest
 }  // namespace cborseek::threads
 
 int main(int count, char** arguments) try {
+  using namespace cborseek::threads;
   cborseek::sizePool(4);
-  cborseek::threads::Passes passes(arguments[1]);
+  const bool isStriped = arguments[1] == std::string_view("--stripes");
+  const int first = isStriped ? 3 : 2;
+  const char* log = arguments[first - 1];
+
+  Passes passes(log);
+  std::future<void> rebuilt;
+  if (isStriped) rebuilt = std::async(std::launch::async, rebuildStripes, log);
   int stopped = 0;
-  for (int n = 2; n + 1 < count; n += 2)
-    stopped += cborseek::threads::race(arguments[1], arguments[n], arguments[n + 1]);
+  for (int n = first; n + 1 < count; n += 2) {
+    if (isStriped) requireColumns(log, arguments[n + 1]);
+    stopped += race(log, arguments[n], arguments[n + 1]);
+  }
   passes.finish();
-  std::cerr << (count - 2) / 2 << " queries agree, and " << stopped << " runs were stopped midway";
+  if (isStriped) rebuilt.get();
+  std::cerr << (count - first) / 2 << " queries agree, and " << stopped
+            << " runs were stopped midway";
   return stopped == 0 ? 1 : 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -80,6 +80,8 @@ bool packProfile(Profile& profile, Buffer& out) {
 }
 
 bool addStoredProfile(ByteView packed, uint64_t chunk, Profile& into) {
+  // It does not say how long its arrays were, so a scan might stop short of some elements.
+  if (into.scope().elements < kStoredScope.elements) return false;
   Profile stored(into.scope());
   try {
     ProfileReader(packed, chunk, stored).read(&stored.root(), 0);
