@@ -8,7 +8,8 @@ import { event } from '../events.mjs';
 
 export const quick = Boolean(process.env.BENCH_QUICK);
 export const COUNT = quick ? 50_000 : 1_000_000;
-export const SUMMARIZED = ['ts', 'level', 'service', 'trace'];
+/** For a log whose queries must scan it. */
+export const NO_STRIPES = { summarize: [] };
 
 export const dataFolder = fileURLToPath(new URL('../data', import.meta.url));
 export const dataFile = (name) => join(dataFolder, name);
@@ -41,6 +42,9 @@ export function writeLog(file, records, options) {
 }
 
 export const eventLog = () => made('events.cbor', (file) => writeLog(file, events()));
+
+export const bareEventLog = () =>
+  made('bare-events.cbor', (file) => writeLog(file, events(), NO_STRIPES));
 
 export const eventLines = () =>
   made('events.ndjson', (file) =>

@@ -1,7 +1,7 @@
 // Four kinds of log, each about 250 MB as NDJSON, and what the suites ask of them.
 import { writeFileSync } from 'node:fs';
 import { event } from '../events.mjs';
-import { corpus, COUNT, eventsInMemory, made, range, writeLog } from './data.mjs';
+import { corpus, COUNT, eventsInMemory, made, NO_STRIPES, range, writeLog } from './data.mjs';
 
 const BYTES = 250 * COUNT;
 const [MINUTE, DAY] = [60_000, 86_400_000];
@@ -132,11 +132,11 @@ export function kindOf(name) {
   return kind && { ...kind, fieldOf: getterOf(kind.field) };
 }
 
-/** The kind as a log with no summaries, and as NDJSON. */
+/** The kind as a log with no stripes, and as NDJSON. */
 export function filesOf(name, kind) {
   let records;
-  const log = made(`${name}.cbor`, (file) =>
-    writeLog(file, (records ??= kind.records()), { summarize: [] }),
+  const log = made(`bare-${name}.cbor`, (file) =>
+    writeLog(file, (records ??= kind.records()), NO_STRIPES),
   );
   const lines = made(`${name}.ndjson`, (file) =>
     writeFileSync(

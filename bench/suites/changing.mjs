@@ -78,8 +78,8 @@ const memoryOfErasing = (file) =>
 const tenth = writeLog(dataFile('tenth.cbor'), [...events(COUNT / 10), { user }]);
 restore('`erase`');
 
-const rotated = dataFile('summarized.cbor');
-writeLog(rotated, events(), { rotate: { items: COUNT / 100 }, summarize: ['user'] });
+const rotated = dataFile('segments.cbor');
+writeLog(rotated, events(), { rotate: { items: COUNT / 100 } });
 const dataset = openDataset(rotated);
 const { files, filesSkipped } = dataset.query({ where: { user } }).explain();
 const holders = new Set(
@@ -118,7 +118,7 @@ table(
       [tenth, log].map(memoryOfErasing).map(megabytes).join(', '),
     ],
     [
-      `Of ${files} summarized segments, those read; those with the user`,
+      `Of ${files} segments, those read; those with the user`,
       `${files - filesSkipped}; ${holders.size}`,
     ],
     [`\`split\` into ${LOGS} logs`, duration(splitting)],

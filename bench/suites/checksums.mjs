@@ -1,10 +1,11 @@
-// What checksums cost, beside the same log with `checksums: false`.
+// What checksums cost, beside the same log with `checksums: false`. Neither has stripes.
 import { statSync } from 'node:fs';
 import { openSequence } from '../../dist/bundle/index.js';
 import {
   COUNT,
   dataFile,
   eventsInMemory,
+  NO_STRIPES,
   randomPositions,
   warm,
   writeLog,
@@ -12,7 +13,7 @@ import {
 import { race } from '../harness/measure.mjs';
 import { atMost, slower, timings } from '../harness/report.mjs';
 
-const OPTIONS = { 'With checksums': {}, Without: { checksums: false } };
+const OPTIONS = { 'With checksums': NO_STRIPES, Without: { checksums: false } };
 const fileOf = (name) => dataFile(`${name}.cbor`);
 const each = (contender) =>
   Object.fromEntries(Object.keys(OPTIONS).map((name) => [name, contender(name)]));

@@ -1,14 +1,16 @@
 // The size of a frame against ratio and look-up cost, and compressed reading against its floors.
+// The logs have no stripes.
 import { spawn } from 'node:child_process';
 import { readFileSync, statSync } from 'node:fs';
 import zstd from 'zstd-napi/binding.js';
 import { compress, openSequence } from '../../dist/bundle/index.js';
 import {
+  bareEventLog,
   corpus,
   COUNT,
   dataFile,
   eventLines,
-  eventLog,
+  NO_STRIPES,
   randomPositions,
   warm,
   writeLog,
@@ -48,9 +50,12 @@ function framesOf(file) {
   );
 }
 
-const events = eventLog();
+const events = bareEventLog();
 const zeek = corpus('zeek-dns.ndjson');
-const logs = { events, ...(zeek && { 'zeek-dns.ndjson': writeLog(dataFile('zeek.cbor'), zeek) }) };
+const logs = {
+  events,
+  ...(zeek && { 'zeek-dns.ndjson': writeLog(dataFile('zeek.cbor'), zeek, NO_STRIPES) }),
+};
 const ratios = (compressed) =>
   Object.values(logs).map((log, i) => `${digits(sizeOf(log) / sizeOf(compressed[i]))}x`);
 

@@ -1,38 +1,39 @@
 // A log of over 5 GB: memory, opening, and finding one record, warm and cold.
-import { rmSync, statSync } from 'node:fs';
-import { compress, openSequence, seal } from '../../dist/bundle/index.js';
+import { readFileSync, rmSync, statSync } from 'node:fs';
+import { compress, openSequence } from '../../dist/bundle/index.js';
+import { openRemote } from '../../dist/bundle/remote.js';
 import { event } from '../events.mjs';
-import { dataFile, randomPositions, warm } from '../harness/data.mjs';
+import { dataFile, randomPositions, warm, writeLog } from '../harness/data.mjs';
 import { race } from '../harness/measure.mjs';
 import { inNewProcess, memoryOf, run } from '../harness/processes.mjs';
 import { startSlowServer } from '../harness/serve.mjs';
 import { atLeast, atMost, digits, faster, megabytes, table, timings } from '../harness/report.mjs';
 
 const RECORDS = 26_000_000;
-const LIVE_RECORDS = 17_000_000;
 const file = dataFile('large.cbor');
 const evict = (name) => run(['dd', `if=${name}`, 'iflag=nocache', 'count=0']);
 const medianOf = (samples, field) =>
   samples.map((sample) => sample[field]).sort((a, b) => a - b)[samples.length >> 1];
 
-async function writeAndWatchHeap({ createWriter }, file, count) {
+async function writeAndWatchMemory({ createWriter }, file, count) {
   const { event } = await import('./bench/events.mjs');
   const writer = createWriter(file);
-  const heap = [];
+  const status = () => require('node:fs').readFileSync('/proc/self/status');
+  const used = [];
   for (let i = 1; i <= count; i++) {
     writer.write(event(i - 1));
     if (i % (count / 10) !== 0) continue;
     globalThis.gc();
-    heap.push(process.memoryUsage().heapUsed);
+    used.push(1024 * /RssAnon:\s*(\d+)/.exec(status())[1]);
   }
   writer.close();
-  return heap;
+  return used;
 }
 
 /** The process ends with no `close`, as after a crash. */
 async function writeAndAbandon({ createWriter }, file, count) {
   const { event } = await import('./bench/events.mjs');
-  const writer = createWriter(file, { summarize: ['ts', 'trace'] });
+  const writer = createWriter(file);
   for (let i = 0; i < count; i++) writer.write(event(i));
   return writer.length;
 }
@@ -49,12 +50,12 @@ function openAndReadLast({ openSequence }, file) {
   return { ts, ms: performance.now() - start, bytes: process.memoryUsage.rss() - rss };
 }
 
-function opening(name, before, records = RECORDS) {
+function opening(name, before) {
   const samples = Array.from(
     { length: 5 },
     () => (before?.(name), inNewProcess(openAndReadLast, name)),
   );
-  if (samples.some(({ ts }) => ts !== event(records - 1).ts))
+  if (samples.some(({ ts }) => ts !== event(RECORDS - 1).ts))
     throw new Error('The last record is wrong.');
   return { ms: medianOf(samples, 'ms'), bytes: medianOf(samples, 'bytes') };
 }
@@ -80,24 +81,58 @@ async function consumeSlowly({ openSequence }, file) {
   return { rows, bytes, ms: delay.max / 1e6 };
 }
 
-function measureLiveLog() {
-  const live = dataFile('live.cbor');
-  inNewProcess(writeAndAbandon, live, LIVE_RECORDS);
-  warm(live);
-  const { trace, ts } = event(Math.floor(LIVE_RECORDS * 0.618));
-  const finds = Array.from({ length: 5 }, () => inNewProcess(openAndFind, live, trace));
+const { trace, ts } = event(Math.floor(RECORDS * 0.618));
+
+function finding(name) {
+  const finds = Array.from({ length: 5 }, () => inNewProcess(openAndFind, name, trace));
   if (finds.some((found) => found.ts !== ts)) throw new Error('The trace id was not found.');
-  const { ms } = opening(live, undefined, LIVE_RECORDS);
-  const size = megabytes(statSync(live).size);
-  rmSync(live);
-  return { size, lastMs: ms, traceMs: medianOf(finds, 'ms') };
+  return medianOf(finds, 'ms');
 }
 
-const live = measureLiveLog();
-const heap = inNewProcess(writeAndWatchHeap, file, RECORDS);
+const ioCount = (name) =>
+  Number(new RegExp(`${name}: (\\d+)`).exec(readFileSync('/proc/self/io'))[1]);
+const countByService = (log) => log.query().aggregate({ by: ['service'] });
+
+/** What a count by one field takes from the disk, as a share of the log. */
+async function coldShare(...names) {
+  for (const name of names) {
+    run(['sync', name]);
+    evict(name);
+  }
+  const before = ioCount('read_bytes');
+  const log = openSequence(names[0]);
+  await countByService(log);
+  log.close();
+  return (ioCount('read_bytes') - before) / statSync(names[0]).size;
+}
+
+async function measureLiveLog() {
+  const live = dataFile('live.cbor');
+  const files = [live, dataFile('.live.cbor.checkpoint'), dataFile('.live.cbor.stripes')];
+  inNewProcess(writeAndAbandon, live, RECORDS);
+  const share = await coldShare(...files);
+  warm(...files);
+  const measured = { share, lastMs: opening(live).ms, traceMs: finding(live) };
+  for (const name of files) rmSync(name);
+  return measured;
+}
+
+/** What a round of opening the log, appending one record and closing it writes, and its time. */
+function appendInRounds(rounds) {
+  const [before, start] = [ioCount('wchar'), performance.now()];
+  for (let round = 0; round < rounds; round++)
+    writeLog(file, [event(RECORDS + round)], { mode: 'append' });
+  const share = (ioCount('wchar') - before) / rounds / statSync(file).size;
+  return { share, ms: (performance.now() - start) / rounds };
+}
+
+const live = await measureLiveLog();
+const writer = inNewProcess(writeAndWatchMemory, file, RECORDS);
 const cold = opening(file, evict);
+const coldCount = await coldShare(file);
 warm(file);
 const hot = opening(file);
+const traceMs = finding(file);
 const consumer = inNewProcess(consumeSlowly, file);
 if (consumer.rows !== RECORDS) throw new Error('The query missed records.');
 
@@ -110,20 +145,22 @@ const exporting = memoryOf(async ({ openSequence }, file) => {
 const server = await startSlowServer();
 const fetching = memoryOf(async (_, url) => {
   const log = await require('cborseek/remote').openRemote(url);
-  await log.query({ where: { 'http.ms': { $gte: 0 } } }).count();
+  await log.query({ where: { msg: { $contains: 'e' } } }).count();
 }, `${server.origin}/large.cbor`);
+const remote = await openRemote(`${server.origin}/large.cbor`);
+await countByService(remote);
+const remoteCount = remote.transfer().bytes / statSync(file).size;
+remote.close();
 server.stop();
 
 await compress(file, `${file}.zst`);
 const compressedCold = opening(`${file}.zst`, evict);
 const compressed = opening(`${file}.zst`);
-await seal(file, { summarize: ['ts', 'level', 'service', 'trace'] });
 
-const { trace, ts } = event(Math.floor(RECORDS * 0.618));
 const positions = randomPositions(2000, RECORDS);
 const findTrace = (log) => [...log.query({ where: { trace } })][0].ts === ts;
 const seek = (log) => positions.every((i) => log.at(i).ts > 0);
-// Too short a condition for summaries to help: it makes the query read every block.
+// No filter can help with a part of the text, so the query reads every block.
 const scan = async (log) =>
   (await log.query({ where: { trace: { $contains: trace } } }).count()) === 1;
 
@@ -131,7 +168,7 @@ let log = openSequence(file);
 const jobs = {
   '2,000 random records': () => seek(log),
   'One trace id, by a scan': () => scan(log),
-  'One trace id, with summaries': () => findTrace(log),
+  'One trace id, by its filters': () => findTrace(log),
 };
 const warmTimes = await race(jobs, { rounds: 5 });
 const coldTimes = await race(jobs, {
@@ -142,6 +179,8 @@ const coldTimes = await race(jobs, {
     log = openSequence(file);
   },
 });
+log.close();
+const appending = appendInRounds(50);
 
 const sizes = [file, `${file}.zst`].map((name) => megabytes(statSync(name).size));
 table(
@@ -153,14 +192,20 @@ table(
 );
 timings({ Warm: warmTimes, Cold: coldTimes });
 atMost('Opening and reading the last record', hot.ms, 10, ' ms');
-atMost(`The same, in ${live.size} that were never sealed`, live.lastMs, 50, ' ms');
-atMost('Opening those and finding one summarized trace id', live.traceMs, 100, ' ms');
+atMost('The same, in a log that was never sealed', live.lastMs, 50, ' ms');
+atMost('Opening and finding one trace id', traceMs, 20, ' ms');
+atMost('The same, never sealed', live.traceMs, 20, ' ms');
+atMost('Share of the file that a count by one field reads from the disk', 100 * coldCount, 2, '%');
+atMost('The same, never sealed', 100 * live.share, 2, '%');
+atMost('The same over HTTP', 100 * remoteCount, 2, '%');
+atMost('Share that each of 50 appends of one record writes', 100 * appending.share, 1, '%');
+atMost('The time of each, with opening and closing', appending.ms, 500, ' ms');
 atMost('Memory to open the sealed log and read its last record', hot.bytes / 1e6, 40, ' MB');
 atMost('Opening and reading the last record, compressed', compressed.ms, 50, ' ms');
 atMost(
-  "Growth of the writer's heap after the first tenth",
-  (Math.max(...heap) - heap[0]) / 1e6,
-  1,
+  "Growth of the writer's memory after the first tenth",
+  (Math.max(...writer) - writer[0]) / 1e6,
+  50,
   ' MB',
 );
 atMost('Memory for a slow consumer of every record', consumer.bytes / 1e6, 100, ' MB');
@@ -168,7 +213,7 @@ atMost('Its longest delay of the event loop', consumer.ms, 20, ' ms');
 atMost('Memory to export five fields to Parquet', exporting / 1e6, 300, ' MB');
 atMost('Memory to scan it over HTTP', fetching / 1e6, 200, ' MB');
 atLeast(
-  'One trace id with summaries, over a scan',
-  faster(warmTimes['One trace id, with summaries'], warmTimes['One trace id, by a scan']),
+  'One trace id by its filters, over a scan',
+  faster(warmTimes['One trace id, by its filters'], warmTimes['One trace id, by a scan']),
   400,
 );

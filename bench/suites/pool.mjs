@@ -3,7 +3,17 @@ import { stat } from 'node:fs/promises';
 import { setTimeout } from 'node:timers/promises';
 import { openDataset, openSequence } from '../../dist/bundle/index.js';
 import { event } from '../events.mjs';
-import { COUNT, dataFile, eventLog, events, range, warm, writeLog } from '../harness/data.mjs';
+import {
+  bareEventLog,
+  COUNT,
+  NO_STRIPES,
+  dataFile,
+  eventLog,
+  events,
+  range,
+  warm,
+  writeLog,
+} from '../harness/data.mjs';
 import { race, summarize } from '../harness/measure.mjs';
 import { atMost, duration, slower, table, timings } from '../harness/report.mjs';
 
@@ -14,11 +24,11 @@ const SAMPLES = 20;
 const where = { 'http.status': { $gte: 500 } };
 
 const rotated = writeLog(dataFile('rotated.cbor'), events(), {
+  ...NO_STRIPES,
   rotate: { items: COUNT / SEGMENTS },
 });
-const summarized = writeLog(dataFile('traces.cbor'), events(), { summarize: ['trace'] });
 const segments = openDataset(rotated);
-warm(eventLog(), summarized, ...segments.files);
+warm(bareEventLog(), eventLog(), ...segments.files);
 segments.close();
 
 async function count(log) {
@@ -37,15 +47,15 @@ async function countSegments() {
 }
 const counts = await race(
   {
-    'One file': () => count(openSequence(eventLog())),
+    'One file': () => count(openSequence(bareEventLog())),
     '1,000 segments': countSegments,
   },
   { rounds: 15 },
 );
 
-const [large, traces] = [openSequence(eventLog()), openSequence(summarized)];
+const [large, traces] = [openSequence(bareEventLog()), openSequence(eventLog())];
 const JOBS = {
-  '`fs.promises.stat`': () => stat(summarized),
+  '`fs.promises.stat`': () => stat(eventLog()),
   // Asking for progress keeps it off the event loop, where so small a query would run.
   'A query of one block': (n) =>
     traces.query({ where: { trace: event(n * 997).trace }, onProgress() {} }).count(),

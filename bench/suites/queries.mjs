@@ -1,53 +1,32 @@
 // Filters, groups and look-ups by value, beside DuckDB, grep and a `JSON.parse` loop.
-import { createReadStream, statSync } from 'node:fs';
+import { createReadStream } from 'node:fs';
 import { openDocument, openSequence } from '../../dist/bundle/index.js';
 import { event } from '../events.mjs';
-import {
-  COUNT,
-  dataFile,
-  eventArray,
-  eventLines,
-  eventLog,
-  eventsInMemory,
-  SUMMARIZED,
-  warm,
-  writeLog,
-} from '../harness/data.mjs';
+import { bareEventLog, COUNT, eventArray, eventLines, eventLog, warm } from '../harness/data.mjs';
 import { race } from '../harness/measure.mjs';
 import { run } from '../harness/processes.mjs';
 import { atLeast, atMost, faster, slower, timings } from '../harness/report.mjs';
 import { openDuckDb } from '../peers/duckdb.mjs';
 import { countErrorLines } from '../peers/lines.mjs';
 
-const [ONE, ALL, SUMMARIES] = ['cborseek, one thread', 'cborseek', 'cborseek, summaries'];
+const [STRIPES, ALL, ONE] = ['cborseek', 'cborseek, no stripes', 'The same on one thread'];
 const DUCKDB = {
   lines: 'DuckDB on NDJSON',
   parquet: 'DuckDB on Parquet',
   bloom: 'DuckDB on Parquet, Bloom filters',
 };
-const summarizedFile = dataFile('summarized.cbor');
-
-function raceWriting(records) {
-  const write = (file, options) => () => void writeLog(file, records, options);
-  return race({
-    plain: write(dataFile('plain.cbor')),
-    summarized: write(summarizedFile, { summarize: SUMMARIZED }),
-  });
-}
-const writing = await raceWriting(eventsInMemory());
-globalThis.gc();
 
 const duckdb = await openDuckDb(eventLines());
-const log = openSequence(eventLog());
-const summarized = openSequence(summarizedFile);
-warm(eventLog(), summarizedFile, eventLines(), eventArray(), ...duckdb.files);
+const log = openSequence(bareEventLog());
+const striped = openSequence(eventLog());
+warm(eventLog(), bareEventLog(), eventLines(), eventArray(), ...duckdb.files);
 
 /** Asks the same of our logs, as `ask(log, threads)`, and of DuckDB's views, as `sql(view)`. */
 async function contenders(ask, sql, toAnswer) {
   const all = {
-    [ONE]: () => ask(log, 1),
+    [STRIPES]: () => ask(striped),
     [ALL]: () => ask(log),
-    [SUMMARIES]: () => ask(summarized),
+    [ONE]: () => ask(log, 1),
   };
   for (const [view, name] of Object.entries(DUCKDB)) {
     const statement = await duckdb.prepare(sql(view));
@@ -58,7 +37,7 @@ async function contenders(ask, sql, toAnswer) {
 
 /** A short query is warmed by two that are not timed. */
 function raceQueries(all) {
-  const short = [SUMMARIES, DUCKDB.parquet, DUCKDB.bloom];
+  const short = [STRIPES, DUCKDB.parquet, DUCKDB.bloom];
   const before = async (name) => short.includes(name) && [await all[name](), await all[name]()];
   return race(all, { before, rounds: 11 });
 }
@@ -145,23 +124,7 @@ atLeast(
   over(windows, 'cborseek, `bisect`', DUCKDB.parquet),
   20,
 );
-atLeast('With summaries: one trace id, over Parquet', over(traces, SUMMARIES, DUCKDB.parquet), 100);
-atLeast('The same, over Parquet with Bloom filters', over(traces, SUMMARIES, DUCKDB.bloom), 20);
-atLeast(
-  'With summaries: counting errors, over Parquet',
-  over(errors, SUMMARIES, DUCKDB.parquet),
-  5,
-);
-atLeast('With summaries: grouping, over Parquet', over(groups, SUMMARIES, DUCKDB.parquet), 5);
-atMost(
-  'Summaries add to the file',
-  100 * (statSync(summarizedFile).size / statSync(eventLog()).size - 1),
-  1.5,
-  '%',
-);
-atMost(
-  'Summaries add to the time of writing',
-  100 * (slower(writing.summarized, writing.plain) - 1),
-  25,
-  '%',
-);
+atLeast('With stripes: one trace id, over Parquet', over(traces, STRIPES, DUCKDB.parquet), 100);
+atLeast('The same, over Parquet with Bloom filters', over(traces, STRIPES, DUCKDB.bloom), 20);
+atLeast('With stripes: counting errors, over Parquet', over(errors, STRIPES, DUCKDB.parquet), 5);
+atLeast('With stripes: grouping, over Parquet', over(groups, STRIPES, DUCKDB.parquet), 5);

@@ -5,7 +5,7 @@ import { compressors } from 'hyparquet-compressors';
 import { compress } from '../../dist/bundle/index.js';
 import { openRemote } from '../../dist/bundle/remote.js';
 import { event } from '../events.mjs';
-import { COUNT, dataFile, eventLines, events, SUMMARIZED, writeLog } from '../harness/data.mjs';
+import { COUNT, dataFile, eventLines, events, writeLog } from '../harness/data.mjs';
 import { race } from '../harness/measure.mjs';
 import { atLeast, atMost, faster, megabytes, slower, table, timings } from '../harness/report.mjs';
 import { startSlowServer } from '../harness/serve.mjs';
@@ -22,7 +22,7 @@ const cold = (name, ask) => async () => {
 const byTrace = (count) => (log) =>
   log.query({ where: { trace: event(count / 2).trace }, select: ['ts'] }).toArray();
 
-const many = writeLog(dataFile('many.cbor'), events(10 * COUNT), { summarize: SUMMARIZED });
+const many = writeLog(dataFile('many.cbor'), events(10 * COUNT));
 await compress(many, undefined, { overwrite: true });
 const rows = [];
 for (const [form, name] of [
@@ -48,7 +48,7 @@ table(
   rows,
 );
 
-writeLog(dataFile('served.cbor'), events(), { summarize: SUMMARIZED });
+writeLog(dataFile('served.cbor'), events());
 await (await openLines(eventLines())).db.run(`COPY lines TO '${dataFile('served.parquet')}'`);
 const finding = await race({
   cborseek: cold('served.cbor', async (log) => (await byTrace(COUNT)(log)).map(({ ts }) => ts)),
@@ -66,7 +66,7 @@ const finding = await race({
 const scanning = await race({
   cborseek: cold(
     'served.cbor',
-    async (log) => (await log.query({ where: { 'http.ms': { $gte: 0 } } }).count()) === COUNT,
+    async (log) => (await log.query({ where: { msg: { $contains: '' } } }).count()) === COUNT,
   ),
   async 'A plain download'() {
     let size = 0;

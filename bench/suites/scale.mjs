@@ -2,17 +2,26 @@
 import { statSync } from 'node:fs';
 import { compress, openSequence } from '../../dist/bundle/index.js';
 import { event } from '../events.mjs';
-import { COUNT, dataFile, events, reload, SUMMARIZED, writeLog } from '../harness/data.mjs';
+import {
+  bareEventLog,
+  COUNT,
+  dataFile,
+  eventLog,
+  events,
+  reload,
+  writeLog,
+} from '../harness/data.mjs';
 import { race } from '../harness/measure.mjs';
 import { digits, table } from '../harness/report.mjs';
 
 const [SEGMENTS, STORAGE_GB_PER_S, CORES] = [1000, 2, 16];
-const options = { summarize: SUMMARIZED };
-const plain = writeLog(dataFile('segment.cbor'), events(), options);
-const tiny = writeLog(dataFile('tiny-segment.cbor'), events(100), options);
-const { output: compressed } = await compress(plain);
-const gigabytes = statSync(plain).size / 1e9;
-reload(plain, compressed);
+const plain = eventLog();
+const bare = bareEventLog();
+const tiny = writeLog(dataFile('tiny-segment.cbor'), events(100));
+const { output: compressed } = await compress(plain, undefined, { overwrite: true });
+const { output: bareCompressed } = await compress(bare, undefined, { overwrite: true });
+const gigabytes = statSync(bare).size / 1e9;
+reload(plain, bare, bareCompressed);
 
 async function secondsToCount(file, where) {
   const { count } = await race({
@@ -26,13 +35,13 @@ async function secondsToCount(file, where) {
   return count.median;
 }
 
-const unsummarized = { 'http.status': { $gte: 500 } };
-const S = gigabytes / (await secondsToCount(plain, unsummarized));
-const Z = gigabytes / (await secondsToCount(compressed, unsummarized));
-const F = await secondsToCount(tiny, unsummarized);
+const failed = { 'http.status': { $gte: 500 } };
+const S = gigabytes / (await secondsToCount(bare, failed));
+const Z = gigabytes / (await secondsToCount(bareCompressed, failed));
+const F = await secondsToCount(tiny, failed);
 const L = (await secondsToCount(plain, { level: 'error' })) / gigabytes;
 const T = (await secondsToCount(plain, { trace: event(COUNT / 2).trace })) / gigabytes;
-const c = statSync(compressed).size / statSync(plain).size;
+const c = statSync(compressed).size / statSync(bare).size;
 
 const perGigabyte = (seconds) => `${digits(1000 * seconds)} ms for each GB`;
 table(

@@ -1,4 +1,4 @@
-// Ten questions and four ways of taking rows out, on four kinds of log that have no summaries, beside
+// Ten questions and four ways of taking rows out, on four kinds of log that have no stripes, beside
 // DuckDB on their NDJSON. The files are read as they were just written.
 import { rmSync } from 'node:fs';
 import { exportRows, openSequence } from '../../dist/bundle/index.js';

@@ -1,8 +1,8 @@
 // Ten questions on four kinds of log that were written with no options, plain and compressed, beside
 // DuckDB on Parquet. It also gives what their stripes cost: in bytes, and in the time of writing.
-import { statSync } from 'node:fs';
+import { statSync, writeFileSync } from 'node:fs';
 import { compress, openSequence } from '../../dist/bundle/index.js';
-import { dataFile, writeLog } from '../harness/data.mjs';
+import { corpus, dataFile, eventLines, eventLog, writeLog } from '../harness/data.mjs';
 import { filesOf, KIND_NAMES, kindOf } from '../harness/kinds.mjs';
 import { race } from '../harness/measure.mjs';
 import { run } from '../harness/processes.mjs';
@@ -59,12 +59,10 @@ async function measure(name, kind) {
   const log = openSequence(plain);
   const { size, dataEnd } = log.info();
   log.close();
-  run(['zstd', '-3', '-qf', lines, '-o', `${lines}.zst`]);
   return {
     times,
     writing,
     added: percent(size - dataEnd, dataEnd),
-    size: sizeOf(compressed) / sizeOf(`${lines}.zst`),
   };
 }
 
@@ -73,13 +71,28 @@ const results = {};
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : KIND_NAMES) {
   const kind = kindOf(name);
   if (!kind) continue;
-  const { times, writing, size } = (results[name] = await measure(name, kind));
+  const { times, writing } = (results[name] = await measure(name, kind));
   const leads = (form) => Object.values(times).map((one) => faster(one[form], one.peer));
   atLeast(`${name}: the ten questions, their geometric mean`, mean(leads('plain')), 4);
   atLeast(`${name}: the worst of them`, Math.min(...leads('plain')), 1.2);
   atLeast(`${name}: their mean when compressed`, mean(leads('compressed')), 1);
   atMost(`${name}: the processor time of writing, over that with no stripes`, writing.cpu, 1.5);
-  atMost(`${name}: the compressed size, over \`zstd -3\` of the NDJSON`, size, 1.2);
+}
+
+/** A repeated log would flatter one long zstd frame, so these are as they came. */
+async function compareSizes(name, log, lines) {
+  const { output } = await compress(log, undefined, { overwrite: true });
+  run(['zstd', '-3', '-qf', lines, '-o', `${lines}.zst`]);
+  const ratio = sizeOf(output) / sizeOf(`${lines}.zst`);
+  atMost(`${name}: the compressed size, over \`zstd -3\` of the NDJSON`, ratio, 1.2);
+}
+
+await compareSizes('events', eventLog(), eventLines());
+const zeek = corpus('zeek-dns.ndjson');
+if (zeek) {
+  const lines = dataFile('zeek-dns.ndjson');
+  writeFileSync(lines, zeek.map((record) => `${JSON.stringify(record)}\n`).join(''));
+  await compareSizes('zeek-dns.ndjson', writeLog(dataFile('zeek-dns.cbor'), zeek), lines);
 }
 
 const columns = Object.values(results);
