@@ -1,14 +1,23 @@
 // What releases wrote and offered. No file in test/frozen ever changes, but flags.txt may grow.
 import { copyFileSync, cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { createWriter, decode, openDataset, openDocument, openSequence, verify } from 'cborseek';
+import {
+  compress,
+  createWriter,
+  decode,
+  openDataset,
+  openDocument,
+  openSequence,
+  verify,
+} from 'cborseek';
 import { FieldDictionary, openDocuments } from 'cborseek/cbson';
 import { openJournal } from 'cborseek/edit';
 import { openRemote } from 'cborseek/remote';
 import { sourceOf } from './remote/support.mjs';
 import { cborseek } from './support/cli.mjs';
-import { root, scratch } from './support/index.mjs';
+import { range, root, scratch } from './support/index.mjs';
 import { appendTo, recordsOf } from './support/logs.mjs';
+import { zstd } from './support/zstd.mjs';
 
 const newFile = scratch();
 const frozen = (name) => join(root, 'test/frozen', name);
@@ -57,6 +66,65 @@ test.each(['summarized.cbor', 'summarized-2.cbor'])('the summaries of %s still a
     expect([...log.query({ where })]).toEqual([last]);
     expect(log.query({ where }).explain()).toMatchObject({ blocksSkipped: 1 });
   }
+});
+
+const stripedRecord = (n) => ({
+  ts: new Date(1_735_689_600_000 + n * 1000).toISOString(),
+  level: n % 50 === 0 ? 'error' : 'info',
+  id: `k${(n * 7919) % 3001}`,
+  ms: (n % 97) / 4,
+  ...(n % 40 === 0 && { retries: n % 3 }),
+  msg: `${n === 2500 ? 'zebra' : 'request'} ${'was served '.repeat(6)}`,
+});
+
+test.each(['striped.cbor', 'striped.cbor.zst'])('the stripes of %s still answer', async (name) => {
+  const log = openSequence(frozen(name));
+  expect([...log]).toEqual(range(3000, stripedRecord));
+  const spec = {
+    by: [{ path: '$time', ms: 1_200_000 }],
+    fields: { ms: { sum: 'ms' }, retries: { sum: 'retries' } },
+  };
+  const errors = (some) => some.query({ where: { level: 'error' } });
+  const scanned = openSequence(frozen(name), { index: 'ignore' });
+  expect(await errors(log).aggregate(spec)).toEqual(await errors(scanned).aggregate(spec));
+  expect(errors(log).explain(spec).columns).toEqual(['level', 'ms', 'retries', 'ts']);
+  const zebra = log.query({ where: { msg: { $search: { text: 'zebra', word: true } } } });
+  expect([[...zebra], zebra.explain().blocksRead]).toEqual([[stripedRecord(2500)], 1]);
+  for (const some of [log, scanned]) some.close();
+  expect(await verify(frozen(name))).toMatchObject({ ok: true });
+});
+
+test('a log with stripes can be appended to, and its filters still find an id', async () => {
+  const file = newFile();
+  copyFileSync(frozen('striped.cbor'), file);
+  const log = openSequence(appendTo(file, [{}]));
+  const query = log.query({ where: { id: stripedRecord(1234).id } });
+  expect([[...query], log.length]).toEqual([[stripedRecord(1234)], 3001]);
+  expect(query.explain().recordsRead).toBeLessThan(600);
+  log.close();
+  expect(await verify(file)).toMatchObject({ ok: true });
+});
+
+test('the stripe file of a live log still serves readers and the next writer', async () => {
+  const file = join(newFile(), 'log.cbor');
+  cpSync(frozen('live-3'), dirname(file), { recursive: true });
+  const log = openSequence(file);
+  expect(log.info().stripes).toMatchObject({ outside: 1, records: 32_768 });
+  expect(log.query({ where: { n: 7 } }).explain().blocksSkipped).toBe(63);
+  log.close();
+  expect(recordsOf(appendTo(file, [{}]))).toEqual([...range(33_001, (n) => ({ n: n >> 9 })), {}]);
+  expect(await verify(file)).toMatchObject({ ok: true });
+});
+
+test('compressing a log from before stripes gives it some', async () => {
+  const plain = newFile();
+  writeFileSync(plain, zstd(readFileSync(frozen('long.cbor.zst')), '-d'));
+  const { output } = await compress(plain);
+  const log = openSequence(output);
+  expect(log.info().stripes).toMatchObject({ records: 270_000, filters: ['id'] });
+  expect([...log.query({ where: { id: 'k77777' } })]).toEqual([{ id: 'k77777' }]);
+  log.close();
+  expect(await verify(output)).toMatchObject({ ok: true });
 });
 
 test('the outline, the pages of anchors and the rows of filters still spare fetching', async () => {

@@ -7,6 +7,7 @@ import {
   type Limits,
   type ReadingOptions,
   type RetentionOptions,
+  type SealOptions,
 } from '..';
 
 /** Digits, which may be grouped as in `1,000,000` or `1_000_000`. */
@@ -152,12 +153,22 @@ export function readingOf({
   return { timeField, levelField, messageField, timeUnit, timeZone };
 }
 
-/** What {@link indexOptions} parse to. They pass to the library as they are. */
+/** What {@link indexOptions} parse to. */
 export interface IndexFlags {
   stride?: number;
-  summarize?: string[];
+  summarize?: string[] | false;
   words?: boolean | string[];
   checksums?: boolean;
+}
+
+/** Those flags as the library takes them. */
+export function indexingOf({
+  stride,
+  summarize,
+  words,
+  checksums,
+}: IndexFlags): Pick<SealOptions, keyof IndexFlags> {
+  return { stride, summarize: summarize === false ? [] : summarize, words, checksums };
 }
 
 /** The options of every verb that writes an index. */
@@ -166,8 +177,9 @@ export function indexOptions(): Option[] {
     new Option('--stride <n>', 'index every nth record (default: 16)').argParser(parsePositive),
     new Option(
       '--summarize <paths>',
-      'keep block summaries of these fields, so that queries skip blocks',
+      'cover these fields in every stripe, beside those that it chooses',
     ).argParser(parseList),
+    new Option('--no-summarize', 'keep no stripes'),
     new Option(
       '--words [paths]',
       'keep filters of the words in these fields, or in all text, so that searches skip blocks',

@@ -45,7 +45,7 @@ export class Sequence<T = unknown> extends Records<T> {
     if (!this.array) await prepare((job) => core.scan(native, job), options, this.handle);
   }
 
-  /** Takes in the records that have been appended since. Cursors stay valid. Linear in the index. A file that was replaced is `ERR_FILE_CHANGED`. */
+  /** Takes in the records that have been appended since. Cursors stay valid. While a writer has the log open, it costs only what is new. A file that was replaced is `ERR_FILE_CHANGED`. */
   refresh(): void {
     this.takeInNew();
     if (!this.array) this.handle.refuseIfReplaced();

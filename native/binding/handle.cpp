@@ -6,6 +6,7 @@
 #include "read/log_start.hpp"
 #include "read/lost_items.hpp"
 #include "read/open_source.hpp"
+#include "read/summaries.hpp"
 #include "storage/range_source.hpp"
 #include "write/stripe/soundness.hpp"
 
@@ -118,8 +119,9 @@ Napi::Value refresh(Call& call) {
     requireSameIfLive(earlier);
     return {};
   }
-  handle.navigator = std::make_unique<Navigator>(
-      snapshotOf(handle.file, earlier.options(), &earlier), navigator.structuralTags());
+  std::shared_ptr<const Snapshot> later = snapshotOf(handle.file, earlier.options(), &earlier);
+  Summaries::carryOver(navigator.snapshot(), *later);
+  handle.navigator = std::make_unique<Navigator>(std::move(later), navigator.structuralTags());
   return {};
 }
 

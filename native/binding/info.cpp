@@ -78,10 +78,13 @@ void describeStripes(Napi::Object info, const Snapshot& snapshot) {
   const std::shared_ptr<Summaries> summaries = Summaries::of(snapshot);
   if (!summaries || summaries->stripes().empty()) return;
   uint64_t bytes = 0;
+  uint64_t records = 0;
+  const uint64_t end = summaries->blocks().back().items.end;
   std::array<std::set<std::string>, kPieceKinds> paths;
   const auto pathsOf = [&](PieceKind kind) -> auto& { return paths.at(static_cast<size_t>(kind)); };
   for (const StripeHead& head : summaries->stripes()) {
     bytes += head.pieceBytes();
+    if (!head.pieces.empty()) records += std::min(head.items().end, end) - head.items().begin;
     for (const StripePiece& piece : head.pieces)
       pathsOf(piece.kind == PieceKind::TimeColumn ? PieceKind::Column : piece.kind)
           .insert(head.paths[piece.path].text);
@@ -90,7 +93,7 @@ void describeStripes(Napi::Object info, const Snapshot& snapshot) {
   Napi::Object stripes = Napi::Object::New(env);
   stripes.Set("count", toNumber(env, summaries->stripes().size()));
   stripes.Set("outside", toNumber(env, summaries->store().state().outside));
-  stripes.Set("records", toNumber(env, summaries->blocks().back().items.end));
+  stripes.Set("records", toNumber(env, records));
   stripes.Set("bytes", toNumber(env, bytes));
   stripes.Set("columns", toTexts(env, pathsOf(PieceKind::Column)));
   stripes.Set("filters", toTexts(env, pathsOf(PieceKind::ValueFilter)));

@@ -42,7 +42,7 @@ PositionList::PositionList(const Positions& stored, uint64_t end)
     last_ = view().anchors[anchors.size() - 1];
   } else {
     // The stored deltas count from after a foreign header.
-    checkpoints_.clear();
+    checkpoints_ = {};
     addAnchor(anchors[0]);
     for (uint64_t k = 1; k < anchors.size(); ++k) addAnchor(last_ + anchors.delta(k));
   }
@@ -51,15 +51,21 @@ PositionList::PositionList(const Positions& stored, uint64_t end)
 void PositionList::addAnchor(uint64_t offset) {
   const Anchors before = view().anchors;
   const uint64_t delta = offset - last_;
-  if (before.size() % Anchors::kCheckpointEvery == 0) checkpoints_.push_back(offset);
+  if (before.size() % Anchors::kCheckpointEvery == 0) checkpoints_.append({&offset, 1});
   if (deltaWidth(delta) > width_) {
     width_ = deltaWidth(delta);
-    Buffer wider;
-    for (uint64_t k = 0; k < before.size(); ++k) wider.appendLittle(before.delta(k), width_);
-    deltas_ = std::move(wider);
+    // `before` is a view of these.
+    const GrowingArray<uint8_t> narrower = std::exchange(deltas_, {});
+    for (uint64_t k = 0; k < before.size(); ++k) addDelta(before.delta(k));
   }
-  deltas_.appendLittle(delta, width_);
+  addDelta(delta);
   last_ = offset;
+}
+
+void PositionList::addDelta(uint64_t delta) {
+  std::array<uint8_t, sizeof delta> bytes{};
+  store(bytes.data(), delta);
+  deltas_.append({bytes.data(), width_});
 }
 
 }  // namespace cborseek

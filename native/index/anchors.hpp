@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "base/buffer.hpp"
+#include "base/growing_array.hpp"
 
 namespace cborseek {
 
@@ -71,7 +72,8 @@ constexpr unsigned deltaWidth(uint64_t delta) {
 // The checkpoints of a run. Throws `ERR_BAD_INDEX` unless its anchors ascend and lie before `end`.
 std::vector<uint64_t> checkpointsOf(const Anchors& anchors, uint64_t end);
 
-// Positions that grow by one entry at a time. Amortized constant time.
+// Positions that grow by one entry at a time, in amortized constant time. A copy takes constant
+// time too, so that a reader of a growing log pays only for what is new.
 class PositionList {
  public:
   explicit PositionList(uint64_t stride) : stride_(stride) {}
@@ -98,14 +100,15 @@ class PositionList {
   uint64_t stride() const { return stride_; }
   // The first delta counts from offset 0. Valid until the next `add`.
   Positions view() const {
-    return {Anchors(deltas_.view(), width_, 0, checkpoints_), count_, stride_};
+    return {Anchors(deltas_.view(), width_, 0, checkpoints_.view()), count_, stride_};
   }
 
  private:
   void addAnchor(uint64_t offset);
+  void addDelta(uint64_t delta);
 
-  Buffer deltas_;
-  std::vector<uint64_t> checkpoints_;
+  GrowingArray<uint8_t> deltas_;
+  GrowingArray<uint64_t> checkpoints_;
   unsigned width_ = 1;
   uint64_t last_ = 0;
   uint64_t count_ = 0;

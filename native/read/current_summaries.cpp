@@ -25,6 +25,14 @@ uint64_t recordsOf(const Snapshot& log) {
   return log.checkpoint() != nullptr ? log.checkpoint()->positions().count() : log.items().count();
 }
 
+// Summaries that keep the snapshot that they read from.
+std::shared_ptr<Summaries> keeping(std::shared_ptr<const Snapshot> log,
+                                   std::shared_ptr<Summaries> summaries) {
+  const auto both = std::make_shared<std::pair<decltype(log), decltype(summaries)>>(
+      std::move(log), std::move(summaries));
+  return {both, both->second.get()};
+}
+
 class CurrentSummaries {
  public:
   explicit CurrentSummaries(const Snapshot& log) : log_(log) {}
@@ -40,9 +48,18 @@ class CurrentSummaries {
     return lock && isLoaded_ && !hasChanged();
   }
 
+  void inherit(const std::shared_ptr<const Snapshot>& earlier) {
+    auto& known = earlier->attachment<CurrentSummaries>();
+    const std::unique_lock lock(known.mutex_, std::try_to_lock);
+    if (!lock || !known.summaries_ || known.lister().checkpoint() != log_.checkpoint()) return;
+    other_ = known.other_ ? known.other_ : earlier;
+    summaries_ = known.other_ ? known.summaries_ : keeping(earlier, known.summaries_);
+    isLoaded_ = true;
+  }
+
  private:
   // The snapshot whose frame or checkpoint they come from.
-  const Snapshot& lister() const { return later_ ? *later_ : log_; }
+  const Snapshot& lister() const { return other_ ? *other_ : log_; }
 
   bool hasChanged() const {
     const File* file = log_.content().plainFile();
@@ -57,12 +74,12 @@ class CurrentSummaries {
         !isLoaded_ && (file == nullptr || (log_.frame() ? log_.upToDate() : !hasChanged()));
     summaries_.reset();
     try {
-      if (!isOwn) later_ = reopen(*file);
+      if (!isOwn) other_ = reopen(*file);
       if (file != nullptr) token_ = tokenOf(lister(), *file);
       if (isOwn || (Summaries::areIn(lister()) && hasSameRecords())) {
         summaries_ =
             std::make_shared<Summaries>(lister(), std::min(recordsOf(log_), recordsOf(lister())));
-        summaries_->owner = later_;
+        if (other_) summaries_ = keeping(other_, summaries_);
       }
       isLoaded_ = true;
     } catch (const Error&) {
@@ -89,7 +106,7 @@ class CurrentSummaries {
   const Snapshot& log_;
   std::mutex mutex_;
   bool isLoaded_ = false;
-  std::shared_ptr<const Snapshot> later_;
+  std::shared_ptr<const Snapshot> other_;
   Buffer token_;
   std::shared_ptr<Summaries> summaries_;
 };
@@ -98,6 +115,10 @@ class CurrentSummaries {
 
 std::shared_ptr<Summaries> Summaries::of(const Snapshot& log) {
   return areIn(log) ? log.attachment<CurrentSummaries>().get() : nullptr;
+}
+
+void Summaries::carryOver(const std::shared_ptr<const Snapshot>& earlier, const Snapshot& log) {
+  if (log.checkpoint() != nullptr) log.attachment<CurrentSummaries>().inherit(earlier);
 }
 
 uint64_t Summaries::unloadedBytes(const Snapshot& log) {

@@ -35,9 +35,10 @@ Stripes::Stripes(const Snapshot& log) : log_(log) {
   for (const StripeHead& head : heads()) offsets_.emplace_back(head.pieces.size(), kOutOfReach);
   locateOutside();
   locateInside();
-  for (size_t stripe = 0; checkpoint == nullptr && stripe < count; ++stripe) {
+  for (size_t stripe = 0; stripe < count; ++stripe) {
+    const bool isVoid = checkpoint == nullptr && state.data()[sizeof(StripeState) + stripe] != 0;
     StripeHead& head = directory_.heads[stripe];
-    if (state.data()[sizeof(StripeState) + stripe] != 0) head = StripeHead::bare(head.blocks);
+    if (isVoid || (stripe < state_.outside && !sideFile_)) head = StripeHead::bare(head.blocks);
   }
 }
 

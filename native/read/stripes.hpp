@@ -20,7 +20,7 @@ class Stripes {
   bool isDamaged() const { return isDamaged_; }
 
   const Coverage& coverage() const { return directory_.coverage; }
-  // One that a poke has voided is bare.
+  // One that a poke has voided is bare, and so is one whose side file is not there.
   std::span<const StripeHead> heads() const { return directory_.heads; }
   const StripeState& state() const { return state_; }
   // Null unless some pieces are there, and it exists.

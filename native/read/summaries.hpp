@@ -15,6 +15,8 @@ class Summaries {
   // Those of `log`'s records, as the file has them now: an append moves stripes, and a poke voids
   // one. Null if there are none. `log` must outlive them.
   static std::shared_ptr<Summaries> of(const Snapshot& log);
+  // Gives a new snapshot of a live log what an earlier one has loaded from the same checkpoint.
+  static void carryOver(const std::shared_ptr<const Snapshot>& earlier, const Snapshot& log);
   // Whether the index is in use and lists any. It loads nothing.
   static bool areIn(const Snapshot& log);
   // How many bytes `of` would have to load. It never waits for another thread's load.
@@ -43,9 +45,6 @@ class Summaries {
 
   // Null if it cannot be had. It is not kept.
   std::unique_ptr<const StoredColumn> column(size_t stripe, const StripePiece& piece) const;
-
-  // Keeps a snapshot that was opened for them.
-  std::shared_ptr<const Snapshot> owner;
 
  private:
   // A path and, for a role, the field that is named for it, the unit, and whether there is a zone.

@@ -39,6 +39,12 @@ describe('seal and info', () => {
     expect(text).toMatch(`"error" (${events.filter(({ level }) => level === 'error').length})`);
   });
 
+  test('--no-summarize drops the stripes', () => {
+    const file = writeLog(newFile(), events, { summarize: ['ts'] });
+    expect(cborseek(['seal', file, '--no-summarize']).status).toBe(0);
+    expect(records(['info', file, '--json'])).toMatchObject([{ index: 'used', summaries: [] }]);
+  });
+
   test('seal says where a torn tail went', () => {
     expect(cborseek(['seal', fileOf(unsealed.subarray(0, -1))])).toEqual(
       ended(3, /moved an unfinished/),

@@ -50,6 +50,18 @@ test('summer time that lasted under a week is known', () => {
   );
 });
 
+test.each([
+  ['a number', (time) => [time, new Date(time)]],
+  ['a date', (time) => [new Date(time), time]],
+])('a bucket of numbers and one of times stay apart, after %s', async (_, pair) => {
+  const log = logOf(range(600, (n) => ({ t: pair(5000 + n)[n % 2] })));
+  const groups = await log.query().aggregate({ by: [{ path: 't', bucket: 1000 }] });
+  expect(groups).toHaveLength(2);
+  expect(groups).toEqual(
+    expect.arrayContaining([5000, new Date(5000)].map((t) => ({ t, count: 300 }))),
+  );
+});
+
 test('empty buckets run from since to until, unless they would be too many', async () => {
   const log = logOf([1, 3].map((day) => ({ time: Date.UTC(2025, 0, day), ms: day })));
   const spec = {

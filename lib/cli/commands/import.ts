@@ -10,6 +10,7 @@ import {
 } from '../..';
 import { FieldDictionary, importDocuments } from '../../formats/cbson';
 import {
+  indexingOf,
   indexOptions,
   parseDuration,
   parseFileMode,
@@ -150,10 +151,11 @@ function importerFor({ from, names, items, document, keepText }: Flags): Importe
 
 function libraryOptions(output: string, flags: Flags): ImportJsonOptions {
   const { skipInvalid, maxDepth, maxItemBytes } = flags;
-  const { dictionary, stride, summarize, words, checksums, mkdir, fileMode, onDamage } = flags;
+  const { dictionary, mkdir, fileMode, onDamage } = flags;
   return {
     ...{ skipInvalid, maxDepth, maxItemBytes },
-    ...{ dictionary, stride, summarize, words, checksums, mkdir, fileMode, onDamage },
+    ...{ dictionary, mkdir, fileMode, onDamage },
+    ...indexingOf(flags),
     mode: flags.append ? 'append' : flags.force ? 'overwrite' : 'create',
     rotate: rotation(output, flags),
     onSetAside: ({ file, cause }) => say(`${cause.message}; the damaged file is kept as ${file}`),

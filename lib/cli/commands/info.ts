@@ -255,7 +255,8 @@ function describeIndex({ index, refusal, size, dataEnd, stride, nodes }: Report)
   return `${sized(size - dataEnd)}, stride ${stride}${nodes > 0 ? `, ${counted(nodes, 'container')}` : ''}`;
 }
 
-function summaryRow({ path, missing, ranges, commonest, distinct = 0 }: FieldSummary): object {
+function summaryRow(summary: FieldSummary): object {
+  const { path, missing, unreadable, ranges, commonest, distinct = 0 } = summary;
   const counts = commonest
     ?.slice(0, SHOWN_VALUES)
     .map(({ value, count }) => `${json(value)} (${grouped(count)})`);
@@ -264,7 +265,12 @@ function summaryRow({ path, missing, ranges, commonest, distinct = 0 }: FieldSum
     .filter(([type]) => type !== 'text' || !ranges.time)
     .map(([, { min, max }]) => `${json(min)} to ${json(max)}`);
   const values = (counts ?? spans).join(', ');
-  return { summarized: path, missing, ...(values && { values }) };
+  return {
+    summarized: path,
+    missing,
+    ...(unreadable > 0 && { 'not covered': unreadable }),
+    ...(values && { values }),
+  };
 }
 
 function describeFields({ fields = [], sampled = 1, moreFields, items }: Tables): string {

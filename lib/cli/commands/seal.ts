@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { seal, type SealResult } from '../..';
-import { documentOption, indexOptions, kindOf, type IndexFlags } from '../flags';
+import { documentOption, indexingOf, indexOptions, kindOf, type IndexFlags } from '../flags';
 import { forEachFile, localOnly, offsetOption } from '../inputs';
 import { isPipe } from '../pipes';
 import { counted, say, sayLost, sized, UsageError } from '../messages';
@@ -23,7 +23,7 @@ export function define(command: Command): void {
       'after',
       examples(
         'cborseek seal events.cbor',
-        'cborseek seal events.cbor --summarize ts,level,service,trace',
+        'cborseek seal events.cbor --summarize request.id',
         'cborseek seal --document map.cbor',
       ),
     )
@@ -32,11 +32,9 @@ export function define(command: Command): void {
 
 function sealFiles(names: string[], flags: Flags): Promise<void> {
   if (names.some(isPipe)) throw new UsageError('a pipe cannot be sealed; save it to a file first');
-  const { offset, stride, summarize, words, checksums } = flags;
+  const options = { ...indexingOf(flags), offset: flags.offset, kind: kindOf(flags) };
   return forEachFile(names.map(localOnly), async (file) => {
-    const result = await withProgress(file, (task) =>
-      seal(file, { offset, stride, summarize, words, checksums, kind: kindOf(flags), ...task }),
-    );
+    const result = await withProgress(file, (task) => seal(file, { ...options, ...task }));
     report(file, result, flags);
   });
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { splitRows, type Advice, type SplitOptions } from '../..';
-import { indexOptions, limitOptions, parsePositive, type IndexFlags } from '../flags';
+import { indexingOf, indexOptions, limitOptions, parsePositive, type IndexFlags } from '../flags';
 import { FILES_HELP, openLog, queried, reportFlaws, type InputFlags } from '../inputs';
 import { counted, say, UsageError, withFlagName } from '../messages';
 import { withProgress } from '../progress';
@@ -38,17 +38,13 @@ async function run(input: string, folder: string, flags: Flags): Promise<void> {
   const log = await openLog([input], flags);
   const filter = await filterFor(log, flags);
   const { by, force: overwrite, maxFiles, maxOpen, dictionary } = flags;
-  const { stride, summarize, words, checksums } = flags;
   const options: SplitOptions = {
     by,
     overwrite,
     maxFiles,
     maxOpen,
     dictionary,
-    stride,
-    summarize,
-    words,
-    checksums,
+    ...indexingOf(flags),
   };
   const { files, rows } = await withProgress(shownName(input), (task) =>
     splitRows(queried(log).query({ ...filter, ...task }), folder, options).catch(explain),

@@ -175,7 +175,11 @@ export class Columns {
     const requireFit = (): void => {
       if (misfit) throw new Misfit(Buffer.from(misfit.path).toString(), misfit.position);
     };
-    return [{ ...this.columnar, onReport: (report) => ({ misfit } = report) }, requireFit];
+    const onReport = (report: Report): void => {
+      ({ misfit } = report);
+      this.settings.onReport?.(report);
+    };
+    return [{ ...this.columnar, onReport }, requireFit];
   }
 
   private readonly batchesOf = (rows: EncodedRows): ColumnBatch[] =>

@@ -97,6 +97,25 @@ struct Cell {
     return type == Type::Integer ? Scalar::signedInteger(integer()).plainNumber() : std::nullopt;
   }
 
+  // The same with no branch, for where integers, floats and absent values take turns.
+  CBORSEEK_INLINE double plainNumberOrNaN() const {
+    const bool isSafe = (type == Type::Integer) & (bits + (uint64_t{1} << 53) < uint64_t{1} << 54);
+    const uint64_t converted = std::bit_cast<uint64_t>(static_cast<double>(integer()));
+    return std::bit_cast<double>(
+        pick(type == Type::Float, bits, pick(isSafe, converted, UINT64_MAX)));
+  }
+
+  // As `isFirst ? first : second`, which a compiler may turn into a branch.
+  static CBORSEEK_INLINE uint64_t pick(bool isFirst, uint64_t first, uint64_t second) {
+    return second ^ ((first ^ second) & -uint64_t{isFirst});
+  }
+  static CBORSEEK_INLINE Cell pick(bool isFirst, Cell first, Cell second) {
+    return {static_cast<Type>(pick(isFirst, static_cast<uint64_t>(first.type),
+                                   static_cast<uint64_t>(second.type))),
+            static_cast<uint32_t>(pick(isFirst, first.size, second.size)),
+            pick(isFirst, first.bits, second.bits)};
+  }
+
   Type type = Type::Missing;
   // The bytes of text, those that a float is stored in, or the nanoseconds of a time. For a short
   // array: 1 more than its length, and `bits` is then where its elements start.

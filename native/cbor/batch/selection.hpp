@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
 
 #include "base/compiler.hpp"
 
@@ -26,6 +27,11 @@ class Selection {
   void selectFirst(size_t count) {
     for (size_t row = 0; row < count; ++row) rows_[row] = static_cast<Row>(row);
     size_ = count;
+  }
+
+  void assign(std::span<const Row> rows) {
+    std::ranges::copy(rows, rows_.begin());
+    size_ = rows.size();
   }
 
   // Keeps the rows for which `test(row)` holds, with no branch on its result.

@@ -102,10 +102,18 @@ void StoredColumn::fillAs(const Located& block, size_t first, const Selection& r
         isCode ? entries[packed] : form.cellOf<kMeaning>(static_cast<int64_t>(origin + packed));
     codes[row] = isCode ? static_cast<ValueCode>(firstCode + packed) : kNoCode;
   };
-  if (!block.isSparse(block.records)) {
-    for (const Row row : rows) put(row, bitsAt(bits, (first + row) * width, mask));
-    return;
-  }
+  // Where codes and numbers take turns, a branch on which it is would mostly be a guess.
+  const auto putEither = [=, firstCode = firstCode, coded = coded](size_t row, uint64_t packed) {
+    const bool isCode = packed < coded;
+    cells[row] = Cell::pick(isCode, entries[Cell::pick(isCode, packed, 0)],
+                            form.cellOf<kMeaning>(static_cast<int64_t>(origin + packed)));
+    codes[row] = static_cast<ValueCode>(Cell::pick(isCode, firstCode + packed, kNoCode));
+  };
+  const auto putAll = [&, width = width](auto putOne) {
+    for (const Row row : rows) putOne(row, bitsAt(bits, (first + row) * width, mask));
+  };
+  const bool isMixed = coded != 0 && mask >= 2 * uint64_t{coded};
+  if (!block.isSparse(block.records)) return isMixed ? putAll(putEither) : putAll(put);
 
   for (const Row row : rows) {
     cells[row] = Cell();
@@ -121,7 +129,8 @@ void StoredColumn::fillAs(const Located& block, size_t first, const Selection& r
   };
   if (!block.hasBitmap(records)) {
     constexpr unsigned kRowWidth = PackedBlock::kRowWidth;
-    while (index < listed) putNext(bitsAt(bits, index * kRowWidth, (1U << kRowWidth) - 1));
+    for (size_t row = 0; row < listed; ++row)
+      putNext(bitsAt(bits, row * kRowWidth, (1U << kRowWidth) - 1));
     return;
   }
   for (size_t word = 0; word < std::min<size_t>(records, first + kBatchRows); word += 32) {

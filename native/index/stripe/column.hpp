@@ -1,6 +1,8 @@
 // The values of one field in the records of a stripe. docs/internals/stripes.md gives the bytes.
 #pragma once
 
+#include <cmath>
+
 #include "cbor/batch/cell.hpp"
 #include "cbor/batch/coding.hpp"
 #include "cbor/batch/selection.hpp"
@@ -44,9 +46,11 @@ struct NumberForm {
       const double real = kMeaning == Meaning::Float
                               ? std::bit_cast<double>(flipped(bits))
                               : static_cast<double>(number) / static_cast<double>(kPowers[scale]);
-      if (wholeAreIntegers && isSafeInteger(real))
-        return {Cell::Type::Integer, 0, static_cast<uint64_t>(static_cast<int64_t>(real))};
-      return {Cell::Type::Float, kMaxHeadSize, std::bit_cast<uint64_t>(real)};
+      const Cell floating{Cell::Type::Float, kMaxHeadSize, std::bit_cast<uint64_t>(real)};
+      if (!wholeAreIntegers || !(std::abs(real) < 0x1p53)) return floating;
+      const auto whole = static_cast<int64_t>(real);
+      return Cell::pick(static_cast<double>(whole) == real,
+                        {Cell::Type::Integer, 0, static_cast<uint64_t>(whole)}, floating);
     }
   }
   Cell cellOf(int64_t number) const;

@@ -101,6 +101,11 @@ std::optional<Scalar> Bucket::floor(const Scalar& value) const {
   return time ? std::optional(Scalar::time(floor(*time))) : std::nullopt;
 }
 
+int64_t Bucket::wholeWidth(bool ofTimes) const {
+  const double width = ofTimes ? seconds_ : width_;
+  return width == std::floor(width) && width < 0x1p53 ? static_cast<int64_t>(width) : 0;
+}
+
 bool Bucket::spans(const Scalar& least, const Scalar& most) const {
   const bool counts = width_ == 0 && least.type == Scalar::Type::Number && most.type == least.type;
   if (counts && !rules_->times.shareUnit(least.toDouble(), most.toDouble())) return false;

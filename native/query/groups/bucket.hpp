@@ -23,6 +23,9 @@ class Bucket {
   Instant next(Instant start) const;
   // Whether all that lies between two values of a family is in one bucket.
   bool spans(const Scalar& least, const Scalar& most) const;
+  // The width for integers, or in seconds for times, if it is whole and the same everywhere. Else
+  // 0.
+  int64_t wholeWidth(bool ofTimes) const;
 
  private:
   std::optional<Scalar> floorNumber(Scalar number) const;

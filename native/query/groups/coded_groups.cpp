@@ -3,6 +3,34 @@
 #include "index/stripe/column.hpp"
 
 namespace cborseek {
+namespace {
+
+// Some neighbouring buckets of one width, among which are all those of a batch.
+struct BucketRun {
+  static constexpr uint32_t kBuckets = 31;
+
+  static std::optional<BucketRun> of(const GroupKeys& keys, size_t part) {
+    // It starts at a multiple of so many, so that it serves many batches.
+    constexpr int64_t kAlignment = 16;
+    constexpr int64_t kFar = int64_t{1} << 62;
+    const std::optional<Bucket>& bucket = keys.parts()[part].bucket;
+    const std::optional<GroupKeys::Bounds>& bounds = keys.boundsOf(part);
+    if (!bucket || !bounds) return {};
+    const int64_t width = bucket->wholeWidth(bounds->least.type == Cell::Type::Time);
+    const int64_t least = bounds->least.integer();
+    const int64_t most = bounds->most.integer();
+    if (width == 0 || least < 0 || most > kFar) return {};
+    const int64_t start = least - least % (width * kAlignment);
+    if (most - start >= width * kBuckets) return {};
+    return {{bounds->least.type, static_cast<uint64_t>(start), static_cast<uint64_t>(width)}};
+  }
+
+  Cell::Type type;
+  uint64_t start;
+  uint64_t width;
+};
+
+}  // namespace
 
 std::span<const uint32_t> CodedGroups::numbersOf(Vectors& matches, GroupKeys& keys,
                                                  Groups& groups) {
@@ -19,15 +47,24 @@ std::span<const uint32_t> CodedGroups::numbersOf(Vectors& matches, GroupKeys& ke
   }
   if (unknown == 0) return std::span(numbers_).first(rows.size());
 
-  for (size_t next = 0; next < unknown; ++next) newRows_[next] = rows[newIndexes_[next]];
-  const std::span<const uint32_t> found =
-      groups.number(keys.of(matches, std::span(newRows_).first(unknown)));
-  for (size_t next = 0; next < unknown; ++next) {
-    const uint32_t slot = slots_[newIndexes_[next]];
-    numbers_[newIndexes_[next]] = found[next];
-    if (slot != kUncoded && std::exchange(known_[slot], found[next] + 1) == 0)
-      used_.push_back(slot);
+  // Of the rows that share a slot, only the first needs its key.
+  constexpr uint32_t kPending = uint32_t{1} << 31;
+  const size_t firstUsed = used_.size();
+  uint32_t count = 0;
+  for (const Row index : std::span(newIndexes_).first(unknown)) {
+    const uint32_t slot = slots_[index];
+    const bool isFirst = known_[slot] == 0;
+    numbers_[index] = isFirst ? count : known_[slot] - kPending;
+    if (!isFirst) continue;
+    if (slot != kUncoded) known_[used_.emplace_back(slot)] = kPending + count;
+    newRows_[count++] = rows[index];
   }
+  const std::span<const uint32_t> found =
+      groups.number(keys.of(matches, std::span(newRows_).first(count)));
+  for (const Row index : std::span(newIndexes_).first(unknown))
+    numbers_[index] = found[numbers_[index]];
+  for (const uint32_t slot : std::span(used_).subspan(firstUsed))
+    known_[slot] = found[known_[slot] - kPending] + 1;
   return std::span(numbers_).first(rows.size());
 }
 
@@ -46,7 +83,8 @@ bool CodedGroups::findSlots(Vectors& matches, const GroupKeys& keys) {
     const ValueCode* codes = matches.codesOf(field);
     const Coding coding = matches.codingOf(field);
     const ByteView shared = keys.sharedBucket(part);
-    const size_t digits = shared.empty() ? coding.size : 2;
+    const std::optional<BucketRun> run = BucketRun::of(keys, part);
+    const size_t digits = run ? BucketRun::kBuckets + 1 : shared.empty() ? coding.size : 2;
     if (count * digits >= kMostSlots) return false;
 
     const auto addDigits = [&](auto isCoded, auto digitOf) {
@@ -57,7 +95,18 @@ bool CodedGroups::findSlots(Vectors& matches, const GroupKeys& keys) {
             isKept ? slots_[index] + static_cast<uint32_t>(count) * digitOf(row) : kUncoded;
       }
     };
-    if (shared.empty()) {
+    if (run) {
+      addDigits([](Row /*row*/) { return true; },
+                [cells, run = *run](Row row) {
+                  return cells[row].type == Cell::Type::Missing
+                             ? BucketRun::kBuckets
+                             : static_cast<uint32_t>((cells[row].bits - run.start) / run.width);
+                });
+      nextBasis_.push(kBreak);
+      nextBasis_.push(static_cast<uint8_t>(run->type));
+      nextBasis_.appendLittle(run->start, sizeof run->start);
+    } else if (shared.empty()) {
+      nextBasis_.push(kMissingKey);
       addDigits(
           [&](Row row) { return (codes[row] != kNoCode) & (codes[row] != StoredColumn::kOther); },
           [&](Row row) { return uint32_t{codes[row]}; });

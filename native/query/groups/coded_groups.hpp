@@ -20,7 +20,7 @@ class CodedGroups {
 
   bool findSlots(Vectors& matches, const GroupKeys& keys);
 
-  // What the slots have been worked out for: each part's coding, or its shared bucket.
+  // What the slots have been worked out for: each part's coding, or its buckets.
   Buffer basis_;
   Buffer nextBasis_;
   // By slot: one more than its group, or 0.

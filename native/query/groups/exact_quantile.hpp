@@ -12,13 +12,10 @@ class ExactQuantile {
  public:
   // Keeps every number in the window, since a thread soon merges its own.
   CBORSEEK_INLINE void add(const Metric& /*metric*/, const Scalar& value) {
-    if (value.type != Scalar::Type::Number || value.isNaN()) return;
-    const Rank rank = Rank::of(value);
-    ++total_;
-    if (rank <= least_) ++(rank == least_ ? atLeast_ : below_);
-    else if (rank < most_) kept_.push_back(rank);
-    else if (rank == most_) ++atMost_;
+    if (value.type == Scalar::Type::Number && !value.isNaN()) add(Rank::of(value));
   }
+  // For a number that is not NaN.
+  CBORSEEK_INLINE void add(double number) { add(Rank::of(number)); }
   void merge(const ExactQuantile& other, Pass& pass);
   void inherit(const ExactQuantile& earlier) {
     least_ = earlier.least_;
@@ -31,9 +28,10 @@ class ExactQuantile {
  private:
   // Sorts as the number does. It is exact for floats, and for integers of up to 64 bits.
   struct Rank {
+    static CBORSEEK_INLINE Rank of(double number) { return {orderedBits(number + 0.0), 0}; }
     static CBORSEEK_INLINE Rank of(const Scalar& number) {
       const std::optional<double> plain = number.plainNumber();
-      return plain ? Rank{orderedBits(*plain + 0.0), 0} : ofUncommon(number);
+      return plain ? of(*plain) : ofUncommon(number);
     }
     static Rank ofUncommon(const Scalar& number);
     auto operator<=>(const Rank&) const = default;
@@ -47,6 +45,12 @@ class ExactQuantile {
   static constexpr Rank kBelowAll{0, INT64_MIN};
   static constexpr Rank kAboveAll{UINT64_MAX, INT64_MAX};
 
+  CBORSEEK_INLINE void add(Rank rank) {
+    ++total_;
+    if (rank <= least_) ++(rank == least_ ? atLeast_ : below_);
+    else if (rank < most_) kept_.emplace_back() = rank;
+    else if (rank == most_) ++atMost_;
+  }
   void makeRoom(Pass& pass);
   bool moveWindow(Rank least, Rank most);
 

@@ -3,10 +3,33 @@
 #include "query/groups/message_pattern.hpp"
 
 namespace cborseek {
+namespace {
+
+std::optional<GroupKeys::Bounds> boundsAmong(const Cell* cells, const Selection& rows) {
+  constexpr auto bitOf = [](Cell::Type type) { return 1U << static_cast<unsigned>(type); };
+  std::pair<int64_t, uint32_t> least{INT64_MAX, UINT32_MAX};
+  std::pair<int64_t, uint32_t> most{INT64_MIN, 0};
+  unsigned types = 0;
+  for (const Row row : rows) {
+    const Cell cell = cells[row];
+    if (cell.type == Cell::Type::Missing) continue;
+    types |= bitOf(cell.type);
+    least = {std::min(least.first, cell.integer()), std::min(least.second, cell.size)};
+    most = {std::max(most.first, cell.integer()), std::max(most.second, cell.size)};
+  }
+  const Cell::Type type = types == bitOf(Cell::Type::Time) ? Cell::Type::Time : Cell::Type::Integer;
+  if (types != bitOf(type)) return {};
+  return {{{type, least.second, static_cast<uint64_t>(least.first)},
+           {type, most.second, static_cast<uint64_t>(most.first)}}};
+}
+
+}  // namespace
 
 void GroupKeys::start(Vectors& matches) {
   for (size_t part = 0; part < shared_.size(); ++part) {
-    if (aggregation_.keys[part].bucket) findSharedBucket(part, matches);
+    if (!aggregation_.keys[part].bucket) continue;
+    bounds_[part] = boundsAmong(matches[aggregation_.keys[part].field], matches.rows());
+    findSharedBucket(part);
   }
 }
 
@@ -41,23 +64,13 @@ std::span<const HashedKey> GroupKeys::ofValues(std::span<const std::optional<Sca
 }
 
 // Neighbours in a log are close in time, so most batches need two roundings and not one a row.
-void GroupKeys::findSharedBucket(size_t part, Vectors& matches) {
-  const Aggregation::GroupKey& key = aggregation_.keys[part];
+void GroupKeys::findSharedBucket(size_t part) {
+  const std::optional<Bucket>& bucket = aggregation_.keys[part].bucket;
+  const std::optional<Bounds>& bounds = bounds_[part];
   shared_[part].clear();
-  std::optional<Cell> least;
-  Cell most;
-  const auto rankOf = [](Cell cell) { return std::pair(cell.integer(), cell.size); };
-  for (const Row row : matches.rows()) {
-    const Cell cell = matches[key.field][row];
-    if (cell.type == Cell::Type::Missing) continue;
-    if (cell.type != Cell::Type::Integer && cell.type != Cell::Type::Time) return;
-    if (!least) least = most = cell;
-    if (rankOf(cell) < rankOf(*least)) least = cell;
-    if (rankOf(cell) > rankOf(most)) most = cell;
-  }
-  if (!least) return;
-  const Scalar first = least->withScalar(std::identity());
-  if (key.bucket->spans(first, most.withScalar(std::identity())))
+  if (!bucket || !bounds) return;
+  const Scalar first = bounds->least.withScalar(std::identity());
+  if (bucket->spans(first, bounds->most.withScalar(std::identity())))
     appendValue(shared_[part], part, first);
   shared_[part].room(HashedKey::kSlack);
 }

@@ -40,13 +40,24 @@ class KeyParts {
 // Makes the keys of records. One per thread.
 class GroupKeys {
  public:
+  // Bounds on the cells of a batch that are not `Missing`. They are all integers, or all times.
+  struct Bounds {
+    Cell least;
+    Cell most;
+  };
+
   // `aggregation` must outlive it.
   explicit GroupKeys(const Aggregation& aggregation)
-      : aggregation_(aggregation), shared_(aggregation.keys.size()), latest_(shared_.size()) {}
+      : aggregation_(aggregation),
+        bounds_(aggregation.keys.size()),
+        shared_(bounds_.size()),
+        latest_(shared_.size()) {}
 
   // Comes first for each batch.
   void start(Vectors& matches);
   std::span<const Aggregation::GroupKey> parts() const { return aggregation_.keys; }
+  // For a part with a bucket.
+  const std::optional<Bounds>& boundsOf(size_t part) const { return bounds_[part]; }
   // The bytes of a part, if all the rows that have its field are in one bucket. Else none.
   ByteView sharedBucket(size_t part) const { return shared_[part].view(); }
 
@@ -56,12 +67,13 @@ class GroupKeys {
   std::span<const HashedKey> ofValues(std::span<const std::optional<Scalar>> values);
 
  private:
-  void findSharedBucket(size_t part, Vectors& matches);
+  void findSharedBucket(size_t part);
   void appendBucket(Buffer& out, size_t part, Cell cell);
   void appendValue(Buffer& out, size_t part, std::optional<Scalar> value) const;
   void appendFound(Buffer& out, size_t part, FieldReader& reader) const;
 
   const Aggregation& aggregation_;
+  std::vector<std::optional<Bounds>> bounds_;
   // By part: its bytes, if all the rows of the batch are in one bucket.
   std::vector<Buffer> shared_;
   // By part: the last bucket of a time that was spelled out, and its bytes.

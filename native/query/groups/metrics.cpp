@@ -212,8 +212,16 @@ class Column final : public MetricColumn {
   }
   void add(Vectors& matches, std::span<const uint32_t> groups) override {
     const uint32_t* group = groups.data();
+    [[maybe_unused]] const Cell* cells = matches[metric_.field];
+    if constexpr (kTakesPasses) values_ += matches.rows().size();
     for (const Row row : matches.rows()) {
       State& state = states_[*group++];
+      if constexpr (kTakesPasses) {
+        if (const double number = cells[row].plainNumberOrNaN(); !std::isnan(number)) {
+          state.add(number);
+          continue;
+        }
+      }
       matches.forEachValue(metric_.field, row, [&](const Scalar& value) {
         state.add(metric_, metric_.rules->numeric(value));
         if constexpr (kTakesPasses) ++values_;

@@ -65,12 +65,12 @@ uint64_t frameSizeFor(const Snapshot& file, int level) {
 }
 
 std::unique_ptr<FrameDraft> thinnedFrame(const Snapshot& log, uint64_t storedBytes, int level) {
-  if (!log.itemsIndexed() || log.pageSums() == nullptr || !Stripes::areIn(log) ||
-      log.frame()->origin != 0)
-    return nullptr;
-  const Stripes stripes(log);
-  if (stripes.heads().empty()) return nullptr;
-  PieceBudget budget(stripes.coverage(),
+  if (!log.itemsIndexed() || log.pageSums() == nullptr || log.frame()->origin != 0) return nullptr;
+  // A log from before stripes gets them now.
+  const bool hasNone = Stripes::areIn(log) ? Stripes(log).heads().empty()
+                                           : log.data().size() < StripeWriter::kFewDataBytes;
+  if (hasNone) return nullptr;
+  PieceBudget budget(coverageOf(log),
                      static_cast<double>(storedBytes) / static_cast<double>(log.data().size()),
                      level);
   return resumeBuilder(recipeOf(log), log)

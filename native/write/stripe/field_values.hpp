@@ -15,6 +15,7 @@ class FieldValues {
  public:
   // What a value is. Each of the four after the first has a number, and each code from
   // `kFirstEntry` on is an entry of the dictionary.
+  // NOLINTNEXTLINE(performance-enum-size): the codes of entries go on from these.
   enum : ValueCode { kUnknown, kInteger, kFloat, kTime, kSpelledTime, kFirstEntry };
   static constexpr bool hasNumber(ValueCode code) {
     return static_cast<ValueCode>(code - 1) < kSpelledTime;

@@ -7,8 +7,6 @@
 namespace cborseek {
 namespace {
 
-// A scan of so many bytes takes about as long as loading a stripe's pieces.
-constexpr uint64_t kFewDataBytes = uint64_t{256} << 10;
 // So few records in a stripe are large, and have too little in common.
 constexpr uint64_t kFewRecords = 64;
 // Each holds some megabytes.

@@ -19,6 +19,9 @@ struct DataHome {
 // Cuts a log's items into blocks and stripes, and has those built on other threads.
 class StripeWriter {
  public:
+  // A scan of so many bytes takes about as long as loading a stripe's pieces.
+  static constexpr uint64_t kFewDataBytes = uint64_t{256} << 10;
+
   // The first item will stand at `begin`. It throws for a bad path.
   StripeWriter(Coverage coverage, DataHome home, uint64_t begin);
 

@@ -106,6 +106,26 @@ test('an open reader keeps its speed while a writer starts, appends and seals', 
   log.close();
 });
 
+test('a reader that refreshes keeps its stripes, and finds each new record', async () => {
+  const file = appended();
+  const writer = createWriter(file, { mode: 'append' });
+  const log = openSequence(file);
+  const byId = (n) => log.query({ where: { id3: idOf(n, 3) } });
+  const first = byId(5000)[Symbol.asyncIterator]();
+  for (const count of [1, 1, 40_000, 1, 1]) {
+    for (let k = 0; k < count; k++) writer.write(recordAt(writer.length));
+    writer.flush();
+    log.refresh();
+    for (const n of [5000, writer.length - 1]) expect([...byId(n)]).toEqual([recordAt(n)]);
+    expect(byId(5000).explain().blocksSkipped).toBeGreaterThan(380);
+  }
+  writer.close();
+  expect([...byId(5000)]).toEqual([recordAt(5000)]);
+  expect((await first.next()).value).toEqual(recordAt(5000));
+  await first.return();
+  log.close();
+});
+
 test.each([
   ['deleted', (file) => rmSync(sideOf(file))],
   ['cut short', (file) => truncateSync(sideOf(file), 100_000)],
@@ -128,6 +148,14 @@ test.each([
   for (const name of namesBeside(file))
     expect(readFileSync(join(dirname(file), name)).includes('secret')).toBe(false);
   expect((await verify(file)).problems).toEqual([]);
+});
+
+test('a copy of the log alone claims no stripe that it lacks', () => {
+  const copy = newFile();
+  copyFileSync(appended(), copy);
+  const log = openSequence(copy);
+  expect(log.info().stripes.records).toBe((COUNT + 1) % 32_768);
+  log.close();
 });
 
 test('a new log of the same name removes it', () => {

@@ -1,4 +1,4 @@
-// XXH64, written apart from the core's, to check the bytes against docs/internals/summaries.md.
+// XXH64, written apart from the core's, to check the bytes against docs/internals/stripes.md.
 const P1 = 0x9e3779b185ebca87n;
 const P2 = 0xc2b2ae3d27d4eb4fn;
 const P3 = 0x165667b19e3779f9n;

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <memory>
+#include <span>
+
+namespace cborseek {
+
+// An array that only grows, and is copied in constant time. Copies share their items, and the first
+// of them to grow does so in place, behind what the others see. Each copy may be on its own thread.
+template <class T>
+class GrowingArray {
+ public:
+  GrowingArray() = default;
+  explicit GrowingArray(std::span<const T> items) { append(items); }
+  // A move would leave a size with no items behind it, so it copies too.
+  GrowingArray(const GrowingArray&) = default;
+  GrowingArray& operator=(const GrowingArray&) = default;
+  ~GrowingArray() = default;
+
+  // Valid until the next `append`.
+  std::span<const T> view() const { return {items_, size_}; }
+
+  void append(std::span<const T> more) {
+    if (more.empty()) return;
+    const size_t grown = size_ + more.size();
+    if (!claim(grown)) moveToOwnStore(grown);
+    std::ranges::copy(more, items_ + size_);
+    size_ = grown;
+  }
+
+ private:
+  struct Store {
+    explicit Store(size_t used) : capacity(2 * used + 16), used(used) {}
+
+    const size_t capacity;
+    std::atomic<size_t> used;
+    // Not cleared, so that the unused half takes no memory.
+    const std::unique_ptr<T[]> items{new T[capacity]};
+  };
+
+  bool claim(size_t grown) {
+    size_t seen = size_;
+    return store_ && grown <= store_->capacity && store_->used.compare_exchange_strong(seen, grown);
+  }
+
+  void moveToOwnStore(size_t grown) {
+    auto own = std::make_shared<Store>(grown);
+    std::ranges::copy(view(), own->items.get());
+    items_ = own->items.get();
+    store_ = std::move(own);
+  }
+
+  std::shared_ptr<Store> store_;
+  T* items_ = nullptr;
+  size_t size_ = 0;
+};
+
+}  // namespace cborseek
