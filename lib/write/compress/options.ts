@@ -10,7 +10,7 @@ export interface CompressionOptions {
   /**
    * The most content in one frame, up to 4 MiB. A look-up decompresses a frame, so smaller ones are
    * quicker to seek in, and larger ones compress better. By default a frame has what compresses to about
-   * 16 KiB, from 32 KiB to 1 MiB.
+   * 32 KiB, from 32 KiB to 1 MiB.
    */
   frameSize?: number;
 }

@@ -15,7 +15,7 @@ class PieceBudget {
 
   bool keeps(const StripeHead& head, const StripePiece& piece, const Extent& extent) {
     // With the checksums and the anchors, the index then takes up to 15%.
-    constexpr double kShare = 0.12;
+    constexpr double kShare = 0.11;
     if (&piece == head.pieces.data())
       left_ = static_cast<uint64_t>(static_cast<double>(head.bytes().size()) * ratio_ * kShare);
     const std::string& path = head.paths[piece.path].text;
@@ -44,7 +44,7 @@ class PieceBudget {
 }  // namespace
 
 uint64_t frameSizeFor(const Snapshot& file, int level) {
-  constexpr uint64_t kEnoughStored = uint64_t{16} << 10;
+  constexpr uint64_t kEnoughStored = uint64_t{32} << 10;
   constexpr uint64_t kLeast = uint64_t{32} << 10;
   constexpr uint64_t kMost = uint64_t{1} << 20;
   constexpr uint64_t kMostSamples = 4;
