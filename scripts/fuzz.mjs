@@ -7,11 +7,11 @@ import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { runAll } from './jobs.mjs';
 import { root } from './native-sources.mjs';
-import { buildSanitized } from './sanitized.mjs';
+import { buildSanitized, CHECKED } from './sanitized.mjs';
 
 const OUTPUT = 'build/fuzz';
 /** A target whose inputs take long has fewer. */
-const SHORT_RUNS = { stripes: 700 };
+const SHORT_RUNS = { stripes: 700, zstd: 400 };
 const shortRun = (target) => ['-seed=1', `-runs=${SHORT_RUNS[target] ?? 1500}`];
 
 const { values, positionals } = parseArgs({
@@ -21,13 +21,11 @@ const { values, positionals } = parseArgs({
 const all = readdirSync(`${root}test/fuzz`).flatMap((name) => /^(.+)\.cpp$/.exec(name)?.[1] ?? []);
 const targets = positionals.length > 0 ? positionals : all;
 
+mkdirSync(root + OUTPUT, { recursive: true });
 await buildSanitized(
-  OUTPUT,
-  {
-    compile: ['-fsanitize=fuzzer-no-link,address,undefined', '-fno-sanitize-recover=all'],
-    link: ['-fsanitize=fuzzer'],
-  },
+  CHECKED,
   targets.map((target) => [`test/fuzz/${target}.cpp`, `${OUTPUT}/${target}`]),
+  ['-fsanitize=fuzzer'],
 );
 
 for (const target of targets) {

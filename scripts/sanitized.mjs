@@ -1,39 +1,71 @@
 // Builds by clang, with sanitizers.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { runAll } from './jobs.mjs';
-import { bindingFlags, coreFlags, nativeSources, root, writeUnits } from './native-sources.mjs';
+import {
+  bindingFlags,
+  coreFlags,
+  cppFiles,
+  nativeSources,
+  root,
+  writeUnits,
+} from './native-sources.mjs';
 
 const CLANG = process.env.CLANG ?? 'clang++-19';
 
-/** Compiles `sources` into `folder`, and returns the files to link. */
+/** ASan, UBSan and the C++ library's assertions. The fuzz targets and the addon share this core. */
+export const CHECKED = {
+  folder: 'build/checked',
+  flags: [
+    ...['-fsanitize=fuzzer-no-link,address,undefined', '-fno-sanitize-recover=all'],
+    ...['-D_GLIBCXX_ASSERTIONS', '-fPIC'],
+  ],
+};
+
+const isBinding = (file) => file.startsWith('native/binding/');
+const clangWith = (flags) => [CLANG, ...coreFlags(), '-O1', '-gline-tables-only', ...flags];
+
+/** Compiles `sources` into `folder`, unless nothing has changed since, and returns the objects. */
 async function compileAll(clang, sources, folder) {
   const units = writeUnits(sources, folder);
-  await runAll(units.map((unit) => [...clang, '-c', unit, '-o', `${unit}.o`]));
-  // The addon's build leaves these two behind.
-  return [...units.map((unit) => `${unit}.o`), 'build/Release/zstd.a', 'build/Release/re2.a'];
+  const inputs = createHash('sha256').update(clang.join());
+  for (const file of cppFiles('native')) inputs.update(file).update(readFileSync(root + file));
+  const [stamp, hash] = [`${root}${folder}/inputs`, inputs.digest('hex')];
+  if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== hash) {
+    rmSync(stamp, { force: true });
+    await runAll(units.map((unit) => [...clang, '-c', unit, '-o', `${unit}.o`]));
+    writeFileSync(stamp, hash);
+  }
+  return units.map((unit) => `${unit}.o`);
 }
 
-/** Builds each `[source, program]` pair into `folder`, linked with the core but not its binding. */
-export async function buildSanitized(folder, { compile, link = [] }, programs) {
-  const clang = [CLANG, ...coreFlags(), '-O1', '-gline-tables-only', ...compile];
-  const core = nativeSources(false).filter((file) => !file.startsWith('native/binding/'));
-  const objects = await compileAll(clang, core, folder);
+async function compileCore({ folder, flags }) {
+  const sources = nativeSources(false).filter((file) => !isBinding(file));
+  // The addon's build leaves these two behind.
+  const libraries = ['build/Release/zstd.a', 'build/Release/re2.a'];
+  return [...(await compileAll(clangWith(flags), sources, folder)), ...libraries];
+}
+
+/** Builds each `[source, program]` pair, linked with such a core but not its binding. */
+export async function buildSanitized(core, programs, link = []) {
+  const command = [...clangWith(core.flags), ...link];
+  const objects = await compileCore(core);
   await runAll(
-    programs.map(([source, program]) => [...clang, ...link, source, ...objects, '-o', program]),
+    programs.map(([source, program]) => [...command, source, ...objects, '-o', program]),
   );
 }
 
 /**
- * Builds the whole addon into `folder` under ASan, UBSan and the C++ library's assertions. Returns
- * the environment in which Node loads it in place of the ordinary one.
+ * Builds the whole addon into `folder`, with the checked core. Returns the environment in which Node
+ * loads it in place of the ordinary one.
  */
 export async function buildSanitizedAddon(folder) {
-  const clang = [
-    ...[CLANG, ...coreFlags(), ...bindingFlags(), '-O0', '-gline-tables-only', '-fPIC'],
-    ...['-fsanitize=address,undefined', '-fno-sanitize-recover=all', '-D_GLIBCXX_ASSERTIONS'],
+  const clang = [...clangWith(CHECKED.flags), ...bindingFlags(), '-O0'];
+  const objects = [
+    ...(await compileAll(clang, nativeSources(false).filter(isBinding), folder)),
+    ...(await compileCore(CHECKED)),
   ];
-  const objects = await compileAll(clang, nativeSources(false), folder);
   const output = `${folder}/build/Release`;
   mkdirSync(root + output, { recursive: true });
   await runAll([

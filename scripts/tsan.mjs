@@ -12,7 +12,7 @@ const OUTPUT = 'build/tsan';
 const PROGRAM = `${OUTPUT}/scan`;
 const CASES = `${root}${OUTPUT}/cases`;
 
-await buildSanitized(OUTPUT, { compile: ['-fsanitize=thread'] }, [
+await buildSanitized({ folder: OUTPUT, flags: ['-fsanitize=thread'] }, [
   ['test/threads/scan.cpp', PROGRAM],
 ]);
 

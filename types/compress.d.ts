@@ -1,11 +1,16 @@
 declare namespace Native {
-  interface DecompressRequest {
+  interface ConvertRequest {
     /** Of the input, for errors. */
     name: string;
     threads: number;
   }
 
-  interface CompressRequest extends DecompressRequest {
+  interface DecompressRequest extends ConvertRequest {
+    /** The output's name, beside which there is room for a scratch file. */
+    output: string;
+  }
+
+  interface CompressRequest extends ConvertRequest {
     level: number;
     frameSize?: number;
   }

@@ -36,10 +36,12 @@ Napi::Value compressFile(Call& call) {
 
 Napi::Value decompressFile(Call& call) {
   const uint64_t threads = field(call, "threads");
-  return startConverting(call,
-                         [threads](const auto& content, const File& output, Progress& progress) {
-                           decompress(content, output, threads, progress);
-                         });
+  const std::string path =
+      absolutePath(call[2].As<Napi::Object>().Get("output").As<Napi::String>());
+  return startConverting(
+      call, [threads, path](const auto& content, const File& output, Progress& progress) {
+        decompress(content, output, path, threads, progress);
+      });
 }
 
 Napi::Value createDecompressor(Call& call) {

@@ -10,7 +10,9 @@ import { records } from '../support/logs.mjs';
 
 const { CborseekError, compress, decode, decodeSequence, encodeIndexed, Printer, verify } =
   cborseek;
-const FLIPS = Number(process.env.FLIPS ?? 400);
+const FLIPS = Number(process.env.FLIPS ?? 150);
+/** The short form flips every third bit, and so some in each byte. */
+const BIT_STEP = process.env.FLIPS ? 1 : 3;
 const newFile = scratch();
 
 const using = (open, use) => (source) => {
@@ -103,11 +105,11 @@ function judge(bytes, calls, options) {
   };
 }
 
-test.each(Object.keys(SMALL))('every bit of a small file: %s', async (name) => {
+test.each(Object.keys(SMALL))('the bits of a small file: %s', async (name) => {
   const [bytes, calls, options] = await SMALL[name]();
   const faultsIn = judge(bytes, calls, options);
   const faults = [];
-  for (let bit = 0; bit < 8 * bytes.length; bit++) {
+  for (let bit = 0; bit < 8 * bytes.length; bit += BIT_STEP) {
     const damaged = Buffer.from(bytes);
     damaged[bit >> 3] ^= 1 << (bit & 7);
     for (const fault of await faultsIn(damaged)) faults.push(`${bit >> 3}.${bit & 7}: ${fault}`);

@@ -57,7 +57,8 @@ export function compressFile(
 
 /**
  * Writes the content of any zstd file, by default to its name without `.zst`. The input stays. The
- * output appears whole and synced, or not at all. It is one pass, on every core if the file seeks.
+ * output appears whole and synced, or not at all. It is one pass, on every core if the file seeks,
+ * and a second to build the stripes that compression has left out.
  */
 export async function decompress(
   file: FileName,
@@ -68,10 +69,9 @@ export async function decompress(
   checkOptionNames('decompress', options, DECOMPRESS_OPTIONS);
   if (output === undefined && !EXTENSION.test(name))
     throw invalidArgument('output', 'given unless the input is named .zst', output);
-  const request = { name, threads: threadsOf(options) };
-  return convert(name, output ?? name.replace(EXTENSION, ''), options, (from, to, job) =>
-    core.decompress(from, to, request, job),
-  );
+  const plain = pathOf(output ?? name.replace(EXTENSION, ''), 'output');
+  const request = { name, output: plain, threads: threadsOf(options) };
+  return convert(name, plain, options, (from, to, job) => core.decompress(from, to, request, job));
 }
 
 async function convert(

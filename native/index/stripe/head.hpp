@@ -12,6 +12,8 @@ namespace cborseek {
 inline constexpr ExtensionId kStripesExtension{"stripes", 1};
 // A `StripeState`, and then a byte for each stripe, which a poke sets to void it.
 inline constexpr ExtensionId kStripeStateExtension{"stripeState", 1};
+// It is empty, and says that compression has left pieces out.
+inline constexpr ExtensionId kThinnedExtension{"stripesThinned", 1};
 // The pieces, in several extensions whose names end in their numbers.
 inline constexpr std::string_view kPiecesPrefix = "stripePieces:";
 inline constexpr uint64_t kPiecesVersion = 1;

@@ -3,6 +3,7 @@
 #include <condition_variable>
 
 #include "base/crew.hpp"
+#include "index/stripe/head.hpp"
 #include "storage/zstd/compressed_source.hpp"
 #include "tools/compress/encoder.hpp"
 #include "tools/compress/frame_cutter.hpp"
@@ -162,12 +163,13 @@ void compress(std::shared_ptr<const Source> content, const File& output,
   compression.finish();
 }
 
-void decompress(std::shared_ptr<const Source> content, const File& output, uint64_t threads,
-                Progress& progress) {
+void decompress(std::shared_ptr<const Source> content, const File& output,
+                const std::string& outputPath, uint64_t threads, Progress& progress) {
   if (zstd::CompressedSource::of(*content) == nullptr)
     throw Error(code::kBadCompression, "this file is not compressed with zstd");
-  const uint64_t size = content->size();
   const Snapshot snapshot(std::move(content), {.index = IndexMode::Unchecked});
+  const bool isThinned = snapshot.itemsIndexed() && kThinnedExtension.in(snapshot.extensions());
+  const uint64_t size = isThinned ? snapshot.data().end : snapshot.content().size();
   progress.setTotal(size);
   std::atomic<uint64_t> taken = 0;
   const auto step = [&](Copier& own) {
@@ -180,6 +182,11 @@ void decompress(std::shared_ptr<const Source> content, const File& output, uint6
     return true;
   };
   inParallel<Copier>(snapshot, snapshot.source(), threads, step, uint64_t{0});
+  if (!isThinned) return;
+  uint64_t end = size;
+  restoredFrame(snapshot, output, outputPath)->stream([&](ByteView bytes) {
+    output.write(std::exchange(end, end + bytes.size()), bytes);
+  });
 }
 
 }  // namespace cborseek

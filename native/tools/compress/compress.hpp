@@ -21,8 +21,9 @@ struct CompressOptions {
 void compress(std::shared_ptr<const Source> content, const File& output,
               const CompressOptions& options, Progress& progress);
 
-// Writes the content of a compressed source to an empty file. A frame goes with its checksums.
-void decompress(std::shared_ptr<const Source> content, const File& output, uint64_t threads,
-                Progress& progress);
+// Writes the content of a compressed source to an empty file, with the pieces that compression has
+// left out. A frame goes with its checksums.
+void decompress(std::shared_ptr<const Source> content, const File& output,
+                const std::string& outputPath, uint64_t threads, Progress& progress);
 
 }  // namespace cborseek

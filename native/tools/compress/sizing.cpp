@@ -65,16 +65,23 @@ uint64_t frameSizeFor(const Snapshot& file, int level) {
 }
 
 std::unique_ptr<FrameDraft> thinnedFrame(const Snapshot& log, uint64_t storedBytes, int level) {
-  if (!log.itemsIndexed() || log.pageSums() == nullptr || log.frame()->origin != 0) return nullptr;
-  // A log from before stripes gets them now.
-  const bool hasNone = Stripes::areIn(log) ? Stripes(log).heads().empty()
-                                           : log.data().size() < StripeWriter::kFewDataBytes;
-  if (hasNone) return nullptr;
+  if (!log.itemsIndexed() || log.pageSums() == nullptr || log.frame()->origin != 0 ||
+      log.data().size() < StripeWriter::kFewDataBytes)
+    return nullptr;
+  // A log from before stripes gets them now, but not one that was asked to keep none.
+  if (Stripes::areIn(log) && Stripes(log).heads().empty()) return nullptr;
   PieceBudget budget(coverageOf(log),
                      static_cast<double>(storedBytes) / static_cast<double>(log.data().size()),
                      level);
   return resumeBuilder(recipeOf(log), log)
       ->frame({.keeps = std::bind_front(&PieceBudget::keeps, &budget)});
+}
+
+std::unique_ptr<FrameDraft> restoredFrame(const Snapshot& log, const File& plain,
+                                          const std::string& plainPath) {
+  Recipe recipe = recipeOf(log);
+  recipe.home = {std::make_shared<const File>(plain.handle()), plainPath};
+  return resumeBuilder(recipe, log)->frame();
 }
 
 }  // namespace cborseek

@@ -104,6 +104,7 @@ void StripeStore::describe(std::vector<Extension>& extensions, const BuiltStripe
                            uint64_t dataEnd, const StripePlacing& placing) const {
   StripeDirectory directory{coverage_, {}};
   std::vector<std::vector<Extent>> extents;
+  bool isThinned = false;
   const auto list = [&](const StripeHead& head, const Extent& pieces) {
     StripeHead& kept = directory.heads.emplace_back(StripeHead{head.blocks, head.paths, {}});
     std::vector<Extent>& own = extents.emplace_back();
@@ -111,7 +112,10 @@ void StripeStore::describe(std::vector<Extension>& extensions, const BuiltStripe
     for (const StripePiece& piece : head.pieces) {
       const Extent extent{pieces.source, {offset, offset + piece.size}};
       offset += piece.size;
-      if (placing.keeps && !placing.keeps(head, piece, extent)) continue;
+      if (placing.keeps && !placing.keeps(head, piece, extent)) {
+        isThinned = true;
+        continue;
+      }
       kept.pieces.push_back(piece);
       own.push_back(extent);
     }
@@ -123,6 +127,7 @@ void StripeStore::describe(std::vector<Extension>& extensions, const BuiltStripe
     list(stripe < outside_ && !isSideWhole ? StripeHead::bare(head.blocks) : head, pieces);
   }
   if (last != nullptr) list(last->head, inMemory(last->pieces));
+  if (isThinned) extensions.push_back(kThinnedExtension.with({}));
   const auto isBare = [](const StripeHead& head) { return head.pieces.empty(); };
   if (coverage_ == Coverage() && std::ranges::all_of(directory.heads, isBare)) return;
 

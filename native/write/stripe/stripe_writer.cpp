@@ -46,7 +46,7 @@ void StripeWriter::resume(const Snapshot& log, uint64_t end) {
   const Stripes stored(log);
   const Dictionary dictionary = log.definitions().copyDictionary();
   before_ = dictionary;
-  const bool isSame = stored.coverage() == coverage_;
+  const bool isSame = stored.coverage() == coverage_ && !kThinnedExtension.in(log.extensions());
   if (isSame) store_.adoptOutside(stored);
   if (store_.size() != 0) open_ = store_[store_.size() - 1].blocks.back().next();
 

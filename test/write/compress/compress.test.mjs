@@ -13,6 +13,7 @@ import {
 import { event } from '../../../bench/events.mjs';
 import { cborseek } from '../../support/cli.mjs';
 import { coded, range, scratch } from '../../support/index.mjs';
+import { appendTo } from '../../support/logs.mjs';
 import { readSeekTable, zstd } from '../../support/zstd.mjs';
 
 const path = scratch();
@@ -54,6 +55,17 @@ describe('compress', () => {
     const { output } = await decompress(pathToFileURL(result.output), path());
     expect(readFileSync(output).equals(bytes)).toBe(true);
     expect(readFileSync(file).equals(bytes)).toBe(true);
+  });
+
+  test('and decompress give a log all its stripes back, as the next append does after `zstd -d`', async () => {
+    const whole = Buffer.from(buildIndex(unsealed));
+    const packed = await compressed(whole);
+    const { output } = await decompress(saved(packed), path());
+    expect(readFileSync(output).equals(whole)).toBe(true);
+
+    const thin = saved(zstd(packed, '-d'));
+    expect(statSync(thin).size).toBeLessThan(whole.length);
+    expect(readFileSync(appendTo(thin, [])).equals(whole)).toBe(true);
   });
 
   test('keeps the stripes that are worth 15% of the compressed records', async () => {
