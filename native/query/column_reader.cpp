@@ -6,6 +6,7 @@ const ColumnUse* ColumnReader::open(const Chunk& chunk) {
   if (summaries_ != chunk.summaries || stripe_ != chunk.stripe) {
     summaries_ = chunk.summaries;
     stripe_ = chunk.stripe;
+    tests_.clear();
     columns_.clear();
     use_.emplace(summaries_->stripes()[stripe_], filter_, &sunk_);
   }
@@ -36,6 +37,25 @@ size_t ColumnReader::start(Batch& batch, Resolver& resolver, Span positions) {
   batch.startStored(resolver, *this, {part_.first + positions.begin, part_.first + end});
   started_ += batch.size();
   return batch.size();
+}
+
+bool ColumnReader::sift(Selection& rows) {
+  if (!use_) return false;
+  bool isSettled = true;
+  for (const Condition* condition : use_->conditions) {
+    if (!condition->testsValues() || filter_.fields.roleOf(condition->field)) {
+      isSettled = false;
+      continue;
+    }
+    auto test = tests_.find(condition);
+    if (test == tests_.end()) {
+      const auto field =
+          std::ranges::find(use_->tested, condition->field, &ColumnUse::Field::number);
+      test = tests_.try_emplace(condition, *condition, *columns_.at(field->piece)).first;
+    }
+    isSettled &= test->second.narrow(block_, first_, rows);
+  }
+  return isSettled;
 }
 
 bool ColumnReader::isOutpaced() const {

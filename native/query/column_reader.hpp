@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cbor/batch/vectors.hpp"
+#include "query/packed_test.hpp"
 #include "query/plan.hpp"
 
 namespace cborseek {
@@ -16,6 +17,9 @@ class ColumnReader final : public StoredRecords {
   const ColumnUse* open(const Chunk& chunk);
   // Starts a batch with the first of these positions within the part, and returns how many it has.
   size_t start(Batch& batch, Resolver& resolver, Span positions);
+  // Drops rows of that batch that fail the use's conditions, where their packed values tell.
+  // Returns whether all that are left meet them.
+  bool sift(Selection& rows);
   // Whether so many records have been read for their cells that a scan of them would be quicker.
   bool isOutpaced() const;
 
@@ -36,6 +40,7 @@ class ColumnReader final : public StoredRecords {
   std::optional<ColumnUse> use_;
   // By piece, where null stands for an absent field.
   std::map<const StripePiece*, std::unique_ptr<const StoredColumn>> columns_;
+  std::map<const Condition*, PackedTest> tests_;
 
   // Of the batch: its block in the stripe, and its first record in that.
   size_t block_ = 0;

@@ -114,15 +114,7 @@ void Matches::findCandidates(const ColumnUse& use) {
   candidates_.clear();
   for (uint64_t first = positions.begin; first < positions.end; first += batch_.size()) {
     rows.selectFirst(columns_.start(batch_, resolver_, {first, positions.end}));
-    tested_.fill();
-    if (use.isWholeFilter) watch_.noteTested(tested_);
-    try {
-      for (const Condition* condition : use.conditions) narrow(*condition, tested_, rows);
-    } catch (const Error&) {
-      // The bad record is met again in its turn.
-      isUntested_ = true;
-      rows.selectFirst(batch_.size());
-    }
+    if (!sift()) narrowByCells(use);
     for (const Row row : rows) candidates_.push_back(first + row);
   }
   watch_.counts.byColumns += positions.size();
@@ -131,6 +123,21 @@ void Matches::findCandidates(const ColumnUse& use) {
   candidates_.push_back(positions.end);
   std::ranges::reverse(candidates_);
   position_ = candidates_.back();
+}
+
+// Returns whether the packed values of a stored batch have settled it. A watch needs every cell.
+bool Matches::sift() { return watch_.rules() == nullptr && columns_.sift(batch_.selection); }
+
+void Matches::narrowByCells(const ColumnUse& use) {
+  tested_.fill();
+  if (use.isWholeFilter) watch_.noteTested(tested_);
+  try {
+    for (const Condition* condition : use.conditions) narrow(*condition, tested_, batch_.selection);
+  } catch (const Error&) {
+    // The bad record is met again in its turn.
+    isUntested_ = true;
+    batch_.selection.selectFirst(batch_.size());
+  }
 }
 
 // Fills the batch with the next records that may match.
@@ -195,15 +202,16 @@ uint64_t Matches::endWithoutLayout() {
 void Matches::select() {
   Selection& rows = batch_.selection;
   rows.selectFirst(batch_.size());
-  if (!isUntested_) return;
+  if (!isUntested_ || (route_ == Route::Columns && sift())) return;
   tested_.fill();
   watch_.noteTested(tested_);
+  const Selection filled = rows;
   for (;;) {
     try {
       return narrow(filter_.root, tested_, rows);
     } catch (const Error&) {
       noteFailure();
-      rows.selectFirst(batch_.size());
+      rows = filled;
       rows.keep([&](Row row) { return batch_[row].position < failedAt_; });
     }
   }

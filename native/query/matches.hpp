@@ -32,6 +32,8 @@ class Matches {
   void startChunk();
   void startRecords(uint64_t offset);
   void findCandidates(const ColumnUse& use);
+  bool sift();
+  void narrowByCells(const ColumnUse& use);
   void gather();
   void gatherRecords();
   void gatherCandidates();

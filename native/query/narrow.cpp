@@ -50,18 +50,11 @@ class ValueTest {
   }
 
  private:
-  // As bits, so that two that agree can be joined with no branch.
   enum Verdict : uint8_t { Unknown, Fails, Passes };
 
   // `judge(cell)` gives nothing for a cell that it leaves to the general rule.
   template <class Judge>
   CBORSEEK_INLINE void keep(Judge judge) {
-    keep(judge, [](Cell /*cell*/) { return Unknown; });
-  }
-
-  // `glance(cell)` gives the verdict on a stored cell that needs no branch.
-  template <class Judge, class Glance>
-  CBORSEEK_INLINE void keep(Judge judge, Glance glance) {
     const Cell* cells = vectors_[condition_.field];
     const Coding coding = vectors_.codingOf(condition_.field);
     const auto passes = [&](Cell cell) {
@@ -82,35 +75,14 @@ class ValueTest {
 
     uint8_t* verdicts = vectors_.verdictsOf(&condition_).of(coding);
     const ValueCode* codes = vectors_.codesOf(condition_.field);
-    const auto knownOf = [&](Row row) -> uint8_t& {
-      return verdicts[CodeMemo<uint8_t>::slotOf(codes[row])];
-    };
-    const auto verdictOf = [&](Row row) -> unsigned { return knownOf(row) | glance(cells[row]); };
-    if (keepIfSettled(verdictOf)) return;
     rows_.keep([&](Row row) {
-      uint8_t& known = knownOf(row);
+      uint8_t& known = verdicts[CodeMemo<uint8_t>::slotOf(codes[row])];
       if (known != Unknown) return known == Passes;
       isOfCell = true;
       const bool passed = test(row, isOfCell);
       if (isOfCell && codes[row] != kNoCode) known = passed ? Passes : Fails;
       return passed;
     });
-  }
-
-  // Returns false, and changes nothing, if a row's verdict is unknown.
-  template <class VerdictOf>
-  CBORSEEK_INLINE bool keepIfSettled(VerdictOf verdictOf) {
-    std::array<Row, kBatchRows> kept;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-    size_t count = 0;
-    for (const Row row : rows_) {
-      const unsigned verdict = verdictOf(row);
-      if (verdict == Unknown) [[unlikely]]
-        return false;
-      kept[count] = row;
-      count += verdict / Passes;
-    }
-    rows_.assign(std::span(kept).first(count));
-    return true;
   }
 
   CBORSEEK_APART bool accepts(Cell cell) const {
@@ -129,16 +101,9 @@ class ValueTest {
   }
 
   void keepNumbers(double bound) {
-    const auto judge = [&](Cell cell) -> std::optional<bool> {
+    keep([&](Cell cell) -> std::optional<bool> {
       if (const std::optional<double> number = cell.plainNumber()) return meets(*number, bound);
       return {};
-    };
-    const unsigned ifLess = takesLess_ ? Passes : Fails;
-    const unsigned ifEqual = takesEqual_ ? Passes : Fails;
-    const unsigned ifGreater = takesGreater_ ? Passes : Fails;
-    keep(judge, [=](Cell cell) {
-      const double number = cell.plainNumberOrNaN();
-      return (number < bound) * ifLess | (number == bound) * ifEqual | (number > bound) * ifGreater;
     });
   }
 

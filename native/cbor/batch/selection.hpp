@@ -29,11 +29,6 @@ class Selection {
     size_ = count;
   }
 
-  void assign(std::span<const Row> rows) {
-    std::ranges::copy(rows, rows_.begin());
-    size_ = rows.size();
-  }
-
   // Keeps the rows for which `test(row)` holds, with no branch on its result.
   template <class Test>
   CBORSEEK_INLINE void keep(Test test) {

@@ -18,10 +18,6 @@ CBORSEEK_INLINE auto withMeaning(Meaning meaning, Use use) {
   return use(std::integral_constant<Meaning, Time>());
 }
 
-CBORSEEK_INLINE uint64_t bitsAt(const uint8_t* bits, size_t at, uint64_t mask) {
-  return load<uint64_t>(bits + at / 8) >> (at % 8) & mask;
-}
-
 }  // namespace
 
 Cell NumberForm::cellOf(int64_t number) const {
@@ -81,20 +77,17 @@ void StoredColumn::unpackDictionary(ByteView dictionary) {
 
 void StoredColumn::fill(size_t block, size_t first, const Selection& rows, Cell* cells,
                         ValueCode* codes) const {
-  withMeaning(form_.meaning, [&](auto constant) {
-    fillAs<constant()>(blocks_[block], first, rows, cells, codes);
-  });
+  withMeaning(form_.meaning,
+              [&](auto constant) { fillAs<constant()>(block, first, rows, cells, codes); });
 }
 
 template <Meaning kMeaning>
-void StoredColumn::fillAs(const Located& block, size_t first, const Selection& rows, Cell* cells,
+void StoredColumn::fillAs(size_t block, size_t first, const Selection& rows, Cell* cells,
                           ValueCode* codes) const {
   // Copies, since the stores below could change anything that is read through a pointer.
   const NumberForm form = form_;
-  const Cell* entries = entries_.data() + block.firstCode;
-  const auto [listed, width, firstCode, coded, base] = PackedBlock(block);
-  const uint8_t* bits = block.bits;
-  const uint64_t mask = (uint64_t{1} << width) - 1;
+  const auto [listed, width, firstCode, coded, base] = (*this)[block];
+  const Cell* entries = entries_.data() + firstCode;
   const uint64_t origin = static_cast<uint64_t>(base) - coded;
   const auto put = [=, firstCode = firstCode, coded = coded](size_t row, uint64_t packed) {
     const bool isCode = packed < coded;
@@ -109,37 +102,15 @@ void StoredColumn::fillAs(const Located& block, size_t first, const Selection& r
                             form.cellOf<kMeaning>(static_cast<int64_t>(origin + packed)));
     codes[row] = static_cast<ValueCode>(Cell::pick(isCode, firstCode + packed, kNoCode));
   };
-  const auto putAll = [&, width = width](auto putOne) {
-    for (const Row row : rows) putOne(row, bitsAt(bits, (first + row) * width, mask));
-  };
-  const bool isMixed = coded != 0 && mask >= 2 * uint64_t{coded};
-  if (!block.isSparse(block.records)) return isMixed ? putAll(putEither) : putAll(put);
-
-  for (const Row row : rows) {
-    cells[row] = Cell();
-    codes[row] = kMissing;
+  if (blocks_[block].isSparse(blocks_[block].records)) {
+    for (const Row row : rows) {
+      cells[row] = Cell();
+      codes[row] = kMissing;
+    }
   }
-  const uint64_t records = block.records;
-  const uint64_t values = block.rowBits(records);
-  size_t index = 0;
-  const auto putNext = [&](size_t record) {
-    if (record - first < kBatchRows)
-      put(record - first, bitsAt(bits, values + index * width, mask));
-    ++index;
-  };
-  if (!block.hasBitmap(records)) {
-    constexpr unsigned kRowWidth = PackedBlock::kRowWidth;
-    for (size_t row = 0; row < listed; ++row)
-      putNext(bitsAt(bits, row * kRowWidth, (1U << kRowWidth) - 1));
-    return;
-  }
-  for (size_t word = 0; word < std::min<size_t>(records, first + kBatchRows); word += 32) {
-    uint64_t present =
-        bitsAt(bits, word, (uint64_t{1} << std::min<uint64_t>(records - word, 32)) - 1);
-    if (word + 32 <= first) index += static_cast<size_t>(std::popcount(std::exchange(present, 0)));
-    for (; present != 0 && index < listed; present &= present - 1)
-      putNext(word + static_cast<size_t>(std::countr_zero(present)));
-  }
+  const bool isMixed = coded != 0 && uint64_t{1} << width > 2 * uint64_t{coded};
+  if (isMixed) forEachListed(block, first, rows, putEither);
+  else forEachListed(block, first, rows, put);
 }
 
 }  // namespace cborseek

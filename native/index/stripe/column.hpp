@@ -110,6 +110,14 @@ class StoredColumn {
   // Fills the cells and the codes of some rows, which count from record `first` of a block.
   void fill(size_t block, size_t first, const Selection& rows, Cell* cells, ValueCode* codes) const;
 
+  const PackedBlock& operator[](size_t block) const { return blocks_[block]; }
+  Cell entry(ValueCode code) const { return entries_[code]; }
+  // Calls `put(row, packed)` for those of the same rows that are listed, and perhaps for others of
+  // their batch.
+  template <class Put>
+  CBORSEEK_INLINE void forEachListed(size_t block, size_t first, const Selection& rows,
+                                     Put put) const;
+
  private:
   struct Located : PackedBlock {
     const uint8_t* bits;
@@ -118,7 +126,7 @@ class StoredColumn {
 
   void unpackDictionary(ByteView dictionary);
   template <NumberForm::Meaning kMeaning>
-  void fillAs(const Located& block, size_t first, const Selection& rows, Cell* cells,
+  void fillAs(size_t block, size_t first, const Selection& rows, Cell* cells,
               ValueCode* codes) const;
 
   Buffer packed_;
@@ -129,5 +137,38 @@ class StoredColumn {
   std::vector<Cell> entries_{Cell(), Cell{Cell::Type::Other}};
   std::vector<Located> blocks_;
 };
+
+template <class Put>
+void StoredColumn::forEachListed(size_t block, size_t first, const Selection& rows, Put put) const {
+  // A copy, since the stores of `put` could change anything that is read through a pointer.
+  const Located located = blocks_[block];
+  const uint64_t records = located.records;
+  const auto bitsAt = [bits = located.bits](size_t at, uint64_t width) {
+    return load<uint64_t>(bits + at / 8) >> (at % 8) & ((uint64_t{1} << width) - 1);
+  };
+  if (!located.isSparse(records)) {
+    for (const Row row : rows) put(row, bitsAt((first + row) * located.width, located.width));
+    return;
+  }
+
+  const uint64_t values = located.rowBits(records);
+  size_t index = 0;
+  const auto putNext = [&](size_t record) {
+    if (record - first < kBatchRows)
+      put(record - first, bitsAt(values + index * located.width, located.width));
+    ++index;
+  };
+  if (!located.hasBitmap(records)) {
+    for (size_t row = 0; row < located.listed; ++row)
+      putNext(bitsAt(row * PackedBlock::kRowWidth, PackedBlock::kRowWidth));
+    return;
+  }
+  for (size_t word = 0; word < std::min<size_t>(records, first + kBatchRows); word += 32) {
+    uint64_t present = bitsAt(word, std::min<uint64_t>(records - word, 32));
+    if (word + 32 <= first) index += static_cast<size_t>(std::popcount(std::exchange(present, 0)));
+    for (; present != 0 && index < located.listed; present &= present - 1)
+      putNext(word + static_cast<size_t>(std::countr_zero(present)));
+  }
+}
 
 }  // namespace cborseek

@@ -5,9 +5,10 @@
 namespace cborseek {
 namespace {
 
-// Some neighbouring buckets of one width, among which are all those of a batch.
+// Some neighbouring buckets of one width, the last of a batch's among them. A few times far
+// before the rest are common, such as 0 for none.
 struct BucketRun {
-  static constexpr uint32_t kBuckets = 31;
+  static constexpr uint32_t kBuckets = 32;
 
   static std::optional<BucketRun> of(const GroupKeys& keys, size_t part) {
     // It starts at a multiple of so many, so that it serves many batches.
@@ -17,11 +18,11 @@ struct BucketRun {
     const std::optional<GroupKeys::Bounds>& bounds = keys.boundsOf(part);
     if (!bucket || !bounds) return {};
     const int64_t width = bucket->wholeWidth(bounds->least.type == Cell::Type::Time);
-    const int64_t least = bounds->least.integer();
     const int64_t most = bounds->most.integer();
-    if (width == 0 || least < 0 || most > kFar) return {};
+    if (width == 0 || width > kFar / kBuckets || most < 0 || most > kFar) return {};
+    const int64_t least =
+        std::max({bounds->least.integer(), most - width * (kBuckets - kAlignment - 1), int64_t{0}});
     const int64_t start = least - least % (width * kAlignment);
-    if (most - start >= width * kBuckets) return {};
     return {{bounds->least.type, static_cast<uint64_t>(start), static_cast<uint64_t>(width)}};
   }
 
@@ -96,12 +97,16 @@ bool CodedGroups::findSlots(Vectors& matches, const GroupKeys& keys) {
       }
     };
     if (run) {
-      addDigits([](Row /*row*/) { return true; },
-                [cells, run = *run](Row row) {
-                  return cells[row].type == Cell::Type::Missing
-                             ? BucketRun::kBuckets
-                             : static_cast<uint32_t>((cells[row].bits - run.start) / run.width);
-                });
+      const auto start = static_cast<int64_t>(run->start);
+      addDigits(
+          [&](Row row) {
+            return cells[row].type == Cell::Type::Missing || cells[row].integer() >= start;
+          },
+          [cells, run = *run](Row row) {
+            return cells[row].type == Cell::Type::Missing
+                       ? BucketRun::kBuckets
+                       : static_cast<uint32_t>((cells[row].bits - run.start) / run.width);
+          });
       nextBasis_.push(kBreak);
       nextBasis_.push(static_cast<uint8_t>(run->type));
       nextBasis_.appendLittle(run->start, sizeof run->start);
