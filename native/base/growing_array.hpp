@@ -4,6 +4,7 @@
 #include <atomic>
 #include <memory>
 #include <span>
+#include <utility>
 
 namespace cborseek {
 
@@ -19,16 +20,16 @@ class GrowingArray {
   GrowingArray& operator=(const GrowingArray&) = default;
   ~GrowingArray() = default;
 
-  // Valid until the next `append`.
+  // Valid until it next grows.
   std::span<const T> view() const { return {items_, size_}; }
 
-  void append(std::span<const T> more) {
-    if (more.empty()) return;
-    const size_t grown = size_ + more.size();
-    if (!claim(grown)) moveToOwnStore(grown);
-    std::ranges::copy(more, items_ + size_);
-    size_ = grown;
+  // Adds so many items, which the caller must set before the array is copied.
+  T* extend(size_t count) {
+    const size_t grown = size_ + count;
+    if (count != 0 && !claim(grown)) moveToOwnStore(grown);
+    return items_ + std::exchange(size_, grown);
   }
+  void append(std::span<const T> more) { std::ranges::copy(more, extend(more.size())); }
 
  private:
   struct Store {

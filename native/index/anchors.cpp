@@ -14,17 +14,24 @@ uint64_t Anchors::countBefore(uint64_t offset) const {
 }
 
 std::vector<uint64_t> checkpointsOf(const Anchors& anchors, uint64_t end) {
-  std::vector<uint64_t> checkpoints;
-  checkpoints.reserve(divideUp(anchors.size(), Anchors::kCheckpointEvery));
-  uint64_t anchor = 0;
-  for (uint64_t k = 0, size = anchors.size(); k < size; ++k) {
-    const uint64_t next = k == 0 ? anchors[0] : anchor + anchors.delta(k);
-    if (next >= end || (k != 0 && next <= anchor)) {
-      throw Error(code::kBadIndex, "its anchors do not ascend within the data");
+  const uint64_t size = anchors.size();
+  std::vector<uint64_t> checkpoints(divideUp(size, Anchors::kCheckpointEvery));
+  if (size == 0) return checkpoints;
+  uint64_t anchor = anchors[0];
+  bool ascends = true;
+  anchors.withType([&, deltas = anchors.deltas().data()]<class Delta>(Delta /*zero*/) {
+    uint64_t k = 1;
+    for (uint64_t& checkpoint : checkpoints) {
+      checkpoint = anchor;
+      for (const uint64_t stop = std::min(k + Anchors::kCheckpointEvery, size); k < stop; ++k) {
+        const uint64_t before =
+            std::exchange(anchor, anchor + load<Delta>(deltas + k * sizeof(Delta)));
+        ascends &= anchor > before;
+      }
     }
-    anchor = next;
-    if (k % Anchors::kCheckpointEvery == 0) checkpoints.push_back(anchor);
-  }
+  });
+  if (!ascends || anchor >= end)
+    throw Error(code::kBadIndex, "its anchors do not ascend within the data");
   return checkpoints;
 }
 
@@ -43,29 +50,44 @@ PositionList::PositionList(const Positions& stored, uint64_t end)
   } else {
     // The stored deltas count from after a foreign header.
     checkpoints_ = {};
-    addAnchor(anchors[0]);
-    for (uint64_t k = 1; k < anchors.size(); ++k) addAnchor(last_ + anchors.delta(k));
+    for (uint64_t k = 0; k < anchors.size(); ++k) {
+      const uint64_t anchor = k == 0 ? anchors[0] : last_ + anchors.delta(k);
+      addAnchors({&anchor, 1});
+    }
   }
 }
 
-void PositionList::addAnchor(uint64_t offset) {
+void PositionList::extend(std::span<const uint64_t> anchors, uint64_t count) {
+  addAnchors(anchors);
+  count_ = count;
+  untilAnchor_ = (stride_ - count % stride_) % stride_;
+}
+
+void PositionList::addAnchors(std::span<const uint64_t> offsets) {
+  uint64_t allBits = 0;
+  for (uint64_t last = last_; const uint64_t offset : offsets)
+    allBits |= offset - std::exchange(last, offset);
+  if (deltaWidth(allBits) > width_) widen(deltaWidth(allBits));
+
   const Anchors before = view().anchors;
-  const uint64_t delta = offset - last_;
-  if (before.size() % Anchors::kCheckpointEvery == 0) checkpoints_.append({&offset, 1});
-  if (deltaWidth(delta) > width_) {
-    width_ = deltaWidth(delta);
-    // `before` is a view of these.
-    const GrowingArray<uint8_t> narrower = std::exchange(deltas_, {});
-    for (uint64_t k = 0; k < before.size(); ++k) addDelta(before.delta(k));
-  }
-  addDelta(delta);
-  last_ = offset;
+  constexpr uint64_t kEvery = Anchors::kCheckpointEvery;
+  for (size_t k = (kEvery - before.size() % kEvery) % kEvery; k < offsets.size(); k += kEvery)
+    checkpoints_.append(offsets.subspan(k, 1));
+  before.withType([&]<class Delta>(Delta /*zero*/) {
+    uint8_t* next = deltas_.extend(offsets.size() * sizeof(Delta));
+    for (const uint64_t offset : offsets) {
+      store(next, static_cast<Delta>(offset - std::exchange(last_, offset)));
+      next += sizeof(Delta);
+    }
+  });
 }
 
-void PositionList::addDelta(uint64_t delta) {
-  std::array<uint8_t, sizeof delta> bytes{};
-  store(bytes.data(), delta);
-  deltas_.append({bytes.data(), width_});
+void PositionList::widen(unsigned width) {
+  const Anchors narrow = view().anchors;
+  Buffer wide;
+  for (uint64_t k = 0; k < narrow.size(); ++k) wide.appendLittle(narrow.delta(k), width);
+  deltas_ = GrowingArray<uint8_t>(wide.view());
+  width_ = width;
 }
 
 }  // namespace cborseek

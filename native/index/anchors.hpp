@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "base/buffer.hpp"
+#include "base/compiler.hpp"
 #include "base/growing_array.hpp"
 
 namespace cborseek {
@@ -33,22 +34,25 @@ class Anchors {
   // How many lie before `offset`. Logarithmic.
   uint64_t countBefore(uint64_t offset) const;
 
- private:
-  template <class Delta>
-  uint64_t sumOf(Span range) const {
-    uint64_t total = 0;
-    for (uint64_t k = range.begin; k < range.end; ++k)
-      total += load<Delta>(&deltas_[k * sizeof(Delta)]);
-    return total;
+  // Calls `use` with a zero of the deltas' type.
+  template <class Use>
+  CBORSEEK_INLINE auto withType(Use use) const {
+    switch (width_) {
+      case 1: return use(uint8_t{});
+      case 2: return use(uint16_t{});
+      case 4: return use(uint32_t{});
+      default: return use(uint64_t{});
+    }
   }
 
+ private:
   uint64_t sum(Span range) const {
-    switch (width_) {
-      case 1: return sumOf<uint8_t>(range);
-      case 2: return sumOf<uint16_t>(range);
-      case 4: return sumOf<uint32_t>(range);
-      default: return sumOf<uint64_t>(range);
-    }
+    return withType([&]<class Delta>(Delta /*zero*/) {
+      uint64_t total = 0;
+      for (uint64_t k = range.begin; k < range.end; ++k)
+        total += load<Delta>(&deltas_[k * sizeof(Delta)]);
+      return total;
+    });
   }
 
   ByteView deltas_;
@@ -82,7 +86,7 @@ class PositionList {
 
   void add(uint64_t offset) {
     if (untilAnchor_ == 0) {
-      addAnchor(offset);
+      addAnchors({&offset, 1});
       untilAnchor_ = stride_;
     }
     --untilAnchor_;
@@ -90,11 +94,7 @@ class PositionList {
   }
 
   // Takes entries up to number `count`, given the anchors among them.
-  void extend(std::span<const uint64_t> anchors, uint64_t count) {
-    for (const uint64_t anchor : anchors) addAnchor(anchor);
-    count_ = count;
-    untilAnchor_ = (stride_ - count % stride_) % stride_;
-  }
+  void extend(std::span<const uint64_t> anchors, uint64_t count);
 
   uint64_t count() const { return count_; }
   uint64_t stride() const { return stride_; }
@@ -104,8 +104,8 @@ class PositionList {
   }
 
  private:
-  void addAnchor(uint64_t offset);
-  void addDelta(uint64_t delta);
+  void addAnchors(std::span<const uint64_t> offsets);
+  void widen(unsigned width);
 
   GrowingArray<uint8_t> deltas_;
   GrowingArray<uint64_t> checkpoints_;

@@ -28,6 +28,13 @@ ByteView Unpacker::bytes() {
 }
 
 Scalar Unpacker::scalar() {
+  constexpr uint64_t kLongestShortText = 23;
+  if (isAtCount()) return Scalar::integer(count(), false);
+  if (left() > kLongestShortText && isShortText(packed_[offset_])) {
+    const ByteView text = packed_.subspan(offset_ + 1, packed_[offset_] - kEmptyText);
+    offset_ += 1 + text.size();
+    return Scalar::text(text);
+  }
   const uint64_t start = offset_;
   Head head = next();
   if (head.kind == Kind::Tag && head.argument <= tag::kNegativeBignum) head = next();

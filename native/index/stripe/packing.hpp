@@ -20,8 +20,8 @@ class Unpacker {
   // Borrows `packed`.
   explicit Unpacker(ByteView packed) : packed_(packed), resolver_(packed) {}
 
-  uint64_t count(uint64_t most = UINT64_MAX) {
-    const Head head = next();
+  CBORSEEK_INLINE uint64_t count(uint64_t most = UINT64_MAX) {
+    const Head head = isAtCount() ? pass(parseHead(packed_.data() + offset_, offset_)) : next();
     require(head.kind == Kind::Unsigned && head.argument <= most);
     return head.argument;
   }
@@ -44,11 +44,15 @@ class Unpacker {
  private:
   [[noreturn]] static void failDamaged();
 
-  Head next() {
-    const Head head = readHead(resolver_->reader(), offset_);
+  // Nearly all items are, and then need none of a reader's checks.
+  CBORSEEK_INLINE bool isAtCount() const {
+    return left() >= kMaxHeadSize && packed_[offset_] < initialByte(Kind::Unsigned, 28);
+  }
+  CBORSEEK_INLINE Head pass(Head head) {
     offset_ += head.size;
     return head;
   }
+  Head next() { return pass(readHead(resolver_->reader(), offset_)); }
 
   ByteView packed_;
   BytesResolver resolver_;
