@@ -28,7 +28,7 @@ void requirePokeableFrame(const Snapshot& file) {
   for (const auto& [name, entry] : file.extensions()) {
     const bool isSums = name == kSumsExtension.name && file.pageSums() != nullptr;
     const bool isOfStripes = name == kStripesExtension.name || name == kStripeStateExtension.name ||
-                             name.starts_with(kPiecesPrefix);
+                             name == kThinnedExtension.name || name.starts_with(kPiecesPrefix);
     if (!isOfStripes && name != kDictionaryExtension.name && name != kShapedMapsExtension.name &&
         name != kOutlineExtension.name && name != kAnchorPagesExtension.name &&
         name != kRevisionsExtension.name && !isSums)

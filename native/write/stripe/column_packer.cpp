@@ -40,7 +40,7 @@ NumberForm formOfFloats(const FieldValues& values, size_t integers, size_t float
   NumberForm form{Meaning::Decimal};
   size_t whole = 0;
   size_t misfits = 0;
-  const size_t mostMisfits = floats / 32;
+  const size_t mostMisfits = (integers + floats) / 32;
   forEachNumber(values, [&](ValueCode code, int64_t bits) {
     if (code != FieldValues::kFloat) return;
     const auto real = std::bit_cast<double>(bits);
@@ -53,6 +53,7 @@ NumberForm formOfFloats(const FieldValues& values, size_t integers, size_t float
     }
   });
   if (misfits > mostMisfits) form = {Meaning::Float};
+  else if (misfits == floats) return {};
   form.wholeAreIntegers = integers > whole;
   return form;
 }

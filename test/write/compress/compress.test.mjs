@@ -10,6 +10,7 @@ import {
   openDocument,
   openSequence,
 } from 'cborseek';
+import { poke } from 'cborseek/edit';
 import { event } from '../../../bench/events.mjs';
 import { cborseek } from '../../support/cli.mjs';
 import { coded, range, scratch } from '../../support/index.mjs';
@@ -66,6 +67,12 @@ describe('compress', () => {
     const thin = saved(zstd(packed, '-d'));
     expect(statSync(thin).size).toBeLessThan(whole.length);
     expect(readFileSync(appendTo(thin, [])).equals(whole)).toBe(true);
+  });
+
+  test('leaves a log that can be poked after `zstd -d`', async () => {
+    const thin = saved(zstd(await compressed(buildIndex(unsealed)), '-d'));
+    poke(thin, [7, 'ts'], events[8].ts, { kind: 'sequence' });
+    expect(openSequence(thin).get(7, 'ts')).toBe(events[8].ts);
   });
 
   test('keeps the stripes that are worth 15% of the compressed records', async () => {

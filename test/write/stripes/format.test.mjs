@@ -66,6 +66,18 @@ describe('the format', () => {
     expect(unpacked).toEqual(values);
   });
 
+  test.each([NaN, Infinity, 1e300, -0, 0.1 + 0.2])(
+    'keeps a column of integers beside %d',
+    (odd) => {
+      const values = range(2 * BLOCK, (i) => (i === 777 ? odd : ((i * 7919) % 5000) - 2000));
+      const log = openSequence(sealed(values.map((v) => ({ v, PADDING }))));
+      expect(log.info().stripes.columns).toContain('v');
+      expect(positionsOf(log, { where: { v: { $gte: 0 } } })).toEqual(
+        range(values.length).filter((i) => values[i] >= 0),
+      );
+    },
+  );
+
   test('leaves the file plain CBOR', () => {
     const records = range(1000, (n) => ({ n, PADDING }));
     const bytes = sealed(records);
