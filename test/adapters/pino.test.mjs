@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
+import { openDataset } from 'cborseek';
 import { range, scratch } from '../support/index.mjs';
-import { inOwnFolder, readLog, readSegments } from '../write/support.mjs';
+import { inOwnFolder, readLog, readSegments, siblings } from '../write/support.mjs';
 import { ENDINGS, linesOf, runService } from './service.mjs';
 
 const newFile = scratch();
@@ -116,4 +117,21 @@ test('refuses a misspelt option', async () => {
   const { end, stderr } = await runService(service(ours({ rotat: { items: 5 } })), file);
   expect([end, existsSync(file)]).toEqual([1, false]);
   expect(stderr).toContain('cborseek/pino has no option "rotat"');
+});
+
+test('an exit leaves a long compression to the next start', async () => {
+  const file = inOwnFolder(newFile);
+  const slowly = ours({ rotate: { items: 150_000, compress: { level: 22, frameSize: 2 ** 22 } } });
+  const rest = `for (let n = 0; n < 150_000; n++) logger.info({ n }, Math.sin(n).toString(2)); process.exit(0)`;
+  expect(await runService(service(slowly, rest), file)).toMatchObject({ end: 0, stderr: '' });
+  expect(siblings(file).filter((name) => name.endsWith('.zst'))).toEqual([]);
+
+  await runService(
+    service(ours({ rotate: { items: 150_000, compress: true } }), 'setTimeout(() => {}, 500)'),
+    file,
+  );
+  expect(siblings(file).filter((name) => /^[^.].*\.zst$|\.tmp$/.test(name))).toHaveLength(1);
+  const log = openDataset(file);
+  expect(log.length).toBe(152_000);
+  log.close();
 });

@@ -93,6 +93,90 @@ test('an error keeps its name, message, stack, cause and fields, however it is l
   ]);
 });
 
+describe('after a format that makes JSON', () => {
+  const replacer = (key, value) =>
+    key === 'password' ? '[redacted]' : key === 'token' ? undefined : value;
+  async function stored(format, fields, options) {
+    const file = newFile();
+    const transports = [new CborseekTransport({ file, ...options })];
+    await once(winston.createLogger({ format, transports }).info('hi', fields).end(), 'finish');
+    return recordsOf(file)[0];
+  }
+
+  test('what a replacer has redacted is not stored, and errors keep their details', async () => {
+    const secrets = { password: 'hunter2', token: 'hunter2' };
+    const cause = Object.assign(new RangeError('inner'), secrets);
+    const error = Object.assign(new TypeError('outer', { cause }), { code: 7, ...secrets });
+    const record = await stored(winston.format.json({ replacer }), {
+      ...secrets,
+      all: [secrets],
+      error,
+    });
+    expect(JSON.stringify(record)).not.toContain('hunter2');
+    expect(record).toMatchObject({
+      password: '[redacted]',
+      all: [{ password: '[redacted]' }],
+      error: { name: 'TypeError', stack: error.stack, code: 7, cause: { message: 'inner' } },
+    });
+  });
+
+  test('values that the text only spells keep their types, and keys their order', async () => {
+    const fields = { z: new Date(1), big: 2n ** 70n, bytes: Buffer.of(1), nan: NaN };
+    const record = await stored(undefined, fields);
+    expect(record).toMatchObject({ z: fields.z, big: fields.big, nan: NaN });
+    expect([[...record.bytes], Object.keys(record).slice(0, 4)]).toEqual([
+      [1],
+      Object.keys(fields),
+    ]);
+  });
+
+  test("both the logger's text and the transport's format redact", async () => {
+    const format = winston.format((info) => ({ ...info, card: undefined, pin: 0 }))();
+    const record = await stored(
+      winston.format.json({ replacer }),
+      { password: 'x', pin: 1234 },
+      { format },
+    );
+    expect(record).toMatchObject({ password: '[redacted]', pin: 0 });
+  });
+
+  test.each(['json', 'simple'])('a level has no colours, before %s', async (last) => {
+    const colours = winston.format((info) => ({ ...info, level: `\x1b[32m${info.level}\x1b[39m` }));
+    expect((await stored(winston.format.combine(colours(), winston.format[last]()))).level).toBe(
+      'info',
+    );
+  });
+});
+
+test('a handled exception ends the process before winston gives up waiting', async () => {
+  const file = newFile();
+  const rest = `setTimeout(() => console.log('still here'), 2000); throw new Error('crash')`;
+  const run = await runService(service(ours('handleExceptions: true'), rest), file);
+  expect({ ...run, ...readLog(file) }).toMatchObject({ end: 1, stdout: '', sealed: true });
+  expect(recordsOf(file).at(-1)).toMatchObject({ exception: true });
+});
+
+test.each([
+  ['all wait', 5000, 200, undefined],
+  ['past a bound are counted', 300, 100_000, expect.any(Number)],
+])('while the disk is full, lines %s', async (_, count, size, dropped) => {
+  const writeSync = () => {
+    throw systemError('ENOSPC');
+  };
+  const fields = { text: 'x'.repeat(size) };
+  const act = async (logger) => {
+    await withDisk({ writeSync }, () =>
+      range(count).forEach((n) => logger.info('line', { ...fields, n })),
+    );
+    logger.info('after');
+  };
+  const records = await logged(act, { onError() {} });
+  const lines = records.filter(({ message }) => message === 'line').map(({ n }) => n);
+  const notice = records.at(-2).dropped;
+  expect([notice, records.at(-1).message]).toEqual([dropped, 'after']);
+  expect(lines).toEqual(range(count - (notice ?? 0)));
+});
+
 test('nothing that is logged throws, and toJSON still redacts', async () => {
   const user = { password: 'hunter2', toJSON: () => 'ann' };
   const request = { at: new Date(1), user, done: function done() {}, kind: Symbol('get') };

@@ -1,10 +1,13 @@
+import { setTimeout } from 'node:timers/promises';
 import { isMainThread } from 'node:worker_threads';
 import type { FileName } from '../../files/files';
+import type { Writer } from '../../write/writer';
 import { Bursts } from '../stream/bursts';
 import { WriteStream, type Callback, type WriteStreamOptions } from '../stream/write-stream';
 
 const WANTS_METADATA = Symbol.for('pino.metadata');
 const FATAL = 60;
+const PATIENCE_MS = 500;
 
 /**
  * @internal pino takes a line for safe once `write` has returned, so this stream flushes within
@@ -17,6 +20,7 @@ export class LineStream extends WriteStream {
   lastLevel = 0;
   /** Absent unless lines are gathered. */
   private readonly bursts: Bursts | undefined;
+  private patience: Promise<void> | undefined;
 
   constructor(file: FileName, options: WriteStreamOptions, sync: boolean) {
     super(file, { ...options, input: 'ndjson', flushMs: sync ? 0 : (options.flushMs ?? 0) });
@@ -34,6 +38,13 @@ export class LineStream extends WriteStream {
       this.cork();
     }
     return wantsMore;
+  }
+
+  /** The service's exit waits for this. A compression that takes long is left to the next start. */
+  protected override async closeWriter(writer: Writer): Promise<void> {
+    writer.close();
+    this.patience ??= setTimeout(PATIENCE_MS, undefined, { ref: false });
+    await Promise.race([writer.closeAsync(), this.patience]);
   }
 
   override _writev(lines: { chunk: Buffer }[], done: Callback): void {

@@ -1,10 +1,10 @@
 import TransportStream from 'winston-transport';
-import { isError, loggable } from '../../codec/loggable';
+import { loggable } from '../../codec/loggable';
 import { handlerOf, type EncodeSettings } from '../../codec/options';
 import { pathOf, type FileName } from '../../files/files';
 import { checkOptionNames } from '../../core/option-names';
 import { absolutePath } from '../../files/paths';
-import { codeOf } from '../../core/errors';
+import { CborseekError, codeOf } from '../../core/errors';
 import { Bursts } from '../stream/bursts';
 import { withoutRepeats } from '../../write/warnings';
 import { atExit } from '../../core/exit';
@@ -16,19 +16,12 @@ import {
 } from '../../write/options';
 import { openWriter } from '../../write/create';
 import type { Writer } from '../../write/writer';
+import { Backlog } from './backlog';
+import { asFormatted, LEVEL, recordOf, SPLAT, type Entry } from './entry';
 
-const SPLAT = Symbol.for('splat');
+const RETRY_MS = 250;
 /** The codes that blame the entry, and not the disk. */
 const REFUSALS: unknown[] = ['ERR_UNENCODABLE', 'ERR_DUPLICATE_KEY', 'ERR_LIMIT'];
-
-/** What winston calls `info`. */
-interface Entry {
-  level?: unknown;
-  message?: unknown;
-  name?: unknown;
-  stack?: unknown;
-  [SPLAT]?: unknown[];
-}
 
 /** The log's path, the writer's options, and those of every winston transport. */
 export interface CborseekTransportOptions
@@ -50,6 +43,9 @@ export class CborseekTransport extends TransportStream {
   private readonly bursts = new Bursts();
   /** @internal */
   private readonly encoding: EncodeSettings;
+  /** @internal */
+  private readonly backlog: Backlog;
+  private retry: NodeJS.Timeout | undefined;
   private writer: Writer;
   /** Absent while the writer is closed. */
   private cancelExit: (() => void) | undefined;
@@ -71,7 +67,22 @@ export class CborseekTransport extends TransportStream {
     // Checked as they were given, before `onError` is wrapped.
     this.encoding = writerSettings(this.file, options).encode;
     this.options = { ...options, onError: withoutRepeats(options.onError) };
+    this.backlog = new Backlog(this.encoding);
     this.writer = this.open(options.mode ?? 'append');
+    // The logger's text must not outlast what this transport's own format does to the fields.
+    const { format } = options;
+    if (!format) return;
+    this.format = {
+      transform: (info) =>
+        format.transform(
+          {
+            ...asFormatted(info, this.claims),
+            [LEVEL]: (info as Entry)[LEVEL],
+            [SPLAT]: (info as Entry)[SPLAT],
+          } as typeof info,
+          format.options,
+        ),
+    };
   }
 
   /** Called by winston with each entry. It never throws. */
@@ -79,18 +90,20 @@ export class CborseekTransport extends TransportStream {
     try {
       // winston closes a transport that it is about to add again, as `configure` does.
       if (!this.cancelExit) this.writer = this.open('append');
-      this.store(withErrorName(info));
+      this.take(recordOf(info, this.claims));
       if (this.bursts.begins() && this.options.flushMs === undefined) this.writer.flush();
     } catch (error) {
       this.options.onError(error as Error);
     }
     this.emit('logged', info);
+    if ('exception' in info || 'rejection' in info) this.letProcessExit();
     next?.();
   }
 
   /** Seals the log. winston calls it when the logger closes or removes this transport. */
   override close(): void {
     this.release();
+    this.endBacklog();
     try {
       this.writer.close();
     } catch (error) {
@@ -100,6 +113,7 @@ export class CborseekTransport extends TransportStream {
 
   /** @internal */
   override _final(done: () => void): void {
+    this.endBacklog();
     void this.writer
       .closeAsync()
       .catch(this.options.onError)
@@ -107,25 +121,72 @@ export class CborseekTransport extends TransportStream {
     this.release();
   }
 
-  /** Nearly every entry can be written as it is, so only one that fails is copied. */
-  private store(entry: Entry): void {
+  /** @internal */
+  private readonly claims = (value: object): boolean =>
+    handlerOf(this.encoding, value) !== undefined;
+
+  /** @internal An entry that the writer cannot take waits, and so does each after it. */
+  private take(entry: Entry): void {
+    if (this.backlog.size > 0) this.catchUp();
+    if (this.backlog.size > 0) return this.store(entry, this.backlog);
     try {
-      this.writer.write(entry);
-    } catch {
-      this.storeCopy(entry);
+      this.store(entry, this.writer);
+    } catch (error) {
+      this.store(entry, this.backlog);
+      this.retry ??= setInterval(() => this.catchUp(), RETRY_MS).unref();
+      throw error;
     }
   }
 
-  private storeCopy(entry: Entry): void {
-    const claims = (value: object): boolean => handlerOf(this.encoding, value) !== undefined;
-    const copy = loggable(entry, claims, this.encoding.maxDepth) as Entry;
+  private catchUp(): void {
     try {
-      this.writer.write(copy);
-    } catch (error) {
-      if (!REFUSALS.includes(codeOf(error))) throw error;
-      const [level, message] = [copy.level, copy.message].map(textOrNull);
-      this.writer.write({ level, message, unencodable: (error as Error).message });
+      this.backlog.moveTo(this.writer);
+    } catch {
+      // The failure that began the wait has been reported, and the writer reports its own retries.
+      return;
     }
+    clearInterval(this.retry);
+    this.retry = undefined;
+  }
+
+  private endBacklog(): void {
+    if (!this.retry) return;
+    this.catchUp();
+    clearInterval(this.retry);
+    this.retry = undefined;
+    const { size } = this.backlog;
+    const reason = `${size} lines could not be written before the log was closed`;
+    if (size > 0)
+      this.options.onError(new CborseekError('ERR_CLOSED', reason, { file: this.file }));
+  }
+
+  /** @internal Nearly every entry can be written as it is, so only one that fails is copied. */
+  private store(entry: Entry, to: Pick<Writer, 'write'>): void {
+    try {
+      to.write(entry);
+    } catch {
+      const copy = loggable(entry, this.claims, this.encoding.maxDepth) as Entry;
+      try {
+        to.write(copy);
+      } catch (error) {
+        if (!REFUSALS.includes(codeOf(error))) throw error;
+        const [level, message] = [copy.level, copy.message].map(textOrNull);
+        to.write({ level, message, unencodable: (error as Error).message });
+      }
+    }
+  }
+
+  /**
+   * After an uncaught error, winston sets `_ending` and waits up to 3 s for `'finish'` before it exits.
+   * Only its listener is called: the event would take this transport off a logger that may go on.
+   */
+  private letProcessExit(): void {
+    const transport = this as { _ending?: boolean };
+    if (!transport._ending) return;
+    transport._ending = false;
+    const listener = this.rawListeners('finish').at(-1);
+    // The other transports get the entry first, and the log is sealed at exit.
+    setImmediate(() => void listener?.call(this));
   }
 
   private open(mode: WriterOptions['mode']): Writer {
@@ -142,11 +203,4 @@ export class CborseekTransport extends TransportStream {
 
 function textOrNull(value: unknown): string | null {
   return typeof value === 'string' ? value : null;
-}
-
-/** For `logger.error(text, error)` winston copies all of the error into the entry but its name. */
-function withErrorName(info: Entry): Entry {
-  if (info.stack === undefined || 'name' in info) return info;
-  const error = Object(info[SPLAT]?.[0]) as object;
-  return isError(error) && error.stack === info.stack ? { ...info, name: error.name } : info;
 }
