@@ -19,7 +19,7 @@ const text = fc.string({
 });
 const ATOMS = [
   ...CHARACTERS.filter((one) => !'.\n\r\u2028'.includes(one)),
-  ...String.raw`ab ask . \. \s \S \w \W \d \n \r [^a] [a-k] [^\s] [^] [] [😀é] [[:alpha:]] \p{L} \P{Lu} \ud83d \u212a`.split(
+  ...String.raw`ab ask . \. \s \S \w \W \d \n \r [^a] [a-k] [^\s] [^] [] [😀é] [[:alpha:]] \p{L} \P{Lu} \ud83d \u212a [Aa] [Kk] [sS] [Bb]`.split(
     ' ',
   ),
 ];
@@ -39,7 +39,7 @@ const { source } = fc.letrec((tie) => ({
     fc.constantFrom('^', '$', '\\b', '\\b', '\\B'),
   ),
   source: fc
-    .array(fc.array(tie('term'), { minLength: 1, maxLength: 4 }), { minLength: 1, maxLength: 2 })
+    .array(fc.array(tie('term'), { minLength: 1, maxLength: 4 }), { minLength: 1, maxLength: 3 })
     .map((ways) => ways.map((terms) => terms.join('')).join('|')),
 }));
 const pattern = fc
@@ -119,6 +119,17 @@ describe('against V8', () => {
       seeded(60),
     );
   });
+});
+
+test.each([
+  [/\d+(?:m|[Mm])B/, '512MB'],
+  [/a|[Aa]/, 'A'],
+  [/x|k/i, '\u212a'],
+  [/x|[Ss]/u, 'ſ'],
+])('%p on %s keeps the cases of each alternative apart', (regexp, t) => {
+  expect(positionsOf(openSequence(concat([{ t }])), { t: regexp })).toEqual(
+    regexp.test(t) ? [0] : [],
+  );
 });
 
 test('a pattern that takes V8 for ever is answered', () => {

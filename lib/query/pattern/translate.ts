@@ -140,8 +140,12 @@ class Translator {
     const members = ends
       .reduce(without, ranges)
       .map(([first, last]) => `${hex(first)}-${hex(last)}`);
-    const plain = members.length > 0 ? `[${members.join('')}]` : `[^${hex(0)}-${hex(0x10ffff)}]`;
-    return { source: `(?:${[plain, ...ends.map(fenced)].join('|')})`, literals };
+    // RE2 reads a class of one letter's two cases as that letter with Unicode's folding, and then
+    // joins it wrongly with other alternatives (google/re2#467). It does not do so for two classes.
+    const classes =
+      members.length === 2 ? members : [members.join('') || `^${hex(0)}-${hex(0x10ffff)}`];
+    const ways = [...classes.map((one) => `[${one}]`), ...ends.map(fenced)];
+    return { source: `(?:${ways.join('|')})`, literals };
   }
 
   private refuse(what: string): never {
