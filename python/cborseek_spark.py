@@ -9,13 +9,13 @@ Options: `select` and `where` as the command takes them, `types` as its --schema
 log at the driver's paths. It needs Spark 4.1 and pyarrow.
 """
 
-import datetime
 import json
-import math
 import os
+import re
 import subprocess
 import sys
 import tempfile
+import urllib.request
 
 import pyarrow
 from pyspark import cloudpickle
@@ -45,23 +45,12 @@ WIDER = {
     "uint64": pyarrow.decimal128(20, 0),
     "timestamp[ns, tz=UTC]": pyarrow.int64(),
 }
-OPERATORS = {
-    datasource.EqualTo: "$eq",
-    datasource.GreaterThan: "$gt",
-    datasource.GreaterThanOrEqual: "$gte",
-    datasource.LessThan: "$lt",
-    datasource.LessThanOrEqual: "$lte",
-    datasource.In: "$in",
-    datasource.StringStartsWith: "$startsWith",
-    datasource.StringContains: "$contains",
-}
 
 
 def register(spark):
     """Makes `spark.read.format("cborseek")` work in this session."""
     # Executors then need not import this module.
     cloudpickle.register_pickle_by_value(sys.modules[__name__])
-    spark.conf.set("spark.sql.python.filterPushdown.enabled", "true")
     spark.dataSource.register(CborseekSource)
 
 
@@ -85,28 +74,24 @@ def type_for_spark(given):
     return WIDER.get(str(given), given)
 
 
-def pointer(keys):
-    return "".join("/" + key.replace("~", "~0").replace("/", "~1") for key in keys)
+def pointer(key):
+    return "/" + key.replace("~", "~0").replace("/", "~1")
 
 
-def operand(value, column):
-    """The value as a filter has it, or None unless a filter compares it with that column as Spark does."""
-    if isinstance(value, bool):
-        return value if column == "boolean" else None
-    if isinstance(value, int):
-        return value if column.startswith("int") else None
-    if isinstance(value, float):
-        return value if column.startswith("float") and math.isfinite(value) else None
-    if isinstance(value, datetime.datetime) and value.tzinfo:
-        return {"$date": value.isoformat()} if column == "timestamp" else None
-    return value if isinstance(value, str) and column == "text" else None
+def location(path):
+    """As the command takes it on any executor. Spark writes a local file as file:/a or file:///a."""
+    local = re.sub(r"^file:(//(localhost)?)?(?=/)", "", path)
+    if local != path:
+        return urllib.request.url2pathname(local)
+    return re.sub(r"^s3a:", "s3:", path) if re.match(r"(https?|s3a?)://", path) else os.path.abspath(path)
 
 
 class Query:
     """Runs the command on a range of positions that is fixed when it is made, though the log grows."""
 
     def __init__(self, options):
-        self.command = [options.get("node", "node"), COMMAND, "query", os.path.abspath(options["path"])]
+        paths = json.loads(options["paths"]) if "paths" in options else [options["path"]]
+        self.command = [options.get("node", "node"), COMMAND, "query", *map(location, paths)]
         self.command += ["--threads", options.get("threads", "1")]
         self.select = options.get("select")
         first, last = self.position(), self.position("--reverse")
@@ -116,7 +101,7 @@ class Query:
                 self.command += [flag, options[option]]
 
     def position(self, *flags):
-        rows = list(self.run(iter, "--limit", "1", "--positions", *flags))
+        rows = list(self.run(iter, "--limit", "1", "--no-merge", "--positions", *flags))
         return json.loads(rows[0])["position"] if rows else None
 
     def run(self, read, *flags):
@@ -136,14 +121,6 @@ class Query:
         select = ["--select", self.select] if self.select else []
         flags = ["--format", "arrow", "--schema", json.dumps(columns), *select, *flags]
         return self.run(lambda output: read(pyarrow.ipc.open_stream(output)), *flags)
-
-    def path_of(self, keys):
-        """That of a column, or None where a filter might take it for another field."""
-        if not self.select:
-            return pointer(keys)
-        paths = dict(entry.split("=", 1) if "=" in entry else (entry, entry) for entry in map(str.strip, self.select.split(",")))
-        path = paths.get(keys[0]) if len(keys) == 1 else None
-        return None if path is None or path.startswith("$") else path
 
 
 class CborseekSource(datasource.DataSource):
@@ -165,46 +142,21 @@ class CborseekSource(datasource.DataSource):
     def reader(self, schema):
         if self.columns is None:
             self.columns = type_from_spark(schema)
-            self.query.select = self.query.select or ",".join(f"{name}={pointer([name])}" for name in self.columns)
+            self.query.select = self.query.select or ",".join(f"{name}={pointer(name)}" for name in self.columns)
         return CborseekReader(self.query, self.columns, schema, int(self.options.get("shards", 8)))
 
 
 class CborseekReader(datasource.DataSourceReader):
+    """It takes no filters from Spark, which would keep them for every later query of the same DataFrame."""
+
     def __init__(self, query, columns, schema, shards):
         self.query, self.columns, self.schema, self.shards = query, columns, schema, shards
-        self.conditions = []
-
-    def pushFilters(self, filters):
-        self.conditions = [condition for condition in map(self.condition_for, filters) if condition]
-        # Spark tests the rows that are left once more, which costs little.
-        return filters
-
-    def condition_for(self, given):
-        operator = OPERATORS.get(type(given))
-        path = operator and self.query.path_of(given.attribute)
-        if not path:
-            return None
-        column = self.columns
-        for key in given.attribute:
-            column = column.get(key) if isinstance(column, dict) else None
-        if not isinstance(column, str):
-            return None
-        values = [operand(value, column) for value in (given.value if operator == "$in" else [given.value])]
-        if any(value is None for value in values):
-            return None
-        condition = {path: {operator: values if operator == "$in" else values[0]}}
-        # To Spark, NaN is greater than any number.
-        if operator in ("$gt", "$gte") and column.startswith("float"):
-            return {"$or": [condition, {path: {"$float": "NaN"}}]}
-        return condition
 
     def partitions(self):
         return [datasource.InputPartition(shard) for shard in range(self.shards)]
 
     def read(self, partition):
         flags = ["--shard", f"{partition.value}/{self.shards}"]
-        for condition in self.conditions:
-            flags += ["--where", json.dumps(condition)]
         schema = to_arrow_schema(self.schema)
         for batch in self.query.arrow(iter, self.columns, *flags):
             yield batch.select(schema.names).cast(schema)

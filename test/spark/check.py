@@ -8,7 +8,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 
 import pyarrow
-from pyspark.sql import SparkSession, datasource
+from pyspark.sql import SparkSession
 from pyspark.sql.functions import col
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -70,9 +70,21 @@ def check(spark, log):
     for condition in filters:
         found, expected = (sorted(one.where(condition).select("n").toArrow()["n"].to_pylist()) for one in (frame, copy))
         assert expected and found == expected, f"{condition} gives other rows"
-    reader = cborseek_spark.CborseekReader(cborseek_spark.Query({"path": log}), {"n": "int64"}, None, 1)
-    reader.pushFilters([datasource.LessThan(("n",), 5)])
-    assert reader.conditions == [{"/n": {"$lt": 5}}], "the filter was not pushed down"
+
+    # Spark keeps one reader for a DataFrame, so no query may leave its filter there.
+    numbers = rows["n"].to_pylist()
+    low, high = min(numbers) + 100, max(numbers) - 50
+    assert frame.where(col("n") < low).count() == 100, "a filter gives another count"
+    assert frame.count() == len(rows), "a filter has stayed for the next query"
+    assert frame.where(col("n") < low).union(frame.where(col("n") > high)).count() == 150, "a union gives another count"
+    frame.createOrReplaceTempView("events")
+    above = spark.sql(f"SELECT n FROM events WHERE n > (SELECT max(n) FROM events WHERE n < {low})")
+    assert above.count() == len(rows) - 100, "a subquery gives another count"
+
+    other = os.path.join(os.path.dirname(log), "an other.cbor")
+    node("--input-type=module", "--eval", APPEND, other, "10")
+    assert spark.read.format("cborseek").load(Path(other).as_uri()).count() == 10, "a file: URL is not read"
+    assert spark.read.format("cborseek").load([other, log]).count() == len(rows) + 510, "a list of paths is not read"
 
     given = spark.read.format("cborseek").schema("n int, text string").load(log)
     assert given.count() == len(rows) + 500, "a new frame lacks the new records"
