@@ -34,6 +34,7 @@ const SUITES = [
   'query-growth',
   'features',
   'export',
+  'etl',
   'remote',
   'strides',
   'scale',

@@ -76,7 +76,7 @@ export { parseWhere } from './query/text/parse-where';
 export { parseValue } from './query/text/values';
 export { parseTime, type Time, type TimeOptions, type TimeUnit } from './query/times';
 export type { Column, ColumnBatch, ColumnValues } from './query/columns/batch';
-export type { ColumnOptions } from './query/columns/columns';
+export type { ColumnOptions } from './query/columns/infer';
 export type { ColumnType, Schema } from './query/columns/types';
 export type { AnyQuery, Explanation, Query, Results, RowWriter } from './query/query';
 export type { FieldAt, GroupRow, Row } from './query/row-types';

@@ -59,7 +59,8 @@ function signature(node) {
   return text
     .replace(/^(export )?(default )?(declare )?(function )?|;$/g, '')
     .replace(/import\(".*?"\)\./g, '')
-    .replace(/\s+/g, ' ');
+    .replace(/\s+/g, ' ')
+    .replace(/^([\w ]+\?: .*) \| undefined$/, '$1');
 }
 
 function commentOf(node) {

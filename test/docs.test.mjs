@@ -96,7 +96,18 @@ const RUNNERS = {
   },
 };
 
-const GUIDE = ['start', 'service', 'on-call', 'seek', 'etl', 'archive', 'documents', 'recipes'];
+const GUIDE = [
+  'start',
+  'service',
+  'on-call',
+  'seek',
+  'etl',
+  'nightly',
+  'serving',
+  'archive',
+  'documents',
+  'recipes',
+];
 
 /** The guide works page by page, and from end to end. Any other example stands alone. */
 const walks = pages.flatMap(([page, text]) => {

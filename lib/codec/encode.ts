@@ -64,9 +64,9 @@ export function encodeIndexed(
 /** What the bytes are, and how to index them. */
 export interface BuildIndexOptions extends IndexOptions {
   /** `'sequence'` by default. */
-  kind?: FileKind;
+  kind?: FileKind | undefined;
   /** Where the CBOR starts, after a header of your own. */
-  offset?: number;
+  offset?: number | undefined;
 }
 
 /** Returns the bytes sealed with an index, in place of any that they had. Linear in the bytes. */

@@ -5,31 +5,31 @@ import type { OptionNames } from '../core/option-names';
 /** What goes into an index frame. */
 export interface IndexOptions {
   /** Entries between the anchors that every reader knows: a seek skips fewer than this many. 16 by default; 0 writes no index. */
-  stride?: number;
+  stride?: number | undefined;
   /** A container with fewer entries gets no index, nor does such a log without checksums. 4 by default. */
-  indexMin?: number;
+  indexMin?: number | undefined;
   /**
    * Which items of a log are indexed inside: by default `'large'`, those of 16 KiB or more. `'all'`
    * is boring's rule, and can cost a node for every record.
    */
-  nodes?: 'large' | 'all';
+  nodes?: 'large' | 'all' | undefined;
   /**
    * A log of over 256 KiB covers its times, ids, numbers and fields with few values by itself, in up
    * to 8% of its size, so that queries skip blocks and read stored columns. This names up to 64
    * more paths, which get a summary whatever it costs. `[]` covers nothing. By default a file keeps
    * its choice.
    */
-  summarize?: readonly string[];
+  summarize?: readonly string[] | undefined;
   /**
    * Keeps a filter of the words in each block: of all text, or of that under these paths. Searches and
    * patterns then skip blocks. By default a file keeps those that it has; `false` drops them.
    */
-  words?: boolean | readonly string[];
+  words?: boolean | readonly string[] | undefined;
   /**
    * Keeps a checksum of each 4 KiB, which every read checks. `true` by default. `false` gives boring's
    * bytes, with no summaries and no checkpoint.
    */
-  checksums?: boolean;
+  checksums?: boolean | undefined;
 }
 
 /** @internal */

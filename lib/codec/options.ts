@@ -19,24 +19,24 @@ export interface TagHandler<T = unknown> {
 /** Bounds on one value that is decoded, printed or copied. Input past one is `ERR_LIMIT`. */
 export interface Limits {
   /** Levels of arrays, maps and tags. 1,024 by default, and at most 2,048. */
-  maxDepth?: number;
+  maxDepth?: number | undefined;
   /** Encoded bytes. 2 GiB by default. */
-  maxItemBytes?: number;
+  maxItemBytes?: number | undefined;
   /** Entries of one array or map. 2^26 by default, and at most 10^8. */
-  maxElements?: number;
+  maxElements?: number | undefined;
   /** Bytes that string references and shared keys add. 1 GiB by default. */
-  maxExpansion?: number;
+  maxExpansion?: number | undefined;
 }
 
 /** How CBOR becomes JavaScript values. */
 export interface DecodeOptions extends Limits {
   /** `'replace'` reads invalid UTF-8 as U+FFFD. */
-  invalidUtf8?: 'error' | 'replace';
+  invalidUtf8?: 'error' | 'replace' | undefined;
   /** Refuses duplicate keys, of which the first otherwise wins. */
-  strict?: boolean;
+  strict?: boolean | undefined;
   /** `'preserve'` gives `Keyword` objects in place of their names. */
-  keywords?: 'string' | 'preserve';
-  tags?: readonly TagHandler[];
+  keywords?: 'string' | 'preserve' | undefined;
+  tags?: readonly TagHandler[] | undefined;
 }
 
 /**
@@ -47,16 +47,16 @@ export type Profile = 'default' | 'archival' | 'canonical' | 'canonical-rfc7049'
 
 /** How JavaScript values become CBOR. */
 export interface EncodeOptions extends Pick<Limits, 'maxDepth'> {
-  profile?: Profile;
+  profile?: Profile | undefined;
   /** Writes repeated text as references (tags 256 and 25). Not for sequences. */
-  stringref?: boolean;
+  stringref?: boolean | undefined;
   /** Writes an array of objects as keys and rows (tag 39649, unregistered). */
-  shapes?: boolean;
+  shapes?: boolean | undefined;
   /** Writes each repeated set of keys once in an item (tag 39650, unregistered). */
-  shapedMaps?: boolean;
+  shapedMaps?: boolean | undefined;
   /** A `Date` is tag 1 by default, and tag 0 with `'text'`. */
-  dates?: 'epoch' | 'text';
-  tags?: readonly TagHandler[];
+  dates?: 'epoch' | 'text' | undefined;
+  tags?: readonly TagHandler[] | undefined;
 }
 
 /** @internal */

@@ -84,8 +84,8 @@ export interface EncodeStreamOptions extends EncodeOptions, IndexOptions {
    * Ends the stream with an index frame, so that it is a sealed log wherever it lands. `summarize`
    * and `checksums` make that the default.
    */
-  index?: boolean;
-  signal?: AbortSignal;
+  index?: boolean | undefined;
+  signal?: AbortSignal | undefined;
 }
 
 /** Encodes values as a CBOR sequence. Those that are already waiting share a chunk. */

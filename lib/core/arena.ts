@@ -9,7 +9,7 @@ export interface Resource extends Disposable {
 /** What every `open…` and `create…` call takes. */
 export interface ArenaOptions {
   /** Closes the resource when it is closed itself. */
-  arena?: Arena;
+  arena?: Arena | undefined;
 }
 
 /** Owns resources, and closes them together. */

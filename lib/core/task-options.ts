@@ -10,9 +10,9 @@ export interface Progress {
 
 /** What every whole-file operation takes. */
 export interface TaskOptions {
-  signal?: AbortSignal;
+  signal?: AbortSignal | undefined;
   /** Called about ten times a second, and at the end. */
-  onProgress?: (progress: Progress) => void;
+  onProgress?: ((progress: Progress) => void) | undefined;
 }
 
 /** @internal */

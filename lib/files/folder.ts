@@ -1,6 +1,7 @@
 // A file's name is durable only once its folder has been synced.
-import { closeSync, existsSync, fsyncSync, mkdirSync, openSync } from 'node:fs';
+import { closeSync, existsSync, fsync, fsyncSync, mkdirSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { promisify } from 'node:util';
 import { codeOf } from '../core/errors';
 
 /**
@@ -20,6 +21,16 @@ export class UnsyncedFolder {
   sync(): void {
     const { descriptor } = this;
     if (descriptor !== undefined) unlessUnsupported(() => fsyncSync(descriptor));
+    this.close();
+  }
+
+  /** As `sync`, off the event loop. */
+  async syncAsync(): Promise<void> {
+    if (this.descriptor === undefined) return;
+    await promisify(fsync)(this.descriptor).catch((error: unknown) => {
+      // Whoever has closed it meanwhile answers for it.
+      if (this.descriptor !== undefined && !isUnsupported(error)) throw error;
+    });
     this.close();
   }
 
@@ -51,10 +62,14 @@ export function makeFolderOf(file: string): void {
 }
 
 /** Some network file systems sync no folder, and a folder may be writable but not readable. */
+function isUnsupported(error: unknown): boolean {
+  return ['EINVAL', 'ENOTSUP', 'EACCES'].includes(codeOf(error) as string);
+}
+
 function unlessUnsupported(action: () => unknown): void {
   try {
     action();
   } catch (error) {
-    if (!['EINVAL', 'ENOTSUP', 'EACCES'].includes(codeOf(error) as string)) throw error;
+    if (!isUnsupported(error)) throw error;
   }
 }

@@ -3,17 +3,26 @@ import { CborseekError } from '../core/errors';
 import { checkOptionNames } from '../core/option-names';
 import { pathOf, type FileName } from '../files/files';
 import { isCompressedName } from '../logs/names';
+import { lowerAggregate, type AggregateSpec } from '../query/aggregate';
 import { arrowChunks } from '../query/columns/arrow';
-import { givenSchema } from '../query/columns/columns';
+import { givenSchema } from '../query/columns/infer';
+import { pointerTo } from '../query/operands';
 import { queryOf, type AnyQuery, type Query } from '../query/query';
+import { openSequence } from '../read/open';
 import { openWriter } from '../write/create';
 import { writeCompressed } from '../write/write-compressed';
-import { parquetChunks } from './parquet/chunks';
+import { storageOf } from '../write/storage';
+import { compressionOf, parquetChunks, type ParquetCompression } from './parquet/chunks';
 import { Printer, type PrintOptions } from './print/printer';
 import { permissionsOfInput, saveChunks, type SaveOptions } from './save';
 
 /** For {@link exportRows}. */
-export interface ExportOptions extends SaveOptions, Pick<PrintOptions, 'escapeFormulas'> {}
+export interface ExportOptions extends SaveOptions, Pick<PrintOptions, 'escapeFormulas'> {
+  /** Writes the groups of this aggregate in place of the rows. */
+  aggregate?: AggregateSpec | undefined;
+  /** For Parquet: `'zstd'` by default. */
+  compression?: ParquetCompression | undefined;
+}
 
 const FORMATS = {
   cbor: 'log',
@@ -36,50 +45,71 @@ export async function exportRows(
   file: FileName,
   options: ExportOptions = {},
 ): Promise<void> {
-  const [rows, path] = [queryOf(query), pathOf(file)];
-  checkOptionNames('exportRows', options, { schema: true, overwrite: true, escapeFormulas: true });
+  const [source, path] = [queryOf(query), pathOf(file)];
+  checkOptionNames('exportRows', options, {
+    schema: true,
+    overwrite: true,
+    escapeFormulas: true,
+    aggregate: true,
+    compression: true,
+  });
   const [, format] =
     Object.entries(FORMATS).find(([ending]) => path.toLowerCase().endsWith(`.${ending}`)) ?? [];
   if (!format)
     throw invalidArgument('the output', `named .${Object.keys(FORMATS).join(', .')}`, path);
-  const { schema, escapeFormulas } = options;
-  if (format === 'log' || format === 'ndjson' || format === 'csv') {
-    if (schema !== undefined)
-      throw invalidArgument('schema', 'left out but for Arrow and Parquet', schema);
-    return format === 'log'
-      ? saveLog(rows, path, options)
-      : saveChunks(rows, path, options, printed(rows, { format, escapeFormulas }));
-  }
+  const { schema, escapeFormulas, aggregate } = options;
+  const isTyped = format !== 'log' && format !== 'ndjson' && format !== 'csv';
+  if (schema !== undefined && !isTyped)
+    throw invalidArgument('schema', 'left out but for Arrow and Parquet', schema);
+  if (options.compression !== undefined && format !== 'parquet')
+    throw invalidArgument('compression', 'left out but for Parquet', options.compression);
+  const compression = compressionOf(options.compression);
+
+  const rows = aggregate === undefined ? source : await groupsOf(source, aggregate);
+  if (format === 'log') return saveLog(source, rows, path, options);
+  if (!isTyped) return saveChunks(source, path, options, printed(rows, { format, escapeFormulas }));
   const columns = await rows.columns(givenSchema('exportRows', { schema }));
   await saveChunks(
-    rows,
+    source,
     path,
     options,
-    format === 'parquet' ? parquetChunks(columns) : arrowChunks(columns, format),
+    format === 'parquet' ? parquetChunks(columns, compression) : arrowChunks(columns, format),
   );
 }
 
+/** A query whose rows are the groups, with a column for each key and metric. */
+async function groupsOf(query: Query, spec: AggregateSpec): Promise<Query> {
+  const { keys, metrics } = lowerAggregate(spec, query.settings);
+  const select = Object.fromEntries(
+    [...keys, ...metrics].map(({ name }) => [name, pointerTo([name])]),
+  );
+  const { signal } = query.settings;
+  return openSequence(await query.aggregateEncoded(spec)).query({ select, signal });
+}
+
 async function saveLog(
-  query: Query,
+  source: Query,
+  rows: Query,
   path: string,
   { overwrite = false }: SaveOptions,
 ): Promise<void> {
-  const within = permissionsOfInput(query, path);
+  const within = permissionsOfInput(source, path);
+  const kept = storageOf(rows.records.localFiles);
   const write = async (plain: string, replace: boolean): Promise<void> => {
     const writer = openWriter(
       plain,
-      { mode: replace ? 'overwrite' : 'create', atomic: true },
+      { ...kept, mode: replace ? 'overwrite' : 'create', atomic: true },
       { within },
     );
     try {
-      await query.writeTo(writer);
+      await rows.writeTo(writer);
       await writer.commit();
     } finally {
       writer.abort();
     }
   };
   if (!isCompressedName(path)) return write(path, overwrite);
-  await writeCompressed(path, { overwrite, signal: query.settings.signal }, (plain) =>
+  await writeCompressed(path, { overwrite, signal: source.settings.signal }, (plain) =>
     write(plain, true),
   );
 }

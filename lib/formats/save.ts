@@ -4,13 +4,13 @@ import { flag } from '../core/arguments';
 import { writeAtomically } from '../logs/atomic-file';
 import { refuseSameFile, withFile } from '../files/files';
 import { permissionsOf, sharedPermissions, type Permissions } from '../files/permissions';
-import type { ColumnOptions } from '../query/columns/columns';
+import type { ColumnOptions } from '../query/columns/infer';
 import type { Query } from '../query/query';
 
 /** For the calls that write a query's rows to a file. */
 export interface SaveOptions extends ColumnOptions {
   /** Replaces a file that exists. */
-  overwrite?: boolean;
+  overwrite?: boolean | undefined;
 }
 
 /** @internal What an output may be open to, given the files that a query reads. It refuses to write over one of them. */

@@ -20,9 +20,9 @@ export interface SplitOptions extends Pick<
   /** The path of the field whose value names a row's log, as `partitionName` spells it. */
   by: string;
   /** Replaces logs that exist, where otherwise that is `EEXIST`. */
-  overwrite?: boolean;
+  overwrite?: boolean | undefined;
   /** More values than this are `ERR_LIMIT`. 100,000 by default. */
-  maxFiles?: number;
+  maxFiles?: number | undefined;
 }
 
 /** What {@link splitRows} wrote. */

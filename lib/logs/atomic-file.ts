@@ -40,15 +40,15 @@ export interface AtomicOptions {
    * writer has it open. A caller who rewrites it passes its lock, and gets `ERR_FILE_CHANGED` if
    * another program moves, deletes or writes it before the commit.
    */
-  replace?: boolean | LockedFile;
+  replace?: boolean | LockedFile | undefined;
   /** The file whose owner, group, mode and ACL the new one gets; by default, the one it replaces. */
-  like?: Model;
+  like?: Model | undefined;
   /** A file that the data comes from. Nobody whom it shuts out can open the new one. */
-  within?: Model;
+  within?: Model | undefined;
   /** The new file's exact mode, whatever the umask and the other files say. */
-  fileMode?: number;
+  fileMode?: number | undefined;
   /** Gets a failure that comes after the file has its name. By default that is a process warning. */
-  onSetback?: (error: Error) => void;
+  onSetback?: ((error: Error) => void) | undefined;
   /** Is asked at the commit for another name, under which the file then replaces nothing. */
   divert?: (() => string | undefined) | undefined;
 }

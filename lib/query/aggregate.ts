@@ -44,17 +44,17 @@ export type Metric =
 /** What `aggregate` takes. */
 export interface AggregateSpec {
   /** With none, all the matches are one group. */
-  by?: readonly GroupBy[];
+  by?: readonly GroupBy[] | undefined;
   /** `{ count: 'count' }` by default. */
-  fields?: Readonly<Record<string, Metric>>;
+  fields?: Readonly<Record<string, Metric>> | undefined;
   /** Names in the rows. Ties, and by default all rows, are in ascending order of `by`. */
-  orderBy?: string | Readonly<Record<string, SortOrder>>;
+  orderBy?: string | Readonly<Record<string, SortOrder>> | undefined;
   /** The most rows. */
-  limit?: number;
+  limit?: number | undefined;
   /** For one key that is a bucket of time: gives a row for each empty bucket too, from `since` to `until` or else between those with records, if that makes at most 10,000. */
-  emptyBuckets?: boolean;
+  emptyBuckets?: boolean | undefined;
   /** More groups than this are `ERR_LIMIT`. 2,000,000 by default. */
-  maxGroups?: number;
+  maxGroups?: number | undefined;
 }
 
 const MAX_GROUPS = 2_000_000;

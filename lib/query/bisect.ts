@@ -18,10 +18,10 @@ import { boundOf } from './text/bounds';
 /** What `bisect` takes. */
 export interface BisectOptions extends ReadingOptions {
   /** `'asc'` by default. */
-  order?: 'asc' | 'desc';
+  order?: 'asc' | 'desc' | undefined;
   /** The positions to search, as for `values`. */
-  start?: number;
-  end?: number;
+  start?: number | undefined;
+  end?: number | undefined;
 }
 
 /** Writers take their times before they get their turn, so logs are only roughly in order. */

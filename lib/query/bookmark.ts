@@ -29,7 +29,13 @@ export interface Page<Row> {
 /** For {@link Query.pages}. */
 export interface PageOptions {
   /** Each row is a `Raw` of its stored bytes, which a writer copies exactly. */
-  raw?: boolean;
+  raw?: boolean | undefined;
+  /** Goes on with the records that are appended, until `limit` or `signal` ends it. */
+  follow?: boolean | undefined;
+  /** By default that of the query. */
+  signal?: AbortSignal | undefined;
+  /** With `follow`: how often it looks for new records. 50 by default. */
+  pollMs?: number | undefined;
 }
 
 /** @internal */

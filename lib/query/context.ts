@@ -50,10 +50,10 @@ export class Context<Row> implements AsyncIterable<ContextRow<Row>> {
         : withKeys('context', options, ['before', 'after']);
     this.before = integerIn('before', before, 0);
     this.after = integerIn('after', after, 0);
-    if (settings.range.reverse || settings.order.length > 0)
+    if (settings.range.reverse || settings.order.length > 0 || settings.latestBy !== undefined)
       throw new CborseekError(
         'ERR_INVALID_ARGUMENT',
-        'a query with `reverse` or `orderBy` has no context',
+        'a query with `reverse`, `orderBy` or `latestBy` has no context',
       );
   }
 

@@ -280,6 +280,7 @@ function needsOf(settings: Settings): Need[] {
     ...namedFieldsOf(settings).map((path) => need(path, 'condition')),
     ...columns.map(([, path]) => need(path, 'column')),
     ...order.map(([path]) => need(path, 'column')),
+    ...(settings.latestBy === undefined ? [] : [need(settings.latestBy, 'column')]),
     ...keys.map(({ path, bucket, calendar }) =>
       need(
         path,

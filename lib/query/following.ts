@@ -9,6 +9,13 @@ export type FollowQueryOptions = Omit<FollowOptions, 'start'>;
 /** @internal Comes whenever all that there was has been read. */
 export const CAUGHT_UP = Symbol('caught up');
 
+/** @internal */
+export function requireFollowable(settings: Settings): void {
+  refuseReordering(settings, 'be followed');
+  if (Number.isFinite(settings.range.end))
+    throw new CborseekError('ERR_INVALID_ARGUMENT', 'a query with `end` cannot be followed');
+}
+
 /** @internal Runs a query on each batch of new records, up to its limit. */
 export function followRounds<U>(
   records: Parts,
@@ -16,9 +23,7 @@ export function followRounds<U>(
   expand: Expand<U>,
   { signal = settings.signal, pollMs, keepsBytes }: FollowQueryOptions & LoopOptions,
 ): AsyncGenerator<U | typeof CAUGHT_UP, void> {
-  refuseReordering(settings, 'be followed');
-  if (Number.isFinite(settings.range.end))
-    throw new CborseekError('ERR_INVALID_ARGUMENT', 'a query with `end` cannot be followed');
+  requireFollowable(settings);
   const { start } = records.bounds(settings.range);
   const ranges = records.followRanges({ start, signal, pollMs });
   let { limit, after } = settings;

@@ -3,19 +3,21 @@ import { flag, invalidArgument } from '../core/arguments';
 import { unpooled } from '../core/bytes';
 import { checkOptionNames } from '../core/option-names';
 import { heap, register } from '../core/addon';
+import { checkTaskOptions } from '../core/task-options';
 import { Hoard } from '../core/heap';
 import type { Parts } from '../sources/part';
 import { lowerAggregate, type AggregateSpec } from './aggregate';
-import type { Page, PageOptions } from './bookmark';
+import { bookmarkOf, type Page, type PageOptions } from './bookmark';
 import { arrowChunks } from './columns/arrow';
 import type { ColumnBatch } from './columns/batch';
-import { Columns, givenSchema, inferSchema, type ColumnOptions } from './columns/columns';
+import { Columns } from './columns/columns';
+import { givenSchema, inferSchema, type ColumnOptions } from './columns/infer';
 import type { Schema } from './columns/types';
 import { Context, type ContextOptions } from './context';
 import { diagnose } from './diagnose';
 import type { Doubt } from './doubts';
 import { eachOf } from './each';
-import { CAUGHT_UP, followRounds, type FollowQueryOptions } from './following';
+import { CAUGHT_UP, followRounds, requireFollowable, type FollowQueryOptions } from './following';
 import { Resumption } from './resumption';
 import { iterate, iterateAsync, type Expand, type LoopOptions } from './rounds';
 import type { GroupRow } from './row-types';
@@ -150,10 +152,17 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
   pages(options: PageOptions & { raw: true }): AsyncIterable<Page<Raw>>;
   pages(options?: PageOptions): AsyncIterable<Page<Row>>;
   pages(options?: PageOptions): AsyncIterable<Page<Row | Raw>> {
-    checkOptionNames('pages', options, { raw: true });
+    checkOptionNames('pages', options, { raw: true, follow: true, signal: true, pollMs: true });
+    const { signal = this.settings.signal, pollMs } = options ?? {};
     const raw = flag('raw', options?.raw);
-    refuseReordering(this.settings, 'give pages', { takesReverse: true });
-    return { [Symbol.asyncIterator]: () => this.iteratePages(raw) };
+    checkTaskOptions({ signal });
+    const query = this.withSettings({ signal });
+    if (!flag('follow', options?.follow)) {
+      refuseReordering(this.settings, 'give pages', { takesReverse: true });
+      return { [Symbol.asyncIterator]: () => query.iteratePages(raw) };
+    }
+    requireFollowable(this.settings);
+    return { [Symbol.asyncIterator]: () => query.followPages(raw, pollMs) };
   }
 
   /** Copies the rows into a log with their bytes, and gives their number. The writer stays open. */
@@ -168,7 +177,7 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
     return count;
   }
 
-  /** The types that columns would have. It reads a sample, and more of the range if that has few matches. */
+  /** The types that columns would have. They are those of the whole log, from its stripes or else from a scan. */
   async schema(options?: ColumnOptions): Promise<Schema> {
     return inferSchema(this.records, this.settings, givenSchema('schema', options));
   }
@@ -333,6 +342,26 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
     const bookmark =
       count < settings.limit && resumption.moveTo(reverse ? start : Math.min(end, resumption.end));
     if (bookmark) yield { rows: [], bookmark };
+  }
+
+  /** Each batch of new records resumes from the last bookmark, which also proves that the log is the same. */
+  private async *followPages(raw: boolean, pollMs?: number): AsyncGenerator<Page<Row | Raw>, void> {
+    const { records, settings } = this;
+    let { after, limit } = settings;
+    if (limit === 0) return;
+    await records.ready({ signal: settings.signal });
+    // An empty log has no batch in which a bookmark would be found out.
+    if (after) new Resumption(records, settings);
+    const { start } = records.bounds(settings.range);
+    for await (const range of records.followRanges({ start, signal: settings.signal, pollMs })) {
+      const batch = this.withSettings({ after, limit, range: { ...range, reverse: false } });
+      for await (const page of batch.iteratePages(raw)) {
+        after = bookmarkOf(page.bookmark);
+        if (limit !== NO_LIMIT) limit -= page.rows.length;
+        yield page;
+      }
+      if (limit === 0) return;
+    }
   }
 
   /** The rows of a round, in the arrays in which they are decoded. */

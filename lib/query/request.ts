@@ -138,8 +138,11 @@ export function namedFieldsOf({ filter, rules }: Settings): string[] {
 
 /** @internal */
 export function encodeRequest(settings: Settings): Uint8Array {
-  const { threads, columns, order, limit, output } = settings;
+  const { threads, columns, order, latestBy, limit, output } = settings;
   const keys = order.map(([path, descending]) => ({ path, descending }));
+  // The latest records are found in file order, so only a sort can turn them round.
+  const turnsRound =
+    latestBy !== undefined && settings.range.reverse && (streams(output) || limit !== NO_LIMIT);
   return encode({
     reverse: settings.range.reverse,
     threads,
@@ -148,7 +151,8 @@ export function encodeRequest(settings: Settings): Uint8Array {
     missingAsNull: settings.missingAsNull,
     columns: columns?.map(([name, path]) => ({ name, path })),
     omitted: columns || output.name === 'groups' ? [] : settings.omitted,
-    order: keys.length > 0 ? { keys, mostBytes: MOST_KEY_BYTES } : undefined,
+    latest: latestBy === undefined ? undefined : { path: latestBy, mostBytes: MOST_KEY_BYTES },
+    order: keys.length > 0 || turnsRound ? { keys, mostBytes: MOST_KEY_BYTES } : undefined,
     limit: limit === NO_LIMIT ? undefined : limit,
     watch: settings.watcher && {
       spelled: settings.watcher.spelledPaths(settings),

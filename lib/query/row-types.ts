@@ -36,6 +36,10 @@ export type FieldAt<T, Path extends string> = Path extends RolePath
   ? InRole<Path> | undefined
   : Stored<T, Path>;
 
+/** A path that is known, into records whose type is known. */
+export type TypedPath<T, Path extends string> = Path &
+  (unknown extends T ? never : string extends Path ? never : unknown);
+
 type InRole<Path> = Path extends `$time${string}`
   ? Date
   : Path extends `$level${string}`

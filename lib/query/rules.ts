@@ -13,13 +13,13 @@ export type RolePath = `${'$time' | '$level' | '$message'}${'' | `:${string}`}`;
 /** How a query reads the values that it tests, sorts and groups. */
 export interface ReadingOptions extends TimeOptions {
   /** A path that `$time` tries before the names that loggers use. */
-  timeField?: string;
+  timeField?: string | undefined;
   /** The same for `$level`. */
-  levelField?: string;
+  levelField?: string | undefined;
   /** The same for `$message`. */
-  messageField?: string;
+  messageField?: string | undefined;
   /** Text that spells a number is that number wherever one is wanted, or values are ordered. */
-  numericText?: boolean;
+  numericText?: boolean | undefined;
 }
 
 /** @internal */

@@ -30,11 +30,11 @@ export type SortOrder = 'asc' | 'desc' | 1 | -1;
 /** The options of a query that say which records match. */
 export interface FilterOptions extends ReadingOptions {
   /** Every record matches by default. */
-  where?: Where;
+  where?: Where | undefined;
   /** Only records whose `$time` is this or later: a `Date`, or text such as `'2024-03-01'`, `'15m'` or `'yesterday'`. */
-  since?: Time | string;
+  since?: Time | string | undefined;
   /** Only records whose `$time` is before this. */
-  until?: Time | string;
+  until?: Time | string | undefined;
 }
 
 /** What `query` takes. `onProgress` counts the bytes of one file after another. */
@@ -44,27 +44,32 @@ export interface QuerySpec<
 >
   extends Range, FilterOptions, TaskOptions {
   /** Whole records by default. */
-  select?: S;
+  select?: S | undefined;
   /** In place of `select`: the paths that whole records lose. */
-  omit?: readonly string[];
+  omit?: readonly string[] | undefined;
   /** `null` gives that for a selected or grouped field that is absent, and is otherwise left out. */
-  missing?: M;
+  missing?: M | undefined;
   /** Paths of the records, by which rows are sorted. Ties keep their order. */
-  orderBy?: string | Readonly<Record<string, SortOrder>>;
+  orderBy?: string | Readonly<Record<string, SortOrder>> | undefined;
+  /**
+   * A path. Of the matches that have the same value there, only the last is kept, before any sorting and
+   * limit. A match that lacks the field is kept. Memory grows with the different values, up to 1 GiB.
+   */
+  latestBy?: string | undefined;
   /** The most matches, after any sorting. */
-  limit?: number;
+  limit?: number | undefined;
   /** `[k, n]`: part k, counted from 0, of n that divide the range evenly. A log that is not sealed needs an `end`. */
-  shard?: readonly [number, number];
+  shard?: readonly [number, number] | undefined;
   /** Leaves out the records that a bookmark from `pages()` has passed. */
-  after?: Bookmark | null;
+  after?: Bookmark | null | undefined;
   /** The most that are used. One for each core by default. */
-  threads?: number;
+  threads?: number | undefined;
   /** Gathers the reasons to doubt the answer while the query runs. */
-  diagnosis?: { doubts(): Promise<Doubt[]> };
+  diagnosis?: { doubts(): Promise<Doubt[]> } | undefined;
   /** @internal For tests, which ask how the scan got past the records. */
-  onReport?: (report: Report) => void;
+  onReport?: ((report: Report) => void) | undefined;
   /** @internal The bytes that a thread takes at a time, which tests make small. */
-  grain?: number;
+  grain?: number | undefined;
 }
 
 /** @internal A checked `QuerySpec`. */
@@ -77,6 +82,7 @@ export interface Settings extends TaskOptions {
   readonly columns: readonly (readonly [string, string])[] | undefined;
   /** Paths, each with whether it descends. */
   readonly order: readonly (readonly [string, boolean])[];
+  readonly latestBy: string | undefined;
   readonly output: Output;
   readonly missingAsNull: boolean;
   readonly omitted: readonly string[];
@@ -117,7 +123,7 @@ const OPTIONS = [
     'reverse',
     'shard',
   ],
-  ...['after', 'orderBy', 'threads', 'signal', 'onProgress', 'diagnosis'],
+  ...['after', 'orderBy', 'latestBy', 'threads', 'signal', 'onProgress', 'diagnosis'],
   ...Object.keys(READING_OPTIONS),
 ];
 
@@ -141,6 +147,7 @@ export function settingsOf(options: QuerySpec = {}): Settings {
     filter: lowerWhere(withinWindow(spec.where, window), reading),
     columns: columnsOf(spec.select),
     order: ordersOf(spec.orderBy ?? {}),
+    latestBy: latestByOf(spec),
     missingAsNull: missing === null,
     omitted: omittedOf(spec),
     reading,
@@ -166,6 +173,7 @@ export function plainly(settings: Settings): Settings {
     ...unheard(settings),
     range: { ...settings.range, reverse: false },
     order: [],
+    latestBy: undefined,
     limit: NO_LIMIT,
   };
 }
@@ -193,11 +201,16 @@ export function ordersOf(orderBy: unknown): [name: string, descending: boolean][
 
 /** @internal For calls that go through the records in their order. */
 export function refuseReordering(
-  { range, shard, order }: Settings,
+  { range, shard, order, latestBy }: Settings,
   call: string,
   { takesReverse = false } = {},
 ): void {
-  const given = { reverse: range.reverse && !takesReverse, shard, orderBy: order.length > 0 };
+  const given = {
+    reverse: range.reverse && !takesReverse,
+    shard,
+    orderBy: order.length > 0,
+    latestBy: latestBy !== undefined,
+  };
   for (const [name, value] of Object.entries(given))
     if (value)
       throw new CborseekError('ERR_INVALID_ARGUMENT', `a query with \`${name}\` cannot ${call}`);
@@ -226,6 +239,17 @@ function omittedOf({ omit = [], select }: QuerySpec): string[] {
   if (omit.length > 0 && select !== undefined)
     throw invalidArgument('omit', 'left out with `select`', omit);
   return Array.from(omit, (path) => pathOf('each of omit', path));
+}
+
+function latestByOf({ latestBy, shard }: QuerySpec): string | undefined {
+  if (latestBy === undefined) return undefined;
+  if (shard !== undefined)
+    throw invalidArgument(
+      'latestBy',
+      'left out with `shard`, since a key may be in several shards',
+      latestBy,
+    );
+  return pathOf('latestBy', latestBy);
 }
 
 function watcherOf(diagnosis: unknown): Watcher | undefined {

@@ -15,9 +15,9 @@ export interface TimeOptions {
    * What numbers count. By default it is the one unit that puts a number between 1973 and 2200, and
    * otherwise `'ms'`.
    */
-  timeUnit?: TimeUnit;
+  timeUnit?: TimeUnit | undefined;
   /** The zone of times that have no offset, and of calendar buckets: an offset such as `'+01:00'`, an IANA name, or `'local'`. */
-  timeZone?: string;
+  timeZone?: string | undefined;
 }
 
 /** @internal Each is a thousandth of the one before. */

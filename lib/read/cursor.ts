@@ -18,7 +18,7 @@ export interface ViewOptions {
    * Maps 64 KiB or more from the file instead of copying it. The view then shows what is later written
    * over those bytes, and zeros where they are cut off.
    */
-  mapped?: boolean;
+  mapped?: boolean | undefined;
 }
 
 /** The most keys that a `Set` holds. Later ones are not remembered. */

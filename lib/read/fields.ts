@@ -27,10 +27,10 @@ const SCOPE: ProfileScope = { paths: MOST_FIELDS + 1, depth: 12, elements: 64, e
 /** For `fields`. */
 export interface FieldsOptions {
   /** The positions to sample, as for `values`. */
-  start?: number;
-  end?: number;
+  start?: number | undefined;
+  end?: number | undefined;
   /** Gives each example as a `Raw`, with its stored bytes. */
-  raw?: boolean;
+  raw?: boolean | undefined;
 }
 
 /** One path in a sample of records. */

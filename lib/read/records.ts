@@ -4,7 +4,7 @@ import { Hoard } from '../core/heap';
 import { bisect, type BisectOptions } from '../query/bisect';
 import type { Comparable } from '../query/operands';
 import { Query } from '../query/query';
-import type { Row } from '../query/row-types';
+import type { FieldAt, Row, TypedPath } from '../query/row-types';
 import { roleOf } from '../query/rules';
 import { settingsOf, type QuerySpec, type Select } from '../query/spec';
 import { ABSENT } from '../sources/absent';
@@ -22,7 +22,13 @@ export abstract class Records<T = unknown> extends Collection<T, Cursor> {
    * One field of one record, by a dotted path or a JSON Pointer, with nothing else decoded. It is
    * `undefined` if either is absent.
    */
-  get<V = unknown>(position: number, path: string): V | undefined {
+  get<R, P extends string>(
+    this: Records<R>,
+    position: number,
+    path: TypedPath<R, P>,
+  ): FieldAt<R, P> | undefined;
+  get<V = unknown>(position: number, path: string): V | undefined;
+  get<V>(position: number, path: string): V | undefined {
     requirePath(path);
     const absolute = this.absolute('position', position);
     if (roleOf(path)) return this.readRole(absolute, path) as V | undefined;
@@ -32,6 +38,11 @@ export abstract class Records<T = unknown> extends Collection<T, Cursor> {
 
   /** As {@link at} for each position, or with a path as {@link get}, in few calls into the core. */
   getMany(positions: Iterable<number>): (T | undefined)[];
+  getMany<R, P extends string>(
+    this: Records<R>,
+    positions: Iterable<number>,
+    path: TypedPath<R, P>,
+  ): (FieldAt<R, P> | undefined)[];
   getMany<V = unknown>(positions: Iterable<number>, path: string): (V | undefined)[];
   getMany(positions: Iterable<number>, path?: string): unknown[] {
     if (path !== undefined) requirePath(path);

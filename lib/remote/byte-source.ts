@@ -17,6 +17,12 @@ export const TAIL_BYTES = 64 * 1024;
 /** @internal Is given bytes in order, with their offset in the file, which goes back if a reply fails. */
 export type Take = (bytes: Uint8Array, offset: number) => void;
 
+/** @internal */
+export interface Downloaded {
+  /** Whether nothing in the reply says that it was the whole file. */
+  readonly mayBeCut: boolean;
+}
+
 /** @internal A file that has been reached. */
 export interface Reached {
   /** Absent if it cannot be read in parts. */
@@ -25,7 +31,7 @@ export interface Reached {
     tail?: Uint8Array;
     read: (offset: number, length: number, take: Take, signal: AbortSignal) => Promise<void>;
   };
-  readonly download: (take: Take, signal: AbortSignal) => Promise<void>;
+  readonly download: (take: Take, signal: AbortSignal) => Promise<Downloaded>;
 }
 
 /** @internal A file that is to be read. */

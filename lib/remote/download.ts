@@ -1,23 +1,55 @@
 import { ftruncateSync } from 'node:fs';
+import { decodeSettings } from '../codec/options';
+import { loadSettings } from '../codec/tape-reader';
+import { core } from '../core/addon';
 import { invalidArgument } from '../core/arguments';
+import { CborseekError } from '../core/errors';
 import { writeAtomically } from '../logs/atomic-file';
 import { pathOf, type FileName } from '../files/files';
 import type { LockedFile } from '../files/lock';
 import { writeAll } from '../files/files';
-import type { ByteSource, Reached } from './byte-source';
+import { sequenceOf } from '../read/cursor';
+import type { Sequence } from '../read/sequence';
+import { Handle, openRequest } from '../sources/handle';
+import type { ByteSource, Entry, Reached } from './byte-source';
 import { entriesOf } from './entries';
 import { sessionOf, type RemoteOptions } from './options';
+import { failure } from './request';
+
+/** Whether a file ends with its index or its seek table, and so has lost nothing. */
+function vouchesForItself(descriptor: number, name: string): boolean {
+  let log: Sequence | undefined;
+  try {
+    const settings = decodeSettings({});
+    loadSettings(settings);
+    const native = core.open(descriptor, openRequest(name, 'sequence', {}, settings))!;
+    log = sequenceOf(new Handle(native, 'sequence', name, {}, settings));
+    const { sealed, compression } = log.info();
+    return sealed || compression?.seekable === true;
+  } catch (error) {
+    if (error instanceof CborseekError) return false;
+    throw error;
+  } finally {
+    log?.close();
+  }
+}
 
 /** @internal */
-export function downloadInto(
+export async function downloadInto(
   file: Pick<LockedFile, 'descriptor' | 'path'>,
+  { name }: Pick<Entry, 'name'>,
   download: Reached['download'],
   signal: AbortSignal,
 ): Promise<void> {
-  return download((bytes, offset) => {
+  const { mayBeCut } = await download((bytes, offset) => {
     if (offset === 0) ftruncateSync(file.descriptor);
     writeAll(file, bytes, offset);
   }, signal);
+  if (mayBeCut && !vouchesForItself(file.descriptor, name))
+    throw failure(
+      { name },
+      'the server gave no length, and the file does not end with an index, so it may have been cut short',
+    );
 }
 
 /** Fetches one whole file, for the calls that take only local ones, such as `verify`. The new file appears whole, or not at all. */
@@ -36,5 +68,7 @@ export async function download(
       `${entries.length} files`,
     );
   const reached = await entries[0]!.reach(signal);
-  await writeAtomically(path, {}, (output) => downloadInto(output, reached.download, signal));
+  await writeAtomically(path, {}, (output) =>
+    downloadInto(output, entries[0]!, reached.download, signal),
+  );
 }

@@ -7,7 +7,7 @@ import { logsInBucket } from '../logs/bucket';
 import { firstPositionOf } from '../sources/positions';
 import type { ByteSource, Entry, Reached, Take } from './byte-source';
 import { reachOverHttp } from './http-file';
-import type { Session } from './options';
+import { headersOf, type Session } from './options';
 import { failure, type Target } from './request';
 import { Bucket } from './s3';
 
@@ -31,12 +31,7 @@ function ofUrl(session: Session, text: string): Entry {
     refuse('a remote log is an http://, https:// or s3:// URL, or { size, read }');
   const url = new URL(text);
   const { unescape } = process.getBuiltinModule('node:querystring');
-  let own: Headers;
-  try {
-    own = new Headers(session.options.headers);
-  } catch {
-    refuse('`headers` has a name or a value that HTTP does not allow');
-  }
+  const own = headersOf(session);
   if (url.username || url.password)
     own.set(
       'authorization',
@@ -70,6 +65,7 @@ function ofByteSource(session: Session, source: ByteSource): Entry {
       signal.throwIfAborted();
       await read(offset, Math.min(DOWNLOAD_BYTES, size - offset), take, signal);
     }
+    return { mayBeCut: false };
   };
   return { name, reach: () => Promise.resolve({ parts: { size, read }, download }) };
 }
@@ -108,6 +104,14 @@ async function ofS3(
   return { start: firstPositionOf(logs), entries };
 }
 
+/** Beside an HTTP source, `headers` may hold that server's secrets, so S3 then gets only its own. */
+function headersForS3(session: Session, names: readonly RemoteName[]): [string, string][] {
+  const isMixed = names.some((name) =>
+    /^https?:/i.test(typeof name === 'string' ? name : String((name as URL | undefined)?.href)),
+  );
+  return [...headersOf(session)].filter(([name]) => !isMixed || name.startsWith('x-amz-'));
+}
+
 /** @internal */
 export async function entriesOf(
   session: Session,
@@ -126,7 +130,7 @@ export async function entriesOf(
     const text = typeof name === 'string' ? name : String((name as URL | undefined)?.href);
     const [, bucket, key = ''] = /^s3:\/\/([^/]*)\/?(.*)$/is.exec(text) ?? [];
     if (bucket !== undefined && !buckets.has(bucket))
-      buckets.set(bucket, new Bucket(session, bucket));
+      buckets.set(bucket, new Bucket(session, bucket, headersForS3(session, names)));
     const plainKey =
       typeof name === 'string' ? key : process.getBuiltinModule('node:querystring').unescape(key);
     const found =

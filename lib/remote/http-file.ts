@@ -1,6 +1,6 @@
 // A file behind HTTP. Every reply must be just the bytes that were asked for, of the version first seen.
 import { CborseekError, codeOf } from '../core/errors';
-import { TAIL_BYTES, type Reached, type Take } from './byte-source';
+import { TAIL_BYTES, type Downloaded, type Reached, type Take } from './byte-source';
 import type { Range } from './cache';
 import type { Session } from './options';
 import { failure, get, Setback, type Reply, type Target } from './request';
@@ -19,9 +19,29 @@ function rangeOf({
     : undefined;
 }
 
-/** Its lengths and offsets are then not the file's. */
+/** Whether `fetch` decodes the reply, whose lengths and offsets are then not the file's. It passes other codings as they are. */
 function isEncoded(headers: Headers): boolean {
-  return !['identity', null].includes(headers.get('content-encoding'));
+  return (
+    codingsOf(headers).some((one) => ['gzip', 'x-gzip', 'deflate', 'br'].includes(one)) ||
+    isDecodedZstd(headers)
+  );
+}
+
+function codingsOf(headers: Headers): string[] {
+  return (headers.get('content-encoding') ?? '').toLowerCase().split(/\s*,\s*/);
+}
+
+/** A `fetch` that knows zstd may stop after the first of a file's frames, with no error (nodejs/node#64741). */
+function isDecodedZstd(headers: Headers): boolean {
+  return (
+    codingsOf(headers).includes('zstd') &&
+    'createZstdDecompress' in process.getBuiltinModule('node:zlib')
+  );
+}
+
+/** Otherwise the reply ends when its connection does, for whatever reason. */
+function isDelimited(headers: Headers): boolean {
+  return headers.has('content-length') || headers.has('transfer-encoding');
 }
 
 async function pour({ body }: Reply, { start, end }: Range, take: Take): Promise<void> {
@@ -100,21 +120,61 @@ class HttpFile {
     }
   }
 
-  private download(take: Take, signal: AbortSignal): Promise<void> {
-    return this.ask({}, signal, async ({ status, headers, body }) => {
-      if (status !== 200)
-        throw failure(this.target, `the server answered ${status} to a request for the whole file`);
-      let size = 0;
-      take(new Uint8Array(), 0);
-      for await (const chunk of body) {
-        take(chunk, size);
-        size += chunk.length;
+  /** After a cut it goes on from there, if the server gives ranges of the same version. */
+  private async download(take: Take, signal: AbortSignal): Promise<Downloaded> {
+    let [size, farthest] = [0, 0];
+    const use = async (reply: Reply): Promise<Downloaded | undefined> => {
+      const range = rangeOf(reply);
+      if (range?.start !== size || range.size !== this.version?.size) {
+        this.requireWhole(reply);
+        take(new Uint8Array(), (size = 0));
       }
-      const stated =
-        this.version?.size ?? (isEncoded(headers) ? null : headers.get('content-length'));
-      if (stated !== null && size !== Number(stated))
-        throw new Setback('a reply had another length than the file');
-    });
+      const length = isEncoded(reply.headers) ? null : reply.headers.get('content-length');
+      const stated = this.version?.size ?? (length === null ? undefined : Number(length));
+      try {
+        for await (const chunk of reply.body) {
+          take(chunk, size);
+          size += chunk.length;
+        }
+        if (stated !== undefined && size !== stated)
+          throw new Setback('a reply had another length than the file');
+      } catch (error) {
+        // A try that has got farther than any before it does not count as a failure.
+        if (
+          !(error instanceof Setback) ||
+          !this.canResume ||
+          size <= farthest ||
+          size >= stated! ||
+          isEncoded(reply.headers)
+        )
+          throw error;
+        farthest = size;
+        return undefined;
+      }
+      return { mayBeCut: stated === undefined && !isDelimited(reply.headers) };
+    };
+    for (;;) {
+      const from = farthest;
+      const done = await this.ask(from > 0 ? { range: `bytes=${from}-` } : {}, signal, (reply) => {
+        size = from;
+        return use(reply);
+      });
+      if (done) return done;
+    }
+  }
+
+  private get canResume(): boolean {
+    return (this.version?.etag ?? this.version?.modified ?? null) !== null;
+  }
+
+  private requireWhole({ status, headers }: Reply): void {
+    if (status !== 200)
+      throw failure(this.target, `the server answered ${status} to a request for the whole file`);
+    if (isDecodedZstd(headers))
+      throw failure(
+        this.target,
+        'it is served with Content-Encoding: zstd, of which this version of Node may read only the start; store it without that header',
+      );
   }
 
   private async ask<T>(

@@ -5,7 +5,7 @@ import type { AggregateSpec } from '../query/aggregate';
 import { probeFor, type BisectOptions } from '../query/bisect';
 import type { Comparable } from '../query/operands';
 import { explanationOf, Query, type Explanation } from '../query/query';
-import type { Row } from '../query/row-types';
+import type { FieldAt, Row, TypedPath } from '../query/row-types';
 import { settingsOf, type QuerySpec, type Select } from '../query/spec';
 import type { DatasetInfo } from '../read/dataset/dataset';
 import type { FieldsOptions, FieldSurvey } from '../read/fields';
@@ -83,12 +83,23 @@ export class RemoteLog<T = unknown> implements Resource, AsyncIterable<T> {
   }
 
   /** One field of one record. */
-  async get<V = unknown>(position: number, path: string): Promise<V | undefined> {
+  get<R, P extends string>(
+    this: RemoteLog<R>,
+    position: number,
+    path: TypedPath<R, P>,
+  ): Promise<FieldAt<R, P> | undefined>;
+  get<V = unknown>(position: number, path: string): Promise<V | undefined>;
+  async get<V>(position: number, path: string): Promise<V | undefined> {
     return (await this.getMany<V>([position], path))[0];
   }
 
   /** As {@link at} or {@link get} for each position, with several requests at once. */
   getMany(positions: Iterable<number>): Promise<(T | undefined)[]>;
+  getMany<R, P extends string>(
+    this: RemoteLog<R>,
+    positions: Iterable<number>,
+    path: TypedPath<R, P>,
+  ): Promise<(FieldAt<R, P> | undefined)[]>;
   getMany<V = unknown>(positions: Iterable<number>, path: string): Promise<(V | undefined)[]>;
   async getMany(positions: Iterable<number>, path?: string): Promise<unknown[]> {
     const { records } = this;

@@ -184,7 +184,7 @@ export class Member implements Placed {
     try {
       unlinkSync(path);
       rmdirSync(folder);
-      await downloadInto({ descriptor, path }, download, signal);
+      await downloadInto({ descriptor, path }, this.entry, download, signal);
       signal.throwIfAborted();
       return this.sequenceOf(descriptor)!;
     } finally {

@@ -1,4 +1,4 @@
-import { integerIn, invalidArgument } from '../core/arguments';
+import { integerIn, invalidArgument, refuse } from '../core/arguments';
 import { checkOptionNames } from '../core/option-names';
 import { OPEN_OPTIONS, type OpenOptions } from '../sources/handle';
 
@@ -6,18 +6,18 @@ import { OPEN_OPTIONS, type OpenOptions } from '../sources/handle';
 export interface S3Credentials {
   accessKeyId: string;
   secretAccessKey: string;
-  sessionToken?: string;
+  sessionToken?: string | undefined;
   /** A function is asked again a minute before this. */
-  expiration?: Date;
+  expiration?: Date | undefined;
 }
 
 /** How `s3://` URLs are reached. Each has the usual `AWS_*` variables for its default. */
 export interface S3Options {
   /** A function is asked again when the store says that they have expired. With none, requests are not signed. */
-  credentials?: S3Credentials | (() => S3Credentials | Promise<S3Credentials>);
-  region?: string;
-  /** The URL of another store, such as MinIO. */
-  endpoint?: string;
+  credentials?: S3Credentials | (() => S3Credentials | Promise<S3Credentials>) | undefined;
+  region?: string | undefined;
+  /** The URL of another store, such as MinIO. `{bucket}` in it stands for the bucket's name, which otherwise starts the path. */
+  endpoint?: string | undefined;
 }
 
 /** What a remote log has fetched. */
@@ -29,20 +29,20 @@ export interface Transfer {
 
 /** For {@link openRemote}. */
 export interface RemoteOptions extends Omit<OpenOptions, 'index'>, S3Options {
-  /** Sent with each request for an `http(s)://` URL, but not on to another origin. */
-  headers?: Readonly<Record<string, string>>;
+  /** Sent with each request, but not on to another origin. */
+  headers?: Readonly<Record<string, string>> | undefined;
   /** What is kept of fetched bytes, beside those in use. 16 MiB by default. */
-  cacheBytes?: number;
+  cacheBytes?: number | undefined;
   /** The most requests at once. 8 by default. */
-  concurrency?: number;
+  concurrency?: number | undefined;
   /** How long a server may be silent. 30,000 by default. */
-  timeoutMs?: number;
+  timeoutMs?: number | undefined;
   /** How often a request is made again after a time-out, a cut or a status such as 503. 4 by default. */
-  retries?: number;
+  retries?: number | undefined;
   /** Aborts the opening. */
-  signal?: AbortSignal;
+  signal?: AbortSignal | undefined;
   /** Called for a file that must be fetched whole, into a temporary one. By default, a process warning is emitted. */
-  onDownload?: (file: string, reason: string) => void;
+  onDownload?: ((file: string, reason: string) => void) | undefined;
 }
 
 /** @internal What all the files of a remote log share. */
@@ -54,6 +54,15 @@ export interface Session {
   readonly retries: number;
   readonly transfer: Transfer;
   readonly onDownload: NonNullable<RemoteOptions['onDownload']>;
+}
+
+/** @internal */
+export function headersOf({ options }: Session): Headers {
+  try {
+    return new Headers(options.headers);
+  } catch {
+    return refuse('`headers` has a name or a value that HTTP does not allow');
+  }
 }
 
 /** @internal */

@@ -10,6 +10,8 @@ export interface Target {
   prepare(headers: Record<string, string>): Promise<{ url: URL; headers: Headers }>;
   /** Learns from a refusal, such as of a wrong region, and says whether another try may pass. */
   learn?(reply: Reply, explanation: string): boolean;
+  /** What the user might do about a refusal. */
+  advise?(status: number): string | undefined;
 }
 
 /** @internal */
@@ -20,10 +22,19 @@ export interface Reply {
 }
 
 /** @internal A failure that may pass. */
-export class Setback extends Error {}
+export class Setback extends Error {
+  /** `waitMs` is how long the server has asked us to stay away. */
+  constructor(
+    reason: string,
+    readonly waitMs = 0,
+  ) {
+    super(reason);
+  }
+}
 
 const MOST_REDIRECTS = 5;
 const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [100, 20_000];
+const LONGEST_WAIT_MS = 60_000;
 const PASSING = [408, 429, 500, 502, 503, 504];
 /** What a caller may make sense of. */
 const ANSWERS = [200, 206, 400, 412, 416, 501];
@@ -132,6 +143,23 @@ class Attempt {
   }
 }
 
+/** `Retry-After` is a number of seconds, or a date. */
+function waitAskedBy({ headers }: Reply): number {
+  const asked = headers.get('retry-after') ?? '';
+  const ms = /^\d+$/.test(asked) ? 1000 * Number(asked) : Date.parse(asked) - Date.now();
+  return Math.min(ms || 0, LONGEST_WAIT_MS);
+}
+
+/** Node's `fetch` passes a proxy by unless it is told otherwise. */
+function adviceOnProxy({ message }: Setback): string {
+  const { env } = process;
+  const name = ['HTTPS_PROXY', 'https_proxy', 'HTTP_PROXY', 'http_proxy'].find((one) => env[one]);
+  const isUnreached = /^the (connection failed|server was silent)/.test(message);
+  return name && isUnreached && !env.NODE_USE_ENV_PROXY
+    ? `; Node uses ${name} only with NODE_USE_ENV_PROXY=1, from version 22.21 on`
+    : '';
+}
+
 async function answerOf(
   attempt: Attempt,
   target: Target,
@@ -155,8 +183,11 @@ async function answerOf(
       const [, code] = /<Code>([A-Za-z]{1,60})<\/Code>/.exec(explanation) ?? [];
       if (ANSWERS.includes(status) && (status !== 400 || !code)) return reply;
       const reason = `the server answered ${status}${code ? ` (${code})` : ''}`;
-      if (PASSING.includes(status) || code === 'RequestTimeout') throw new Setback(reason);
-      if (status !== 404) throw Object.assign(failure(target, reason), { status });
+      if (PASSING.includes(status) || code === 'RequestTimeout')
+        throw new Setback(reason, waitAskedBy(reply));
+      const advice = target.advise?.(status);
+      if (status !== 404)
+        throw Object.assign(failure(target, advice ? `${reason}; ${advice}` : reason), { status });
       throw Object.assign(new Error(`ENOENT: ${reason}, '${target.name}'`), {
         code: 'ENOENT',
         path: target.name,
@@ -176,6 +207,7 @@ export async function get<T>(
 ): Promise<T> {
   for (let failures = 0; ; failures++) {
     const attempt = new Attempt(session, signal);
+    let waitMs: number;
     try {
       return await use(
         await answerOf(attempt, target, { 'accept-encoding': 'identity', ...headers }),
@@ -185,13 +217,16 @@ export async function get<T>(
       if (failures === session.retries)
         throw failure(
           target,
-          `${error.message}, ${failures === 0 ? 'once' : `${failures + 1} times`}`,
+          `${error.message}, ${failures === 0 ? 'once' : `${failures + 1} times`}${adviceOnProxy(error)}`,
         );
+      ({ waitMs } = error);
     } finally {
       attempt.end();
     }
     const pause =
       Math.min(FIRST_PAUSE_MS * 2 ** failures, LONGEST_PAUSE_MS) * (0.5 + Math.random() / 2);
-    await sleep(pause, undefined, { signal }).catch(() => signal.throwIfAborted());
+    await sleep(Math.max(pause, waitMs), undefined, { signal }).catch(() =>
+      signal.throwIfAborted(),
+    );
   }
 }

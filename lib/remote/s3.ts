@@ -8,6 +8,7 @@ import { failure, get, Setback, textOf, type Reply, type Target } from './reques
 type Signer = new (
   request: S3Credentials & {
     url: string;
+    headers: [string, string][];
     service: string;
     region: string;
     cache: Map<string, ArrayBuffer>;
@@ -16,6 +17,9 @@ type Signer = new (
   sign(): Promise<{ url: URL; headers: Headers }>;
 };
 
+const BUCKET = '{bucket}';
+/** By the start of a region's name. */
+const DOMAINS: Record<string, string> = { cn: 'amazonaws.com.cn', eusc: 'amazonaws.eu' };
 const EARLY_MS = 60_000;
 const MOST_LISTED = 1_000_000;
 const REGION = /^[a-z\d-]{1,40}$/i;
@@ -45,6 +49,7 @@ export class Bucket {
   constructor(
     private readonly session: Session,
     private readonly name: string,
+    private readonly headers: [name: string, value: string][],
   ) {
     const [{ env }, { options }] = [process, session];
     this.region = options.region ?? (env.AWS_REGION || env.AWS_DEFAULT_REGION || 'us-east-1');
@@ -56,7 +61,7 @@ export class Bucket {
     if (!REGION.test(this.region)) refuse('the region must be a name such as eu-west-1');
     if (
       this.endpoint !== undefined &&
-      !(/^https?:\/\/[^@?#]+$/i.test(this.endpoint) && URL.canParse(this.endpoint))
+      !(/^https?:\/\/[^@?#]+$/i.test(this.endpoint) && URL.canParse(this.root()))
     )
       refuse('the endpoint must be an http:// or https:// URL, with no credentials and no query');
   }
@@ -71,17 +76,24 @@ export class Bucket {
         { file: name },
       );
     let used: { credentials: Bucket['credentials']; region: string };
+    let isSigned = false;
     return {
       name,
       prepare: async (headers) => {
         const credentials = await this.currentCredentials();
+        isSigned = credentials !== undefined;
         used = { credentials: this.credentials, region: this.region };
         const url = `${this.root()}/${key.split('/').map(escaped).join('/')}${query}`;
-        if (!credentials) return { url: new URL(url), headers: new Headers(headers) };
+        if (!credentials)
+          return {
+            url: new URL(url),
+            headers: new Headers({ ...Object.fromEntries(this.headers), ...headers }),
+          };
         const { AwsV4Signer } = require('aws4fetch') as { AwsV4Signer: Signer };
         const { accessKeyId, secretAccessKey, sessionToken } = credentials;
         const signed = await new AwsV4Signer({
           url,
+          headers: this.headers.filter(([name]) => name.startsWith('x-amz-')),
           accessKeyId,
           secretAccessKey,
           sessionToken,
@@ -90,17 +102,21 @@ export class Bucket {
           cache: this.signingKeys,
         }).sign();
         // Left out of the signature, because `fetch` changes some of them.
+        for (const [name, value] of this.headers)
+          if (!signed.headers.has(name)) signed.headers.set(name, value);
         for (const [name, value] of Object.entries(headers)) signed.headers.set(name, value);
         return signed;
       },
       learn: (reply, explanation) =>
         this.learnRegion(reply, explanation, used.region) || this.renew(reply, used.credentials),
+      advise: (status) => this.adviceOn(status, isSigned),
     };
   }
 
   /** The keys that start so, in order. Only with `isDeep` may they have a further slash. */
   async list(prefix: string, signal: AbortSignal, isDeep = false): Promise<string[]> {
     const keys: string[] = [];
+    const tokens = new Set<string>();
     for (let token: string | undefined = ''; token !== undefined;) {
       const query: string = `?${token && `continuation-token=${escaped(token)}&`}${isDeep ? '' : 'delimiter=%2F&'}encoding-type=url&list-type=2&prefix=${escaped(prefix)}`;
       const target = this.target('', query);
@@ -113,12 +129,14 @@ export class Bucket {
       const isEncoded = elements(page, 'EncodingType').includes('url');
       keys.push(
         ...elements(page, 'Key').map((key) =>
-          isEncoded ? decodeURIComponent(key.replaceAll('+', ' ')) : key,
+          isEncoded
+            ? process.getBuiltinModule('node:querystring').unescape(key.replaceAll('+', ' '))
+            : key,
         ),
       );
       const [next] = elements(page, 'NextContinuationToken');
       const hasMore = elements(page, 'IsTruncated').includes('true');
-      if (hasMore && (!next || next === token))
+      if (hasMore && (!next || tokens.has(next) || tokens.add(next).size > MOST_LISTED))
         throw failure(target, 'the listing of the bucket does not go on');
       if (keys.length > MOST_LISTED)
         throw new CborseekError('ERR_LIMIT', 'over 1,000,000 keys start so', {
@@ -130,12 +148,25 @@ export class Bucket {
   }
 
   private root(): string {
-    if (this.endpoint !== undefined) return `${this.endpoint}/${this.name}`;
-    const host = `s3.${this.region}.amazonaws.com${this.region.startsWith('cn-') ? '.cn' : ''}`;
+    const { endpoint, region } = this;
+    if (endpoint?.includes(BUCKET)) return endpoint.replace(BUCKET, this.name);
+    if (endpoint !== undefined) return `${endpoint}/${this.name}`;
+    const host = `s3.${region}.${DOMAINS[region.split('-')[0]!] ?? 'amazonaws.com'}`;
     // The certificate covers one label.
     return /^[a-z\d-]+$/.test(this.name)
       ? `https://${this.name}.${host}`
       : `https://${host}/${this.name}`;
+  }
+
+  private adviceOn(status: number, isSigned: boolean): string | undefined {
+    if (status !== 400 && status !== 401 && status !== 403) return undefined;
+    if (!isSigned && process.env.AWS_PROFILE)
+      return 'AWS_PROFILE is not read, so pass `credentials`, or set its keys with `aws configure export-credentials --format env`';
+    if (!isSigned && status !== 400)
+      return 'the request was not signed, so pass `credentials`, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY';
+    return this.endpoint === undefined || this.endpoint.includes(BUCKET)
+      ? undefined
+      : `if this store wants the bucket in the host's name, write the endpoint as https://${BUCKET}.HOST`;
   }
 
   private async currentCredentials(): Promise<S3Credentials | undefined> {

@@ -6,10 +6,10 @@ import { ABSENT } from './absent';
 
 /** Positions `[start, end)`, whatever the direction. Negative ones count from the end. */
 export interface Range {
-  start?: number;
-  end?: number;
+  start?: number | undefined;
+  end?: number | undefined;
   /** From the last to the first. */
-  reverse?: boolean;
+  reverse?: boolean | undefined;
 }
 
 /** @internal */

@@ -22,11 +22,11 @@ export interface OpenOptions extends DecodeOptions, ArenaOptions {
    * `'trust'`, the default, checks the index against itself. `'verify'` checks it against the data
    * while opening, which reads the whole file. `'ignore'` never uses it. A refused index costs a scan.
    */
-  index?: 'trust' | 'verify' | 'ignore';
+  index?: 'trust' | 'verify' | 'ignore' | undefined;
   /** `false` reads bytes without checking them against their checksums. */
-  checksums?: boolean;
+  checksums?: boolean | undefined;
   /** Where the CBOR starts, after a header of your own. */
-  offset?: number;
+  offset?: number | undefined;
 }
 
 /** @internal */

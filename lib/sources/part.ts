@@ -11,11 +11,11 @@ const OPEN_END = 2 ** 53;
 /** Where following starts, and what ends it. */
 export interface FollowOptions {
   /** The first position; by default that of the first record. A negative one counts from the end. */
-  start?: number;
+  start?: number | undefined;
   /** Ends the iteration, which then throws the signal's reason. */
-  signal?: AbortSignal;
+  signal?: AbortSignal | undefined;
   /** How long to wait between looks for new records. 50 by default. */
-  pollMs?: number;
+  pollMs?: number | undefined;
 }
 
 /** @internal A value in an open file. */

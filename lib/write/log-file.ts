@@ -13,7 +13,7 @@ import {
   type Permissions,
 } from '../files/permissions';
 import { Frame } from '../codec/frame';
-import { CborseekError } from '../core/errors';
+import { CborseekError, codeOf } from '../core/errors';
 import { core } from '../core/addon';
 import { CREATE_NEW, PendingFile, rethrow } from '../logs/atomic-file';
 import { Guard } from '../logs/guard';
@@ -53,6 +53,9 @@ export class LogFile implements Sink {
   /** How much of a batch whose writing failed is in the file. Followers may have read it, so it stays. */
   private partial = 0;
   private sealed = false;
+  private isClosed = false;
+  /** The end of the records when it was last synced on this thread. */
+  private syncedEnd = 0;
   /** The size of a frame that is still on the file, since no checkpoint could take over from it. */
   private oldFrameBytes = 0;
   private guard: Guard | undefined;
@@ -156,12 +159,24 @@ export class LogFile implements Sink {
     this.checkpoint?.save();
   }
 
+  /** A rotation or a close may take the descriptor away meanwhile, once it has synced the file itself. */
   async syncAsync(): Promise<void> {
+    if (this.fatal) throw this.fatal;
+    const { file, folder, dataEnd } = this;
+    const isOurs = (): boolean => !this.isClosed && this.file === file;
     try {
-      await promisify(fsync)(this.file.descriptor);
+      await promisify(fsync)(file.descriptor);
+      if (isOurs()) await folder.syncAsync();
     } catch (error) {
-      throw (this.fatal ??= namingFile(error, this.file.path));
+      if (isOurs() || codeOf(error) !== 'EBADF')
+        throw (this.fatal ??= namingFile(error, file.path));
     }
+    if (this.fatal) throw this.fatal;
+    if (isOurs() || (this.file === file && this.syncedEnd >= dataEnd)) return;
+    const reason = 'the file was closed or deleted before its records were synced';
+    throw new CborseekError(this.isClosed ? 'ERR_CLOSED' : 'ERR_FILE_CHANGED', reason, {
+      file: this.name,
+    });
   }
 
   /** Unless `isFinal`, stripes may stay in their side file, for the next writer to go on from. */
@@ -185,6 +200,7 @@ export class LogFile implements Sink {
   }
 
   close(): void {
+    this.isClosed = true;
     this.checkpoint?.close();
     core.freeBuilder(this.builder);
     this.folder.close();
@@ -204,6 +220,7 @@ export class LogFile implements Sink {
       fsyncSync(this.file.descriptor);
       this.folder.sync();
     });
+    this.syncedEnd = this.dataEnd;
   }
 
   private startCheckpoint(file: LockedFile, builder: Native.Builder, dataEnd: number): void {

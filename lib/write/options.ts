@@ -42,7 +42,7 @@ export interface TailOptions {
    * The largest torn tail that is moved to a side file: 1 MiB by default. A larger one may be damage
    * that hides whole records, and is refused with `ERR_DAMAGED`.
    */
-  maxTornBytes?: number;
+  maxTornBytes?: number | undefined;
 }
 
 /** For {@link createWriter}. */
@@ -51,68 +51,68 @@ export interface WriterOptions extends EncodeOptions, IndexOptions, TailOptions,
    * `'create'`, the default, refuses a log that exists. `'append'` continues or creates it, and
    * `'overwrite'` replaces it.
    */
-  mode?: 'create' | 'append' | 'overwrite';
+  mode?: 'create' | 'append' | 'overwrite' | undefined;
   /**
    * Nothing that is written counts until `commit()`. `abort()`, a `close()` before it and a kill leave
    * the log as it was. It cannot go with `flushMs`.
    */
-  atomic?: boolean;
+  atomic?: boolean | undefined;
   /** Makes the log's folder, and those above it, if they are missing. */
-  mkdir?: boolean;
+  mkdir?: boolean | undefined;
   /**
    * The exact mode of the log, its segments and its side files, such as `0o640`. Without it a file
    * follows the one before it, and the first follows the umask.
    */
-  fileMode?: number;
+  fileMode?: number | undefined;
   /**
    * What appending does about a damaged file: `'throw'`, the default, or `'set-aside'`, which copies
    * it to `FILE.damaged-OFFSET` and goes on from the records ahead of the damage.
    */
-  onDamage?: 'throw' | 'set-aside';
+  onDamage?: 'throw' | 'set-aside' | undefined;
   /** Called when it does. By default, a process warning is emitted. */
-  onSetAside?: (damaged: SetAside) => void;
+  onSetAside?: ((damaged: SetAside) => void) | undefined;
   /**
    * How long a record may wait in the buffer. By default, only until the event loop next waits. 0
    * flushes every record as it is written, and `Infinity` only a full buffer.
    */
-  flushMs?: number;
+  flushMs?: number | undefined;
   /**
    * Gets the failures that no call can throw: those of a timed flush or rotation, and of background
    * work. Without it, the next call on the writer throws them.
    */
-  onError?: (error: Error) => void;
+  onError?: ((error: Error) => void) | undefined;
   /** Called when appending moves a torn tail to a side file. */
-  onTornTail?: (tail: TornTail) => void;
+  onTornTail?: ((tail: TornTail) => void) | undefined;
   /** Writes the log as a series of sealed segments, which `openDataset` reads as one. */
-  rotate?: RotateOptions;
+  rotate?: RotateOptions | undefined;
   /** Stores each set of keys once in a file, as cbor-x's record tags do. Unset, a file goes on as it began. */
-  dictionary?: boolean;
+  dictionary?: boolean | undefined;
 }
 
 /** Which closed segments stay, beside the live one. The oldest are deleted until every limit holds. */
 export interface RetentionOptions {
   /** How many. All by default. */
-  keep?: number;
+  keep?: number | undefined;
   /** For how long after each was closed. */
-  keepMs?: number;
+  keepMs?: number | undefined;
   /** Their size on the disk, in all. */
-  keepBytes?: number;
+  keepBytes?: number | undefined;
 }
 
 /** A segment is closed when it reaches any one of `bytes`, `items` and `ms`. */
 export interface RotateOptions extends RetentionOptions {
   /** The size of its records. The one that reaches this size is its last. */
-  bytes?: number;
-  items?: number;
+  bytes?: number | undefined;
+  items?: number | undefined;
   /** Its age. An empty segment stays open. */
-  ms?: number;
+  ms?: number | undefined;
   /** Compresses each closed segment in the background, as `compress` does. */
-  compress?: boolean | CompressionOptions;
+  compress?: boolean | CompressionOptions | undefined;
   /**
    * Called once a closed segment is sealed, durable and, if asked for, compressed. The segment is not
    * deleted until a call has succeeded. One that fails or is cut off is made again, also after a restart.
    */
-  onRotate?: (segment: ClosedSegment) => unknown;
+  onRotate?: ((segment: ClosedSegment) => unknown) | undefined;
 }
 
 /** A finished file of a rotated log, which holds the records at positions `[start, end)`. */

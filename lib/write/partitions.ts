@@ -16,7 +16,7 @@ import type { Writer } from './writer';
 /** For {@link createPartitions}. Each log is written with them. */
 export interface PartitionOptions extends Omit<WriterOptions, 'atomic'> {
   /** How many logs are open at once, each with a few descriptors. 32 by default. */
-  maxOpen?: number;
+  maxOpen?: number | undefined;
 }
 
 /** Opening a log costs as much as writing hundreds of records, so those for closed logs wait together. */

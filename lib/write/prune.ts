@@ -11,7 +11,7 @@ import { ClosedSegments, type PruneResult } from './retention';
 /** For {@link prune}. */
 export interface PruneOptions extends RetentionOptions {
   /** Deletes nothing, and tells what would go. */
-  dryRun?: boolean;
+  dryRun?: boolean | undefined;
 }
 
 /**

@@ -1,6 +1,5 @@
 // What a writer finds of a rotated log when it starts, and what it takes over from that.
 import { basename } from 'node:path';
-import { core } from '../core/addon';
 import { CborseekError } from '../core/errors';
 import {
   modeWithin,
@@ -13,8 +12,8 @@ import { alreadyExists } from '../logs/atomic-file';
 import { segmentPath } from '../logs/names';
 import { pathOfStored, type Segment, type StoredLog } from '../logs/stored';
 import { openSequence } from '../read/open';
-import type { Sequence } from '../read/sequence';
 import type { FileSettings, Mode } from './options';
+import { storageOfLog } from './storage';
 
 /** The segments to go on from, once `mode` has had its say. */
 export function segmentsToContinue({ name, file, segments }: StoredLog, mode: Mode): Segment[] {
@@ -74,21 +73,11 @@ function inheritFrom(
 ): FileSettings | undefined {
   const file = segment?.plain ?? segment?.compressed;
   if (file === undefined) return undefined;
-  let log: Sequence | undefined;
-  try {
-    log = openSequence(file);
-    const { sealed, summedBytes, extensions } = log.info();
-    if (!sealed && !(orCheckpoint && summedBytes > 0)) return undefined;
-    return {
-      ...files,
-      dictionary: files.dictionary ?? (extensions.includes('dictionary') || undefined),
-      index: { ...files.index, ...core.inheritIndex(log.handle.native, files.index) },
-    };
-  } catch (error) {
-    // Damage in an old segment must not stop the writing of new ones.
-    if (error instanceof CborseekError) return undefined;
-    throw error;
-  } finally {
-    log?.close();
-  }
+  const stored = storageOfLog(file, files.index);
+  if (!stored || (!stored.isSealed && !(orCheckpoint && stored.isSummed))) return undefined;
+  return {
+    ...files,
+    dictionary: files.dictionary ?? (stored.hasDictionary || undefined),
+    index: { ...files.index, ...stored.index },
+  };
 }

@@ -1,10 +1,13 @@
 import { Encoder } from '../codec/encoder';
+import type { Raw } from '../codec/values';
 import type { Resource } from '../core/arena';
 import { CborseekError } from '../core/errors';
 import { core, register } from '../core/addon';
 import { atExit, isExiting } from '../core/exit';
+import type { Cursor } from '../read/cursor';
 import { FlushTimer } from './flush-timer';
 import type { WriterSettings } from './options';
+import { SharedSync } from './shared-sync';
 import type { Sink, SinkOwner } from './sink';
 
 /** Small enough to be in the CPU's cache still when it is written and indexed. */
@@ -28,6 +31,9 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
   private canThrow = true;
   private closing: Promise<void> | undefined;
   private committing: Promise<void> | undefined;
+  /** @internal */
+  private readonly syncs = new SharedSync(() => this.syncAll());
+  private isSealed = false;
 
   /** @internal */
   constructor(
@@ -56,7 +62,7 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
    * Buffers one record, in time linear in its size. If it throws, because the value has no encoding
    * or because earlier records cannot be written, this record was not taken and none was dropped.
    */
-  write(value: T): void {
+  write(value: T | Raw | Cursor): void {
     this.beforeRecords();
     this.state = 'encoding';
     try {
@@ -125,6 +131,15 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
   }
 
   /**
+   * As `sync`, for all that has been written so far, but it waits for the disk off the event loop. Calls
+   * that overlap share one sync, so many producers can each await their own.
+   */
+  async syncAsync(): Promise<void> {
+    this.requireOpen();
+    await this.syncs.request();
+  }
+
+  /**
    * Flushes, seals the file with its index and syncs it. The writer is closed even if that fails.
    * Compression that is under way goes on. An `atomic` writer that has not committed aborts.
    */
@@ -135,6 +150,7 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
       this.drain();
       this.sink.catchUp();
       this.sink.seal();
+      this.isSealed = true;
     } finally {
       this.canThrow = false;
       this.sink.close();
@@ -277,6 +293,17 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
     return true;
   }
 
+  private async syncAll(): Promise<void> {
+    if (this.state === 'open') this.drain();
+    // A callback may have closed the writer.
+    if (this.state === 'open') this.sink.catchUp();
+    if (this.state === 'open') return this.sink.syncAsync();
+    await this.closing?.catch(() => {});
+    if (this.isSealed || this.sink.commit) return;
+    const reason = 'the writer was closed before its records were synced';
+    throw new CborseekError('ERR_CLOSED', reason, { file: this.file });
+  }
+
   private requireAtomic(): void {
     if (this.sink.commit) return;
     const reason = 'only a writer with `atomic: true` can commit or abort';
@@ -318,6 +345,7 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
       await this.sink.syncAsync();
       this.sink.catchUp();
       this.sink.seal();
+      this.isSealed = true;
     } finally {
       this.sink.close();
     }

@@ -111,7 +111,8 @@ Napi::Value startPass(Call& call) {
   query.staged.clear();
   execution.startPass();
   std::vector<uint64_t> positions;
-  for (const Pick& pick : execution.picks()) positions.push_back(pick.position);
+  for (const Pick& pick : execution.picks().value_or(std::span<Pick>()))
+    positions.push_back(pick.position);
   return positions.empty() ? Napi::Value() : toNumbers(call.env(), positions);
 }
 

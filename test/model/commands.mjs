@@ -52,7 +52,8 @@ async function writeAsItComes(world, log, given, mode) {
       for (const [k, { value }] of added.entries()) {
         writer.write(value);
         if (k % 3 !== 1) continue;
-        writer.flush();
+        if (k % 2 === 0) await writer.syncAsync();
+        else writer.flush();
         flushed = k + 1;
       }
     } finally {

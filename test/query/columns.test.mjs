@@ -1,12 +1,16 @@
+import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { DataType, tableFromIPC } from 'apache-arrow';
-import { createWriter, exportRows, Fixed, importJson, openSequence } from 'cborseek';
+import { createWriter, exportRows, Fixed, importJson, openDataset, openSequence } from 'cborseek';
 import { registerLog } from 'cborseek/duckdb';
 import { parquetStream, writeParquet } from 'cborseek/parquet';
+import { openRemote } from 'cborseek/remote';
+import { sourceOf } from '../remote/support.mjs';
 import { cborseek } from '../support/cli.mjs';
-import { coded, describeWithShared, range, scratch, shared } from '../support/index.mjs';
+import { coded, describeWithShared, range, root, scratch, shared } from '../support/index.mjs';
 import { appendTo, filesBeside, loneLog, recordsOf } from '../support/logs.mjs';
 import { typedRecord } from './typed-records.mjs';
 import { concat, VARIANTS } from './variants.mjs';
@@ -190,18 +194,188 @@ test.each([
 });
 
 test.each([
-  [{ http: { ms: 1.5 } }, 'http.ms', { http: { ms: 'float64' } }],
-  [{ http: { ms: 1, rare: true } }, 'http.rare', { http: { ms: 'int64', rare: 'boolean' } }],
-  [{ extra: 'x' }, 'extra', { extra: 'text' }],
-])('%j past the sample names its field, its position and a schema', async (odd, field, schema) => {
-  const records = range(60_000, (n) => (n === 1000 ? odd : { http: { ms: n } }));
-  const [query, file] = [logOf(records).query(), newFile(`${field}.parquet`)];
-  await expect(writeParquet(query, file)).rejects.toThrow(
-    `position 1000 has a field "${field}" that does not fit the columns' types; schema: ${JSON.stringify(schema)} would`,
+  ['has stripes', (records) => openSequence(appendTo(newFile(), records))],
+  ['has none', logOf],
+  ['is remote', (records) => openRemote(sourceOf(readFileSync(appendTo(newFile(), records))))],
+])('the types are those of the whole log, if it %s', async (_, open) => {
+  const odd = {
+    1000: { http: { ms: 1.5 } },
+    30_000: { http: { ms: 1, rare: true }, list: [{ n: 1 }] },
+    59_000: { late: 'x', 'dotted.key': 1, dotted: { key: 0.5 } },
+    59_001: { dotted: { key: 0.5 } },
+  };
+  const log = await open(range(60_000, (n) => odd[n] ?? { http: { ms: n } }));
+  const few = { where: { 'http.ms': { $gte: 5, $lt: 7 } }, end: 100 };
+  const schemaOf = (select) => log.query({ ...few, select }).schema();
+  expect(await schemaOf()).toMatchObject({
+    http: { ms: 'float64', rare: 'boolean' },
+    late: 'text',
+  });
+  expect(await schemaOf({ ms: 'http.ms', late: 'late' })).toEqual({ ms: 'float64', late: 'text' });
+  expect(await schemaOf(['list.n'])).toEqual({ 'list.n': ['int64'] });
+  expect(await schemaOf(['dotted.key'])).toEqual({ 'dotted.key': 'float64' });
+
+  const file = newFile();
+  await writeParquet(log.query(), file);
+  expect(await sql(`SELECT count(*) AS n FROM read_parquet('${file}')`)).toEqual([{ n: 60_000n }]);
+  log.close();
+});
+
+test('a value that does not fit a given type names its field, its position and a schema', async () => {
+  const [query, file] = [logOf([{ http: { ms: 1 } }, { http: { ms: 1.5 } }]).query(), newFile()];
+  await expect(writeParquet(query, file, { schema: { http: { ms: 'int64' } } })).rejects.toThrow(
+    `position 1 has a field "http.ms" that does not fit the columns' types; schema: {"http":{"ms":"float64"}} would`,
   );
   expect(existsSync(file)).toBe(false);
-  await writeParquet(query, file, { schema });
-  expect(await sql(`SELECT count(*) AS n FROM '${file}'`)).toEqual([{ n: 60_000n }]);
+});
+
+test('damage or very many fields elsewhere leave the types to the matches', async () => {
+  const wide = logOf([{ a: 1 }, Object.fromEntries(range(2001, (k) => [`k${k}`, k]))]);
+  expect(await wide.query({ end: 1 }).schema()).toEqual({ a: 'int64' });
+  await expect(collect(wide.query().arrow())).rejects.toEqual(coded('ERR_LIMIT'));
+
+  const bytes = readFileSync(
+    appendTo(
+      newFile(),
+      range(9000, (n) => ({ n })),
+    ),
+  );
+  bytes[30_000] ^= 1;
+  expect(await openSequence(bytes).query({ end: 5 }).schema()).toEqual({ n: 'int64' });
+});
+
+test('with `missing: null`, paths through one array stay in step', async () => {
+  const items = [{ sku: 'a' }, { sku: 'b', qty: 2 }, 'no map', { qty: 3 }];
+  const log = logOf([{ items }, { items: [{ sku: 'c' }] }, { items: [{ sku: 'd' }] }, {}]);
+  const select = { sku: 'items.sku', qty: 'items.qty' };
+  const rows = (two, three) => [
+    { sku: ['a', 'b', null], qty: [null, two, three] },
+    ...['c', 'd'].map((sku) => ({ sku: [sku], qty: [null] })),
+    { sku: null, qty: null },
+  ];
+  expect([...log.query({ select, missing: null })]).toEqual(rows(2, 3));
+  expect(await arrowRows(log.query({ select, missing: null }))).toEqual(rows(2n, 3n));
+  expect([...log.query({ select, limit: 2 })]).toEqual([
+    { sku: ['a', 'b'], qty: [2, 3] },
+    { sku: ['c'] },
+  ]);
+
+  const nested = logOf([{ a: [{ b: [{ x: 1 }, { x: 2 }] }, { b: [{ x: 3, y: 4 }] }] }]);
+  expect([...nested.query({ select: ['a.b.y'], missing: null })]).toEqual([
+    { 'a.b.y': [null, null, 4] },
+  ]);
+});
+
+describe('Parquet', () => {
+  async function written(records, options) {
+    const file = newFile();
+    await writeParquet(logOf(records).query(), file, options);
+    return file;
+  }
+
+  test.each([
+    [undefined, 'ZSTD'],
+    ['snappy', 'SNAPPY'],
+  ])('with the compression %s is %s', async (compression, name) => {
+    const file = await written([{ n: 1 }], { compression });
+    expect(await sql(`SELECT compression FROM parquet_metadata('${file}')`)).toEqual([
+      { compression: name },
+    ]);
+  });
+
+  test('hides no NaN behind its statistics', async () => {
+    const file = await written([1.5, NaN, null].map((b) => ({ b, inner: { b } })));
+    for (const path of ['b', '"inner".b'])
+      expect(
+        await sql(`SELECT count(*) AS n FROM read_parquet('${file}') WHERE ${path} <> 1.5`),
+      ).toEqual([{ n: 1n }]);
+  });
+
+  test('keeps a time in seconds a time', async () => {
+    const file = await written([{ at: new Date(2000) }], { schema: { at: 'timestamp(s)' } });
+    expect(await sql(`SELECT epoch_ms("at") AS ms FROM read_parquet('${file}')`)).toEqual([
+      { ms: 2000n },
+    ]);
+  });
+
+  (process.platform === 'linux' && process.version.startsWith('v20.') ? test : test.skip)(
+    'names a limit on addresses',
+    () => {
+      const script = `const rows = require('cborseek').openSequence(Uint8Array.of(0xa0)).query();
+      require('cborseek/parquet').writeParquet(rows, process.argv[1]).catch(({ code }) => console.log(code))`;
+      const args = [
+        '-c',
+        'ulimit -v 8000000; "$0" -e "$1" "$2"',
+        process.execPath,
+        script,
+        newFile(),
+      ];
+      expect(execFileSync('sh', args, { cwd: root, encoding: 'utf8' })).toBe('ERR_LIMIT\n');
+    },
+  );
+});
+
+describe('exportRows', () => {
+  test('writes an Arrow file that holds a whole stream', async () => {
+    const file = newFile('whole.arrow');
+    await exportRows(logOf([{ n: 1 }]).query(), file);
+    const bytes = readFileSync(file);
+    expect([bytes, bytes.subarray(8)].map(rowsOfArrow)).toEqual([[{ n: 1n }], [{ n: 1n }]]);
+  });
+
+  test('writes the groups of an aggregate', async () => {
+    const query = logOf(range(5, (n) => ({ a: { odd: n % 2 }, n }))).query();
+    const aggregate = { by: ['a.odd'], fields: { total: { sum: 'n' } } };
+    const [csv, parquet] = ['groups.csv', 'groups.parquet'].map((name) => newFile(name));
+    for (const file of [csv, parquet]) await exportRows(query, file, { aggregate });
+    expect(readFileSync(csv, 'utf8').split(/\r?\n/)).toEqual(['"a.odd","total"', '0,6', '1,4', '']);
+    expect(await sql(`SELECT sum(total)::INT AS n FROM '${parquet}'`)).toEqual([{ n: 10 }]);
+  });
+
+  test('keeps the dictionary, the named paths and the words of its inputs', async () => {
+    const records = range(600, (n) => ({ id: n, msg: `word ${n}` }));
+    const first = appendTo(loneLog(newFile), records, { dictionary: true, summarize: ['id'] });
+    appendTo(join(dirname(first), 'next.cbor'), records, { words: ['msg'] });
+    const [logs, file] = [openDataset(dirname(first)), newFile('year.cbor.zst')];
+    await exportRows(logs.query(), file);
+    const year = openSequence(file);
+    expect(year.info()).toMatchObject({
+      extensions: expect.arrayContaining(['dictionary']),
+      stripes: { words: ['msg'] },
+    });
+    expect(year.summaries().map(({ path }) => path)).toContain('id');
+    for (const log of [logs, year]) log.close();
+  });
+});
+
+test('SQL reaches names that differ only in case', async () => {
+  const records = [
+    { h: { Host: 'x' }, userId: 1, userid_1: 3 },
+    { h: { host: 'y' }, userID: 2 },
+  ];
+  await registerLog(connection, 'twins', logOf(records));
+  expect(
+    await sql(
+      'SELECT h.Host AS a, h.host_1 AS b, userId AS c, userID_2 AS d, userid_1 AS e FROM twins',
+    ),
+  ).toEqual([
+    { a: 'x', b: null, c: 1n, d: null, e: 3n },
+    { a: null, b: 'y', c: null, d: 2n, e: null },
+  ]);
+});
+
+test('SQL gets long lists, text of any length and narrow types, across its chunks', async () => {
+  const textOf = (n) => (n % 7 === 0 ? null : `${n}é`.repeat(n % 6));
+  const records = range(7000, (n) => ({
+    texts: range(n % 4, (k) => textOf(n + k)),
+    price: 0 - n / 4,
+    at: new Date(1000 * n),
+  }));
+  const schema = { price: 'decimal(9,2)', at: 'timestamp(s)' };
+  await registerLog(connection, 'chunks', logOf(records), { schema });
+  expect(await sql('FROM chunks')).toEqual(
+    records.map(({ texts }, n) => ({ texts, price: BigInt(-25 * n), at: BigInt(n) * 10n ** 6n })),
+  );
 });
 
 test('no match gives a valid empty file, with the columns of the log', async () => {
@@ -218,7 +392,7 @@ test('no match gives a valid empty file, with the columns of the log', async () 
 test('Parquet waits for a slow consumer', async () => {
   let read = 0;
   const onProgress = ({ bytes, total }) => (read = bytes / total);
-  const query = logOf(range(900_000, (n) => ({ n, text: 'x'.repeat(40) }))).query({ onProgress });
+  const query = logOf(range(900_000, (n) => ({ n, text: `${Math.sin(n)}` }))).query({ onProgress });
   const chunks = parquetStream(query)[Symbol.asyncIterator]();
   await chunks.next();
   await setTimeout(400);

@@ -1,6 +1,6 @@
 // Compiled by types.test.mjs, and never run.
 import type { Level, Where } from 'cborseek';
-import { openSequence, type Sequence } from 'cborseek';
+import { createWriter, openSequence, Raw, type Sequence } from 'cborseek';
 
 interface Event {
   ts: number;
@@ -29,7 +29,7 @@ rowsAre<Event[]>()(
 rowsAre<{ ts: number; 'http.path': string; 'id.host': string }>()(
   log.query({ select: ['ts', 'http.path', 'id.host'] }),
 );
-rowsAre<{ path: string; user?: number | undefined }>()(
+rowsAre<{ path: string; user?: number }>()(
   log.query({ select: { path: '/http/path', user: 'user' } }),
 );
 rowsAre<{ user: number | null }>()(log.query({ select: ['user'], missing: null }));
@@ -44,6 +44,18 @@ rowsAre<{ $time?: Date | undefined; $level?: Level | undefined }>()(
   }),
 );
 rowsAre<{ anything?: unknown }>()(loose.query({ select: ['anything'] }));
+
+rowsAre<number | undefined>()([log.get(0, 'http.ms')]);
+rowsAre<string | undefined>()(log.getMany([0], 'spans.0.name'));
+rowsAre<boolean | undefined>()([log.get<boolean>(0, 'flag')]);
+export const untyped: string | undefined = loose.get(0, 'anything');
+
+const writer = createWriter<Event>('copy.cbor', { rotate: undefined, mode: undefined });
+writer.write(new Raw(Uint8Array.of(0xa0)));
+writer.write(log.cursor(0)!);
+// @ts-expect-error It is no event.
+writer.write({ ts: 1 });
+log.query({ end: undefined, where: undefined, signal: undefined });
 
 rowsAre<{ count: number }>()(await log.query().aggregate({}));
 rowsAre<{ level: 'info' | 'error'; minute: Date; n: number; slowest: number | null }>()(

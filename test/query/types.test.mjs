@@ -2,7 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { root } from '../support/index.mjs';
 
 test('the types of rows follow from the record type, select and the aggregate', () => {
-  const options = '--ignoreConfig --noEmit --strict --skipLibCheck --module nodenext --types node';
+  const options =
+    '--ignoreConfig --noEmit --strict --exactOptionalPropertyTypes --skipLibCheck --module nodenext --types node';
   const args = [
     'node_modules/typescript/bin/tsc',
     ...options.split(' '),

@@ -1,10 +1,12 @@
 // Servers that behave as some real ones do.
-import { inspect } from 'node:util';
-import { gzipSync } from 'node:zlib';
-import { openRemote } from 'cborseek/remote';
+import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { inspect, promisify } from 'node:util';
+import zlib, { gzipSync } from 'node:zlib';
+import { download, openRemote } from 'cborseek/remote';
 import { redirected } from '../../dist/remote/request.js';
 import { parseLines, startCborseek } from '../support/cli.mjs';
-import { coded, scratch } from '../support/index.mjs';
+import { coded, root, scratch } from '../support/index.mjs';
 import { recordsOf } from '../support/logs.mjs';
 import { answer, servers } from '../support/servers.mjs';
 import { errors, events, expectEvents, writeEvents } from './support.mjs';
@@ -38,6 +40,10 @@ test.each([
   ['sends ETags with no quotes', (reply) => void (reply.headers.etag = 'abc')],
   ['sends weak ETags', (reply) => void (reply.headers.etag = 'W/"abc"')],
   ['answers 503 now and then', (reply, _, n) => void (n % 4 === 1 && refusal(reply, 503))],
+  ...['', 'aws-chunked'].map((coding) => [
+    `states the coding '${coding}'`,
+    (reply) => void (reply.headers['content-encoding'] = coding),
+  ]),
   ['stalls once', (_reply, _request, n) => n !== 3],
   [
     'cuts connections',
@@ -126,6 +132,52 @@ test.each([
   log.close();
 });
 
+test('a file that is stored with the coding zstd is read whole, or refused', async () => {
+  const { origin } = await serveEvents(
+    (reply) => void (reply.headers['content-encoding'] = 'zstd'),
+  );
+  const opening = openRemote(origin, { onDownload() {} });
+  if ('createZstdDecompress' in zlib) await expect(opening).rejects.toEqual(coded('ERR_REMOTE'));
+  else await expectEvents(await opening);
+});
+
+test('it waits as long as Retry-After says', async () => {
+  let from;
+  const { origin } = await serveEvents((reply) => {
+    from ??= Date.now() + 950;
+    if (Date.now() < from) refusal(reply, 429, '', { 'retry-after': '1' });
+  });
+  await expectEvents(await openRemote(origin, { retries: 1 }));
+});
+
+test('a download that is cut again and again goes on from there', async () => {
+  const { origin } = await serveEvents((reply, _request, _n, response) => {
+    if (reply.body.length <= 200_000) return true;
+    response
+      .writeHead(reply.status, { ...reply.headers, 'content-length': reply.body.length })
+      .write(reply.body.subarray(0, 200_000), () => response.socket.end());
+    return false;
+  });
+  const file = newFile();
+  await download(origin, file, { retries: 1 });
+  expect(readFileSync(file).equals(compressed)).toBe(true);
+});
+
+test.each(['plain', 'compressed'])(
+  'a %s reply with no length counts only if it ends with its index',
+  async (form) => {
+    const bytes = { plain, compressed }[form];
+    const open = async (body) => {
+      const { origin } = await serve(({ socket }) =>
+        socket.end(Buffer.concat([Buffer.from('HTTP/1.0 200 OK\r\n\r\n'), body])),
+      );
+      return openRemote(origin, { onDownload() {} });
+    };
+    await expectEvents(await open(bytes));
+    await expect(open(bytes.subarray(0, bytes.length >> 1))).rejects.toEqual(coded('ERR_REMOTE'));
+  },
+);
+
 test('a replaced file is never mixed with the first, and an empty one has no records', async () => {
   let bytes = plain;
   const { origin } = await serveEvents(undefined, () => bytes);
@@ -184,6 +236,58 @@ describe('S3', () => {
     await expectEvents(
       await openRemote('s3://bucket/x', { endpoint: origin, credentials: keys('a') }),
     );
+  });
+
+  const listing = (inner) =>
+    `<ListBucketResult><EncodingType>url</EncodingType>${inner}</ListBucketResult>`;
+  const serveBucket = (listingAt) =>
+    serveEvents(
+      (reply, { url }, n) =>
+        void (url.includes('list-type') && refusal(reply, 200, listing(listingAt(n)))),
+    );
+
+  test('a listing whose tokens go round is an error', async () => {
+    const { origin } = await serveBucket(
+      (n) =>
+        `<IsTruncated>true</IsTruncated><NextContinuationToken>t${n % 3}</NextContinuationToken>`,
+    );
+    await expect(openRemote('s3://bucket/', { endpoint: origin })).rejects.toEqual(
+      coded('ERR_REMOTE'),
+    );
+  });
+
+  test('a listed key may have a bare %', async () => {
+    const { origin } = await serveBucket(() => '<Key>100%.cbor.zst</Key>');
+    await expectEvents(await openRemote('s3://bucket/', { endpoint: origin }));
+  });
+
+  test("it gets `headers`, signed where S3 wants that, but not an HTTP server's", async () => {
+    const { origin, requests } = await serveEvents();
+    const headers = { 'x-amz-request-payer': 'requester', 'x-gateway': 'hunter2' };
+    const options = { endpoint: origin, credentials: keys('a'), headers };
+    (await openRemote('s3://bucket/x', options)).close();
+    expect(requests[0].headers).toMatchObject({
+      ...headers,
+      authorization: expect.stringContaining('x-amz-request-payer'),
+    });
+    (await openRemote(['s3://bucket/y', origin], options)).close();
+    expect(requests.find(({ url }) => url === '/bucket/y').headers).not.toHaveProperty('x-gateway');
+  });
+
+  test('an endpoint may say where the bucket goes, and a refusal says what to try', async () => {
+    const { origin } = await serveEvents(
+      (reply, { url }) => void (url !== '/in/bucket/x' && refusal(reply, 403)),
+    );
+    await expectEvents(await openRemote('s3://bucket/x', { endpoint: `${origin}/in/{bucket}` }));
+    await expect(
+      openRemote('s3://bucket/x', { endpoint: origin, credentials: keys('a') }),
+    ).rejects.toThrow('{bucket}');
+    const { stderr } = await promisify(execFile)(
+      process.execPath,
+      ['dist/bundle/cli.js', 'count', 's3://bucket/x'],
+      { cwd: root, env: { AWS_ENDPOINT_URL_S3: origin, AWS_PROFILE: 'work' } },
+    ).catch((error) => error);
+    expect(stderr).toContain('AWS_PROFILE is not read');
   });
 
   test('credentials that expire in the middle are renewed, if they can be', async () => {

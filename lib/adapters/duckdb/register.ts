@@ -2,14 +2,16 @@ import { randomUUID } from 'node:crypto';
 import type { DuckDBConnection, DuckDBDataChunk } from '@duckdb/node-api';
 import { invalidArgument } from '../../core/arguments';
 import type { ColumnBatch } from '../../query/columns/batch';
-import { Columns, givenSchema, type ColumnOptions } from '../../query/columns/columns';
+import { Columns } from '../../query/columns/columns';
+import { givenSchema, type ColumnOptions } from '../../query/columns/infer';
 import { lowerType, type Schema } from '../../query/columns/types';
 import { pointerTo } from '../../query/operands';
 import { queryOf, type AnyQuery, type Query } from '../../query/query';
 import type { LoweredType } from '../../query/request';
 import { Records } from '../../read/records';
-import { duckdb } from './peer';
-import { duckTypeOf, readerOf, type Reader } from './values';
+import { bindings, duckdb, requireTableFunctions } from './peer';
+import { duckNamesOf, duckTypeOf } from './types';
+import { fillVector } from './vectors';
 
 /** The most that one of DuckDB's chunks holds. */
 const CHUNK_ROWS = 2048;
@@ -18,9 +20,8 @@ const CHUNK_ROWS = 2048;
 class TableScan {
   private readonly batches: Iterator<ColumnBatch, void>;
   private readonly types: readonly LoweredType[];
-  private readers: Reader[] = [];
+  private batch: ColumnBatch | undefined;
   private next = 0;
-  private length = 0;
 
   constructor({ records, settings }: Query, schema: Schema, indexes: number[]) {
     const all = lowerType(schema).children;
@@ -36,21 +37,16 @@ class TableScan {
   }
 
   fill(output: DuckDBDataChunk): void {
-    if (this.next === this.length) {
-      const batch = this.batches.next().value ?? undefined;
-      [this.next, this.length] = [0, batch?.length ?? 0];
-      this.readers = batch
-        ? this.types.map((type) => readerOf(batch.columns[type.name]!, type))
-        : [];
-    }
-    const count = Math.min(this.length - this.next, CHUNK_ROWS);
-    output.rowCount = count;
-    this.readers.forEach((read, column) => {
-      const vector = output.getColumnVector(column);
-      for (let row = 0; row < count; row++) vector.setItem(row, read(this.next + row));
-      vector.flush();
+    if (this.next === (this.batch?.length ?? 0))
+      [this.batch, this.next] = [this.batches.next().value ?? undefined, 0];
+    const { batch, next: start } = this;
+    const end = (this.next = Math.min(batch?.length ?? 0, start + CHUNK_ROWS));
+    output.rowCount = end - start;
+    if (!batch) return;
+    this.types.forEach((type, k) => {
+      const vector = bindings.data_chunk_get_vector(output.chunk, k);
+      fillVector(vector, batch.columns[type.name]!, type, start, end);
     });
-    this.next += count;
   }
 }
 
@@ -66,6 +62,7 @@ export async function registerLog(
 ): Promise<void> {
   if (typeof name !== 'string' || name === '' || name.includes('\0'))
     throw invalidArgument('name', 'the name of a table', name);
+  requireTableFunctions();
   const query = records instanceof Records ? records.query() : queryOf(records);
   const { schema } = await query.columns(givenSchema('registerLog', options));
   // A function belongs to the whole database, and cannot be replaced.
@@ -75,8 +72,10 @@ export async function registerLog(
       name: scanner,
       supportsProjectionPushdown: true,
       bindFunction: (info) => {
-        for (const column of lowerType(schema).children)
-          info.addResultColumn(column.name, duckTypeOf(column));
+        const { children } = lowerType(schema);
+        duckNamesOf(children).forEach((name, k) =>
+          info.addResultColumn(name, duckTypeOf(children[k]!)),
+        );
       },
       initFunction: (info) =>
         info.setInitData(new TableScan(query, schema, info.getColumnIndexes())),

@@ -17,7 +17,7 @@ const PIECE_BYTES = 256 * 1024;
 export interface WriteStreamOptions
   extends WriterOptions, Pick<JsonOptions, 'skipInvalid' | 'keepText' | 'maxItemBytes'> {
   /** `'values'`, the default, is object mode. `'ndjson'` takes text, cut into chunks anywhere. */
-  input?: 'values' | 'ndjson';
+  input?: 'values' | 'ndjson' | undefined;
 }
 
 /** @internal */
@@ -85,6 +85,11 @@ export class WriteStream extends Writable implements Resource {
     this.writer.sync();
   }
 
+  /** As {@link Writer.syncAsync}. */
+  syncAsync(): Promise<void> {
+    return this.writer.syncAsync();
+  }
+
   /** Ends the stream, and seals the log before it returns. After `end()`, wait for `'finish'` instead. */
   close(): void {
     if (this.destroyed || this.writableEnded) return;
@@ -134,7 +139,7 @@ export class WriteStream extends Writable implements Resource {
   override _final(done: Callback): void {
     const finish = async (): Promise<void> => {
       this.endInput();
-      await (this.atomic ? this.writer.commit() : this.writer.closeAsync());
+      await (this.atomic ? this.writer.commit() : this.closeWriter(this.writer));
       if (!this.atomic) this.setbacks.throwFirst();
     };
     finish().then(() => done(), done);
@@ -146,12 +151,17 @@ export class WriteStream extends Writable implements Resource {
     const release = async (): Promise<void> => {
       // At once, so that whoever handles the failure can open the log again.
       this.writer.close();
-      await this.writer.closeAsync();
+      await this.closeWriter(this.writer);
     };
     release().then(
       () => done(cause),
       (error: Error) => done(cause ?? error),
     );
+  }
+
+  /** @internal */
+  protected closeWriter(writer: Writer): Promise<void> {
+    return writer.closeAsync();
   }
 
   /** @internal */

@@ -2,7 +2,7 @@
 import { appendFileSync, statSync } from 'node:fs';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { Dataset, exportRows, openSequence, type AnyQuery, type Query, type Schema } from '../..';
-import { parquetStream } from '../../formats/parquet';
+import { parquetStream, type ParquetCompression } from '../../formats/parquet';
 import { reportFlaws, type Log } from '../inputs';
 import { UsageError } from '../messages';
 import { write } from '../output';
@@ -19,6 +19,7 @@ export interface ExportFlags extends Omit<FormatFlags, 'format'> {
   output?: string;
   force?: boolean;
   schema?: Schema;
+  compression?: ParquetCompression;
 }
 
 const COLUMNAR = ['arrow', 'parquet'];
@@ -48,6 +49,9 @@ export function exportsRows(command: Command): Command {
       '--schema <types>',
       'for Arrow and Parquet: as ts=timestamp,http.ms=float64, or JSON',
       parseSchema,
+    )
+    .addOption(
+      new Option('--compression <name>', 'for Parquet (default: zstd)').choices(['zstd', 'snappy']),
     );
 }
 
@@ -66,6 +70,8 @@ function parseSchema(text: string, earlier: Schema = {}): Schema {
 }
 
 export function wantsExport(flags: ExportFlags): boolean {
+  if (flags.compression && flags.format !== 'parquet' && !/\.parquet$/i.test(flags.output ?? ''))
+    throw new UsageError('--compression is for Parquet');
   if (flags.output === undefined && !COLUMNAR.includes(flags.format ?? '')) {
     if (flags.schema) throw new UsageError('--schema is for Arrow and Parquet');
     return false;
@@ -82,14 +88,19 @@ export function wantsExport(flags: ExportFlags): boolean {
 
 async function exportQuery(
   query: AnyQuery & Pick<Query, 'arrow'>,
-  { output, format, force, schema, escapeFormulas }: ExportFlags,
+  { output, format, force, schema, compression, escapeFormulas }: ExportFlags,
 ): Promise<void> {
   try {
     if (output !== undefined)
-      return await exportRows(query, output, { schema, overwrite: force, escapeFormulas });
+      return await exportRows(query, output, {
+        schema,
+        compression,
+        overwrite: force,
+        escapeFormulas,
+      });
     for await (const chunk of format === 'arrow'
       ? query.arrow({ schema })
-      : parquetStream(query, { schema }))
+      : parquetStream(query, { schema, compression }))
       await write(chunk);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;

@@ -3,7 +3,7 @@ import { Option } from 'commander';
 import { merge, type ContextOptions, type Merged, type MergeOptions, type Origin } from '../..';
 import { parseDuration, readingOf } from '../flags';
 import { logsIn, reportFlaws } from '../inputs';
-import { counted, say, withFlagName, withKnownNames } from '../messages';
+import { counted, say, UsageError, withFlagName, withKnownNames } from '../messages';
 import type { Label, Output } from '../printing';
 import { shownName } from '../remote';
 import { columnsOf, type ColumnFlags } from './columns';
@@ -79,10 +79,19 @@ export async function sourcesOf(
   files: string[],
   flags: Flags & { sort?: unknown },
 ): Promise<Source[] | Whole> {
+  if (flags.merge && flags.latestBy !== undefined)
+    throw new UsageError(
+      '--latest-by goes by the order of the files, so it cannot be used with a merge',
+    );
   if (flags.merge && !flags.explain) return eachByItself(files, flags);
   const whole = await selectWhole(files, flags);
   const { start, end, shard, sort, explain, reverse, merge: wanted = true } = flags;
-  if (!wanted || !reverse || (start ?? end ?? shard ?? sort ?? explain) !== undefined) return whole;
+  if (
+    !wanted ||
+    !reverse ||
+    (start ?? end ?? shard ?? sort ?? explain ?? flags.latestBy) !== undefined
+  )
+    return whole;
   const logs = eachLogOf(whole);
   if (logs.length < 2) return whole;
   // Records of the same time, or of none, then come as they would with no merge.

@@ -23,6 +23,7 @@ import { filterFor, filtersRecords, type FilterFlags } from './filter';
 export interface SelectionFlags extends ReadingFlags, FilterFlags {
   start?: number;
   end?: number;
+  latestBy?: string;
   limit?: number;
   shard?: [number, number];
   threads?: number;
@@ -34,6 +35,7 @@ const ZEROS = Buffer.alloc(32);
 
 export function selectsRecords(command: Command): Command {
   return filtersRecords(command)
+    .option('--latest-by <path>', 'of the matches with the same value there, only the last')
     .option('--limit <n>', 'stop after this many matches', parseCount)
     .option('--start <position>', 'the first position; negative counts from the end', parseInteger)
     .option('--end <position>', 'the position to stop before', parseInteger)
@@ -91,7 +93,8 @@ export async function selectInPieces(
   use: (selection: Selection) => Promise<number>,
   { readsTwice = false } = {},
 ): Promise<number> {
-  const seeks = readsTwice || (flags.shard ?? flags.start ?? flags.end) !== undefined;
+  const seeks =
+    readsTwice || (flags.shard ?? flags.start ?? flags.end ?? flags.latestBy) !== undefined;
   const input = seeks ? { log: await openLog(files, flags) } : await openLogOrPipe(files, flags);
   if ('log' in input) {
     const selection = await selectionOf(input.log, files, flags);
@@ -156,6 +159,6 @@ async function selectionOf(input: Log, files: string[], flags: SelectionFlags): 
 }
 
 async function specFor(log: Log | Records, flags: SelectionFlags): Promise<Selection['spec']> {
-  const { limit, start, end, shard, threads } = flags;
-  return { ...(await filterFor(log, flags)), limit, start, end, shard, threads };
+  const { latestBy, limit, start, end, shard, threads } = flags;
+  return { ...(await filterFor(log, flags)), latestBy, limit, start, end, shard, threads };
 }

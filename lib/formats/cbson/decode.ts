@@ -21,7 +21,7 @@ export interface DecodeDocumentOptions extends Limits, Pick<DecodeOptions, 'inva
    * With `'stored'` an int64 is always a `bigint`, a double is a `Fixed` and a coordinate pair is
    * `Coordinates`, so that encoding gives each the type that it had.
    */
-  types?: 'plain' | 'stored';
+  types?: 'plain' | 'stored' | undefined;
 }
 
 /** @internal */

@@ -12,9 +12,9 @@ import { createIfMissing, LARGEST_FILE, NamesFile, SIGNATURE } from './names-fil
 /** How a dictionary file is opened. */
 export interface DictionaryOptions extends ArenaOptions {
   /** Neither creates the file nor adds to it. */
-  readOnly?: boolean;
+  readOnly?: boolean | undefined;
   /** The names that a new file starts with, in place of BLite's eight. */
-  initial?: FieldDictionary;
+  initial?: FieldDictionary | undefined;
 }
 
 /** The names that C-BSON documents refer to by id. Look-ups ignore case and take constant time. */

@@ -9,13 +9,13 @@ import { DocumentEncoder } from './encoder';
 /** How a document is encoded, and where to. */
 export interface EncodeDocumentOptions extends Pick<Limits, 'maxDepth'> {
   /** Adds the names that the dictionary lacks, where otherwise they are `ERR_UNKNOWN_NAME`. */
-  addNames?: boolean;
+  addNames?: boolean | undefined;
   /** Starts the document with the table of field offsets that BLite's typed collections write. */
-  offsetTable?: boolean;
+  offsetTable?: boolean | undefined;
   /** The buffer to write into, of which the result is then a view. A failure leaves it as it was. */
-  into?: Uint8Array;
+  into?: Uint8Array | undefined;
   /** Where in `into` the document starts. */
-  offset?: number;
+  offset?: number | undefined;
 }
 
 const OPTIONS: OptionNames<EncodeDocumentOptions> = {

@@ -14,9 +14,9 @@ import { dictionaryOf, type FieldDictionary } from './dictionary';
 /** The writer's options, and how documents are read. */
 export interface ImportDocumentsOptions extends ImportOptions, Pick<Limits, 'maxDepth'> {
   /** Skips and counts a document with bad content, and a last one that is cut off. */
-  skipInvalid?: boolean;
+  skipInvalid?: boolean | undefined;
   /** Bytes of one document. 512 MiB by default. */
-  maxItemBytes?: number;
+  maxItemBytes?: number | undefined;
 }
 
 class DocumentConverter implements Converter {

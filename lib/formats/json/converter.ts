@@ -17,19 +17,19 @@ export interface JsonOptions {
    * value. With `'ndjson'` every line is a record, even a lone array, and no value spans lines. `'docker'`
    * and `'cri'` read a container runtime's log, and `'cbor'` another producer's CBOR sequence.
    */
-  from?: 'json' | 'ndjson' | 'docker' | 'cri' | 'cbor';
+  from?: 'json' | 'ndjson' | 'docker' | 'cri' | 'cbor' | undefined;
   /** The path of the array whose elements are the records, in each top-level value. */
-  items?: string;
+  items?: string | undefined;
   /** Stores the input, which must be one value, as a document in place of a log. */
-  document?: boolean;
+  document?: boolean | undefined;
   /** Goes on after a bad line, and counts it. */
-  skipInvalid?: boolean;
+  skipInvalid?: boolean | undefined;
   /** Stores a bad line in its place, as the record `{ text }`, or from a pipe as `{ time, text }`. It prevails over `skipInvalid`. */
-  keepText?: boolean;
+  keepText?: boolean | undefined;
   /** Levels of arrays and objects in a record. 1,024 by default, and at most 2,048. */
-  maxDepth?: number;
+  maxDepth?: number | undefined;
   /** Bytes of JSON text in a record or a document. 512 MiB by default. */
-  maxItemBytes?: number;
+  maxItemBytes?: number | undefined;
 }
 
 /** @internal Converts JSON text to CBOR items as its chunks come. An error ends its use. */

@@ -34,9 +34,9 @@ export interface FeedOptions extends TaskOptions {
    * Ends the import early and, unlike `signal`, keeps its records. The input is read until it ends,
    * for at most half a second more. A partial last record is skipped, or kept by `keepText`.
    */
-  stop?: AbortSignal;
+  stop?: AbortSignal | undefined;
   /** Puts off that half second until it aborts, so that a producer has time to shut down. */
-  stopWaiting?: AbortSignal;
+  stopWaiting?: AbortSignal | undefined;
 }
 
 /** @internal With `skipInvalid`, it returns the damage at which compressed input ended early. */

@@ -28,7 +28,7 @@ import { convertAll, type CreateConverter, type ImportResult } from './pass';
 export interface ImportOptions
   extends Omit<WriterOptions, keyof EncodeOptions | 'arena'>, FeedOptions {
   /** For an output that is named `.zst`. */
-  compression?: CompressionOptions;
+  compression?: CompressionOptions | undefined;
 }
 
 /** For {@link importJson}. */

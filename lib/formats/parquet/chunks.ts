@@ -1,28 +1,83 @@
 import type * as Parquet from 'parquet-wasm/node' with { 'resolution-mode': 'import' };
+import { oneOf } from '../../core/arguments';
+import { CborseekError } from '../../core/errors';
 import { ArrowWriter } from '../../query/columns/arrow';
 import { emptyBatch } from '../../query/columns/batch';
 import type { Columns } from '../../query/columns/columns';
-import type { Schema } from '../../query/columns/types';
+import { isList, type ColumnType, type Schema } from '../../query/columns/types';
+
+/** What Parquet's pages are compressed with. */
+export type ParquetCompression = 'zstd' | 'snappy';
+
+/** @internal */
+export function compressionOf(given: unknown = 'zstd'): ParquetCompression {
+  return oneOf('compression', given, ['zstd', 'snappy']);
+}
 
 /** A row group ends at either. It is held in memory until then. */
 const [GROUP_ROWS, GROUP_BYTES] = [131_072, 32 * 2 ** 20];
 
-function propertiesFor(parquet: typeof Parquet, schema: Schema): Parquet.WriterProperties {
+function loadWriter(): typeof Parquet {
+  try {
+    return require('parquet-wasm/node') as typeof Parquet;
+  } catch (cause) {
+    if ((cause as Error).name !== 'RangeError') throw cause;
+    const reason =
+      'Parquet is written in WebAssembly, which could not reserve its 10 GB of addresses; raise `ulimit -v`, or start Node with --disable-wasm-trap-handler';
+    throw new CborseekError('ERR_LIMIT', reason, {}, { cause });
+  }
+}
+
+/** Parquet has no times in seconds. */
+function storedType(type: ColumnType): ColumnType {
+  if (typeof type === 'string')
+    return type.replaceAll(' ', '') === 'timestamp(s)' ? 'timestamp(ms)' : type;
+  if (isList(type)) return [storedType(type[0])];
+  return Object.fromEntries(Object.entries(type).map(([name, own]) => [name, storedType(own)]));
+}
+
+const hasFloats = (type: ColumnType): boolean =>
+  typeof type === 'string'
+    ? type.includes('float')
+    : Object.values<ColumnType>(type).some(hasFloats);
+
+function propertiesFor(
+  parquet: typeof Parquet,
+  schema: Schema,
+  compression: ParquetCompression,
+): Parquet.WriterProperties {
+  const { Compression, EnabledStatistics, Encoding } = parquet;
+  const types = Object.entries(schema);
+  // The statistics of floats leave NaN out, and readers then skip rows that have it. Only a column
+  // at the top can have a setting of its own.
+  const nestsFloats = types.some(([, type]) => typeof type !== 'string' && hasFloats(type));
   let builder = new parquet.WriterPropertiesBuilder()
-    .setCompression(parquet.Compression.SNAPPY)
+    .setCompression(compression === 'zstd' ? Compression.ZSTD : Compression.SNAPPY)
     .setMaxRowGroupSize(GROUP_ROWS)
     .setMaxRowGroupBytes(GROUP_BYTES)
-    .setStatisticsEnabled(parquet.EnabledStatistics.Chunk);
-  // Times and measurements seldom recur, and finding that out would take a third of the time.
-  for (const [name, type] of Object.entries(schema))
-    if (typeof type === 'string' && /^(u?int|float|timestamp)/.test(type))
+    .setStatisticsEnabled(EnabledStatistics[nestsFloats ? 'None' : 'Chunk']);
+  for (const [name, type] of types) {
+    if (typeof type !== 'string') continue;
+    builder = builder.setColumnStatisticsEnabled(
+      name,
+      EnabledStatistics[hasFloats(type) ? 'None' : 'Chunk'],
+    );
+    // Times and measurements seldom recur, and finding that out would take a third of the time.
+    if (/^(u?int|float|timestamp)/.test(type))
       builder = builder.setColumnDictionaryEnabled(name, false);
+    if (/^(u?int|timestamp)/.test(type))
+      builder = builder.setColumnEncoding(name, Encoding.DELTA_BINARY_PACKED);
+  }
   return builder.build();
 }
 
 /** @internal The bytes of a Parquet file. If the batches fail, it has no footer. */
-export async function* parquetChunks(columns: Columns): AsyncGenerator<Uint8Array, void> {
-  const parquet = require('parquet-wasm/node') as typeof Parquet;
+export async function* parquetChunks(
+  given: Columns,
+  compression: ParquetCompression,
+): AsyncGenerator<Uint8Array, void> {
+  const parquet = loadWriter();
+  const columns = given.withSchema(storedType(given.schema) as Schema);
   const batches = columns[Symbol.asyncIterator]();
   const state: { failure?: { cause: unknown }; isOver?: true; wanted?: Promise<void> } = {};
   let isEmpty = true;
@@ -52,7 +107,7 @@ export async function* parquetChunks(columns: Columns): AsyncGenerator<Uint8Arra
   const output = (await parquet
     .transformParquetStream(
       new ReadableStream({ pull }, { highWaterMark: 0 }),
-      propertiesFor(parquet, columns.schema),
+      propertiesFor(parquet, columns.schema, compression),
     )
     .catch((cause: unknown) => {
       throw state.failure ? state.failure.cause : cause;

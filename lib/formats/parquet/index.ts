@@ -1,32 +1,48 @@
 // The public API of `cborseek/parquet`.
 import { checkOptionNames } from '../../core/option-names';
 import { pathOf, type FileName } from '../../files/files';
-import { givenSchema, type ColumnOptions } from '../../query/columns/columns';
+import { givenSchema, type ColumnOptions } from '../../query/columns/infer';
 import { queryOf, type AnyQuery } from '../../query/query';
-import { parquetChunks } from './chunks';
+import { compressionOf, parquetChunks, type ParquetCompression } from './chunks';
 import { saveChunks, type SaveOptions } from '../save';
+
+export type { ParquetCompression };
+
+/** For {@link parquetStream} and {@link writeParquet}. */
+export interface ParquetOptions extends ColumnOptions {
+  /** `'zstd'` by default. */
+  compression?: ParquetCompression | undefined;
+}
 
 /** Writes a query's rows with the types of `toColumns`, in compressed row groups. The file appears whole, or not at all. */
 export async function writeParquet(
   query: AnyQuery,
   file: FileName,
-  options: SaveOptions = {},
+  options: ParquetOptions & SaveOptions = {},
 ): Promise<void> {
-  checkOptionNames('writeParquet', options, { schema: true, overwrite: true });
+  checkOptionNames('writeParquet', options, { schema: true, compression: true, overwrite: true });
   await saveChunks(
     queryOf(query),
     pathOf(file),
     options,
-    parquetStream(query, { schema: options.schema }),
+    parquetStream(query, { schema: options.schema, compression: options.compression }),
   );
 }
 
 /** The bytes of that file, for a pipe or an upload. It holds one row group, and waits for a slow consumer. */
-export function parquetStream(query: AnyQuery, options?: ColumnOptions): AsyncIterable<Uint8Array> {
-  const [checked, given] = [queryOf(query), givenSchema('parquetStream', options)];
+export function parquetStream(
+  query: AnyQuery,
+  options?: ParquetOptions,
+): AsyncIterable<Uint8Array> {
+  checkOptionNames('parquetStream', options, { schema: true, compression: true });
+  const compression = compressionOf(options?.compression);
+  const [checked, given] = [
+    queryOf(query),
+    givenSchema('parquetStream', { schema: options?.schema }),
+  ];
   return {
     async *[Symbol.asyncIterator]() {
-      yield* parquetChunks(await checked.columns(given));
+      yield* parquetChunks(await checked.columns(given), compression);
     },
   };
 }

@@ -46,19 +46,19 @@ export type PrintFormat = 'ndjson' | 'diag' | 'cbor' | 'csv' | 'table' | 'pretty
 /** The limits are for {@link Printer.bytes}. A log keeps those that it was opened with. The reading options are for `'pretty'` and `'table'`, which show times in `timeZone`. */
 export interface PrintOptions extends Limits, Pick<DecodeOptions, 'invalidUtf8'>, ReadingOptions {
   /** `'ndjson'` by default. */
-  format?: PrintFormat;
+  format?: PrintFormat | undefined;
   /** For `'csv'` and `'table'`: paths, as a query's. By default, those of the records; see {@link Printer.rehearse}. For `'raw'`: the one of a query's rows. */
-  columns?: readonly string[];
+  columns?: readonly string[] | undefined;
   /** For `'csv'`: `false` puts no apostrophe before text that a spreadsheet would run or change. */
-  escapeFormulas?: boolean;
+  escapeFormulas?: boolean | undefined;
   /** For `'table'`: a column of numbers to draw as bars. */
-  bars?: string;
+  bars?: string | undefined;
   /** For `'pretty'`: ANSI colours. */
-  colors?: boolean;
+  colors?: boolean | undefined;
   /** For `'ndjson'` and `'pretty'`: what to mark in text, with ANSI colours. */
-  highlight?: Search;
+  highlight?: Search | undefined;
   /** Prints no more records than this, from all sources together. */
-  limit?: number;
+  limit?: number | undefined;
 }
 
 /** What a printer could not show as it is stored. */

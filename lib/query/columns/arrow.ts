@@ -10,6 +10,16 @@ export type ArrowFormat = 'stream' | 'file';
 
 const NO_OFFSETS = new Int32Array(1);
 
+/** A file holds a whole stream after its magic, but Arrow's own writer leaves the schema out of that. */
+function fileWriterOf(arrow: typeof Arrow): Arrow.RecordBatchWriter {
+  class FileWriter extends arrow.RecordBatchFileWriter {
+    protected override _writeSchema(schema: Arrow.Schema): this {
+      return super._writeSchema(schema)._writeMessage(arrow.Message.from(schema));
+    }
+  }
+  return new FileWriter();
+}
+
 /** @internal Writes one stream or file, a batch at a time. */
 export class ArrowWriter {
   private readonly arrow = require('apache-arrow') as typeof Arrow;
@@ -26,8 +36,7 @@ export class ArrowWriter {
       this.row.children,
       new Map([['cborseek.schema', JSON.stringify(schema)]]),
     );
-    this.writer =
-      format === 'file' ? new arrow.RecordBatchFileWriter() : new arrow.RecordBatchStreamWriter();
+    this.writer = format === 'file' ? fileWriterOf(arrow) : new arrow.RecordBatchStreamWriter();
     const sink = new arrow.AsyncByteQueue();
     sink.write = (piece: Uint8Array): void => void pieces.push(piece);
     this.writer.reset(sink, this.schema);

@@ -1,4 +1,4 @@
-// The types of columns: as users write them, as a sample suggests them, and as the core takes them.
+// The types of columns: as users write them, as a profile suggests them, and as the core takes them.
 import { isPlainObject } from '../../codec/shapes';
 import { invalidArgument } from '../../core/arguments';
 import type { ProfileNode, Sort, Traits } from '../profile';

@@ -30,20 +30,20 @@ export interface MergedEncodedRows extends EncodedContext {
 /** For {@link merge}. */
 export interface MergeOptions {
   /** The path of the time, or one for each query. `$time` by default. */
-  by?: string | readonly string[];
+  by?: string | readonly string[] | undefined;
   /** What becomes of a query whose rows have no time: `ERR_PATH_ABSENT` by default, or with `'oldest'` its rows count as older than all others. */
-  untimed?: 'refuse' | 'oldest';
+  untimed?: 'refuse' | 'oldest' | undefined;
   /** The newest first. */
-  reverse?: boolean;
-  limit?: number;
+  reverse?: boolean | undefined;
+  limit?: number | undefined;
   /** How far out of order a log may be, and how long following waits for a quiet one. 1,000 by default. */
-  lateMs?: number;
+  lateMs?: number | undefined;
   /** Called for a row that is later than that, and so comes out of order. By default the first is a process warning. */
-  onLate?: (late: Origin & { ms: number }) => void;
+  onLate?: ((late: Origin & { ms: number }) => void) | undefined;
   /** Gives each row as `{ source, position, row }`. */
-  withSource?: boolean;
+  withSource?: boolean | undefined;
   /** Each row is a `Raw` of its stored bytes. */
-  raw?: boolean;
+  raw?: boolean | undefined;
 }
 
 /** What {@link merge} gives for rows `Row` under these options. */
@@ -277,6 +277,8 @@ export function merge<
       "in the log's order; `merge` has its own `reverse`",
       queries,
     );
+  if (given.some(({ settings }) => settings.latestBy !== undefined))
+    throw invalidArgument('each query', 'without `latestBy`', queries);
   if (reverse && given.some((query) => query instanceof Context))
     throw invalidArgument('reverse', 'left out for a query with context', reverse);
   const paths = given.map((_, k) => pathOf('by', typeof by === 'object' ? by[k] : (by ?? '$time')));

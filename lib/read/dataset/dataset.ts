@@ -30,7 +30,7 @@ const MOST_PARTS_AT_ONCE = 16;
 /** For {@link openDataset}. Each file is opened with them. */
 export interface DatasetOptions extends OpenOptions {
   /** How many files stay open at once, apart from those that queries are reading. 32 by default. */
-  maxOpen?: number;
+  maxOpen?: number | undefined;
 }
 
 /** Where a record of a dataset is kept. */

@@ -25,9 +25,9 @@ export interface JournalOptions extends ValueOptions, DecodeOptions, TailOptions
   /** The document to start with if the file does not exist. Without it, that is `ENOENT`. */
   initial?: unknown;
   /** Whether `append` waits for the disk, as it does by default. */
-  sync?: boolean;
+  sync?: boolean | undefined;
   /** `false` writes no checksums and no index frame, but only the document and its patches. */
-  checksums?: boolean;
+  checksums?: boolean | undefined;
 }
 
 /**

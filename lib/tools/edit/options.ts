@@ -19,7 +19,7 @@ export interface EditOptions extends ValueOptions {
   /** Required, since the bytes do not say it. In a sequence a path starts with a record's position. */
   kind: FileKind;
   /** Where the CBOR starts, after a header of your own, which is kept. */
-  offset?: number;
+  offset?: number | undefined;
 }
 
 /** @internal */

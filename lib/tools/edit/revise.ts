@@ -27,19 +27,19 @@ import { Reviser } from './reviser';
 export interface UpdateOptions
   extends ValueOptions, Omit<FilterOptions, 'where'>, CompressionOptions, TaskOptions {
   /** Only counts. */
-  dryRun?: boolean;
+  dryRun?: boolean | undefined;
   /** Allows a filter that is true of any record, or one that looks for empty text. */
-  all?: boolean;
+  all?: boolean | undefined;
   /** Allows a filter that `diagnose` doubts, such as one on a field that no record has. */
-  ignoreDoubts?: boolean;
+  ignoreDoubts?: boolean | undefined;
   /** Called for each doubt that does not stop the change, such as that about records with no time. */
-  onDoubt?: (doubt: Doubt) => void;
+  onDoubt?: ((doubt: Doubt) => void) | undefined;
 }
 
 /** For {@link erase}. */
 export interface EraseOptions extends UpdateOptions {
   /** Leaves no `{}`, so that later records change their positions. Not for a rotated log. */
-  compact?: boolean;
+  compact?: boolean | undefined;
 }
 
 const UPDATE_OPTIONS: OptionNames<UpdateOptions> = {

@@ -6,9 +6,9 @@ import type { TaskOptions } from '../../core/task-options';
 /** What `verify` and `recover` both take. */
 export interface RepairOptions extends TaskOptions {
   /** Where the data starts, after a header that is not CBOR. */
-  offset?: number;
+  offset?: number | undefined;
   /** With `'replace'`, text that is not UTF-8 is no damage, and its bytes are left as they are. */
-  invalidUtf8?: 'error' | 'replace';
+  invalidUtf8?: 'error' | 'replace' | undefined;
 }
 
 /** @internal */

@@ -18,9 +18,9 @@ export interface RecoverOptions
    * Also guesses where records start after damage, and keeps those that fail their checksum. These
    * records are listed in `uncertain`.
    */
-  salvage?: boolean;
+  salvage?: boolean | undefined;
   /** Replaces an output that exists, where otherwise that is `EEXIST`. */
-  overwrite?: boolean;
+  overwrite?: boolean | undefined;
 }
 
 /** Bytes of the input that gave no record. */

@@ -13,9 +13,9 @@ import { repairRequest, type RepairOptions } from './options';
 /** For {@link verify}. */
 export interface VerifyOptions extends RepairOptions {
   /** A log by default. */
-  kind?: FileKind;
+  kind?: FileKind | undefined;
   /** How many problems to list. All are counted. 100 by default. */
-  maxProblems?: number;
+  maxProblems?: number | undefined;
 }
 
 /** One thing that is wrong with a file. */

@@ -6,21 +6,21 @@ import { TASK_OPTIONS, type TaskOptions } from '../../core/task-options';
 /** What decides the bytes of a compressed file. */
 export interface CompressionOptions {
   /** zstd's level, up to 22; the default is 3. Those below 1 trade size for speed, down to -7. */
-  level?: number;
+  level?: number | undefined;
   /**
    * The most content in one frame, up to 4 MiB. A look-up decompresses a frame, so smaller ones are
    * quicker to seek in, and larger ones compress better. By default a frame has what compresses to about
    * 32 KiB, from 32 KiB to 1 MiB.
    */
-  frameSize?: number;
+  frameSize?: number | undefined;
 }
 
 /** What compressing and decompressing a file have in common. */
 export interface DecompressOptions extends TaskOptions {
   /** The default is every core. */
-  threads?: number;
+  threads?: number | undefined;
   /** Replaces an existing output, which is otherwise `EEXIST`. */
-  overwrite?: boolean;
+  overwrite?: boolean | undefined;
 }
 
 /** For {@link compress}. */

@@ -103,7 +103,7 @@ void Vectors::deriveRole(size_t field, RoleHint hint, bool isSole) {
 void Vectors::fillBySearch(Row row, Span fields) {
   const Window& window = batch_.window();
   const auto cellOf = [&](Found found) {
-    if (found.places.empty()) return Cell();
+    if (found.isAbsent()) return Cell();
     if (found.meaning != nullptr) return Cell::ofMeaning(*found.meaning);
     if (found.spread || !found.places[0].isPlain()) return Cell{Cell::Type::Other};
     return Cell::of(window.bytes, found.places[0].offset - window.begin);

@@ -191,18 +191,22 @@ std::optional<Place> FieldReader::findUnreadable(size_t number) {
 Found FieldReader::search(const FieldSet::Field& field) {
   places_.clear();
   entered_.clear();
+  gaps_.clear();
   spread_ = false;
   if (rootIsMap_ && !field.steps.empty()) choose(field, field.rootChoices, 0);
   else descend(field, 0, record_);
-  return {places_, spread_};
+  return {places_, spread_ || !gaps_.empty(), nullptr, gaps_};
 }
 
 // Takes the first choice under which the rest of the path finds something.
 bool FieldReader::choose(const FieldSet::Field& field, std::span<const FieldSet::Choice> choices,
                          size_t hits) {
+  const size_t gaps = gaps_.size();
   return std::ranges::any_of(choices, [&](const FieldSet::Choice& choice) {
     const Hit& hit = hits_[hits + choice.slot];
-    return hit.match != KeyMatch::None && descend(field, choice.next, hit.place);
+    if (hit.match == KeyMatch::None) return false;
+    gaps_.resize(gaps);
+    return descend(field, choice.next, hit.place);
   });
 }
 
@@ -225,7 +229,10 @@ bool FieldReader::descend(const FieldSet::Field& field, size_t segment, Place fr
   bool found = false;
   for (Children elements(*resolver_, container); elements.next(); pass(elements)) {
     const Value map = open(elements.value());
-    if (map.kind == Kind::Map && descendMap(field, segment, map)) found = spread_ = true;
+    if (map.kind != Kind::Map) continue;
+    const size_t gaps = gaps_.size();
+    if (descendMap(field, segment, map)) found = spread_ = true;
+    else if (fields_.notesGaps && gaps_.size() == gaps) gaps_.push_back(places_.size());
   }
   return found;
 }

@@ -57,6 +57,9 @@ class FieldSet {
   // `rules` must outlive the set.
   explicit FieldSet(const ValueRules& rules) : rules_(&rules) {}
 
+  // Whether a search notes the elements that lack a field; see `Found::gaps`.
+  bool notesGaps = false;
+
   // Returns the field's number, which is the same for the same path. Throws for a bad path.
   size_t add(std::string_view path);
   size_t size() const { return fields_.size(); }
@@ -129,6 +132,11 @@ struct Found {
   bool spread = false;
   // For `$time` and `$level`: what the value at the place means, which stands for that value.
   const Scalar* meaning = nullptr;
+  // If the set `notesGaps`: for each map in those arrays that lacks the field, how many places come
+  // before it.
+  std::span<const size_t> gaps{};
+
+  bool isAbsent() const { return places.empty() && gaps.empty(); }
 };
 
 // Finds the fields of a set in one record after another. One per thread.
@@ -348,6 +356,7 @@ class FieldReader {
   // The slots of the record's keys, then those of each map on the way down.
   std::vector<Hit> hits_;
   std::vector<Place> places_;
+  std::vector<size_t> gaps_;
   bool spread_ = false;
   // The offsets of the values that the last search looked into.
   std::vector<uint64_t> entered_;

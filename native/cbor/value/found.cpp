@@ -7,9 +7,13 @@ namespace cborseek {
 void appendField(FieldReader& fields, Found found, Buffer& out) {
   constexpr uint64_t kShortValue = 1024;
   if (found.meaning != nullptr) return appendScalar(out, *found.meaning);
-  if (found.spread) appendHead(out, Kind::Array, found.places.size());
+  if (found.spread) appendHead(out, Kind::Array, found.places.size() + found.gaps.size());
   Resolver& resolver = fields.resolver();
-  for (const Place place : found.places) {
+  auto gap = found.gaps.begin();
+  for (size_t index = 0;; ++index) {
+    for (; gap != found.gaps.end() && *gap == index; ++gap) appendScalar(out, Scalar());
+    if (index == found.places.size()) return;
+    const Place place = found.places[index];
     const uint64_t end = place.isPlain() ? skipScalar(resolver.reader(), place.offset) : 0;
     if (end != 0 && end - place.offset <= std::min(kShortValue, resolver.limits().maxItemBytes))
       out.append(resolver.reader().read(place.offset, end - place.offset));

@@ -5,7 +5,7 @@
 
 namespace cborseek {
 
-// A path through arrays gives an array of what it has found.
+// A path through arrays gives an array of what it has found, with null in each gap.
 void appendField(FieldReader& fields, Found found, Buffer& out);
 
 // Calls `take(fields, place)` with the value that `appendField` would write.

@@ -125,7 +125,7 @@ void Column::add(Vectors& matches, size_t field) {
     } else {
       // The general way says what is wrong with a value.
       FieldReader& reader = matches.open(row);
-      if (const Found found = reader.find(field); found.places.empty()) addNull();
+      if (const Found found = reader.find(field); found.isAbsent()) addNull();
       else withField(reader, found, [&](FieldReader& within, Place place) { add(within, place); });
     }
   }

@@ -50,13 +50,6 @@ Slab::Slab(std::vector<Pick> picks, const Projection& projection) : projection_(
   }
 }
 
-std::span<Pick> Slab::picksIn(const Part& part) {
-  const auto from = [&](uint64_t position) {
-    return std::ranges::lower_bound(picks_, part.first + position, {}, &Pick::position);
-  };
-  return {from(part.range.begin), from(part.range.end)};
-}
-
 std::unique_ptr<Sink::Intake> Slab::intake() { return std::make_unique<SlabIntake>(*this); }
 
 std::vector<Span> Slab::nextPieces() {

@@ -13,8 +13,6 @@ class Slab final : public Sink {
 
   // In file order.
   std::span<Pick> picks() { return picks_; }
-  // Those of a part.
-  std::span<Pick> picksIn(const Part& part);
 
   const FieldSet& fields() const override { return projection_.fields; }
   std::unique_ptr<Intake> intake() override;

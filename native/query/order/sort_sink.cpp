@@ -39,12 +39,13 @@ class SortSink::SortIntake final : public Intake {
 
   std::optional<Row> take(Vectors& matches) override {
     constexpr uint64_t kRunBytes = uint64_t{2} << 20;
-    const Ordering::Key first = ordering_.keys.front();
-    const Cell* cells = matches[first.field];
-    const LeadingBound bound(own_.bound(), first.descending);
+    const bool hasKeys = !ordering_.keys.empty();
+    const Ordering::Key first = hasKeys ? ordering_.keys.front() : Ordering::Key{};
+    const Cell* cells = hasKeys ? matches[first.field] : nullptr;
+    const LeadingBound bound(hasKeys ? own_.bound() : "", first.descending);
     for (const Row row : matches.rows()) {
-      if (bound.excludes(cells[row].plainNumber()) ||
-          (cells[row].type == Cell::Type::Missing && bound.excludesNull()))
+      if (hasKeys && (bound.excludes(cells[row].plainNumber()) ||
+                      (cells[row].type == Cell::Type::Missing && bound.excludesNull())))
         continue;
       key_.clear();
       for (const Ordering::Key& key : ordering_.keys) appendKey(key, matches, row);
@@ -92,7 +93,7 @@ class SortSink::SortIntake final : public Intake {
 std::unique_ptr<Sink::Intake> SortSink::intake() { return std::make_unique<SortIntake>(*this); }
 
 std::optional<Leaders> SortSink::leaders() const {
-  if (ordering_.limit == UINT64_MAX) return {};
+  if (ordering_.limit == UINT64_MAX || ordering_.keys.empty()) return {};
   const auto [field, descending] = ordering_.keys.front();
   return Leaders{&ordering_.fields, field, descending, ordering_.limit};
 }

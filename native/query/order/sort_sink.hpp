@@ -15,6 +15,7 @@ struct Ordering {
   };
 
   FieldSet fields;
+  // With none, the matches only turn round.
   std::vector<Key> keys{};
   // Whether ties go from the last record to the first.
   bool reverse = false;

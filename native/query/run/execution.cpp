@@ -21,7 +21,12 @@ Execution::Execution(ByteView encoded, std::shared_ptr<Job> job, MakeSink makeSi
     relay_.emplace(*sink_, watch_, workers_);
     if (sink_->counts() && sink_->fields().size() == 0) kept_.columns.emplace();
   }
-  startOver();
+  if (!request_.latest) {
+    startOver();
+    return;
+  }
+  scan_.emplace(request_.filter, latest_.emplace(*request_.latest), watch_, request_.options,
+                workers_.job);
 }
 
 void Execution::startOver() {
@@ -33,7 +38,28 @@ void Execution::startOver() {
   else if (hasStage() || !sink_)
     first = &limit_.emplace(kept_, request_.limit.value_or(UINT64_MAX),
                             request_.output["timePath"].text());
-  scan_.emplace(request_.filter, *first, watch_, request_.options, workers_.job);
+  if (latestPicks_) scanPicks(*first);
+  else scan_.emplace(request_.filter, *first, watch_, request_.options, workers_.job);
+}
+
+void Execution::scanPicks(Sink& sink) {
+  ScanOptions inFileOrder = request_.options;
+  inFileOrder.reverse = false;
+  scan_.emplace(everything_, sink, watch_, inFileOrder, workers_.job);
+}
+
+std::optional<std::span<Pick>> Execution::picks() {
+  if (slab_) return slab_->picks();
+  return latestPicks_ ? std::optional(std::span(*latestPicks_)) : std::nullopt;
+}
+
+void Execution::narrowToPicks(Part& part) {
+  const std::optional<std::span<Pick>> all = picks();
+  if (!all) return;
+  const auto from = [&](uint64_t position) {
+    return std::ranges::lower_bound(*all, part.first + position, {}, &Pick::position);
+  };
+  part.picks = {from(part.range.begin), from(part.range.end)};
 }
 
 Execution::State Execution::state() const {
@@ -51,14 +77,14 @@ void Execution::add(Part part) {
     if (kept_.columns) ++relay_->limits.maxDepth;
     relay_->structuralTags = part.structuralTags;
   }
-  if (slab_) part.picks = slab_->picksIn(part);
+  narrowToPicks(part);
   scan_->add(std::move(part));
 }
 
 void Execution::endPass() { phase_ = slab_ ? Phase::Giving : Phase::Ending; }
 
 Scan::Explanation Execution::explain(Part part) {
-  if (slab_) part.picks = slab_->picksIn(part);
+  narrowToPicks(part);
   return scan_->explain(part);
 }
 
@@ -66,7 +92,7 @@ bool Execution::isSmall() {
   constexpr size_t kFewThings = 500;
   if (phase_ == Phase::Scanning) return scan_->isSmall();
   return (slab_ ? slab_->held() : 0) + (order_ ? order_->held() : 0) +
-             (sink_ ? sink_->held() : 0) <=
+             (latest_ ? latest_->held() : 0) + (sink_ ? sink_->held() : 0) <=
          kFewThings;
 }
 
@@ -97,6 +123,14 @@ Round Execution::advance() {
     return relay(pieces.size(), [&](size_t piece) { return slab_->copy(pieces[piece]); });
   }
   scan_.reset();
+  if (latest_) {
+    noteSeen(latest_->fields());
+    latestPicks_ = latest_->takePicks();
+    latest_.reset();
+    startOver();
+    phase_ = Phase::Starting;
+    return {};
+  }
   if (!slab_) noteSeen(order_ ? order_->fields() : sink_ ? sink_->fields() : kept_.fields);
   if (!order_ || order_->held() == 0) return endMatches();
 
@@ -105,9 +139,7 @@ Round Execution::advance() {
       std::clamp(slabBytes_ * kSlabGrowth, grain / kFirstSlabGrains, grain * kMostSlabGrains);
   slab_.reset();
   slab_.emplace(order_->nextPicks(slabBytes_), kept_);
-  ScanOptions inFileOrder = request_.options;
-  inFileOrder.reverse = false;
-  scan_.emplace(everything_, *slab_, watch_, inFileOrder, workers_.job);
+  scanPicks(*slab_);
   phase_ = Phase::Starting;
   return {};
 }

@@ -12,6 +12,8 @@ namespace cborseek {
 //   scan → limit → relay → sink
 //   scan → order, and then for each slab: scan → slab → relay → sink
 //
+// With `latestBy`, a pass of its own comes first, and the first scan above reads only its picks.
+//
 // It goes in rounds. Between them the caller looks at its state, and gives it the parts of each
 // pass over the records.
 class Execution {
@@ -33,7 +35,8 @@ class Execution {
   Execution(ByteView encoded, std::shared_ptr<Job> job, MakeSink makeSink);
 
   State state() const;
-  std::span<const Pick> picks() { return slab_ ? slab_->picks() : std::span<Pick>(); }
+  // Nothing if this pass reads all the records.
+  std::optional<std::span<Pick>> picks();
 
   void startPass() { phase_ = Phase::Scanning; }
   void add(Part part);
@@ -58,6 +61,8 @@ class Execution {
   enum class Phase : uint8_t { Starting, Scanning, Ending, Giving, Done };
 
   void startOver();
+  void scanPicks(Sink& sink);
+  void narrowToPicks(Part& part);
   Round follow(Round rows);
   Round advance();
   void noteSeen(const FieldSet& read);
@@ -77,6 +82,8 @@ class Execution {
   std::unique_ptr<Sink> sink_;
   std::optional<Relay> relay_;
 
+  std::optional<LatestSink> latest_;
+  std::optional<std::vector<Pick>> latestPicks_;
   std::optional<RowSink> limit_;
   std::optional<SortSink> order_;
   std::optional<Slab> slab_;

@@ -65,6 +65,7 @@ Projection projectionOf(const Spec& request, const ValueRules& rules) {
     projection.omitted.push_back(projection.fields.add(path));
   projection.missingAsNull = request["missingAsNull"].flag();
   if (!request["columns"]) return projection;
+  projection.fields.notesGaps = projection.missingAsNull;
   std::vector<Projection::Column>& columns = projection.columns.emplace();
   for (const Spec& column : request["columns"].list())
     columns.push_back({column["name"].text(), projection.fields.add(column["path"].text())});
@@ -81,6 +82,12 @@ Ordering orderingOf(const Spec& order, const Request& request) {
   ordering.limit = request.limit.value_or(UINT64_MAX);
   ordering.mostBytes = order["mostBytes"].integer();
   return ordering;
+}
+
+Latest latestOf(const Spec& spec, const ValueRules& rules) {
+  Latest latest{{FieldSet(rules)}, spec["mostBytes"].integer()};
+  latest.grouping.keys.push_back({"", latest.grouping.fields.add(spec["path"].text()), {}});
+  return latest;
 }
 
 std::optional<Bucket> bucketOf(const Spec& key, const ValueRules& rules) {
@@ -119,6 +126,7 @@ Request::Request(ByteView encoded)
   filter.root = takeCondition(nodes, filter.fields);
   projection = projectionOf(spec, rules);
   if (spec["limit"]) limit = spec["limit"].integer();
+  if (spec["latest"]) latest = latestOf(spec["latest"], rules);
   if (const Spec order = spec["order"]) ordering = orderingOf(order, *this);
   if (const Spec watch = spec["watch"]) {
     watching.emplace();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "query/groups/aggregation.hpp"
+#include "query/order/latest_sink.hpp"
 #include "query/order/sort_sink.hpp"
 #include "query/run/spec.hpp"
 #include "query/scan.hpp"
@@ -26,6 +27,7 @@ class Request {
   Filter filter;
   Projection projection;
   // The stages between the matches and the output.
+  std::optional<Latest> latest;
   std::optional<Ordering> ordering;
   std::optional<uint64_t> limit;
   std::optional<Watch::Rules> watching;

@@ -68,7 +68,7 @@ class ProfileSink::ProfileIntake final : public Intake {
     ++profile_.tally(profile_.root(), Sort::Map, ValueType::Map).count;
     for (const auto& column : columns_) {
       ProfileNode& node = *column.second;
-      if (const Found found = reader.find(column.first); !found.places.empty())
+      if (const Found found = reader.find(column.first); !found.isAbsent())
         withField(reader, found,
                   [&](FieldReader& within, Place place) { profile_.add(node, within, place, 1); });
       else if (sink_.projection_.missingAsNull)

@@ -19,7 +19,7 @@ void appendColumns(const Projection& projection, FieldReader& fields, Buffer& ou
   OpenMap row(out, projection.columns->size());
   for (const Projection::Column& column : *projection.columns) {
     const Found found = fields.find(column.field);
-    if (!found.places.empty()) appendField(fields, found, row.add(column.name));
+    if (!found.isAbsent()) appendField(fields, found, row.add(column.name));
     else if (projection.missingAsNull) appendScalar(row.add(column.name), Scalar());
   }
 }

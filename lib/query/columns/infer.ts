@@ -1,0 +1,124 @@
+// The types of a query's columns. They are those of the whole log, so that exports of its parts agree.
+import { invalidArgument } from '../../core/arguments';
+import { checkOptionNames } from '../../core/option-names';
+import { CborseekError } from '../../core/errors';
+import type { Parts } from '../../sources/part';
+import type { ProfileNode, ProfileScope, Sort } from '../profile';
+import { reportOn } from '../rounds';
+import { NO_LIMIT, plainly, type Settings } from '../spec';
+import { storedProfileOf } from '../stored-profile';
+import { lowerWhere } from '../where';
+import { lowerType, schemaFor, type Schema } from './types';
+
+/** For the calls that give columns. */
+export interface ColumnOptions {
+  /** The types of some or all columns. Those of the others come from the whole log: from its stripes, or else from a scan. */
+  schema?: Schema | undefined;
+}
+
+/** @internal */
+export const MOST_COLUMNS = 2000;
+/** A map with more keys than these has data for keys, and so does not make a struct. */
+const SCOPE: ProfileScope = { columns: MOST_COLUMNS, members: 200, depth: 12 };
+/** A path may go on into these in ways that a profile of whole records does not show. */
+const HIDING: readonly Sort[] = ['array', 'tag', 'timeMap', 'repeated'];
+/** Keys joined by dots, of which none could be a position. It is no pointer and no role. */
+const RUN_OF_KEYS = /^(?![/$])(?:(?:^|\.)[^.\d-][^.]*)+$/;
+
+/** @internal */
+export function givenSchema(owner: string, options: ColumnOptions | undefined): Schema {
+  checkOptionNames(owner, options, { schema: true });
+  const { schema = {} } = options ?? {};
+  if (lowerType(schema).kind !== 'struct')
+    throw invalidArgument('schema', 'an object of names and types', schema);
+  return schema;
+}
+
+/** @internal That of all the matches. With `stored`, for whole records, stripes give theirs unread. */
+export async function profileOf(
+  records: Parts,
+  settings: Settings,
+  stored = false,
+): Promise<ProfileNode> {
+  const output = { name: 'profile', scope: SCOPE, enough: NO_LIMIT, stored } as const;
+  return (await reportOn(records, { ...plainly(settings), output })).profile!;
+}
+
+const isComplete = (node: ProfileNode | undefined): boolean =>
+  !node || (!node.isPartial && isComplete(node.elements) && node.members.every(isComplete));
+
+/** What selecting a path would find, if the profile of whole records proves that. */
+function nodeAt(root: ProfileNode, path: string): ProfileNode | undefined {
+  let node: ProfileNode | undefined = root;
+  for (const step of path.split('.')) {
+    const { isPartial, tallies, members }: ProfileNode = node;
+    const mayHide =
+      isPartial ||
+      tallies.some(({ sort }) => HIDING.includes(sort)) ||
+      members.some(({ key }) => typeof key !== 'string' || key.startsWith(`${step}.`));
+    node = members.find(({ key }) => key === step);
+    if (mayHide || !node) return undefined;
+  }
+  return isComplete(node) ? node : undefined;
+}
+
+async function profileOfLog(records: Parts, query: Settings): Promise<ProfileNode> {
+  const whole = { ...query, range: {}, shard: undefined, after: undefined, filter: lowerWhere({}) };
+  const { columns, omitted } = query;
+  if (!columns) return profileOf(records, whole, omitted.length === 0);
+
+  const unselected = { ...whole, columns: undefined };
+  if (
+    columns.every(([, path]) => RUN_OF_KEYS.test(path)) &&
+    hasStoredProfile(records, unselected)
+  ) {
+    const root = await profileOf(records, unselected, true);
+    const nodes = columns.map(([, path]) => nodeAt(root, path));
+    if (!nodes.includes(undefined))
+      return { ...root, members: columns.map(([key], k) => ({ ...nodes[k]!, key })) };
+  }
+  return profileOf(records, whole);
+}
+
+/** Otherwise a scan of the selected fields is quicker than one of whole records. A remote scan fetches the same for both. */
+function hasStoredProfile(records: Parts, settings: Settings): boolean {
+  return records.isRemote || storedProfileOf(records, plainly(settings), SCOPE) !== undefined;
+}
+
+/** The matches alone must do where the rest of the log is damaged, or has too many fields. */
+async function observe(records: Parts, settings: Settings): Promise<ProfileNode> {
+  try {
+    const profile = await profileOfLog(records, settings);
+    if (!profile.isPartial) return profile;
+  } catch (error) {
+    if (!(error instanceof CborseekError) || error.offset === undefined) throw error;
+  }
+  return profileOf(records, settings);
+}
+
+/** @internal The type of every column, in their order. */
+export async function inferSchema(
+  records: Parts,
+  settings: Settings,
+  given: Schema,
+): Promise<Schema> {
+  const names = settings.columns?.map(([name]) => name);
+  const stray = names && Object.keys(given).find((name) => !names.includes(name));
+  if (stray !== undefined)
+    throw invalidArgument(
+      'each name in schema',
+      `one that is selected: ${names!.join(', ')}`,
+      stray,
+    );
+  if (names?.length === 0) throw invalidArgument('select', 'at least one column', names);
+  const inOrder = (schema: Schema): Schema =>
+    names ? Object.fromEntries(names.map((name) => [name, schema[name] ?? 'json'])) : schema;
+  if (
+    names?.every((name) => Object.hasOwn(given, name) && !JSON.stringify(given[name]).includes('{'))
+  )
+    return inOrder(given);
+
+  await records.ready({ signal: settings.signal });
+  const schema = inOrder(schemaFor(await observe(records, settings), given));
+  return Object.keys(schema).length > 0 ? schema : { value: 'json' };
+}

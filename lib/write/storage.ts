@@ -1,0 +1,53 @@
+// How existing logs are stored, for a writer that is to go on from them or to copy them.
+import { core } from '../core/addon';
+import { CborseekError, codeOf } from '../core/errors';
+import { openSequence } from '../read/open';
+import type { Sequence } from '../read/sequence';
+import { writerSettings, type WriterOptions } from './options';
+
+/** As `kMostNamedPaths` in the core. */
+const MOST_PATHS = 64;
+
+export interface Storage {
+  readonly isSealed: boolean;
+  /** Whether a checkpoint or a frame has given the rest. */
+  readonly isSummed: boolean;
+  readonly hasDictionary: boolean;
+  /** What `index` leaves unset, as the log has it. */
+  readonly index: Partial<Native.IndexRequest>;
+}
+
+/** Nothing if the log is damaged or gone, which must not stop the writing of another. */
+export function storageOfLog(file: string, index: Native.IndexRequest): Storage | undefined {
+  let log: Sequence | undefined;
+  try {
+    log = openSequence(file);
+    const { sealed, summedBytes, extensions } = log.info();
+    return {
+      isSealed: sealed,
+      isSummed: summedBytes > 0,
+      hasDictionary: extensions.includes('dictionary'),
+      index: core.inheritIndex(log.handle.native, index),
+    };
+  } catch (error) {
+    if (error instanceof CborseekError || codeOf(error) === 'ENOENT') return undefined;
+    throw error;
+  } finally {
+    log?.close();
+  }
+}
+
+/** The options by which a log keeps the dictionary, the named paths and the words of any of these. */
+export function storageOf(files: readonly string[]): WriterOptions {
+  const { index } = writerSettings('', {}).files;
+  const logs = files.flatMap((file) => storageOfLog(file, index) ?? []);
+  const union = (name: 'summarize' | 'words'): string[] =>
+    [...new Set(logs.flatMap((log) => log.index[name] ?? []))].slice(0, MOST_PATHS);
+  const [summarize, words] = [union('summarize'), union('words')];
+  const keepsNone = logs.length > 0 && logs.every((log) => log.index.summarize?.length === 0);
+  return {
+    dictionary: logs.some((log) => log.hasDictionary),
+    summarize: summarize.length > 0 || keepsNone ? summarize : undefined,
+    words: words.includes('') || (words.length > 0 && words),
+  };
+}
