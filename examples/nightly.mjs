@@ -10,6 +10,9 @@ import { writeParquet } from 'cborseek/parquet';
 const [input, folder, latestBy] = process.argv.slice(2);
 const DAY = 86_400_000;
 const log = openDataset(input);
+// A misspelt key would leave every repeat in, for good.
+if ((await log.query({ where: { [latestBy]: { $exists: true } }, limit: 1 }).count()) === 0)
+  throw new Error(`no record has the field ${latestBy}`);
 mkdirSync(folder, { recursive: true });
 
 const today = new Date(Date.now() - (Date.now() % DAY));

@@ -11,7 +11,7 @@ import { bookmarkOf, type Page, type PageOptions } from './bookmark';
 import { arrowChunks } from './columns/arrow';
 import type { ColumnBatch } from './columns/batch';
 import { Columns } from './columns/columns';
-import { givenSchema, inferSchema, type ColumnOptions } from './columns/infer';
+import { givenSchema, inferSchema, withFixedEnd, type ColumnOptions } from './columns/infer';
 import type { Schema } from './columns/types';
 import { Context, type ContextOptions } from './context';
 import { diagnose } from './diagnose';
@@ -209,11 +209,9 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
 
   /** @internal */
   async columns(given: Schema): Promise<Columns> {
-    return new Columns(
-      this.records,
-      this.settings,
-      await inferSchema(this.records, this.settings, given),
-    );
+    const { records } = this;
+    const settings = await withFixedEnd(records, this.settings, given);
+    return new Columns(records, settings, await inferSchema(records, settings, given));
   }
 
   /** The number of matches, up to `limit`. Nothing is built for them. */

@@ -1,5 +1,5 @@
 import { isPlainObject } from '../codec/shapes';
-import { flag, integerIn, invalidArgument, oneOf } from '../core/arguments';
+import { flag, integerIn, invalidArgument, oneOf, refuse } from '../core/arguments';
 import { checkTaskOptions, type TaskOptions } from '../core/task-options';
 import { CborseekError } from '../core/errors';
 import { coreCount, MAX_THREADS } from '../core/cores';
@@ -244,11 +244,7 @@ function omittedOf({ omit = [], select }: QuerySpec): string[] {
 function latestByOf({ latestBy, shard }: QuerySpec): string | undefined {
   if (latestBy === undefined) return undefined;
   if (shard !== undefined)
-    throw invalidArgument(
-      'latestBy',
-      'left out with `shard`, since a key may be in several shards',
-      latestBy,
-    );
+    refuse('a query with `latestBy` cannot be sharded, since a key may be in several shards');
   return pathOf('latestBy', latestBy);
 }
 

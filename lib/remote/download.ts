@@ -22,7 +22,7 @@ function vouchesForItself(descriptor: number, name: string): boolean {
   try {
     const settings = decodeSettings({});
     loadSettings(settings);
-    const native = core.open(descriptor, openRequest(name, 'sequence', {}, settings))!;
+    const native = core.open(descriptor, openRequest(name, 'sequence', {}, settings));
     log = sequenceOf(new Handle(native, 'sequence', name, {}, settings));
     const { sealed, compression } = log.info();
     return sealed || compression?.seekable === true;

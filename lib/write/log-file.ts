@@ -115,7 +115,7 @@ export class LogFile implements Sink {
 
   /** logrotate's `copytruncate`, a shell's `>` and `rm` take no lock. The log goes on from what they leave. */
   catchUp(): void {
-    if (this.fatal) throw this.fatal;
+    this.requireSound();
     const { descriptor } = this.file;
     const { size, nlink } = fstatSync(descriptor);
     // Some file systems count no links at all.
@@ -161,7 +161,7 @@ export class LogFile implements Sink {
 
   /** A rotation or a close may take the descriptor away meanwhile, once it has synced the file itself. */
   async syncAsync(): Promise<void> {
-    if (this.fatal) throw this.fatal;
+    this.requireSound();
     const { file, folder, dataEnd } = this;
     const isOurs = (): boolean => !this.isClosed && this.file === file;
     try {
@@ -171,7 +171,7 @@ export class LogFile implements Sink {
       if (isOurs() || codeOf(error) !== 'EBADF')
         throw (this.fatal ??= namingFile(error, file.path));
     }
-    if (this.fatal) throw this.fatal;
+    this.requireSound();
     if (isOurs() || (this.file === file && this.syncedEnd >= dataEnd)) return;
     const reason = 'the file was closed or deleted before its records were synced';
     throw new CborseekError(this.isClosed ? 'ERR_CLOSED' : 'ERR_FILE_CHANGED', reason, {
@@ -299,9 +299,13 @@ export class LogFile implements Sink {
     tell?.();
   }
 
+  private requireSound(): void {
+    if (this.fatal) throw this.fatal;
+  }
+
   /** The OS may drop the pages that it failed to sync, so a second try would succeed and mean nothing. */
   private orNeverAgain(action: () => unknown): void {
-    if (this.fatal) throw this.fatal;
+    this.requireSound();
     try {
       action();
     } catch (error) {

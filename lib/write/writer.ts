@@ -298,8 +298,9 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
     // A callback may have closed the writer.
     if (this.state === 'open') this.sink.catchUp();
     if (this.state === 'open') return this.sink.syncAsync();
+    if (this.committing) return this.committing;
     await this.closing?.catch(() => {});
-    if (this.isSealed || this.sink.commit) return;
+    if (this.isSealed) return;
     const reason = 'the writer was closed before its records were synced';
     throw new CborseekError('ERR_CLOSED', reason, { file: this.file });
   }

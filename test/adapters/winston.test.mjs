@@ -120,6 +120,47 @@ describe('after a format that makes JSON', () => {
     });
   });
 
+  const { combine, json, printf } = winston.format;
+  const TEXT = Symbol.for('message');
+  test.each([
+    [
+      'colours',
+      combine(
+        json({ replacer }),
+        printf((info) => `\x1b[32m${info[TEXT]}\x1b[39m`),
+      ),
+    ],
+    [
+      'a prefix',
+      combine(
+        json({ replacer }),
+        printf((info) => `{app} ${info[TEXT]}`),
+      ),
+    ],
+    [
+      'other fields',
+      printf(
+        ({ level, message, ...rest }) => `${level} ${message} ${JSON.stringify(rest, replacer)}`,
+      ),
+    ],
+  ])('a replacer also redacts in text with %s', async (_, format) => {
+    expect(await stored(format, { password: 'hunter2', n: 1 })).toEqual({
+      level: 'info',
+      message: 'hi',
+      password: '[redacted]',
+      n: 1,
+    });
+  });
+
+  test('a message that is JSON stays a message', async () => {
+    const asBody = winston.format((info) => ({ ...info, message: '{"a":1}' }));
+    const format = combine(
+      asBody(),
+      printf(({ message }) => message),
+    );
+    expect(await stored(format, { n: 1 })).toEqual({ level: 'info', message: '{"a":1}', n: 1 });
+  });
+
   test('values that the text only spells keep their types, and keys their order', async () => {
     const fields = { z: new Date(1), big: 2n ** 70n, bytes: Buffer.of(1), nan: NaN };
     const record = await stored(undefined, fields);

@@ -212,12 +212,51 @@ test.each([
     late: 'text',
   });
   expect(await schemaOf({ ms: 'http.ms', late: 'late' })).toEqual({ ms: 'float64', late: 'text' });
+  expect(await schemaOf(['late', 'nope'])).toEqual({ late: 'text', nope: 'json' });
+  const { http, late } = await log.query({ ...few, omit: ['http.ms', 'late', 'nope'] }).schema();
+  expect([http, late]).toEqual([{ rare: 'boolean' }, undefined]);
   expect(await schemaOf(['list.n'])).toEqual({ 'list.n': ['int64'] });
   expect(await schemaOf(['dotted.key'])).toEqual({ 'dotted.key': 'float64' });
 
   const file = newFile();
   await writeParquet(log.query(), file);
   expect(await sql(`SELECT count(*) AS n FROM read_parquet('${file}')`)).toEqual([{ n: 60_000n }]);
+  log.close();
+});
+
+test('the types of a remote log with stripes take few of its bytes', async () => {
+  const bytes = readFileSync(
+    appendTo(
+      newFile(),
+      range(30_000, (n) => ({ n, text: 'x'.repeat(99) })),
+    ),
+  );
+  const log = await openRemote(sourceOf(bytes));
+  for (const spec of [{}, { omit: ['text'] }, { select: ['n', 'nope'] }])
+    expect(await log.query(spec).schema()).toMatchObject({ n: 'int64' });
+  expect(log.transfer().bytes).toBeLessThan(bytes.length / 10);
+  log.close();
+});
+
+test('an export ends where the log did when it began', async () => {
+  const file = appendTo(
+    loneLog(newFile),
+    range(9, (n) => ({ n })),
+    { rotate: { items: 2 } },
+  );
+  const log = openDataset(file);
+  let rows = 0;
+  for await (const { length } of log.query().toColumns()) {
+    if (rows === 0)
+      appendTo(
+        file,
+        range(5, () => ({ late: 1 })),
+        { rotate: { items: 2 } },
+      );
+    log.refresh();
+    rows += length;
+  }
+  expect(rows).toBe(9);
   log.close();
 });
 

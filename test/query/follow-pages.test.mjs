@@ -7,6 +7,7 @@ import { appendTo, loneLog, unsealed } from '../support/logs.mjs';
 const newFile = scratch();
 const numbered = (start, end) =>
   range(end - start, (k) => ({ n: start + k, odd: (start + k) % 2 }));
+const iteratorOf = (pages) => pages[Symbol.asyncIterator]();
 const FOLLOW = { follow: true, pollMs: 1 };
 
 test.each([
@@ -19,10 +20,7 @@ test.each([
   const write = (records) => (records.forEach((record) => writer.write(record)), writer.flush());
   write(numbered(0, 2));
   const log = openDataset(nameOf(file));
-  const pages = log
-    .query({ where: { odd: 1 } })
-    .pages(FOLLOW)
-    [Symbol.asyncIterator]();
+  const pages = iteratorOf(log.query({ where: { odd: 1 } }).pages(FOLLOW));
   expect((await pages.next()).value.rows).toEqual(numbered(1, 2));
 
   write(range(5, () => ({ odd: 0 })));
@@ -50,10 +48,7 @@ test('an earlier log of a folder may grow too', async () => {
 test('a signal ends the wait, and `reverse` cannot be followed', async () => {
   const log = openSequence(appendTo(newFile(), []));
   const signal = AbortSignal.timeout(20);
-  const pages = log
-    .query()
-    .pages({ ...FOLLOW, signal })
-    [Symbol.asyncIterator]();
+  const pages = iteratorOf(log.query().pages({ ...FOLLOW, signal }));
   await expect(pages.next()).rejects.toMatchObject({ name: 'TimeoutError' });
   expect(() => log.query({ reverse: true }).pages(FOLLOW)).toThrow(coded('ERR_INVALID_ARGUMENT'));
   log.close();

@@ -70,6 +70,14 @@ test.each(['close', 'closeAsync'])('a sync that has not begun is settled by %s',
   await expect(syncing).resolves.toBeUndefined();
 });
 
+test('a sync of records that an abort discards is rejected', async () => {
+  const writer = createWriter(newFile(), { atomic: true });
+  writer.write('a');
+  const syncing = writer.syncAsync();
+  writer.abort();
+  await expect(syncing).rejects.toEqual(coded('ERR_CLOSED'));
+});
+
 test('a failed sync rejects all who wait, and no later one claims success', async () => {
   const writer = createWriter(newFile());
   writer.write('a');

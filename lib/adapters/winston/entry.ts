@@ -7,7 +7,10 @@ import type { Claim } from '../../codec/to-json';
 export const LEVEL = Symbol.for('level');
 export const SPLAT = Symbol.for('splat');
 const TEXT = Symbol.for('message');
+const ESCAPE = '\x1b';
 const MOST_CAUSES = 16;
+/** So many braces may come before the JSON in a line. */
+const MOST_TRIES = 16;
 
 /** What winston calls `info`. */
 export interface Entry {
@@ -23,14 +26,29 @@ export interface Entry {
 const isObject = (value: unknown): value is PlainObject =>
   typeof value === 'object' && value !== null;
 
-function parsed(text: unknown): PlainObject | undefined {
+function parsed(text: string): PlainObject | undefined {
   try {
-    return typeof text === 'string' && text[0] === '{'
-      ? (JSON.parse(text) as PlainObject)
-      : undefined;
+    return JSON.parse(text) as PlainObject;
   } catch {
     return undefined;
   }
+}
+
+/** The object that a format has written as JSON, and whether that is all of the text but for its colours. */
+function jsonIn({ [TEXT]: given, message }: Entry): [PlainObject, isWhole: boolean] | undefined {
+  if (typeof given !== 'string') return undefined;
+  const text = given.includes(ESCAPE) ? stripVTControlCharacters(given) : given;
+  const end = text.lastIndexOf('}') + 1;
+  let start = text.indexOf('{');
+  for (let tries = 0; start >= 0 && start < end && tries < MOST_TRIES; tries++) {
+    const part = text.slice(start, end);
+    // A message may itself be JSON, such as the body of a request.
+    if (typeof message === 'string' && message.includes(part)) return undefined;
+    const json = parsed(part);
+    if (json) return [json, part.length === text.trim().length];
+    start = text.indexOf('{', start + 1);
+  }
+  return undefined;
 }
 
 /** What JSON leaves out of an error. No format has seen the fields of its causes, so those stay out. */
@@ -74,7 +92,7 @@ function restored(json: unknown, value: unknown, claims: Claim): unknown {
 
   const keys = Object.keys(value);
   const result = Object.create(null) as PlainObject;
-  // An error that a replacer has made into something else is left as that.
+  // A replacer that has given an error fields of its own has said what to keep of it.
   if (
     isError(value) &&
     !('toJSON' in value) &&
@@ -98,14 +116,30 @@ function withErrorName(entry: Entry, { [SPLAT]: splat }: Entry): Entry {
 
 /** Where a format has made JSON text of the entry, that text decides, since a replacer may have redacted it. */
 export function asFormatted(info: Entry, claims: Claim): Entry {
-  const json = parsed(info[TEXT]);
-  return json ? (restored(json, info, claims) as Entry) : info;
+  const [json, isWhole] = jsonIn(info) ?? [];
+  if (!json) return info;
+  if (isWhole || 'level' in json) return restored(json, info, claims) as Entry;
+  // It is of some fields only, as from `printf`, and says nothing of the others.
+  const fields = fieldsOf(info) as PlainObject;
+  for (const key of Object.keys(fields))
+    if (Object.hasOwn(json, key)) fields[key] = restored(json[key], fields[key], claims);
+  return fields;
+}
+
+function fieldsOf(entry: Entry): Entry {
+  return { ...(isError(entry) && detailsOf(entry)), ...entry };
 }
 
 export function recordOf(info: Entry, claims: Claim): Entry {
   const entry = withErrorName(asFormatted(info, claims), info);
-  const { level } = entry;
-  if (typeof level !== 'string' || !level.includes('\x1b')) return entry;
-  const fields = isError(entry) ? { ...detailsOf(entry), ...entry } : entry;
-  return { ...fields, level: info[LEVEL] ?? stripVTControlCharacters(level) };
+  const { level, message } = entry;
+  if (typeof level !== 'string' || !level.includes(ESCAPE)) return entry;
+  // `colorize({ all: true })` gives the message the level's colour.
+  const isColoured =
+    typeof message === 'string' && message.startsWith(level.slice(0, level.indexOf('m') + 1));
+  return {
+    ...fieldsOf(entry),
+    level: info[LEVEL] ?? stripVTControlCharacters(level),
+    ...(isColoured && { message: stripVTControlCharacters(message) }),
+  };
 }

@@ -39,7 +39,7 @@ export function printsRows(
   { sorted = false } = {},
 ): Command {
   const neighbours = (flags: string, description: string): Option =>
-    new Option(flags, description).argParser(parseCount).conflicts(['reverse', 'sort']);
+    new Option(flags, description).argParser(parseCount).conflicts(['reverse', 'sort', 'latestBy']);
   const orders = [
     sortOption(),
     new Option('--reverse', 'from the last record to the first; of several logs, the newest first'),

@@ -47,37 +47,47 @@ export async function profileOf(
 const isComplete = (node: ProfileNode | undefined): boolean =>
   !node || (!node.isPartial && isComplete(node.elements) && node.members.every(isComplete));
 
-/** What selecting a path would find, if the profile of whole records proves that. */
-function nodeAt(root: ProfileNode, path: string): ProfileNode | undefined {
-  let node: ProfileNode | undefined = root;
+/** The nodes on the way to a path, if the profile of whole records proves what it finds. An absent field has none. */
+function wayTo(root: ProfileNode, path: string): ProfileNode[] | undefined {
+  const way = [root];
   for (const step of path.split('.')) {
-    const { isPartial, tallies, members }: ProfileNode = node;
+    const { isPartial, tallies, members } = way.at(-1)!;
     const mayHide =
       isPartial ||
       tallies.some(({ sort }) => HIDING.includes(sort)) ||
       members.some(({ key }) => typeof key !== 'string' || key.startsWith(`${step}.`));
-    node = members.find(({ key }) => key === step);
-    if (mayHide || !node) return undefined;
+    if (mayHide) return undefined;
+    const node = members.find(({ key }) => key === step);
+    if (!node) return [];
+    way.push(node);
   }
-  return isComplete(node) ? node : undefined;
+  return isComplete(way.at(-1)) ? way : undefined;
+}
+
+/** The profile of the rows that `select` or `omit` makes of those records, unless only a scan can tell. */
+function projected(root: ProfileNode, { columns, omitted }: Settings): ProfileNode | undefined {
+  const ways = (columns?.map(([, path]) => path) ?? omitted).map((path) => wayTo(root, path));
+  if (!ways.every((way) => way !== undefined)) return undefined;
+  if (columns) {
+    const members = columns.flatMap(([key], k) =>
+      ways[k]!.slice(-1).map((node) => ({ ...node, key })),
+    );
+    return { ...root, members };
+  }
+  for (const [parent, node] of ways.map((way) => way.slice(-2)))
+    if (parent) parent.members = parent.members.filter((member) => member !== node);
+  return root;
 }
 
 async function profileOfLog(records: Parts, query: Settings): Promise<ProfileNode> {
   const whole = { ...query, range: {}, shard: undefined, after: undefined, filter: lowerWhere({}) };
-  const { columns, omitted } = query;
-  if (!columns) return profileOf(records, whole, omitted.length === 0);
-
-  const unselected = { ...whole, columns: undefined };
-  if (
-    columns.every(([, path]) => RUN_OF_KEYS.test(path)) &&
-    hasStoredProfile(records, unselected)
-  ) {
-    const root = await profileOf(records, unselected, true);
-    const nodes = columns.map(([, path]) => nodeAt(root, path));
-    if (!nodes.includes(undefined))
-      return { ...root, members: columns.map(([key], k) => ({ ...nodes[k]!, key })) };
-  }
-  return profileOf(records, whole);
+  const unprojected = { ...whole, columns: undefined, omitted: [] };
+  const paths = query.columns?.map(([, path]) => path) ?? query.omitted;
+  const usesStored =
+    paths.length === 0 ||
+    (paths.every((path) => RUN_OF_KEYS.test(path)) && hasStoredProfile(records, unprojected));
+  const stored = usesStored && projected(await profileOf(records, unprojected, true), query);
+  return stored || profileOf(records, whole);
 }
 
 /** Otherwise a scan of the selected fields is quicker than one of whole records. A remote scan fetches the same for both. */
@@ -94,6 +104,30 @@ async function observe(records: Parts, settings: Settings): Promise<ProfileNode>
     if (!(error instanceof CborseekError) || error.offset === undefined) throw error;
   }
   return profileOf(records, settings);
+}
+
+function isAllGiven({ columns }: Settings, given: Schema): boolean {
+  const isGiven = (name: string): boolean =>
+    Object.hasOwn(given, name) && !JSON.stringify(given[name]).includes('{');
+  return columns?.every(([name]) => isGiven(name)) ?? false;
+}
+
+/** @internal Ends the range where the log ends now, so that a refresh adds no record that its types have not seen. */
+export async function withFixedEnd(
+  records: Parts,
+  settings: Settings,
+  given: Schema,
+): Promise<Settings> {
+  if (settings.shard || isAllGiven(settings, given)) return settings;
+  await records.ready({ signal: settings.signal });
+  try {
+    const range = records.bounds(settings.range);
+    return { ...settings, range: { ...range, end: Math.min(range.end, records.end) } };
+  } catch (error) {
+    // Damage hides the end, and the query meets it in its turn.
+    if (error instanceof CborseekError && error.offset !== undefined) return settings;
+    throw error;
+  }
 }
 
 /** @internal The type of every column, in their order. */
@@ -113,10 +147,7 @@ export async function inferSchema(
   if (names?.length === 0) throw invalidArgument('select', 'at least one column', names);
   const inOrder = (schema: Schema): Schema =>
     names ? Object.fromEntries(names.map((name) => [name, schema[name] ?? 'json'])) : schema;
-  if (
-    names?.every((name) => Object.hasOwn(given, name) && !JSON.stringify(given[name]).includes('{'))
-  )
-    return inOrder(given);
+  if (isAllGiven(settings, given)) return inOrder(given);
 
   await records.ready({ signal: settings.signal });
   const schema = inOrder(schemaFor(await observe(records, settings), given));
