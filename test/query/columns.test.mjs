@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { DuckDBInstance } from '@duckdb/node-api';
+import { DuckDBInstance, version } from '@duckdb/node-api';
 import { DataType, tableFromIPC } from 'apache-arrow';
 import { createWriter, exportRows, Fixed, importJson, openDataset, openSequence } from 'cborseek';
 import { registerLog } from 'cborseek/duckdb';
@@ -117,7 +117,11 @@ test('every type is read back, value for value', async () => {
   const expected = range(3000, expectedRow);
   expect(arrow).toEqual(expected);
   expect(table).toEqual(expected);
-  expect(parquet).toEqual(expected);
+  // DuckDB 1.5 reads a Parquet time with a zone only to the microsecond.
+  const step = version().startsWith('v1.') ? 1000n : 1n;
+  expect(parquet).toEqual(
+    expected.map((row) => ({ ...row, nanos: row.nanos - (row.nanos % step) })),
+  );
 });
 
 test.each(Object.entries(VARIANTS))(
