@@ -119,9 +119,7 @@ test('every type is read back, value for value', async () => {
   expect(table).toEqual(expected);
   // DuckDB 1.5 reads a Parquet time with a zone only to the microsecond.
   const step = version().startsWith('v1.') ? 1000n : 1n;
-  expect(parquet).toEqual(
-    expected.map((row) => ({ ...row, nanos: row.nanos - (row.nanos % step) })),
-  );
+  expect(parquet).toEqual(expected.map((row) => ({ ...row, nanos: row.nanos / step })));
 });
 
 test.each(Object.entries(VARIANTS))(

@@ -51,7 +51,8 @@ const pattern = fc
       return undefined;
     }
   })
-  .filter(Boolean);
+  // V8 may never finish with one repeated group inside another.
+  .filter((regexp) => regexp && regexp.source.split(/\)[*+]/).length <= 2);
 
 /** V8 also tries an empty match between the halves of a character, which the standard does not. */
 function matches(regexp, value) {
