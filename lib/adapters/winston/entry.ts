@@ -83,6 +83,20 @@ function spells(json: unknown, value: unknown, claims: Claim): boolean {
   }
 }
 
+/** Whether the text has just what a plain value has, as nearly always, so that it needs no copy. */
+function isUnchanged(json: unknown, value: unknown): boolean {
+  if (json === value) return true;
+  if (!isObject(json) || !isObject(value) || 'toJSON' in value) return false;
+  if (Object.getPrototypeOf(value) !== Object.getPrototypeOf(json)) return false;
+  if (Array.isArray(json))
+    return json.length === value.length && json.every((one, k) => isUnchanged(one, value[k]));
+  const keys = Object.keys(json);
+  return (
+    keys.length === Object.keys(value).length &&
+    keys.every((key) => isUnchanged(json[key], value[key]))
+  );
+}
+
 /** `json`, with the types and the order of keys that `value` had wherever the text has not changed it. */
 function restored(json: unknown, value: unknown, claims: Claim): unknown {
   if (json === value || spells(json, value, claims)) return value;
@@ -117,7 +131,7 @@ function withErrorName(entry: Entry, { [SPLAT]: splat }: Entry): Entry {
 /** Where a format has made JSON text of the entry, that text decides, since a replacer may have redacted it. */
 export function asFormatted(info: Entry, claims: Claim): Entry {
   const [json, isWhole] = jsonIn(info) ?? [];
-  if (!json) return info;
+  if (!json || isUnchanged(json, info)) return info;
   if (isWhole || 'level' in json) return restored(json, info, claims) as Entry;
   // It is of some fields only, as from `printf`, and says nothing of the others.
   const fields = fieldsOf(info) as PlainObject;
