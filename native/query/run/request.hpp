@@ -1,7 +1,7 @@
 #pragma once
 
 #include "query/groups/aggregation.hpp"
-#include "query/order/latest_sink.hpp"
+#include "query/groups/latest_sink.hpp"
 #include "query/order/sort_sink.hpp"
 #include "query/run/spec.hpp"
 #include "query/scan.hpp"

@@ -1,4 +1,4 @@
-#include "query/order/latest_sink.hpp"
+#include "query/groups/latest_sink.hpp"
 
 #include "query/groups/group_keys.hpp"
 
