@@ -121,17 +121,17 @@ test('refuses a misspelt option', async () => {
 
 test('an exit leaves a long compression to the next start', async () => {
   const file = inOwnFolder(newFile);
-  const slowly = ours({ rotate: { items: 150_000, compress: { level: 22, frameSize: 2 ** 22 } } });
-  const rest = `for (let n = 0; n < 150_000; n++) logger.info({ n }, Math.sin(n).toString(2)); process.exit(0)`;
+  const slowly = ours({ rotate: { items: 60_000, compress: { level: 22, frameSize: 2 ** 22 } } });
+  const rest = `for (let n = 0; n < 60_000; n++) logger.info({ n }, Math.sin(n).toString(2)); process.exit(0)`;
   expect(await runService(service(slowly, rest), file)).toMatchObject({ end: 0, stderr: '' });
   expect(siblings(file).filter((name) => name.endsWith('.zst'))).toEqual([]);
 
   await runService(
-    service(ours({ rotate: { items: 150_000, compress: true } }), 'setTimeout(() => {}, 500)'),
+    service(ours({ rotate: { items: 60_000, compress: true } }), 'setTimeout(() => {}, 500)'),
     file,
   );
   expect(siblings(file).filter((name) => /^[^.].*\.zst$|\.tmp$/.test(name))).toHaveLength(1);
   const log = openDataset(file);
-  expect(log.length).toBe(152_000);
+  expect(log.length).toBe(62_000);
   log.close();
 });

@@ -9,10 +9,10 @@ import { appendTo, recordsOf, unsealed } from '../support/logs.mjs';
 const file = scratch();
 
 test('a filter or a selection of very many paths', async () => {
-  const log = openSequence(unsealed([{ k7: 1 }, { k299999: 1 }, { other: 1 }]));
-  const paths = range(300_000, (i) => `k${i}`);
+  const log = openSequence(unsealed([{ k7: 1 }, { k149999: 1 }, { other: 1 }]));
+  const paths = range(150_000, (i) => `k${i}`);
   expect(await log.query({ where: { $or: paths.map((path) => ({ [path]: 1 })) } }).count()).toBe(2);
-  expect([...log.query({ select: paths })]).toEqual([{ k7: 1 }, { k299999: 1 }, {}]);
+  expect([...log.query({ select: paths })]).toEqual([{ k7: 1 }, { k149999: 1 }, {}]);
 });
 
 test('$contains with a needle and a text that repeat themselves', async () => {

@@ -4,23 +4,33 @@ const RFC_3339 = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/;
 const isDate = (value) => Object.prototype.toString.call(value) === '[object Date]';
 export const isMap = (value) => Object.prototype.toString.call(value) === '[object Object]';
 
-/** The values that a dotted path finds, and whether it went through an array. */
-function find(value, segments) {
+/** Stands for a map in an array that lacks the field. */
+const GAP = Symbol('gap');
+const isValue = (value) => value !== GAP;
+
+/** The values and gaps that a dotted path finds, and whether it went through an array. */
+function walk(value, segments) {
   if (segments.length === 0) return { values: [value], spread: false };
+  let found = { values: [], spread: false };
   if (isMap(value)) {
-    for (let length = segments.length; length > 0; length--) {
+    for (let length = segments.length; length > 0 && !found.values.some(isValue); length--) {
       const key = segments.slice(0, length).join('.');
-      const found = Object.hasOwn(value, key) && find(value[key], segments.slice(length));
-      if (found?.values?.length > 0) return found;
+      if (Object.hasOwn(value, key)) found = walk(value[key], segments.slice(length));
     }
   } else if (Array.isArray(value) && /^-?\d+$/.test(segments[0])) {
     const element = value.at(Number(segments[0]));
-    if (element !== undefined) return find(element, segments.slice(1));
+    if (element !== undefined) return walk(element, segments.slice(1));
   } else if (Array.isArray(value)) {
-    const values = value.filter(isMap).flatMap((element) => find(element, segments).values);
-    return { values, spread: true };
+    const within = value.filter(isMap).map((element) => walk(element, segments).values);
+    return { values: within.flatMap((some) => (some.length > 0 ? some : [GAP])), spread: true };
   }
-  return { values: [], spread: false };
+  return found;
+}
+
+function find(record, segments, keepsGaps) {
+  const { values, spread } = walk(record, segments);
+  const kept = keepsGaps ? values.map((one) => (one === GAP ? null : one)) : values.filter(isValue);
+  return { values: kept, spread };
 }
 
 const found = (record, path) => find(record, path.split('.')).values;
@@ -29,8 +39,8 @@ const found = (record, path) => find(record, path.split('.')).values;
 export const valuesAt = (record, path) => found(record, path).flat();
 
 /** What `select` and `by` give. */
-export function fieldAt(record, path) {
-  const { values, spread } = find(record, path.split('.'));
+export function fieldAt(record, path, keepsGaps = false) {
+  const { values, spread } = find(record, path.split('.'), keepsGaps);
   return spread && values.length > 0 ? values : values[0];
 }
 
@@ -121,7 +131,7 @@ export function matches(record, where) {
 
 export function project(record, paths, missing) {
   const entries = paths.map((path) => {
-    const field = fieldAt(record, path);
+    const field = fieldAt(record, path, missing === null);
     return [path, field === undefined ? missing : field];
   });
   return Object.fromEntries(entries.filter(([, field]) => field !== undefined));
