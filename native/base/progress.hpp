@@ -17,9 +17,9 @@ class Progress {
   // For work of several passes: the next one stands for this share of what is left of the total.
   void startPass(double share) {
     passBegin_ = done();
-    passScale_ = total() == 0
-                     ? share
-                     : share * (1 - static_cast<double>(done()) / static_cast<double>(total()));
+    // A pass may have gone past the total, which is only an estimate.
+    const auto spent = static_cast<double>(done() < total() ? done() : total());
+    passScale_ = total() == 0 ? share : share * (1 - spent / static_cast<double>(total()));
   }
 
   // Ends a step of a pass, so the caller holds no lock. Throws `ABORT_ERR` once it is cancelled.

@@ -89,7 +89,7 @@ class Query {
  private:
   void addParts() {
     constexpr uint64_t kPartRecords = 1500;
-    const bool descends = reverse_ && execution_.picks().empty();
+    const bool descends = reverse_ && !execution_.picks();
     for (uint64_t k = 0; k < parts_; ++k) {
       const uint64_t n = descends ? parts_ - 1 - k : k;
       execution_.add(
