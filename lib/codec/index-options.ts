@@ -43,7 +43,8 @@ export const INDEX_OPTIONS: OptionNames<IndexOptions> = {
 };
 
 const LARGE_ITEM_BYTES = 16 * 1024;
-const MOST_SUMMARIZED = 64;
+/** @internal */
+export const MOST_SUMMARIZED = 64;
 
 function summarizedPaths(name: string, paths: unknown): string[] | undefined {
   if (paths === undefined) return undefined;

@@ -104,11 +104,13 @@ async function ofS3(
   return { start: firstPositionOf(logs), entries };
 }
 
+function textOf(name: RemoteName): string {
+  return typeof name === 'string' ? name : String((name as URL | undefined)?.href);
+}
+
 /** Beside an HTTP source, `headers` may hold that server's secrets, so S3 then gets only its own. */
 function headersForS3(session: Session, names: readonly RemoteName[]): [string, string][] {
-  const isMixed = names.some((name) =>
-    /^https?:/i.test(typeof name === 'string' ? name : String((name as URL | undefined)?.href)),
-  );
+  const isMixed = names.some((name) => /^https?:/i.test(textOf(name)));
   return [...headersOf(session)].filter(([name]) => !isMixed || name.startsWith('x-amz-'));
 }
 
@@ -127,7 +129,7 @@ export async function entriesOf(
       continue;
     }
     // The key is as it is written, as in S3's own tools.
-    const text = typeof name === 'string' ? name : String((name as URL | undefined)?.href);
+    const text = textOf(name);
     const [, bucket, key = ''] = /^s3:\/\/([^/]*)\/?(.*)$/is.exec(text) ?? [];
     if (bucket !== undefined && !buckets.has(bucket))
       buckets.set(bucket, new Bucket(session, bucket, headersForS3(session, names)));

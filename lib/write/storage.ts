@@ -1,12 +1,10 @@
 // How existing logs are stored, for a writer that is to go on from them or to copy them.
+import { MOST_SUMMARIZED } from '../codec/index-options';
 import { core } from '../core/addon';
 import { CborseekError, codeOf } from '../core/errors';
 import { openSequence } from '../read/open';
 import type { Sequence } from '../read/sequence';
 import { writerSettings, type WriterOptions } from './options';
-
-/** As `kMostNamedPaths` in the core. */
-const MOST_PATHS = 64;
 
 export interface Storage {
   readonly isSealed: boolean;
@@ -42,7 +40,7 @@ export function storageOf(files: readonly string[]): WriterOptions {
   const { index } = writerSettings('', {}).files;
   const logs = files.flatMap((file) => storageOfLog(file, index) ?? []);
   const union = (name: 'summarize' | 'words'): string[] =>
-    [...new Set(logs.flatMap((log) => log.index[name] ?? []))].slice(0, MOST_PATHS);
+    [...new Set(logs.flatMap((log) => log.index[name] ?? []))].slice(0, MOST_SUMMARIZED);
   const [summarize, words] = [union('summarize'), union('words')];
   const keepsNone = logs.length > 0 && logs.every((log) => log.index.summarize?.length === 0);
   return {

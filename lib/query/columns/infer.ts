@@ -44,6 +44,13 @@ export async function profileOf(
   return (await reportOn(records, { ...plainly(settings), output })).profile!;
 }
 
+const isDamage = (error: unknown): boolean =>
+  error instanceof CborseekError && error.offset !== undefined;
+
+/** Those that `select` names, or else those of `omit`. */
+const pathsOf = ({ columns, omitted }: Settings): readonly string[] =>
+  columns?.map(([, path]) => path) ?? omitted;
+
 const isComplete = (node: ProfileNode | undefined): boolean =>
   !node || (!node.isPartial && isComplete(node.elements) && node.members.every(isComplete));
 
@@ -65,8 +72,9 @@ function wayTo(root: ProfileNode, path: string): ProfileNode[] | undefined {
 }
 
 /** The profile of the rows that `select` or `omit` makes of those records, unless only a scan can tell. */
-function projected(root: ProfileNode, { columns, omitted }: Settings): ProfileNode | undefined {
-  const ways = (columns?.map(([, path]) => path) ?? omitted).map((path) => wayTo(root, path));
+function projected(root: ProfileNode, query: Settings): ProfileNode | undefined {
+  const { columns } = query;
+  const ways = pathsOf(query).map((path) => wayTo(root, path));
   if (!ways.every((way) => way !== undefined)) return undefined;
   if (columns) {
     const members = columns.flatMap(([key], k) =>
@@ -82,7 +90,7 @@ function projected(root: ProfileNode, { columns, omitted }: Settings): ProfileNo
 async function profileOfLog(records: Parts, query: Settings): Promise<ProfileNode> {
   const whole = { ...query, range: {}, shard: undefined, after: undefined, filter: lowerWhere({}) };
   const unprojected = { ...whole, columns: undefined, omitted: [] };
-  const paths = query.columns?.map(([, path]) => path) ?? query.omitted;
+  const paths = pathsOf(query);
   const usesStored =
     paths.length === 0 ||
     (paths.every((path) => RUN_OF_KEYS.test(path)) && hasStoredProfile(records, unprojected));
@@ -101,7 +109,7 @@ async function observe(records: Parts, settings: Settings): Promise<ProfileNode>
     const profile = await profileOfLog(records, settings);
     if (!profile.isPartial) return profile;
   } catch (error) {
-    if (!(error instanceof CborseekError) || error.offset === undefined) throw error;
+    if (!isDamage(error)) throw error;
   }
   return profileOf(records, settings);
 }
@@ -125,7 +133,7 @@ export async function withFixedEnd(
     return { ...settings, range: { ...range, end: Math.min(range.end, records.end) } };
   } catch (error) {
     // Damage hides the end, and the query meets it in its turn.
-    if (error instanceof CborseekError && error.offset !== undefined) return settings;
+    if (isDamage(error)) return settings;
     throw error;
   }
 }
