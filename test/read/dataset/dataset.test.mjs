@@ -1,7 +1,6 @@
 import {
   appendFileSync,
   copyFileSync,
-  existsSync,
   mkdirSync,
   readdirSync,
   readlinkSync,
@@ -178,8 +177,13 @@ describe('1,000 segments', () => {
 
   const openFiles = () =>
     readdirSync('/proc/self/fd').filter((descriptor) => {
-      const link = `/proc/self/fd/${descriptor}`;
-      return existsSync(link) && dirname(readlinkSync(link)) === dirname(log);
+      try {
+        return dirname(readlinkSync(`/proc/self/fd/${descriptor}`)) === dirname(log);
+      } catch (error) {
+        // A scanning thread can close a descriptor after the listing.
+        if (error.code === 'ENOENT') return false;
+        throw error;
+      }
     }).length;
   const onLinux = process.platform === 'linux' ? test : test.skip;
 
