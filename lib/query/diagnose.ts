@@ -241,7 +241,7 @@ async function isInFirstMatch(records: Parts, settings: Settings, path: string):
     columns: [['field', path]],
     missingAsNull: false,
     limit: 1,
-    output: { name: 'profile', scope: { depth: 2 }, enough: NO_LIMIT },
+    output: { name: 'profile', scope: { depth: 2 } },
   });
   return profile!.members.length > 0;
 }

@@ -84,7 +84,7 @@ export type Output =
   | ({ name: 'text' } & PrintSettings)
   // The rest give no rows, but a report.
   | { name: 'header' }
-  | { name: 'profile'; scope: ProfileScope; enough: number; stored?: boolean }
+  | { name: 'profile'; scope: ProfileScope; stored?: boolean }
   | { name: 'nothing' };
 
 /** @internal What a run has found beside its rows. */

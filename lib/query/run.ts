@@ -134,11 +134,11 @@ export class Run {
   supplyOf<S>(records: { supply(...of: Parameters<Parts['supply']>): S }, bounds = this.bounds): S {
     const { picks, settings } = this;
     const { signal, onProgress, limit, order, latestBy, output } = settings;
-    const isTotal = !streams(output) && !('enough' in output && output.enough !== NO_LIMIT);
     return records.supply(this.native, bounds, {
       signal,
       onProgress: picks ? undefined : onProgress,
-      readsAll: order.length > 0 || latestBy !== undefined || (isTotal && limit === NO_LIMIT),
+      readsAll:
+        order.length > 0 || latestBy !== undefined || (!streams(output) && limit === NO_LIMIT),
       wanted: picks ? this.records : this.wanted,
       picks,
     });

@@ -2,7 +2,7 @@
 import type { Parts } from '../sources/part';
 import type { ProfileScope } from './profile';
 import { Run } from './run';
-import { NO_LIMIT, type Settings } from './spec';
+import type { Settings } from './spec';
 
 /** So many records in no stripe are read, which is more than a live log has after its last. */
 const MOST_READ = 50_000;
@@ -17,7 +17,7 @@ export function storedProfileOf(
   scope: ProfileScope,
 ): Settings | undefined {
   if (records.isRemote) return undefined;
-  const output = { name: 'profile', scope, enough: NO_LIMIT, stored: true } as const;
+  const output = { name: 'profile', scope, stored: true } as const;
   const whole = { ...settings, range: { ...settings.range, reverse: false }, output };
   const run = new Run(records, whole);
   try {

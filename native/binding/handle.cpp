@@ -6,6 +6,7 @@
 #include "read/log_start.hpp"
 #include "read/lost_items.hpp"
 #include "read/open_source.hpp"
+#include "read/opening.hpp"
 #include "read/summaries.hpp"
 #include "storage/range_source.hpp"
 #include "write/stripe/soundness.hpp"
@@ -13,23 +14,16 @@
 namespace cborseek::binding {
 namespace {
 
-// An appender replaces the frame while readers open the file, so a change is worth another try.
 std::shared_ptr<const Snapshot> snapshotOf(const std::shared_ptr<const File>& file,
                                            const OpenOptions& options, const Snapshot* earlier,
                                            FileSource::Mode mode = FileSource::Mode::Mapped) {
-  constexpr int kAttempts = 8;
-  for (int attempt = 1;; ++attempt) {
-    try {
-      auto snapshot =
-          std::make_shared<const Snapshot>(openSource(file, options.path, mode), options, earlier);
-      // In this order, so that no change falls between the two copies.
-      snapshot->attachment<LogStart>();
-      if (earlier != nullptr) earlier->attachment<LogStart>().requireSame();
-      return snapshot;
-    } catch (const Error& error) {
-      if (error.code != code::kFileChanged || attempt == kAttempts) throw;
-    }
-  }
+  return despiteAppends([&] {
+    auto snapshot = openSnapshot(openSource(file, options.path, mode), options, earlier);
+    // In this order, so that no change falls between the two copies.
+    snapshot->attachment<LogStart>();
+    if (earlier != nullptr) earlier->attachment<LogStart>().requireSame();
+    return snapshot;
+  });
 }
 
 // A mapping cannot tell which reads a failed page has spoilt. Plain reads fail each for itself.
@@ -80,11 +74,11 @@ Napi::Value open(Call& call) {
     snapshot = snapshotOf(handle->file, options, nullptr);
   } else if (call[0].IsExternal()) {
     auto source = openSealed(call.object<std::shared_ptr<RangeSource>>(0), options.begin);
-    if (source) snapshot = std::make_shared<const Snapshot>(std::move(source), options);
+    if (source) snapshot = openSnapshot(std::move(source), options);
     if (!snapshot || !snapshot->itemsIndexed()) return {};
   } else {
     // Copied, since the caller could detach or resize its buffer.
-    snapshot = std::make_shared<const Snapshot>(openSource(Buffer(call.bytes(0))), options);
+    snapshot = openSnapshot(openSource(Buffer(call.bytes(0))), options);
   }
   if (options.kind == FileKind::Document) refuseJournal(*snapshot);
   return finishOpening(call, std::move(handle), std::move(snapshot),

@@ -3,6 +3,7 @@
 
 #include "binding/task.hpp"
 #include "read/open_source.hpp"
+#include "read/opening.hpp"
 #include "tools/edit/sparse_writer.hpp"
 
 namespace cborseek::binding {
@@ -32,7 +33,7 @@ Napi::Value startRevising(Call& call, Run run) {
   const OpenOptions options{.limits = call.limits(), .path = absolutePath(call.text(1))};
   auto work = [file = call.file(0), revision = toRevision(call[2].As<Napi::Object>(), call.text(1)),
                options, run](Progress& progress) mutable -> Finish {
-    const auto log = std::make_shared<const Snapshot>(openSource(file, options.path), options);
+    const auto log = openSnapshot(openSource(file, options.path), options);
     if (const std::optional<Error> cut = log->source().cut()) throw Error(*cut);
     const Revised counts = whileWhole(log->source(), [&] { return run(log, revision, progress); });
     return [counts](Napi::Env env) {

@@ -51,9 +51,8 @@ void fillAnchorPages(FrameDraft& draft, const Frame& frame, const ExtensionDirec
   draft.overwrite(room->begin, directory.view());
 }
 
-std::unique_ptr<const AnchorPages> AnchorPages::find(Reader& in, const Source& file,
-                                                     const Frame& frame,
-                                                     const ExtensionDirectory& extensions) {
+std::unique_ptr<AnchorPages> AnchorPages::find(Reader& in, const Source& file, const Frame& frame,
+                                               const ExtensionDirectory& extensions) {
   const std::optional<Span> stored = kAnchorPagesExtension.in(extensions);
   if (!stored || stored->size() < directoryBytes(1) || frame.origin != 0) return nullptr;
   const std::optional<ByteView> body = beforeXxh3(in.read(stored->begin, stored->size()));
@@ -99,17 +98,46 @@ Span AnchorPages::bytesOf(size_t page) const {
   return {bytes_.begin + page * size, std::min(bytes_.begin + (page + 1) * size, bytes_.end)};
 }
 
+Buffer AnchorPages::deltasOf(size_t page) const {
+  const auto isSound = [&](const Buffer& deltas) {
+    return xxh3(deltas.view()) == entries_[page].hash;
+  };
+  Buffer deltas;
+  try {
+    const StableSource stable(file_, 0);
+    Reader(stable).appendTo(deltas, bytesOf(page));
+  } catch (const Error& error) {
+    const bool isLost = error.code == code::kFileChanged || error.code == code::kBadCompression;
+    if (!isLost || !offsetOf_) throw;
+  }
+  if (isSound(deltas)) return deltas;
+  if (!offsetOf_) {
+    throw Error(code::kBadIndex,
+                "the index of the records from " +
+                    std::to_string(page * kPageAnchors * header_.stride) +
+                    " on does not match its checksum; a downloaded copy reads without it");
+  }
+  deltas = rebuilt(page);
+  if (isSound(deltas)) return deltas;
+  throw Error(code::kFileChanged, "the file was written over while it was open; open it again");
+}
+
+Buffer AnchorPages::rebuilt(size_t page) const {
+  const uint64_t first = page * kPageAnchors;
+  const uint64_t end = first + bytesOf(page).size() / header_.width;
+  Buffer deltas;
+  uint64_t last = first == 0 ? 0 : offsetOf_((first - 1) * header_.stride);
+  for (uint64_t k = first; k < end; ++k) {
+    const uint64_t before = std::exchange(last, offsetOf_(k * header_.stride));
+    deltas.appendLittle(last - before, static_cast<unsigned>(header_.width));
+  }
+  return deltas;
+}
+
 Anchors AnchorPages::anchorsOf(size_t page) const {
   const auto width = static_cast<unsigned>(header_.width);
   const Page& loaded = pages_.get(page, [&] {
-    Page fresh;
-    Reader(file_).appendTo(fresh.deltas, bytesOf(page));
-    if (xxh3(fresh.deltas.view()) != entries_[page].hash) {
-      throw Error(code::kBadIndex,
-                  "the index of the records from " +
-                      std::to_string(page * kPageAnchors * header_.stride) +
-                      " on does not match its checksum; a downloaded copy reads without it");
-    }
+    Page fresh{deltasOf(page), {}};
     const uint64_t base = entries_[page].firstAnchor - loadLittle(fresh.deltas.data(), width);
     fresh.checkpoints =
         checkpointsOf(Anchors(fresh.deltas.view(), width, base),
@@ -129,6 +157,19 @@ uint64_t AnchorPages::countBefore(uint64_t offset) const {
   if (after == entries_.begin()) return 0;
   const auto page = static_cast<size_t>(after - entries_.begin() - 1);
   return page * kPageAnchors + anchorsOf(page).countBefore(offset);
+}
+
+PositionList AnchorPages::whole() const {
+  PositionList positions(header_.stride);
+  std::vector<uint64_t> offsets;
+  for (size_t page = 0; page < entries_.size(); ++page) {
+    const Anchors anchors = anchorsOf(page);
+    offsets.assign(1, entries_[page].firstAnchor);
+    for (uint64_t k = 1; k < anchors.size(); ++k)
+      offsets.push_back(offsets.back() + anchors.delta(k));
+    positions.extend(offsets, std::min(count(), (page + 1) * kPageAnchors * stride()));
+  }
+  return positions;
 }
 
 void AnchorPages::load(Span anchors) const {

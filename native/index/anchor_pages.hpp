@@ -1,6 +1,8 @@
-// A directory of a long log's anchors, by which a remote reader loads only those that it needs.
+// A directory of a long log's anchors, by which a reader loads only those that it needs.
 // docs/internals/format.md gives its bytes.
 #pragma once
+
+#include <functional>
 
 #include "base/on_demand.hpp"
 #include "index/extensions.hpp"
@@ -22,8 +24,8 @@ void fillAnchorPages(FrameDraft& draft, const Frame& frame, const ExtensionDirec
 class AnchorPages {
  public:
   // Null unless the frame that `in` reads has a sound directory. `file` must outlive them.
-  static std::unique_ptr<const AnchorPages> find(Reader& in, const Source& file, const Frame& frame,
-                                                 const ExtensionDirectory& extensions);
+  static std::unique_ptr<AnchorPages> find(Reader& in, const Source& file, const Frame& frame,
+                                           const ExtensionDirectory& extensions);
 
   struct Header {
     // Where the anchors start in the frame, and the bytes of each.
@@ -55,6 +57,15 @@ class AnchorPages {
   uint64_t countBefore(uint64_t offset) const;
   // Loads the pages of these anchors. All that have yet to come are wanted together.
   void load(Span anchors) const;
+  void loadLast() const { anchorsOf(entries_.size() - 1); }
+  // Loads every page.
+  PositionList whole() const;
+
+  // Gives a way to find the offset of an item. A page that is damaged, or that an append has cut
+  // off, is then made again from the offsets of its items.
+  void rebuildFrom(std::function<uint64_t(uint64_t position)> offsetOf) {
+    offsetOf_ = std::move(offsetOf);
+  }
 
  private:
   struct Page {
@@ -64,6 +75,8 @@ class AnchorPages {
 
   Span bytesOf(size_t page) const;
   Anchors anchorsOf(size_t page) const;
+  Buffer deltasOf(size_t page) const;
+  Buffer rebuilt(size_t page) const;
 
   const Source& file_;
   uint64_t dataEnd_;
@@ -71,6 +84,7 @@ class AnchorPages {
   Span bytes_;
   std::vector<Entry> entries_;
   OnDemand<Page> pages_;
+  std::function<uint64_t(uint64_t)> offsetOf_;
 };
 
 }  // namespace cborseek

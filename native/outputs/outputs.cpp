@@ -48,8 +48,7 @@ std::unique_ptr<Sink> makeSink(const Request& request, const Projection& project
   if (name == "profile")
     return std::make_unique<ProfileSink>(
         projection, scopeOf(output["scope"]),
-        output["stored"].flag() ? ProfileSink::Wanted::Stored : ProfileSink::Wanted::Everything,
-        output["enough"].integer());
+        output["stored"].flag() ? ProfileSink::Wanted::Stored : ProfileSink::Wanted::Everything);
   if (name == "nothing") return std::make_unique<NoSink>(projection.fields);
   throw std::logic_error("a request has the unknown output " + name);
 }

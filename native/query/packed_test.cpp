@@ -65,13 +65,40 @@ bool PackedTest::narrow(size_t block, size_t first, Selection& rows) {
   Verdict* verdicts = verdicts_.data();
   verdicts[0] = judgesNumbers ? Fails : Unknown;
 
-  // A row that is not listed lacks the field.
-  std::array<uint8_t, kBatchRows> found{};
-  column_.forEachListed(block, first, rows, [&, verdicts, packing](size_t row, uint64_t packed) {
+  const auto inRange = [from, count](uint64_t packed) { return packed - from < count; };
+  const auto verdictOf = [&, verdicts, packing](uint64_t packed) -> unsigned {
     const size_t slot = Cell::pick(packed < packing.codes, 1 + packing.firstCode + packed, 0);
     if (verdicts[slot] == NotYetJudged) [[unlikely]]
       verdicts[slot] = judge(static_cast<ValueCode>(slot - 1));
-    found[row] = verdicts[slot] | (packed - from < count ? Passes : Fails);
+    return verdicts[slot] | (inRange(packed) ? Passes : Fails);
+  };
+
+  // The two commonest blocks, of numbers alone and of few values, need no look-up for a row.
+  if (column_.isDense(block) && packing.codes == 0 && judgesNumbers) {
+    column_.keep(block, first, rows, inRange);
+    return true;
+  }
+  if (column_.isDense(block) && choices <= kFewChoices) {
+    // Each has a bit for each packed value.
+    uint64_t passing = 0;
+    uint64_t unknown = 0;
+    uint64_t met = 0;
+    for (uint64_t packed = 0; packed < choices; ++packed) {
+      const unsigned verdict = verdictOf(packed);
+      passing |= uint64_t{verdict & Passes} << packed;
+      unknown |= uint64_t{verdict == Unknown} << packed;
+    }
+    column_.keep(block, first, rows, [&met, passing](uint64_t packed) {
+      met |= uint64_t{1} << packed;
+      return (passing >> packed & 1) != 0;
+    });
+    return (met & unknown) == 0;
+  }
+
+  // A row that is not listed lacks the field.
+  std::array<uint8_t, kBatchRows> found{};
+  column_.forEachListed(block, first, rows, [&](size_t row, uint64_t packed) {
+    found[row] = static_cast<uint8_t>(verdictOf(packed));
   });
   unsigned seen = 0;
   rows.keep([&](Row row) {

@@ -20,6 +20,8 @@ class PackedTest {
   // A row stays if it has the lowest bit.
   enum Verdict : uint8_t { Fails = 0, Passes = 1, Unknown = 3, NotYetJudged = 4 };
 
+  static constexpr uint64_t kFewChoices = 32;
+
   // From the first up to the second.
   using Numbers = std::pair<int64_t, int64_t>;
 

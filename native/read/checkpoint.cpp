@@ -7,39 +7,35 @@
 namespace cborseek {
 namespace {
 
-struct ParsedEntry {
-  // Owns what the entry's views are of.
-  Buffer bytes;
-  CheckpointEntry entry;
-  uint64_t piecesAt;
-};
-
-// Up to the first that is torn, damaged, or left over from a longer one that was written over.
-std::vector<ParsedEntry> parseEntries(const Source& stored) {
+// Calls `take(entry, piecesAt)` for each entry, up to the first that is torn, damaged, or left over
+// from a longer one that was written over, or until it returns false.
+template <class Take>
+void forEachEntry(const Source& stored, Take take) {
   const StableSource stable(stored, 2 * StableSource::kPeek);
   Reader in(stable);
-  std::vector<ParsedEntry> entries;
-  try {
-    if (asText(in.read(0, kCheckpointMagic.size())) != kCheckpointMagic) return entries;
-    for (uint64_t at = kCheckpointMagic.size(); at < in.end();) {
+  Buffer bytes;
+  uint64_t previous = 0;
+  for (uint64_t at = kCheckpointMagic.size(); at < in.end();) {
+    CheckpointEntry entry;
+    uint64_t piecesAt = 0;
+    try {
+      if (previous == 0 && asText(in.read(0, at)) != kCheckpointMagic) return;
       const std::optional<Span> span = byteStringAt(in, at);
-      if (!span) break;
-      ParsedEntry next{{}, {}, span->end};
-      in.appendTo(next.bytes, *span);
-      next.entry = CheckpointEntry::unpack(next.bytes.view());
-      if (next.entry.previous != (entries.empty() ? 0 : ownHashOf(entries.back().bytes.view())))
-        break;
-      at = span->end;
-      for (const CheckpointEntry::Piece& piece : next.entry.pieces) {
+      if (!span) return;
+      bytes.clear();
+      in.appendTo(bytes, *span);
+      entry = CheckpointEntry::unpack(bytes.view());
+      at = piecesAt = span->end;
+      for (const CheckpointEntry::Piece& piece : entry.pieces) {
         in.require(at, piece.size);
         at += piece.size;
       }
-      entries.push_back(std::move(next));
+    } catch (const Error&) {
+      return;
     }
-  } catch (const Error&) {
-    return entries;
+    if (entry.previous != std::exchange(previous, ownHashOf(bytes.view()))) return;
+    if (!take(entry, piecesAt)) return;
   }
-  return entries;
 }
 
 }  // namespace
@@ -51,20 +47,35 @@ std::shared_ptr<const Checkpoint> Checkpoint::find(const std::string& path, cons
   return side ? read(std::make_shared<FileSource>(side, FileSource::Mode::Read), log) : nullptr;
 }
 
-std::shared_ptr<const Checkpoint> Checkpoint::read(std::shared_ptr<const Source> stored,
+std::shared_ptr<const Checkpoint> Checkpoint::read(const std::shared_ptr<const Source>& stored,
                                                    const Source& log) {
-  std::vector<ParsedEntry> entries = parseEntries(*stored);
   const StableSource stable(log, 0);
   Reader data(stable);
+  std::vector<std::pair<Probes, uint64_t>> ends;
+  // Entries are applied as they are read, since holding them all costs more than a rare second
+  // pass.
+  const auto loadUpTo = [&](uint64_t end) {
+    std::shared_ptr<Checkpoint> checkpoint;
+    ends.clear();
+    forEachEntry(*stored, [&](const CheckpointEntry& entry, uint64_t piecesAt) {
+      if (entry.end > end) return false;
+      if (!checkpoint) checkpoint = std::make_shared<Checkpoint>(stored, entry.stride);
+      checkpoint->apply(entry, piecesAt);
+      ends.emplace_back(entry.probes, entry.end);
+      return true;
+    });
+    return checkpoint;
+  };
   try {
-    while (!entries.empty() && !entries.back().entry.probes.match(data, entries.back().entry.end))
-      entries.pop_back();
-    if (entries.empty()) return nullptr;
-    const auto checkpoint =
-        std::make_shared<Checkpoint>(std::move(stored), entries[0].entry.stride);
-    for (const ParsedEntry& parsed : entries) checkpoint->apply(parsed.entry, parsed.piecesAt);
+    std::shared_ptr<Checkpoint> checkpoint = loadUpTo(log.size());
+    while (checkpoint && !ends.back().first.match(data, ends.back().second)) {
+      const auto last = std::ranges::find_if(ends.rbegin(), ends.rend(), [&](const auto& noted) {
+        return noted.second < checkpoint->end_ && noted.first.match(data, noted.second);
+      });
+      checkpoint = last != ends.rend() ? loadUpTo(last->second) : nullptr;
+    }
     // Only pieces need the file to stay open.
-    if (checkpoint->pieces_.empty()) checkpoint->stored_.reset();
+    if (checkpoint && checkpoint->pieces_.empty()) checkpoint->stored_.reset();
     return checkpoint;
   } catch (const Error&) {
     return nullptr;

@@ -12,7 +12,7 @@ class Checkpoint {
   static std::shared_ptr<const Checkpoint> find(const std::string& path, const Source& log);
   // As `find`, from the checkpoint's bytes. It takes the longest run of entries that `log` bears
   // out.
-  static std::shared_ptr<const Checkpoint> read(std::shared_ptr<const Source> stored,
+  static std::shared_ptr<const Checkpoint> read(const std::shared_ptr<const Source>& stored,
                                                 const Source& log);
 
   // The records that it describes end here.

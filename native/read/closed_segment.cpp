@@ -1,6 +1,7 @@
 #include "read/closed_segment.hpp"
 
 #include "read/open_source.hpp"
+#include "read/opening.hpp"
 
 namespace cborseek {
 namespace {
@@ -14,11 +15,11 @@ std::shared_ptr<const Snapshot> snapshotOfSegment(const std::shared_ptr<const Fi
   if (const uint64_t size = file->size(); size <= kMostCopiedBytes) {
     Buffer bytes;
     bytes.commit(file->read(0, {bytes.room(size), size}));
-    auto copy = std::make_shared<const Snapshot>(openSource(std::move(bytes)), options);
+    auto copy = openSnapshot(openSource(std::move(bytes)), options);
     // Otherwise its checksums are in a checkpoint.
     if (copy->frame()) return copy;
   }
-  return std::make_shared<const Snapshot>(openSource(file, options.path), options);
+  return openSnapshot(openSource(file, options.path), options);
 }
 
 }  // namespace

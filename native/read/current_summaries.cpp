@@ -1,5 +1,6 @@
 // Keeps a snapshot's summaries in step with its file, which a writer may append to, seal or poke.
 #include "read/legacy/checked_blocks.hpp"
+#include "read/opening.hpp"
 #include "read/summaries.hpp"
 #include "storage/file_source.hpp"
 
@@ -89,10 +90,8 @@ class CurrentSummaries {
   }
 
   std::shared_ptr<const Snapshot> reopen(const File& file) const {
-    return std::make_shared<const Snapshot>(
-        std::make_shared<const FileSource>(std::make_shared<const File>(file.handle()),
-                                           FileSource::Mode::Read),
-        OpenOptions{.begin = log_.options().begin, .path = log_.options().path});
+    return openSnapshot(reopened(file),
+                        {.begin = log_.options().begin, .path = log_.options().path});
   }
 
   // A log that was truncated and written again has other bytes where ours end.

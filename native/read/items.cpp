@@ -11,8 +11,15 @@ namespace {
 // Short enough that a reader on another thread is not kept waiting for the lock.
 constexpr uint64_t kScanStep = 4 * StableSource::kScan;
 
-[[noreturn]] void failPaged() {
-  throw std::logic_error("a remote index is not at hand as a whole");
+// Nothing if the items from the anchor on cannot be read.
+std::optional<Span> itemAt(uint64_t position, Items::Anchor anchor, Reader& in,
+                           const NodeTable& nodes) {
+  try {
+    const uint64_t begin = skip(in, nodes, anchor.offset, position - anchor.position);
+    return Span{begin, skip(in, nodes, begin)};
+  } catch (const Error&) {
+    return {};
+  }
 }
 
 }  // namespace
@@ -23,17 +30,22 @@ Items::Anchor Items::Extent::afterJoins(Anchor anchor, uint64_t position) const 
   return {after[-1].position, after[-1].offset, anchor.itemSize};
 }
 
-bool Items::Extent::findLastItem(Reader& in, const NodeTable& nodes) {
+void Items::Extent::findLastItem(Reader& in, const NodeTable& nodes) {
   frameBytes = 0;
-  if (positions.count() == 0) return true;
-  const Anchor anchor = anchorFor(positions.count() - 1);
-  try {
-    const uint64_t last = skip(in, nodes, anchor.offset, positions.count() - 1 - anchor.position);
-    lastKind = static_cast<Kind>(in.byte(last) >> 5);
-    return skip(in, nodes, last) == end;
-  } catch (const Error&) {
-    return false;
-  }
+  if (positions.count() == 0) return;
+  const uint64_t last = positions.count() - 1;
+  if (const std::optional<Span> item = itemAt(last, anchorFor(last), in, nodes))
+    lastKind = static_cast<Kind>(in.byte(item->begin) >> 5);
+}
+
+bool Items::stillEndIn(Reader& in, const NodeTable& nodes) {
+  const std::scoped_lock lock(mutex_);
+  const uint64_t count = paged() ? counted() : extent_.positions.count();
+  if (count == 0) return true;
+  const Anchor anchor =
+      paged() ? pagedAnchor((count - 1) / stride()) : extent_.anchorFor(count - 1);
+  const std::optional<Span> last = itemAt(count - 1, anchor, in, nodes);
+  return last && last->end == extent_.end;
 }
 
 Items::Anchor Items::anchorAround(uint64_t offset) {
@@ -214,7 +226,7 @@ std::optional<Items::Anchor> Items::scanFor(uint64_t position) {
 }
 
 const Items::Extent& Items::all(Progress* progress) {
-  if (paged()) failPaged();
+  loadPages();
   while (!complete()) {
     if (const std::scoped_lock lock(mutex_); !complete()) scanMore();
     if (progress != nullptr) progress->report(knownEnd());
@@ -239,9 +251,15 @@ uint64_t Items::knownEnd() {
 }
 
 Items::Extent Items::copy() {
-  if (paged()) failPaged();
+  loadPages();
   const std::scoped_lock lock(mutex_);
   return extent_;
+}
+
+void Items::loadPages() {
+  if (!paged()) return;
+  const std::scoped_lock lock(mutex_);
+  if (extent_.positions.count() == 0) extent_.positions = pages_->whole();
 }
 
 void Items::throwDamage() const {

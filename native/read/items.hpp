@@ -50,8 +50,8 @@ class Items {
       return joins.empty() ? anchor : afterJoins(anchor, position);
     }
     Anchor afterJoins(Anchor anchor, uint64_t position) const;
-    // Sets `lastKind`, and returns whether the last items in `in` end where they should.
-    bool findLastItem(Reader& in, const NodeTable& nodes);
+    // Sets `lastKind`, so that a scan can go on, unless the last items cannot be read.
+    void findLastItem(Reader& in, const NodeTable& nodes);
   };
 
   // `known` is what needs no scan. If it is `complete`, nothing does.
@@ -62,7 +62,7 @@ class Items {
         rules_(rules),
         extent_(std::move(known)),
         complete_(complete) {}
-  // For a remote log. `pages` must outlive them.
+  // For a long sealed log. `pages` must outlive them.
   Items(const Source& source, uint64_t dataEnd, const AnchorPages& pages)
       : Items(source, dataEnd, {}, {PositionList(pages.stride()), dataEnd}, true) {
     pages_ = &pages;
@@ -82,7 +82,7 @@ class Items {
   // The bytes that reading these items takes, which are all known. It loads their anchors.
   Span bytesOf(Span positions);
 
-  // Whether the anchors are loaded as they are needed. `all` and `copy` are then not to be had.
+  // Whether the anchors are loaded as they are needed. `all` and `copy` then load them all.
   bool paged() const { return pages_ != nullptr; }
   // Scans what is left. It does not throw the damage that it finds.
   const Extent& all(Progress* progress = nullptr);
@@ -92,11 +92,13 @@ class Items {
   std::optional<uint64_t> knownCount() const {
     return complete() && !extent_.damage ? std::optional(counted()) : std::nullopt;
   }
-  uint64_t stride() const { return extent_.positions.stride(); }
+  uint64_t stride() const { return paged() ? pages_->stride() : extent_.positions.stride(); }
   // What is known now, without scanning.
   uint64_t known();
   uint64_t knownEnd();
   Extent copy();
+  // Whether the last known item still ends where it did. `in` reads a later state of the file.
+  bool stillEndIn(Reader& in, const NodeTable& nodes);
 
   bool complete() const { return complete_.load(std::memory_order_acquire); }
 
@@ -129,6 +131,7 @@ class Items {
   bool isStray(Span frame) const;
   bool swallowsRecords(Reader& in) const;
   void throwDamage() const;
+  void loadPages();
 
   const Source& source_;
   uint64_t dataEnd_;

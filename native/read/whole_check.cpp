@@ -10,8 +10,8 @@ void requireSound(ByteView bytes, uint64_t begin) {
   Reader in(plain);
   const std::optional<Frame> frame = findFrame(in, begin);
   if (!frame || frame->elements.size() <= Frame::Extensions) return;
-  const Snapshot file(std::make_shared<MemorySource>(bytes),
-                      {.index = IndexMode::Ignore, .begin = begin});
+  const Snapshot file(
+      Catalogue::withoutIndex(std::make_shared<MemorySource>(bytes), {.begin = begin}));
   Reader(file.source()).stream(file.data(), [](ByteView /*passed*/) {});
 }
 

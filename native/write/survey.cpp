@@ -7,11 +7,11 @@
 namespace cborseek {
 namespace {
 
-Snapshot openPlain(const std::shared_ptr<const File>& file, const OpenOptions& options,
-                   std::string_view change) {
+std::shared_ptr<const Source> openPlain(const std::shared_ptr<const File>& file,
+                                        std::string_view change) {
   auto source = std::make_shared<const FileSource>(file);
   zstd::refuseCompressed(*source, change);
-  return {std::move(source), options};
+  return source;
 }
 
 // Whether the bytes from `offset` on are a frame whose writing was cut short.
@@ -66,7 +66,7 @@ Survey scan(const Snapshot& file, std::unique_ptr<IndexBuilder> builder, Progres
 Survey surveyToAppend(const std::shared_ptr<const File>& file, const std::string& path,
                       Recipe recipe) {
   recipe.home = {file, path};
-  const Snapshot log = openPlain(file, {.path = path}, "appended to");
+  const Snapshot log(Catalogue::load(openPlain(file, "appended to"), {.path = path}));
   std::unique_ptr<IndexBuilder> builder;
   try {
     if (log.startIndexed()) builder = resumeBuilder(recipe, log);
@@ -81,9 +81,8 @@ Survey surveyToAppend(const std::shared_ptr<const File>& file, const std::string
 Survey surveyToSeal(const std::shared_ptr<const File>& file, const std::string& path, Recipe recipe,
                     uint64_t begin, Progress& progress) {
   recipe.home = {file, path};
-  const Snapshot snapshot = openPlain(
-      file, {.kind = recipe.index.kind, .index = IndexMode::Ignore, .begin = begin, .path = path},
-      "sealed");
+  const Snapshot snapshot(Catalogue::withoutIndex(
+      openPlain(file, "sealed"), {.kind = recipe.index.kind, .begin = begin, .path = path}));
   progress.setTotal(snapshot.data().end);
   Survey survey = scan(snapshot, startBuilder(continuing(recipe, snapshot), begin), &progress);
   if (survey.damage) throw Error(*survey.damage);

@@ -52,7 +52,8 @@ void readCheckpoint(ByteView stored, ByteView bytes) {
 }
 
 void readSealed(ByteView bytes) {
-  const Snapshot log(std::make_shared<MemorySource>(bytes), {.limits = kSmallLimits});
+  const Snapshot log(
+      Catalogue::load(std::make_shared<MemorySource>(bytes), {.limits = kSmallLimits}));
   if (const PageSums* sums = log.pageSums()) {
     readChecked(log.content(), *sums);
     sums->wholePages();

@@ -2,6 +2,7 @@
 #include "cbor/resolve/children.hpp"
 #include "plain.hpp"
 #include "read/follow.hpp"
+#include "read/opening.hpp"
 #include "support.hpp"
 #include "write/recipe.hpp"
 
@@ -58,8 +59,8 @@ void exploreItem(Navigator& navigator, uint64_t item) {
 }
 
 void exploreFile(ByteView bytes, FileKind kind, IndexMode index) {
-  const auto snapshot = std::make_shared<const Snapshot>(std::make_shared<MemorySource>(bytes),
-                                                         OpenOptions{kind, index, 0, kSmallLimits});
+  const auto snapshot = openSnapshot(std::make_shared<MemorySource>(bytes),
+                                     OpenOptions{kind, index, 0, kSmallLimits});
   Navigator navigator(snapshot);
   if (kind == FileKind::Document) return exploreItem(navigator, 0);
   const uint64_t count = snapshot->items().count();

@@ -3,6 +3,7 @@
 
 #include "cbor/resolve/transcoder.hpp"
 #include "cbor/wire/skipper.hpp"
+#include "read/opening.hpp"
 #include "support.hpp"
 #include "tools/edit/equality.hpp"
 #include "tools/edit/flatten.hpp"
@@ -32,8 +33,7 @@ Buffer standingAlone(ByteView item) {
 void compare(const Draft& draft, ByteView result, const EditOptions& options) {
   Buffer expected;
   if (!attempt([&] { flatten(draft.root(), kSmallLimits, expected); })) return;
-  const auto file =
-      std::make_shared<const Snapshot>(std::make_shared<MemorySource>(result), options);
+  const auto file = openSnapshot(std::make_shared<MemorySource>(result), options);
   if (file->refusal()) std::abort();
   const Draft reread(file, FileKind::Document, options.preferredSort);
   Buffer actual;

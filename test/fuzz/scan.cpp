@@ -3,6 +3,7 @@
 
 #include "plain.hpp"
 #include "query/sinks/row_sink.hpp"
+#include "read/opening.hpp"
 #include "support.hpp"
 #include "write/recipe.hpp"
 
@@ -71,8 +72,8 @@ void compareScans(ByteView bytes) {
   builder->addAll(in, {.refuseFrames = true});
   Buffer file(bytes.first(builder->end()));
   file.append(builder->frame()->bytes().view());
-  const auto log = std::make_shared<const Snapshot>(std::make_shared<MemorySource>(std::move(file)),
-                                                    OpenOptions{.limits = kSmallLimits});
+  const auto log = openSnapshot(std::make_shared<MemorySource>(std::move(file)),
+                                OpenOptions{.limits = kSmallLimits});
 
   std::vector<Plain> records;
   Resolver resolver = log->resolver();

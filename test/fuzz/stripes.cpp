@@ -8,6 +8,7 @@
 #include "query/estimate.hpp"
 #include "questions.hpp"
 #include "read/legacy/summaries.hpp"
+#include "read/opening.hpp"
 #include "read/overview.hpp"
 #include "write/recipe.hpp"
 #include "write/stripe/soundness.hpp"
@@ -19,8 +20,8 @@ using Operator = Condition::Operator;
 using Log = std::shared_ptr<const Snapshot>;
 
 Log openLog(Buffer bytes) {
-  return std::make_shared<const Snapshot>(std::make_shared<MemorySource>(std::move(bytes)),
-                                          OpenOptions{.limits = kSmallLimits});
+  return openSnapshot(std::make_shared<MemorySource>(std::move(bytes)),
+                      OpenOptions{.limits = kSmallLimits});
 }
 
 // A small log gets stripes only if a path is named, and columns only within a share of its size.
@@ -275,9 +276,8 @@ void loadFile(ByteView bytes) {
       fitOwnHash(file.data() + entry.bytes.begin, entry.bytes.size());
   }
   // The frame's own hash would refuse any change to it.
-  const auto log =
-      std::make_shared<const Snapshot>(std::make_shared<MemorySource>(std::move(file)),
-                                       OpenOptions{.limits = kSmallLimits, .checked = false});
+  const auto log = openSnapshot(std::make_shared<MemorySource>(std::move(file)),
+                                OpenOptions{.limits = kSmallLimits, .checked = false});
   attempt([&] { checkEstimates(*log, "id", false); });
   attempt([&] { requireSoundStripes(*log); });
   legacy::damagedPaths(*log);

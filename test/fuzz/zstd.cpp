@@ -13,7 +13,7 @@ namespace {
 constexpr uint64_t kMostContent = uint64_t{16} << 20;
 
 void readItems(const std::shared_ptr<const Source>& source) {
-  const Snapshot snapshot(source, {});
+  const Snapshot snapshot(Catalogue::load(source, {}));
   try {
     snapshot.items().count();
     Reader(*source).stream(snapshot.data(), [](ByteView /*piece*/) {});

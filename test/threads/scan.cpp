@@ -14,6 +14,7 @@
 #include "outputs/outputs.hpp"
 #include "query/run/execution.hpp"
 #include "read/open_source.hpp"
+#include "read/opening.hpp"
 #include "tools/compress/compress.hpp"
 #include "write/recipe.hpp"
 
@@ -36,7 +37,7 @@ Buffer readFile(const char* path) {
 
 // A new snapshot has yet to scan its items, load its summaries and decompress its frames.
 std::shared_ptr<const Snapshot> openLog(const char* path) {
-  return std::make_shared<const Snapshot>(openSource(openFile(path)), OpenOptions());
+  return openSnapshot(openSource(openFile(path)), OpenOptions());
 }
 
 // Over a log in `parts` parts, with its rounds on the pool alone or also on the caller's thread.

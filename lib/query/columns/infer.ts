@@ -5,7 +5,7 @@ import { CborseekError } from '../../core/errors';
 import type { Parts } from '../../sources/part';
 import type { ProfileNode, ProfileScope, Sort } from '../profile';
 import { reportOn } from '../rounds';
-import { NO_LIMIT, plainly, type Settings } from '../spec';
+import { plainly, type Settings } from '../spec';
 import { storedProfileOf } from '../stored-profile';
 import { lowerWhere } from '../where';
 import { lowerType, schemaFor, type Schema } from './types';
@@ -40,7 +40,7 @@ export async function profileOf(
   settings: Settings,
   stored = false,
 ): Promise<ProfileNode> {
-  const output = { name: 'profile', scope: SCOPE, enough: NO_LIMIT, stored } as const;
+  const output = { name: 'profile', scope: SCOPE, stored } as const;
   return (await reportOn(records, { ...plainly(settings), output })).profile!;
 }
 

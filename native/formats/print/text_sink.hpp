@@ -32,7 +32,7 @@ class TextSink final : public OrderedSink {
 class HeaderSink final : public ProfileSink {
  public:
   explicit HeaderSink(Projection projection)
-      : ProfileSink(std::move(projection), Grid::kScope, Wanted::Paths, UINT64_MAX) {}
+      : ProfileSink(std::move(projection), Grid::kScope, Wanted::Paths) {}
 
   void report(Report& report) const override {
     report.add("rows", rows());

@@ -117,9 +117,22 @@ class StoredColumn {
   template <class Put>
   CBORSEEK_INLINE void forEachListed(size_t block, size_t first, const Selection& rows,
                                      Put put) const;
+  // Whether every record of the block has a value.
+  bool isDense(size_t block) const { return !blocks_[block].isSparse(blocks_[block].records); }
+  // Keeps the rows of a dense block for which `test(packed)` holds.
+  template <class Test>
+  CBORSEEK_INLINE void keep(size_t block, size_t first, Selection& rows, Test test) const {
+    const Located located = blocks_[block];
+    rows.keep([&](Row row) { return test(located.denseValue(first + row)); });
+  }
 
  private:
   struct Located : PackedBlock {
+    uint64_t bitsAt(size_t at, uint64_t count) const {
+      return load<uint64_t>(bits + at / 8) >> (at % 8) & ((uint64_t{1} << count) - 1);
+    }
+    uint64_t denseValue(size_t record) const { return bitsAt(record * width, width); }
+
     const uint8_t* bits;
     uint64_t records;
   };
@@ -143,11 +156,8 @@ void StoredColumn::forEachListed(size_t block, size_t first, const Selection& ro
   // A copy, since the stores of `put` could change anything that is read through a pointer.
   const Located located = blocks_[block];
   const uint64_t records = located.records;
-  const auto bitsAt = [bits = located.bits](size_t at, uint64_t width) {
-    return load<uint64_t>(bits + at / 8) >> (at % 8) & ((uint64_t{1} << width) - 1);
-  };
   if (!located.isSparse(records)) {
-    for (const Row row : rows) put(row, bitsAt((first + row) * located.width, located.width));
+    for (const Row row : rows) put(row, located.denseValue(first + row));
     return;
   }
 
@@ -155,16 +165,16 @@ void StoredColumn::forEachListed(size_t block, size_t first, const Selection& ro
   size_t index = 0;
   const auto putNext = [&](size_t record) {
     if (record - first < kBatchRows)
-      put(record - first, bitsAt(values + index * located.width, located.width));
+      put(record - first, located.bitsAt(values + index * located.width, located.width));
     ++index;
   };
   if (!located.hasBitmap(records)) {
     for (size_t row = 0; row < located.listed; ++row)
-      putNext(bitsAt(row * PackedBlock::kRowWidth, PackedBlock::kRowWidth));
+      putNext(located.bitsAt(row * PackedBlock::kRowWidth, PackedBlock::kRowWidth));
     return;
   }
   for (size_t word = 0; word < std::min<size_t>(records, first + kBatchRows); word += 32) {
-    uint64_t present = bitsAt(word, std::min<uint64_t>(records - word, 32));
+    uint64_t present = located.bitsAt(word, std::min<uint64_t>(records - word, 32));
     if (word + 32 <= first) index += static_cast<size_t>(std::popcount(std::exchange(present, 0)));
     for (; present != 0 && index < located.listed; present &= present - 1)
       putNext(word + static_cast<size_t>(std::countr_zero(present)));

@@ -18,18 +18,12 @@ class ProfileSink : public Sink {
     Paths,
   };
 
-  // It stops once it has seen `enough` rows.
-  ProfileSink(Projection projection, const Profile::Scope& scope, Wanted wanted, uint64_t enough)
-      : projection_(std::move(projection)),
-        scope_(scope),
-        wanted_(wanted),
-        enough_(enough),
-        profile_(scope) {}
+  ProfileSink(Projection projection, const Profile::Scope& scope, Wanted wanted)
+      : projection_(std::move(projection)), scope_(scope), wanted_(wanted), profile_(scope) {}
 
   const FieldSet& fields() const override { return projection_.fields; }
   std::unique_ptr<Intake> intake() override;
   Round drain(size_t chunks) override;
-  bool satisfied() const override { return rows_ >= enough_; }
   void report(Report& report) const override;
 
  protected:
@@ -43,7 +37,6 @@ class ProfileSink : public Sink {
   const Projection projection_;
   const Profile::Scope scope_;
   const Wanted wanted_;
-  const uint64_t enough_;
   std::atomic<uint64_t> rows_ = 0;
   Profile profile_;
   // Those of this round's intakes.

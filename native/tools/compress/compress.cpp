@@ -152,7 +152,7 @@ class Compression {
 void compress(std::shared_ptr<const Source> content, const File& output,
               const CompressOptions& options, Progress& progress) {
   progress.setTotal(content->size());
-  const Snapshot snapshot(std::move(content), {.path = options.path});
+  const Snapshot snapshot(Catalogue::load(std::move(content), {.path = options.path}));
   Compression compression(snapshot, output, options, progress);
   compression.add(snapshot.source(), snapshot.data().end);
   const std::unique_ptr<FrameDraft> frame =
@@ -167,7 +167,7 @@ void decompress(std::shared_ptr<const Source> content, const File& output,
                 const std::string& outputPath, uint64_t threads, Progress& progress) {
   if (zstd::CompressedSource::of(*content) == nullptr)
     throw Error(code::kBadCompression, "this file is not compressed with zstd");
-  const Snapshot snapshot(std::move(content), {.index = IndexMode::Unchecked});
+  const Snapshot snapshot(Catalogue::loadWhole(std::move(content), {.checked = false}));
   const bool isThinned = snapshot.itemsIndexed() && kThinnedExtension.in(snapshot.extensions());
   const uint64_t size = isThinned ? snapshot.data().end : snapshot.content().size();
   progress.setTotal(size);

@@ -1,6 +1,7 @@
 #include "tools/edit/journal.hpp"
 
 #include "read/legacy/summaries.hpp"
+#include "read/opening.hpp"
 #include "storage/zstd/frames.hpp"
 
 namespace cborseek {
@@ -9,7 +10,7 @@ namespace {
 std::shared_ptr<const Snapshot> journalSnapshot(std::shared_ptr<const Source> source,
                                                 const OpenOptions& options) {
   zstd::refuseCompressed(*source, "used as a journal");
-  auto file = std::make_shared<const Snapshot>(
+  auto file = openSnapshot(
       std::move(source),
       OpenOptions{.limits = options.limits, .checked = options.checked, .path = options.path});
   legacy::requireSoundBlocks(*file);

@@ -5,6 +5,7 @@
 
 #include "read/follow.hpp"
 #include "read/navigator.hpp"
+#include "read/opening.hpp"
 
 namespace cborseek {
 
@@ -24,7 +25,7 @@ class Origin {
     if (!navigator_) {
       const OpenOptions options{.kind = FileKind::Document, .limits = *limits_};
       navigator_ = std::make_unique<Navigator>(
-          std::make_shared<const Snapshot>(std::make_shared<MemorySource>(value()), options));
+          openSnapshot(std::make_shared<MemorySource>(value()), options));
     }
     return *navigator_;
   }

@@ -212,12 +212,11 @@ class Poker {
 
 }  // namespace
 
-std::vector<Poke> planPoke(std::shared_ptr<const Source> source, OpenOptions options,
+std::vector<Poke> planPoke(std::shared_ptr<const Source> source, const OpenOptions& options,
                            ByteView steps, ByteView value) {
   if (zstd::isCompressed(*source))
     throw Error(code::kNotPokeable, "the file is compressed; decompress it first");
-  options.index = IndexMode::Borrow;
-  const auto file = std::make_shared<const Snapshot>(std::move(source), options);
+  const auto file = std::make_shared<const Snapshot>(Catalogue::borrow(std::move(source), options));
   requirePokeableFrame(*file);
   Poke poke = Poker(file, value).plan(steps);
   if (file->checkpoint() != nullptr) return {};

@@ -17,7 +17,7 @@ struct Poke {
 // else in the file stays right. It reads the index where it lies, so nobody may be writing.
 // The result is empty for a log that has a checkpoint, or stripes in its side file, and must be
 // sealed first.
-std::vector<Poke> planPoke(std::shared_ptr<const Source> source, OpenOptions options,
+std::vector<Poke> planPoke(std::shared_ptr<const Source> source, const OpenOptions& options,
                            ByteView steps, ByteView value);
 
 }  // namespace cborseek

@@ -2,6 +2,7 @@
 
 #include "index/node_planner.hpp"
 #include "read/legacy/summaries.hpp"
+#include "read/opening.hpp"
 #include "tools/edit/flatten.hpp"
 #include "tools/edit/log_copier.hpp"
 
@@ -32,7 +33,7 @@ void addShifted(NodeList& nodes, const Node& node, const Splices& splices) {
 std::unique_ptr<Draft> patchedDraft(std::shared_ptr<const Source> source,
                                     const EditOptions& options, ByteView patch) {
   if (const std::optional<Error> cut = source->cut()) throw Error(*cut);
-  auto file = std::make_shared<const Snapshot>(std::move(source), options);
+  auto file = openSnapshot(std::move(source), options);
   legacy::requireSoundBlocks(*file);
   if (options.kind == FileKind::Sequence) refuseJoins(*file);
   auto draft = std::make_unique<Draft>(file, options.kind, options.preferredSort);

@@ -20,8 +20,8 @@ Subject::Subject(const std::shared_ptr<const Source>& stored, const RepairOption
                  Progress& progress)
     : options_(options),
       content_(salvageSource(stored, progress)),
-      snapshot_(content_.source,
-                {.index = IndexMode::Unchecked, .begin = options.begin, .path = options.path}) {
+      snapshot_(Catalogue::loadWhole(
+          content_.source, {.begin = options.begin, .checked = false, .path = options.path})) {
   progress.setTotal(source().size());
   if (const PageSums* sums = snapshot_.pageSums()) {
     progress.startPass(0.2);

@@ -2,6 +2,7 @@
 
 #include "index/check.hpp"
 #include "read/legacy/summaries.hpp"
+#include "read/opening.hpp"
 #include "read/stripes.hpp"
 #include "tools/repair/key_checker.hpp"
 #include "tools/repair/log_walk.hpp"
@@ -154,9 +155,12 @@ class Verifier final : public Findings {
   }
 
   void checkDefinitions(ContentChecker& content) {
-    if (!dataSound_ || !snapshot_.indexed() || !file_.hasReadableFrame()) return;
-    attempt(
-        [&] { snapshot_.checkDefinitions(content.resolver().reader(), content.definitions()); });
+    const std::optional<Frame>& frame = snapshot_.frame();
+    if (!dataSound_ || !frame || !snapshot_.indexed() || !file_.hasReadableFrame()) return;
+    attempt([&] {
+      cborseek::checkDefinitions(snapshot_, *frame, content.resolver().reader(),
+                                 content.definitions());
+    });
   }
 
   void checkSummaries() {
