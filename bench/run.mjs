@@ -22,6 +22,7 @@ const SUITES = [
   'pool',
   'checksums',
   'command',
+  'text',
   'logging',
   'documents',
   'codec',

@@ -111,7 +111,9 @@ export {
 export type { Omission } from './logs/inputs';
 export type { LogRange } from './sources/positions';
 
-export type { JsonOptions } from './formats/json/converter';
+export { convertJson, type ConvertOptions } from './formats/json/convert';
+export { INPUT_FORMATS, type InputFormat, type JsonOptions } from './formats/json/options';
+export { startsText, textFiles } from './formats/json/text-input';
 export type { FeedOptions } from './formats/json/feed';
 export { importJson, type ImportJsonOptions, type ImportOptions } from './formats/json/import';
 export type { ImportInput } from './formats/json/input';

@@ -28,6 +28,7 @@ const LAYERS = {
     ...['tools/compress', 'tools/repair', 'tools/edit'],
     ...[
       'formats/json',
+      'formats/lines',
       'formats/cbor',
       'formats/print',
       'formats/arrow',

@@ -1,16 +1,28 @@
-// What the reading verbs read: files, rotated logs and globs, or a pipe.
+// What the reading verbs read: files, rotated logs and globs, or a pipe, of CBOR or of text.
 import { existsSync, statSync } from 'node:fs';
 import { Option } from 'commander';
 import { Dataset, openDataset, type DatasetInfo, type OpenOptions, type Records } from '..';
 import type { RemoteLog } from '../remote';
 import { limitsOf, parseSize, type LimitFlags } from './flags';
 import { counted, reportFailure, say, sayLost, UsageError } from './messages';
-import { isPipe, isRedirectedFile, readPlainPipe, seekable } from './pipes';
+import { endWithReader } from './output';
+import { isPipe, isRedirectedFile, openPipe, reopened, seekable, spool, type Pipe } from './pipes';
 import { isUrl, openUrls, shownName } from './remote';
+import {
+  convertedCopy,
+  followedCopy,
+  namesFormat,
+  recordsIn,
+  textFilesOf,
+  type TextFlags,
+} from './text';
 
-export type InputFlags = Pick<OpenOptions, 'index' | 'offset'> & LimitFlags;
+export type InputFlags = Pick<OpenOptions, 'index' | 'offset'> &
+  LimitFlags &
+  TextFlags & { follow?: boolean };
 
-export const FILES_HELP = 'files, folders, globs, rotated logs or URLs, or - for standard input';
+export const FILES_HELP =
+  'CBOR logs, folders or URLs, files of JSON or text, globs, or - for standard input';
 
 /** All that the verbs ask of either is awaited. */
 export type Log = Dataset | RemoteLog;
@@ -37,13 +49,66 @@ export function openOptions(flags: InputFlags): OpenOptions {
 
 /** All the inputs as one log. */
 export async function openLog(names: string[], flags: InputFlags): Promise<Log> {
-  return names.some(isUrl) ? openUrls(names, openOptions(flags)) : openLocal(names, flags);
+  if (!names.some(isUrl)) return openLocal(names, flags);
+  if (namesFormat(flags))
+    throw new UsageError('a URL must be a CBOR log; `curl -fsS URL | cborseek cat -` reads text');
+  return openUrls(names, openOptions(flags));
 }
 
 export async function openLocal(names: string[], flags: InputFlags): Promise<Dataset> {
   const files: string[] = [];
-  for (const name of names) files.push(await seekable(name));
+  // A container runtime may have split a line across two files.
+  const joinsFiles = (flags.from === 'docker' || flags.from === 'cri') && !flags.follow;
+  const texts = joinsFiles ? allTextFiles(names, flags) : undefined;
+  if (texts)
+    files.push(await convertedCopy({ name: names.join(' '), source: { files: texts } }, flags));
+  else for (const name of names) files.push(...(await asCbor(name, flags)));
   return withOmissionsSaid(openDataset(files, openOptions(flags)));
+}
+
+/** Names under which an input can be mapped as CBOR. */
+export async function asCbor(given: string, flags: InputFlags): Promise<string[]> {
+  const name = reopened(given);
+  if (isPipe(name)) return [await copyOfPipe(name, await pipeNamed(name, flags), flags)];
+  const copies: string[] = [];
+  for (const file of textFilesOf(name, flags)) {
+    const input = {
+      name: given === '-' ? given : file,
+      source: { files: [file] },
+      isPiped: given === '-',
+    };
+    copies.push(await (flags.follow ? followedCopy(file, flags) : convertedCopy(input, flags)));
+  }
+  return copies.length > 0 ? copies : [await seekable(name)];
+}
+
+function pipeNamed(name: string, flags: InputFlags): Promise<Pipe> {
+  return openPipe(name, flags.offset ? false : namesFormat(flags) || undefined);
+}
+
+function copyOfPipe(name: string, { holds, chunks }: Pipe, flags: InputFlags): Promise<string> {
+  return holds === 'text'
+    ? convertedCopy({ name, source: chunks, isPiped: true }, flags)
+    : spool(name, chunks);
+}
+
+/** Nothing unless every name stands for files of text. */
+function allTextFiles(names: string[], flags: InputFlags): string[] | undefined {
+  const files: string[] = [];
+  for (const name of names.map(reopened)) {
+    const own = isPipe(name) ? [] : textFilesOf(name, flags);
+    if (own.length === 0) return undefined;
+    files.push(...own);
+  }
+  return files;
+}
+
+/** The names, with the files of text that a glob matches in its place. */
+export function withTextFilesNamed(names: string[], flags: InputFlags): string[] {
+  return names.flatMap((name) => {
+    const files = isOneFile(name) ? [] : textFilesOf(name, flags);
+    return files.length > 0 ? files : name;
+  });
 }
 
 function withOmissionsSaid(log: Dataset, asOneLog = true): Dataset {
@@ -64,16 +129,26 @@ function withOmissionsSaid(log: Dataset, asOneLog = true): Dataset {
   return log;
 }
 
-/** As {@link openLog}, but a lone pipe of plain CBOR is left to be read as it comes. */
-export async function openLogOrPipe(
-  names: string[],
-  flags: InputFlags,
-): Promise<{ log: Log } | { pipe: AsyncIterable<Buffer> }> {
+/** A log, the chunks of a CBOR pipe as they come, or pieces of whole records as they are converted. */
+export type Flow =
+  { log: Log } | { pipe: AsyncIterable<Buffer> } | { records: AsyncIterable<Uint8Array> };
+
+/** As {@link openLog}, for a verb that needs each record once, in order. Then nothing is copied. */
+export async function openFlow(names: string[], flags: InputFlags): Promise<Flow> {
   const [name] = names as [string];
+  const files = allTextFiles(names, flags);
+  if (files)
+    return { records: recordsIn({ name, source: { files }, isPiped: name === '-' }, flags) };
   if (names.length > 1 || flags.offset || !isPipe(name) || isRedirectedFile(name))
     return { log: await openLog(names, flags) };
-  const pipe = await readPlainPipe(name);
-  return typeof pipe === 'string' ? { log: await openLog([pipe], flags) } : { pipe };
+
+  endWithReader();
+  const { holds, chunks } = await pipeNamed(name, flags);
+  if (holds === 'text')
+    return { records: recordsIn({ name, source: chunks, isPiped: true }, flags) };
+  return holds === 'cbor'
+    ? { pipe: chunks }
+    : { log: await openLog([await spool(name, chunks)], flags) };
 }
 
 /** For verbs that take each file on its own. One that fails is reported, and the rest go on. */
@@ -127,9 +202,10 @@ export interface NamedLog {
 /** Keeps together the segments of one log, which a shell names one by one. */
 export function groupSegments(names: string[], flags: InputFlags): NamedLog[] {
   const groups: (NamedLog & { log: string })[] = [];
-  for (const name of names) {
+  for (const name of withTextFilesNamed(names, flags)) {
     const isFile = isOneFile(name) && !isUrl(name) && !isPipe(name);
-    const log = isFile && names.length > 1 ? logOfFile(name, flags) : name;
+    const mayBeSegment = isFile && names.length > 1 && textFilesOf(name, flags).length === 0;
+    const log = mayBeSegment ? logOfFile(name, flags) : name;
     const last = groups.at(-1);
     if (log !== name && last?.log === log) Object.assign(last, { name: log }).inputs.push(name);
     else groups.push({ name, log, inputs: [name] });

@@ -60,8 +60,9 @@ export function nameFlagsInMessages(verb: Command): void {
 export function withFlagName(subject: Advice & { message: string; cause?: unknown }): string {
   const { option = '', value = true } = subject;
   const name = flags.get(option);
-  const flag =
-    value === true ? name : name && `${name} '${JSON.stringify(value).replaceAll("'", "'\\''")}'`;
+  const isWord = typeof value === 'string' && /^\w+$/.test(value);
+  const quoted = isWord ? value : `'${JSON.stringify(value).replaceAll("'", "'\\''")}'`;
+  const flag = value === true ? name : name && `${name} ${quoted}`;
   const doubts = Array.isArray(subject.cause) ? (subject.cause as Doubt[]) : [];
   return doubts.reduce(
     (message, doubt) => message.replace(doubt.message, () => withFlagName(doubt)),

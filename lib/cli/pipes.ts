@@ -12,14 +12,12 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Readable } from 'node:stream';
+import { startsText } from '..';
 import { failWith, Interrupted, nameInMessages, STOP_SIGNALS, UsageError } from './messages';
-import { endWithReader } from './output';
 import { downloadUrl, isUrl, shownName } from './remote';
 
 const STANDARD_INPUT = '/dev/stdin';
-/** A frame, or a skippable one, with which pzstd starts. In hexadecimal, and each as far as the bytes go. */
-const ZSTD_START = /^(?:28(?:b5(?:2f(?:fd)?)?)?|5.(?:2a(?:4d(?:18)?)?)?)?$/;
-const MAGIC_BYTES = 4;
 /** What arrives while a verb works on one chunk is its next, so a fast pipe needs few queries. */
 const READ_AHEAD_BYTES = 1024 * 1024;
 
@@ -46,7 +44,7 @@ function canReopenStandardInput(): boolean {
   }
 }
 
-function readPipe(name: string): AsyncIterable<Buffer> {
+function readPipe(name: string): Readable {
   if (name !== '-') return createReadStream(name, { highWaterMark: READ_AHEAD_BYTES });
   // Node has no other way to set it for standard input, which it opens on first use.
   process.getBuiltinModule('node:stream').setDefaultHighWaterMark(false, READ_AHEAD_BYTES);
@@ -54,58 +52,74 @@ function readPipe(name: string): AsyncIterable<Buffer> {
   return process.stdin;
 }
 
+let folder: string | undefined;
+let temporaries = 0;
+
 /** The name of a file that goes when the process ends. */
 export function temporaryFor(name: string): string {
-  const folder = mkdtempSync(join(tmpdir(), 'cborseek-'));
-  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
-  for (const signal of STOP_SIGNALS) process.once(signal, () => failWith(new Interrupted(signal)));
-
-  const file = join(folder, 'pipe');
+  if (folder === undefined) {
+    const made = (folder = mkdtempSync(join(tmpdir(), 'cborseek-')));
+    process.once('exit', () => rmSync(made, { recursive: true, force: true }));
+    for (const signal of STOP_SIGNALS)
+      process.once(signal, () => failWith(new Interrupted(signal)));
+  }
+  const file = join(folder, `${++temporaries}-input`);
   nameInMessages(file, name === '-' ? 'standard input' : shownName(name));
   return file;
 }
 
-async function spool(name: string, chunks: AsyncIterable<Buffer>): Promise<string> {
+/** The name of a copy. */
+export async function spool(name: string, chunks: AsyncIterable<Buffer>): Promise<string> {
   const file = temporaryFor(name);
   const { pipeline } = process.getBuiltinModule('node:stream/promises');
   await pipeline(chunks, createWriteStream(file));
   return file;
 }
 
+/** The name of the file that standard input is redirected from, if it can be opened. Any other name stays. */
+export function reopened(name: string): string {
+  if (!isRedirectedFile(name) || !canReopenStandardInput()) return name;
+  nameInMessages(STANDARD_INPUT, 'standard input');
+  return STANDARD_INPUT;
+}
+
 /** A name under which this input can be mapped. */
-export async function seekable(name: string): Promise<string> {
-  if (isRedirectedFile(name) && canReopenStandardInput()) {
-    nameInMessages(STANDARD_INPUT, 'standard input');
-    return STANDARD_INPUT;
-  }
+export async function seekable(given: string): Promise<string> {
+  const name = reopened(given);
   if (!isUrl(name)) return isPipe(name) ? spool(name, readPipe(name)) : name;
   const file = temporaryFor(name);
   await downloadUrl(name, file);
   return file;
 }
 
-/** The chunks of a pipe as they come, or if it is compressed, the name of a copy. */
-export async function readPlainPipe(name: string): Promise<AsyncIterable<Buffer> | string> {
-  endWithReader();
-  const rest = readPipe(name)[Symbol.asyncIterator]();
+/** A pipe, of which enough has come to tell what it holds. */
+export interface Pipe {
+  holds: 'text' | 'cbor' | 'compressed cbor';
+  /** From its first byte. */
+  chunks: AsyncIterable<Buffer>;
+}
+
+export async function openPipe(name: string, isText: boolean | undefined): Promise<Pipe> {
+  const stream = readPipe(name);
+  const rest = stream[Symbol.asyncIterator]() as AsyncIterator<Buffer, void>;
   let first = Buffer.alloc(0);
-  for (let next; first.length < MAGIC_BYTES && startsAsZstd(first);) {
-    if ((next = await rest.next()).done) break;
-    first = Buffer.concat([first, next.value]);
+  while (isText === undefined) {
+    const next = await rest.next();
+    if (!next.done) first = Buffer.concat([first, next.value]);
+    // A stream that is damaged never gives any content.
+    isText = startsText(first, next.done === true || first.length > READ_AHEAD_BYTES);
   }
-  async function* chunks(): AsyncGenerator<Buffer, void> {
+  async function* all(): AsyncGenerator<Buffer, void> {
     try {
       yield first;
       yield* { [Symbol.asyncIterator]: () => rest };
     } finally {
       // An open pipe would keep the process waiting.
-      await rest.return?.();
+      stream.destroy();
     }
   }
-  const compressed = first.length >= MAGIC_BYTES && startsAsZstd(first);
-  return compressed ? spool(name, chunks()) : chunks();
-}
-
-function startsAsZstd(bytes: Buffer): boolean {
-  return ZSTD_START.test(bytes.toString('hex', 0, MAGIC_BYTES));
+  // An import that is stopped destroys its stream, also while it waits for a chunk.
+  const chunks = Object.assign(all(), { destroy: () => stream.destroy() });
+  const isCompressed = /^(?:28b52ffd|5.2a4d18)/.test(first.toString('hex', 0, 4));
+  return { holds: isText ? 'text' : isCompressed ? 'compressed cbor' : 'cbor', chunks };
 }

@@ -7,7 +7,7 @@ import {
   indexModeOption,
   offsetOption,
   openLog,
-  openLogOrPipe,
+  openFlow,
   queried,
   reportFlaws,
   type InputFlags,
@@ -21,6 +21,7 @@ import {
   type FormatFlags,
   type Output,
 } from './printing';
+import { textOptions } from './text';
 
 export type ReadingFlags = InputFlags & FormatFlags;
 
@@ -30,7 +31,13 @@ export function readsLogs(command: Command): Command {
 }
 
 export function withReadingOptions(command: Command): Command {
-  for (const option of [...formatOptions(), indexModeOption(), offsetOption(), ...limitOptions()])
+  for (const option of [
+    ...formatOptions(),
+    ...textOptions(),
+    indexModeOption(),
+    offsetOption(),
+    ...limitOptions(),
+  ])
     command.addOption(option);
   return readsValues(command);
 }
@@ -57,14 +64,14 @@ export function printLogs(
     const { printer } = output;
     const seeks =
       readsTwice(flags, limit) || Object.values(range).some((bound) => bound !== undefined);
-    const input = seeks ? { log: await openLog(files, flags) } : await openLogOrPipe(files, flags);
+    const input = seeks ? { log: await openLog(files, flags) } : await openFlow(files, flags);
     if ('log' in input) {
       await printRecords(input.log, { ...range, limit }, output);
       if (printer.count !== limit && range.end === undefined) reportFlaws(input.log);
       return;
     }
-    for await (const chunk of input.pipe) {
-      await output.send(printer.logBytes(chunk));
+    for await (const chunk of 'pipe' in input ? input.pipe : input.records) {
+      await output.send('pipe' in input ? printer.logBytes(chunk) : printer.bytes(chunk));
       if (printer.count === limit) return;
     }
   });

@@ -6,7 +6,7 @@
 namespace cborseek::binding {
 namespace {
 
-// Cuts `item` down to the elements of the array at `path`, and returns their number.
+// Cuts `item` down to the elements of the arrays at `path`, and returns their number.
 uint64_t keepElements(Buffer& item, const std::string& path, uint64_t offset) {
   FieldSet paths;
   paths.add(path);
@@ -14,13 +14,18 @@ uint64_t keepElements(Buffer& item, const std::string& path, uint64_t offset) {
   BytesResolver resolver(item.view(), {.maxDepth = kDepthCeiling});
   fields.look(*resolver, {});
   const Found found = fields.find(0);
-  if (found.places.empty() || found.spread)
-    fail(code::kPathAbsent, "`items` leads nowhere", offset);
-  const Value array = resolver->resolve(found.places[0]);
-  if (array.kind != Kind::Array) fail(code::kWrongType, "`items` must lead to an array", offset);
-  const uint64_t end = skip(resolver->reader(), array.head);
-  item = Buffer(item.view().subspan(array.body, end - array.body));
-  return array.argument;
+  if (found.places.empty()) fail(code::kPathAbsent, "`items` leads nowhere", offset);
+  Buffer elements;
+  uint64_t count = 0;
+  for (const Place& place : found.places) {
+    const Value array = resolver->resolve(place);
+    if (array.kind != Kind::Array) fail(code::kWrongType, "`items` must lead to an array", offset);
+    const uint64_t end = skip(resolver->reader(), array.head);
+    elements.append(item.view().subspan(array.body, end - array.body));
+    count += array.argument;
+  }
+  item = std::move(elements);
+  return count;
 }
 
 Napi::Value rewriteFromStream(Call& call) {

@@ -5,6 +5,8 @@
 #include <bitset>
 
 #include "base/error.hpp"
+#include "cbor/wire/head.hpp"
+#include "cbor/wire/utf8.hpp"
 
 namespace cborseek {
 namespace {
@@ -53,7 +55,58 @@ bool startsPlainText(std::string_view text) {
   return majorTypes.count() >= 3;
 }
 
+// Whether the bytes are whole CBOR text strings, of which the last `mayBeCut`.
+bool areStrings(ByteView bytes, bool mayBeCut) {
+  uint64_t at = 0;
+  while (at < bytes.size()) {
+    if (bytes[at] >> 5 != kEmptyText >> 5 || headSize(bytes[at]) > 3) return false;
+    if (isShortText(bytes[at])) {
+      at += 1 + bytes[at] - kEmptyText;
+      continue;
+    }
+    std::array<uint8_t, kMaxHeadSize> padded{};
+    std::copy_n(&bytes[at], std::min<uint64_t>(padded.size(), bytes.size() - at), padded.begin());
+    if (headSize(bytes[at]) == 1) return false;
+    const Head head = parseHead(padded.data(), at);
+    at += head.size + head.argument;
+  }
+  return at == bytes.size() || mayBeCut;
+}
+
+// How many of the first bytes are UTF-8 with no control character that text would lack.
+size_t lengthOfText(ByteView bytes) {
+  const ByteView valid = bytes.first(utf8::validLength(bytes));
+  const auto control = std::ranges::find_if(
+      valid, [](uint8_t byte) { return byte < ' ' && !isAsciiText(static_cast<char>(byte)); });
+  return static_cast<size_t>(control - valid.begin());
+}
+
 }  // namespace
+
+std::optional<bool> startsText(ByteView start, bool hasEnded) {
+  const bool isAll = hasEnded || start.size() >= kSample;
+  start = start.first(std::min<size_t>(start.size(), kSample));
+  const std::string_view text = asText(start);
+  // The import refuses UTF-16 by name.
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff") ||
+      startsJson(withoutByteOrderMark(text)))
+    return true;
+  const ByteView rest = start.subspan(lengthOfText(start));
+  const bool endsInCharacter =
+      !rest.empty() && rest[0] >= 0xc2 && rest[0] <= 0xf4 && utf8::decode(rest).size == rest.size();
+  if (!rest.empty() && !(endsInCharacter && (!hasEnded || start.size() == kSample)))
+    return startsPlainText(withoutByteOrderMark(text));
+
+  // A log of strings can be all text too. A line that is one by chance is soon followed by more.
+  const bool hasLine = text.find_first_of("\r\n") != std::string_view::npos;
+  const bool areAllStrings = areStrings(start, start.size() == kSample);
+  if (areAllStrings && !start.empty() && !hasLine) return false;
+  if (areAllStrings || !hasLine) {
+    if (!isAll) return {};
+    return !areAllStrings && start.size() >= kLeastProse;
+  }
+  return true;
+}
 
 std::optional<std::string> adviceOnFormat(ByteView start) {
   using namespace std::string_view_literals;
@@ -61,6 +114,7 @@ std::optional<std::string> adviceOnFormat(ByteView start) {
     std::string_view magic;
     const char* name;
     const char* converter;
+    size_t offset = 0;
   };
   static constexpr std::array kFormats{
       Format{"\xfd\x37\x7a\x58\x5a\x00"sv, "xz", "xz -dc FILE"},
@@ -68,9 +122,11 @@ std::optional<std::string> adviceOnFormat(ByteView start) {
       Format{"\x04\x22\x4d\x18", "LZ4", "lz4 -dc FILE"},
       Format{"BZh91AY&SY", "bzip2", "bzip2 -dc FILE"},
       Format{"PAR1\x15", "Parquet", R"(duckdb -jsonlines -c "FROM 'FILE'")"},
+      Format{"ustar\0"sv, "a tar archive", "tar -xOf FILE", 257},
+      Format{"ustar  \0"sv, "a tar archive", "tar -xOf FILE", 257},
   };
   for (const Format& format : kFormats) {
-    if (asText(start).starts_with(format.magic))
+    if (asText(start).substr(std::min(format.offset, start.size())).starts_with(format.magic))
       return std::string("this is ") + format.name + "; `" + format.converter +
              " | cborseek import - LOG` converts it";
   }

@@ -11,6 +11,9 @@ namespace cborseek {
 // damaged log. It refuses nothing that starts with a map, an array or a tag that we read.
 void refuseMistakenFormat(Reader& in, uint64_t begin);
 
+// Whether input that starts so is text and not CBOR, or nothing if more of it must tell.
+std::optional<bool> startsText(ByteView start, bool hasEnded);
+
 // Names a format that we do not read, by its first bytes, with a command that converts it.
 std::optional<std::string> adviceOnFormat(ByteView start);
 

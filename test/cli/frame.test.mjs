@@ -28,9 +28,8 @@ test.each([
 test('a file that is not a log gets one line that names the cause', () => {
   const json = newFile('events.ndjson');
   writeFileSync(json, '{"a":1}\n');
-  expect(cborseek(['cat', json])).toEqual(ended(1, /^cborseek: .*this is JSON.*import.*\n$/));
-  expect(cborseek(['cat', '-'], { input: '{"a":1}\n' })).toEqual(ended(1, /this is JSON/));
-  expect(cborseek(['tail', '-'], { input: '{"a":1}\n' })).toEqual(
+  expect(cborseek(['verify', json])).toEqual(ended(1, /^cborseek: .*this is JSON.*import.*\n$/));
+  expect(cborseek(['verify', '-'], { input: '{"a":1}\n' })).toEqual(
     ended(1, /standard input: this is JSON/),
   );
   expect(cborseek(['cat', dirname(json)])).toEqual(ended(1, /directory/));

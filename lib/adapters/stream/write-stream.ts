@@ -4,7 +4,8 @@ import { oneOf } from '../../core/arguments';
 import type { FileName } from '../../files/files';
 import { checkOptionNames } from '../../core/option-names';
 import { CborseekError } from '../../core/errors';
-import { JsonConverter, type JsonOptions } from '../../formats/json/converter';
+import { JsonConverter } from '../../formats/json/converter';
+import type { JsonOptions } from '../../formats/json/options';
 import { WRITER_OPTIONS, type WriterOptions } from '../../write/options';
 import { Setbacks } from '../../write/warnings';
 import { openWriter } from '../../write/create';
@@ -72,7 +73,7 @@ export class WriteStream extends Writable implements Resource {
 
   /** The bad lines that `skipInvalid` has left out. */
   get skipped(): number {
-    return this.converter?.skipped ?? 0;
+    return this.converter?.tally().skipped ?? 0;
   }
 
   /** As {@link Writer.flush}. */

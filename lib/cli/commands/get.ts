@@ -2,8 +2,7 @@ import { InvalidArgumentError, type Command } from 'commander';
 import { Dataset, encode, openDocument, openSequence, type Cursor } from '../..';
 import type { RemoteLog } from '../../remote';
 import { documentOption, parseInteger, readingOf } from '../flags';
-import { openLog, openOptions } from '../inputs';
-import { seekable } from '../pipes';
+import { asCbor, oneFile, openLog, openOptions } from '../inputs';
 import { counted, UsageError } from '../messages';
 import { printOptions, withOutput } from '../printing';
 import { withReadingOptions, type ReadingFlags } from '../reading';
@@ -47,7 +46,7 @@ function get(
   return withOutput(printOptions(flags), async (output) => {
     const root =
       position === undefined
-        ? openDocument(await seekable(file), openOptions(flags)).root
+        ? openDocument((await asCbor(oneFile(file), flags))[0]!, openOptions(flags)).root
         : await record(file, position, flags);
     const value = /^\$(time|level|message)\b/.test(path)
       ? inRole(root, path, flags)

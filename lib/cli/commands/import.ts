@@ -21,13 +21,16 @@ import {
   type IndexFlags,
   type RetentionFlags,
 } from '../flags';
-import { counted, reportFailure, sayFailure, say, sayLost, sized, UsageError } from '../messages';
+import { counted, reportFailure, sayFailure, say, sized, UsageError } from '../messages';
 import { withBar, withProgress } from '../progress';
 import { untilProducerEnds } from '../signals';
+import { sayFlaws, textOptions } from '../text';
 import { examples } from '../verbs';
 
 interface Flags extends IndexFlags, RetentionFlags {
-  from: NonNullable<ImportJsonOptions['from']> | 'cbson';
+  from?: ImportJsonOptions['from'] | 'cbson';
+  parse?: string;
+  timeZone?: string;
   names?: string;
   items?: string;
   document?: boolean;
@@ -55,24 +58,30 @@ type Importer = (
 
 const NAMED_AS_INPUT = /\.(?:json|ndjson|jsonl|log)(?:\.\d+)?(?:\.gz|\.zst)?$/i;
 
+const NAMED_AS_EXPORT = /\.(?:csv|tsv|json|ndjson|jsonl|arrow|parquet)(?:\.gz|\.zst)?$/i;
+
 export function define(command: Command): void {
   command
-    .description('convert NDJSON, other JSON, container logs, CBOR or C-BSON to a sealed log')
+    .description('convert JSON, logs of text, CBOR or C-BSON to a sealed log')
     .usage('[options] <inputs...> <output>')
-    .argument('<input>', 'a file or a glob, plain, gzip or zstd; or - for standard input')
-    .argument('<more...>', 'any further inputs, and then the log to write, which .zst compresses')
-    .addOption(
-      new Option('--from <format>', 'with ndjson every line is a record, even a lone array')
-        .choices(['json', 'ndjson', 'docker', 'cri', 'cbor', 'cbson'])
-        .default('json'),
+    .argument(
+      '<inputs...>',
+      'files or globs, plain, gzip or zstd, or - for standard input; the last name is the log to write, which .zst compresses',
+    );
+  for (const option of textOptions('cbson')) command.addOption(option);
+  command
+    .option(
+      '--time-zone <zone>',
+      "of times that have no year, as in syslog (default: the machine's)",
     )
     .option('--names <file>', 'for cbson: the dictionary, as in {"101": "_id", ...}')
-    .option('--items <pointer>', 'take the elements of this array, in a document of any size')
     .option('--document', 'store the input as one value, not as a log of records')
-    .option('--keep-text', 'store a line that is not JSON as { text }, in its place')
-    .option('--skip-invalid', 'go on after a bad line or document, and exit with 3')
     .option('--max-depth <n>', 'levels of nesting in a record (default: 1024)', parsePositive)
-    .option('--max-item-bytes <size>', 'of a record or a document (default: 512M)', parseSize)
+    .option(
+      '--max-item-bytes <size>',
+      'of a record or a document (default: 512M, and 16M for lines)',
+      parseSize,
+    )
     .addOption(new Option('-f, --force', 'replace the output if it exists').conflicts('append'))
     .option('--append', 'continue the log, or create it; a pipe is flushed as it comes')
     .option('--mkdir', "create the output's folder if it is missing")
@@ -96,6 +105,7 @@ export function define(command: Command): void {
         'cborseek import events.ndjson events.cbor',
         'cborseek import events.ndjson.gz events.cbor.zst --skip-invalid',
         "cborseek import 'logs/*.log.gz' pod.cbor --from cri",
+        'cborseek import /var/log/nginx/access.log access.cbor --from combined',
         'cborseek import countries.geojson countries.cbor --items /features',
         'cborseek import orders.cbson orders.cbor --from cbson --names dictionary.json',
         'service 2>&1 | cborseek import - events.cbor --append --from ndjson --keep-text \\',
@@ -105,14 +115,20 @@ export function define(command: Command): void {
     .action(run);
 }
 
-async function run(input: string, more: string[], flags: Flags): Promise<void> {
-  const [files, output] = [[input, ...more.slice(0, -1)], more.at(-1)!];
+async function run(names: string[], flags: Flags): Promise<void> {
+  const [files, output] = [names.slice(0, -1), names.at(-1)!];
+  const [input] = files;
+  if (input === undefined) throw new UsageError('name the input, and then the log to write');
   if (output === '-') throw new UsageError('the output must be a file');
   if (files.length > 1 && files.includes('-'))
     throw new UsageError('standard input must be the only input');
   // `import *.ndjson --force` must not replace the last of them.
   if (NAMED_AS_INPUT.test(output) && existsSync(output) && (files.length > 1 || flags.force))
     throw new UsageError(`the last name is the output, and ${output} looks like an input`);
+  if (NAMED_AS_EXPORT.test(output))
+    throw new UsageError(
+      `import writes CBOR, and the name ${output} asks for another format; \`cborseek query ${files.length > 1 ? 'INPUTS' : input} -o ${output}\` writes that`,
+    );
   const options = libraryOptions(output, flags);
   const convert = importerFor(flags);
   const piped = input === '-' || statSync(input, { throwIfNoEntry: false })?.isFile() === false;
@@ -132,11 +148,11 @@ async function run(input: string, more: string[], flags: Flags): Promise<void> {
   report(result, output, flags);
 }
 
-function importerFor({ from, names, items, document, keepText }: Flags): Importer {
+function importerFor({ from, names, parse, timeZone, items, document, keepText }: Flags): Importer {
   if (from !== 'cbson') {
     if (names !== undefined) throw new UsageError('--names needs --from cbson');
     return (input, output, options) =>
-      importJson(input, output, { ...options, from, items, document, keepText });
+      importJson(input, output, { ...options, from, parse, timeZone, items, document, keepText });
   }
   if (names === undefined)
     throw new UsageError('--from cbson needs --names, since the documents hold only ids');
@@ -188,10 +204,12 @@ function explainMalformed(error: NodeJS.ErrnoException): never {
 }
 
 function report(result: ImportResult, output: string, flags: Flags): void {
-  const { records, skipped, problems, keptAsText } = result;
-  for (const problem of problems) say(problem);
-  const unit = flags.from === 'cbson' ? 'document' : flags.from === 'cbor' ? 'item' : 'line';
-  if (skipped > 0) sayLost(`skipped ${counted(skipped, unit)}`);
+  const { records, keptAsText, joinedLines } = result;
+  sayFlaws(result, flags);
+  if (joinedLines)
+    say(
+      `added ${counted(joinedLines, 'line')} that did not match to the message of the record before`,
+    );
   if (keptAsText) say(`kept ${counted(keptAsText, 'line')} as text`);
   const what = flags.document ? 'a document' : counted(records, 'record');
   say(`${flags.append ? 'appended' : 'wrote'} ${what} to ${output}`);

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import type { Command } from 'commander';
 import {
   encode,
@@ -20,6 +21,7 @@ import {
   logsIn,
   offsetOption,
   openOptions,
+  withTextFilesNamed,
   type InputFlags,
   type NamedLog,
 } from '../inputs';
@@ -27,6 +29,7 @@ import { counted, grouped, harmless, reportFailure, sized, withKnownNames } from
 import { write } from '../output';
 import { withProgress } from '../progress';
 import { isUrl, openUrls } from '../remote';
+import { convertedCopy, textFilesOf, textOptions } from '../text';
 import { examples } from '../verbs';
 
 interface Flags extends InputFlags {
@@ -50,7 +53,9 @@ export function define(command: Command): void {
     .option('--json', 'print a line of JSON for each file')
     .addOption(documentOption())
     .addOption(indexModeOption())
-    .addOption(offsetOption())
+    .addOption(offsetOption());
+  for (const option of textOptions()) command.addOption(option);
+  command
     .addHelpText(
       'after',
       examples('cborseek info events.cbor --fields', "cborseek info 'logs/*.cbor' --json"),
@@ -67,8 +72,18 @@ async function run(names: string[], flags: Flags): Promise<void> {
   const printFile = (report: Report): Promise<void> =>
     print(flags.json ? printed([report]) : describe(report));
   const inspect = async (file: string): Promise<void> => {
-    const found = flags.document ? inspectDocument(file, flags) : await inspectLog(file, flags);
-    await printFile({ ...found, file: withKnownNames(file) });
+    const name = withKnownNames(file);
+    const isText = textFilesOf(file, flags).length > 0;
+    const input = { name, source: { files: [file] }, isPiped: name !== file };
+    const cbor = isText ? await convertedCopy(input, flags) : file;
+    const found = flags.document ? inspectDocument(cbor, flags) : await inspectLog(cbor, flags);
+    if (!isText) return printFile({ ...found, file: name });
+    const { items, fields, sampled, moreFields } = found;
+    const report = { file: name, text: true, size: statSync(file).size, items };
+    const survey = fields && { fields, sampled, moreFields };
+    await print(
+      flags.json ? printed([{ ...report, ...survey }]) : describeText({ ...report, ...survey }),
+    );
   };
   const inspectRemote = async (name: string): Promise<void> => {
     const log = await openUrls([name], openOptions(flags));
@@ -97,7 +112,7 @@ async function run(names: string[], flags: Flags): Promise<void> {
   };
 
   for (const { name, inputs } of flags.json || flags.document
-    ? names.map(alone)
+    ? withTextFilesNamed(names, flags).map(alone)
     : logsOrNames(names, flags)) {
     if (isUrl(name) && !flags.document) await inspectRemote(name).catch(reportFailure);
     else if (flags.json || flags.document || (inputs.length === 1 && isOneFile(inputs[0]!)))
@@ -165,6 +180,15 @@ function describe(report: Report): string {
     ['extensions', extensions.join(', ')],
     ...coverageOf([report]),
     ...flawsOf(report),
+  ]);
+}
+
+function describeText(report: Tables & { file: string; size: number }): string {
+  return withTables(report, [
+    ['file', report.file],
+    ['records', report.items !== undefined && grouped(report.items)],
+    ['size', sized(report.size)],
+    ['index', 'none, since it is text; `cborseek import` makes a log that has one'],
   ]);
 }
 

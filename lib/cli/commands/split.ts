@@ -7,6 +7,7 @@ import { withProgress } from '../progress';
 import { sayDoubts } from '../query/doubts';
 import { filterFor, filtersRecords, type FilterFlags } from '../query/filter';
 import { shownName } from '../remote';
+import { textOptions } from '../text';
 import { examples } from '../verbs';
 
 interface Flags extends FilterFlags, IndexFlags, InputFlags {
@@ -28,7 +29,8 @@ export function define(command: Command): void {
     .option('--dictionary', 'store each set of keys once')
     .option('--max-open <n>', 'how many logs are open at once (default: 32)', parsePositive)
     .option('--max-files <n>', 'more values than this are an error', parsePositive, 100_000);
-  for (const option of [...indexOptions(), ...limitOptions()]) command.addOption(option);
+  for (const option of [...indexOptions(), ...textOptions(), ...limitOptions()])
+    command.addOption(option);
   command
     .addHelpText('after', examples('cborseek split events.cbor by-service --by service'))
     .action(run);

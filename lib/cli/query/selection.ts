@@ -13,7 +13,7 @@ import {
   type Sequence,
 } from '../..';
 import { parseCount, parseInteger, parsePositive } from '../flags';
-import { openLog, openLogOrPipe, openOptions, queried, reportFlaws, type Log } from '../inputs';
+import { openLog, openFlow, openOptions, queried, reportFlaws, type Log } from '../inputs';
 import { isPipe } from '../pipes';
 import { untilCut } from '../printing';
 import type { ReadingFlags } from '../reading';
@@ -84,7 +84,7 @@ export function explained(
 }
 
 /**
- * Calls `use` on the inputs as one log, or on each piece of a pipe as it comes. `use` gives the number
+ * Calls `use` on the inputs as one log, or on each piece of a pipe or of text as it comes. `use` gives the number
  * of its matches, and their total is returned.
  */
 export async function selectInPieces(
@@ -95,7 +95,7 @@ export async function selectInPieces(
 ): Promise<number> {
   const seeks =
     readsTwice || (flags.shard ?? flags.start ?? flags.end ?? flags.latestBy) !== undefined;
-  const input = seeks ? { log: await openLog(files, flags) } : await openLogOrPipe(files, flags);
+  const input = seeks ? { log: await openLog(files, flags) } : await openFlow(files, flags);
   if ('log' in input) {
     const selection = await selectionOf(input.log, files, flags);
     const matches = await use(selection);
@@ -125,8 +125,8 @@ export async function selectInPieces(
       first += length;
     }
   };
-  for await (const chunk of input.pipe) {
-    await take(splitter.logBytes(chunk));
+  for await (const chunk of 'pipe' in input ? input.pipe : input.records) {
+    await take('pipe' in input ? splitter.logBytes(chunk) : [chunk]);
     if (matches === flags.limit) break;
   }
   if (matches !== flags.limit) await untilCut(() => take(splitter.end()));
@@ -140,7 +140,7 @@ function* joined(pieces: Iterable<Uint8Array>): Generator<Uint8Array, void> {
   try {
     for (const piece of pieces) taken.push(piece);
   } finally {
-    if (taken.length > 0) yield Buffer.concat(taken);
+    if (taken.length > 0) yield taken.length === 1 ? taken[0]! : Buffer.concat(taken);
   }
 }
 

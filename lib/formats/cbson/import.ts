@@ -3,7 +3,7 @@ import { loadSettings } from '../../codec/tape-reader';
 import { flag } from '../../core/arguments';
 import type { FileName } from '../../files/files';
 import { checkOptionNames } from '../../core/option-names';
-import { DEFAULT_ITEM_BYTES } from '../json/converter';
+import { DEFAULT_ITEM_BYTES } from '../json/options';
 import type { Converter, ItemSink } from '../json/feed';
 import { IMPORT_OPTIONS, importWith, type ImportOptions } from '../json/import';
 import type { ImportResult } from '../json/pass';
@@ -20,7 +20,7 @@ export interface ImportDocumentsOptions extends ImportOptions, Pick<Limits, 'max
 }
 
 class DocumentConverter implements Converter {
-  skipped = 0;
+  private skipped = 0;
   private readonly native: Native.CbsonImporter;
 
   constructor(
@@ -33,8 +33,8 @@ class DocumentConverter implements Converter {
     this.native = core.createCbsonImporter(flag('skipInvalid', skipInvalid), file);
   }
 
-  get problems(): string[] {
-    return core.listCbsonProblems(this.native);
+  tally(): Native.Tally {
+    return { skipped: this.skipped, problems: core.listCbsonProblems(this.native) };
   }
 
   push(chunk: Uint8Array): void {
@@ -77,6 +77,6 @@ export async function importDocuments(
     input,
     output,
     { ...options, document: false },
-    (sink, file) => new DocumentConverter(dictionaryOf(dictionary), options, sink, file),
+    (sink, { name }) => new DocumentConverter(dictionaryOf(dictionary), options, sink, name),
   );
 }

@@ -1,6 +1,6 @@
 // Gzip and zstd as an import meets them: a stream that may be cut or damaged after any good part.
 import { core, register } from '../../core/addon';
-import { CborseekError } from '../../core/errors';
+import { CborseekError, succeeds } from '../../core/errors';
 
 type Chunks = AsyncIterable<Uint8Array>;
 
@@ -8,10 +8,34 @@ const OUTPUT_BYTES = 256 * 1024;
 /** Gzip can make a thousand bytes of one. */
 const INFLATED_AT_ONCE = 32 * 1024;
 
-/** @internal Whether these first bytes are those of a zstd frame, or of a skippable one, as pzstd writes. */
-export function startsZstd(start: Buffer): boolean {
-  const magic = start.length >= 4 ? start.readUInt32LE() : 0;
-  return magic === 0xfd2fb528 || magic >>> 4 === 0x184d2a5;
+/** A frame, or a skippable one, with which pzstd starts. In hexadecimal, and each as far as the bytes go. */
+const ZSTD_START = /^(?:28(?:b5(?:2f(?:fd)?)?)?|5.(?:2a(?:4d(?:18)?)?)?)$/;
+const MAGIC_BYTES = 4;
+
+/** @internal Unless it must be `sure`, bytes that are too few count if they fit. */
+export function startsZstd(start: Buffer, sure = true): boolean {
+  return (
+    (!sure || start.length >= MAGIC_BYTES) && ZSTD_START.test(start.toString('hex', 0, MAGIC_BYTES))
+  );
+}
+
+/** @internal */
+export function startsGzip(start: Buffer): boolean {
+  return start[0] === 0x1f && start[1] === 0x8b;
+}
+
+/** @internal The first few KiB of the content, as far as the bytes give them. Damage gives what came before it. */
+export function unzstdStart(bytes: Uint8Array): Uint8Array {
+  const [decompressor, content] = [core.createDecompressor(), Buffer.alloc(4096)];
+  let length = 0;
+  succeeds(() => {
+    while (bytes.length > 0 && length < content.length) {
+      core.decompressSome(decompressor, bytes, content.subarray(length), '');
+      bytes = bytes.subarray(register(Native.Register.A));
+      length += register(Native.Register.B);
+    }
+  });
+  return content.subarray(0, length);
 }
 
 function damage(reason: string, file: string, cause?: unknown): CborseekError {

@@ -9,24 +9,33 @@ export const MOST_PROBLEMS = 10;
 const PROGRESS_MS = 100;
 /** Time to take in what was already on its way. */
 const GRACE_MS = 500;
+/** The lines of one stack trace are written closer together than this. */
+const QUIET_MS = 500;
 
 /** @internal Takes whole encoded items, which it may keep. */
 export type ItemSink = (items: Uint8Array, count: number) => void;
 
 /** @internal Turns the chunks of some format into CBOR items, and hands them to its sink. */
 export interface Converter {
-  /** How many lines or records were left out so far. */
-  readonly skipped: number;
-  /** What was wrong with the first few of them. */
-  readonly problems: string[];
-  /** How many lines became `{ text }`, if any may. */
-  readonly keptAsText?: number | undefined;
+  /** What it has left out or changed so far. */
+  tally(): Native.Tally;
   /** The records before a bad one reach the sink before the error is thrown. */
   push(chunk: Uint8Array): void;
+  /** The input has gone quiet, so a record should not wait for lines that may belong to it. */
+  pause?(): void;
   end(): void;
   /** Ends input that was cut off on purpose. A partial record is skipped or kept as text. */
   cut(): void;
 }
+
+/** @internal What a converter may need to know of its input. */
+export interface InputFacts extends Pick<Input, 'name' | 'isPipe' | 'modified'> {
+  /** Whether the next input is in the same folder, and so may be the same log after a rotation. */
+  isContinued?: boolean;
+}
+
+/** @internal */
+export type CreateConverter = (sink: ItemSink, input: InputFacts) => Converter;
 
 /** What an import does about bad input, and how it reports. */
 export interface FeedOptions extends TaskOptions {
@@ -39,11 +48,20 @@ export interface FeedOptions extends TaskOptions {
   stopWaiting?: AbortSignal | undefined;
 }
 
+/** @internal */
+export interface Feeding extends FeedOptions {
+  skipInvalid?: boolean;
+  /** Whether someone waits for each record of a stream. */
+  isLive?: boolean;
+  /** Awaited after each chunk, so that a slow consumer slows the reading. */
+  pace?: () => Promise<void>;
+}
+
 /** @internal With `skipInvalid`, it returns the damage at which compressed input ended early. */
 export async function feed(
   input: Input,
   converter: Converter,
-  options: FeedOptions & { skipInvalid?: boolean },
+  options: Feeding,
 ): Promise<Error | undefined> {
   const { signal, stop, stopWaiting, onProgress } = options;
   signal?.throwIfAborted();
@@ -53,7 +71,9 @@ export async function feed(
   let damage: Error | undefined;
   try {
     for await (const chunk of untilInterrupted(reading, options)) {
-      converter.push(chunk);
+      if (chunk === 'quiet') converter.pause?.();
+      else converter.push(chunk);
+      await options.pace?.();
       if (Date.now() - reportedAt < PROGRESS_MS) continue;
       reportedAt = Date.now();
       report();
@@ -76,8 +96,8 @@ export async function feed(
 
 async function* untilInterrupted(
   { chunks }: Reading,
-  { signal, stop, stopWaiting = stop }: FeedOptions,
-): AsyncGenerator<Uint8Array, void> {
+  { signal, stop, stopWaiting = stop, isLive }: Feeding,
+): AsyncGenerator<Uint8Array | 'quiet', void> {
   const wait = { over: false, cancel: (): void => undefined };
   const interrupt = (): void => {
     wait.over = true;
@@ -90,14 +110,21 @@ async function* untilInterrupted(
   stopWaiting?.addEventListener('abort', beginGrace);
   if (stopWaiting?.aborted) beginGrace();
   try {
-    while (!wait.over) {
+    let coming: ReturnType<typeof chunks.next> | undefined;
+    for (let isQuiet = false; !wait.over;) {
+      let quiet: NodeJS.Timeout | undefined;
       // `Promise.race` with one long-lived promise would keep every chunk alive.
-      const next = await new Promise<IteratorResult<Uint8Array, void>>((resolve, reject) => {
-        wait.cancel = () => resolve({ done: true, value: undefined });
-        chunks.next().then(resolve, reject);
-      });
+      const next = await new Promise<IteratorResult<Uint8Array | 'quiet', void>>(
+        (resolve, reject) => {
+          wait.cancel = () => resolve({ done: true, value: undefined });
+          if (isLive && !isQuiet) quiet = setTimeout(() => resolve({ value: 'quiet' }), QUIET_MS);
+          (coming ??= chunks.next()).then(resolve, reject);
+        },
+      ).finally(() => clearTimeout(quiet));
       if (next.done) return;
       yield next.value;
+      isQuiet = next.value === 'quiet';
+      if (!isQuiet) coming = undefined;
     }
   } finally {
     clearTimeout(grace);

@@ -2,16 +2,17 @@ import { decodeSettings } from '../../codec/options';
 import { loadSettings } from '../../codec/tape-reader';
 import { core, register } from '../../core/addon';
 import { CborseekError } from '../../core/errors';
-import { DEFAULT_ITEM_BYTES, type JsonOptions } from './converter';
 import { MOST_PROBLEMS, type Converter, type ItemSink } from './feed';
+import { itemsPathOf, lineRulesOf, type JsonOptions } from './options';
 
 /** One chunk can release a long run of zeros that was held back, so records go on in batches. */
 const MOST_BATCHED = 65_536;
 
 /** @internal Rewrites another producer's CBOR sequence into records that queries can enter. */
 export class CborConverter implements Converter {
-  skipped = 0;
-  readonly problems: string[] = [];
+  private skipped = 0;
+  private readonly problems: string[] = [];
+  private readonly items: string | undefined;
   private readonly stream: Native.Stream;
 
   constructor(
@@ -19,10 +20,15 @@ export class CborConverter implements Converter {
     private readonly sink: ItemSink,
     private readonly file: string,
   ) {
-    const { maxDepth, maxItemBytes = DEFAULT_ITEM_BYTES } = options;
+    const { maxDepth, maxItemBytes } = lineRulesOf(options);
+    this.items = itemsPathOf(options);
     loadSettings(decodeSettings({ maxDepth, maxItemBytes }));
     this.stream = core.createStream();
     core.watchForHoles(this.stream);
+  }
+
+  tally(): Native.Tally {
+    return { skipped: this.skipped, problems: this.problems };
   }
 
   push(chunk: Uint8Array): void {
@@ -50,7 +56,7 @@ export class CborConverter implements Converter {
       for (let more = true; more;) {
         if (records.length === MOST_BATCHED) flush();
         try {
-          const bytes = core.rewriteFromStream(this.stream, this.options.items, this.file);
+          const bytes = core.rewriteFromStream(this.stream, this.items, this.file);
           if (!bytes) break;
           records.push(new Uint8Array(bytes));
           count += register(Native.Register.A);

@@ -17,12 +17,11 @@ import { core } from '../../core/addon';
 import { fileModeOf, LOG_OPTIONS, type WriterOptions } from '../../write/options';
 import { Setbacks } from '../../write/warnings';
 import { openWriter } from '../../write/create';
-import { ContainerConverter } from './containers';
-import { JsonConverter, type JsonOptions } from './converter';
-import type { Converter, FeedOptions, ItemSink } from './feed';
-import { CborConverter } from './foreign-cbor';
+import type { CreateConverter, FeedOptions, ItemSink } from './feed';
+import { convertersFor } from './formats';
 import { resolveInputs, type ImportInput, type Input } from './input';
-import { convertAll, type CreateConverter, type ImportResult } from './pass';
+import { JSON_OPTIONS, type JsonOptions } from './options';
+import { convertAll, type ImportResult } from './pass';
 
 /** The writer's options, but for those on how JavaScript values are encoded. */
 export interface ImportOptions
@@ -49,7 +48,7 @@ export const IMPORT_OPTIONS: OptionNames<
 };
 
 /**
- * Converts NDJSON, other JSON, container logs or another producer's CBOR to a sealed log, in linear time and the
+ * Converts JSON, logs of text or another producer's CBOR to a sealed log, in linear time and the
  * memory of one record. All of it counts or none, but without `atomic`, a stream that is appended or rotated
  * is written as it comes, and the records before a pipe's bad line are kept.
  */
@@ -58,34 +57,8 @@ export async function importJson(
   output: FileName,
   options: ImportJsonOptions = {},
 ): Promise<ImportResult> {
-  checkOptionNames('importJson', options, {
-    from: true,
-    items: true,
-    document: true,
-    keepText: true,
-    ...IMPORT_OPTIONS,
-  });
-  return importWith(input, output, options, (...input) => converterFor(options, ...input));
-}
-
-function converterFor(
-  options: JsonOptions,
-  sink: ItemSink,
-  file: string,
-  isPipe = false,
-): Converter {
-  const from = oneOf('from', options.from ?? 'json', ['json', 'ndjson', 'docker', 'cri', 'cbor']);
-  if (from === 'json' || from === 'ndjson') return new JsonConverter(options, sink, file, isPipe);
-  for (const name of ['document', from === 'cbor' ? 'keepText' : 'items'] as const) {
-    if (options[name] !== undefined && options[name] !== false)
-      throw invalidArgument(name, `left out with from: '${from}'`, options[name]);
-  }
-  flag('skipInvalid', options.skipInvalid);
-  if (options.items !== undefined && typeof options.items !== 'string')
-    throw invalidArgument('items', "a path such as '/rows'", options.items);
-  return from === 'cbor'
-    ? new CborConverter(options, sink, file)
-    : new ContainerConverter(options, sink, file, isPipe);
+  checkOptionNames('importJson', options, { ...JSON_OPTIONS, ...IMPORT_OPTIONS });
+  return importWith(input, output, options, convertersFor(options));
 }
 
 type Options = ImportOptions & Pick<JsonOptions, 'document' | 'skipInvalid' | 'from'>;
@@ -104,7 +77,7 @@ export async function importWith(
   const path = pathOf(output, 'output');
   const inputs = resolveInputs(source, options.from === 'cbor');
   // Its options are checked before any file is touched.
-  createConverter(() => undefined, '');
+  createConverter(() => undefined, { name: '' });
   if (options.document && inputs.length > 1)
     throw invalidArgument(
       'the input of a document',
@@ -119,8 +92,10 @@ export async function importWith(
     size: Number.isNaN(size) ? undefined : size,
     permissions: sharedPermissions(inputs.map(({ permissions }) => permissions)),
   };
-  const pass: Pass = (sink) => convertAll(inputs, input.size ?? 0, options, createConverter, sink);
-  if (options.mode === 'append' || options.rotate) return writeLog(input, path, options, pass);
+  const continues = options.mode === 'append' || Boolean(options.rotate);
+  const feeding = { ...options, isLive: continues && input.size === undefined && !options.atomic };
+  const pass: Pass = (sink) => convertAll(inputs, input.size ?? 0, feeding, createConverter, sink);
+  if (continues) return writeLog(input, path, options, pass);
   const keepsPart = inputs.some(({ isPipe }) => isPipe) && !options.atomic && !options.document;
   return keepsPart ? keepingPart(input, path, options, pass) : writeNew(input, path, options, pass);
 }

@@ -1,5 +1,5 @@
 // What an import reads: files, bytes, or chunks as they come, any of which may be compressed.
-import { createReadStream, existsSync, fstatSync, ReadStream, statSync } from 'node:fs';
+import { createReadStream, existsSync, fstatSync, ReadStream, statSync, type Stats } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { core } from '../../core/addon';
@@ -7,18 +7,18 @@ import { bytesOf, invalidArgument, isBytes } from '../../core/arguments';
 import { pathOf, type FileName, type Source } from '../../files/files';
 import { permissionsOf, type Permissions } from '../../files/permissions';
 import { CborseekError } from '../../core/errors';
-import { isPattern } from '../../logs/glob';
 import { committedEnd } from '../../logs/guard';
-import { filesMatching, filesOfLogs } from '../../logs/inputs';
-import { gunzip, startsZstd, unzstd } from './decompress';
+import { filesOfLogs } from '../../logs/inputs';
+import { gunzip, startsGzip, startsZstd, unzstd } from './decompress';
+import { filesNamed } from './files';
 
 /** Converting so much holds the event loop for about a millisecond. */
 const CHUNK_BYTES = 256 * 1024;
 
 /** The longest signature of a format. */
 const MAGIC_BYTES = 10;
-/** Input that starts as JSON does is not held back until there are that many. */
-const STARTS_JSON = /^[\s{["\d-]/;
+/** Input that starts as JSON does, or with a whole line, is not held back until there are that many. */
+const STARTS_TEXT = /^[\s{["\d-]|\n/;
 const URL_SCHEME = /^(?:https?|s3|gs|ftp):\/\//i;
 
 /**
@@ -39,6 +39,8 @@ export interface Input {
   readonly size: number | undefined;
   /** Whether it comes from another program, which will not give it again. */
   readonly isPipe?: boolean;
+  /** When its file was last written, in milliseconds since 1970. */
+  readonly modified?: number | undefined;
   /** Those of the file that it comes from, if any. */
   readonly permissions?: Permissions | undefined;
   /** With `salvage`, all that comes before damage is read, at some cost. */
@@ -65,13 +67,14 @@ export function resolveInputs(input: ImportInput, areLogs = false): Input[] {
       },
     ];
   if (typeof input === 'object' && isIterable(input)) {
-    const permissions = permissionsBehind(input);
+    const file = fileBehind(input);
     return [
       {
         name: '',
         size: undefined,
         isPipe: isPipe(input),
-        permissions,
+        modified: file === undefined ? undefined : statusOf(file).mtimeMs,
+        permissions: file === undefined ? undefined : permissionsOf(file),
         open: (salvage) => decoded(readChunks(input), '', salvage),
       },
     ];
@@ -81,7 +84,7 @@ export function resolveInputs(input: ImportInput, areLogs = false): Input[] {
   if (!Array.isArray(files) || files.length === 0)
     throw invalidArgument('files', 'at least one file', files);
   const paths = files.map((file: FileName) => refuseUrl(pathOf(file, 'input')));
-  if (!areLogs) return paths.flatMap(namesOf).map((name) => fileInput(name));
+  if (!areLogs) return paths.flatMap(filesNamed).map((name) => fileInput(name));
   return filesOfLogs(paths).map((name) => fileInput(name, true));
 }
 
@@ -89,13 +92,6 @@ function refuseUrl(path: string): string {
   if (!URL_SCHEME.test(path) || existsSync(path)) return path;
   const reason = 'this is a URL, not a file; `curl -fsS URL | cborseek import - LOG` reads one';
   throw new CborseekError('ERR_UNSUPPORTED', reason);
-}
-
-function namesOf(path: string): string[] {
-  if (existsSync(path)) return [path];
-  const matches = isPattern(path) ? filesMatching(path) : [];
-  // It fails in its turn, with the system's own error.
-  return matches.length > 0 ? matches : [path];
 }
 
 function fileInput(name: string, isLog = false): Input {
@@ -111,6 +107,7 @@ function fileInput(name: string, isLog = false): Input {
     size,
     permissions,
     isPipe: !status.isFile(),
+    modified: status.isFile() ? status.mtimeMs : undefined,
     open: (salvage) => decoded(readFile(name, size), name, salvage),
   };
 }
@@ -121,19 +118,24 @@ function isIterable(input: object): input is Chunks {
   return Symbol.asyncIterator in Object(input) || Symbol.iterator in Object(input);
 }
 
-/** Standard input is such a stream too, when it is redirected from a file. */
-function permissionsBehind(source: Chunks): Permissions | undefined {
+const statusOf = (file: string | number): Stats =>
+  typeof file === 'number' ? fstatSync(file) : statSync(file);
+
+/** The descriptor or the name of a stream's file. Standard input has one when it is redirected. */
+function fileBehind(source: Chunks): string | number | undefined {
   if (!(source instanceof ReadStream)) return undefined;
   const { fd, path } = source as ReadStream & { fd: number | null };
-  if (fd !== null) return fstatSync(fd).isFile() ? permissionsOf(fd) : undefined;
   // A stream that cannot open its file reports that itself.
-  return existsSync(path) && statSync(path).isFile() ? permissionsOf(String(path)) : undefined;
+  const file = fd ?? (existsSync(path) ? String(path) : undefined);
+  return file !== undefined && statusOf(file).isFile() ? file : undefined;
 }
 
 /** Standard input, a named pipe, a socket or a child's output. */
 function isPipe(source: Chunks): boolean {
   const { Socket } = process.getBuiltinModule('node:net');
-  return source instanceof Socket || (source instanceof ReadStream && !permissionsBehind(source));
+  return (
+    source instanceof Socket || (source instanceof ReadStream && fileBehind(source) === undefined)
+  );
 }
 
 function readChunks(source: Chunks): Reading {
@@ -183,22 +185,34 @@ function readFile(name: string, size: number | undefined): Reading {
 function decoded(reading: Reading, file: string, salvage: boolean): Reading {
   async function* chunks(): AsyncGenerator<Uint8Array, void> {
     let start = Buffer.alloc(0);
-    const mayBeMagic = (): boolean => !STARTS_JSON.test(start.toString('latin1'));
+    const mayBeMagic = (): boolean => !STARTS_TEXT.test(start.toString('latin1'));
     let ended = false;
     while (!ended && start.length < MAGIC_BYTES && mayBeMagic()) {
       const next = await reading.chunks.next();
       if (next.done) ended = true;
       else start = Buffer.concat([start, next.value]);
     }
-    const advice = core.adviseOnFormat(start);
-    if (advice) throw new CborseekError('ERR_UNSUPPORTED', advice, { file: file || undefined });
+    refuseByStart(start, file);
 
     async function* all(): AsyncGenerator<Uint8Array, void> {
       yield start;
       if (!ended) yield* { [Symbol.asyncIterator]: () => reading.chunks };
     }
-    if (start[0] === 0x1f && start[1] === 0x8b) yield* gunzip(all(), file, salvage);
-    else yield* startsZstd(start) ? unzstd(all(), file) : all();
+    if (!startsGzip(start) && !startsZstd(start)) return yield* all();
+    let isFirst = true;
+    for await (const chunk of startsGzip(start)
+      ? gunzip(all(), file, salvage)
+      : unzstd(all(), file)) {
+      // It may be a compressed tar archive.
+      if (isFirst) refuseByStart(chunk, file);
+      isFirst = false;
+      yield chunk;
+    }
   }
   return { ...reading, chunks: chunks() };
+}
+
+function refuseByStart(start: Uint8Array, file: string): void {
+  const advice = core.adviseOnFormat(start);
+  if (advice) throw new CborseekError('ERR_UNSUPPORTED', advice, { file: file || undefined });
 }

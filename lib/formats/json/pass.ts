@@ -1,6 +1,14 @@
 // One pass over all the inputs of an import.
+import { dirname } from 'node:path';
 import { CborseekError, codeOf } from '../../core/errors';
-import { feed, MOST_PROBLEMS, type Converter, type FeedOptions, type ItemSink } from './feed';
+import {
+  feed,
+  MOST_PROBLEMS,
+  type CreateConverter,
+  type Feeding,
+  type FeedOptions,
+  type ItemSink,
+} from './feed';
 import type { Input } from './input';
 
 /** What an import wrote and passed over. */
@@ -11,31 +19,32 @@ export interface ImportResult {
   skipped: number;
   /** What was wrong with the first ten of those. */
   problems: string[];
-  /** With `keepText`, the lines that became `{ text }`. They count as records, not as skipped. */
+  /** The lines that became `{ text }`. They count as records, not as skipped. */
   keptAsText?: number;
+  /** In a format of lines, those that did not match and were added to the record before them. */
+  joinedLines?: number;
+  /** In a format of lines, those in which U+FFFD replaces bytes that are not UTF-8. */
+  replacedLines?: number;
 }
-
-/** @internal */
-export type CreateConverter = (sink: ItemSink, file: string, isPipe?: boolean) => Converter;
 
 /** @internal Each input has a converter of its own. `total` is their size, for progress. */
 export async function convertAll(
   inputs: Input[],
   total: number,
-  options: FeedOptions & { skipInvalid?: boolean },
+  options: Feeding,
   createConverter: CreateConverter,
   sink: ItemSink,
 ): Promise<ImportResult> {
   const result: ImportResult = { records: 0, skipped: 0, problems: [] };
   let done = 0;
-  for (const input of inputs) {
+  for (const [number, input] of inputs.entries()) {
+    const next = inputs[number + 1];
     const converter = createConverter(
       (items, count) => {
         sink(items, count);
         result.records += count;
       },
-      input.name,
-      input.isPipe,
+      { ...input, isContinued: next && dirname(next.name) === dirname(input.name) },
     );
     const onProgress: FeedOptions['onProgress'] = ({ bytes }) =>
       options.onProgress?.({ bytes: done + bytes, total });
@@ -44,17 +53,18 @@ export async function convertAll(
         throw namingCsv(error, input.name);
       },
     );
-    if (result.records === 0 && converter.skipped > 0 && NAMED_AS_CSV.test(input.name))
+    const tally = converter.tally();
+    if (result.records === 0 && tally.skipped > 0 && NAMED_AS_CSV.test(input.name))
       throw csvRefusal(input.name);
     done += input.size ?? 0;
 
     const named = (problem: string): string =>
       inputs.length > 1 && !problem.startsWith(input.name) ? `${input.name}: ${problem}` : problem;
-    const problems = [...(damage ? [damage.message] : []), ...converter.problems].map(named);
+    const problems = [...(damage ? [damage.message] : []), ...tally.problems].map(named);
     result.problems = [...result.problems, ...problems].slice(0, MOST_PROBLEMS);
-    result.skipped += converter.skipped + (damage ? 1 : 0);
-    if (converter.keptAsText !== undefined)
-      result.keptAsText = (result.keptAsText ?? 0) + converter.keptAsText;
+    result.skipped += tally.skipped + (damage ? 1 : 0);
+    for (const name of ['keptAsText', 'joinedLines', 'replacedLines'] as const)
+      if (tally[name] !== undefined) result[name] = (result[name] ?? 0) + tally[name];
     if (options.stop?.aborted) break;
   }
   return result;

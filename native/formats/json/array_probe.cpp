@@ -15,13 +15,13 @@ std::optional<bool> ArrayProbe::run(Lexer& lexer, bool soundOnly) {
     answer = !soundOnly && grammar_.depth() != 0 &&
              (cut || (continues_ && lexer.position().line != start_->line));
   }
-  if (answer && start_) lexer.rewind(*start_);
-  return answer;
+  if (!answer) return {};
+  return settle(lexer) && *answer;
 }
 
 bool ArrayProbe::settle(Lexer& lexer) const {
   if (start_) lexer.rewind(*start_);
-  return start_.has_value();
+  return start_ && (spreads_ || !spreadOnly_);
 }
 
 std::optional<bool> ArrayProbe::scan(Lexer& lexer) {
@@ -44,6 +44,7 @@ std::optional<bool> ArrayProbe::scan(Lexer& lexer) {
     }
     grammar_.accept(token, lexer);
     if (lexer.position().line == start_->line) continues_ = opens(token) || token == Token::Comma;
+    else spreads_ = true;
   }
 }
 

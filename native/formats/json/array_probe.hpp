@@ -11,6 +11,9 @@ class ArrayProbe {
   // An array that has not ended by here is taken to be the only value.
   static constexpr uint64_t kLookahead = uint64_t{4} << 20;
 
+  // With `spreadOnly`, an array counts only if it spans lines.
+  explicit ArrayProbe(bool spreadOnly) : spreadOnly_(spreadOnly) {}
+
   // Whether the input is one array, or nothing if more input must tell. With `soundOnly`, one that
   // has a fault does not count.
   std::optional<bool> run(Lexer& lexer, bool soundOnly);
@@ -23,6 +26,9 @@ class ArrayProbe {
  private:
   std::optional<bool> scan(Lexer& lexer);
 
+  bool spreadOnly_;
+  // Whether a token of the array has been on a later line than its start.
+  bool spreads_ = false;
   Grammar grammar_;
   std::optional<Position> start_;
   // The first line ends as that of a longer value does.

@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "formats/json/encoding.hpp"
+#include "formats/json/envelope.hpp"
 #include "formats/json/text_record.hpp"
 
 namespace cborseek::json {
@@ -9,19 +11,6 @@ namespace {
 
 // Values that follow one another with no line end are released in runs of this length.
 constexpr uint64_t kLongLine = uint64_t{64} << 10;
-
-// What two bytes show the input to be, if not JSON in UTF-8.
-std::optional<Error> otherFormat(std::string_view magic) {
-  if (magic == "\xff\xfe" || magic == "\xfe\xff" || (magic[0] == 0) != (magic[1] == 0)) {
-    const bool big = magic[0] == 0;
-    const std::string name = big ? "UTF-16BE" : magic[1] == 0 ? "UTF-16LE" : "UTF-16";
-    return Error(code::kInvalidUtf8, "the input looks like UTF-16, not UTF-8; `iconv -f " + name +
-                                         " -t UTF-8` converts it");
-  }
-  if (magic == "\x1f\x8b" || magic == "\x28\xb5")
-    return Error(code::kBadJson, "this is gzip or zstd, not JSON; decompress it first");
-  return {};
-}
 
 double nonFinite(std::string_view word) {
   using Limits = std::numeric_limits<double>;
@@ -36,7 +25,11 @@ std::string lineAndColumn(const Position& position) {
 
 }  // namespace
 
-Converter::Converter(Options options) : options_(std::move(options)), selector_(options_.steps) {
+Converter::Converter(Options options)
+    : options_(std::move(options)),
+      probe_(options_.layout == Layout::DetectSpread),
+      selector_(options_.steps) {
+  if (options_.layout == Layout::DetectSpread) options_.layout = Layout::Detect;
   adopt(options_.layout);
 }
 
@@ -52,6 +45,7 @@ void Converter::end() {
 }
 
 void Converter::cut() {
+  isCut_ = true;
   if (layout_ == Layout::Detect && options_.badLines == BadLines::KeepAsText) return end();
   if (layout_ == Layout::Detect) adopt(probe_.settle(lexer_) ? Layout::Items : Layout::Values);
   run();
@@ -69,11 +63,12 @@ void Converter::cut() {
 void Converter::refuseOtherFormats(ByteView chunk) {
   if (magic_.size() == 2) return;
   magic_ += asText(chunk).substr(0, 2 - magic_.size());
-  if (magic_.size() < 2) return;
-  if (const std::optional<Error> error = otherFormat(magic_)) throw Error(*error);
-  // As CBOR's arrays and maps start. Text does only if it was cut inside a character.
-  if ((static_cast<uint8_t>(magic_[0]) & 0xc0) == 0x80 && options_.badLines == BadLines::Refuse)
-    throw Error(code::kInvalidUtf8, "this is not UTF-8 text; it may be CBOR already");
+  if (magic_.size() == 2) refuseOtherEncodings(magic_, options_.badLines != BadLines::Refuse);
+}
+
+Tally Converter::tally() const {
+  return keepsText() ? Tally{.keptAsText = dropper_.dropped()}
+                     : Tally{.skipped = dropper_.dropped() + misses_};
 }
 
 uint64_t Converter::firstNeededByte() const {
@@ -114,12 +109,14 @@ void Converter::run() {
 }
 
 void Converter::parse() {
+  if (!passPrefix()) return;
   for (;;) {
     const Token token = lexer_.next();
     if (token >= Token::Newline) [[unlikely]] {
       if (token == Token::Starved) return checkSize(lexer_.received());
       if (token == Token::End) return endInput();
       endLine();
+      if (!passPrefix()) return;
       continue;
     }
 
@@ -132,7 +129,7 @@ void Converter::parse() {
 
     if (!record_) {
       const size_t around = role == Role::Close ? depth - 1 : depth;
-      if (layout_ == Layout::Items && !selector_.startsElement(token, role, around, lexer_)) {
+      if (layout_ == Layout::Items && !startsElement(token, role, around)) {
         lineBefore_ = lexer_.position().line;
         continue;
       }
@@ -142,6 +139,40 @@ void Converter::parse() {
     build(token, role);
     if (grammar_.depth() == recordDepth_) endRecord();
   }
+}
+
+// Returns false if more of the line must come to tell whether it has a prefix.
+bool Converter::passPrefix() {
+  if (!byValue() || pending_) return true;
+  prefix_.reset();
+  if (lexer_.peek().value_or('{') == '{' || lexer_.position().column() != 1) return true;
+  const std::string_view start = lexer_.ahead().substr(0, Prefix::kReach);
+  const std::string_view line(
+      start.begin(), std::ranges::find_if(start, [](char c) { return c == '\n' || c == '\r'; }));
+  if (line.size() == lexer_.ahead().size() && line.size() < Prefix::kReach && !lexer_.isClosed() &&
+      !isCut_)
+    return false;
+  prefix_ = Prefix::read(line);
+  if (!prefix_) return true;
+  if (!line.substr(prefix_->size).starts_with('{')) {
+    if (!prefix_->isUnmistakable && !sawPrefix_) prefix_.reset();
+    return true;
+  }
+  sawPrefix_ = pendingAreObjects_ = true;
+  pending_ = lexer_.position();
+  lexer_.pass(prefix_->size);
+  return true;
+}
+
+bool Converter::startsElement(Token token, Role role, size_t depth) {
+  const bool starts = selector_.startsElement(token, role, depth, lexer_);
+  if (const size_t around = selector_.elementDepth(); around != 0) recordDepth_ = around;
+  if (const std::optional<Error> miss = selector_.takeMiss()) {
+    if (options_.badLines != BadLines::Skip) throw Error(*miss);
+    ++misses_;
+    noteProblem(lineAndColumn(lexer_.position()) + ": " + miss->what());
+  }
+  return starts;
 }
 
 void Converter::beginValue(Token token) {
@@ -157,7 +188,8 @@ void Converter::beginValue(Token token) {
     }
   }
   if (keepsText()) {
-    // `200 "OK"` and `[1] {}` are more likely prose than two records.
+    if (!opens(token)) fail(code::kBadJson, "a line is no object or array", offset);
+    // `[1] {}` is more likely prose than two records.
     if (pending_ && !(pendingAreObjects_ && token == Token::OpenObject))
       fail(code::kTrailingData, "a line has several values", offset);
     pendingAreObjects_ = token == Token::OpenObject;
@@ -187,6 +219,11 @@ void Converter::endRecord() {
   checkSize(lexer_.offset());
   const bool spansLines = record_->line != lexer_.position().line;
   record_.reset();
+  if (prefix_ && pendingCount_ == 0) [[unlikely]] {
+    scratch_.clear();
+    builder_.moveTo(scratch_);
+    appendEnveloped(builder_.scalar(), membersOf(prefix_->fields.view()), scratch_.view());
+  }
   lineBefore_ = lexer_.position().line;
   builtEnd_ = lexer_.offset();
   ++pendingCount_;
@@ -215,21 +252,25 @@ void Converter::checkSize(uint64_t end) const {
 
 void Converter::release() {
   if (!pending_) return;
-  builder_.moveTo(ready_);
-  readyCount_ += std::exchange(pendingCount_, 0);
+  builder_.moveTo(addRecords(std::exchange(pendingCount_, 0)));
+  prefix_.reset();
   releasedEnd_ = builtEnd_;
   pending_.reset();
 }
 
 void Converter::skip(const Error& error) {
-  if (!keepsText() && problems_.size() < kMaxProblems) problems_.emplace_back(error.what());
-  const bool inArray = layout_ == Layout::Items && grammar_.depth() >= recordDepth_;
-  if (inArray) grammar_.resumeArray(recordDepth_);
-  else grammar_.reset();
+  if (!keepsText()) noteProblem(error.what());
+  const bool inArray = selector_.elementDepth() != 0;
+  if (inArray) {
+    grammar_.resumeArray(recordDepth_);
+  } else {
+    grammar_.reset();
+    selector_.reset();
+  }
   builder_.discard();
   record_ = pending_ = std::nullopt;
   pendingCount_ = 0;
-  dropper_.start(lexer_, inArray);
+  dropper_.start(lexer_, inArray, prefix_.has_value());
 }
 
 // If the input ends there, or if the element starts its line, so that a later line shows where to
@@ -237,7 +278,7 @@ void Converter::skip(const Error& error) {
 bool Converter::canSkipElement(const Error& error) const {
   if (layout_ != Layout::Items || options_.badLines != BadLines::Skip) return false;
   const uint64_t line = record_.value_or(lexer_.position()).line;
-  return lexer_.endsAt(error) || (grammar_.depth() >= recordDepth_ && line != lineBefore_);
+  return lexer_.endsAt(error) || (selector_.elementDepth() != 0 && line != lineBefore_);
 }
 
 bool Converter::passBadLines() {
@@ -250,11 +291,22 @@ void Converter::keepText(bool lineEnded) {
   ByteView rest = lexer_.since(text_.value_or(textStart(lexer_.position())));
   while (rest.size() > (lineEnded ? 0 : kMaxTextBytes)) {
     const ByteView text = firstText(rest);
-    appendTextRecord(ready_, text, options_.isLive);
-    ++readyCount_;
+    addText(text);
     rest = rest.subspan(text.size());
   }
   text_ = lineEnded ? std::nullopt : std::optional(lexer_.offset() - rest.size());
+}
+
+void Converter::addText(ByteView text) {
+  // The prefix is read again, since the line's text starts after any byte order mark.
+  const std::optional<Prefix> prefix =
+      std::exchange(prefix_, std::nullopt) ? Prefix::read(asText(text)) : std::nullopt;
+  if (!prefix) return appendTextRecord(addRecords(), text, options_.isLive);
+  const std::vector<Member> fields = membersOf(prefix->fields.view());
+  scratch_.clear();
+  appendTextRecord(scratch_, text.subspan(prefix->size),
+                   options_.isLive && fields.back().name != "time");
+  appendEnveloped(addRecords(), fields, scratch_.view());
 }
 
 // A line's text has its indentation, within reason, but no record that was released.
@@ -275,6 +327,8 @@ Error Converter::located(const Error& error) const {
   const char* note = options_.badLines != BadLines::Refuse && !byValue() && !canSkipElement(error)
                          ? "; only whole lines can be skipped, not parts of an array or a document"
                          : "";
+  if (prefix_ && !pending_)
+    return {code::kBadJson, place + ": no JSON object follows the line's prefix", at.offset};
   return {error.code, place + ": " + error.what() + note, at.offset};
 }
 

@@ -4,11 +4,13 @@
 #include "formats/json/array_probe.hpp"
 #include "formats/json/item_builder.hpp"
 #include "formats/json/line_dropper.hpp"
+#include "formats/json/prefix.hpp"
 #include "formats/json/selector.hpp"
+#include "formats/json/text_converter.hpp"
 
 namespace cborseek::json {
 
-// Which values of the input are its records. Mirrors `Native.JsonLayout`.
+// Which values of the input are its records.
 enum class Layout : uint8_t {
   // The elements of an array that is the only value, or else as `Values`.
   Detect,
@@ -16,14 +18,13 @@ enum class Layout : uint8_t {
   Values,
   // The same, and none spans lines.
   Lines,
-  // The elements of the array that `Options::steps` leads to, in each top-level value.
+  // The elements of the arrays that `Options::steps` leads to, in each top-level value.
   Items,
   // The only value.
   Document,
+  // As `Detect`, but an array on one line is a record.
+  DetectSpread,
 };
-
-// What becomes of a line that cannot be converted. Mirrors `Native.JsonBadLines`.
-enum class BadLines : uint8_t { Refuse, Skip, KeepAsText };
 
 struct Options {
   Layout layout = Layout::Detect;
@@ -37,38 +38,26 @@ struct Options {
   uint64_t maxItemBytes = Limits{}.maxItemBytes;
 };
 
-// Turns JSON text into a CBOR sequence. It holds one chunk and one record, takes linear time, and
-// gives the same records however the chunks fall. Once it has thrown, only `takeReady` is of use.
-class Converter {
+// Converts JSON, which may stand behind a `Prefix` on each line.
+class Converter final : public TextConverter {
  public:
-  static constexpr size_t kMaxProblems = 10;
-
   explicit Converter(Options options);
 
-  void push(ByteView chunk);
-  void end();
-  // Ends input that was cut off on purpose. A partial record is skipped or kept as text.
-  void cut();
-
-  // Gives `use` the bytes and the number of the records that are ready, and forgets them.
-  template <class Use>
-  void takeReady(Use use) {
-    use(ready_.view(), std::exchange(readyCount_, 0));
-    ready_.clear();
-  }
-
-  uint64_t badLineCount() const { return dropper_.dropped(); }
-  // Whether those have become text records. If not, they were skipped.
-  bool keepsText() const { return options_.badLines == BadLines::KeepAsText && byValue(); }
-  // What was wrong with the first that were skipped.
-  const std::vector<std::string>& problems() const { return problems_; }
+  void push(ByteView chunk) override;
+  void end() override;
+  void cut() override;
+  Tally tally() const override;
 
  private:
+  // Whether bad lines become text records. If not, they are skipped or refused.
+  bool keepsText() const { return options_.badLines == BadLines::KeepAsText && byValue(); }
   void refuseOtherFormats(ByteView chunk);
   uint64_t firstNeededByte() const;
   void adopt(Layout layout);
   void run();
   void parse();
+  bool passPrefix();
+  bool startsElement(Token token, Role role, size_t depth);
   void beginValue(Token token);
   void build(Token token, Role role);
   void endRecord();
@@ -80,6 +69,7 @@ class Converter {
   bool canSkipElement(const Error& error) const;
   bool passBadLines();
   void keepText(bool lineEnded);
+  void addText(ByteView text);
   uint64_t textStart(const Position& token) const;
   Error located(const Error& error) const;
   bool byValue() const { return layout_ == Layout::Values || layout_ == Layout::Lines; }
@@ -114,9 +104,14 @@ class Converter {
   uint64_t releasedEnd_ = 0;
   // Where the part of a bad line starts that has yet to become a text record.
   std::optional<uint64_t> text_;
-  Buffer ready_;
-  uint64_t readyCount_ = 0;
-  std::vector<std::string> problems_;
+  // That of the line that is being read.
+  std::optional<Prefix> prefix_;
+  // Whether a record has had one, after which the lines of text are taken to have one too.
+  bool sawPrefix_ = false;
+  bool isCut_ = false;
+  // The top-level values in which `Options::steps` led nowhere.
+  uint64_t misses_ = 0;
+  Buffer scratch_;
 };
 
 }  // namespace cborseek::json

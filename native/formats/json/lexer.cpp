@@ -75,8 +75,8 @@ std::optional<char32_t> escapedUnit(std::string_view text) {
   return unit;
 }
 
-// Appends the character of the escape at the start of `text`. Returns its length, or 0 if it is
-// bad.
+}  // namespace
+
 size_t appendEscaped(Buffer& out, std::string_view text) {
   if (const size_t letter = std::string_view("\"\\/bfnrt").find(text[1]); letter != text.npos) {
     out.push(static_cast<uint8_t>("\"\\/\b\f\n\r\t"[letter]));
@@ -94,8 +94,6 @@ size_t appendEscaped(Buffer& out, std::string_view text) {
   utf8::append(out, (*unit & 0xf800) == 0xd800 ? utf8::kReplacement : *unit);
   return 6;
 }
-
-}  // namespace
 
 void Lexer::push(ByteView chunk, uint64_t keep) {
   const size_t at = offset() - keep;

@@ -30,6 +30,10 @@ enum class Token : uint8_t {
 constexpr bool startsValue(Token token) { return token <= Token::Null; }
 constexpr bool opens(Token token) { return token <= Token::OpenArray; }
 
+// Appends the character of the escape at the start of `text`, which has at least two bytes. Returns
+// the escape's length, or 0 if it is bad.
+size_t appendEscaped(Buffer& out, std::string_view text);
+
 // A place in the whole input.
 struct Position {
   uint64_t offset = 0;
@@ -74,7 +78,6 @@ class Lexer {
   // The last token's content, valid until the next call that is not const.
   ByteView text() const { return text_; }
   const Number& number() const { return number_; }
-  // Whether it has refused a NUL between tokens.
   // Whether the text that was refused starts with a NUL.
   bool atZero() const { return start_ != end_ && *start_ == 0; }
 
@@ -85,6 +88,12 @@ class Lexer {
   uint64_t received() const { return offsetOf(end_); }
   // The input from `begin`, which is still held, up to `offset()`.
   ByteView since(uint64_t begin) const { return {held_.data() + (begin - origin_), at_}; }
+
+  // The input after `offset()`, as far as it has arrived.
+  std::string_view ahead() const { return asText({at_, end_}); }
+  bool isClosed() const { return closed_; }
+  // Moves over some of that, within the line.
+  void pass(size_t bytes) { at_ += bytes; }
 
   // Whether all that is wrong may be that the input ends too soon.
   bool endsAt(const Error& error) const;

@@ -11,7 +11,9 @@ class LineDropper {
  public:
   // The lexer stands at the start of the record. In an array, only a line that starts in the same
   // column is surely the next element.
-  void start(const Lexer& lexer, bool inArray) {
+  // A line that `standsAlone`, as one with a prefix does, takes no other with it.
+  void start(const Lexer& lexer, bool inArray, bool standsAlone) {
+    standsAlone_ = standsAlone;
     state_ = State::FirstLine;
     column_ = lexer.position().column();
     lastByte_ = ' ';
@@ -44,7 +46,7 @@ class LineDropper {
         }
         const bool more = inArray_ || state_ == State::LaterLine || lastByte_ == '{' ||
                           lastByte_ == '[' || lastByte_ == ',';
-        state_ = more ? State::BetweenLines : State::Idle;
+        state_ = more && !standsAlone_ ? State::BetweenLines : State::Idle;
       }
     }
     return true;
@@ -60,6 +62,7 @@ class LineDropper {
   uint64_t column_ = 0;
   uint8_t lastByte_ = ' ';
   bool inArray_ = false;
+  bool standsAlone_ = false;
   uint64_t dropped_ = 0;
 };
 

@@ -6,7 +6,6 @@
 #include "cbor/wire/utf8.hpp"
 
 namespace cborseek::json {
-namespace {
 
 Buffer withReplacements(ByteView text) {
   Buffer valid;
@@ -17,8 +16,6 @@ Buffer withReplacements(ByteView text) {
   }
   return valid;
 }
-
-}  // namespace
 
 ByteView firstText(ByteView line) {
   if (line.size() <= kMaxTextBytes) return line;

@@ -1,7 +1,8 @@
 // What an import reads beside one sound file of JSON: many files, compressed or damaged ones,
 // container logs and other producers' CBOR.
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { CborseekError, encode, importJson, openSequence, Tagged } from 'cborseek';
@@ -229,4 +230,55 @@ test('a CR ends the lines of a container log only if it has no LF', async () => 
     (await convert(input, { from: 'cri' })).values.map(({ text }) => text);
   expect(await texts(`${line('a')}\r${line('b')}\r`)).toEqual(['a', 'b']);
   expect(await texts(`${line('10%\r20%')}\n`)).toEqual(['10%\r20%']);
+});
+
+describe('items', () => {
+  const pages = { pages: [{ rows: [1, 2] }, {}, { rows: null }, [{ rows: [3] }]], data: [4] };
+
+  test.each([
+    ['pages.rows', [1, 2, 3]],
+    ['/pages/rows', [1, 2, 3]],
+    ['.pages[].rows[]', [1, 2, 3]],
+    ['pages.0.rows', [1, 2]],
+    ['.data', [4]],
+  ])('%s finds every element', async (items, values) => {
+    expect((await convert(JSON.stringify(pages), { items })).values).toEqual(values);
+  });
+
+  test('passes through arrays of CBOR too', async () => {
+    const input = encode({ pages: [{ rows: [1, 2] }, { rows: [3] }] });
+    expect((await run(input, { from: 'cbor', items: 'pages.rows' })).values).toEqual([1, 2, 3]);
+  });
+
+  test('that no element has is an error', () =>
+    expect(convert(JSON.stringify(pages), { items: 'pages.row' })).rejects.toThrow(
+      /no element has `row`/,
+    ));
+
+  test('that a file lacks costs only that file, with `skipInvalid`', async () => {
+    const files = ['{"Records":[1]}', '{"digest":{}}', '{"Records":[2]}'].map((text) =>
+      named('json', text),
+    );
+    expect(await run({ files }, { items: '/Records', skipInvalid: true })).toMatchObject({
+      values: [1, 2],
+      skipped: 1,
+      problems: [expect.stringContaining(files[1])],
+    });
+  });
+});
+
+test('a file that is named as lines gives the elements of an array that spans lines', async () => {
+  expect((await run(named('jsonl', '[\n  1,\n  2\n]\n'))).values).toEqual([1, 2]);
+  expect((await run(named('jsonl', '[1, 2]\n'))).values).toEqual([[1, 2]]);
+});
+
+test('`keepText` keeps a line that looks like a number as text', async () => {
+  const { values } = await convert('8080\n1.10\nnull\n[1]\n', { keepText: true });
+  expect(values).toEqual([{ text: '8080' }, { text: '1.10' }, { text: 'null' }, [1]]);
+});
+
+test('a compressed tar archive is named, with a line that converts it', async () => {
+  const file = named('json', '{}');
+  const archive = execFileSync('tar', ['-czf', '-', '-C', dirname(file), basename(file)]);
+  await expect(run(archive, { keepText: true })).rejects.toThrow(/tar -xOf FILE/);
 });

@@ -17,7 +17,7 @@ function convert(text, options = {}, size = Infinity) {
   });
   for (let at = 0; at < bytes.length; at += size) converter.push(bytes.subarray(at, at + size));
   converter.end();
-  return { cbor: Buffer.concat(parts), count, skipped: converter.skipped };
+  return { cbor: Buffer.concat(parts), count, skipped: converter.tally().skipped };
 }
 
 /** The records, once they have proved the same for several chunkings. */

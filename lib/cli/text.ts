@@ -1,0 +1,133 @@
+// Inputs that are JSON or other text, which the reading verbs convert as `import` would.
+import { statSync } from 'node:fs';
+import { Option } from 'commander';
+import {
+  convertJson,
+  importJson,
+  INPUT_FORMATS,
+  textFiles,
+  type ImportInput,
+  type ImportResult,
+  type JsonOptions,
+} from '..';
+import { growing } from './growing';
+import { counted, failWith, say, sayLost, UsageError } from './messages';
+import { temporaryFor } from './pipes';
+import { withProgress } from './progress';
+import { isUrl } from './remote';
+
+export interface TextFlags extends Omit<JsonOptions, 'arrivalTimes'> {
+  offset?: number;
+  /** A file that the verb will write. */
+  output?: string;
+}
+
+/** Files of text, or the chunks of a pipe. */
+export interface TextInput {
+  /** What the user calls it. */
+  name: string;
+  source: { files: string[] } | AsyncIterable<Buffer>;
+  /** Whether it is a service's output, which a line that is not JSON must not end. */
+  isPiped?: boolean;
+}
+
+/** `import` has further formats. */
+export function textOptions(...formats: string[]): Option[] {
+  return [
+    new Option('--from <format>', 'the format of input that is text (default: json)').choices([
+      ...INPUT_FORMATS,
+      ...formats,
+    ]),
+    new Option(
+      '--parse <regex>',
+      'read lines by a pattern, whose named groups are the fields',
+    ).conflicts('from'),
+    new Option('--items <path>', 'in JSON, take the elements of the arrays at this path'),
+    new Option('--keep-text', 'take a line that is not JSON as the record { text }'),
+    new Option('--skip-invalid', 'go on after a bad line, and exit with 3'),
+  ];
+}
+
+export function namesFormat({ from, parse, items }: TextFlags): boolean {
+  return (from ?? parse ?? items) !== undefined;
+}
+
+/** None unless the name stands for files of text. */
+export function textFilesOf(name: string, flags: TextFlags): string[] {
+  if (isUrl(name) || flags.offset) return [];
+  const files = textFiles(name, { anyContent: namesFormat(flags) });
+  const output = flags.output && statSync(flags.output, { throwIfNoEntry: false });
+  for (const { dev, ino } of output ? files.map((file) => statSync(file)) : []) {
+    if (output && dev === output.dev && ino === output.ino)
+      throw new UsageError(`${flags.output} is one of the inputs; name another file`);
+  }
+  return files;
+}
+
+function optionsFor({ source, isPiped }: TextInput, flags: TextFlags): JsonOptions {
+  const { from, parse, timeZone, items, document, skipInvalid, maxDepth, maxItemBytes } = flags;
+  const canKeep = !skipInvalid && !document && items === undefined && from !== 'cbor';
+  return {
+    ...{ from, parse, timeZone, items, document, skipInvalid, maxDepth, maxItemBytes },
+    keepText: flags.keepText ?? (isPiped && canKeep),
+    arrivalTimes: !('files' in source),
+  };
+}
+
+/** Pieces of whole records, as they are converted. */
+export async function* recordsIn(input: TextInput, flags: TextFlags): AsyncGenerator<Uint8Array> {
+  try {
+    sayFlaws(yield* convertJson(input.source, optionsFor(input, flags)), flags);
+  } catch (error) {
+    throw withAdvice(error, flags);
+  }
+}
+
+/** The name of a log with all the records, which is deleted when the process ends. */
+export async function convertedCopy(input: TextInput, flags: TextFlags): Promise<string> {
+  const file = temporaryFor(input.name);
+  const options = { ...optionsFor(input, flags), summarize: [], atomic: true };
+  const result = await withProgress(input.name, (task) =>
+    importJson(input.source as ImportInput, file, { ...options, ...task }),
+  ).catch((error: unknown) => Promise.reject(withAdvice(error, flags)));
+  sayFlaws(result, flags);
+  return file;
+}
+
+/** As {@link convertedCopy}, but the copy goes on growing with the file. It resolves once it has caught up. */
+export function followedCopy(name: string, flags: TextFlags): Promise<string> {
+  const file = temporaryFor(name);
+  return new Promise((resolve) => {
+    const source = growing(name, () => resolve(file));
+    const options = { ...optionsFor({ name, source, isPiped: true }, flags), arrivalTimes: false };
+    importJson(source, file, { ...options, mode: 'append' }).catch(failWith);
+  });
+}
+
+function withAdvice(error: unknown, flags: TextFlags): Error {
+  const failure = error as NodeJS.ErrnoException;
+  const isByLine =
+    !flags.document && flags.items === undefined && !flags.keepText && !flags.skipInvalid;
+  if (failure.code === 'ERR_BAD_JSON' && isByLine)
+    failure.message += '; --keep-text reads such a line as text, and --skip-invalid leaves it out';
+  return failure;
+}
+
+/** Says what a conversion has skipped, or could not read as it was asked to. */
+export function sayFlaws(
+  { records, skipped, problems, keptAsText, replacedLines }: ImportResult,
+  { from, parse }: { from?: string; parse?: string },
+): void {
+  for (const problem of problems) say(problem);
+  const unit = from === 'cbson' ? 'document' : from === 'cbor' ? 'item' : 'line';
+  if (skipped > 0) sayLost(`skipped ${counted(skipped, unit)}`);
+  if (replacedLines)
+    say(
+      `U+FFFD replaces the bytes that are not UTF-8 in ${counted(replacedLines, 'line')}; if the text is Latin-1, \`iconv -f WINDOWS-1252 -t UTF-8\` converts it`,
+    );
+  const hasFormat = parse !== undefined || ![undefined, 'json', 'ndjson'].includes(from);
+  if (hasFormat && records > 0 && keptAsText === records)
+    say(
+      `no line matches ${from ? `--from ${from}` : 'the pattern of --parse'}, so each is a record { text }`,
+    );
+}
