@@ -64,7 +64,8 @@ function signature(node) {
 }
 
 function commentOf(node) {
-  const text = ts.getTextOfJSDocComment(node.jsDoc?.at(-1).comment) ?? '';
+  const { jsDoc } = ts.isVariableDeclaration(node) ? node.parent.parent : node;
+  const text = ts.getTextOfJSDocComment(jsDoc?.at(-1).comment) ?? '';
   return text.replace(/\{@link (.*?)\s*\}/g, '`$1`').replace(/\s+/g, ' ');
 }
 

@@ -42,6 +42,8 @@ declare namespace Native {
      */
     createConverter(request: Uint8Array, file: string, helper?: Job | TextConverter): TextConverter;
     pushText(converter: TextConverter, chunk: Uint8Array): void;
+    /** The same on the pool. No other call may use the converter until it settles. */
+    pushTextAside(converter: TextConverter, chunk: Uint8Array, job: Job): Promise<void>;
     endText(converter: TextConverter): void;
     /** Ends input that was cut off on purpose: a partial record is skipped or kept as text. */
     cutText(converter: TextConverter): void;

@@ -12,7 +12,7 @@ namespace cborseek::binding {
 namespace {
 
 struct TextInput {
-  std::unique_ptr<json::TextConverter> converter;
+  std::shared_ptr<json::TextConverter> converter;
   std::string file;
   // The same, if it reads a container's log.
   lines::ContainerConverter* containers = nullptr;
@@ -89,6 +89,16 @@ Napi::Value pushText(Call& call) {
   return {};
 }
 
+Napi::Value pushTextAside(Call& call) {
+  const auto& input = call.object<TextInput>(0);
+  call.blame(input.file);
+  return startTask(call, 2,
+                   [converter = input.converter, chunk = Buffer(call.bytes(1))](Progress&) {
+                     converter->push(chunk.view());
+                     return Finish();
+                   });
+}
+
 template <void (json::TextConverter::*kEvent)()>
 Napi::Value tell(Call& call) {
   (converterOf(call).*kEvent)();
@@ -132,6 +142,7 @@ const Feature kFeature([](Exports& exports) {
   exports.define<isStartOfText>("startsText");
   exports.define<createConverter>("createConverter");
   exports.define<pushText>("pushText");
+  exports.define<pushTextAside>("pushTextAside");
   exports.define<tell<&json::TextConverter::end>>("endText");
   exports.define<tell<&json::TextConverter::cut>>("cutText");
   exports.define<tell<&json::TextConverter::pause>>("pauseText");

@@ -7,7 +7,7 @@ import { JSON_OPTIONS, type JsonOptions } from './options';
 import { convertAll, type ImportResult } from './pass';
 
 /** A file's records are gathered into pieces of this size, so that each is worth a query. */
-const PIECE_BYTES = 2 ** 20;
+const PIECE_BYTES = 2 ** 19;
 
 /** For {@link convertJson}. */
 export interface ConvertOptions extends JsonOptions, TaskOptions {}
@@ -30,13 +30,13 @@ export async function* convertJson(
   // The stream joins all that is converted while its reader works on the last piece.
   let wanted = (): void => undefined;
   const pieces: Readable = new (process.getBuiltinModule('node:stream').Readable)({
-    highWaterMark: 2 * PIECE_BYTES,
+    highWaterMark: 8 * PIECE_BYTES,
     read: () => wanted(),
   });
   let [batch, bytes] = [[] as Uint8Array[], 0];
   let room = Promise.resolve();
   const release = (): void => {
-    if (bytes > 0 && !pieces.push(Buffer.concat(batch)))
+    if (bytes > 0 && !pieces.push(batch.length === 1 ? batch[0] : Buffer.concat(batch)))
       room = new Promise((resolve) => (wanted = resolve));
     [batch, bytes] = [[], 0];
   };

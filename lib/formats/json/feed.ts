@@ -6,6 +6,8 @@ import type { Input, Reading } from './input';
 
 /** @internal How many are listed. */
 export const MOST_PROBLEMS = 10;
+/** A file that is longer repays a second thread. A stream gets none, so that no record waits for the next. */
+const LARGE_BYTES = 2 ** 19;
 const PROGRESS_MS = 100;
 /** Time to take in what was already on its way. */
 const GRACE_MS = 500;
@@ -21,6 +23,10 @@ export interface Converter {
   tally(): Native.Tally;
   /** The records before a bad one reach the sink before the error is thrown. */
   push(chunk: Uint8Array): void;
+  /** As `push`, but converts on another thread while the sink takes the records of the chunk before. */
+  pushAside?(chunk: Uint8Array): Promise<void>;
+  /** Delivers what `pushAside` has left, and must come before any other call. */
+  settle?(): Promise<void>;
   /** The input has gone quiet, so a record should not wait for lines that may belong to it. */
   pause?(): void;
   end(): void;
@@ -69,10 +75,14 @@ export async function feed(
   const report = (): void => onProgress?.({ bytes: reading.position(), total: input.size ?? 0 });
   let reportedAt = Date.now();
   let damage: Error | undefined;
+  let pushed = 0;
   try {
     for await (const chunk of untilInterrupted(reading, options)) {
       if (chunk === 'quiet') converter.pause?.();
+      else if (pushed > LARGE_BYTES && input.size !== undefined && converter.pushAside)
+        await converter.pushAside(chunk);
       else converter.push(chunk);
+      pushed += chunk.length;
       await options.pace?.();
       if (Date.now() - reportedAt < PROGRESS_MS) continue;
       reportedAt = Date.now();
@@ -83,6 +93,7 @@ export async function feed(
     damage = error as Error;
   } finally {
     reading.close();
+    await converter.settle?.();
   }
 
   // A signal that killed the producer too may be seen just after the end of its pipe.

@@ -14,6 +14,8 @@ import { filesNamed } from './files';
 
 /** Converting so much holds the event loop for about a millisecond. */
 const CHUNK_BYTES = 256 * 1024;
+/** A file is converted on another thread, which should not run out of work while this one is busy. */
+const FILE_CHUNK_BYTES = 1024 * 1024;
 
 /** The longest signature of a format. */
 const MAGIC_BYTES = 10;
@@ -171,7 +173,7 @@ function readChunks(source: Chunks): Reading {
 function readFile(name: string, size: number | undefined): Reading {
   // What a file gains during the import is left out, so that two readings agree.
   const file = createReadStream(name, {
-    highWaterMark: CHUNK_BYTES,
+    highWaterMark: size === undefined ? CHUNK_BYTES : FILE_CHUNK_BYTES,
     end: size ? size - 1 : undefined,
   });
   return {

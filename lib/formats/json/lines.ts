@@ -25,7 +25,7 @@ const COMBINED: LinePatterns = {
       re` \[(?P<time>\d\d/\w\w\w/\d{4}:[^\]]*)\]`,
       re` "(?P<msg>(?P<method>[A-Z]+) (?P<path>[^"\\ ]*(?:(?:\\.| [^"\\])[^"\\ ]*)*?) (?P<protocol>HTTP/[\d.]+)|${QUOTED})"`,
       re` ${field('status', re`\d{3}`)} (?P<bytes>\d*)-?`,
-      re`(?: "${field('referer', QUOTED)}" "${field('user_agent', QUOTED)}")?(?: +(?P<rest>\S.*))?\s*$`,
+      re`(?: "${field('referer', QUOTED)}" "${field('user_agent', QUOTED)}")?(?: +(?P<rest>\S(?:.*\S)?))?\s*$`,
     ].join(''),
   ],
   types: [

@@ -1,6 +1,7 @@
 // The converters that the core has.
 import { encode } from '../../codec/encode';
 import { core, register } from '../../core/addon';
+import { createJob } from '../../core/task';
 import type { TimeRules } from '../../query/times';
 import type { Converter, ItemSink } from './feed';
 import type { LineRules } from './options';
@@ -31,6 +32,8 @@ export type ConverterRequest = LineRules &
 /** @internal Converts text to CBOR items as its chunks come. An error ends its use. */
 export class NativeConverter implements Converter {
   readonly native: Native.TextConverter;
+  /** The chunk that the pool is converting. */
+  private aside: Promise<void> | undefined;
 
   /** `file` names the input in errors. */
   constructor(
@@ -50,6 +53,21 @@ export class NativeConverter implements Converter {
     this.deliverAfter(() => core.pushText(this.native, chunk));
   }
 
+  async pushAside(chunk: Uint8Array): Promise<void> {
+    await this.aside;
+    const deliver = this.take();
+    this.aside = core.pushTextAside(this.native, chunk, createJob());
+    // Its failure is thrown by the next call.
+    this.aside.catch(() => undefined);
+    deliver();
+  }
+
+  async settle(): Promise<void> {
+    const { aside } = this;
+    this.aside = undefined;
+    await aside?.finally(() => this.take()());
+  }
+
   pause(): void {
     this.deliverAfter(() => core.pauseText(this.native));
   }
@@ -66,8 +84,14 @@ export class NativeConverter implements Converter {
     try {
       convert();
     } finally {
-      const items = core.takeConverted(this.native);
-      if (items) this.sink(new Uint8Array(items), register(Native.Register.A));
+      this.take()();
     }
+  }
+
+  /** Takes the records that are ready, and returns the function that gives them to the sink. */
+  private take(): () => void {
+    const items = core.takeConverted(this.native);
+    const count = register(Native.Register.A);
+    return () => items && this.sink(new Uint8Array(items), count);
   }
 }

@@ -15,6 +15,7 @@ const DEFAULT_REQUEST_BYTES = 64 * 2 ** 20;
 /** Each record repeats its resource, so one request can give far more than its own size. */
 const BATCH_BYTES = 2 ** 20;
 const INTEGER = /^-?\d{1,20}$/;
+const DOUBLE = /^(?:NaN|-?Infinity|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?)$/;
 
 /** Protobuf leaves out a field that has its default value, so any part of a message may be absent. */
 const messageOf = (value: unknown): Message => (isPlainObject(value) ? value : {});
@@ -37,7 +38,7 @@ function plain(wrapped: unknown): unknown {
     case 'intValue':
       return integerOf(value) ?? value;
     case 'doubleValue':
-      return typeof value === 'string' ? Number(value) : value;
+      return typeof value === 'string' && DOUBLE.test(value) ? Number(value) : value;
     case 'bytesValue':
       return typeof value === 'string' ? Buffer.from(value, 'base64') : value;
     case 'arrayValue':

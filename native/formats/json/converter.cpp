@@ -150,8 +150,10 @@ bool Converter::passPrefix() {
   const std::string_view line(
       start.begin(), std::ranges::find_if(start, [](char c) { return c == '\n' || c == '\r'; }));
   if (line.size() == lexer_.ahead().size() && line.size() < Prefix::kReach && !lexer_.isClosed() &&
-      !isCut_)
+      !isCut_) {
+    checkSize(lexer_.received());
     return false;
+  }
   prefix_ = Prefix::read(line);
   if (!prefix_) return true;
   if (!line.substr(prefix_->size).starts_with('{')) {
@@ -201,7 +203,7 @@ CBORSEEK_INLINE void Converter::build(Token token, Role role) {
   switch (token) {
     case Token::String:
       if (role == Role::Key) return builder_.key(lexer_.text());
-      return appendText(builder_.scalar(), asText(lexer_.text()));
+      return builder_.text(lexer_.text());
     case Token::Number:
       if (appendNumber(builder_.scalar(), lexer_.number())) return;
       fail(code::kLimit, "this number is too large for a 64-bit float", lexer_.position().offset);

@@ -16,6 +16,11 @@ class ItemBuilder {
     return out_;
   }
 
+  CBORSEEK_INLINE void text(ByteView content) {
+    ++count_;
+    appendString(content);
+  }
+
   void open(Kind kind) {
     open_.push_back({out_.size(), count_ + 1, kind});
     count_ = 0;
@@ -24,7 +29,7 @@ class ItemBuilder {
 
   void key(ByteView name) {
     const size_t start = out_.size();
-    appendText(out_, asText(name));
+    appendString(name);
     members_.push_back({start, out_.size(), fingerprint(name)});
   }
 
@@ -47,6 +52,17 @@ class ItemBuilder {
     size_t keyEnd;
     uint64_t fingerprint;
   };
+
+  // Most strings are so short that a call to copy them would cost more than the rest of their way.
+  CBORSEEK_INLINE void appendString(ByteView content) {
+    const size_t size = content.size();
+    if (size < 4 || size > 16) return appendText(out_, asText(content));
+    uint8_t* const to = out_.extend(1 + size) + 1;
+    to[-1] = initialByte(Kind::Text, static_cast<uint8_t>(size));
+    const size_t inner = size >= 8 ? 4 : 0;
+    for (const size_t at : {size_t{0}, inner, size - 4 - inner, size - 4})
+      store(to + at, load<uint32_t>(&content[at]));
+  }
 
   static uint64_t fingerprint(ByteView name) {
     const size_t size = name.size();

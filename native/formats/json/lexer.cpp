@@ -183,15 +183,15 @@ Token Lexer::word() {
   const std::string_view word = asText({at_, at});
   if (word.empty()) failCharacter(*at, offset());
   if (word.size() > kMaxNumberLength) {
-    if (!parseNumber(word.substr(0, 2))) failWord(word, offset());
+    if (!parseNumber(word.substr(0, 2), number_)) failWord(word, offset());
     throw Error(code::kLimit,
                 "a number is longer than " + std::to_string(kMaxNumberLength) + " characters",
                 offset());
   }
   if (at == end_ && !closed_) return Token::Starved;
 
-  Token token = Token::Number;
-  if (const std::optional<Number> number = parseNumber(word)) number_ = *number;
+  Token token = Token::End;
+  if (parseNumber(word, number_)) token = Token::Number;
   else if (word == "true") token = Token::True;
   else if (word == "false") token = Token::False;
   else if (word == "null") token = Token::Null;

@@ -90,28 +90,27 @@ void appendLongInteger(Buffer& out, const Number& number) {
 
 }  // namespace
 
-std::optional<Number> parseNumber(std::string_view text) {
-  Number number;
+bool parseNumber(std::string_view text, Number& number) {
+  number = {};
   number.negative = take(text, '-');
   number.whole = takeDigits(text);
-  if (number.whole.empty() || (number.whole.size() > 1 && number.whole[0] == '0')) return {};
-  if (text.empty()) return number;
+  if (number.whole.empty() || (number.whole.size() > 1 && number.whole[0] == '0')) return false;
+  if (text.empty()) return true;
 
   number.real = true;
   if (take(text, '.')) {
     number.fraction = takeDigits(text);
-    if (number.fraction.empty()) return {};
+    if (number.fraction.empty()) return false;
   }
   if (take(text, 'e') || take(text, 'E')) {
     const bool downward = !take(text, '+') && take(text, '-');
     const std::string_view digits = takeDigits(text);
-    if (digits.empty()) return {};
+    if (digits.empty()) return false;
     for (const char digit : digits)
       number.exponent = std::min(number.exponent * 10 + (digit - '0'), kExponentCap);
     if (downward) number.exponent = -number.exponent;
   }
-  if (!text.empty()) return {};
-  return number;
+  return text.empty();
 }
 
 bool appendNumber(Buffer& out, const Number& number) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "base/buffer.hpp"
 
 namespace cborseek::json {
@@ -16,8 +14,9 @@ struct Number {
   int64_t exponent = 0;
 };
 
-// Nothing unless all of `text` is one number as RFC 8259 spells it.
-std::optional<Number> parseNumber(std::string_view text);
+// Whether all of `text` is one number as RFC 8259 spells it. Returning the parts by value would
+// cost more than finding them.
+bool parseNumber(std::string_view text, Number& number);
 
 // Appends an integer exactly, whatever its size, and any other number as the nearest 64-bit float.
 // Returns false if that is infinite. Quadratic in the digits of an integer past 64 bits.
