@@ -11,7 +11,7 @@ export default typescript.config(
   },
   { files: ['test/**'], languageOptions: { globals: globals.jest } },
   {
-    files: ['lib/**/*.ts', 'types/**/*.ts'],
+    files: ['lib/**/*.ts', 'types/**/*.ts', 'viewer/*.{ts,tsx}'],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

@@ -39,6 +39,7 @@ const SUITES = [
   'remote',
   'strides',
   'scale',
+  'viewer',
   'large',
 ];
 

@@ -73,6 +73,8 @@ export { parseMoment } from './query/text/bounds';
 export { parseDuration } from './query/text/durations';
 export { parseFilter, type FilterText, type Queryable } from './query/text/parse-filter';
 export { parseWhere } from './query/text/parse-where';
+export { splitSearch, type SearchParts } from './query/text/split-search';
+export { pageByTime, type TimePageOptions } from './query/by-time';
 export { parseValue } from './query/text/values';
 export { parseTime, type Time, type TimeOptions, type TimeUnit } from './query/times';
 export type { Column, ColumnBatch, ColumnValues } from './query/columns/batch';

@@ -57,6 +57,7 @@ function bundle(file, folder, lines) {
     packages: 'external',
     external: [
       '../../package.json',
+      'cborseek/package.json',
       ...['index.js', ...Object.keys(PARTS)].map((name) => `./${name}`),
     ],
     plugins: [{ name: 'borrow', setup: ({ onLoad }) => onLoad({ filter: /\.js$/ }, borrow) }],

@@ -102,7 +102,10 @@ export type LimitFlags = Limits;
 /** The options of every verb that reads values. */
 export function limitOptions(): Option[] {
   return [
-    new Option('--max-item-bytes <size>', 'of one value (default: 2G)').argParser(parseSize),
+    new Option(
+      '--max-item-bytes <size>',
+      'of one value (default: 2G, and less for text)',
+    ).argParser(parseSize),
     new Option('--max-depth <n>', 'levels of nesting (default: 1024)').argParser(parsePositive),
     new Option('--max-elements <n>', 'entries of one array or map').argParser(parsePositive),
     new Option(

@@ -1,7 +1,14 @@
 // What the reading verbs read: files, rotated logs and globs, or a pipe, of CBOR or of text.
 import { existsSync, statSync } from 'node:fs';
 import { Option } from 'commander';
-import { Dataset, openDataset, type DatasetInfo, type OpenOptions, type Records } from '..';
+import {
+  Dataset,
+  openDataset,
+  startsText,
+  type DatasetInfo,
+  type OpenOptions,
+  type Records,
+} from '..';
 import type { RemoteLog } from '../remote';
 import { limitsOf, parseSize, type LimitFlags } from './flags';
 import { counted, reportFailure, say, sayLost, UsageError } from './messages';
@@ -9,7 +16,9 @@ import { endWithReader } from './output';
 import { isPipe, isRedirectedFile, openPipe, reopened, seekable, spool, type Pipe } from './pipes';
 import { isUrl, openUrls, shownName } from './remote';
 import {
+  canGrow,
   convertedCopy,
+  flowingCopy,
   followedCopy,
   namesFormat,
   recordsIn,
@@ -56,14 +65,18 @@ export async function openLog(names: string[], flags: InputFlags): Promise<Log> 
 }
 
 export async function openLocal(names: string[], flags: InputFlags): Promise<Dataset> {
-  const files: string[] = [];
+  return withOmissionsSaid(openDataset(await localFilesOf(names, flags), openOptions(flags)));
+}
+
+/** Names that a dataset can open. With `follow`, the copies of text and of pipes go on growing. */
+export async function localFilesOf(names: string[], flags: InputFlags): Promise<string[]> {
+  const texts = names.includes('-') ? undefined : allTextFiles(names, flags);
   // A container runtime may have split a line across two files.
-  const joinsFiles = (flags.from === 'docker' || flags.from === 'cri') && !flags.follow;
-  const texts = joinsFiles ? allTextFiles(names, flags) : undefined;
-  if (texts)
-    files.push(await convertedCopy({ name: names.join(' '), source: { files: texts } }, flags));
-  else for (const name of names) files.push(...(await asCbor(name, flags)));
-  return withOmissionsSaid(openDataset(files, openOptions(flags)));
+  if (texts && (flags.from === 'docker' || flags.from === 'cri') && !flags.follow)
+    return [await convertedCopy({ name: names.join(' '), source: { files: texts } }, flags)];
+  const files: string[] = [];
+  for (const name of texts ?? names) files.push(...(await asCbor(name, flags)));
+  return files;
 }
 
 /** Names under which an input can be mapped as CBOR. */
@@ -71,47 +84,52 @@ export async function asCbor(given: string, flags: InputFlags): Promise<string[]
   const name = reopened(given);
   if (isPipe(name)) return [await copyOfPipe(name, await pipeNamed(name, flags), flags)];
   const copies: string[] = [];
-  for (const file of textFilesOf(name, flags)) {
+  for (const file of textFilesOf([name], flags)) {
     const input = {
       name: given === '-' ? given : file,
       source: { files: [file] },
       isPiped: given === '-',
     };
-    copies.push(await (flags.follow ? followedCopy(file, flags) : convertedCopy(input, flags)));
+    copies.push(
+      await (flags.follow && canGrow(file, flags)
+        ? followedCopy(file, flags)
+        : convertedCopy(input, flags)),
+    );
   }
   return copies.length > 0 ? copies : [await seekable(name)];
 }
 
 function pipeNamed(name: string, flags: InputFlags): Promise<Pipe> {
-  return openPipe(name, flags.offset ? false : namesFormat(flags) || undefined);
+  return openPipe(name, (start, hasEnded) => {
+    if (flags.offset) return false;
+    if (!namesFormat(flags)) return startsText(start, hasEnded);
+    // Whatever the format, text does not start as CBOR's arrays and maps do.
+    return start.length > 0 || hasEnded ? flags.from === 'cbor' || start[0]! >> 6 !== 2 : undefined;
+  });
 }
 
 function copyOfPipe(name: string, { holds, chunks }: Pipe, flags: InputFlags): Promise<string> {
-  return holds === 'text'
-    ? convertedCopy({ name, source: chunks, isPiped: true }, flags)
-    : spool(name, chunks);
+  const input = { name, source: chunks, isPiped: true };
+  if (holds === 'text')
+    return flags.follow ? Promise.resolve(flowingCopy(input, flags)) : convertedCopy(input, flags);
+  return spool(name, chunks, flags.follow && holds === 'cbor');
 }
 
 /** Nothing unless every name stands for files of text. */
 function allTextFiles(names: string[], flags: InputFlags): string[] | undefined {
-  const files: string[] = [];
-  for (const name of names.map(reopened)) {
-    const own = isPipe(name) ? [] : textFilesOf(name, flags);
-    if (own.length === 0) return undefined;
-    files.push(...own);
-  }
-  return files;
+  const files = names.map(reopened).some(isPipe) ? [] : textFilesOf(names.map(reopened), flags);
+  return files.length > 0 ? files : undefined;
 }
 
 /** The names, with the files of text that a glob matches in its place. */
 export function withTextFilesNamed(names: string[], flags: InputFlags): string[] {
   return names.flatMap((name) => {
-    const files = isOneFile(name) ? [] : textFilesOf(name, flags);
+    const files = isOneFile(name) ? [] : textFilesOf([name], flags);
     return files.length > 0 ? files : name;
   });
 }
 
-function withOmissionsSaid(log: Dataset, asOneLog = true): Dataset {
+export function withOmissionsSaid(log: Dataset, asOneLog = true): Dataset {
   const omissions = log.omissions();
   const older = omissions.filter(({ reason }) => reason === 'compressed' || reason === 'older');
   if (older.length > 0) {
@@ -204,7 +222,7 @@ export function groupSegments(names: string[], flags: InputFlags): NamedLog[] {
   const groups: (NamedLog & { log: string })[] = [];
   for (const name of withTextFilesNamed(names, flags)) {
     const isFile = isOneFile(name) && !isUrl(name) && !isPipe(name);
-    const mayBeSegment = isFile && names.length > 1 && textFilesOf(name, flags).length === 0;
+    const mayBeSegment = isFile && names.length > 1 && textFilesOf([name], flags).length === 0;
     const log = mayBeSegment ? logOfFile(name, flags) : name;
     const last = groups.at(-1);
     if (log !== name && last?.log === log) Object.assign(last, { name: log }).inputs.push(name);
@@ -261,31 +279,48 @@ export function queried(log: Log | Records): Records {
 }
 
 /** Segments that are named are read as any files are, so only their names show that one is missing. */
-function reportGaps(files: DatasetInfo['files']): void {
+function gapsIn(files: DatasetInfo['files']): Flaw[] {
   const ends = new Map<string, { inLog: number; position: number }>();
-  for (const { file, items, segment, start } of files) {
-    if (!segment) continue;
+  return files.flatMap(({ file, items, segment, start }) => {
+    if (!segment) return [];
     const before = ends.get(segment.log);
-    if (before?.position === start && segment.first > before.inLog)
-      say(`${file}: no input has the ${counted(segment.first - before.inLog, 'record')} before it`);
     ends.set(segment.log, { inLog: segment.first + items, position: start + items });
-  }
+    const missing = before?.position === start ? segment.first - before.inLog : 0;
+    return missing > 0
+      ? { message: `${file}: no input has the ${counted(missing, 'record')} before it` }
+      : [];
+  });
 }
 
-/** Says what a verb that has read to the end could not show, or should not have. */
-export function reportFlaws(log: Log): void {
-  if (!(log instanceof Dataset)) return;
+/** Something that a verb which has read to the end could not show, or should not have. */
+export interface Flaw {
+  message: string;
+  isLoss?: boolean;
+  isTornTail?: boolean;
+}
+
+export function flawsOf(log: Log): Flaw[] {
+  if (!(log instanceof Dataset)) return [];
   const { files } = log.info({ opened: true });
-  reportGaps(files);
+  const flaws = gapsIn(files);
   for (const { file, tornBytes, strayFrames, refusal, compression } of files) {
-    if (compression?.truncated) sayLost(`${file}: ${compression.advice}`);
-    if (refusal)
-      say(`${file}: its index was not used, since ${refusal}; \`cborseek seal\` makes a new one`);
+    const add = (flaw: string, kind?: Omit<Flaw, 'message'>): number =>
+      flaws.push({ message: `${file}: ${flaw}`, ...kind });
+    if (compression?.truncated) add(compression.advice!, { isLoss: true });
+    if (refusal) add(`its index was not used, since ${refusal}; \`cborseek seal\` makes a new one`);
     if (strayFrames > 0)
-      say(
-        `${file}: it is several joined files, and so was read with no index; \`cborseek recover\` makes it one`,
+      add(
+        'it is several joined files, and so was read with no index; `cborseek recover` makes it one',
       );
     if (tornBytes > 0)
-      sayLost(`${file}: skipped an unfinished last record of ${counted(tornBytes, 'byte')}`);
+      add(`skipped an unfinished last record of ${counted(tornBytes, 'byte')}`, {
+        isLoss: true,
+        isTornTail: true,
+      });
   }
+  return flaws;
+}
+
+export function reportFlaws(log: Log): void {
+  for (const { message, isLoss } of flawsOf(log)) (isLoss ? sayLost : say)(message);
 }

@@ -128,7 +128,7 @@ export function failAsGrepDoes(): void {
 export function failWith(error: unknown): never {
   if (error instanceof CommanderError) process.exit(error.exitCode && Exit.Usage);
   if (isBrokenPipe(error)) endQuietly();
-  say(describe(error as NodeJS.ErrnoException));
+  say(describe(error));
   const status = statusFor(error);
   process.exit(status === Exit.Failure ? failureStatus : status);
 }
@@ -142,7 +142,7 @@ export function reportFailure(error: unknown): void {
 
 /** For one that leaves the job done. */
 export function sayFailure(error: unknown): void {
-  say(describe(error as NodeJS.ErrnoException));
+  say(describe(error));
 }
 
 function statusFor(error: unknown): number {
@@ -151,7 +151,9 @@ function statusFor(error: unknown): number {
   return error instanceof UsageError || code === 'ERR_INVALID_ARGUMENT' ? Exit.Usage : Exit.Failure;
 }
 
-function describe(error: NodeJS.ErrnoException): string {
+/** An error's message, in the command's terms. */
+export function describe(thrown: unknown): string {
+  const error = thrown as NodeJS.ErrnoException;
   const { code, message, path } = error;
   if (code === 'ERR_MALFORMED' && !message.includes('cborseek recover'))
     return `${message}; \`cborseek recover\` copies what can be read`;

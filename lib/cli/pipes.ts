@@ -6,6 +6,7 @@ import {
   createWriteStream,
   fstatSync,
   mkdtempSync,
+  openSync,
   readFileSync,
   rmSync,
   statSync,
@@ -13,7 +14,6 @@ import {
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
-import { startsText } from '..';
 import { failWith, Interrupted, nameInMessages, STOP_SIGNALS, UsageError } from './messages';
 import { downloadUrl, isUrl, shownName } from './remote';
 
@@ -68,11 +68,17 @@ export function temporaryFor(name: string): string {
   return file;
 }
 
-/** The name of a copy. */
-export async function spool(name: string, chunks: AsyncIterable<Buffer>): Promise<string> {
+/** The name of a copy. One that `keepsGrowing` is given at once, and grows with the pipe. */
+export async function spool(
+  name: string,
+  chunks: AsyncIterable<Buffer>,
+  keepsGrowing = false,
+): Promise<string> {
   const file = temporaryFor(name);
   const { pipeline } = process.getBuiltinModule('node:stream/promises');
-  await pipeline(chunks, createWriteStream(file));
+  const copied = pipeline(chunks, createWriteStream(file, { fd: openSync(file, 'w') }));
+  if (keepsGrowing) copied.catch(failWith);
+  else await copied;
   return file;
 }
 
@@ -99,10 +105,15 @@ export interface Pipe {
   chunks: AsyncIterable<Buffer>;
 }
 
-export async function openPipe(name: string, isText: boolean | undefined): Promise<Pipe> {
+/** `startsText` is asked until it knows. */
+export async function openPipe(
+  name: string,
+  startsText: (start: Buffer, hasEnded: boolean) => boolean | undefined,
+): Promise<Pipe> {
   const stream = readPipe(name);
   const rest = stream[Symbol.asyncIterator]() as AsyncIterator<Buffer, void>;
   let first = Buffer.alloc(0);
+  let isText: boolean | undefined;
   while (isText === undefined) {
     const next = await rest.next();
     if (!next.done) first = Buffer.concat([first, next.value]);

@@ -1,5 +1,5 @@
 // Inputs that are JSON or other text, which the reading verbs convert as `import` would.
-import { statSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readSync, statSync } from 'node:fs';
 import { Option } from 'commander';
 import {
   convertJson,
@@ -16,7 +16,10 @@ import { temporaryFor } from './pipes';
 import { withProgress } from './progress';
 import { isUrl } from './remote';
 
-export interface TextFlags extends Omit<JsonOptions, 'arrivalTimes'> {
+/** In a format of lines, the last record waits half a second for lines that may belong to it. */
+const LAST_RECORD_MS = 600;
+
+export interface TextFlags extends Omit<JsonOptions, 'arrivalTimes' | 'skipUnfinished'> {
   offset?: number;
   /** A file that the verb will write. */
   output?: string;
@@ -52,10 +55,10 @@ export function namesFormat({ from, parse, items }: TextFlags): boolean {
   return (from ?? parse ?? items) !== undefined;
 }
 
-/** None unless the name stands for files of text. */
-export function textFilesOf(name: string, flags: TextFlags): string[] {
-  if (isUrl(name) || flags.offset) return [];
-  const files = textFiles(name, { anyContent: namesFormat(flags) });
+/** None unless every name stands for files of text. */
+export function textFilesOf(names: string[], flags: TextFlags): string[] {
+  if (names.some(isUrl) || flags.offset) return [];
+  const files = textFiles(names, { anyContent: namesFormat(flags) });
   const output = flags.output && statSync(flags.output, { throwIfNoEntry: false });
   for (const { dev, ino } of output ? files.map((file) => statSync(file)) : []) {
     if (output && dev === output.dev && ino === output.ino)
@@ -70,6 +73,7 @@ function optionsFor({ source, isPiped }: TextInput, flags: TextFlags): JsonOptio
   return {
     ...{ from, parse, timeZone, items, document, skipInvalid, maxDepth, maxItemBytes },
     keepText: flags.keepText ?? (isPiped && canKeep),
+    skipUnfinished: true,
     arrivalTimes: !('files' in source),
   };
 }
@@ -94,14 +98,32 @@ export async function convertedCopy(input: TextInput, flags: TextFlags): Promise
   return file;
 }
 
-/** As {@link convertedCopy}, but the copy goes on growing with the file. It resolves once it has caught up. */
+/** As {@link convertedCopy}, but the name is given at once, and the log grows as the text comes. */
+export function flowingCopy(input: TextInput, flags: TextFlags, arrivalTimes = true): string {
+  const file = temporaryFor(input.name);
+  const options = { ...optionsFor(input, flags), arrivalTimes, mode: 'append' } as const;
+  importJson(input.source, file, options).then((result) => sayFlaws(result, flags), failWith);
+  return file;
+}
+
+/** The same for a file that may grow. It resolves once the copy has caught up. */
 export function followedCopy(name: string, flags: TextFlags): Promise<string> {
-  const file = temporaryFor(name);
   return new Promise((resolve) => {
-    const source = growing(name, () => resolve(file));
-    const options = { ...optionsFor({ name, source, isPiped: true }, flags), arrivalTimes: false };
-    importJson(source, file, { ...options, mode: 'append' }).catch(failWith);
+    const wait = namesFormat(flags) ? LAST_RECORD_MS : 0;
+    const source = growing(name, () => void setTimeout(resolve, wait, file));
+    const file = flowingCopy({ name, source, isPiped: true }, flags, false);
   });
+}
+
+/** Nothing is appended to a file that is compressed or rotated away, or to one JSON array. */
+export function canGrow(file: string, { items }: TextFlags): boolean {
+  const live = file.replace(/[.-]\d[\d_T-]*$/, '');
+  if (live !== file && existsSync(live)) return false;
+  const [descriptor, start] = [openSync(file, 'r'), Buffer.alloc(256)];
+  readSync(descriptor, start);
+  closeSync(descriptor);
+  const isCompressed = /^(?:1f8b|28b52ffd|5.2a4d18)/.test(start.toString('hex'));
+  return !isCompressed && items === undefined && !/^\s*\[\s*[{\]]/.test(start.toString());
 }
 
 function withAdvice(error: unknown, flags: TextFlags): Error {
@@ -116,10 +138,17 @@ function withAdvice(error: unknown, flags: TextFlags): Error {
 /** Says what a conversion has skipped, or could not read as it was asked to. */
 export function sayFlaws(
   { records, skipped, problems, keptAsText, replacedLines }: ImportResult,
-  { from, parse }: { from?: string; parse?: string },
+  { from, parse, items }: { from?: string; parse?: string; items?: string },
 ): void {
   for (const problem of problems) say(problem);
-  const unit = from === 'cbson' ? 'document' : from === 'cbor' ? 'item' : 'line';
+  const unit =
+    from === 'cbson'
+      ? 'document'
+      : from === 'cbor'
+        ? 'item'
+        : items !== undefined
+          ? 'value'
+          : 'line';
   if (skipped > 0) sayLost(`skipped ${counted(skipped, unit)}`);
   if (replacedLines)
     say(

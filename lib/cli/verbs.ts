@@ -20,6 +20,7 @@ export const VERBS: readonly string[] = [
   'query',
   'count',
   'info',
+  'view',
 
   // Looking after files
   'seal',

@@ -39,8 +39,9 @@ std::unique_ptr<json::Converter> jsonConverterFor(const Spec& request) {
   for (size_t i = 0; i < items.size(); ++i) steps.emplace_back(items.name(i, i + 1));
   const auto layout = request["layout"].named<json::Layout>(
       {"detect", "values", "lines", "items", "document", "detect spread"});
-  return std::make_unique<json::Converter>(
-      json::Options{layout, std::move(steps), badLines, isLive, maxDepth, maxItemBytes});
+  return std::make_unique<json::Converter>(json::Options{layout, std::move(steps), badLines, isLive,
+                                                         maxDepth, maxItemBytes,
+                                                         request["skipUnfinished"].flag()});
 }
 
 lines::EntryConverter::MakeFormat formatFor(const Spec& request) {

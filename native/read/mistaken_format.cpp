@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bitset>
+#include <functional>
 
 #include "base/error.hpp"
 #include "cbor/wire/head.hpp"
@@ -73,6 +74,15 @@ bool areStrings(ByteView bytes, bool mayBeCut) {
   return at == bytes.size() || mayBeCut;
 }
 
+// Lines with a few bytes that text should lack, such as a bell, a backspace or a letter of Latin-1.
+bool areUntidyLines(ByteView bytes) {
+  const std::string_view text = asText(bytes);
+  if (bytes[0] >= 0x80 || areStrings(bytes, bytes.size() == kSample)) return false;
+  const auto odd = static_cast<size_t>(std::ranges::count_if(text, std::not_fn(isAsciiText)));
+  return text.find('\0') == std::string_view::npos && 4 * odd <= text.size() &&
+         (text.ends_with('\n') || text.find("\n{\"") != std::string_view::npos);
+}
+
 // How many of the first bytes are UTF-8 with no control character that text would lack.
 size_t lengthOfText(ByteView bytes) {
   const ByteView valid = bytes.first(utf8::validLength(bytes));
@@ -95,7 +105,7 @@ std::optional<bool> startsText(ByteView start, bool hasEnded) {
   const bool endsInCharacter =
       !rest.empty() && rest[0] >= 0xc2 && rest[0] <= 0xf4 && utf8::decode(rest).size == rest.size();
   if (!rest.empty() && !(endsInCharacter && (!hasEnded || start.size() == kSample)))
-    return startsPlainText(withoutByteOrderMark(text));
+    return startsPlainText(withoutByteOrderMark(text)) || areUntidyLines(start);
 
   // A log of strings can be all text too. A line that is one by chance is soon followed by more.
   const bool hasLine = text.find_first_of("\r\n") != std::string_view::npos;
@@ -103,7 +113,9 @@ std::optional<bool> startsText(ByteView start, bool hasEnded) {
   if (areAllStrings && !start.empty() && !hasLine) return false;
   if (areAllStrings || !hasLine) {
     if (!isAll) return {};
-    return !areAllStrings && start.size() >= kLeastProse;
+    // A short line is more likely from `echo`, and a short run with no line end is more likely
+    // CBOR.
+    return hasLine ? start.size() < kLeastProse : !areAllStrings && start.size() >= kLeastProse;
   }
   return true;
 }

@@ -104,6 +104,17 @@ test("a file follows the importer's rules, and a message names the flag that hel
   );
 });
 
+test('a file that is being written or rotated gives its whole records', () => {
+  write('cut.log', '{"n":2}\n{"n":');
+  write('cut.log.1', '{"n":1}\n');
+  write('holed.log', `${'\0'.repeat(9000)}{"n":1}\n`);
+  for (const verb of ['cat', 'tail']) {
+    const run = cborseek([verb, 'cut.log', 'cut.log.1'], options);
+    expect(run).toMatchObject({ status: 3, stdout: '{"n":1}\n{"n":2}\n' });
+  }
+  expect(cborseek(['count', 'holed.log', '--skip-invalid'], options).stdout).toBe('1\n');
+});
+
 test('an export does not replace its input, and an import writes only CBOR', () => {
   expect(cborseek(['query', 'all.ndjson', '-o', 'all.ndjson', '-f'], options)).toEqual(
     ended(2, /one of the inputs/),
@@ -117,24 +128,32 @@ test('an export does not replace its input, and an import writes only CBOR', () 
   );
 });
 
-test('tail follows a file of text across a rotation', async () => {
+test('tail follows a file of text across a rotation and a truncation', async () => {
   const file = join(cwd, 'live.ndjson');
-  writeFileSync(file, linesOf(values.slice(0, 5)));
-  const run = startCborseek(['tail', '-f', '-n', 1, file], options);
+  writeFileSync(file, '');
+  writeFileSync(`${file}.1`, linesOf(values.slice(0, 5)));
+  const run = startCborseek(['tail', '-f', '-n', 1, `${file}*`], options);
   await linesPrinted(run, 1);
+  appendFileSync(file, linesOf([values[5]]));
+  await linesPrinted(run, 2);
   renameSync(file, `${file}.1`);
-  appendFileSync(`${file}.1`, linesOf([values[5]]));
-  writeFileSync(file, linesOf([values[6]]));
-  await linesPrinted(run, 3);
+  appendFileSync(`${file}.1`, linesOf([values[6]]));
+  writeFileSync(file, linesOf([values[7]]));
+  await linesPrinted(run, 4);
+  writeFileSync(file, linesOf(values.slice(8, 10)));
+  await linesPrinted(run, 6);
   run.child.kill('SIGINT');
-  expect(parseLines((await run.done).stdout)).toEqual(values.slice(4, 7));
+  expect(parseLines((await run.done).stdout)).toEqual(values.slice(4, 10));
 });
 
 test.each([
   ['a map', encode({ a: 1 }), false],
   ['small integers', Buffer.of(10, 11, 12), false],
   ['a string', encode('hello'), false],
-  ['a string that ends a line', encode('hello\n'), undefined, false],
+  ['a string that ends a line', encode('hello\n'), undefined, true],
+  ['a line with a bell', Buffer.from('starting\x07\n'), true],
+  ['Latin-1 before JSON', Buffer.from('café\n{"a":', 'latin1'), true],
+  ['CBOR in gzip', gzipSync(encode({ a: 1 })), false],
   ['compressed CBOR', zstd(encode({ a: 1 })), false],
   ['a line', Buffer.from('✓ ready\n'), true],
   ['part of a line', Buffer.from('Start'), undefined, false],

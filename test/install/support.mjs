@@ -81,8 +81,9 @@ export class Project {
     equal(this.node(['entry-points.mjs']), 'every entry point ran\n');
     writeFileSync(this.path('patch.json'), '[{ "op": "remove", "path": "/0" }]');
     for (const args of VERBS) this.node(['node_modules/cborseek/dist/bundle/cli.js', ...args]);
+    equal(this.node(['viewer.mjs']), 'the viewer ran\n');
     const listed = this.npx(['cborseek', '--help']).match(/(?<=^ {2})\w+(?= \[options)/gm);
-    deepEqual(new Set(listed), new Set(VERBS.map(([verb]) => verb)));
+    deepEqual(new Set(listed), new Set([...VERBS.map(([verb]) => verb), 'view']));
   }
 
   /** Throws unless the main job runs to its end. */

@@ -73,7 +73,7 @@ async function run(names: string[], flags: Flags): Promise<void> {
     print(flags.json ? printed([report]) : describe(report));
   const inspect = async (file: string): Promise<void> => {
     const name = withKnownNames(file);
-    const isText = textFilesOf(file, flags).length > 0;
+    const isText = textFilesOf([file], flags).length > 0;
     const input = { name, source: { files: [file] }, isPiped: name !== file };
     const cbor = isText ? await convertedCopy(input, flags) : file;
     const found = flags.document ? inspectDocument(cbor, flags) : await inspectLog(cbor, flags);

@@ -11,8 +11,13 @@ const NAMED_AS_LINES = /\.(?:ndjson|jsonl)(?:\.gz|\.zst)?$/i;
 export class JsonConverter extends NativeConverter {
   constructor(options: JsonOptions, sink: ItemSink, file = '', isPipe = false) {
     const items = itemsPathOf(options);
+    const skipUnfinished = flag('skipUnfinished', options.skipUnfinished);
     const rules = lineRulesOf(options, isPipe);
-    super({ kind: 'json', layout: layoutOf(options, file), items, ...rules }, sink, file);
+    super(
+      { kind: 'json', layout: layoutOf(options, file), items, skipUnfinished, ...rules },
+      sink,
+      file,
+    );
   }
 }
 

@@ -38,6 +38,16 @@ export function unzstdStart(bytes: Uint8Array): Uint8Array {
   return content.subarray(0, length);
 }
 
+/** @internal The same for gzip, but damage gives nothing. */
+export function gunzipStart(bytes: Uint8Array): Uint8Array | undefined {
+  const { gunzipSync, constants } = process.getBuiltinModule('node:zlib');
+  try {
+    return gunzipSync(bytes.subarray(0, 4096), { finishFlush: constants.Z_SYNC_FLUSH });
+  } catch {
+    return undefined;
+  }
+}
+
 function damage(reason: string, file: string, cause?: unknown): CborseekError {
   return new CborseekError('ERR_BAD_COMPRESSION', reason, { file: file || undefined }, { cause });
 }

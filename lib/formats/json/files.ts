@@ -7,26 +7,41 @@ import { filesMatching } from '../../logs/inputs';
 const ROTATED = /^(.+?)(?:\.(0|[1-9]\d{0,3})|[.-](\d{4}-?\d\d-?\d\d[\d_T-]*))(\.gz|\.zst)?$/s;
 
 /** @internal A name that stands for nothing is returned as it is, to fail with the system's own error. */
-export function filesNamed(path: string): string[] {
-  const matches = !existsSync(path) && isPattern(path) ? filesMatching(path) : [];
-  return matches.length > 0 ? oldestFirst(matches) : [path];
+export function filesNamed(paths: readonly string[]): string[] {
+  const files = paths.flatMap((path) => {
+    const matches = !existsSync(path) && isPattern(path) ? filesMatching(path) : [];
+    return matches.length > 0 ? matches : path;
+  });
+  const series: Rotated[][] = [];
+  for (const member of files.map(rotated)) {
+    if (series.at(-1)?.[0]!.stem === member.stem) series.at(-1)!.push(member);
+    else series.push([member]);
+  }
+  return series.flatMap(oldestFirst).map(({ file }) => file);
 }
 
-/**
- * logrotate and Docker give older files higher numbers, and the live file none. Files that only have
- * numbers, such as the parts of an export, keep their order.
- */
-function oldestFirst(files: string[]): string[] {
-  const series = new Map<string, { file: string; age: number }[]>();
-  for (const file of files) {
-    const [, stem = file, number, date] = ROTATED.exec(file) ?? [];
-    const age = number !== undefined ? Number(number) : date !== undefined ? -0.5 : -1;
-    if (!series.has(stem)) series.set(stem, []);
-    series.get(stem)!.push({ file, age });
-  }
-  return [...series].flatMap(([stem, members]) => {
-    const compressed = members.filter(({ file }) => /\.(?:gz|zst)$/.test(file)).length;
-    const isRotated = existsSync(stem) || (compressed > 0 && compressed < members.length);
-    return (isRotated ? members.sort((a, b) => b.age - a.age) : members).map(({ file }) => file);
-  });
+interface Rotated {
+  file: string;
+  /** The name of the live file. */
+  stem: string;
+  age: number;
+}
+
+/** logrotate and Docker give older files higher numbers. Names with dates already sort by age. */
+function rotated(file: string): Rotated {
+  const [, stem = file, number, date] = ROTATED.exec(file) ?? [];
+  return {
+    file,
+    stem,
+    age: number !== undefined ? Number(number) : date !== undefined ? -0.5 : -1,
+  };
+}
+
+/** Files that only have numbers, such as the parts of an export, keep their order. */
+function oldestFirst(series: Rotated[]): Rotated[] {
+  const compressed = series.filter(({ file }) => /\.(?:gz|zst)$/.test(file)).length;
+  const isRotated =
+    series.length > 1 &&
+    (existsSync(series[0]!.stem) || (compressed > 0 && compressed < series.length));
+  return isRotated ? series.sort((a, b) => b.age - a.age) : series;
 }

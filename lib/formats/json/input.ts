@@ -86,7 +86,7 @@ export function resolveInputs(input: ImportInput, areLogs = false): Input[] {
   if (!Array.isArray(files) || files.length === 0)
     throw invalidArgument('files', 'at least one file', files);
   const paths = files.map((file: FileName) => refuseUrl(pathOf(file, 'input')));
-  if (!areLogs) return paths.flatMap(filesNamed).map((name) => fileInput(name));
+  if (!areLogs) return filesNamed(paths).map((name) => fileInput(name));
   return filesOfLogs(paths).map((name) => fileInput(name, true));
 }
 

@@ -18,7 +18,7 @@ export interface LinePatterns {
 /** @internal native/binding/import.cpp reads it. */
 export type ConverterRequest = LineRules &
   (
-    | { kind: 'json'; layout: Layout; items?: string }
+    | { kind: 'json'; layout: Layout; items?: string; skipUnfinished: boolean }
     | { kind: 'docker' | 'cri'; isContinued: boolean }
     /** With no patterns it reads logfmt. `date` is in seconds since 1970. */
     | ({

@@ -45,6 +45,8 @@ export interface JsonOptions {
   keepText?: boolean | undefined;
   /** Whether a line that is kept as text gets the `time` of its arrival. The default is `true` for a pipe. */
   arrivalTimes?: boolean | undefined;
+  /** Skips and counts a last JSON value that is unfinished, as it is in a file that is being written. */
+  skipUnfinished?: boolean | undefined;
   /** Levels of arrays and objects in a record. 1,024 by default, and at most 2,048. */
   maxDepth?: number | undefined;
   /** Bytes of text in a record or a document. The default is 16 MiB for a format of lines, 64 MiB for `'otlp'`, and otherwise 512 MiB. */
@@ -61,6 +63,7 @@ export const JSON_OPTIONS: OptionNames<JsonOptions> = {
   skipInvalid: true,
   keepText: true,
   arrivalTimes: true,
+  skipUnfinished: true,
   maxDepth: true,
   maxItemBytes: true,
 };

@@ -5,11 +5,13 @@ import { core } from '../../core/addon';
 import { bytesOf } from '../../core/arguments';
 import { pathOf, type FileName } from '../../files/files';
 import { isLogInFolder } from '../../logs/names';
-import { startsGzip, startsZstd, unzstdStart } from './decompress';
+import { gunzipStart, startsGzip, startsZstd, unzstdStart } from './decompress';
 import { filesNamed } from './files';
 
 /** zstd gives nothing until it has a whole block, which has up to 128 KiB. */
 const SAMPLE_BYTES = [4096, 256 * 1024];
+/** Such a file is text also while it is empty, or starts with the zeros that `copytruncate` leaves. */
+const NAMED_AS_TEXT = /\.(?:log|json|ndjson|jsonl|txt)$/i;
 
 /**
  * Whether input that starts with these bytes is text, plain or compressed, and not CBOR. It returns
@@ -17,10 +19,15 @@ const SAMPLE_BYTES = [4096, 256 * 1024];
  */
 export function startsText(start: Uint8Array, hasEnded = false): boolean | undefined {
   const bytes = Buffer.from(bytesOf('start', start));
-  // No log is gzip, and the import names the formats that it does not read.
-  if (startsGzip(bytes) || core.adviseOnFormat(bytes)) return true;
+  // The import names the formats that it does not read.
+  if (core.adviseOnFormat(bytes)) return true;
   const mayBeMagic = startsZstd(bytes, false) || (bytes.length === 1 && bytes[0] === 0x1f);
-  if (startsZstd(bytes)) return core.startsText(unzstdStart(bytes), hasEnded);
+  if (startsZstd(bytes) || startsGzip(bytes)) {
+    const content = startsGzip(bytes) ? gunzipStart(bytes) : unzstdStart(bytes);
+    // No log is gzip, so it is the import that should say what is wrong with one.
+    if (!content) return true;
+    return core.adviseOnFormat(content) !== undefined || core.startsText(content, hasEnded);
+  }
   return mayBeMagic && !hasEnded ? undefined : core.startsText(bytes, hasEnded);
 }
 
@@ -30,6 +37,8 @@ function holdsText(file: string): boolean {
     for (const size of SAMPLE_BYTES) {
       const start = Buffer.allocUnsafe(size);
       const length = readSync(descriptor, start, 0, size, 0);
+      if (NAMED_AS_TEXT.test(file) && !start.subarray(0, Math.min(length, 4)).some(Boolean))
+        return true;
       const isText = startsText(start.subarray(0, length), length < size);
       if (isText !== undefined) return isText;
     }
@@ -40,18 +49,19 @@ function holdsText(file: string): boolean {
 }
 
 /**
- * The files that a name or a glob stands for, in the order of an import, if they hold text. It returns
- * none if any is CBOR or is named as a log. With `anyContent`, only their names count.
+ * The files that some names or globs stand for, in the order of an import, if they all hold text. It
+ * returns none if any is CBOR or is named as a log. With `anyContent`, only their names count.
  */
 export function textFiles(
-  name: FileName,
+  names: FileName | readonly FileName[],
   { anyContent = false }: { anyContent?: boolean | undefined } = {},
 ): string[] {
-  const path = pathOf(name, 'name');
-  if (isLogInFolder(basename(path))) return [];
-  const files = filesNamed(path);
+  const paths = [names].flat().map((name) => pathOf(name, 'names'));
+  const isLog = (path: string): boolean => isLogInFolder(basename(path));
+  if (paths.some(isLog)) return [];
+  const files = filesNamed(paths);
   const statuses = files.map((file) => statSync(file, { throwIfNoEntry: false }));
-  if (files.some((file, k) => !statuses[k]?.isFile() || isLogInFolder(basename(file)))) return [];
-  const filled = files.filter((_, k) => statuses[k]!.size > 0);
-  return anyContent || (filled.length > 0 && filled.every(holdsText)) ? files : [];
+  if (files.some((file, k) => !statuses[k]?.isFile() || isLog(file))) return [];
+  const telling = files.filter((file, k) => statuses[k]!.size > 0 || NAMED_AS_TEXT.test(file));
+  return anyContent || (telling.length > 0 && telling.every(holdsText)) ? files : [];
 }

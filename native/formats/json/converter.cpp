@@ -60,6 +60,11 @@ void Converter::cut() {
   if (keepsText()) end();
 }
 
+// The last line of a file often has no line end.
+void Converter::pause() {
+  if (!record_ && pendingCount_ != 0 && byValue() && pendingAreObjects_) release();
+}
+
 void Converter::refuseOtherFormats(ByteView chunk) {
   if (magic_.size() == 2) return;
   magic_ += asText(chunk).substr(0, 2 - magic_.size());
@@ -98,6 +103,9 @@ void Converter::run() {
       return parse();
     } catch (const Error& error) {
       const Error problem = located(error);
+      if (options_.skipsUnfinished && !passesBadLines() && byValue() && record_ &&
+          lexer_.endsAt(error))
+        return skip(problem);
       if (!passesBadLines() && !canSkipElement(error)) throw Error(problem);
       if (!byValue() && lexer_.endsAt(error)) return skip(problem);
       // Zeros do not spoil the whole records before them.

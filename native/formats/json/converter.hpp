@@ -36,6 +36,9 @@ struct Options {
   uint32_t maxDepth = Limits{}.maxDepth;
   // Of one record's JSON text.
   uint64_t maxItemBytes = Limits{}.maxItemBytes;
+  // Whether a last top-level value that the input ends in is skipped, also if bad lines are
+  // refused.
+  bool skipsUnfinished = false;
 };
 
 // Converts JSON, which may stand behind a `Prefix` on each line.
@@ -46,6 +49,7 @@ class Converter final : public TextConverter {
   void push(ByteView chunk) override;
   void end() override;
   void cut() override;
+  void pause() override;
   Tally tally() const override;
 
  private:

@@ -32,20 +32,19 @@ bool Logfmt::readPairs(std::string_view rest) {
   bool isFirst = true;
   do {
     // Go's slog quotes a key that has a space.
-    const std::optional<std::string_view> key =
+    const std::string_view key =
         rest.starts_with('"') && !isFirst
             ? takeValue(rest)
             : takeUntil(rest, [](char c) { return isBlank(c) || c == '=' || c == '"'; });
-    if (!key || key->empty()) return false;
-    builder_.key(asBytes(*key));
+    if (key.empty()) return false;
+    builder_.key(asBytes(key));
     if (rest.starts_with('=')) {
-      const bool isTime = roleNameOf(Role::Time, *key) != nullptr;
+      const bool isTime = roleNameOf(Role::Time, key) != nullptr;
       rest.remove_prefix(1);
-      const std::optional<std::string_view> value = takeValue(rest);
-      if (!value) return false;
-      const std::optional<Instant> time = isTime ? calendar_->completed(*value) : std::nullopt;
+      const std::string_view value = takeValue(rest);
+      const std::optional<Instant> time = isTime ? calendar_->completed(value) : std::nullopt;
       if (time) appendInstant(builder_.scalar(), *time);
-      else appendText(builder_.scalar(), *value);
+      else appendText(builder_.scalar(), value);
     } else if (isFirst) {
       return false;
     } else {
@@ -58,21 +57,20 @@ bool Logfmt::readPairs(std::string_view rest) {
   return true;
 }
 
-// Nothing if a quote is not closed. An escape that JSON lacks, as in a Windows path, stays as it
-// is.
-std::optional<std::string_view> Logfmt::takeValue(std::string_view& rest) {
+// A quote that is not closed, as in a line that was cut, takes the rest. An escape that JSON lacks,
+// as in a Windows path, stays as it is.
+std::string_view Logfmt::takeValue(std::string_view& rest) {
   if (!rest.starts_with('"')) return takeUntil(rest, isBlank);
   rest.remove_prefix(1);
   unescaped_.clear();
   for (;;) {
     unescaped_.append(takeUntil(rest, [](char c) { return c == '"' || c == '\\'; }));
-    if (rest.starts_with('"')) break;
-    if (rest.size() < 2) return {};
-    const size_t escape = json::appendEscaped(unescaped_, rest);
+    if (!rest.starts_with('\\')) break;
+    const size_t escape = rest.size() > 1 ? json::appendEscaped(unescaped_, rest) : 0;
     if (escape == 0) unescaped_.push('\\');
     rest.remove_prefix(std::max<size_t>(escape, 1));
   }
-  rest.remove_prefix(1);
+  if (!rest.empty()) rest.remove_prefix(1);
   return asText(unescaped_.view());
 }
 

@@ -16,7 +16,7 @@ class Logfmt final : public Format {
 
  private:
   bool readPairs(std::string_view rest);
-  std::optional<std::string_view> takeValue(std::string_view& rest);
+  std::string_view takeValue(std::string_view& rest);
 
   std::shared_ptr<const Calendar> calendar_;
   json::ItemBuilder builder_;

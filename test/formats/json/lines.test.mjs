@@ -142,7 +142,7 @@ describe('logfmt', () => {
       { msg: 'a\n"b" é', dir: 'C:\\Users', 'a key': '1' },
     ],
     ['a=1 a=2 __proto__=x', JSON.parse('{"a":"2","__proto__":"x"}')],
-    ['a="never closed', { text: 'a="never closed' }],
+    ['a="never closed', { a: 'never closed' }],
   ])('reads %s', async (line, value) => {
     expect(await valuesOf(line, { from })).toEqual([value]);
   });
