@@ -70,7 +70,7 @@ export class Heap {
 }
 
 /** Weighs a list or a set that grows by values which are each too small to be weighed. */
-export class Hoard {
+export class HeapBudget {
   private count = 0;
   private unweighed = 0;
 

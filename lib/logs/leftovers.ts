@@ -23,7 +23,7 @@ export type IsInUse = (file: string, role: Role) => boolean;
 
 const FOR_A_PERSON: Partial<Record<Role, Kept['reason']>> = { damaged: 'damaged', partial: 'copy' };
 /** These hold nothing of a record. */
-const HARMLESS: readonly Role[] = ['lock', 'debt'];
+const HARMLESS: readonly Role[] = ['lock', 'pendingCall'];
 
 /**
  * Removes the side files of a log or of one segment, since no filter can be put to a piece of a record.

@@ -20,7 +20,7 @@ const HIDDEN = {
   /** Points readers at the guard of an atomic append. */
   marker: '.uncommitted',
   /** Says that `onRotate` has yet to succeed for a segment. */
-  debt: '.owed',
+  pendingCall: '.owed',
   /** Held by the writer of a rotated log, whose live file changes. */
   lock: '.lock',
   /** The folder in which new segments wait for their commit. */

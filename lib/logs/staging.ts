@@ -22,7 +22,7 @@ import {
   type Permissions,
 } from '../files/permissions';
 import { explainBusy } from './atomic-file';
-import { markOwed } from './debts';
+import { markOwed } from './pending-calls';
 import { readAllOf } from './folder';
 import { segmentPath, sidePath } from './names';
 import {

@@ -4,7 +4,7 @@ import { unpooled } from '../core/bytes';
 import { checkOptionNames } from '../core/option-names';
 import { heap, register } from '../core/addon';
 import { checkTaskOptions } from '../core/task-options';
-import { Hoard } from '../core/heap';
+import { HeapBudget } from '../core/heap';
 import type { Parts } from '../sources/part';
 import { lowerAggregate, type AggregateSpec } from './aggregate';
 import { bookmarkOf, type Page, type PageOptions } from './bookmark';
@@ -109,8 +109,8 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
   /** All the rows. More than the heap can hold are `ERR_LIMIT`. */
   async toArray(): Promise<Row[]> {
     const all: Row[] = [];
-    const hoard = new Hoard(heap, 'the rows', 'set `limit`, or loop over them');
-    const tapes = this.results((rows, run) => this.decodeTapes(rows, run, hoard));
+    const budget = new HeapBudget(heap, 'the rows', 'set `limit`, or loop over them');
+    const tapes = this.results((rows, run) => this.decodeTapes(rows, run, budget));
     for await (const some of tapes) all.push(...some);
     return all;
   }
@@ -227,9 +227,9 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
     spec: Spec,
   ): Promise<GroupRow<T, Spec, Missing>[]> {
     const groups: unknown[] = [];
-    const hoard = new Hoard(heap, 'the groups', 'set `limit`, use `aggregateEncoded`');
+    const budget = new HeapBudget(heap, 'the groups', 'set `limit`, use `aggregateEncoded`');
     const query = this.grouped(spec);
-    const tapes = query.results((rows, run) => query.decodeTapes(rows, run, hoard));
+    const tapes = query.results((rows, run) => query.decodeTapes(rows, run, budget));
     for await (const some of tapes) groups.push(...some);
     return groups as GroupRow<T, Spec, Missing>[];
   }
@@ -363,11 +363,11 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
   }
 
   /** The rows of a round, in the arrays in which they are decoded. */
-  private *decodeTapes(rows: EncodedRows, run: Run, hoard?: Hoard): Generator<Row[], void> {
+  private *decodeTapes(rows: EncodedRows, run: Run, budget?: HeapBudget): Generator<Row[], void> {
     const decoder = new RowDecoder(rows, run.handle);
     for (let first = 0; first < rows.ends.length;) {
       const some = this.decodeFrom(decoder, run, first);
-      hoard?.add(register(Native.Register.TapeCost), some.length);
+      budget?.add(register(Native.Register.TapeCost), some.length);
       first += some.length;
       yield some;
     }

@@ -4,7 +4,7 @@ import { flag, invalidArgument } from '../core/arguments';
 import { checkOptionNames } from '../core/option-names';
 import { CborseekError } from '../core/errors';
 import { core, heap, register, registers } from '../core/addon';
-import { Hoard } from '../core/heap';
+import { HeapBudget } from '../core/heap';
 import type { Handle } from '../sources/handle';
 import { loadPlace } from '../sources/place';
 import { CURSOR_TYPES, type CursorType } from './cursor-type';
@@ -166,7 +166,7 @@ export class Cursor implements Iterable<Cursor> {
 
   private *children<T>(pick: (key: unknown, child: Cursor) => T): Generator<T, void> {
     const seen = this.type === 'map' ? new Set<unknown>() : undefined;
-    const hoard = seen && new Hoard(heap, 'the keys of the map', 'look them up with `get`');
+    const budget = seen && new HeapBudget(heap, 'the keys of the map', 'look them up with `get`');
     let position = -1;
     let child: Cursor | undefined;
     for (;;) {
@@ -176,12 +176,12 @@ export class Cursor implements Iterable<Cursor> {
       position = register(Native.Register.A);
       child = Cursor.found(this.handle);
       if (!child) return;
-      if (!seen || !hoard) {
+      if (!seen || !budget) {
         yield pick(position, child);
         continue;
       }
 
-      hoard.add(register(Native.Register.TapeCost));
+      budget.add(register(Native.Register.TapeCost));
       const key = readTape(parts, this.handle);
       if (seen.has(key)) continue;
       if (seen.size < MAX_REMEMBERED_KEYS) seen.add(key);

@@ -1,6 +1,6 @@
 import { heap, register } from '../core/addon';
 import { invalidArgument } from '../core/arguments';
-import { Hoard } from '../core/heap';
+import { HeapBudget } from '../core/heap';
 import { bisect, type BisectOptions } from '../query/bisect';
 import type { Comparable } from '../query/operands';
 import { Query } from '../query/query';
@@ -59,12 +59,12 @@ export abstract class Records<T = unknown> extends Collection<T, Cursor> {
       return Array.from(absolute, (position) => this.readRole(position, path));
 
     const batches = new Batches(this, (index) => absolute[index]!, path);
-    const hoard = new Hoard(heap, 'the values', 'ask for fewer at a time');
+    const budget = new HeapBudget(heap, 'the values', 'ask for fewer at a time');
     const values: unknown[] = [];
     while (values.length < absolute.length) {
       const batch =
         absolute[values.length]! < 0 ? [] : batches.read(values.length, absolute.length);
-      hoard.add(register(Native.Register.TapeCost), batch.length);
+      budget.add(register(Native.Register.TapeCost), batch.length);
       if (batch.length === 0) values.push(undefined);
       for (const value of batch) values.push(value);
     }

@@ -1,5 +1,5 @@
 import { heap } from '../core/addon';
-import { Hoard } from '../core/heap';
+import { HeapBudget } from '../core/heap';
 import type { Cursor } from './cursor';
 import type { Step } from './steps';
 
@@ -9,7 +9,7 @@ const ENTRY_BYTES = 200;
 /** The children of one container, read only as far as someone has gone. */
 class Siblings {
   private readonly read: [Step, Cursor][] = [];
-  private readonly hoard = new Hoard(heap, 'the siblings', "use a cursor's `entries`");
+  private readonly budget = new HeapBudget(heap, 'the siblings', "use a cursor's `entries`");
   private readonly rest: Iterator<[Step, Cursor], void>;
 
   constructor(readonly parent: Zipper) {
@@ -20,7 +20,7 @@ class Siblings {
     while (this.read.length <= position) {
       const next = this.rest.next();
       if (next.done) return undefined;
-      this.hoard.add(ENTRY_BYTES);
+      this.budget.add(ENTRY_BYTES);
       this.read.push(next.value);
     }
     const entry = this.read[position];

@@ -3,7 +3,7 @@ import { codeOf } from '../core/errors';
 import { isOutOfDescriptors, removeIfPresent } from '../files/files';
 import { lockToRemove } from '../files/lock';
 import { isBusy, rethrow } from '../logs/atomic-file';
-import { debtPath, markOwed } from '../logs/debts';
+import { pendingCallPath, markOwed } from '../logs/pending-calls';
 import { lockLog } from '../logs/lock';
 import { compressedName } from '../logs/names';
 import { hasSide, pathOfStored, type StoredLog } from '../logs/stored';
@@ -61,7 +61,7 @@ export class Archive {
       const { first: start, plain } = segment;
       if (start === end) return;
       const closed = { file: pathOfStored(segment)!, start, end: segments[i + 1]?.first ?? end };
-      const isOwedAlready = hasSide(segment, 'debt');
+      const isOwedAlready = hasSide(segment, 'pendingCall');
       const toSeal = plain !== undefined && hasSide(segment, 'checkpoint');
       if (toSeal) this.unsealed.add(start);
       const toCompress = plain !== undefined && this.settings.compress !== undefined;
@@ -137,7 +137,7 @@ export class Archive {
     try {
       const { shrinking } = this;
       const { held, heldBy, msToNext } = this.closed.expire({ shrinking });
-      if (heldBy === 'onRotate' && !this.handover) this.warnOfDebt(held[0]!);
+      if (heldBy === 'onRotate' && !this.handover) this.warnOfPendingCall(held[0]!);
       this.expireIn(heldBy === 'lock' ? FIRST_PAUSE_MS : msToNext);
     } catch (error) {
       if (passes(error)) this.expireIn(FIRST_PAUSE_MS);
@@ -161,12 +161,12 @@ export class Archive {
     if (!passes(error)) this.report(error);
   }
 
-  private warnOfDebt({ file, start }: ClosedSegment): void {
+  private warnOfPendingCall({ file, start }: ClosedSegment): void {
     if (this.hasWarned) return;
     this.hasWarned = true;
     process.emitWarning(
       `${file}: an earlier writer owes this segment to \`onRotate\`, so neither it nor later ones ` +
-        `are deleted; give \`onRotate\` again, or delete ${debtPath(this.log, start)}`,
+        `are deleted; give \`onRotate\` again, or delete ${pendingCallPath(this.log, start)}`,
     );
   }
 }

@@ -1,4 +1,4 @@
-import { claimDebt, type Claim } from '../logs/debts';
+import { claimPendingCall, type Claim } from '../logs/pending-calls';
 import type { ClosedSegment } from './options';
 
 /** A long backlog must not start all its uploads at once, nor one slow call hold up the rest. */
@@ -54,7 +54,7 @@ export class Handover {
 
     let result: unknown;
     try {
-      claim = claimDebt(this.log, segment.start);
+      claim = claimPendingCall(this.log, segment.start);
       result = claim && this.onRotate({ ...segment });
     } catch (error) {
       return fail(error);

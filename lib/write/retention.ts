@@ -3,7 +3,7 @@ import { statSync, type Stats } from 'node:fs';
 import { codeOf } from '../core/errors';
 import { syncFolderOf } from '../files/folder';
 import { isBusy } from '../logs/atomic-file';
-import { isOwed } from '../logs/debts';
+import { isOwed } from '../logs/pending-calls';
 import { readLog } from '../logs/folder';
 import { formsOf, segmentPath } from '../logs/names';
 import { removeSegment, removeSideFiles } from '../logs/removal';

@@ -5,7 +5,7 @@
 namespace cborseek {
 namespace {
 
-using Outcome = Crew::Outcome;
+using Outcome = ThreadTeam::Outcome;
 
 // The first chunk, as a fraction of the grain.
 constexpr uint64_t kFirstChunkDivisor = 16;
@@ -118,7 +118,7 @@ bool Scan::isSmall() {
 
 void Scan::beginRound() {
   seats_.resize(options_.threads);
-  crew_ = std::make_shared<Crew>(job_, options_.threads, [this](size_t number) {
+  team_ = std::make_shared<ThreadTeam>(job_, options_.threads, [this](size_t number) {
     std::unique_ptr<Seat>& seat = seats_[number];
     if (!seat) seat = newSeat(number);
     return step(*seat);
@@ -128,7 +128,7 @@ void Scan::beginRound() {
 Round Scan::run() {
   beginRound();
   try {
-    crew_->run();
+    team_->run();
   } catch (...) {
     cut_ = {.failure = std::current_exception()};
   }
@@ -137,8 +137,8 @@ Round Scan::run() {
 
 void Scan::start(std::function<void()> done) {
   beginRound();
-  const std::shared_ptr<Crew> crew = crew_;
-  crew->start([this, done = std::move(done)](const std::exception_ptr& failure) {
+  const std::shared_ptr<ThreadTeam> team = team_;
+  team->start([this, done = std::move(done)](const std::exception_ptr& failure) {
     if (failure) cut_ = {.failure = failure};
     done();
   });
@@ -183,7 +183,7 @@ Outcome Scan::planAhead(Seat& seat, std::unique_lock<std::mutex>& lock) {
   if (unplanned_ == legs_.size() || unplanned_ > held_ + 2 * options_.threads) return Outcome::Wait;
   Leg* leg = &legs_[unplanned_];
   leg->state = Leg::State::Planning;
-  if (leg != &legs_.back()) crew_->recruit();
+  if (leg != &legs_.back()) team_->recruit();
   const uint64_t knownSize = leg->size;
   lock.unlock();
   std::exception_ptr failure;
@@ -216,7 +216,7 @@ Turn Scan::handOut(Leg& leg, Chunk& chunk) {
     // Earlier seeks may have turned read-ahead off, which would make a cold scan very slow.
     if (chunk.route != Route::Columns) leg.part.snapshot->source().advise(Access::Sequential);
     // Each chunk that leaves work behind brings in one more thread.
-    if (!leg.plan->done() || &leg != &legs_.back()) crew_->recruit();
+    if (!leg.plan->done() || &leg != &legs_.back()) team_->recruit();
   }
   return {chunks_++, scanned_};
 }
@@ -261,7 +261,7 @@ void Scan::cutAt(Cut cut) {
 }
 
 Round Scan::endRound() {
-  crew_.reset();
+  team_.reset();
   const std::vector<std::unique_ptr<Seat>> seats = std::move(seats_);
   const std::optional<Cut> cut = std::exchange(cut_, {});
   const size_t chunks = std::exchange(chunks_, 0);

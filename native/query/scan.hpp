@@ -94,9 +94,9 @@ class Scan {
   };
 
   void beginRound();
-  Crew::Outcome step(Seat& seat);
-  Crew::Outcome planAhead(Seat& seat, std::unique_lock<std::mutex>& lock);
-  Crew::Outcome read(Seat& seat, size_t leg, const Chunk& chunk, Turn turn);
+  ThreadTeam::Outcome step(Seat& seat);
+  ThreadTeam::Outcome planAhead(Seat& seat, std::unique_lock<std::mutex>& lock);
+  ThreadTeam::Outcome read(Seat& seat, size_t leg, const Chunk& chunk, Turn turn);
   std::unique_ptr<Seat> newSeat(size_t number);
   const FieldSet* cellsOfSink() const;
   std::set<std::string> columnsFor(const Part& part, std::span<const Stretch> stretches) const;
@@ -114,7 +114,7 @@ class Scan {
   std::deque<Leg> legs_;
   std::exception_ptr failure_;
 
-  std::shared_ptr<Crew> crew_;
+  std::shared_ptr<ThreadTeam> team_;
   // By seat. They outlast a round, which is too short to learn them well.
   std::vector<std::unique_ptr<Layouts>> layouts_ = decltype(layouts_)(options_.threads);
   std::vector<std::unique_ptr<Seat>> seats_;

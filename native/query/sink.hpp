@@ -1,7 +1,7 @@
 // Where a scan's matches go. A new kind of output is a new sink, and changes no scan.
 #pragma once
 
-#include "base/crew.hpp"
+#include "base/thread_team.hpp"
 #include "cbor/batch/vectors.hpp"
 #include "query/prune.hpp"
 #include "query/report.hpp"

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "base/crew.hpp"
+#include "base/thread_team.hpp"
 #include "formats/lines/format.hpp"
 #include "formats/lines/line_converter.hpp"
 

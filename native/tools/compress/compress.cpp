@@ -2,7 +2,7 @@
 
 #include <condition_variable>
 
-#include "base/crew.hpp"
+#include "base/thread_team.hpp"
 #include "index/stripe/head.hpp"
 #include "storage/zstd/compressed_source.hpp"
 #include "tools/compress/encoder.hpp"
@@ -29,12 +29,12 @@ void inParallel(const Snapshot& file, const Source& content, uint64_t threads, S
   }
   threads = std::clamp<uint64_t>(divideUp(content.size(), kBatchSize), 1, threads);
   std::vector<std::unique_ptr<Worker>> workers(threads);
-  const auto crew = std::make_shared<Crew>(Job::current(), threads, [&](size_t seat) {
+  const auto team = std::make_shared<ThreadTeam>(Job::current(), threads, [&](size_t seat) {
     if (!workers[seat]) workers[seat] = std::make_unique<Worker>(content, arguments...);
-    return step(*workers[seat]) ? Crew::Outcome::More : Crew::Outcome::Done;
+    return step(*workers[seat]) ? ThreadTeam::Outcome::More : ThreadTeam::Outcome::Done;
   });
-  for (uint64_t helpers = 1; helpers < threads; ++helpers) crew->recruit();
-  whileWhole(content, [&] { crew->run(); });
+  for (uint64_t helpers = 1; helpers < threads; ++helpers) team->recruit();
+  whileWhole(content, [&] { team->run(); });
 }
 
 // What one thread reads and writes a batch with.

@@ -1,11 +1,11 @@
-#include "base/crew.hpp"
+#include "base/thread_team.hpp"
 
 #include <system_error>
 #include <utility>
 
 namespace cborseek {
 
-void Crew::run() {
+void ThreadTeam::run() {
   for (;;) {
     const Outcome outcome = takeStep();
     if (outcome == Outcome::More) {
@@ -19,7 +19,7 @@ void Crew::run() {
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
-void Crew::start(std::function<void(const std::exception_ptr&)> done) {
+void ThreadTeam::start(std::function<void(const std::exception_ptr&)> done) {
   done_ = std::move(done);
   try {
     post();
@@ -29,11 +29,11 @@ void Crew::start(std::function<void(const std::exception_ptr&)> done) {
   }
 }
 
-void Crew::recruit() {
+void ThreadTeam::recruit() {
   {
     const std::scoped_lock lock(mutex_);
-    if (!job_ || ending_ || hands_ == size_) return;
-    ++hands_;
+    if (!job_ || ending_ || threads_ == size_) return;
+    ++threads_;
   }
   try {
     post();
@@ -43,16 +43,16 @@ void Crew::recruit() {
   }
 }
 
-void Crew::post() {
-  job_->post([crew = shared_from_this()] {
-    if (crew->takeStep() == Outcome::More) return true;
-    const std::scoped_lock lock(crew->mutex_);
-    --crew->hands_;
+void ThreadTeam::post() {
+  job_->post([team = shared_from_this()] {
+    if (team->takeStep() == Outcome::More) return true;
+    const std::scoped_lock lock(team->mutex_);
+    --team->threads_;
     return false;
   });
 }
 
-Crew::Outcome Crew::takeStep() {
+ThreadTeam::Outcome ThreadTeam::takeStep() {
   std::unique_lock lock(mutex_);
   if (ending_) return Outcome::Done;
   const size_t seat = freeSeats_.empty() ? busy_ : freeSeats_.back();
@@ -84,16 +84,16 @@ Crew::Outcome Crew::takeStep() {
 
 void Workers::forEach(size_t count, const std::function<void(size_t, size_t)>& work) const {
   std::atomic<size_t> next = 0;
-  std::shared_ptr<Crew> crew;
-  crew = std::make_shared<Crew>(job, threads, [&](size_t seat) {
+  std::shared_ptr<ThreadTeam> team;
+  team = std::make_shared<ThreadTeam>(job, threads, [&](size_t seat) {
     const size_t index = next++;
-    if (index >= count) return Crew::Outcome::Done;
+    if (index >= count) return ThreadTeam::Outcome::Done;
     job->progress.mark(job->progress.done());
-    if (index + 1 < count) crew->recruit();
+    if (index + 1 < count) team->recruit();
     work(index, seat);
-    return Crew::Outcome::More;
+    return ThreadTeam::Outcome::More;
   });
-  crew->run();
+  team->run();
 }
 
 }  // namespace cborseek

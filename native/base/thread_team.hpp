@@ -10,8 +10,8 @@
 namespace cborseek {
 
 // Threads of the pool that repeat one step side by side. None is ever waited for unless it is in a
-// step, so a busy pool only makes the crew smaller. Always owned by a `shared_ptr`.
-class Crew : public std::enable_shared_from_this<Crew> {
+// step, so a busy pool only makes the team smaller. Always owned by a `shared_ptr`.
+class ThreadTeam : public std::enable_shared_from_this<ThreadTeam> {
  public:
   enum class Outcome : uint8_t {
     More,
@@ -21,11 +21,11 @@ class Crew : public std::enable_shared_from_this<Crew> {
     Done,
   };
 
-  // `seat` is below the crew's size, and no other step has it meanwhile. A throw is `Done`.
+  // `seat` is below the team's size, and no other step has it meanwhile. A throw is `Done`.
   using Step = std::function<Outcome(size_t seat)>;
 
   // With no job, only the caller of `run` works.
-  Crew(std::shared_ptr<Job> job, size_t size, Step step)
+  ThreadTeam(std::shared_ptr<Job> job, size_t size, Step step)
       : job_(std::move(job)), size_(size), step_(std::move(step)) {}
 
   // Works on this thread until the last step has ended, and throws what the first to fail threw.
@@ -47,7 +47,7 @@ class Crew : public std::enable_shared_from_this<Crew> {
   std::mutex mutex_;
   std::condition_variable stepEnded_;
   std::vector<size_t> freeSeats_;
-  size_t hands_ = 1;
+  size_t threads_ = 1;
   size_t busy_ = 0;
   bool ending_ = false;
   std::exception_ptr failure_;

@@ -8,33 +8,35 @@ import { segmentPath, sidePath } from './names';
 
 /** The right to make the call for one segment, which a writer that has closed may still hold. */
 export interface Claim {
-  /** Ends the debt. If a crash undoes this, the call is only made again. */
+  /** Marks the call as made. If a crash undoes this, the call is only made again. */
   settle(): void;
   release(): void;
 }
 
-export function debtPath(log: string, start: number): string {
-  return sidePath(segmentPath(log, start), 'debt');
+export function pendingCallPath(log: string, start: number): string {
+  return sidePath(segmentPath(log, start), 'pendingCall');
 }
 
 export function isOwed(log: string, start: number): boolean {
-  return existsSync(debtPath(log, start));
+  return existsSync(pendingCallPath(log, start));
 }
 
-/** Durable on return, so that no segment is closed without its debt. */
+/** Durable on return, so that no segment is closed without its pending call. */
 export function markOwed(log: string, starts: readonly number[], mode: number | undefined): void {
   for (const start of starts)
-    closeSync(openRegularFile(debtPath(log, start), constants.O_RDONLY | constants.O_CREAT, mode));
+    closeSync(
+      openRegularFile(pendingCallPath(log, start), constants.O_RDONLY | constants.O_CREAT, mode),
+    );
   if (starts.length > 0) syncFolderOf(log);
 }
 
 /** Nothing if the segment is owed no longer. `ERR_LOCKED` if another writer is making the call. */
-export function claimDebt(log: string, start: number): Claim | undefined {
-  const debt = lockToRemove(debtPath(log, start));
-  if (!debt) return undefined;
+export function claimPendingCall(log: string, start: number): Claim | undefined {
+  const mark = lockToRemove(pendingCallPath(log, start));
+  if (!mark) return undefined;
   const settle = (): void => {
     // After an overwrite, a file of this name stands for other records.
-    if (isNamed(debt.descriptor, debt.path)) removeIfPresent(debt.path);
+    if (isNamed(mark.descriptor, mark.path)) removeIfPresent(mark.path);
   };
-  return { settle, release: () => debt.close() };
+  return { settle, release: () => mark.close() };
 }
