@@ -1,109 +1,80 @@
-// Joins tsc's modules into a few files, which load in a fraction of the time. Most of that time is
-// V8's parsing, so a program loads only the files that hold the names it uses. Each module is in one
-// file, so that all entry points share one copy of the classes and of the addon.
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { posix, relative, sep } from 'node:path';
-import { build } from 'esbuild';
+// Joins tsc's modules into the files that the package ships. Finding and compiling code is most of the
+// time that a short program takes, so each entry point and each verb loads only the modules that it uses.
+import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import commonjs from '@rollup/plugin-commonjs';
+import { nodeResolve } from '@rollup/plugin-node-resolve';
+import { rollup } from 'rollup';
+import { parseAst } from 'rollup/parseAst';
 import { root } from './native-sources.mjs';
 
-/** Each has the modules behind the main entry point's names from these folders, less those of an earlier one. */
+const [MODULES, OUTPUT] = [`${root}dist/modules`, `${root}dist/bundle`];
+const { dependencies } = JSON.parse(readFileSync(`${root}package.json`, 'utf8'));
+
+/** The main entry point loads each of these parts when a name from one of its folders is first used. */
 const PARTS = {
-  'codec.js': ['core', 'codec'],
-  'reading.js': ['query', 'read'],
-  'writing.js': ['write'],
-  'tools.js': ['formats', 'tools', 'adapters'],
+  codec: ['core', 'codec'],
+  reading: ['query', 'read'],
+  writing: ['write'],
+  tools: ['formats', 'tools', 'adapters'],
 };
-/** These and the command are in extras.js. */
-const EXTRAS = {
-  edit: 'tools/edit/index.js',
-  cbson: 'formats/cbson/index.js',
-  parquet: 'formats/parquet/index.js',
-  duckdb: 'adapters/duckdb/index.js',
-  remote: 'remote/index.js',
-  pino: 'adapters/pino/index.js',
-  winston: 'adapters/winston/index.js',
+const ENTRY_POINTS = {
+  edit: 'tools/edit',
+  cbson: 'formats/cbson',
+  parquet: 'formats/parquet',
+  duckdb: 'adapters/duckdb',
+  remote: 'remote',
+  pino: 'adapters/pino',
+  winston: 'adapters/winston',
 };
-const COMMAND = 'cli/main.js';
-const [DIST, OUTPUT] = [`${root}dist`, `${root}dist/bundle`];
-/** The same modules with their `import`s kept, which lets esbuild put them in one scope. */
-const UNWRAPPED = `${DIST}/modules`;
 
-/** The part that holds each module, and the modules that other files take from a part. */
-const [owners, lent] = [new Map(), new Set()];
+/** A plugin that gives Rollup modules which are no files. */
+const provide = (sources) => ({
+  name: 'provide',
+  resolveId: (id) => (Object.hasOwn(sources, id) ? id : undefined),
+  load: (id) => sources[id],
+});
 
-function namesOf(module) {
-  const text = readFileSync(`${DIST}/${module}`, 'utf8');
-  return [...new Set(text.match(/(?<=\bexports\.)\w+(?= = )/g))];
-}
-
-function load(module) {
-  if (module === 'index.js') return `require('./index.js')`;
-  lent.add(module);
-  return `require('./${owners.get(module) ?? 'extras.js'}')['${module}']()`;
-}
-
-function bundle(file, folder, lines) {
-  const borrow = ({ path }) => {
-    const module = relative(folder, path).replaceAll(sep, posix.sep);
-    if (module !== 'index.js' && (owners.get(module) ?? file) === file) return undefined;
-    const target = folder === DIST ? 'module.exports' : `export const { ${namesOf(module)} }`;
-    return { contents: `${target} = ${load(module)};` };
-  };
-  return build({
-    stdin: { contents: lines.join('\n'), resolveDir: folder },
-    absWorkingDir: folder,
-    bundle: true,
-    platform: 'node',
-    packages: 'external',
-    external: [
-      '../../package.json',
-      'cborseek/package.json',
-      ...['index.js', ...Object.keys(PARTS)].map((name) => `./${name}`),
-    ],
-    plugins: [{ name: 'borrow', setup: ({ onLoad }) => onLoad({ filter: /\.js$/ }, borrow) }],
-    metafile: true,
-    write: false,
-    logLevel: 'warning',
+async function bundle(input, plugins, output) {
+  const build = await rollup({
+    input,
+    plugins: [...plugins, nodeResolve({ preferBuiltins: true })],
+    external: Object.keys(dependencies),
+    // A module that none of whose names is used is left out.
+    treeshake: { moduleSideEffects: false },
+    onwarn: (warning) => {
+      throw new Error(warning.message);
+    },
+  });
+  await build.write({
+    dir: OUTPUT,
+    format: 'cjs',
+    generatedCode: 'es2015',
+    externalLiveBindings: false,
+    dynamicImportInCjs: false,
+    hoistTransitiveImports: false,
+    minifyInternalExports: false,
+    ...output,
   });
 }
 
-/** All its modules run at once, and V8 parses each once, where it would parse a wrapped one twice. */
-function joinPart(file, modules) {
-  const loaders = modules.map(
-    (module, k) => `import * as module${k} from './${module}';
-      const load${k} = () => ({ ${namesOf(module).map((name) => `${name}: module${k}.${name}`)} });
-      export { load${k} as '${module}' };`,
-  );
-  return bundle(file, UNWRAPPED, loaders);
-}
-
-/** Each module runs only when it is first asked for. */
-function joinExtras() {
-  const loaders = [...Object.values(EXTRAS), COMMAND].map(
-    (module) => `exports['${module}'] = () => require('./${module}');`,
-  );
-  return bundle('extras.js', DIST, loaders);
-}
-
-function save(file, { outputFiles: [{ text }] }) {
-  // esbuild calls a class that mentions itself `_Name`, which users would see. Its `keepNames` would
-  // add a call wherever a closure is made.
-  for (const [, className] of text.matchAll(/var (\w+) = class _\1\b/g))
-    text = text.replaceAll(new RegExp(`\\b_${className}\\b`, 'g'), className);
-  writeFileSync(`${OUTPUT}/${file}`, text);
-}
-
-function saveEntry(name, module, code) {
-  const names = namesOf(module);
-  // `import` finds the names of a CommonJS module only by reading its text.
-  const hint = names.length > 0 ? `0 && (module.exports = { ${names.join(', ')} });\n` : '';
-  writeFileSync(`${OUTPUT}/${name}.js`, `${code}\n${hint}`);
+/** For each part, the statements of lib/index.ts that export its names. */
+function partsOfIndex() {
+  const { body } = parseAst(readFileSync(`${MODULES}/index.js`, 'utf8'));
+  const exported = body.map(({ specifiers, source }) => ({
+    names: specifiers.map(({ exported }) => exported.name),
+    path: source.value.slice('./'.length),
+  }));
+  return Object.entries(PARTS).map(([part, folders]) => ({
+    part,
+    modules: exported.filter(({ path }) => folders.includes(path.split('/')[0])),
+  }));
 }
 
 /** The addon loads at once, so that a platform with no binary is told so. */
-function mainEntry(exported) {
-  const offers = exported.map(
-    ({ module, names }) => `offer(${JSON.stringify(names)}, () => ${load(module)});`,
+function mainEntry(parts) {
+  const namesOf = ({ modules }) => modules.flatMap(({ names }) => names);
+  const offers = parts.map(
+    (one) => `offer(${JSON.stringify(namesOf(one))}, () => require('./${one.part}.js'));`,
   );
   return `'use strict';
 Object.defineProperty(exports, '__esModule', { value: true });
@@ -118,32 +89,54 @@ function offer(names, load) {
     Object.defineProperty(exports, name, { get, enumerable: true, configurable: true });
   }
 }
-${offers.join('\n')}`;
+${offers.join('\n')}
+// \`import\` finds the names of a CommonJS module only by reading its text.
+0 && (module.exports = { ${parts.flatMap(namesOf).join(', ')} });
+`;
 }
 
-const exported = Array.from(
-  readFileSync(`${UNWRAPPED}/index.js`, 'utf8').matchAll(/^export \{(.*)\} from '\.\/(.*)';$/gm),
-  ([, names, module]) => ({ module: `${module}.js`, names: names.match(/\w+/g) }),
-);
-for (const [file, folders] of Object.entries(PARTS)) {
-  const roots = exported
-    .map(({ module }) => module)
-    .filter((module) => folders.includes(module.split('/')[0]));
-  for (const module of Object.keys((await joinPart(file, roots)).metafile.inputs))
-    if (!owners.has(module)) owners.set(module, file);
+async function bundleLibrary() {
+  const parts = partsOfIndex();
+  const sources = Object.fromEntries(
+    parts.map(({ part, modules }) => [
+      part,
+      modules
+        .map(({ names, path }) => `export { ${names} } from '${MODULES}/${path}.js';`)
+        .join('\n'),
+    ]),
+  );
+  const entries = Object.entries(ENTRY_POINTS).map(([name, folder]) => [
+    name,
+    `${MODULES}/${folder}/index.js`,
+  ]);
+  const input = Object.fromEntries([...parts.map(({ part }) => [part, part]), ...entries]);
+  // tsc writes `export =` so.
+  const pino = {
+    name: 'pino',
+    transform: (code, id) =>
+      id === input.pino ? code.replace('module.exports =', 'export default') : null,
+  };
+  await bundle(input, [provide(sources), pino], { chunkFileNames: 'shared-[hash].js' });
+  writeFileSync(`${OUTPUT}/index.js`, mainEntry(parts));
+}
+
+/** It shares no class with a program, so it has chunks of its own, with Commander among them. */
+async function bundleCommand() {
+  // Commander needs that module only for verbs that are programs of their own, and it is slow to load.
+  const unused = {
+    name: 'unused',
+    resolveId: (id, importer) =>
+      id === 'node:child_process' && importer.includes('commander') ? 'unused' : null,
+  };
+  await bundle(
+    { command: `${MODULES}/cli/main.js` },
+    [unused, provide({ unused: 'export default {};' }), commonjs({ include: '**/commander/**' })],
+    { chunkFileNames: 'command-[name]-[hash].js' },
+  );
+  await bundle({ cli: `${MODULES}/cli/start.js` }, [], { banner: '#!/usr/bin/env node' });
+  chmodSync(`${OUTPUT}/cli.js`, 0o755);
 }
 
 rmSync(OUTPUT, { recursive: true, force: true });
-mkdirSync(OUTPUT);
-saveEntry('index', 'index.js', mainEntry(exported));
-save('extras.js', await joinExtras());
-// From the last, since a part must know all that is taken from it.
-for (const file of Object.keys(PARTS).reverse())
-  save(
-    file,
-    await joinPart(file, [...lent].filter((module) => owners.get(module) === file).sort()),
-  );
-
-for (const [name, module] of Object.entries(EXTRAS))
-  saveEntry(name, module, `module.exports = ${load(module)};`);
-writeFileSync(`${OUTPUT}/cli.js`, `#!/usr/bin/env node\n${load(COMMAND)};\n`, { mode: 0o755 });
+await bundleLibrary();
+await bundleCommand();

@@ -71,7 +71,7 @@ function dependenciesOf(folder, file) {
     .preProcessFile(text, true, true)
     .importedFiles.filter(({ fileName }) => fileName.startsWith('.'))
     .map(({ fileName, pos }) => {
-      const target = posix.join(posix.dirname(file), fileName);
+      const target = posix.join(posix.dirname(file), fileName.replace(/\.js$/, ''));
       const statement = text.slice(text.lastIndexOf(';', pos) + 1, pos);
       return {
         to: existsSync(`${folder}/${target}.ts`) ? `${target}.ts` : posix.join(target, 'index.ts'),

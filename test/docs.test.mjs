@@ -1,5 +1,5 @@
 // Runs the examples of the README and the manual against the output that they show, and checks their
-// links. A `bash` block installs or starts something, and is the only kind that is not run.
+// links. A `bash` block installs or starts something, and a `ts` block is a signature, so neither is run.
 import { execFile, spawnSync } from 'node:child_process';
 import {
   copyFileSync,
@@ -109,13 +109,16 @@ const GUIDE = [
   'recipes',
 ];
 
+const seen = new Set();
 /** The guide works page by page, and from end to end. Any other example stands alone. */
 const walks = pages.flatMap(([page, text]) => {
   const blocks = Array.from(text.matchAll(/^```(\w+)\n(.*?)^```/gms), (block) =>
     block.slice(1),
-  ).filter(([language]) => !['bash', 'text'].includes(language));
+  ).filter(([language]) => !['bash', 'text', 'ts'].includes(language));
   if (page.startsWith('docs/guide/')) return [[page, blocks]];
-  return blocks.map((block, n) => [`${page}, example ${n + 1},`, [block]]);
+  // The API reference repeats the example of an inherited member.
+  const fresh = blocks.filter(([, source]) => !seen.has(source) && seen.add(source));
+  return fresh.map((block, n) => [`${page}, example ${n + 1},`, [block]]);
 });
 
 walks.push([
@@ -139,13 +142,22 @@ test("the guide's table for jq and grep runs", async () => {
   await runShell(await newProject(), commands.join('\n'));
 }, 60_000);
 
-const anchorsOf = (file) =>
-  Array.from(readFileSync(file, 'utf8').matchAll(/^#+ (.*)/gm), ([, heading]) =>
-    heading
+const knownAnchors = new Map();
+/** As GitHub makes them, with a number for a heading that repeats. */
+function anchorsOf(file) {
+  if (knownAnchors.has(file)) return knownAnchors.get(file);
+  const anchors = new Set();
+  for (const [, heading] of readFileSync(file, 'utf8').matchAll(/^#+ (.*)/gm)) {
+    const plain = heading
       .toLowerCase()
       .replace(/[^\w -]/g, '')
-      .replaceAll(' ', '-'),
-  );
+      .replaceAll(' ', '-');
+    let anchor = plain;
+    for (let n = 1; anchors.has(anchor); n++) anchor = `${plain}-${n}`;
+    anchors.add(anchor);
+  }
+  return knownAnchors.set(file, anchors).get(file);
+}
 
 test.each(pages)('the links of %s lead somewhere', (page, text) => {
   const prose = text.replace(/```.*?```|`.*?`/gs, '');
@@ -153,7 +165,7 @@ test.each(pages)('the links of %s lead somewhere', (page, text) => {
     (link) => {
       const [path, anchor] = link.split('#');
       const file = path === '' ? join(root, page) : join(root, dirname(page), path);
-      return !existsSync(file) || (anchor !== undefined && !anchorsOf(file).includes(anchor));
+      return !existsSync(file) || (anchor !== undefined && !anchorsOf(file).has(anchor));
     },
   );
   expect(broken).toEqual([]);

@@ -1,11 +1,36 @@
 import { Command } from 'commander';
 import { failWith, harmless, nameFlagsInMessages } from './messages';
 import { write } from './output';
-import { VERBS, type Verb } from './verbs';
+import type { Verb } from './verbs';
+
+/** In the order that the help lists them. Loading only the verb that runs keeps the start quick. */
+const VERBS: Record<string, () => Promise<Verb>> = {
+  import: () => import('./commands/import.js'),
+  cat: () => import('./commands/cat.js'),
+  head: () => import('./commands/head.js'),
+  tail: () => import('./commands/tail.js'),
+  get: () => import('./commands/get.js'),
+  grep: () => import('./commands/grep.js'),
+  query: () => import('./commands/query.js'),
+  count: () => import('./commands/count.js'),
+  info: () => import('./commands/info.js'),
+  view: () => import('./commands/view.js'),
+  seal: () => import('./commands/seal.js'),
+  verify: () => import('./commands/verify.js'),
+  recover: () => import('./commands/recover.js'),
+  prune: () => import('./commands/prune.js'),
+  compress: () => import('./commands/compress.js'),
+  decompress: () => import('./commands/decompress.js'),
+  erase: () => import('./commands/erase.js'),
+  update: () => import('./commands/update.js'),
+  patch: () => import('./commands/patch.js'),
+  split: () => import('./commands/split.js'),
+};
 
 const OVERVIEW = `
-Data goes to standard output, and progress and messages to standard error.
-Exit status: 0 success, 1 failure, 2 wrong usage, 3 finished but data was lost or skipped.
+Data goes to standard output. Progress and messages go to standard error.
+The exit status is 0 for success, 1 for a failure, 2 for wrong usage, and 3 if the
+verb finished but data was lost or skipped.
 
 Examples:
   cborseek import events.ndjson events.cbor
@@ -16,7 +41,7 @@ Examples:
 /** Commander throws as soon as it has handed over its help, which may not be written by then. */
 let helpWritten = Promise.resolve();
 
-function createProgram(firstArgument = ''): Command {
+async function createProgram(firstArgument = ''): Promise<Command> {
   const { version } = require('../../package.json') as { version: string };
   const program = new Command('cborseek')
     .description('Read any record or field of a multi-GB CBOR log without decoding the rest.')
@@ -35,9 +60,8 @@ function createProgram(firstArgument = ''): Command {
     })
     .addHelpText('after', OVERVIEW);
 
-  // Loading only the verb that runs keeps the start quick.
-  for (const name of VERBS.includes(firstArgument) ? [firstArgument] : VERBS) {
-    const { define } = require(`./commands/${name}.js`) as Verb;
+  for (const name of Object.hasOwn(VERBS, firstArgument) ? [firstArgument] : Object.keys(VERBS)) {
+    const { define } = await VERBS[name]!();
     define(program.command(name).showHelpAfterError(`(see cborseek ${name} --help)`));
   }
   return program;
@@ -60,8 +84,9 @@ function withCountsSpelledOut(program: Command, words: string[]): string[] {
 
 // Each write of data reports its own failure, and a message that nobody can read stops no work.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
-const program = createProgram(process.argv[2]);
-program
-  .parseAsync(withCountsSpelledOut(program, process.argv.slice(2)), { from: 'user' })
+createProgram(process.argv[2])
+  .then((program) =>
+    program.parseAsync(withCountsSpelledOut(program, process.argv.slice(2)), { from: 'user' }),
+  )
   .finally(() => helpWritten)
   .catch(failWith);

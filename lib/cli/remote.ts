@@ -5,7 +5,7 @@ import { counted, say, sized, UsageError } from './messages';
 
 const PROGRESS_MS = 300;
 
-const load = (): typeof Remote => require('../remote') as typeof Remote;
+const load = (): Promise<typeof Remote> => import('../remote/index.js');
 
 export function isUrl(name: string): boolean {
   return /^(https?|s3):\/\//i.test(name);
@@ -25,14 +25,14 @@ export async function openUrls(
   if (index !== undefined) throw new UsageError('--index is for local files');
   const onDownload = (file: string, reason: string): void =>
     say(`${file}: ${reason}, so all of it is fetched`);
-  const log = await load().openRemote(names, { ...options, onDownload });
+  const log = await (await load()).openRemote(names, { ...options, onDownload });
   if (process.stderr.isTTY) showTransfer(log);
   return log;
 }
 
-export function downloadUrl(name: string, file: string): Promise<void> {
+export async function downloadUrl(name: string, file: string): Promise<void> {
   if (process.stderr.isTTY) say(`fetching ${shownName(name)}`);
-  return load().download(name, file);
+  return (await load()).download(name, file);
 }
 
 /** The line leaves the cursor at its start, where records or messages write over it. */

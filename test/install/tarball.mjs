@@ -26,7 +26,7 @@ const files = readdirSync(installed('.'), { recursive: true, withFileTypes: true
 
 test('the tarball holds only what users need, and has no install script', () => {
   const needed =
-    /^(package\.json|(README|CHANGELOG)\.md|LICENSE|NOTICE|examples\/[\w.]+|python\/\w+\.py|dist\/.+\.(js|d\.ts)|prebuilds\/[^/]+\/.+(\.node|LICENSE))$/;
+    /^(package\.json|(README|CHANGELOG)\.md|LICENSE|NOTICE|examples\/[\w.]+|python\/\w+\.py|dist\/.+\.(js|d\.ts)|dist\/viewer\/\w+\.(html|css|svg)|prebuilds\/[^/]+\/.+(\.node|LICENSE))$/;
   deepEqual(
     files.filter((file) => !needed.test(file)),
     [],
@@ -44,6 +44,8 @@ test('it has the licences of what is linked in', () => {
     'zstd-napi/deps/zstd/LICENSE',
     'node-addon-api/LICENSE.md',
     're2/vendor/LICENSE',
+    'preact/LICENSE',
+    'commander/LICENSE',
   ])
     ok(words(installed('NOTICE')).includes(words(tool(licence))), licence);
 });

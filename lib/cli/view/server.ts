@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { describe, UsageError, withKnownNames } from '../messages';
 import type { Answers } from './answers';
@@ -120,7 +120,8 @@ export class ViewServer {
 
     const page = PAGE_FILES.get(name);
     if (page) {
-      const folder = join(dirname(require.resolve('cborseek/package.json')), 'dist/viewer');
+      // This code runs from dist/bundle.
+      const folder = join(__dirname, '../viewer');
       return send(response, 200, page.type, await readFile(join(folder, page.file)));
     }
     const left = new AbortController();
