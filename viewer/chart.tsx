@@ -204,6 +204,9 @@ export function Chart({
               )}
             </span>
           ))}
+        {!isLoading && answer && answer.untimed > 0 && (
+          <span class="faint">{grouped(answer.untimed)} with no time, not charted</span>
+        )}
       </div>
       {error ? (
         <Problem error={error} toldError={toldError} />
@@ -213,10 +216,12 @@ export function Chart({
         <Note>
           {view.since || view.until
             ? 'No record is in this window.'
-            : 'No record has a time, so there is no histogram.'}
+            : 'There are no records with a time to chart.'}
         </Note>
-      ) : series.every(({ values }) => values.every((value) => value === null)) ? (
-        <Note>{p99 ? `No match has a number in ${p99}.` : 'There are no matches to chart.'}</Note>
+      ) : series.every(({ values }) => values.every((value) => !(value! > 0))) ? (
+        <Note>
+          {p99 ? `No match has a number above 0 in ${p99}.` : 'There are no matches to chart.'}
+        </Note>
       ) : (
         <Bars histogram={answer} series={series} view={view} go={go} />
       )}

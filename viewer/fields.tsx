@@ -14,11 +14,12 @@ type Props = PanelProps & { version: number };
 
 function Values({
   path,
+  isMixed,
   view,
   go,
   version,
   toldError,
-}: Props & { path: string }): JSX.Element | null {
+}: Props & { path: string; isMixed: boolean }): JSX.Element | null {
   const { answer, error, isLoading } = useAnswer('values', { ...choiceOf(view), path }, version);
   if (error) return error === toldError ? null : <Problem error={error} />;
   if (!answer) return <Note>Counting…</Note>;
@@ -38,7 +39,7 @@ function Values({
             <span class={json === undefined ? 'value faint' : 'value'} title={text}>
               {text}
             </span>
-            <ValueActions path={path} json={json} view={view} go={go} />
+            <ValueActions path={path} json={json} exact={isMixed} view={view} go={go} />
             <span class="number">{grouped(count)}</span>
           </li>
         );
@@ -69,7 +70,7 @@ export function Fields({
         const { path } = field;
         const isOpen = toggled.get(path) ?? openAtFirst.includes(field);
         const types = typesOf(field);
-        const isMixed = types.filter((type) => type !== 'null').length > 1;
+        const isMixed = types.filter((type) => type !== 'null' && type !== 'undefined').length > 1;
         return (
           <li key={path} class="field">
             <button
@@ -81,7 +82,7 @@ export function Fields({
                 {(isMixed ? 'mixed: ' : '') + types.join(', ')}
               </small>
             </button>
-            {isOpen && <Values path={path} {...props} />}
+            {isOpen && <Values path={path} isMixed={isMixed} {...props} />}
           </li>
         );
       })}

@@ -35,7 +35,7 @@ export function visible(text: string): string {
 
 /** Text loses its quotes, unless it could then pass for another type. */
 export function shownValue(json: string): string {
-  if (!json.startsWith('"')) return json;
+  if (!json.startsWith('"')) return /^\{"\$date":"([^"]*)"\}$/.exec(json)?.[1] ?? json;
   const text = JSON.parse(json) as string;
   return /^(?:-?\d[\d.]*|true|false|null|\s*)$/.test(text) ? json : visible(text);
 }

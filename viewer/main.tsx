@@ -1,5 +1,5 @@
 import { render, type JSX } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { Status } from '../lib/cli/view/protocol';
 import { ask, useAnswer } from './ask';
 import { Chart } from './chart';
@@ -13,8 +13,8 @@ import { Share } from './share';
 import { choiceOf, EVERYTHING, useView } from './view';
 
 const POLL_MS = 1000;
-/** The list of fields changes seldom. */
-const VERSIONS_PER_SURVEY = 10;
+/** A window such as the last 15 minutes moves, also while the logs are quiet. */
+const SLIDE_MS = 3000;
 
 function useStatus(): { status?: Status; error?: string } {
   const [state, setState] = useState<{ status?: Status; error?: string }>({});
@@ -36,17 +36,20 @@ function useStatus(): { status?: Status; error?: string } {
   return state;
 }
 
-function Page({ status }: { status: Status }): JSX.Element {
+function Page({ files }: { files: Status }): JSX.Element {
   const [view, go] = useView();
+  const [slides, setSlides] = useState(0);
+  useEffect(() => {
+    if (!/^\d+[a-z]+$/.test(view.since)) return undefined;
+    const timer = setInterval(() => document.hidden || setSlides((count) => count + 1), SLIDE_MS);
+    return () => clearInterval(timer);
+  }, [view.since]);
+  const status = useMemo(() => ({ ...files, version: files.version + slides }), [files, slides]);
   const [showsFields, setShowsFields] = useState(false);
-  const { version, epoch } = status;
+  const { version } = status;
   const choice = choiceOf(view);
   const summary = useAnswer('summary', choice, version);
-  const fields = useAnswer(
-    'fields',
-    EVERYTHING,
-    Math.ceil(version / VERSIONS_PER_SURVEY) + epoch + status.logs,
-  );
+  const fields = useAnswer('fields', EVERYTHING, files.version);
   const shared = { view, go, version };
   const title = status.names.join(' ');
   useEffect(() => void (document.title = `${title} · cborseek`), [title]);
@@ -109,7 +112,7 @@ function App(): JSX.Element {
           <Problem error={error} />
         </div>
       )}
-      {status && <Page status={status} />}
+      {status && <Page files={status} />}
     </>
   );
 }

@@ -32,11 +32,13 @@ const LONGEST_VALUE = 2000;
 export function ValueActions({
   path,
   json,
+  exact,
   view,
   go,
 }: {
   path: string;
   json?: string;
+  exact?: boolean;
   view: View;
   go: Go;
 }): JSX.Element {
@@ -49,11 +51,13 @@ export function ValueActions({
   );
   return (
     <span class="actions">
-      {action('+', `Include ${subject}`, { w: [...view.w, conditionOn(path, json)] })}
-      {action('−', `Exclude ${subject}`, { w: [...view.w, conditionOn(path, json, false)] })}
+      {action('+', `Include ${subject}`, { w: [...view.w, conditionOn(path, json, { exact })] })}
+      {action('−', `Exclude ${subject}`, {
+        w: [...view.w, conditionOn(path, json, { exact, includes: false })],
+      })}
       {action('→', `Show ${subject} in every log, with no other filter`, {
         ...EVERYTHING,
-        w: [conditionOn(path, json)],
+        w: [conditionOn(path, json, { exact })],
         tab: '',
       })}
     </span>

@@ -24,7 +24,9 @@ function Line({ row, zone, showsLog }: { row: Row; zone: string; showsLog: boole
       )}
       <span class="text">
         {message && <span class="message">{visible(message)} </span>}
-        <span class={message ? 'faint' : ''}>{message && fields === '{}' ? '' : fields}</span>
+        <span class={message ? 'faint' : ''}>
+          {fields !== '{}' ? fields : !(message ?? time ?? level) && '(an erased or empty record)'}
+        </span>
       </span>
     </>
   );

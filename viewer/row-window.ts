@@ -3,6 +3,7 @@ import type { Choice, Place, Row, Rows } from '../lib/cli/view/protocol';
 import { ask } from './ask';
 
 const MOST_ROWS = 400;
+const EARLIEST = '0001-01-01T00:00:00Z';
 
 export type Towards = 'older' | 'newer';
 
@@ -38,16 +39,18 @@ export class RowWindow {
     return this.run(async (signal) => {
       const page = (towards: Towards, from?: string): Promise<Rows> =>
         ask('rows', { ...this.choice, towards, at: from }, signal);
-      let found = at === 'oldest' ? undefined : await page('older', at || undefined);
-      // A moment before every match leads to the oldest.
-      const isFromOldest = !found || (at !== '' && found.rows.length === 0);
-      if (isFromOldest) found = await page('newer');
-      const { rows, hasMore, error } = found!;
-      [this.rows, this.error] = [isFromOldest ? rows.reverse() : rows, error];
-      this.more = isFromOldest
-        ? { older: false, newer: hasMore }
-        : { older: hasMore, newer: at !== '' };
-      return isFromOldest ? 'bottom' : 'top';
+      const older = at === 'oldest' ? undefined : await page('older', at || undefined);
+      if (older && (at === '' || older.rows.some(({ time }) => time))) {
+        [this.rows, this.error] = [older.rows, older.error];
+        this.more = { older: older.hasMore, newer: at !== '' };
+        return 'top';
+      }
+      // A moment before every match leads to the oldest too. Records with no time come after that.
+      const timed = await page('newer', EARLIEST);
+      const found = timed.rows.length > 0 ? timed : await page('newer');
+      [this.rows, this.error] = [found.rows.reverse(), found.error];
+      this.more = { older: found === timed, newer: found.hasMore };
+      return 'bottom';
     });
   }
 

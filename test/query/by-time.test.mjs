@@ -67,6 +67,9 @@ test('pages of several logs give each match once, in order of time and position'
 
 test.each([
   ['', {}],
+  ['level>=warn timed out', { text: 'timed out', condition: 'level>=warn' }],
+  ['(a=1 or b=x) down', { text: 'down', condition: '(a=1 or b=x)' }],
+  ['msg=signed in', { condition: 'msg=signed in', doubtfulValue: 'signed in' }],
   ['timed out', { text: 'timed out' }],
   ['level>=warn and not user?', { condition: 'level>=warn and not user?' }],
   ['timed out and (a=1 or b = 2)', { text: 'timed out', condition: '(a=1 or b = 2)' }],

@@ -1,5 +1,5 @@
 // Each question of the page, answered from the logs as they are now.
-import { Diagnosis, Printer } from '../..';
+import { Diagnosis, Printer, splitSearch } from '../..';
 import { flawsOf } from '../inputs';
 import { withFlagName, withKnownNames } from '../messages';
 import type { SelectionFlags } from '../query/selection';
@@ -83,6 +83,11 @@ export class Answers {
     // The last record of a live log is often unfinished for a moment.
     const flaws = flawsOf(input).filter(({ isTornTail }) => !isTornTail);
     const warnings = [...doubts.map(withFlagName), ...flaws.map(({ message }) => message)];
+    const { doubtfulValue } = splitSearch(choice.q);
+    if (doubtfulValue)
+      warnings.push(
+        `"${doubtfulValue}" is read as part of a value; put text before the conditions, or put the value in quotes`,
+      );
     const command = commandFor(choice, [...this.typedFlags, ...this.names.map(shownName)]);
     return { count, warnings: warnings.map(withKnownNames), command };
   }

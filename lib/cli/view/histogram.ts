@@ -14,7 +14,7 @@ const WIDTHS = [
   ...[1, 2, 7, 14, 30, 91, 365].map((count) => count * DAY),
 ];
 
-type Axis = Omit<Histogram, 'series'>;
+type Axis = Omit<Histogram, 'series' | 'untimed'>;
 
 /** The chosen window, or where that is open, as far as the logs go. So a search leaves it as it is. */
 async function axisOf({ log, spec, reading }: Asking): Promise<Axis | undefined> {
@@ -90,9 +90,11 @@ export async function histogram(
   asking: Asking,
 ): Promise<Histogram> {
   const axis = await axisOf(asking);
-  if (!axis) return { start: 0, width: 1, buckets: 0, series: [] };
+  if (!axis) return { start: 0, width: 1, buckets: 0, untimed: 0, series: [] };
   const series = p99
     ? await seriesOf(asking, axis, { fields: { value: { quantile: p99, q: 0.99 } } })
     : await stacked(by || '$level', asking, axis);
-  return { ...axis, series };
+  const { log, spec } = asking;
+  const where = { $and: [spec.where ?? {}, { $time: { $exists: false } }] };
+  return { ...axis, series, untimed: await log.query({ ...spec, where }).count() };
 }

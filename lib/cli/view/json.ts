@@ -5,12 +5,13 @@ function textOf(print: (printer: Printer) => Iterable<Uint8Array>): string {
   return Buffer.concat(chunks).toString().slice(0, -1);
 }
 
-/** A value as the command prints it. */
+/** A value as the command prints it, but a date as a condition takes it, so that it differs from text. */
 export function jsonOf(value: Cursor): string {
-  return textOf((printer) => printer.cursor(value));
+  const json = textOf((printer) => printer.cursor(value));
+  return json.startsWith('"') && value.type === 'tag' ? `{"$date":${json}}` : json;
 }
 
-/** The same for each of some encoded rows. */
+/** Encoded rows as the command prints them. */
 export function jsonLinesOf(rows: Uint8Array): string[] {
   return rows.length === 0 ? [] : textOf((printer) => printer.bytes(rows)).split('\n');
 }

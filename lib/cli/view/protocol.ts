@@ -62,6 +62,8 @@ export interface Histogram {
   start: number;
   width: number;
   buckets: number;
+  /** The matches that are in no bucket, since they have no time. */
+  untimed: number;
   /** Each has a count or a percentile for each bucket. `key` is JSON, or else `absent` or `other`. */
   series: { key: string; values: (number | null)[] }[];
 }

@@ -6,6 +6,8 @@ export interface SearchParts {
   text?: string;
   /** A condition, as {@link parseWhere} takes it. */
   condition?: string;
+  /** The last value of the condition, if it has words that may have been meant as text. */
+  doubtfulValue?: string;
 }
 
 const QUOTED = /^(?:"([^"]*)"|'([^']*)'|“([^”]*)”)(?=\s|$)/;
@@ -15,10 +17,26 @@ const CONDITION = new RegExp(
   String.raw`(?<=^|\s)(?:(?:not\s|[(!]\s?){0,100}${PATH}(?:${TEST})|\{\s*")`,
   'iu',
 );
+/** A last comparison, and the plain words that follow its value. */
+const WORDS_AFTER = new RegExp(
+  String.raw`(?<=^|[\s(!])(${PATH})\s{0,9}(?:!=|==?|[<>]=?)\s{0,9}("[^"]{0,999}"|[^\s"]{1,999})\s{1,9}(?!(?:and|or)\s)(\p{L}[^=<>?()]{0,999})$`,
+  'iu',
+);
+
+/** A value may have spaces, so words after it are text only if it is clearly complete without them. */
+function withoutWordsAfter(condition: string): SearchParts {
+  const [, path, value = '', words = ''] = WORDS_AFTER.exec(condition) ?? [];
+  if (path === undefined || condition.startsWith('{')) return { condition };
+  const isComplete = /^-?[\d.]+$|["')]$/.test(value) || /^\$?level$/.test(path);
+  return isComplete && !value.endsWith(',')
+    ? { condition: condition.slice(0, -words.length).trimEnd(), text: words }
+    : { condition, doubtfulValue: `${value} ${words}` };
+}
 
 /**
  * Splits what a person types into one search box, such as `timed out level>=warn`. The words before the
- * first condition are text. Quotes at the start keep text that looks like a condition.
+ * first condition are text, and so are those after a last value that is a number, a level or quoted.
+ * Quotes at the start keep text that looks like a condition.
  */
 export function splitSearch(typed: string): SearchParts {
   if (typeof typed !== 'string') throw invalidArgument('typed', 'a string', typed);
@@ -32,5 +50,8 @@ export function splitSearch(typed: string): SearchParts {
     .replace(condition ? /\s(?:and|&&)\s+$/i : /$/, '')
     .trimEnd();
   const text = words === '' ? contents.join('') : quotation + words;
-  return { ...(text && { text }), ...(condition && { condition }) };
+  if (text === '') return condition ? withoutWordsAfter(condition) : {};
+  // There is only one text, so a second is left for the caller to point out.
+  const { text: second, doubtfulValue = second } = withoutWordsAfter(condition);
+  return { text, ...(condition && { condition }), ...(doubtfulValue && { doubtfulValue }) };
 }

@@ -225,6 +225,22 @@ inBrowser('patterns that are new in the window come first, and lead to their rec
   await sees('pattern: db-# timed out');
 });
 
+inBrowser('a click on a value gives the count beside it, whatever its type', async () => {
+  const kinds = [500, '500', true, 'true', 'x', ['x'], new Date(START), null];
+  const records = kinds.flatMap((value, k) => range(k + 2, () => ({ value })));
+  await show(writeLog(newFile(), records));
+  await page.getByRole('button', { name: /^value mixed/ }).click();
+  for (const k of kinds.keys()) {
+    const item = page
+      .getByLabel('Values of value')
+      .getByRole('listitem')
+      .filter({ has: page.getByText(String(k + 2), { exact: true }) });
+    await item.getByLabel(/^Include/).click();
+    await sees(`${k + 2} matches`);
+    await page.goBack();
+  }
+});
+
 inBrowser('errors and warnings stand beside the search', async () => {
   const header = page.locator('header');
   await page.goto(`${address}?q=(ms>1`);
@@ -245,7 +261,7 @@ inBrowser(
       { msg: markup, [markup]: markup, id: 2n ** 63n + 1n },
     ];
     await show(writeLog(newFile(), records));
-    await sees(/^No record has a time/);
+    await sees(/^There are no records with a time/);
     await startsWith(markup);
     await page.locator('.line').last().click();
     await button('Show all 10,000,000 characters').waitFor();
