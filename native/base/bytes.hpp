@@ -30,7 +30,7 @@ inline ByteView asBytes(std::string_view text) {
   return {reinterpret_cast<const uint8_t*>(text.data()), text.size()};
 }
 
-// Unaligned and little-endian.
+// Loads a little-endian value from an address that need not be aligned.
 template <class T>
 T load(const uint8_t* from) {
   T value;
@@ -50,7 +50,7 @@ constexpr uint64_t swapBytes(uint64_t x) {
   return x << 32 | x >> 32;
 }
 
-// An unsigned integer of 1 to 8 bytes.
+// Loads an unsigned little-endian integer of 1 to 8 bytes.
 inline uint64_t loadLittle(const uint8_t* from, size_t width) {
   uint64_t value = 0;
   std::memcpy(&value, from, width);

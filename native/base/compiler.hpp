@@ -1,7 +1,8 @@
 #pragma once
 
-// For the few per-head functions that are slower wherever a compiler declines to inline them,
-// and for the longer or rarer paths that would crowd them.
+// `CBORSEEK_INLINE` forces inlining of the few functions that run for every CBOR head.
+// `CBORSEEK_APART` and `CBORSEEK_COLD` keep long or rare paths out of line, so hot loops stay
+// small.
 #if defined(_MSC_VER) && !defined(__clang__)
 #define CBORSEEK_INLINE __forceinline
 #define CBORSEEK_APART __declspec(noinline)
@@ -28,8 +29,8 @@ CBORSEEK_INLINE void prefetch(const void* from, uintptr_t distance) {
   prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(from) + distance));
 }
 
-// How far ahead a scan checks pages. It fetches as far again while it works on those, so that
-// checking need not wait for memory.
+// How many bytes ahead a scan verifies pages. The scan prefetches the same distance beyond those
+// pages, so that verification does not wait for memory.
 inline constexpr uintptr_t kScanAhead = uintptr_t{32} << 10;
 
 }  // namespace cborseek

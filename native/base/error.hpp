@@ -58,7 +58,7 @@ class Error : public std::runtime_error {
     return std::move(*this);
   }
 
-  // Whether a source withheld some bytes as damaged. Those around them may be sound.
+  // Whether a source refused to return damaged bytes. The bytes around them may be intact.
   bool hidesBytes() const { return code == code::kBadCompression || code == code::kDamaged; }
 
   Code code;

@@ -8,22 +8,22 @@
 
 namespace cborseek {
 
-// An array that only grows, and is copied in constant time. Copies share their items, and the first
-// of them to grow does so in place, behind what the others see. Each copy may be on its own thread.
+// An append-only array that is copied in constant time. Copies share storage: the first copy to
+// grow appends in place, past the items that the others see. Each copy may be on its own thread.
 template <class T>
 class GrowingArray {
  public:
   GrowingArray() = default;
   explicit GrowingArray(std::span<const T> items) { append(items); }
-  // A move would leave a size with no items behind it, so it copies too.
+  // There is no move constructor, since a moved-from array would keep its size but not its items.
   GrowingArray(const GrowingArray&) = default;
   GrowingArray& operator=(const GrowingArray&) = default;
   ~GrowingArray() = default;
 
-  // Valid until it next grows.
+  // The view is valid until the array next grows.
   std::span<const T> view() const { return {items_, size_}; }
 
-  // Adds so many items, which the caller must set before the array is copied.
+  // Adds `count` items, which the caller must set before the array is copied.
   T* extend(size_t count) {
     const size_t grown = size_ + count;
     if (count != 0 && !claim(grown)) moveToOwnStore(grown);

@@ -4,7 +4,7 @@
 
 namespace cborseek {
 
-// In lower case.
+// Appends `bytes` as lower-case hexadecimal digits.
 inline void appendHex(Buffer& out, ByteView bytes) {
   constexpr std::string_view kDigits = "0123456789abcdef";
   uint8_t* to = out.extend(2 * bytes.size());

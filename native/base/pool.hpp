@@ -15,23 +15,23 @@ namespace cborseek {
 // Sets how many steps run at once. Until it is called, one does.
 void sizePool(size_t threads);
 
-// One operation's work on the pool. Jobs take turns, step by step, and one that has had little time
-// goes before those that have had much. Thread-safe, and always owned by a `shared_ptr`.
+// One operation's work on the pool. Jobs take turns step by step, and the job that has used the
+// least time goes first. Thread-safe, and always owned by a `shared_ptr`.
 class Job : public std::enable_shared_from_this<Job> {
  public:
   // About a millisecond's work, which must not throw. It returns whether to run again.
   using Step = std::function<bool()>;
 
-  // Each throws `std::system_error` if the pool has no thread and cannot start one.
+  // `post` and `postPass` throw `std::system_error` if the pool has no thread and cannot start one.
   void post(Step step);
-  // For a pass over a whole file, which gives way to other jobs in `Progress::report`. It keeps its
-  // stack and memory meanwhile, so only a few are under way at once.
+  // Queues a pass over a whole file, which yields to other jobs in `Progress::report`. A paused
+  // pass keeps its stack and memory, so only a few passes are under way at once.
   void postPass(std::function<void()> pass);
 
-  // Its steps come next, and find that their progress has been cancelled.
+  // Cancels `progress` and moves the job to the front of the queue, so that its steps stop soon.
   void cancel();
 
-  // The job of the step that this thread is in, or null.
+  // Returns the job whose step is running on this thread, or null.
   static std::shared_ptr<Job> current();
 
   Progress progress;
@@ -49,7 +49,7 @@ class Job : public std::enable_shared_from_this<Job> {
     bool isPass = false;
   };
 
-  // All under the pool's mutex.
+  // The pool's mutex guards these members.
   std::list<Turn> turns_;
   std::optional<Queue::iterator> queued_;
   Clock::duration served_{};

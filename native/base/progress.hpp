@@ -6,7 +6,7 @@
 
 namespace cborseek {
 
-// On a thread of the pool, lets other jobs have their turn first. The caller holds no lock.
+// On a pool thread, yields to other jobs. The caller must hold no lock.
 void giveWay();
 
 // Shared by a long operation and the thread that watches or cancels it.
@@ -14,7 +14,7 @@ class Progress {
  public:
   void setTotal(uint64_t bytes) { total_.store(bytes, std::memory_order_relaxed); }
 
-  // For work of several passes: the next one stands for this share of what is left of the total.
+  // Starts the next of several passes, which accounts for `share` of the remaining total.
   void startPass(double share) {
     passBegin_ = done();
     // A pass may have gone past the total, which is only an estimate.
@@ -22,13 +22,14 @@ class Progress {
     passScale_ = total() == 0 ? share : share * (1 - spent / static_cast<double>(total()));
   }
 
-  // Ends a step of a pass, so the caller holds no lock. Throws `ABORT_ERR` once it is cancelled.
+  // Records progress and yields to other jobs, so the caller must hold no lock. Throws `ABORT_ERR`
+  // if the operation was cancelled.
   void report(uint64_t bytes) {
     giveWay();
     mark(bytes);
   }
 
-  // As `report`, within a step that others may be waiting for.
+  // Like `report`, but does not yield. Use it in a step that other threads may be waiting for.
   void mark(uint64_t bytes) {
     done_.store(passBegin_ + static_cast<uint64_t>(static_cast<double>(bytes) * passScale_),
                 std::memory_order_relaxed);

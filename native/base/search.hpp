@@ -4,7 +4,7 @@
 
 namespace cborseek {
 
-// Linear in both, however they repeat themselves.
+// Takes time linear in the lengths of `text` and `needle`, even for repetitive input.
 bool containsText(std::string_view text, std::string_view needle);
 
 }  // namespace cborseek

@@ -16,8 +16,8 @@ class Sieve {
   using Histogram = std::array<uint32_t, 256>;
   static Histogram histogramOf(ByteView sample);
 
-  // The needle is not empty. Of a longer one it takes the end, where ids tend to differ. With
-  // `foldsCase` an ASCII letter finds both its cases.
+  // `needle` must not be empty. Only its last `kLongestNeedle` bytes are used, since ids tend to
+  // differ at the end. With `foldsCase`, an ASCII letter matches in either case.
   Sieve(std::string_view needle, const Histogram& sample, bool foldsCase = false);
 
   // Appends each index below `count` at which the needle starts, in order. `kLongestNeedle` bytes
@@ -25,14 +25,14 @@ class Sieve {
   void find(const uint8_t* bytes, size_t count, std::vector<uint32_t>& hits) const;
 
  private:
-  // Each searches whole vectors from `at` on, and returns how far it got.
+  // Both functions search whole vectors only, and return the index at which they stopped.
   size_t findWide(const uint8_t* bytes, size_t count, std::vector<uint32_t>& hits) const;
   size_t findNarrow(const uint8_t* bytes, size_t at, size_t count,
                     std::vector<uint32_t>& hits) const;
   void confirm(const uint8_t* bytes, size_t at, std::vector<uint32_t>& hits) const;
 
   std::vector<uint8_t> needle_;
-  // For each of its bytes: the bit that is set in what it is compared with, or none.
+  // For each needle byte, the case bit to set in the input byte before comparing, or 0.
   std::vector<uint8_t> folds_;
   // Indexes into the needle.
   std::array<size_t, 3> rarest_{};

@@ -1,5 +1,5 @@
-// `maxDepth` bounds a recursion, but not the stack that is left for it: a worker may have a small
-// one, and JavaScript may have used most of any.
+// `maxDepth` bounds the depth of a recursion, but the stack can still run out: a worker may have a
+// small stack, and JavaScript may already have used most of it.
 #pragma once
 
 #include <cstddef>
@@ -9,7 +9,7 @@
 
 namespace cborseek {
 
-// Throws `ERR_LIMIT` unless this thread's stack holds a few more levels, and an error after them.
+// Throws `ERR_LIMIT` unless this thread's stack has room for a few more levels and for a throw.
 CBORSEEK_COLD void requireStack(uint64_t offset);
 
 // Every recursion that input drives calls this at each level. Shallow values pay for no check.

@@ -17,8 +17,8 @@ class Thread {
   Thread& operator=(const Thread&) = delete;
   ~Thread() = default;
 
-  // How many there may be. Under a limit on address space, their stacks and allocators' arenas
-  // could take all of it, and Node ends the process when an allocation of its own fails.
+  // Returns the maximum number of threads. Under a limit on address space, thread stacks and
+  // allocator arenas could use all of it, and Node aborts when one of its own allocations fails.
   static size_t mostAtOnce();
 
  private:

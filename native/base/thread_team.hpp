@@ -9,8 +9,8 @@
 
 namespace cborseek {
 
-// Threads of the pool that repeat one step side by side. None is ever waited for unless it is in a
-// step, so a busy pool only makes the team smaller. Always owned by a `shared_ptr`.
+// Pool threads that repeat one step in parallel. The team waits only for threads that are inside a
+// step, so a busy pool just makes the team smaller. Always owned by a `shared_ptr`.
 class ThreadTeam : public std::enable_shared_from_this<ThreadTeam> {
  public:
   enum class Outcome : uint8_t {
@@ -21,16 +21,17 @@ class ThreadTeam : public std::enable_shared_from_this<ThreadTeam> {
     Done,
   };
 
-  // `seat` is below the team's size, and no other step has it meanwhile. A throw is `Done`.
+  // `seat` is an index below the team's size that no concurrent step shares. A step that throws
+  // counts as `Done`.
   using Step = std::function<Outcome(size_t seat)>;
 
   // With no job, only the caller of `run` works.
   ThreadTeam(std::shared_ptr<Job> job, size_t size, Step step)
       : job_(std::move(job)), size_(size), step_(std::move(step)) {}
 
-  // Works on this thread until the last step has ended, and throws what the first to fail threw.
+  // Runs steps on this thread until the last step has ended, then rethrows the first failure.
   void run();
-  // As `run`, but on the pool, where `done` then gets that failure or null.
+  // Like `run`, but works on the pool and then calls `done` with the first failure, or null.
   void start(std::function<void(const std::exception_ptr&)> done);
   // Brings in one more thread, if there is room.
   void recruit();
@@ -56,7 +57,7 @@ class ThreadTeam : public std::enable_shared_from_this<ThreadTeam> {
 // The threads that one job may use.
 struct Workers {
   // Calls `work(index, seat)` for each index below `count`, here and on up to `threads` - 1
-  // helpers. It throws what the first to fail threw, or `ABORT_ERR` if the job is cancelled.
+  // helpers. Rethrows the first failure, or throws `ABORT_ERR` if the job is cancelled.
   void forEach(size_t count, const std::function<void(size_t, size_t)>& work) const;
 
   std::shared_ptr<Job> job;

@@ -92,7 +92,7 @@ class Vector {
 };
 // NOLINTEND(portability-simd-intrinsics)
 
-// Read from `kLongestMask - length` on, it is `length` bytes of ones and then zeros.
+// From index `kLongestMask - length`, `kOnesThenZeros` has `length` bytes of 0xff and then zeros.
 inline constexpr size_t kLongestMask = 128;
 inline constexpr auto kOnesThenZeros = [] {
   std::array<uint8_t, 2 * kLongestMask> mask{};

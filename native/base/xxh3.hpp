@@ -9,10 +9,10 @@ namespace cborseek {
 // XXH3 of 64 bits, with the widest vectors that the processor has.
 uint64_t xxh3(ByteView bytes, uint64_t seed = 0);
 
-// Ends bytes with their hash.
+// Appends the hash of the buffer's content to the buffer.
 inline void appendXxh3(Buffer& out) { out.appendLittle(xxh3(out.view()), sizeof(uint64_t)); }
 
-// What comes before that hash, if it is right.
+// Returns the bytes before a hash that `appendXxh3` added, or nothing if the hash is wrong.
 inline std::optional<ByteView> beforeXxh3(ByteView hashed) {
   if (hashed.size() < sizeof(uint64_t)) return {};
   const ByteView body = hashed.first(hashed.size() - sizeof(uint64_t));
