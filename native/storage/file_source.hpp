@@ -5,15 +5,15 @@
 
 namespace cborseek {
 
-// A file as long as it was when this was made.
+// A file as a source. The size is fixed at construction, so later appends are not seen.
 class FileSource final : public Source {
  public:
-  // A file that cannot be mapped is read.
+  // `Mapped` falls back to `Read` if the file cannot be mapped.
   enum class Mode : uint8_t { Mapped, Read };
 
   explicit FileSource(const std::shared_ptr<const File>& file, Mode mode = Mode::Mapped)
       : FileSource(file, file->size(), mode) {}
-  // Of its first `size` bytes.
+  // Exposes only the first `size` bytes of the file.
   FileSource(std::shared_ptr<const File> file, uint64_t size, Mode mode);
 
   uint64_t size() const override { return size_; }

@@ -9,8 +9,9 @@
 
 namespace cborseek {
 
-// A file of which only some pieces are at hand. Reading any other byte throws `NotFetched`, and its
-// owner fetches what is wanted and tries again, so that no thread ever waits for a network.
+// A remote file of which only some pieces have been fetched. Reading any other byte throws
+// `NotFetched`. The owner then fetches the wanted ranges and retries, so that no thread waits for
+// the network.
 class RangeSource final : public Source {
  public:
   explicit RangeSource(uint64_t size) : size_(size) {}
@@ -19,12 +20,14 @@ class RangeSource final : public Source {
   Window window(Span span) const override;
   void want(Span span) const override;
 
-  // For the thread that made it. A piece is filled in order, from its start again if a reply must
-  // be asked for anew, and can be read once it is finished. Pieces do not overlap.
+  // Only the thread that created the source may call these. A piece is filled in order, restarts
+  // from its beginning if a request is retried, and is readable after `finish`. Pieces must not
+  // overlap.
   void fill(Span piece, uint64_t offset, ByteView bytes);
   void finish(Span piece);
   void drop(uint64_t offset);
-  // What that thread has wanted or missed since the last call. Some of it may be at hand.
+  // Returns the ranges that the creating thread has wanted or missed since the last call. Some may
+  // already have been fetched.
   std::vector<Span> takeWanted() const { return std::exchange(wanted_, {}); }
 
  private:

@@ -32,13 +32,13 @@ class Reader {
       failTruncated(offset, length);
   }
 
-  // What the current window has from `offset` on, which may be nothing.
+  // Returns the current window's bytes from `offset` on, which may be empty.
   CBORSEEK_INLINE ByteView loaded(uint64_t offset) const {
     const uint64_t within = offset - window_.begin;
     return within < window_.bytes.size() ? window_.bytes.subspan(within) : ByteView();
   }
 
-  // `length` bytes or more, from `offset` on.
+  // Returns at least `length` bytes, starting at `offset`.
   CBORSEEK_INLINE ByteView atLeast(uint64_t offset, uint64_t length) {
     const ByteView bytes = loaded(offset);
     return length <= bytes.size() ? bytes : slide(offset, length);

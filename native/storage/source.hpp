@@ -17,11 +17,11 @@ struct Window {
   std::shared_ptr<const void> owner;
 };
 
-// The bytes of a remote file have yet to come. It is no `Error`, so that nothing takes it for
-// damage.
+// Thrown when bytes of a remote file have not been fetched yet. It does not derive from `Error`, so
+// that no handler mistakes it for damage.
 struct NotFetched : std::exception {};
 
-// Stands for the state of a source whose bytes can be changed in place.
+// A version token for a source whose bytes can be changed in place.
 using Stamp = uint64_t;
 
 // The byte-source seam: memory, a mapped, a compressed or a remote file. Safe to share between
@@ -38,7 +38,8 @@ class Source {
   // A window that covers `span`, which lies within `size()`. It may cover more.
   virtual Window window(Span span) const = 0;
 
-  // As `window`, for a reader that will go on for `ahead` bytes. It fails only for `span`.
+  // Like `window`, for a reader that will continue for `ahead` bytes. Only a failure within `span`
+  // throws.
   virtual Window scanWindow(Span span, uint64_t /*ahead*/) const { return window(span); }
 
   // As `window`, for bytes that an appender may cut or overwrite, and for single passes that should
@@ -48,7 +49,7 @@ class Source {
   // Throws if what was read since the last check cannot be trusted. Cheap.
   virtual void check() const {}
 
-  // Taken before a read, for `checkSince`. Cheap, and it does not throw.
+  // Returns the stamp to pass to `checkSince` after a read. Cheap, and never throws.
   virtual Stamp stamp() const { return 0; }
 
   // As `check`, and it also throws if bytes may have been changed in place since the stamp.
@@ -68,15 +69,15 @@ class Source {
 
   virtual void advise(Access /*access*/) const {}
 
-  // `ERR_TRUNCATED`, if the source is known to have lost its end.
+  // Returns an `ERR_TRUNCATED` error if the source is known to have lost its end.
   virtual std::optional<Error> cut() const { return {}; }
 
   // The file whose bytes these are, offset for offset, if there is one.
   virtual const File* plainFile() const { return nullptr; }
 };
 
-// Runs `read`, whose result counts only if the source stayed whole and unchanged. A file that was
-// cut under its mapping reads as zeros, which is then the cause of any other error.
+// Runs `read`, and throws if the source was truncated or changed meanwhile. A file truncated under
+// its mapping reads as zeros, so that failure replaces any `Error` that `read` throws.
 template <class Read>
 CBORSEEK_INLINE auto whileWhole(const Source& source, Read read) {
   const Stamp stamp = source.stamp();
@@ -98,15 +99,15 @@ CBORSEEK_INLINE auto whileWhole(const Source& source, Read read) {
   }
 }
 
-// A window that covers `span`, of those that `pieceAt(offset)` gives. It is a copy if it takes
-// several.
+// Returns a window that covers `span`, built from the windows that `pieceAt(offset)` returns. The
+// bytes are copied if the span crosses several pieces.
 template <class PieceAt>
 Window joinWindows(Span span, PieceAt pieceAt) {
   Window part = pieceAt(span.begin);
   if (span.end <= part.begin + part.bytes.size()) [[likely]]
     return part;
 
-  // It grows as pieces prove their size, and not to what a table claims.
+  // The buffer grows piece by piece, because a damaged table may claim a huge size.
   const auto joined = std::make_shared<Buffer>(part.bytes.subspan(span.begin - part.begin));
   while (joined->size() < span.size()) {
     part = pieceAt(span.begin + joined->size());
