@@ -8,15 +8,15 @@
 
 namespace cborseek {
 
-// What a file says about its own data: positions, nodes, checksums and extensions. They come from
-// its frame, from the checkpoint of a live log, or from nowhere. A frame that is damaged leaves a
+// A file's metadata: positions, nodes, checksums and extensions. They come from the frame, or from
+// the checkpoint of a live log, and are empty if there is neither. A damaged frame leaves a
 // `refusal` and no index.
 class Catalogue {
  public:
   using Content = std::shared_ptr<const Source>;
 
-  // For readers. A long log's anchors stay in the frame until they are needed. `earlier` is the
-  // catalogue of the same log before it grew, whose checkpoint may still serve.
+  // Loads a catalogue for reading. A long log's anchors stay in the frame until they are needed.
+  // `earlier` is the catalogue of the same log before it grew, whose checkpoint may be reused.
   static Catalogue load(Content content, const OpenOptions& options,
                         const Catalogue* earlier = nullptr);
   // Loads and hashes the whole index, and never looks at the data, which may be damaged.
@@ -31,31 +31,31 @@ class Catalogue {
   // The file's bytes, unchecked.
   const Source& content() const { return *content_; }
   const OpenOptions& options() const { return options_; }
-  // Up to the frame, or to the end of the source. It includes a torn tail.
+  // The span of the data, up to the frame or the end of the source. It includes any torn tail.
   Span data() const { return data_; }
 
   const std::optional<Frame>& frame() const { return frame_; }
-  // Null unless the log is not sealed, and its writer has noted a part of it.
+  // Null unless the log is unsealed and has a checkpoint that matches it.
   const Checkpoint* checkpoint() const { return checkpoint_.get(); }
-  // What the last bytes say, if they look like a trailer and lead to no frame.
+  // The data-end in the file's last bytes, if they look like a trailer but point to no frame.
   std::optional<uint64_t> claimedDataEnd() const { return claimedDataEnd_; }
 
   // Whether the frame's index is in use. If not, `refusal` says why, unless it was ignored.
   bool indexed() const { return indexed_; }
   const std::optional<Error>& refusal() const { return refusal_; }
   const NodeTable& nodes() const { return nodes_; }
-  // Null if the file has none. They are there even if reads are not checked.
+  // Null if the file has no page checksums. They are available even if reads are not checked.
   const PageSums* pageSums() const { return pageSums_.get(); }
 
   // What the frame or the checkpoint lists, even if its index is not in use.
   const ExtensionDirectory& extensions() const { return extensions_; }
-  // Copies an extension out of the frame. Nothing if it lacks that version, or if its compression
-  // is damaged. Throws `ERR_FILE_CHANGED` if an append has since replaced the frame.
+  // Copies an extension out of the frame. Returns nothing if that version is absent or its
+  // compression is damaged. Throws `ERR_FILE_CHANGED` if an append has since replaced the frame.
   std::optional<Buffer> loadExtension(ExtensionId id) const;
   // The packed dictionary of record definitions, if the frame has one.
   std::optional<Buffer> statedDictionary() const;
 
-  // Whether the file still has the frame. There must be one.
+  // Whether the file still has the frame that was loaded. `frame()` must not be empty.
   bool frameUnchanged() const;
 
  protected:
@@ -92,7 +92,7 @@ class Catalogue {
   OpenOptions options_;
   Span data_;
   std::optional<Frame> frame_;
-  // The first and last bytes of the frame, by which to know it again.
+  // The frame's first and last bytes, kept to detect that the frame was replaced.
   Buffer frameIdentity_;
   std::optional<uint64_t> claimedDataEnd_;
   std::shared_ptr<const Checkpoint> checkpoint_;
@@ -106,7 +106,7 @@ class Catalogue {
   Stated stated_;
 };
 
-// The file as it is now, through a descriptor of its own and with no mapping.
+// Reopens the file in its current state, with a separate descriptor and no mapping.
 std::shared_ptr<const Source> reopened(const File& file);
 
 }  // namespace cborseek

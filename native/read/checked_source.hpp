@@ -4,11 +4,11 @@
 
 namespace cborseek {
 
-// Another source, of whose data no byte is given out before its checksum has passed. Each unit is
-// checked when it is first touched, and a window ends where checked units do.
+// Wraps a source so that no data byte is returned before its checksum is verified. Each unit is
+// verified on first access, and a window ends where the verified units end.
 class CheckedSource final : public Source {
  public:
-  // All must outlive it. Only a file that can be poked needs a `watch`.
+  // The arguments must outlive this source. Only a file that can be poked needs a `watch`.
   CheckedSource(const Source& content, const Checksums& sums, const PokeWatch* watch = nullptr);
 
   uint64_t size() const override { return content_.size(); }
@@ -45,7 +45,7 @@ class CheckedSource final : public Source {
   const PokeWatch* const watch_;
   const Span data_;
   const uint64_t units_;
-  // A bit for each unit.
+  // One bit for each unit, set once the unit has been verified.
   mutable std::vector<std::atomic<uint64_t>> checked_;
   mutable std::atomic<uint64_t> unchecked_;
 };

@@ -4,31 +4,33 @@
 
 namespace cborseek {
 
-// What the writer of a log that is not sealed has noted beside it: the index, sums and summaries of
-// its first records. Immutable, and shared between threads.
+// The side file in which the writer of an unsealed log saves the index, checksums and summaries of
+// the records so far. Immutable, and shared between threads.
 class Checkpoint {
  public:
-  // Of the log at `path`. Null unless it has one that describes these bytes.
+  // Returns the checkpoint of the log at `path`, or null if there is none that matches `log`.
   static std::shared_ptr<const Checkpoint> find(const std::string& path, const Source& log);
-  // As `find`, from the checkpoint's bytes. It takes the longest run of entries that `log` bears
-  // out.
+  // Like `find`, but reads the checkpoint from `stored`. Uses the longest run of entries that
+  // matches `log`.
   static std::shared_ptr<const Checkpoint> read(const std::shared_ptr<const Source>& stored,
                                                 const Source& log);
 
-  // The records that it describes end here.
+  // The offset at which the checkpointed records end.
   uint64_t end() const { return end_; }
   const PositionList& positions() const { return positions_; }
   const NodeList& nodes() const { return nodes_; }
   ByteView dictionary() const { return dictionary_.view(); }
-  // The last page may be short.
+  // The checksum of each page. The last page may be short.
   std::span<const PageSum> sums() const { return sums_; }
 
-  // Whether the log has been sealed since, or has a new writer. False if it has no extension.
+  // Whether the checkpoint file was removed, because the log was sealed or has a new writer. Always
+  // false for a checkpoint with no extensions.
   bool isRemoved() const;
 
-  // Its entries give only a size.
+  // The directory's entries hold only a size, not a location.
   const ExtensionDirectory& extensions() const { return extensions_; }
-  // As a frame would have it, for the blocks that had ended. Nothing if it is damaged.
+  // Returns an extension in the form that a frame stores, covering the completed blocks. Returns
+  // nothing if the extension is damaged.
   std::optional<Buffer> loadExtension(std::string_view name) const;
 
   Checkpoint(std::shared_ptr<const Source> stored, uint64_t stride)

@@ -1,4 +1,4 @@
-// What vouches for a file's data: the sums of its pages, or the checksums of its blocks.
+// The result of verifying one unit of a file's data, which is a page or a block.
 #pragma once
 
 #include <atomic>
@@ -14,9 +14,9 @@ namespace cborseek {
 enum class Health : uint8_t {
   Sound,
   Damaged,
-  // They do not match, and it looks as if the sum is what changed.
+  // The data and its checksum differ, and the checksum appears to be the damaged one.
   SumDamaged,
-  // Its sum went with a frame that another program has cut off.
+  // The checksum was lost with a frame that another program has cut off.
   Unknown,
 };
 
@@ -24,25 +24,25 @@ inline bool isReadable(Health health) {
   return health == Health::Sound || health == Health::Unknown;
 }
 
-// Divides the data into units, and judges each. Thread-safe.
+// Divides the data into units, and verifies each against its checksum. Thread-safe.
 class Checksums {
  public:
   virtual ~Checksums() = default;
 
   virtual Span data() const = 0;
   virtual uint64_t units() const = 0;
-  // Of an offset within the data.
+  // Returns the unit that contains `offset`, which must lie within the data.
   virtual uint64_t unitAt(uint64_t offset) const = 0;
   virtual Span spanOf(uint64_t unit) const = 0;
-  // `in` reads the bytes unchecked. Linear in the unit.
+  // Verifies one unit, in time linear in its size. `in` must read the bytes unchecked.
   virtual Health judge(uint64_t unit, Reader& in) const = 0;
-  // Tells a remote file what judging these units will read of it, beside themselves.
+  // Tells a remote file which bytes, besides the units themselves, are needed to verify them.
   virtual void want(Span /*units*/) const {}
 };
 
 class PageSums final : public Checksums {
  public:
-  // Gives the sums that the file has now, if any.
+  // Returns the checksums that the file has now, or null.
   using Successor = std::function<std::unique_ptr<PageSums>()>;
 
   // The table is loaded in parts, as they are needed. `content` must outlive it.
@@ -56,7 +56,7 @@ class PageSums final : public Checksums {
   Health judge(uint64_t page, Reader& in) const override;
   void want(Span pages) const override;
 
-  // Where they are in the frame, unless they are a checkpoint's.
+  // The location of the checksums in the frame. Empty if they come from a checkpoint.
   const std::optional<StoredSums>& stored() const { return stored_; }
   // The sums of all whole pages, to carry over. Nothing if the frame has been replaced.
   std::optional<std::vector<PageSum>> wholePages() const;
@@ -68,7 +68,7 @@ class PageSums final : public Checksums {
   // The sums of what these pages hold now.
   std::vector<PageSum> actualSums(Span pages) const;
 
-  // Keeps alive a source that it borrows.
+  // Keeps the borrowed `content` source alive.
   std::shared_ptr<const Source> owner;
 
  private:
@@ -104,7 +104,7 @@ class PageSums final : public Checksums {
 // The checksums of format version 1.
 class BlockSums final : public Checksums {
  public:
-  // There is at least one.
+  // `blocks` must not be empty.
   explicit BlockSums(std::vector<CheckedBlock> blocks) : blocks_(std::move(blocks)) {}
 
   Span data() const override { return {blocks_.front().bytes.begin, blocks_.back().bytes.end}; }
@@ -121,7 +121,7 @@ class BlockSums final : public Checksums {
 
 // The error for bytes that fail their checksum.
 Error mismatchIn(Span bytes);
-// The same for a reader that came to them at `offset`, with advice.
+// Like `mismatchIn`, with advice, for a read that reached the damaged bytes at `offset`.
 Error mismatchInRead(Span bytes, uint64_t offset);
 
 }  // namespace cborseek

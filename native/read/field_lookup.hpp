@@ -6,8 +6,7 @@
 
 namespace cborseek {
 
-// Follows one path in record after record. Where a record has a known layout, that says where the
-// path ends.
+// Looks up one path in many records. If a record has a known layout, the layout locates the value.
 class FieldLookup {
  public:
   // Throws for a bad path.
@@ -16,8 +15,8 @@ class FieldLookup {
   FieldLookup& operator=(const FieldLookup&) = delete;
   ~FieldLookup() = default;
 
-  // Moves `place` from a record to what `follow` would find in it, and returns whether that is
-  // anything. The navigator has entered the record's item.
+  // Moves `place` from a record to the value that `follow` would find, and returns whether there is
+  // one. The navigator must have entered the record's item.
   bool enter(Navigator& navigator, Place& place);
 
  private:
@@ -25,12 +24,12 @@ class FieldLookup {
 
   std::string text_;
   Path path_;
-  // Empty for a path that is too long for it.
+  // Empty if the path is too long for a `FieldSet`.
   FieldSet fields_;
   FieldReader reader_;
 };
 
-// The look-ups of the last few paths.
+// Caches the look-ups of the last few paths.
 class FieldLookups {
  public:
   // Valid until the next call.

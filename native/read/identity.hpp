@@ -1,5 +1,5 @@
-// The one answer to "is this the same data?". It goes by the content, since inode numbers are used
-// again, do not survive a copy or compression, and on some mounts change.
+// Decides whether two files hold the same data. The test uses the content, since inode numbers are
+// reused, do not survive a copy or compression, and change on some mounts.
 #pragma once
 
 #include <mutex>
@@ -17,7 +17,8 @@ class KnownFile {
  public:
   // Notes the records of `log` that are known without a scan, unless as many were noted before.
   void note(const Snapshot& log);
-  // Notes them the first time. Later it throws `ERR_FILE_CHANGED` unless `log` starts with them.
+  // The first call notes the records of `log`. Later calls throw `ERR_FILE_CHANGED` unless `log`
+  // starts with the noted records.
   void require(const Snapshot& log);
 
  private:

@@ -11,8 +11,8 @@
 
 namespace cborseek {
 
-// Where a log's items are: as its frame says, or as far as a scan has had to go. Thread-safe, and
-// free of locks once complete.
+// The offsets of a log's items, taken from its frame or found by scanning on demand. Thread-safe,
+// and lock-free once complete.
 class Items {
  public:
   // An item to start skipping from.
@@ -29,20 +29,20 @@ class Items {
     // there is `damage`.
     uint64_t end;
     std::optional<Error> damage = std::nullopt;
-    // The items that follow the frame of a joined file. No skip may cross from before one.
+    // The first item after each frame of a joined file. A skip must not cross one of these.
     std::vector<Anchor> joins{};
     // The bytes of the frames that follow the last item.
     uint64_t frameBytes = 0;
-    // Of the last good item, if a scan is to go on after it.
+    // The kind of the last good item, set if a scan will resume after that item.
     std::optional<Kind> lastKind = std::nullopt;
-    // Where joined logs may start whose checksums have not passed yet. Nothing if none are checked.
+    // The offset from which joined logs have yet to be verified. Empty if checking is off.
     std::optional<uint64_t> uncheckedFrom = std::nullopt;
-    // Whether there is a sign of such logs. Without one they are not looked for.
+    // Whether the file shows a sign of joined logs. They are searched for only if it does.
     bool seemsJoined = false;
-    // Where the data of the last sound one ends. No torn tail starts before that.
+    // The data-end of the last intact joined log. A torn tail cannot start before this offset.
     uint64_t joinedDataEnd = 0;
 
-    // Of an item that there is.
+    // The position must be less than the item count.
     CBORSEEK_INLINE Anchor anchorFor(uint64_t position) const {
       const Positions view = positions.view();
       const uint64_t k = position / view.stride;
@@ -54,7 +54,7 @@ class Items {
     void findLastItem(Reader& in, const NodeTable& nodes);
   };
 
-  // `known` is what needs no scan. If it is `complete`, nothing does.
+  // `known` holds the items that need no scan. `complete` says that there are no others.
   Items(const Source& source, uint64_t dataEnd, ItemScanner::Rules rules, Extent known,
         bool complete)
       : source_(source),
@@ -62,13 +62,14 @@ class Items {
         rules_(rules),
         extent_(std::move(known)),
         complete_(complete) {}
-  // For a long sealed log. `pages` must outlive them.
+  // For a long sealed log, whose anchors load on demand. `pages` must outlive this object.
   Items(const Source& source, uint64_t dataEnd, const AnchorPages& pages)
       : Items(source, dataEnd, {}, {PositionList(pages.stride()), dataEnd}, true) {
     pages_ = &pages;
   }
 
-  // The anchor at or before an item, or nothing past the last one. Past damage it throws that.
+  // Returns the anchor at or before an item, or nothing past the last item. If damage hides the
+  // item, throws that damage.
   std::optional<Anchor> anchorFor(uint64_t position) {
     return complete() ? find(position) : scanFor(position);
   }
@@ -76,24 +77,25 @@ class Items {
   // The last known anchor at or before an offset. There must be an item.
   Anchor anchorAround(uint64_t offset);
 
-  // The positions around a known one that have no frame among them.
+  // Returns the range of positions around a known `position` that no frame interrupts.
   Span runAround(uint64_t position);
 
-  // The bytes that reading these items takes, which are all known. It loads their anchors.
+  // Returns the bytes needed to read these items, and loads their anchors. The items must be known.
   Span bytesOf(Span positions);
 
   // Whether the anchors are loaded as they are needed. `all` and `copy` then load them all.
   bool paged() const { return pages_ != nullptr; }
-  // Scans what is left. It does not throw the damage that it finds.
+  // Scans the rest of the log. Damage is stored in the result, not thrown.
   const Extent& all(Progress* progress = nullptr);
   // Throws if damage hides the count.
   uint64_t count();
-  // Nothing unless it is known without a scan, and no damage hides it.
+  // Returns the count, or nothing if it needs a scan or damage hides it.
   std::optional<uint64_t> knownCount() const {
     return complete() && !extent_.damage ? std::optional(counted()) : std::nullopt;
   }
   uint64_t stride() const { return paged() ? pages_->stride() : extent_.positions.stride(); }
-  // What is known now, without scanning.
+  // These three return the count, end offset and extent of the items found so far, without
+  // scanning.
   uint64_t known();
   uint64_t knownEnd();
   Extent copy();

@@ -8,7 +8,7 @@
 namespace cborseek {
 
 struct JoinedLog {
-  // Its `origin` is where the log starts in the file.
+  // `frame.origin` is the offset at which the log starts in the file.
   Frame frame;
   ExtensionDirectory extensions;
   StoredSums sums;

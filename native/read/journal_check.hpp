@@ -4,8 +4,8 @@
 
 namespace cborseek {
 
-// Throws if patches follow a document's value, which would otherwise be read as it was before them.
-// It skips the value only if the file's end or its index suggests that they do.
+// Throws if a journal of patches follows a document's value, since a read would return the
+// unpatched value. The value is scanned only if the file's end or its index suggests a journal.
 void refuseJournal(const Snapshot& document);
 
 }  // namespace cborseek

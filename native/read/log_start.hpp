@@ -10,8 +10,8 @@ class LogStart {
  public:
   explicit LogStart(const Snapshot& snapshot) : snapshot_(snapshot), bytes_(read()) {}
 
-  // Throws `ERR_FILE_CHANGED` if most of those that were read are different by now. A few may have
-  // been poked. Constant time.
+  // Throws `ERR_FILE_CHANGED` if most of the copied bytes now differ from the file. A few may
+  // differ because of a poke. Takes constant time.
   void requireSame() const;
 
  private:

@@ -4,8 +4,8 @@
 
 namespace cborseek {
 
-// Adds to the error of a compressed frame which items of a log cannot be read for it. Leaves any
-// other error as it is.
+// Adds to the error for a damaged zstd frame which of the log's items are unreadable as a result.
+// Leaves any other error unchanged.
 void nameLostItems(Error& error, const Snapshot& snapshot);
 
 }  // namespace cborseek

@@ -8,8 +8,8 @@ namespace cborseek {
 // Finds a key in a map, as a full decode would: the first of duplicates wins, and text also finds
 // the keyword of that name where no text key has it.
 //
-// A sorted map with a node is searched in logarithmic time. Any other is scanned, and a large one
-// that is asked again and again gets a table of hashes.
+// A sorted map with a node is searched in logarithmic time. Any other map is scanned, and a large
+// one that is searched repeatedly gets a table of key hashes.
 class MapSearch {
  public:
   MapSearch(Resolver& resolver, const NodeTable& nodes) : resolver_(resolver), nodes_(nodes) {}

@@ -11,7 +11,8 @@ namespace cborseek {
 // damaged log. It refuses nothing that starts with a map, an array or a tag that we read.
 void refuseMistakenFormat(Reader& in, uint64_t begin);
 
-// Whether input that starts so is text and not CBOR, or nothing if more of it must tell.
+// Returns whether input that begins with `start` is text, not CBOR. Returns nothing if more input
+// is needed to decide.
 std::optional<bool> startsText(ByteView start, bool hasEnded);
 
 // Names a format that we do not read, by its first bytes, with a command that converts it.

@@ -32,28 +32,29 @@ class Navigator {
   // The offset after the value at a place.
   uint64_t end(Place place);
 
-  // The offset of a log's item. It skips less than a stride, and nothing for the neighbour of the
-  // last item that was asked for.
+  // Returns the offset of a log's item. Skips fewer than `stride` items, and none for the neighbour
+  // of the item last requested.
   CBORSEEK_INLINE std::optional<uint64_t> item(uint64_t position) {
     adviseFor(position);
     const uint64_t along = position - trail_.first;
-    // In an indexed log every item that is passed has a successor, but for the last.
+    // In an indexed log, the end of every item but the last is the start of another.
     const bool onTrail = trail_.container == kLog && position < indexedItems_ &&
                          along < std::min(trail_.offsets.size(), kLongestTrail);
     const uint64_t offset = onTrail ? trail_.offsets[along] : seekItem(position);
     return offset != kNoItem ? std::optional(offset) : std::nullopt;
   }
-  // The bytes of an item that there is, whose end may be an estimate. It leaves the advice to the
-  // system alone, as a scan needs.
+  // Returns the span of an existing item, whose end may be an estimate. Unlike `item`, it does not
+  // change the access advice given to the OS, so a scan can call it.
   Span locate(uint64_t position);
-  // Says that these items will be asked for soon. Their cache misses then overlap.
+  // Prefetches items that will be requested soon, so that their cache misses overlap.
   void expect(std::span<const uint64_t> positions);
   // The position of the item that holds an offset, if that is known without a scan.
   std::optional<uint64_t> positionAt(uint64_t offset);
 
-  // The entries of an array or a map. Only an indefinite length or a shaped row is scanned for it.
+  // Returns the number of entries in an array or a map. Only an indefinite-length container or a
+  // shaped row needs a scan.
   uint64_t length(const Value& container);
-  // Costs as `item` does, once an array without a node has been scanned that far.
+  // Costs the same as `item`. An array without a node must first be scanned up to `position`.
   std::optional<Place> element(const Value& array, uint64_t position);
   // Anchors for all of an array that is not `Cells`. Valid until the next call on this navigator.
   Positions positions(const Value& array);
@@ -64,7 +65,7 @@ class Navigator {
   std::span<const Layouts::Fit> fit(uint64_t offset, uint64_t items);
   const Layouts& layouts() const { return layouts_; }
 
-  // Says where the value last found by position ends, which spares its successor a skip.
+  // Records the end of the value last found by position, so that finding the next needs no skip.
   void passed(Span value) {
     if (!trail_.offsets.empty() && trail_.offsets.back() == value.begin)
       trail_.offsets.push_back(value.end);

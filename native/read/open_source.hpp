@@ -8,16 +8,17 @@
 
 namespace cborseek {
 
-// The CBOR bytes of a file, as long as it is now. Of a zstd file they are its content. With its
-// absolute `path`, an append that is not committed is left out.
+// Opens a file's CBOR bytes at its current size, decompressing a zstd file. If the absolute `path`
+// is given, an uncommitted append is left out.
 std::shared_ptr<const Source> openSource(std::shared_ptr<const File> file,
                                          const std::string& path = {},
                                          FileSource::Mode mode = FileSource::Mode::Mapped);
 std::shared_ptr<const Source> openSource(Buffer bytes);
-// Goes by the file's end alone. Null unless that shows a frame, and compression that seeks if any.
+// Opens a sealed file by reading only its end. Returns null if no frame is found there, or if the
+// file is compressed and not seekable.
 std::shared_ptr<const Source> openSealed(std::shared_ptr<const Source> stored, uint64_t begin);
 
-// What can be had of a file whose compression may be damaged.
+// The readable content of a file whose compression may be damaged.
 struct Salvage {
   std::shared_ptr<const Source> source;
   // Reading in these spans of the source throws `ERR_BAD_COMPRESSION`. In order, and not adjacent.

@@ -5,7 +5,7 @@
 
 namespace cborseek {
 
-// What a read fails with if a poke may have changed its bytes meanwhile. Another try can succeed.
+// Thrown if a poke may have changed the bytes during a read. A retry can succeed.
 struct PokedMeanwhile : Error {
   PokedMeanwhile()
       : Error(code::kFileChanged,
@@ -13,14 +13,14 @@ struct PokedMeanwhile : Error {
               "open the file again") {}
 };
 
-// Tells whether a poke overlapped a read of a sealed file. A page is checked only once, so its
-// checksum cannot. As in a seqlock, the poke's note is compared before and after. Thread-safe.
+// Detects a poke that overlaps a read of a sealed file. Checksums cannot, because each page is
+// verified only once. As in a seqlock, the poke's note is compared before and after. Thread-safe.
 class PokeWatch {
  public:
-  // `stored` is where `sums` are in `file`. Both of those must outlive it.
+  // `stored` locates `sums` in `file`. `file` and `sums` must outlive the watch.
   PokeWatch(const File& file, const PageSums& sums, const StoredSums& stored);
 
-  // To be taken before a read. It is one load, unless a poke is under way, for which it waits.
+  // Call this before a read. It costs one load, but waits if a poke is under way.
   Stamp stamp() const {
     const Stamp now = loadDigests();
     return isAtRest(now) ? now : stampDuringPoke();
@@ -68,7 +68,7 @@ class PokeWatch {
   const uint64_t digestsAt_;
   // An append cuts the frame off. The fault that follows must not spoil the mapping of the data.
   mutable std::unique_ptr<Mapping> mapping_;
-  // Its bytes, which are null until it is there.
+  // The digests within `mapping_`, or null until the mapping exists.
   mutable std::atomic<const uint8_t*> mapped_ = nullptr;
   mutable std::atomic<uint64_t> unmappedReads_ = 0;
   mutable std::atomic<bool> frameGone_ = false;

@@ -4,11 +4,11 @@
 
 namespace cborseek {
 
-// The offset of every record, from the sizes that stripes keep. A stripe's are loaded once it has
-// had enough seeks to repay that. One per thread.
+// Finds the offset of any record from the record sizes that stripes store. A stripe's sizes are
+// loaded once it has had enough seeks to repay the cost. One per thread.
 class RecordPlaces {
  public:
-  // `log` must outlive them.
+  // `log` must outlive this object.
   explicit RecordPlaces(const Snapshot& log) : log_(log) {}
 
   // An anchor at the record itself, if its offset is known.
@@ -28,7 +28,7 @@ class RecordPlaces {
     Span items;
     uint64_t offset;
     uint64_t seeks = 0;
-    // From `offset`, with one more for the end.
+    // Each record's start relative to `offset`, followed by the end of the last record.
     std::vector<uint32_t> starts{};
   };
 
@@ -39,7 +39,7 @@ class RecordPlaces {
   const Snapshot& log_;
   uint64_t seeks_ = 0;
   std::vector<Stripe> stripes_;
-  // Of the records in stripes, once those are listed.
+  // The number of records that stripes cover, or 0 until the stripes are listed.
   uint64_t end_ = 0;
   uint64_t perStripe_ = 1;
 };

@@ -13,11 +13,11 @@ inline constexpr ExtensionId kRevisionsExtension{"revisions", 1};
 struct EarlierSize {
   uint64_t records;
   uint64_t end;
-  // Otherwise it has only erased.
+  // True for an `update`, and false for an `erase`.
   bool isUpdate;
 };
 
-// Oldest first. Empty if the extension is absent or damaged.
+// Returns the revisions, oldest first. Empty if the extension is absent or damaged.
 std::vector<EarlierSize> revisionsOf(const Snapshot& log);
 // A byte that differs after the next revision. It reads nothing.
 inline uint8_t revisionMarkOf(const Snapshot& log) {

@@ -9,7 +9,7 @@
 
 namespace cborseek {
 
-// Each is null if there is none.
+// Both functions return null if the side file does not exist.
 std::shared_ptr<const File> openCheckpoint(const File& log, const std::string& path);
 std::shared_ptr<const File> openStripeFile(const File& log, const std::string& path);
 
@@ -19,7 +19,7 @@ Buffer markerFor(const File& log, uint64_t end);
 // Where the log ended before an atomic append that is under way or was killed, if a marker says so.
 std::optional<uint64_t> endBeforeAppend(const File& log, const std::string& path);
 
-// The file as it is now, less any such append.
+// Opens the file at its current size, without any uncommitted atomic append.
 std::shared_ptr<const FileSource> openCommitted(std::shared_ptr<const File> log,
                                                 const std::string& path,
                                                 FileSource::Mode mode = FileSource::Mode::Mapped);

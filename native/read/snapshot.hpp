@@ -6,7 +6,7 @@
 
 namespace cborseek {
 
-// Of the anchors that a scan keeps, where there is no index.
+// The stride of the anchors that a scan keeps for a file with no index.
 inline constexpr uint64_t kScanStride = 16;
 
 // A log or a document as it was when opened: its catalogue, with its checked bytes and the items
@@ -18,18 +18,19 @@ class Snapshot : public Catalogue {
   // second scan.
   explicit Snapshot(Catalogue catalogue, const Snapshot* earlier = nullptr);
 
-  // The bytes, of which those that fail their checksum throw `ERR_DAMAGED`.
+  // The file's bytes. If checking is on, reading bytes that fail their checksum throws
+  // `ERR_DAMAGED`.
   const Source& source() const { return checked_ ? *checked_ : content(); }
 
   // Whether the frame has a sequence node in use, so that the items need no scan.
   bool itemsIndexed() const { return itemsIndexed_; }
-  // Whether they, or the first of them, are where a frame or a checkpoint says.
+  // Whether a frame or a checkpoint supplies the offsets of at least the first items.
   bool startIndexed() const { return startIndexed_; }
 
   // Whether a new snapshot of the file would hold the same records. Constant time.
   bool upToDate() const;
 
-  // For a sequence.
+  // The file must have been opened as a sequence.
   Items& items() const { return *items_; }
   Definitions& definitions() const { return definitions_; }
 
@@ -37,7 +38,7 @@ class Snapshot : public Catalogue {
     return {Reader(source(), data().end), definitions_, options().limits};
   }
 
-  // The one `T` in which a higher layer keeps what it has loaded. The first call makes it.
+  // Returns this snapshot's single `T`, a cache for a higher layer. The first call creates it.
   template <class T>
   T& attachment() const {
     static char key = 0;

@@ -14,9 +14,9 @@ class Splitter {
  public:
   explicit Splitter(const Limits& limits) : limits_(limits), skipper_(0) {}
 
-  // From now on the stream is taken for a stored log, in which zeros may be a hole (holes.hpp).
-  // Only a frame at the end can vouch for them, so they and what follows are held back. A hole is
-  // then `ERR_TRUNCATED` if it ends the stream, and else `ERR_DAMAGED`.
+  // Treats the stream as a stored log, in which zeros may be a hole (holes.hpp). Only a final frame
+  // proves that they are data, so the zeros and what follows are held back. A hole throws
+  // `ERR_TRUNCATED` if it ends the stream, and `ERR_DAMAGED` otherwise.
   void watchForHoles() { watchesForHoles_ = true; }
   bool endedInHole() const { return endedInHole_; }
 
@@ -32,7 +32,7 @@ class Splitter {
   uint64_t count() const { return count_; }
 
  private:
-  // What the bytes at an offset are, as far as they have come.
+  // Whether an offset has enough zeros for a hole, judging by the bytes received so far.
   enum class Zeros : uint8_t { TooFew, Unknown, Enough };
 
   bool hasEnded() const { return closed_ && !withheld_; }
@@ -48,7 +48,7 @@ class Splitter {
   bool settleZeros();
 
   Limits limits_;
-  // Of the data since the last frame, which starts at `dataBegin_`.
+  // Checksums the data since the last frame. That data starts at `dataBegin_`.
   PageSummer summer_{0};
   uint64_t dataBegin_ = 0;
   Buffer held_;
@@ -75,7 +75,7 @@ class Splitter {
   bool releasing_ = false;
   // Whether the stream is known to end with a frame.
   bool vouched_ = false;
-  // Zeros that were passed on because too much followed them. A frame must still vouch for them.
+  // Zeros that were released because too much data followed. A frame must still confirm them.
   std::optional<Span> doubt_;
   bool endedInHole_ = false;
 };

@@ -16,7 +16,8 @@ struct FieldSource {
   bool isSole = true;
 };
 
-// Nothing if the stripe's list of paths does not settle it. The result views both arguments.
+// Returns nothing if the stripe's list of paths does not determine the source. The result points
+// into `stripe` and `fields`.
 std::optional<FieldSource> sourceIn(const StripeHead& stripe, const FieldSet& fields, size_t field);
 
 }  // namespace cborseek

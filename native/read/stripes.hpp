@@ -9,8 +9,8 @@ namespace cborseek {
 // in the side file. Immutable, and shared between threads.
 class Stripes {
  public:
-  // It looks in the frame even if its index was refused or ignored. A damaged directory lists no
-  // stripe. `log` must outlive them.
+  // Reads the frame even if its index was refused or ignored. A damaged directory lists no stripe.
+  // `log` must outlive this object.
   explicit Stripes(const Snapshot& log);
 
   // Whether the log has a directory at all. It loads nothing.
@@ -20,21 +20,22 @@ class Stripes {
   bool isDamaged() const { return isDamaged_; }
 
   const Coverage& coverage() const { return directory_.coverage; }
-  // One that a poke has voided is bare, and so is one whose side file is not there.
+  // A head lists no pieces if a poke has voided its stripe, or if its side file is missing.
   std::span<const StripeHead> heads() const { return directory_.heads; }
   const StripeState& state() const { return state_; }
-  // Null unless some pieces are there, and it exists.
+  // Null unless the side file exists and some pieces are stored in it.
   const std::shared_ptr<const File>& sideFile() const { return sideFile_; }
 
-  // `piece` is of that stripe's head. The source is null if the piece is out of reach.
+  // The location of a piece that a stripe's head lists. `source` is null if the piece is
+  // unavailable.
   struct Place {
     const Source* source = nullptr;
     Span bytes;
   };
   Place placeOf(size_t stripe, const StripePiece& piece) const;
-  // Nothing if it is out of reach or damaged, or if an append has replaced it.
+  // Loads a piece. Returns nothing if it is unavailable or damaged, or an append has replaced it.
   std::optional<Buffer> load(size_t stripe, const StripePiece& piece) const;
-  // Where the byte is that voids a stripe, in a sealed log.
+  // Returns the offset of the byte that marks a stripe of a sealed log as void.
   std::optional<uint64_t> voidOffset(size_t stripe) const;
 
  private:
@@ -47,7 +48,7 @@ class Stripes {
   bool isDamaged_ = false;
   std::shared_ptr<const File> sideFile_;
   std::unique_ptr<const Source> side_;
-  // By stripe and piece. `kOutOfReach` if the frame has no room for it.
+  // Each piece's offset, by stripe and piece. `kOutOfReach` if the frame is too short to hold it.
   std::vector<std::vector<uint64_t>> offsets_;
 };
 

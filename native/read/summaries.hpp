@@ -8,42 +8,42 @@
 
 namespace cborseek {
 
-// All that is known of a log's blocks, as queries ask for it. A summary is loaded when it is first
-// asked for, and then kept. What is damaged, or has been replaced since, is absent. Thread-safe.
+// The summaries of a log's blocks, for queries. Each summary is loaded on first use and then
+// cached. A summary that is damaged or has been replaced counts as absent. Thread-safe.
 class Summaries {
  public:
-  // Those of `log`'s records, as the file has them now: an append moves stripes, and a poke voids
-  // one. Null if there are none. `log` must outlive them.
+  // Returns the summaries of `log`'s records from the file's current state, since an append moves
+  // stripes and a poke voids one. Null if there are none. `log` must outlive the result.
   static std::shared_ptr<Summaries> of(const Snapshot& log);
   // Gives a new snapshot of a live log what an earlier one has loaded from the same checkpoint.
   static void carryOver(const std::shared_ptr<const Snapshot>& earlier, const Snapshot& log);
-  // Whether the index is in use and lists any. It loads nothing.
+  // Whether the index is in use and lists any summaries. Loads nothing.
   static bool areIn(const Snapshot& log);
   // How many bytes `of` would have to load. It never waits for another thread's load.
   static uint64_t unloadedBytes(const Snapshot& log);
 
-  // Those that `log` lists, of the first `records`.
+  // Uses the summaries that `log` lists for its first `records` records.
   Summaries(const Snapshot& log, uint64_t records);
 
-  // They start at the first record, and may end before the last.
+  // The blocks start at the first record, and may end before the last.
   std::span<const Block> blocks() const { return blocks_; }
-  // Those that have any of the blocks. An older format has none.
+  // The stripes that contain any of `blocks()`. Empty for an older format.
   std::span<const StripeHead> stripes() const {
     return stripes_.heads().first(firstBlocks_.size());
   }
   size_t firstBlockOf(size_t stripe) const { return firstBlocks_[stripe]; }
   const Stripes& store() const { return stripes_; }
-  // Those that have a summary, sorted.
+  // Returns the paths that have a summary, sorted.
   std::vector<std::string> paths() const;
 
-  // Null if no block has one. It has an entry for each of `blocks()`.
+  // Returns a field's summary, with an entry for each of `blocks()`, or null if no block has one.
   const FieldSummary* field(const FieldSet& fields, size_t number);
-  // In the order of their blocks, which they need not all cover.
+  // Returns a path's word filters in block order. Some blocks may have no filter.
   std::span<const FilterGroup> words(std::string_view path);
-  // How many bytes those two would have to load. It never waits for another thread's load.
+  // How many bytes `field` and `words` would have to load. Never waits for another thread's load.
   uint64_t unloadedBytes(const FieldSet& fields, size_t number);
 
-  // Null if it cannot be had. It is not kept.
+  // Loads a column without caching it. Returns null if the column is unavailable.
   std::unique_ptr<const StoredColumn> column(size_t stripe, const StripePiece& piece) const;
 
  private:
