@@ -13,17 +13,18 @@ inline constexpr ExtensionId kAnchorPagesExtension{"anchorPages", 1};
 // Anchors of more bytes than this get a directory.
 inline constexpr uint64_t kShortAnchorBytes = uint64_t{256} << 10;
 
-// Adds room for it, if the log is long enough to need it.
+// Reserves room for the directory, if the log is long enough to need one.
 void reserveAnchorPages(FrameContent& content);
 
-// Fills that room, if there is one, in the draft of `frame`.
+// Writes the directory into the draft of `frame`, if room was reserved.
 void fillAnchorPages(FrameDraft& draft, const Frame& frame, const ExtensionDirectory& extensions,
                      uint64_t dataBegin);
 
-// Thread-safe. A page that has yet to come throws `NotFetched`, and a damaged one `ERR_BAD_INDEX`.
+// Loads a log's anchors page by page. A page that has not been fetched throws `NotFetched`, and a
+// damaged page throws `ERR_BAD_INDEX`. Thread-safe.
 class AnchorPages {
  public:
-  // Null unless the frame that `in` reads has a sound directory. `file` must outlive them.
+  // Returns null unless the frame has a valid directory. `file` must outlive the result.
   static std::unique_ptr<AnchorPages> find(Reader& in, const Source& file, const Frame& frame,
                                            const ExtensionDirectory& extensions);
 
@@ -33,7 +34,7 @@ class AnchorPages {
     uint64_t width;
     uint64_t count;
     uint64_t stride;
-    // Of the frame without them.
+    // The hash of the frame with the anchors left out.
     uint64_t frameHash;
   };
   struct Entry {
@@ -48,21 +49,21 @@ class AnchorPages {
   uint64_t stride() const { return header_.stride; }
   // The anchors' bytes in the file.
   Span bytes() const { return bytes_; }
-  // Whether the rest of the frame has its hash.
+  // Whether the frame, apart from the anchors, matches `frameHash`.
   bool vouchesFor(Reader& in, const Frame& frame, const ExtensionDirectory& extensions,
                   uint64_t dataBegin) const;
 
-  // As those of `Anchors`.
+  // These two behave like the methods of `Anchors` with the same names.
   uint64_t operator[](uint64_t k) const;
   uint64_t countBefore(uint64_t offset) const;
-  // Loads the pages of these anchors. All that have yet to come are wanted together.
+  // Loads the pages that hold these anchors. Missing pages are requested together.
   void load(Span anchors) const;
   void loadLast() const { anchorsOf(entries_.size() - 1); }
   // Loads every page.
   PositionList whole() const;
 
-  // Gives a way to find the offset of an item. A page that is damaged, or that an append has cut
-  // off, is then made again from the offsets of its items.
+  // Sets a fallback that finds an item's offset. A page that is damaged, or that an append has cut
+  // off, is then rebuilt from the offsets of its items.
   void rebuildFrom(std::function<uint64_t(uint64_t position)> offsetOf) {
     offsetOf_ = std::move(offsetOf);
   }

@@ -31,7 +31,7 @@ class Anchors {
     return checkpoints_[k / kCheckpointEvery] + sum({k - k % kCheckpointEvery + 1, k + 1});
   }
 
-  // How many lie before `offset`. Logarithmic.
+  // Returns the number of anchors before `offset`, in logarithmic time.
   uint64_t countBefore(uint64_t offset) const;
 
   // Calls `use` with a zero of the deltas' type.
@@ -93,7 +93,7 @@ class PositionList {
     ++count_;
   }
 
-  // Takes entries up to number `count`, given the anchors among them.
+  // Grows the list to `count` entries. `anchors` are the anchors among the new entries.
   void extend(std::span<const uint64_t> anchors, uint64_t count);
 
   uint64_t count() const { return count_; }

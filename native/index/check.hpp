@@ -9,17 +9,18 @@
 
 namespace cborseek {
 
-// Every anchor and the count. Linear in the data's heads.
+// Checks every anchor and the item count. Linear in the data's heads.
 void checkItems(Reader& in, const Positions& items, Span data);
 
-// That each node is on a container, and its count, anchors and sorted bit. Linear in the heads.
+// Checks that each node points at a container and has the right count, anchors and sorted bit.
+// Linear in the data's heads.
 void checkNodes(Reader& in, const NodeTable& nodes, uint64_t begin);
 
-// Does as `Skipper::advance`, and may look at what it passes.
+// A replacement for `Skipper::advance` that may also inspect the bytes that it skips.
 using Advance = std::function<bool(Skipper&, uint64_t stop)>;
 
-// The same for nodes that are all in one item, in one pass with other work: all that it skips, it
-// skips through `advance`. Returns the offset after the item.
+// Like `checkNodes`, for nodes that all lie in one item. Every skip goes through `advance`, so that
+// other work can share the pass. Returns the offset after the item.
 uint64_t checkItemNodes(Reader& in, const NodeTable& nodes, uint64_t begin, const Advance& advance);
 
 }  // namespace cborseek

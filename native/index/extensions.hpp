@@ -9,7 +9,7 @@ struct ExtensionId {
   std::string_view name;
   uint64_t version;
 
-  // Where its content is. Nothing unless it is there in this version.
+  // Returns the span of the extension's content, or nothing if this version is absent.
   std::optional<Span> in(const ExtensionDirectory& extensions) const {
     const auto entry = extensions.find(name);
     if (entry == extensions.end() || entry->second.version != version) return {};
@@ -17,7 +17,7 @@ struct ExtensionId {
   }
 
   Extension with(Buffer bytes) const { return {std::string(name), version, std::move(bytes)}; }
-  // Zeros, to be filled once the frame is written.
+  // Returns an extension of `size` zeros, to be filled in once the frame is laid out.
   Extension reserving(size_t size) const {
     Buffer zeros;
     std::memset(zeros.extend(size), 0, size);

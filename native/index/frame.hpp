@@ -28,8 +28,8 @@ struct Frame {
 
   // From data-end to the end of the file.
   Span span;
-  // What the frame's offsets count from: 0, or the end of a foreign header that it knows nothing
-  // of.
+  // The base of the frame's offsets: 0, or the end of a foreign header that the offsets do not
+  // count.
   uint64_t origin = 0;
   // The offset of each element but the last, which is data-end.
   std::vector<uint64_t> elements;
@@ -38,7 +38,7 @@ struct Frame {
 // Whether the bytes at `offset` start as a frame does.
 bool hasFramePrefix(Reader& in, uint64_t offset);
 
-// Whether they did before at most `wrong` of those bytes were damaged.
+// Whether the bytes at `offset` differ from a frame's prefix in at most `wrong` places.
 bool resemblesFrame(Reader& in, uint64_t offset, size_t wrong = kFramePrefix.size() / 2);
 
 // A quick test of an item's first bytes, which a frame passes even with one of them damaged.
@@ -59,7 +59,8 @@ std::optional<uint64_t> readTrailer(Reader& in, uint64_t end);
 // The frame from `start` to the end of `in`, if that is one. Its offsets count from `origin`.
 std::optional<Frame> frameAt(Reader& in, uint64_t start, uint64_t origin);
 
-// Section 5.1 of boring's rules, for data that starts at `begin`. Reads only a few heads.
+// Finds the frame through the trailer, by section 5.1 of boring's rules. The data starts at
+// `begin`. Reads only a few heads.
 std::optional<Frame> findFrame(Reader& in, uint64_t begin);
 
 // The content of the definite byte string at `offset`.
@@ -69,7 +70,7 @@ std::optional<Span> byteStringAt(Reader& in, uint64_t offset);
 std::optional<std::vector<StringPointer>> readPointerTable(Reader& in, const Frame& frame);
 Buffer packPointerTable(std::span<const StringPointer> pointers);
 
-// An entry of the frame-extension seam, located but not loaded.
+// A frame extension that has been located but not loaded.
 struct ExtensionEntry {
   uint64_t version;
   Span bytes;

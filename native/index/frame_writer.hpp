@@ -32,18 +32,18 @@ class NodeList {
   Buffer runs_;
 };
 
-// Bytes that stay where they are until they are written.
+// Bytes of another source, which are not copied until the frame is written.
 struct Extent {
   std::shared_ptr<const Source> source;
   Span bytes;
 };
 
-// An entry of the frame-extension seam, to be written.
+// A frame extension to be written.
 struct Extension {
   std::string name;
   uint64_t version;
   Buffer bytes;
-  // They follow `bytes`.
+  // Further content, written after `bytes`.
   std::vector<Extent> extents{};
 
   uint64_t size() const;
@@ -63,7 +63,7 @@ struct FrameContent {
 // A frame that has yet to be written, at the offsets that it will have. It holds no extent's bytes.
 class FrameDraft final : public Source {
  public:
-  // No frame.
+  // Creates an empty draft, for a file that gets no frame.
   explicit FrameDraft(uint64_t dataEnd) : begin_(dataEnd) {}
   explicit FrameDraft(const FrameContent& content);
 
@@ -71,17 +71,17 @@ class FrameDraft final : public Source {
   uint64_t size() const override { return begin_ + own_.size() + borrowed_; }
   Window window(Span span) const override;
 
-  // For bytes that are in no extent.
+  // Overwrites bytes of the draft. They must not lie in an extent.
   void overwrite(uint64_t offset, ByteView bytes);
 
-  // Calls `take` with all of it, in pieces.
+  // Calls `take` on consecutive pieces of the whole frame.
   void stream(const std::function<void(ByteView)>& take) const;
   Buffer bytes() const;
 
  private:
   struct Insert {
     uint64_t offset;
-    // How many of `own_` come before it.
+    // The number of bytes of `own_` that precede the extent.
     size_t after;
     Extent extent;
   };

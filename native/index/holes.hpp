@@ -1,12 +1,12 @@
 // A power loss can leave zeros where records were written, and each zero is a well-formed integer.
-// In a log with no frame to vouch for them, what stands around the zeros tells which they are.
+// In a log with no frame, the surrounding items decide whether zeros are data or such a hole.
 #pragma once
 
 #include "cbor/wire/head.hpp"
 
 namespace cborseek {
 
-// Fewer zeros are integers anywhere.
+// The shortest hole. A shorter run of zeros is always read as integers.
 inline constexpr uint64_t kLeastHole = 32;
 
 // `startsWithHole` looks at no more than this many bytes after the zeros.
@@ -25,7 +25,7 @@ uint64_t endOfZeros(Reader& in, uint64_t offset);
 // Whether the data, which starts at `begin`, starts with a hole. Linear in the zeros.
 bool startsWithHole(Reader& in, uint64_t begin);
 
-// Whether the hole that follows an item has also taken its last bytes.
+// Whether the hole after an item also covers the item's last bytes.
 bool holeReachesInto(Reader& in, Span item);
 
 // The error for a hole that more data follows.

@@ -10,11 +10,11 @@ namespace cborseek {
 // A top-level item that is known to be well-formed.
 struct Item {
   Span span;
-  // If not, it has no reference, shape or record either.
+  // An item without tags has no string reference, shape or record either.
   bool hasTags;
-  // As its major type says.
+  // The kind that the item's major type gives.
   Kind kind;
-  // The frame of a sealed file that more was joined to.
+  // Whether the item is the frame of a sealed file that has more data joined after it.
   bool isFrame;
 };
 
@@ -31,20 +31,21 @@ class ItemScanner {
     bool refuseFrames = false;
     // What the trailer says of a file in which no frame was found.
     std::optional<uint64_t> claimedDataEnd = std::nullopt;
-    // If set, each item is inspected, and adds to these.
+    // If set, each item is inspected and the findings are added here.
     Suspects* suspects = nullptr;
-    // Otherwise, if set, these pass the items that they can.
+    // If set while `suspects` is not, items with a known layout are skipped by that layout.
     Layouts* layouts = nullptr;
   };
 
   ItemScanner(Reader& in, uint64_t offset, Rules rules);
 
-  // Nothing at the end of the data, at a torn tail, or at damage. Failures to read are thrown.
+  // Returns the next item, or nothing at the end of the data, a torn tail or damage. Throws if a
+  // read fails.
   std::optional<Item> next();
 
   // The end of the last good item.
   uint64_t offset() const { return offset_; }
-  // Whether it has seen that no good item follows.
+  // Whether the scanner has found that no good item follows.
   bool stopped() const { return stopped_; }
   // Why the scan stopped early, unless at a torn tail.
   const std::optional<Error>& damage() const { return damage_; }
@@ -62,7 +63,7 @@ class ItemScanner {
   uint64_t offset_;
   Rules rules_;
   std::optional<Error> damage_;
-  // The item before, if it has tags.
+  // The previous item, if it has tags.
   Span lastTagged_{};
   bool stopped_ = false;
 };

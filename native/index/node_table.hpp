@@ -37,7 +37,7 @@ class NodeTable {
   // Linear in the size of the index. Throws `ERR_BAD_INDEX` if it is not consistent in itself; it
   // is not compared with the data. The sequence node, if any, goes to `sequence`.
   NodeTable(Reader& in, const Frame& frame, std::optional<PositionList>& sequence);
-  // The same, without a look at the sequence node's anchors, which are these bytes.
+  // Like the constructor above, but does not read `itemAnchors`, the sequence node's anchors.
   NodeTable(Reader& in, const Frame& frame, Span itemAnchors);
 
   // A view of the frame, in constant time, for a few look-ups in a source that is one window and
@@ -91,9 +91,9 @@ class NodeTable {
   uint64_t dataEnd_ = 0;
   // 1 if the sequence node comes before the container nodes. `stored` numbers count it.
   size_t skipped_ = 0;
-  // The bytes of its anchors, if they are left out of `slots_`.
+  // The size of the sequence node's anchors, if they are left out of `slots_`.
   uint64_t omitted_ = 0;
-  // What the four views below are of, unless the table is borrowed.
+  // The storage behind the four views below, unless the table is borrowed.
   std::vector<std::unique_ptr<Buffer>> copies_;
   Column containers_;
   Column counts_;

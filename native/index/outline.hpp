@@ -8,16 +8,17 @@ namespace cborseek {
 
 inline constexpr ExtensionId kOutlineExtension{"outline", 1};
 
-// Adds room for it after the other extensions, if they are long enough to need it.
+// Reserves room for the outline after the other extensions, if they are long enough to need one.
 void reserveOutline(std::vector<Extension>& extensions);
 
-// Fills that room, if there is one, in the draft of `frame`, which is otherwise final.
+// Writes the outline, if room was reserved. The rest of the draft must be final.
 void fillOutline(FrameDraft& draft, const Frame& frame, const ExtensionDirectory& extensions);
 
 // A sealed file, whose outline stands in for the bytes that it copies.
 class OutlinedSource final : public Source {
  public:
-  // Also wants what opening reads of the index. With no sound outline, it changes nothing.
+  // Also requests the parts of the index that opening reads. Without a valid outline, every read
+  // goes to `file`.
   explicit OutlinedSource(const Source& file);
 
   uint64_t size() const override { return file_.size(); }
@@ -26,7 +27,7 @@ class OutlinedSource final : public Source {
 
  private:
   const Source& file_;
-  // By their offsets in the file.
+  // The outline's copies, keyed by their offsets in the file.
   std::map<uint64_t, Buffer> copies_;
 };
 

@@ -1,5 +1,5 @@
-// A checksum of each page of the data, and a hash of the frame. docs/internals/format.md gives
-// their bytes.
+// The extension with a checksum of each page of the data, and a hash of the frame.
+// docs/internals/checksums.md specifies its bytes.
 #pragma once
 
 #include <array>
@@ -11,11 +11,11 @@ namespace cborseek {
 inline constexpr ExtensionId kSumsExtension{"sums", 1};
 inline constexpr uint64_t kPageBytes = 4096;
 
-// Never 0, which is what a zeroed table holds.
+// A page's checksum. It is never 0, so that a zeroed table matches no page.
 using PageSum = uint32_t;
 PageSum sumOf(ByteView page);
 
-// As they are stored, and back.
+// These two convert checksums to and from their stored bytes.
 inline ByteView bytesOfSums(std::span<const PageSum> sums) {
   return {reinterpret_cast<const uint8_t*>(sums.data()), sums.size_bytes()};
 }
@@ -35,7 +35,7 @@ inline Span pageSpan(Span data, uint64_t page) {
 // Sums data as it grows.
 class PageSummer {
  public:
-  // Goes on after the pages that have these sums.
+  // Resumes after the complete pages whose checksums are in `whole`.
   explicit PageSummer(uint64_t begin, std::vector<PageSum> whole = {})
       : begin_(begin), whole_(std::move(whole)) {}
 
@@ -58,21 +58,22 @@ struct PendingPoke {
   // 0 if there is no poke.
   uint64_t firstPagePlusOne = 0;
   uint64_t pageCount = 0;
-  // The sum of their sums, before and after. With no poke, 0 and a count of the pokes so far.
+  // The digest of the pages' checksums before and after the poke. Between pokes, these hold 0 and
+  // the number of pokes so far.
   std::array<PageSum, 2> digests{};
 
-  // What takes this note's place after the next poke. A reader that a whole poke overtakes must
-  // not find the note as it was.
+  // Returns the note that replaces this one after the next poke. The two differ, so that a reader
+  // notices a poke that began and ended during its read.
   PendingPoke afterAnotherPoke() const { return {.digests = {0, digests[1] + 1}}; }
 
   static PageSum digestOf(std::span<const PageSum> sums);
 
-  // Empty unless they all lie among so many.
+  // Returns the poked pages, or an empty span unless all are among the first `pages` pages.
   Span pagesAmong(uint64_t pages) const {
     const uint64_t first = firstPagePlusOne - 1;
     return first < pages && pageCount <= pages - first ? Span{first, first + pageCount} : Span();
   }
-  // Takes the sums that its pages have.
+  // Whether `sums`, the current checksums of the poked pages, are all old or all new.
   bool allows(std::span<const PageSum> sums) const {
     return std::ranges::count(digests, digestOf(sums)) != 0;
   }
@@ -92,7 +93,7 @@ class StoredSums {
     return pokeOffset() + sizeof(PendingPoke) + page * sizeof(PageSum);
   }
 
-  // Whether the frame has its hash. Linear in the index.
+  // Whether the frame matches its stored hash. Linear in the index.
   bool vouchesFor(Reader& in, const Frame& frame, const ExtensionDirectory& extensions) const;
   // Whether `in` still has this frame.
   bool isIn(Reader& in) const;
@@ -111,7 +112,7 @@ class StoredSums {
   Header header_{};
 };
 
-// A frame with the extension. `summer` has taken all of the data.
+// Drafts a frame with the `sums` extension. `summer` must have consumed all of the data.
 std::unique_ptr<FrameDraft> draftSummedFrame(FrameContent content, const PageSummer& summer);
 
 }  // namespace cborseek
