@@ -8,9 +8,9 @@
 
 namespace cborseek {
 
-// Nothing if the mode says all.
+// Returns the file's list, or nothing if the file has only mode bits.
 std::optional<Buffer> readAcl(const File& file);
-// Sets what `readAcl` gave for another file. Nothing removes the list.
+// Applies a list that `readAcl` returned for another file. An empty `acl` removes the list.
 void writeAcl(const File& file, std::optional<ByteView> acl);
 
 }  // namespace cborseek

@@ -7,7 +7,7 @@ namespace cborseek {
 
 using BusErrorHandler = void (*)(int signal, siginfo_t* info, void* context);
 
-// Puts `handler` in front of the present action, which goes to `earlier`, for the process's life.
+// Installs `handler` for the life of the process, and saves the previous action in `earlier`.
 void interceptBusErrors(BusErrorHandler handler, struct sigaction& earlier);
 
 // Does what `action` would have done with the signal.

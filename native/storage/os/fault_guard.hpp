@@ -20,9 +20,9 @@ class FaultGuard {
     std::atomic<size_t> size = 0;
   };
 
-  // `descriptor` is that of a file that is mapped from its start, or else -1.
+  // `descriptor` is the file's descriptor if the file is mapped from its start, and otherwise -1.
   void arm(std::span<uint8_t> region, int descriptor);
-  // Must come before the region is unmapped, since its addresses are then anyone's.
+  // Call this before unmapping the region, since its addresses may then be reused.
   void disarm();
 
   Fault fault() const {

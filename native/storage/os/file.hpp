@@ -30,11 +30,10 @@ class File {
 
   // Opens a file to read, for a thread that has no Node to ask. Null if it is absent.
   static std::shared_ptr<const File> open(const std::filesystem::path& path);
-  // Opens a file that belongs to this one, to read. Null if it is absent, or someone else's.
+  // Opens a side file of this file for reading. Null if it is absent or another user owns it.
   std::shared_ptr<const File> openCompanion(const std::filesystem::path& path) const;
 
-  // A new file in the folder of `neighbour`, which only we can read, and which goes when it is
-  // closed.
+  // Creates a private temporary file in the folder of `neighbour`. Closing the file deletes it.
   static std::shared_ptr<const File> createScratch(const std::filesystem::path& neighbour);
 
   Handle handle() const { return handle_; }
@@ -42,10 +41,10 @@ class File {
   // The size now.
   uint64_t size() const;
 
-  // Its inode, or what the system has in place of one.
+  // The file's inode number, or the system's equivalent.
   uint64_t number() const;
 
-  // Whether it has lost its last name, by being deleted or replaced.
+  // Whether the file has lost its last name, by being deleted or replaced.
   bool unlinked() const;
 
   // Fills `into` from `offset`, and returns the count, which is short at the end of the file, or at

@@ -14,7 +14,8 @@ class Mapping {
   // Writes to a `Private` mapping never reach the file.
   enum class Mode : uint8_t { ReadOnly, Private };
 
-  // Null where the file system cannot map files. Only while `file` is open is a `Fault` told apart.
+  // Returns null if the file system cannot map files. The kinds of `Fault` can be distinguished
+  // only while `file` is open.
   static std::unique_ptr<Mapping> of(const File& file, Span span, Mode mode);
 
   Mapping(const File& file, Span span, Mode mode);

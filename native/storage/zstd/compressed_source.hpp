@@ -14,7 +14,7 @@ class CompressedSource final : public Source {
 
   CompressedSource(std::shared_ptr<const Source> file, Frames frames);
 
-  // Null for any other source.
+  // Returns `source` as a `CompressedSource`, or null if it is of another type.
   static const CompressedSource* of(const Source& source) {
     return dynamic_cast<const CompressedSource*>(&source);
   }
@@ -29,7 +29,8 @@ class CompressedSource final : public Source {
 
   const Frames& frames() const { return frames_; }
   uint64_t fileSize() const { return file_->size(); }
-  // Whether it opened without a walk, and reaches any byte by decompressing a small frame.
+  // Whether the file has its own seek table, and any byte is reached by decompressing a small
+  // frame.
   bool seekable() const {
     return frames_.stored && frames_.table.largestFrame() <= kLargestWholeFrame;
   }

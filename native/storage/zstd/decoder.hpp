@@ -12,9 +12,10 @@ namespace cborseek::zstd {
 // Why a frame cannot be decompressed.
 struct Fault {
   const char* reason;
-  // A checksum does not say where the damage is, so it also condemns what was already given out.
+  // Whether a checksum failed. That does not locate the damage, so the bytes already returned from
+  // the frame are suspect too.
   bool inChecksum = false;
-  // The frame may well be sound.
+  // Whether a limit was exceeded, in which case the frame may be intact.
   bool isLimit = false;
 };
 
@@ -46,7 +47,7 @@ class FrameStream {
  public:
   FrameStream(const Source& file, Span stored);
 
-  // Returns the count, which is short at a fault, or where the frame or its bytes end.
+  // Returns the number of bytes read, which is short at a fault or where the frame or input ends.
   size_t read(std::span<uint8_t> into);
   // After the last piece: sets `fault` unless the frame ends here and its checksums hold.
   void finish(std::optional<uint32_t> checksum);

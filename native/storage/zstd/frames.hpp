@@ -16,11 +16,11 @@ struct Frames {
   SeekTable table;
   // Whether the table is the file's own.
   bool stored = false;
-  // The file ends inside its last frame, whose content is what can be had of it.
+  // Whether the file ends inside its last frame, whose content is then only the readable part.
   bool cut = false;
 };
 
-// From the file's table if it has one, and else as `walkFrames`.
+// Reads the file's seek table if it has one, and otherwise calls `walkFrames`.
 Frames findFrames(const Source& file);
 
 // Whether `found` had to be walked although the file ends with a table of just those frames. The

@@ -35,7 +35,7 @@ class LargeFrames {
     std::mutex turn;
     FrameStream decoding;
     size_t frame;
-    // Where its next piece starts, or `kSpent`. Changing it takes both `turn` and `mutex_`.
+    // The offset of the stream's next piece, or `kSpent`. Hold `turn` and `mutex_` to change it.
     uint64_t next;
   };
 

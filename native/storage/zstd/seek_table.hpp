@@ -16,20 +16,21 @@ namespace cborseek::zstd {
 // Where each frame lies, in the file and in the content.
 class SeekTable {
  public:
-  // The most that zstd's own reader of the format takes.
+  // The most frames that zstd's own reader of the format accepts.
   static constexpr uint64_t kMostFrames = uint64_t{1} << 27;
 
   // Whether `file` ends as a table does.
   static bool ends(ByteView file);
-  // The count that it ends with, if so.
+  // Returns the frame count in the footer, if `file` ends with a table's footer.
   static std::optional<uint64_t> claimedFrames(ByteView file);
   // Nothing unless a table accounts for the whole file, which it does not after `cat` has joined
   // two. Throws `ERR_BAD_COMPRESSION` if it contradicts the file. Linear in the frames.
   static std::optional<SeekTable> read(const Source& file);
-  // The same for a remote file, of whose table only the pages in use are loaded if it has a
-  // directory. Any call may then throw `NotFetched`.
+  // Like `read`, for a remote file. If the table has a directory, only the pages in use are loaded,
+  // and any later call may throw `NotFetched`.
   static std::optional<SeekTable> readInParts(const std::shared_ptr<const Source>& file);
-  // What follows the frames. It has no checksums, since our frames carry their own.
+  // Returns the bytes to write after the frames. The table has no checksums, since our frames carry
+  // their own.
   Buffer write() &&;
 
   void add(uint64_t storedSize, uint64_t contentSize);
@@ -54,7 +55,7 @@ class SeekTable {
 
   // The frame that holds `offset`, which lies within the content. Logarithmic.
   size_t frameAt(uint64_t offset) const;
-  // Loads the pages for this content, which is not empty. All that have yet to come are wanted
+  // Loads the pages that cover `content`, which must not be empty. Missing pages are requested
   // together.
   void loadFor(Span content) const;
 
@@ -68,7 +69,7 @@ class SeekTable {
 
     bool operator==(const Edge&) const = default;
   };
-  // The start of each of its frames, and the end of the last.
+  // The start of each frame in the page, and the end of the last.
   using Page = std::vector<Edge>;
 
   struct Remote {
