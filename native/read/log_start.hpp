@@ -10,7 +10,7 @@ class LogStart {
  public:
   explicit LogStart(const Snapshot& snapshot) : snapshot_(snapshot), bytes_(read()) {}
 
-  // Throws `ERR_FILE_CHANGED` if most of the copied bytes now differ from the file. A few may
+  // Throws `ERR_FILE_CHANGED` if most of the copied records now differ from the file. A few may
   // differ because of a poke. Takes constant time.
   void requireSame() const;
 

@@ -40,7 +40,8 @@ class Summaries {
   const FieldSummary* field(const FieldSet& fields, size_t number);
   // Returns a path's word filters in block order. Some blocks may have no filter.
   std::span<const FilterGroup> words(std::string_view path);
-  // How many bytes `field` and `words` would have to load. Never waits for another thread's load.
+  // Estimates the bytes that must be loaded for a field's summary and filters. Never waits for
+  // another thread's load.
   uint64_t unloadedBytes(const FieldSet& fields, size_t number);
 
   // Loads a column without caching it. Returns null if the column is unavailable.
