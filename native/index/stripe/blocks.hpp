@@ -19,7 +19,7 @@ struct Block {
   Span bytes;
 
   bool full() const { return items.size() == kMostItems || bytes.size() >= kEnoughBytes; }
-  // The block after it, while still empty.
+  // Returns the empty block that starts where this one ends.
   Block next() const { return {{items.end, items.end}, {bytes.end, bytes.end}}; }
 };
 

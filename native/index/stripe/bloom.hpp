@@ -26,7 +26,7 @@ class BloomProbe {
 
   size_t lineAmong(size_t lines) const { return selector_ * lines >> 16; }
 
-  // Without a branch, so that the cache misses of successive filters overlap.
+  // Has no branch, so that the cache misses of successive filters overlap.
   bool isIn(const BloomLine& line) const {
     uint64_t absent = 0;
     for (size_t i = 0; i < bits_.words.size(); ++i) absent |= bits_.words[i] & ~line.words[i];

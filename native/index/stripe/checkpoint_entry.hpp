@@ -1,4 +1,4 @@
-// One entry of a live log's checkpoint. docs/internals/format.md gives its bytes.
+// One entry of a live log's checkpoint. docs/internals/checksums.md specifies its bytes.
 #pragma once
 
 #include <array>
@@ -9,10 +9,11 @@ namespace cborseek {
 
 inline constexpr std::string_view kCheckpointMagic = "cborseek checkpoint 1\n";
 
-// Sums of eight short runs of the data, from its first byte to its last, by which to know it again.
+// Checksums of eight short runs spread over the data, which tie a checkpoint to its log.
 struct Probes {
   static Probes of(Reader& in, uint64_t end);
-  // One may differ, since damage must not pass for another file. Not so if the data ends in a hole.
+  // Whether the probes match the data. One may differ, so that damage is not mistaken for another
+  // file, unless it is the last probe and the data ends in a hole.
   bool match(Reader& in, uint64_t end) const;
 
   std::array<PageSum, 8> sums;
@@ -35,10 +36,10 @@ struct CheckpointEntry {
   uint64_t end = 0;
   uint64_t stride = 0;
   Probes probes{};
-  // From the page that holds the end of the entry before.
+  // The page checksums, starting at the page in which the previous entry ended.
   ByteView sums;
   std::vector<uint64_t> anchors;
-  // As `appendNode` writes them.
+  // The new nodes, as `appendNode` writes them.
   ByteView nodes;
   // The whole table, if it has changed.
   ByteView dictionary;
@@ -50,7 +51,7 @@ struct CheckpointEntry {
 };
 
 void appendNode(Buffer& out, const NodeList& nodes, const NodeList::Entry& node);
-// Throws unless they lie within `end`.
+// Adds the packed nodes to `into`. Throws unless they all lie before `end`.
 void unpackNodes(ByteView packed, uint64_t end, NodeList& into);
 
 }  // namespace cborseek

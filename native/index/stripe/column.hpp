@@ -14,13 +14,13 @@ namespace cborseek {
 struct NumberForm {
   enum class Meaning : uint8_t {
     Integer,
-    // A number over ten to the `scale`.
+    // The value is the stored integer divided by 10^`scale`.
     Decimal,
     // The bits of a float, with all but the sign inverted if it is negative.
     Float,
-    // Nanoseconds since 1970, over ten to the `scale`.
+    // The stored integer is nanoseconds since 1970, divided by 10^`scale`.
     Time,
-    // The same, of a time that is stored as text. The text itself is not kept.
+    // Like `Time`, for a time that the record stores as text. The text itself is not kept.
     SpelledTime,
   };
   static constexpr unsigned kMostScale = 9;
@@ -69,7 +69,7 @@ struct NumberForm {
 // How one block's values are packed. Each is a number of `width` bits. One below `codes` counts
 // from `firstCode`, and any other from `base`, once `codes` has been taken from it.
 struct PackedBlock {
-  // An unaligned load of 8 bytes has any value.
+  // The widest value that one unaligned 8-byte load can read at any bit offset.
   static constexpr unsigned kWidest = 57;
   static constexpr unsigned kRowWidth = 9;
 
@@ -101,7 +101,7 @@ class StoredColumn {
 
   // Null if the bytes are no column of these blocks.
   static std::unique_ptr<const StoredColumn> unpack(Buffer packed, std::span<const Block> blocks);
-  // That of a field which no record has.
+  // Returns the column of a field that no record has.
   static std::unique_ptr<const StoredColumn> ofMissing(std::span<const Block> blocks);
 
   const NumberForm& form() const { return form_; }
@@ -146,7 +146,7 @@ class StoredColumn {
   uint64_t id_ = Coding::newId();
   NumberForm form_;
   ByteView dictionary_;
-  // By code.
+  // The cell for each code.
   std::vector<Cell> entries_{Cell(), Cell{Cell::Type::Other}};
   std::vector<Located> blocks_;
 };

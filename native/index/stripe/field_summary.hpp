@@ -29,7 +29,7 @@ inline Family familyOf(const Scalar& value) {
 }
 
 constexpr bool hasBounds(Family family) { return family >= Family::Number; }
-// Whether its values go into Bloom filters.
+// Whether the family's values go into Bloom filters.
 constexpr bool isFiltered(Family family) {
   return family >= Family::Number && family <= Family::Bytes;
 }
@@ -49,13 +49,12 @@ class BlockFilters {
  public:
   virtual ~BlockFilters() = default;
 
-  // Sets 1 for each of these blocks whose filter passes none of the probes. They are in the order
-  // of their hashes.
+  // Sets 1 for each block whose filter passes none of the probes. `probes` must be sorted by hash.
   virtual void ruleOut(std::span<const BloomProbe> probes, Span blocks,
                        std::span<uint8_t> out) const = 0;
 };
 
-// It is filled from the first block on, and is then shared between threads.
+// One field's summary of each block. It is filled in block order, and then shared between threads.
 class FieldSummary {
  public:
   // How many records have the value with this number in `values()`.
@@ -74,7 +73,7 @@ class FieldSummary {
 
   // Small, since a look-up goes through one for every block.
   struct Entry {
-    // Of its tallies or ranges.
+    // The index of the entry's first tally or range.
     uint32_t first = 0;
     uint16_t count = 0;
     BlockCount missing = 0;
@@ -99,8 +98,8 @@ class FieldSummary {
     std::function<void(Unpacker&, size_t block)> takeFilter{};
   };
 
-  // Each adds entries for the next blocks. Those of damaged bytes are `Unknown`, and it then
-  // returns false.
+  // These functions add entries for the next blocks. If the bytes are damaged, they add `Unknown`
+  // entries and return false.
   bool add(Buffer packed, std::span<const Block> blocks, const Reading& reading);
   void addUnknown(size_t blocks) { entries_.resize(entries_.size() + blocks); }
   void addMissing(std::span<const Block> blocks);
@@ -112,7 +111,7 @@ class FieldSummary {
   // Every value that a tally names. Each stripe lists its own, so they repeat.
   std::span<const Scalar> values() const { return values_; }
 
-  // Each is empty for an entry of another form.
+  // `tallies` and `ranges` return an empty span for an entry of another form.
   std::span<const Tally> tallies(const Entry& entry) const {
     if (entry.form != SummaryForm::Tallies) return {};
     return std::span(tallies_).subspan(entry.first, entry.count);
@@ -125,9 +124,9 @@ class FieldSummary {
   // For each of these blocks, 1 if `filters` rules it out.
   std::vector<uint8_t> filterOut(std::span<const BloomProbe> probes, Span blocks) const;
 
-  // It may be null.
+  // Null if the field has no Bloom filters.
   std::unique_ptr<const BlockFilters> filters;
-  // True of version 1, which knows no `derived` value, and of times in text only RFC 3339.
+  // True for format version 1, which has no `derived` values and reads only RFC 3339 text as times.
   bool omitsDerived = false;
 
  private:
@@ -137,7 +136,7 @@ class FieldSummary {
   void unpackRanges(Unpacker& in, uint64_t records, Entry& entry);
   Entry derive(Entry entry, uint64_t records, const Derivation& derivation);
 
-  // What the scalars are views of.
+  // The buffers that the scalars point into.
   std::deque<Buffer> packed_;
   std::vector<Entry> entries_;
   std::vector<Scalar> values_;

@@ -12,7 +12,7 @@ namespace cborseek {
 inline constexpr ExtensionId kStripesExtension{"stripes", 1};
 // A `StripeState`, and then a byte for each stripe, which a poke sets to void it.
 inline constexpr ExtensionId kStripeStateExtension{"stripeState", 1};
-// It is empty, and says that compression has left pieces out.
+// An empty extension, whose presence means that compression has left pieces out.
 inline constexpr ExtensionId kThinnedExtension{"stripesThinned", 1};
 // The pieces, in several extensions whose names end in their numbers.
 inline constexpr std::string_view kPiecesPrefix = "stripePieces:";
@@ -22,9 +22,9 @@ inline constexpr uint64_t kPiecesVersion = 1;
 inline constexpr size_t kMostNamedPaths = 64;
 
 struct StripeState {
-  // So many of the first stripes have their pieces in the log's side file.
+  // The number of leading stripes whose pieces are in the log's side file.
   uint64_t outside = 0;
-  // The end of the data when the frame last had them all.
+  // The end of the data when the frame last held all the pieces.
   uint64_t insideAt = 0;
 };
 
@@ -56,7 +56,7 @@ inline constexpr size_t kPieceKinds = static_cast<size_t>(PieceKind::WordFilter)
 
 struct StripePiece {
   PieceKind kind;
-  // A number among its stripe's paths.
+  // An index into the stripe's paths.
   uint32_t path;
   uint64_t size;
   uint64_t hash;
@@ -64,11 +64,11 @@ struct StripePiece {
 
 struct StripePath {
   enum class Extent : uint8_t {
-    // The writer was asked for it, and has not met it as a run of keys.
+    // The writer was asked to cover the path, and has not met it as a run of keys.
     Named,
-    // Every key below it is listed too.
+    // Every key below the path is listed too.
     Closed,
-    // It has values within it that no listed path leads to, as an array has.
+    // The path holds values that no listed path leads to, such as an array's elements.
     Open,
   };
 
@@ -78,7 +78,7 @@ struct StripePath {
 
 struct StripeHead {
   static constexpr size_t kMostBlocks = 64;
-  // This bounds the memory of building one.
+  // Ending a stripe at this size bounds the memory needed to build it.
   static constexpr uint64_t kEnoughBytes = uint64_t{16} << 20;
 
   // The head of a stripe that says nothing of its records.
@@ -86,7 +86,7 @@ struct StripeHead {
 
   Span items() const { return {blocks.front().items.begin, blocks.back().items.end}; }
   Span bytes() const { return {blocks.front().bytes.begin, blocks.back().bytes.end}; }
-  // Whether no further record would join it.
+  // Whether the stripe accepts no more records.
   bool isFull() const { return areFull(blocks); }
   static bool areFull(std::span<const Block> blocks) {
     return blocks.back().full() &&
@@ -96,20 +96,20 @@ struct StripeHead {
   uint64_t pieceBytes() const;
 
   std::optional<uint32_t> numberOf(std::string_view path) const;
-  // Null if it has none.
+  // Returns the piece of this kind and path, or null if the stripe has none.
   const StripePiece* find(PieceKind kind, std::string_view path) const;
   // Whether the list of paths shows that no record has this one.
   bool lacks(std::string_view path) const;
-  // Whether some bytes are that piece.
+  // Whether `bytes` match the size and hash of `piece`.
   bool vouchesFor(const StripePiece& piece, ByteView bytes) const;
 
   void pack(Buffer& out) const;
 
-  // There is at least one.
+  // A stripe has at least one block.
   std::vector<Block> blocks;
   // The first is the empty path, which stands for the record.
   std::vector<StripePath> paths;
-  // Those that are best worth their size come first.
+  // The pieces that are most useful for their size come first.
   std::vector<StripePiece> pieces;
 };
 
@@ -119,7 +119,7 @@ bool isRunOfKeys(std::string_view path);
 bool isWithin(std::string_view path, std::string_view outer);
 
 struct StripeDirectory {
-  // Nothing if it is damaged, or has blocks outside `data`.
+  // Returns nothing if the directory is damaged, or lists blocks outside `data`.
   static std::optional<StripeDirectory> unpack(ByteView packed, Span data);
 
   // Calls `visit(stripe, piece)` with the numbers of each piece from stripe `first` on, in the

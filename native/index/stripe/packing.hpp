@@ -10,11 +10,11 @@ inline void appendCount(Buffer& out, uint64_t count) { appendHead(out, Kind::Uns
 // Ends an extension with the hash of its bytes so far.
 void appendOwnHash(Buffer& out);
 inline uint64_t ownHashOf(ByteView packed) { return load<uint64_t>(packed.last(8).data()); }
-// What comes before that hash. Throws `ERR_BAD_INDEX` unless the hash is right.
+// Returns the bytes before the closing hash. Throws `ERR_BAD_INDEX` if the hash is wrong.
 ByteView beforeOwnHash(ByteView packed);
 
-// Reads such heads from the first on. Every call throws `ERR_BAD_INDEX`, or the error of a bad
-// head, unless the bytes are as it expects.
+// Reads a sequence of CBOR heads. Every call throws `ERR_BAD_INDEX`, or the error of a bad head, if
+// the bytes are not what the call expects.
 class Unpacker {
  public:
   // Borrows `packed`.
@@ -44,7 +44,8 @@ class Unpacker {
  private:
   [[noreturn]] static void failDamaged();
 
-  // Nearly all items are, and then need none of a reader's checks.
+  // Whether the next item is a plain count. Nearly all are, and they need none of a reader's
+  // checks.
   CBORSEEK_INLINE bool isAtCount() const {
     return left() >= kMaxHeadSize && packed_[offset_] < initialByte(Kind::Unsigned, 28);
   }

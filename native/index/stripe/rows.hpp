@@ -1,5 +1,5 @@
-// Bloom filters stored across: a row holds the same line of up to 64 filters, and then a hash. A
-// look-up then reads one row of them, and not the filters.
+// Transposed Bloom filters: a row holds the same line of up to 64 filters, and then a hash. A
+// look-up therefore reads one row instead of every filter.
 #pragma once
 
 #include <vector>
@@ -22,8 +22,8 @@ struct StoredRows {
   // Added to a row's offset, to make the seed of its hash.
   uint64_t salt = 0;
 
-  // Just that row. Nothing if it is damaged, if an append has replaced it, or if it has yet to
-  // come.
+  // Reads a single row. Returns nothing if the row is damaged, was replaced by an append, or has
+  // not been fetched yet.
   std::optional<Window> row(uint64_t offset, uint64_t filters) const;
 };
 
