@@ -14,7 +14,7 @@ class Bisection {
   // `target` is one CBOR item. Records up to `slack` positions apart may be in any order.
   Bisection(std::string_view path, ByteView target, ValueRules rules, bool descending,
             uint64_t slack);
-  // Its fields point at its rules.
+  // Not copyable, because the fields point at this object's rules.
   Bisection(const Bisection&) = delete;
   Bisection& operator=(const Bisection&) = delete;
   ~Bisection() = default;

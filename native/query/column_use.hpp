@@ -8,7 +8,7 @@ namespace cborseek {
 
 // How some records get to a sink.
 enum class Route : uint8_t {
-  // Each is read.
+  // Every record is read.
   Records,
   // Columns rule most out, and the others are read.
   Narrowed,
@@ -27,15 +27,15 @@ struct ColumnUse {
   // `sunkFields` has the sink's fields, or is null if the sink needs more than their cells.
   ColumnUse(const StripeHead& stripe, const Filter& filter, const FieldSet* sunkFields);
 
-  // `isTested` is whether the records must meet the filter.
+  // Chooses the route. `isTested` says whether the records must meet the filter.
   Route route(bool isTested) const;
   uint64_t bytes() const;
 
   std::vector<Field> tested;
-  // The parts of the filter that those settle, each of which a match must meet.
+  // The conditions that the columns can decide. A match must meet every one.
   std::vector<const Condition*> conditions;
   bool isWholeFilter = true;
-  // Nothing unless they are all there.
+  // The columns of the sink's fields, or nothing unless the stripe can supply them all.
   std::optional<std::vector<Field>> sunk;
 };
 

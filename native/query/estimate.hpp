@@ -13,7 +13,7 @@ struct Estimate {
   BlockCount most;
 };
 
-// One for each of the blocks with these numbers. Linear in them and in the size of the filter.
+// Returns an estimate for each of `blocks`. Linear in the blocks and in the size of the filter.
 std::vector<Estimate> estimate(const Filter& filter, Summaries& summaries, Span blocks);
 
 }  // namespace cborseek

@@ -8,7 +8,7 @@ namespace cborseek {
 // Hands batches of one source to a sink's intake, with the vectors that it wants. One per thread.
 class Feeder {
  public:
-  // The arguments must outlive it.
+  // The arguments must outlive the feeder.
   Feeder(Resolver& resolver, Layouts& layouts, const Batch::Home& home, const FieldSet& wanted,
          Watch& watch)
       : resolver_(resolver), batch_(layouts, home), wanted_(batch_, wanted), watch_(watch) {

@@ -72,15 +72,15 @@ struct Condition {
   bool numericText = false;
   // For `Search`: whether other values than text are also tested as the text that they print as.
   bool readsPrinted = false;
-  // Whether the values that it tests are not those that are stored, as `FieldSet::isDerived` says.
+  // Whether the tested values differ from the stored ones; see `FieldSet::isDerived`.
   bool isDerived = false;
 
   // Null unless an operand is an `Instant`.
   const TimeRules* times = nullptr;
-  // Those operands as counts of each unit, sorted, so that numbers need no converting.
+  // The `Instant` operands in each time unit, sorted, so that stored numbers need no conversion.
   std::array<std::vector<OwnedScalar>, kTimeUnits> epochs{};
 
-  // Sorts the operands, and fills in the rest. `rules` must outlive it.
+  // Sorts the operands and computes the derived members. `rules` must outlive the condition.
   void prepare(const TimeRules& rules);
   std::span<const OwnedScalar> epochsFor(double number) const {
     return epochs[static_cast<size_t>(times->unitOf(number))];
@@ -93,7 +93,7 @@ struct Condition {
   // Whether one value passes, for a condition that `testsValues`.
   bool accepts(const Scalar& value) const;
 
-  // For the record that `fields` has last read.
+  // Whether the condition holds for the record that `fields` last read.
   bool holds(FieldReader& fields) const;
 };
 

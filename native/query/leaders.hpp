@@ -5,7 +5,7 @@
 
 namespace cborseek {
 
-// Only so many matches are wanted: those that come first by one field.
+// Describes a top-N query, which wants only the matches that sort first by one field.
 struct Leaders {
   const FieldSet* fields;
   size_t field;
@@ -13,8 +13,8 @@ struct Leaders {
   uint64_t count;
 };
 
-// `estimates` are of the blocks with these `numbers`, which have the records of `range`. It sets to
-// none those of blocks whose every value sorts after enough values that are sure to match.
+// Sets a block's estimate to none if all its values sort after enough certain matches. `estimates`
+// belong to the blocks in `numbers`, which hold the records of `range`.
 void ruleOutFollowers(const Leaders& leaders, Summaries& summaries, Span numbers, Span range,
                       std::span<Estimate> estimates);
 

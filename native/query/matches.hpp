@@ -12,7 +12,7 @@ namespace cborseek {
 // chunks that it reads of a part.
 class Matches {
  public:
-  // The arguments must outlive it.
+  // The arguments must outlive this object.
   Matches(const Part& part, const Filter& filter, const FieldSet& wanted, Layouts& layouts,
           Watch& watch, bool reverse);
 
@@ -55,17 +55,17 @@ class Matches {
   Route route_ = Route::Records;
   // Whether the rows of a batch have yet to meet the filter.
   bool isUntested_ = false;
-  // Of the next record.
+  // The position of the next record.
   uint64_t position_ = 0;
   uint64_t offset_ = 0;
-  // Of the first bad record, which waits for the matches before it.
+  // The error of the first bad record, thrown after the matches before it have been fed.
   std::exception_ptr failure_;
   uint64_t failedAt_ = kNever;
 
   ColumnReader columns_;
   // The positions in the chunk that columns have not ruled out, of which the next one is last.
   std::vector<uint64_t> candidates_;
-  // So many chunks are scanned before columns narrow one again.
+  // The number of chunks to scan in full before columns are tried again.
   unsigned rest_ = 0;
 
   RecordEnds ends_;

@@ -5,8 +5,8 @@
 
 namespace cborseek {
 
-// Keeps those of `rows` that meet a condition. `vectors` has the fields of its filter. A row is
-// tested only as far as `Condition::holds` would test it.
+// Keeps the `rows` that meet a condition. `vectors` must hold the filter's fields. Evaluation
+// short-circuits as in `Condition::holds`.
 void narrow(const Condition& condition, Vectors& vectors, Selection& rows);
 
 }  // namespace cborseek

@@ -9,7 +9,7 @@ namespace cborseek {
 // as they are packed and no cell is made. `Condition::accepts` still gives every verdict.
 class PackedTest {
  public:
-  // Both must outlive it.
+  // Both arguments must outlive the test.
   PackedTest(const Condition& condition, const StoredColumn& column);
 
   // Drops the rows that fail, which count from record `first` of a block. Returns whether all the
@@ -17,12 +17,12 @@ class PackedTest {
   bool narrow(size_t block, size_t first, Selection& rows);
 
  private:
-  // A row stays if it has the lowest bit.
+  // A row is kept if its verdict has the lowest bit set.
   enum Verdict : uint8_t { Fails = 0, Passes = 1, Unknown = 3, NotYetJudged = 4 };
 
   static constexpr uint64_t kFewChoices = 32;
 
-  // From the first up to the second.
+  // A range of numbers, given by its lower and upper bounds.
   using Numbers = std::pair<int64_t, int64_t>;
 
   void findPassingNumbers();
@@ -30,9 +30,9 @@ class PackedTest {
 
   const Condition& condition_;
   const StoredColumn& column_;
-  // One for any number, and then one for each code.
+  // The verdict for any number, followed by the verdict for each code.
   std::vector<Verdict> verdicts_;
-  // Those that it can judge, and those among them that pass.
+  // The range of numbers that the test can decide, and the range among them that passes.
   Numbers judged_{};
   Numbers passing_{};
 };

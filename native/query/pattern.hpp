@@ -17,7 +17,7 @@ namespace cborseek {
 // RE2's syntax, and works out the rest. Shared between threads.
 class Pattern {
  public:
-  // Mirrors `Native.Spelling`: how text is written anew, so that RE2 sees it as JavaScript does.
+  // Mirrors `Native.Spelling`: how text is rewritten so that RE2 matches it as JavaScript would.
   enum Spelling : uint8_t {
     // A character past U+FFFF becomes its two surrogates.
     CodeUnits = 1,
@@ -27,20 +27,21 @@ class Pattern {
     AsciiFolds = 4,
   };
 
-  // Throws `ERR_LIMIT` if it is too large. Any `wideSource` is for text beyond ASCII, and is
-  // compiled only if such text comes, since Unicode's classes take milliseconds.
+  // Throws `ERR_LIMIT` if the pattern is too large. `wideSource`, if given, is used for non-ASCII
+  // text, and is compiled on first use, since Unicode classes take milliseconds to compile.
   explicit Pattern(const std::string& source, unsigned spellings = 0, std::string wideSource = {});
   Pattern(const Pattern&) = delete;
   Pattern& operator=(const Pattern&) = delete;
   ~Pattern();
 
   bool matches(ByteView text) const;
-  // What its group takes in each of the first matches, for a pattern that has no spellings.
+  // Returns the span of the capture group in each of the first `most` matches. The pattern must
+  // have no spellings.
   std::vector<Span> find(ByteView text, size_t most) const;
 
-  // Text that matches holds one of these, unless there are none.
+  // Any matching text contains one of these strings. An empty list rules nothing out.
   std::vector<std::string> needles;
-  // Whether their ASCII letters may be in either case.
+  // Whether the needles' ASCII letters match in either case.
   bool foldsCase = false;
   // For each way to match: text whose words are all among those of the text that matches.
   std::vector<std::string> phrases;

@@ -7,7 +7,8 @@ namespace cborseek {
 
 // Consecutive records that one thread reads.
 struct Chunk {
-  // An array that `endsAtBreak` may end before they do. For a part of picks, they count those.
+  // The records' positions, or indexes into the picks if the part has picks. An array that
+  // `endsAtBreak` may end before the span does.
   Span positions;
   Verdict verdict;
   // A record at or before the first, and its position.
@@ -16,9 +17,9 @@ struct Chunk {
   // A guess at the encoded size.
   uint64_t bytes;
   bool endsAtBreak = false;
-  // So many bytes at its start are tested record by record, and not searched.
+  // The number of leading bytes that are tested record by record, without a raw search.
   uint64_t unsearched = 0;
-  // As in its stretch. The summaries live as long as its plan.
+  // These members are copied from the chunk's `Stretch`. The summaries live as long as the plan.
   Route route = Route::Records;
   size_t stripe = 0;
   const Summaries* summaries = nullptr;
@@ -39,12 +40,12 @@ class Plan {
   void prepare(const Filter& filter, std::shared_ptr<Summaries> summaries, const Needs& needs,
                Progress& progress, bool exact);
   const std::vector<Stretch>& stretches() const { return stretches_; }
-  // A guess at the work of reading them, in bytes.
+  // Estimates the work of reading the chunks, in bytes.
   uint64_t cost() const;
 
   bool done() const { return current() == nullptr; }
-  // The next chunk, of about `bytes`. With `wholeStripes`, one that columns serve is as long as it
-  // can be, so that no other thread loads the same columns.
+  // Returns the next chunk, of about `bytes`. With `wholeStripes`, a chunk that columns serve is
+  // made as long as possible, so that no other thread loads the same columns.
   std::optional<Chunk> next(uint64_t bytes, bool wholeStripes);
   // Goes back, so that the next chunk starts at this boundary between records, or at the start.
   void resumeAt(uint64_t boundary) { boundary_ = boundary; }
@@ -67,9 +68,9 @@ class Plan {
   uint64_t elementBytes_ = 1024;
   std::shared_ptr<Summaries> summaries_;
   std::vector<Stretch> stretches_;
-  // Those of them that need reading.
+  // The stretches of records that must be read.
   std::vector<Stretch> wanted_;
-  // Between the records that have been handed out and those that have not.
+  // The boundary between the records that have been handed out and the rest.
   uint64_t boundary_ = 0;
 };
 

@@ -22,14 +22,14 @@ struct Stretch {
   // For `explain`. A file with no summaries is one block.
   uint64_t blocks = 1;
   Route route = Route::Records;
-  // On any other route, the one that has them all.
+  // The stripe that holds all these records, unless the route is `Records`.
   size_t stripe = 0;
 
   bool needsReading() const { return verdict == Verdict::Maybe || verdict == Verdict::All; }
 };
 
-// Takes matches whose number is known. Each call returns false, and takes nothing, if they must be
-// read all the same.
+// Accepts counts of matches in place of records. A call returns false, and counts nothing, if the
+// records must be read after all.
 class Counter {
  public:
   virtual ~Counter() = default;
@@ -38,22 +38,22 @@ class Counter {
   virtual bool addInBlock(size_t block, uint64_t matches) = 0;
   // All the records of a stripe.
   virtual bool addStripe(size_t /*stripe*/) { return false; }
-  // Hands on what it has held back.
+  // Passes any buffered counts to the sink.
   virtual void finish() = 0;
 };
 
 // What a sink lets a plan leave out.
 struct Needs {
-  // Null unless it can take numbers in place of records.
+  // Null unless the sink accepts counts in place of records.
   Counter* counter = nullptr;
-  // Null unless the cells of these fields are all that it reads.
+  // Null unless the sink reads only the cells of these fields.
   const FieldSet* cells = nullptr;
   std::optional<Leaders> leaders{};
   // Whether a watch counts the values that the filter passes over.
   bool isWatched = false;
 };
 
-// Null unless they describe the part's records as its paths find them.
+// Returns the part's summaries, or null unless they describe the values that its paths find.
 std::shared_ptr<Summaries> summariesOf(const Part& part);
 
 // Disjoint stretches that cover `range` of a part, in ascending order. The range is not empty, and

@@ -4,13 +4,14 @@
 
 namespace cborseek {
 
-// Puts one test of a field's values, `In` or an operator after it, to ranges and Bloom filters.
+// Evaluates one test of a field's values, `In` or a later operator, against ranges and Bloom
+// filters.
 class RangeTest {
  public:
-  // `test` must outlive it.
+  // `test` must outlive this object.
   explicit RangeTest(const Condition& test);
 
-  // In the order of their hashes, for the operands of `In` that a filter would have.
+  // The probes for the operands of `In` that a Bloom filter would hold, sorted by hash.
   std::span<const BloomProbe> probes() const { return probes_; }
 
   // For an entry of the form `Ranges`. `most` may exceed `present`, the records with the field.
@@ -27,7 +28,7 @@ class RangeTest {
 
   const Condition& test_;
   std::vector<BloomProbe> probes_;
-  // Whether every operand has one.
+  // Whether every operand has a probe.
   bool onlyProbes_ = false;
 };
 

@@ -10,14 +10,14 @@ struct Needle {
   bool foldsCase = false;
 };
 
-// Looks through a log's bytes for text without which no record can match a filter. A reference
-// stands in the same record as its string, so only chunks can hide such text, and it finds those
-// too. One per thread.
+// Searches a log's raw bytes for text that every match of a filter must contain. A string reference
+// lies in the same record as its string, so only a chunked string can hide such text, and the
+// search reports those too. One per thread.
 class RawSearch {
  public:
   explicit RawSearch(const Condition& condition);
 
-  // Whether the condition has such text.
+  // Whether the condition has any required text to search for.
   bool possible() const { return !needles_.empty(); }
 
   // Forgets what it has searched.
@@ -36,7 +36,7 @@ class RawSearch {
   bool forBytes_;
   std::vector<Sieve> sieves_;
   Span slice_;
-  // Within the slice, the last first.
+  // The offsets of the hits within the slice, in descending order.
   std::vector<uint32_t> hits_;
 };
 

@@ -9,8 +9,8 @@ namespace cborseek {
 // records that have no layout in common.
 class RecordEnds {
  public:
-  // Learns the ends of the first of `positions`, which starts at `offset`, and of some after it. It
-  // learns none if the index cannot help, or if anything is amiss.
+  // Finds the ends of the first records of `positions`, the first of which starts at `offset`.
+  // Finds none if the index cannot help or the data is not as expected.
   void find(Items& items, Reader& in, Span positions, uint64_t offset);
 
   bool empty() const { return next_ == ends_.size(); }

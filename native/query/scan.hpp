@@ -26,7 +26,7 @@ class Scan {
     std::set<std::string> columns;
   };
 
-  // The first three must outlive the scan. Cancelling `job` fails it at its next step.
+  // `filter`, `sink` and `watch` must outlive the scan. If `job` is cancelled, the next step fails.
   Scan(const Filter& filter, Sink& sink, Watch& watch, ScanOptions options,
        std::shared_ptr<Job> job)
       : filter_(filter), sink_(sink), watch_(watch), options_(options), job_(std::move(job)) {}
@@ -38,18 +38,19 @@ class Scan {
   bool satisfied() const { return sink_.satisfied(); }
   // Whether what is left takes so little time that the event loop can wait for it.
   bool isSmall();
-  // What it would read of a part, whose records it counts.
+  // Reports what the scan would read of a part, and counts the part's records.
   Explanation explain(const Part& part);
 
   // Runs a round on this thread and on helpers, and gives the sink's rows.
   Round run();
   // Runs a round on the pool, and calls `done` there, after which `endRound` gives the rows.
   void start(std::function<void()> done);
-  // A failure is thrown as a `FailureInFile`, but by the next round if rows came before it.
+  // Returns the round's rows. A failure is thrown as a `FailureInFile`, but is deferred to the next
+  // round if rows came before it.
   Round endRound();
 
  private:
-  // A part, and how far it has got.
+  // One part and the scan's progress through it.
   struct Leg {
     enum class State : uint8_t { Unplanned, Planning, Planned };
 
@@ -62,10 +63,10 @@ class Scan {
     std::optional<Plan> plan;
     uint64_t size = 0;
     State state = State::Unplanned;
-    // Of planning, which may be ahead of its turn.
+    // A failure of planning, kept because a leg may be planned before its turn.
     std::exception_ptr failure;
     uint64_t handedOut = 0;
-    // How many of its chunks are being read.
+    // The number of the leg's chunks that are being read.
     size_t readers = 0;
   };
 
@@ -77,17 +78,17 @@ class Scan {
     std::unique_ptr<Sink::Intake> intake;
     Watch watch;
     Layouts& layouts;
-    // Keeps the file of `matches`.
+    // Keeps the file that `matches` reads open.
     std::shared_ptr<const Snapshot> snapshot;
     std::optional<Matches> matches;
   };
 
-  // The first place in a round past which nothing that was read counts.
+  // The earliest point at which a round stopped. Anything read past it is discarded.
   struct Cut {
     size_t chunk = 0;
-    // Whether what was taken of that chunk counts.
+    // Whether the rows already taken from the cut chunk are kept.
     bool keepsChunk = false;
-    // Where to go on, unless it is a failure.
+    // The point at which to resume, unless the cut is a failure.
     size_t leg = 0;
     uint64_t boundary = 0;
     std::exception_ptr failure{};
@@ -115,11 +116,11 @@ class Scan {
   std::exception_ptr failure_;
 
   std::shared_ptr<ThreadTeam> team_;
-  // By seat. They outlast a round, which is too short to learn them well.
+  // The layouts for each seat. They are kept between rounds, since one is too short to learn them.
   std::vector<std::unique_ptr<Layouts>> layouts_ = decltype(layouts_)(options_.threads);
   std::vector<std::unique_ptr<Seat>> seats_;
 
-  // During a round, it guards the rest and the legs.
+  // Guards the legs and the members below during a round.
   std::mutex mutex_;
   // The first leg that still has its file, the one whose chunks go out, and the first unplanned
   // one.

@@ -11,7 +11,7 @@ namespace cborseek {
 // A sink's output, end to end, cut into rows.
 struct Rows {
   Buffer bytes;
-  // Of each row's record.
+  // The position of each row's record.
   std::vector<uint64_t> positions;
   // Where each row ends in `bytes`.
   std::vector<uint64_t> ends;
@@ -32,14 +32,14 @@ struct Rows {
   }
 };
 
-// The rows that cross to the facade together, in pieces of which none is empty.
+// The rows that are passed to the facade together, in non-empty pieces.
 using Round = std::vector<Rows>;
 
 // Where a chunk stands in its scan.
 struct Turn {
-  // Counts the chunks of a round.
+  // The chunk's index within its round.
   size_t number = 0;
-  // The bytes that the scan has handed out, up to its end.
+  // The bytes that the scan has handed out, up to the end of this chunk.
   uint64_t scanned = 0;
 };
 
@@ -57,15 +57,15 @@ class Sink {
     // Not called after a failure. Returns false to end the round, for rows that should not wait.
     virtual bool endChunk() { return true; }
 
-    // For one part, whose `summaries` may be null. It is null unless the sink can use one.
+    // Returns a counter for one part, or null if the sink cannot use one. `summaries` may be null.
     virtual std::unique_ptr<Counter> counter(const Part& /*part*/, Summaries* /*summaries*/) {
       return nullptr;
     }
-    // Hands the sink what it has held back.
+    // Merges the intake's buffered results into the sink.
     virtual void merge() {}
   };
 
-  // What it reads of a match.
+  // What the sink reads of each match.
   enum class Appetite : uint8_t {
     Records,
     // Mostly the cells of its fields, in the scan's order or in any.
@@ -75,28 +75,29 @@ class Sink {
 
   virtual ~Sink() = default;
 
-  // The fields that it wants vectors of.
+  // The fields for which the sink needs vectors.
   virtual const FieldSet& fields() const = 0;
-  // Whether it needs only the number of matches that have each value of those fields.
+  // Whether the sink needs only the number of matches for each value of `fields()`.
   virtual bool counts() const { return false; }
   virtual Appetite appetite() const { return Appetite::Records; }
   virtual std::optional<Leaders> leaders() const { return {}; }
   virtual std::unique_ptr<Intake> intake() = 0;
 
-  // The rows that are ready after a round. Only its first `chunks` count: any later ones were read
-  // ahead of a failure or a stop.
+  // Returns the rows that are ready after a round. Only the first `chunks` chunks count, since
+  // later ones were read past a failure or a stop.
   virtual Round drain(size_t /*chunks*/) { return {}; }
-  // Whether no further match could change its output.
+  // Whether no further match could change the sink's output.
   virtual bool satisfied() const { return false; }
 
-  // Called after the last match. Returns false if it must see the same matches once more.
+  // Called after the last match. Returns false if the sink needs another pass over the same
+  // matches.
   virtual bool endPass(const Workers& /*workers*/) { return true; }
-  // The next of the rows that it can give only after that, or none after the last.
+  // Returns the next rows that become available only after `endPass`, or none when all are out.
   virtual Round nextRows() { return {}; }
-  // About how many things it has to sort or to give for those two.
+  // Roughly how many entries `endPass` and `nextRows` have to sort or return.
   virtual size_t held() const { return 0; }
 
-  // Adds what it has found beside its rows.
+  // Adds the sink's results other than rows to the report.
   virtual void report(Report& /*report*/) const {}
 };
 

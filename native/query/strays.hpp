@@ -4,8 +4,8 @@
 
 namespace cborseek {
 
-// Has the first few of these blocks read in which a tested field holds a value of a type that no
-// condition compares it with, so that a watch finds it however rare it is.
+// Forces a read of the first few blocks in which a tested field has a value of a type that no
+// condition compares it with, so that a `Watch` sees such a value however rare it is.
 void keepBlocksWithStrays(const Filter& filter, Summaries& summaries, Span numbers,
                           std::span<Estimate> estimates);
 

@@ -9,8 +9,8 @@
 
 namespace cborseek {
 
-// What a scan notes on its way: how it got past the records and, if it is asked to, the sorts of
-// all the values that it has tested or read. Each thread fills its own, and they are merged.
+// Statistics of a scan: how it handled the records and, on request, the types of the values that it
+// tested or read. Each thread fills its own, and they are merged.
 class Watch {
  public:
   // Shared between threads.
@@ -20,11 +20,11 @@ class Watch {
     // The paths that an earlier pass has seen, as tested and as read.
     std::set<std::string> tested{};
     std::set<std::string> read{};
-    // Comparing all the keys of a record costs several times the rest, so only so many get it.
+    // The number of records whose keys may still be compared, which costs several times the rest.
     mutable std::atomic<int64_t> keyChecks = 2000;
   };
 
-  // Of records.
+  // Counts of records, by how the scan handled them.
   struct Counts {
     uint64_t byLayout = 0;
     uint64_t byLanes = 0;
@@ -36,17 +36,17 @@ class Watch {
     // Tested or taken by their cells in stored columns.
     uint64_t byColumns = 0;
     bool hasMatch = false;
-    // Some were read again, since a round had ended before them.
+    // Whether some records were read twice, because a round ended before them.
     bool hasRepeats = false;
   };
 
-  // With no `rules` it only counts. They must outlive it.
+  // With null `rules` the watch only counts. `rules` must outlive the watch.
   explicit Watch(const Rules* rules) : rules_(rules) {}
 
   const Rules* rules() const { return rules_; }
 
   void startChunk(uint64_t chunk);
-  // Each takes the selected rows: before a filter has narrowed them, and after.
+  // `noteTested` takes the selected rows before the filter narrows them, and its partner after.
   void noteTested(Vectors& vectors) {
     if (rules_ != nullptr) note(tested_, vectors, rules_->tested);
   }
@@ -67,7 +67,7 @@ class Watch {
   void noteEqualKeys(Profile& profile, Vectors& vectors, Row row);
 
   const Rules* rules_;
-  // Each has a column for each path.
+  // Both profiles have a column for each path.
   Profile tested_{kScope};
   Profile read_{kScope};
   LayoutMemo<bool> hasNoEqualKeys_;

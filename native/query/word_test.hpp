@@ -4,8 +4,8 @@
 
 namespace cborseek {
 
-// Sets to none the estimates of the blocks, from `first` on, that lack a word which every match of
-// a test of the field at `path` holds whole.
+// Sets to none the estimate of each block, from `first` on, that lacks a whole word which every
+// match of `test` on the field at `path` must contain.
 void ruleOutByWords(const Condition& test, std::string_view path, Summaries& summaries,
                     uint64_t first, std::span<Estimate> estimates);
 
