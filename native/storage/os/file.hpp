@@ -30,7 +30,8 @@ class File {
 
   // Opens a file to read, for a thread that has no Node to ask. Null if it is absent.
   static std::shared_ptr<const File> open(const std::filesystem::path& path);
-  // Opens a side file of this file for reading. Null if it is absent or another user owns it.
+  // Opens a side file for reading. Null if it is absent or, on POSIX, if its owner is neither this
+  // file's owner nor the current user.
   std::shared_ptr<const File> openCompanion(const std::filesystem::path& path) const;
 
   // Creates a private temporary file in the folder of `neighbour`. Closing the file deletes it.
