@@ -124,7 +124,7 @@ class FieldSummary {
   // For each of these blocks, 1 if `filters` rules it out.
   std::vector<uint8_t> filterOut(std::span<const BloomProbe> probes, Span blocks) const;
 
-  // Null if the field has no Bloom filters.
+  // The field's Bloom filters. May be null.
   std::unique_ptr<const BlockFilters> filters;
   // True for format version 1, which has no `derived` values and reads only RFC 3339 text as times.
   bool omitsDerived = false;

@@ -100,7 +100,7 @@ struct StripeHead {
   const StripePiece* find(PieceKind kind, std::string_view path) const;
   // Whether the list of paths shows that no record has this one.
   bool lacks(std::string_view path) const;
-  // Whether `bytes` match the size and hash of `piece`.
+  // Whether `bytes` match the checksums of `piece`.
   bool vouchesFor(const StripePiece& piece, ByteView bytes) const;
 
   void pack(Buffer& out) const;
