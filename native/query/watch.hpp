@@ -46,7 +46,7 @@ class Watch {
   const Rules* rules() const { return rules_; }
 
   void startChunk(uint64_t chunk);
-  // `noteTested` takes the selected rows before the filter narrows them, and its partner after.
+  // `noteTested` takes the selected rows before the filter narrows them, and `noteRead` after.
   void noteTested(Vectors& vectors) {
     if (rules_ != nullptr) note(tested_, vectors, rules_->tested);
   }

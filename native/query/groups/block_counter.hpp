@@ -29,7 +29,7 @@ class BlockCounter final : public Counter {
   const Aggregation& aggregation_;
   Add add_;
   std::span<const Block> blocks_;
-  // For each key. Null if its field has no summary.
+  // The summary of each key's field, or null if the field has none.
   std::vector<const FieldSummary*> summaries_;
   std::vector<std::optional<Scalar>> key_;
   // Sums that spare a look-up for each block: with no key, and by value with just one.

@@ -10,21 +10,21 @@ class Bucket {
   // A week starts on Monday.
   enum class Period : uint8_t { Day, Week, Month };
 
-  // `width` is in the numbers' own unit, or 0 if numbers are times too. `seconds` is for times.
-  // `rules` must outlive it.
+  // `width` is in the numbers' own unit, or 0 if numbers are times too. `seconds` is the width for
+  // times. `rules` must outlive the bucket.
   Bucket(double width, double seconds, const ValueRules& rules);
-  // By the calendar of the rules' zone, or of UTC.
+  // Buckets by calendar period, in the rules' time zone or else in UTC.
   Bucket(Period period, const ValueRules& rules) : period_(period), rules_(&rules) {}
 
-  // A number for a number, and an instant for a time. Otherwise nothing.
+  // Returns the bucket's start: a number for a number, an instant for a time, or else nothing.
   std::optional<Scalar> floor(const Scalar& value) const;
   Instant floor(Instant time) const;
   // The start of the bucket after the one that starts at `start`.
   Instant next(Instant start) const;
   // Whether all that lies between two values of a family is in one bucket.
   bool spans(const Scalar& least, const Scalar& most) const;
-  // The width for integers, or in seconds for times, if it is whole and the same everywhere. Else
-  // 0.
+  // Returns the width for integers, or in seconds for times. Returns 0 unless the width is a
+  // constant whole number.
   int64_t wholeWidth(bool ofTimes) const;
 
  private:

@@ -9,9 +9,9 @@ namespace cborseek {
 // looks up the key only for the first row with those codes. One per thread.
 class CodedGroups {
  public:
-  // For the selected rows. Valid until the next call.
+  // Returns the group number of each selected row. Valid until the next call.
   std::span<const uint32_t> numbersOf(Vectors& matches, GroupKeys& keys, Groups& groups);
-  // For when the groups have been emptied.
+  // Call this after the groups have been emptied.
   void forget();
 
  private:

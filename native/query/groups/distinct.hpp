@@ -21,9 +21,9 @@ class DistinctColumn final : public MetricColumn {
  private:
   const Metric& metric_;
   DistinctValues& all_;
-  // The values that it has not handed in yet, each after the number of its group.
+  // The values not yet passed to `handIn`, each preceded by the number of its group.
   KeyStore recent_;
-  // By group, once it is settled.
+  // The count for each group, once the column is settled.
   std::vector<uint32_t> counts_;
 };
 

@@ -5,28 +5,28 @@
 
 namespace cborseek {
 
-// The number at a rank. It keeps all numbers while the query has room for them, and after that a
-// sample. The sample shows two numbers between which the rank lies, and a further pass keeps only
-// those in between. Counts prove the result, so chance decides only the number of passes.
+// Finds the number at a rank. It keeps all numbers while the query has room, and a sample after
+// that. The sample gives a window around the rank, and another pass keeps only the numbers in the
+// window. Counts prove the result, so chance affects only the number of passes.
 class ExactQuantile {
  public:
   // Keeps every number in the window, since a thread soon merges its own.
   CBORSEEK_INLINE void add(const Metric& /*metric*/, const Scalar& value) {
     if (value.type == Scalar::Type::Number && !value.isNaN()) add(Rank::of(value));
   }
-  // For a number that is not NaN.
+  // `number` must not be NaN.
   CBORSEEK_INLINE void add(double number) { add(Rank::of(number)); }
   void merge(const ExactQuantile& other, Pass& pass);
   void inherit(const ExactQuantile& earlier) {
     least_ = earlier.least_;
     most_ = earlier.most_;
   }
-  // Returns whether it has found the number. If not, it has moved the window.
+  // Returns whether the quantile is known. If not, the window has moved for another pass.
   bool settle(const Metric& metric);
   Scalar figure(const Metric& metric, Buffer& storage) const;
 
  private:
-  // Sorts as the number does. It is exact for floats, and for integers of up to 64 bits.
+  // A key that sorts as the number does. It is exact for floats and integers of up to 64 bits.
   struct Rank {
     static CBORSEEK_INLINE Rank of(double number) { return {orderedBits(number + 0.0), 0}; }
     static CBORSEEK_INLINE Rank of(const Scalar& number) {
@@ -38,7 +38,7 @@ class ExactQuantile {
 
     // The bits of the nearest float, made to ascend.
     uint64_t coarse;
-    // How far an integer is from that.
+    // The difference between an integer and its nearest float.
     int64_t fine;
   };
 
@@ -62,7 +62,7 @@ class ExactQuantile {
   uint64_t between_ = 0;
   uint64_t atMost_ = 0;
   uint64_t total_ = 0;
-  // One in 2^`halvings_` of those between.
+  // A sample of one in 2^`halvings_` of the numbers inside the window.
   std::vector<Rank> kept_;
   unsigned halvings_ = 0;
 };

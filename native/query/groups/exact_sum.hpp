@@ -13,8 +13,8 @@ class ExactSum {
 
   // The nearest float.
   double toDouble() const;
-  // The exact integer if no term was a float, and otherwise the nearest float. It views
-  // `storage`, which is empty.
+  // Returns the exact integer if no term was a float, and otherwise the nearest float. `storage`
+  // must be empty, and the result may point into it.
   Scalar toScalar(Buffer& storage) const;
 
  private:

@@ -46,24 +46,24 @@ class GroupKeys {
     Cell most;
   };
 
-  // `aggregation` must outlive it.
+  // `aggregation` must outlive this object.
   explicit GroupKeys(const Aggregation& aggregation)
       : aggregation_(aggregation),
         bounds_(aggregation.keys.size()),
         shared_(bounds_.size()),
         latest_(shared_.size()) {}
 
-  // Comes first for each batch.
+  // Call this first for each batch.
   void start(Vectors& matches);
   std::span<const Aggregation::GroupKey> parts() const { return aggregation_.keys; }
-  // For a part with a bucket.
+  // The key part must have a bucket.
   const std::optional<Bounds>& boundsOf(size_t part) const { return bounds_[part]; }
   // The bytes of a part, if all the rows that have its field are in one bucket. Else none.
   ByteView sharedBucket(size_t part) const { return shared_[part].view(); }
 
-  // One for each of these rows. The result of either is valid until the next call.
+  // Returns a key for each row. The results of `of` and `ofValues` are valid until the next call.
   std::span<const HashedKey> of(Vectors& matches, std::span<const Row> rows);
-  // From the value of each of the aggregation's keys before any bucket, or nothing if it is absent.
+  // Makes a key from each part's value before bucketing. An empty value means an absent field.
   std::span<const HashedKey> ofValues(std::span<const std::optional<Scalar>> values);
 
  private:

@@ -37,7 +37,7 @@ class GroupSink final : public Sink {
 
   const Aggregation aggregation_;
   std::unique_ptr<Gathered> gathered_;
-  // Of the pass before, for exact quantiles that had no room for their numbers.
+  // The previous pass's results, for exact quantiles that had no room for their numbers.
   std::unique_ptr<Gathered> earlier_;
   int passes_ = 0;
   bool isRanked_ = false;

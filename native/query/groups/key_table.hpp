@@ -90,9 +90,9 @@ class KeyTable {
   size_t size() const { return keys_.size(); }
   uint64_t bytes() const { return keys_.bytes() + slots_.size() * sizeof(Slot); }
 
-  // Sets a number for each key. That of a new one is the size of the table before it.
+  // Sets the number of each key. A new key gets the table's size before it was added.
   void number(std::span<const HashedKey> keys, std::vector<uint32_t>& numbers);
-  // As `number`, but it takes each for a new one. Until `clear`, no other call can find them.
+  // Like `number`, but treats every key as new. Until `clear`, no other call can find these keys.
   void append(std::span<const HashedKey> keys, std::vector<uint32_t>& numbers);
   std::optional<uint32_t> find(const HashedKey& key) const;
 
@@ -100,7 +100,7 @@ class KeyTable {
   void clear();
   // Frees what only `number` and `find` need.
   void dropSlots() { slots_ = std::vector<Slot>(); }
-  // As `dropSlots`, and so many bytes can then be read past the end of any key.
+  // Like `dropSlots`, and also makes `slack` bytes readable past the end of any key.
   void freeze(size_t slack) {
     dropSlots();
     keys_.open().room(slack);

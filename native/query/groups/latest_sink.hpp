@@ -8,7 +8,7 @@ namespace cborseek {
 
 // What `latestBy` asks for.
 struct Latest {
-  // It has one key, and values are equal if they would be in one group.
+  // A grouping with one key. Two values are equal if they would fall in the same group.
   Aggregation grouping;
   // Keeping more bytes than this is `ERR_LIMIT`.
   uint64_t mostBytes = UINT64_MAX;
@@ -25,7 +25,7 @@ class LatestSink final : public Sink {
   std::unique_ptr<Intake> intake() override;
   size_t held() const override { return bytes_ / sizeof(Pick); }
 
-  // In file order, once all the matches have been taken.
+  // Returns the picks in file order. Call this after all matches have been taken.
   std::vector<Pick> takePicks();
 
  private:

@@ -26,10 +26,10 @@ struct Metric {
   std::string name;
   Measure measure = Measure::Records;
   size_t field = 0;
-  // From 0 to 1.
+  // The quantile, from 0 to 1.
   double quantile = 0;
   const ValueRules* rules = nullptr;
-  // That of the field.
+  // The role of the metric's field, if it has one.
   std::optional<Role> role{};
 
   Scalar sortable(const Scalar& value) const { return rules->sortable(value, role); }
@@ -58,7 +58,7 @@ struct Pass {
 // the values and their positions, and not on their order or on how they were split between columns.
 class MetricColumn {
  public:
-  // `number` is that of the metric. Null for one that counts records.
+  // `number` is the metric's index. Returns null for a metric that counts records.
   static std::unique_ptr<MetricColumn> create(const Metric& metric, Pass& pass, size_t number);
 
   MetricColumn() = default;
@@ -66,16 +66,16 @@ class MetricColumn {
   MetricColumn& operator=(const MetricColumn&) = delete;
   virtual ~MetricColumn() = default;
 
-  // It only grows, or is emptied.
+  // The number of groups only grows, or is reset to 0.
   virtual void resize(size_t /*groups*/) {}
   // Takes the values of the selected rows, each of which is in one of `groups`, in their order.
   virtual void add(Vectors& matches, std::span<const uint32_t> groups) = 0;
   // How many values it keeps until it is merged.
   virtual size_t held() const { return 0; }
-  // Adds each of `theirs` of a column of the same metric to the group that stands with it.
+  // Merges each group in `theirs` of `other` into the corresponding entry of `groups`.
   virtual void merge(std::span<const uint32_t> /*groups*/, const MetricColumn& /*other*/,
                      std::span<const uint32_t> /*theirs*/) {}
-  // Comes after it has been merged into others, in which its groups have these ids.
+  // Call this after merging. `ids` are the ids that these groups got in the merge's target.
   virtual void handIn(std::span<const GroupId> /*ids*/) {}
 
   // Tells a new group what an earlier pass over the same records has found for it.

@@ -14,7 +14,7 @@ void appendSortKey(Buffer& out, const Scalar& value);
 // Tells the values that would start a key past a given one, if that starts with a number.
 class LeadingBound {
  public:
-  // Of the key of a number that a float holds exactly.
+  // The size of the key of a number that a float holds exactly.
   static constexpr size_t kBytes = 2 + sizeof(double);
 
   CBORSEEK_INLINE LeadingBound(std::string_view key, bool descending) : descending_(descending) {
@@ -34,7 +34,7 @@ class LeadingBound {
   bool excludesNull() const { return descending_ && nearest_ == nearest_; }
 
  private:
-  // NaN for any other key.
+  // NaN unless the key starts with a number.
   double nearest_ = std::numeric_limits<double>::quiet_NaN();
   bool isExact_ = false;
   bool descending_;

@@ -15,7 +15,7 @@ struct Ordering {
   };
 
   FieldSet fields;
-  // With none, the matches only turn round.
+  // With no keys, the matches are only reversed.
   std::vector<Key> keys{};
   // Whether ties go from the last record to the first.
   bool reverse = false;

@@ -24,11 +24,11 @@ struct ProfileNode {
   struct Tally {
     Sort sort;
     ValueType type;
-    // The outermost, if they have one.
+    // The values' outermost tag, if they have one.
     std::optional<uint64_t> tag{};
     uint64_t count = 0;
     Sighting first{};
-    // The first that is short enough. For `Missing` it is the record.
+    // The first value that is short enough. For `Missing`, the example is the record.
     Buffer example{};
   };
 
@@ -66,7 +66,7 @@ class Profile {
     size_t columns = SIZE_MAX;
     size_t members = SIZE_MAX;
     unsigned depth = 0;
-    // It looks at so many of each array.
+    // The maximum number of elements to inspect in each array.
     uint64_t elements = UINT64_MAX;
     uint64_t exampleBytes = 0;
   };
@@ -87,7 +87,8 @@ class Profile {
 
   // These are for a caller who tells values apart itself.
   ProfileNode& column(std::string_view name) { return *memberOf(root_, name, true, SIZE_MAX); }
-  // Each is null if the scope has no room for it. `depth` is that of the result.
+  // These functions return null if the scope has no room for the node. `depth` is the result's
+  // depth.
   ProfileNode* member(ProfileNode& node, std::string_view key, bool isNamed, unsigned depth) {
     return memberOf(node, key, isNamed, depth == 1 ? scope_.columns : scope_.members);
   }
@@ -102,7 +103,7 @@ class Profile {
   void merge(const Profile& other) { merge(root_, other.root_, 0); }
   // Makes them all steps of one chunk, in the same order.
   void rankSightings();
-  // As lib/query/profile.ts reads it.
+  // Appends the profile in the form that lib/query/profile.ts reads.
   void append(Buffer& out) const;
 
  private:

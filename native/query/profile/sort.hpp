@@ -58,11 +58,11 @@ struct Traits {
   int64_t places = 0;
 };
 
-// By its type alone. It adds the value to `traits`.
+// Classifies a value by its type alone, and adds the value to `traits`.
 Sort sortOf(Resolver& resolver, const Value& value, Traits& traits);
 
-// As a query with these rules for times sees it. `floatSize` is that of its head, if it is stored
-// as a float. Text is searched for times and numbers only if `readsText`.
+// Classifies a value as a query with these time rules would. `floatSize` is the size of its head,
+// if it is stored as a float. Text is parsed for times and numbers only if `readsText`.
 Sort sortInQuery(const Scalar& value, unsigned floatSize, const TimeRules& times, bool readsText);
 Sort sortInQuery(Resolver& resolver, const Value& value, const TimeRules& times, bool readsText);
 

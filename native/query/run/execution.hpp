@@ -22,9 +22,10 @@ class Execution {
   enum class State : uint8_t {
     // A round is due.
     Ready,
-    // It has read its parts. It takes further ones, or `endPass`.
+    // The parts so far have been read. The caller adds more, or calls `endPass`.
     WantsParts,
-    // It takes the parts again, from the first. With `picks`, it needs only those that have any.
+    // The caller must add the parts again, from the first. With `picks`, only parts that have picks
+    // are needed.
     WantsPass,
     Done,
   };
@@ -41,7 +42,7 @@ class Execution {
   void startPass() { phase_ = Phase::Scanning; }
   void add(Part part);
   void endPass();
-  // What it would read of a part in this pass.
+  // Reports what this pass would read of a part.
   Scan::Explanation explain(Part part);
 
   // Whether the next round takes so little time that the event loop can wait for it.
@@ -54,7 +55,7 @@ class Execution {
   void start(std::function<void()> done) { scan_->start(std::move(done)); }
   Round endRound();
 
-  // All that it has found beside its rows.
+  // Returns the run's results other than rows.
   Buffer report() const;
 
  private:
@@ -90,7 +91,7 @@ class Execution {
   uint64_t slabBytes_ = 0;
   std::optional<Scan> scan_;
   Phase phase_ = Phase::Scanning;
-  // Of a sink that follows a stage. It is thrown after the rows before it.
+  // The failure of a sink that follows a stage, thrown after the rows that precede it.
   std::exception_ptr failure_;
 };
 

@@ -8,11 +8,11 @@ namespace cborseek {
 // log. So any sink can follow those stages, on all threads.
 class Relay {
  public:
-  // `sink` and `watch` must outlive it.
+  // `sink` and `watch` must outlive the relay.
   Relay(Sink& sink, Watch& watch, Workers workers)
       : sink_(sink), watch_(watch), workers_(std::move(workers)), layouts_(workers_.threads) {}
 
-  // Those of the records.
+  // The limits that apply to the records.
   Limits limits;
   std::vector<uint64_t> structuralTags;
 

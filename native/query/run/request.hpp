@@ -17,7 +17,7 @@ class Request {
 
  public:
   explicit Request(ByteView encoded);
-  // Its parts point at each other.
+  // Not copyable, because its members point at each other.
   Request(const Request&) = delete;
   Request& operator=(const Request&) = delete;
   ~Request() = default;
@@ -36,7 +36,7 @@ class Request {
 };
 
 ValueRules valueRulesOf(const Spec& rules);
-// From the request's output.
+// Builds the aggregation that the request's output describes.
 Aggregation aggregationOf(const Request& request);
 
 }  // namespace cborseek

@@ -39,7 +39,7 @@ class ProfileSink : public Sink {
   const Wanted wanted_;
   std::atomic<uint64_t> rows_ = 0;
   Profile profile_;
-  // Those of this round's intakes.
+  // The profiles of this round's intakes.
   std::mutex mutex_;
   std::list<Profile> shares_;
 };
