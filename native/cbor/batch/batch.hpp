@@ -13,9 +13,10 @@ class StoredRecords {
  public:
   virtual ~StoredRecords() = default;
 
-  // For the selected rows of the batch that was last started.
+  // Fills the vectors for the selected rows of the batch that was last started.
   virtual void fill(Vectors& vectors) = 0;
-  // Its bytes, whose end may be an estimate. `isRead` is whether the caller will read them.
+  // Returns a record's span, whose end may be an estimate. `isRead` says whether the caller will
+  // read the bytes.
   virtual Span locate(uint64_t position, bool isRead) = 0;
 };
 
@@ -26,9 +27,9 @@ class Batch {
   struct Record {
     uint64_t position;
     uint64_t offset;
-    // It is only an estimate for a record that was picked and has no layout.
+    // The record's size, which is an estimate for a picked record with no layout.
     uint64_t size;
-    // Null if it has no known layout.
+    // Null if the record has no known layout.
     const Layouts::Fit* fit;
   };
 
@@ -36,21 +37,21 @@ class Batch {
   struct Home {
     // For the elements of an array: the top-level item that holds it.
     std::optional<uint64_t> item{};
-    // A place of one of them.
+    // The place of any one of the records.
     Place sample{};
     std::span<const uint64_t> structuralTags{};
     // Changes whenever the file is rewritten, which moves its records.
     uint8_t revision = 0;
   };
 
-  // `layouts` must outlive it.
+  // `layouts` must outlive the batch.
   Batch(Layouts& layouts, const Home& common) : home(common), layouts_(layouts) {}
 
   void clear() {
     size_ = bytes_ = 0;
     stored_ = nullptr;
   }
-  // Makes it the records at these positions, none of which has been read.
+  // Resets the batch to the records at these positions, without reading any of them.
   void startStored(Resolver& resolver, StoredRecords& stored, Span positions) {
     resolver_ = &resolver;
     stored_ = &stored;
@@ -90,7 +91,7 @@ class Batch {
   }
 
   size_t size() const { return size_; }
-  // Null unless it was started with those.
+  // Null unless the batch was started with `startStored`.
   StoredRecords* stored() const { return stored_; }
   // Stored records have only their positions here.
   CBORSEEK_INLINE Record operator[](Row row) const {
@@ -148,7 +149,7 @@ class Batch {
 
 // A record that has been found before, and is to be read again.
 struct Pick {
-  // Sizes past this count as this.
+  // Larger sizes are clamped to this value.
   static constexpr uint32_t kLargest = (1U << 24) - 1;
 
   static Pick of(const Batch& batch, Row row) {

@@ -10,7 +10,7 @@ namespace cborseek {
 struct Cell {
   enum class Type : uint8_t { Missing, Null, Boolean, Integer, Float, Text, Time, Other };
 
-  // So many bytes can be read past the end of a cell's text, which spares short text a loop.
+  // This many bytes are readable past the end of a cell's text, so short text needs no loop.
   static constexpr size_t kSlack = 32;
 
   // The well-formed value that starts at `at`. It is `Other` unless `window` has it and the slack.
@@ -20,7 +20,7 @@ struct Cell {
     const uint8_t* bytes = window.data() + at;
     if (isShortText(bytes[0])) return ofText(bytes + 1, bytes[0] - size_t{kEmptyText});
     if (bytes[0] < initialByte(Kind::Unsigned, 28)) {
-      // With no branch on its width, which is all but random.
+      // Loads the argument without branching on its width, which is unpredictable.
       const uint64_t wide = swapBytes(load<uint64_t>(bytes + 1)) >> (64 - (8U << (bytes[0] & 3)));
       const uint64_t isSmall = bytes[0] < 24 ? UINT64_MAX : 0;
       const uint64_t number = (bytes[0] & isSmall) | (wide & ~isSmall);
@@ -55,7 +55,7 @@ struct Cell {
   double real() const { return std::bit_cast<double>(bits); }
   ByteView text() const { return {std::bit_cast<const uint8_t*>(bits), size}; }
 
-  // For text of up to `kSlack` bytes.
+  // The cell must be text of at most `kSlack` bytes.
   CBORSEEK_INLINE bool isShortAscii() const {
     const auto half = [&](size_t at) {
       return Vector::at(text().data() + at) & Vector::at(maskOfLength(size) + at);
@@ -97,7 +97,8 @@ struct Cell {
     return type == Type::Integer ? Scalar::signedInteger(integer()).plainNumber() : std::nullopt;
   }
 
-  // The same with no branch, for where integers, floats and absent values take turns.
+  // Like `plainNumber`, but returns NaN for nothing and has no branch. Use it where integers,
+  // floats and absent values are mixed.
   CBORSEEK_INLINE double plainNumberOrNaN() const {
     const bool isSafe = (type == Type::Integer) & (bits + (uint64_t{1} << 53) < uint64_t{1} << 54);
     const uint64_t converted = std::bit_cast<uint64_t>(static_cast<double>(integer()));

@@ -21,7 +21,7 @@ struct Coding {
     return ++last;
   }
 
-  // It is 0 for a vector that has no codes, and otherwise unique in the process.
+  // The id is 0 for a vector that has no codes, and otherwise unique in the process.
   uint64_t id = 0;
   // Every code is below this, or is `kNoCode`.
   size_t size = 0;

@@ -9,7 +9,7 @@ namespace cborseek {
 // `sureMeaningOf`. The result is `Other` where that rule gives nothing. One per thread.
 class RoleCells {
  public:
-  // `times` must outlive it.
+  // `times` must outlive this object.
   explicit RoleCells(const TimeRules& times) : times_(times) {}
 
   CBORSEEK_INLINE Cell timeOf(Cell stored, RoleHint hint) const {

@@ -10,7 +10,7 @@ namespace cborseek {
 // A vector of cells for each field of a set, with a cell for each selected row of a batch.
 class Vectors {
  public:
-  // Both must outlive it.
+  // Both arguments must outlive the vectors.
   Vectors(Batch& batch, const FieldSet& fields)
       : batch_(batch), fields_(fields), reader_(fields, batch.home.structuralTags) {}
 
@@ -23,10 +23,10 @@ class Vectors {
   // `$level` is `Other`.
   void fill();
 
-  // By row.
+  // Returns a field's cells, indexed by row.
   const Cell* operator[](size_t field) const { return &cells_[field * kBatchRows]; }
 
-  // By row, if the field's `codingOf` has an id.
+  // Returns a field's codes, indexed by row. Valid only if the field's `codingOf` has an id.
   const ValueCode* codesOf(size_t field) const { return &codes_[field * kBatchRows]; }
   Coding codingOf(size_t field) const {
     return batch_.stored() != nullptr ? codings_[field] : Coding{.window = batch_.window().bytes};
@@ -40,8 +40,8 @@ class Vectors {
     codings_[field] = coding;
     write(&cells_[field * kBatchRows], &codes_[field * kBatchRows]);
   }
-  // Then turns those of a stored field into the cells of a role. `isSole` is whether a record that
-  // lacks that field has no other to try.
+  // Converts the filled cells of a stored field into the cells of a role. `isSole` says whether a
+  // record that lacks the field has no other field to try.
   void deriveRole(size_t field, RoleHint hint, bool isSole);
 
   // The general reader, at one record. Valid until the next call.

@@ -13,7 +13,7 @@ class Definitions {
  public:
   explicit Definitions(Dictionary dictionary = Dictionary()) : dictionary_(std::move(dictionary)) {}
 
-  // Takes a frame's word for an item's references.
+  // Accepts the references that a frame lists for an item, without scanning the item.
   void assume(uint64_t item, References references);
 
   // Scans the item unless its references are known, or if `needScan` and they were only assumed.

@@ -20,7 +20,7 @@ class Dictionary {
 
   // Takes in the definitions that start before `end`. Linear in the heads not yet scanned.
   void scanTo(Reader& in, uint64_t end);
-  // Takes in those of one tag, for a caller that finds the tags itself, in order.
+  // Adds the definitions of one tag, for a caller that finds the tags itself, in order.
   void takeDefinitions(Reader& in, uint64_t offset, const Head& tag);
   // Moves past bytes that are known to hold no definition.
   void skipTo(uint64_t end) { scanned_ = std::max(scanned_, end); }

@@ -6,7 +6,7 @@ namespace cborseek {
 
 // Where a value is. An offset names all but two kinds of value, which need their container's help.
 struct Place {
-  // Of the first byte, with any tags.
+  // The offset of the value's first byte, including any tags.
   uint64_t offset = 0;
   // For a row of a shaped array: the offset of its keys.
   uint64_t rowKeys = 0;
@@ -41,7 +41,7 @@ struct Value : Head {
   uint64_t end = 0;
   // For `Keyed` and `Row`. Valid until the resolver next enters an item.
   const KeyList* keys = nullptr;
-  // For `Rows`.
+  // For the `Rows` arrangement, the offset of the rows' keys.
   uint64_t rowKeys = 0;
 };
 

@@ -21,7 +21,7 @@ class Decimal {
   static std::optional<Decimal> parse(std::string_view text);
 
   bool negative() const { return negative_; }
-  // With no zero at either end, and so none for zero.
+  // The digits, with no leading or trailing zeros. Empty for the number zero.
   const std::string& digits() const { return digits_; }
   int64_t exponent() const { return exponent_; }
 

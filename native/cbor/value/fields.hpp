@@ -65,9 +65,9 @@ class FieldSet {
   size_t size() const { return fields_.size(); }
   const std::string& path(size_t field) const { return fields_[field].path; }
   const ValueRules& rules() const { return *rules_; }
-  // Nothing for an ordinary path.
+  // Returns the field's role, or nothing for an ordinary path.
   std::optional<Role> roleOf(size_t field) const { return fields_[field].role; }
-  // Whether its values are read from the stored ones, as instants and the names of levels are.
+  // Whether the field's values are derived from the stored ones, as instants and level names are.
   bool isDerived(size_t field) const {
     return roleOf(field).value_or(Role::Message) != Role::Message;
   }
@@ -110,7 +110,7 @@ class FieldSet {
     bool takesUsualNames = false;
     size_t textUses = 1;
     std::vector<Step> steps{};
-    // As the first step's, but with slots of `rootKeys_`.
+    // The first step's choices, but with slots of `rootKeys_`.
     std::vector<Choice> rootChoices{};
     // The slot of the top-level key that is all of the path, if it can be one key.
     size_t wholeSlot = WantedKeys::kNone;
@@ -157,9 +157,9 @@ class FieldReader {
 
   // What a search by keys found in one record of a layout.
   struct Study {
-    // By field.
+    // The answer for each field.
     std::vector<Answer> answers;
-    // Whether none varies.
+    // Whether no answer varies.
     bool isSettled = false;
   };
 
@@ -184,7 +184,7 @@ class FieldReader {
     answers_ = (study != nullptr ? *study : conduct(layouts)).answers.data();
   }
 
-  // Null until it has adopted such a record.
+  // Null until the reader has adopted a record of this layout.
   CBORSEEK_INLINE const Study* studyOf(uint64_t record, const Layouts& layouts,
                                        const Layouts::Fit& fit) const {
     return studies_.find(layouts, fit, record);
@@ -196,7 +196,7 @@ class FieldReader {
   Resolver& resolver() const { return *resolver_; }
   std::span<const uint64_t> structuralTags() const { return structuralTags_; }
 
-  // Whether an array stands for its elements. Not so in the test of one element.
+  // Whether an array stands for its elements. False while a single element is being tested.
   bool spreadsArrays = true;
 
   // A top-level field costs nothing more, and a nested one a search of the maps on its way. Valid

@@ -26,7 +26,7 @@ struct Instant {
   auto operator<=>(const Instant&) const = default;
 };
 
-// As tag 1 where that reads back exactly, and otherwise as tag 0.
+// Appends an instant as tag 1 if that reads back exactly, and otherwise as tag 0.
 void appendInstant(Buffer& out, Instant instant);
 
 }  // namespace cborseek

@@ -33,7 +33,7 @@ std::string_view nameOf(Level level);
 
 // Ignores case, padding, colour codes, and a step such as that of `ERROR+2` or `WARN3`.
 std::optional<Level> levelNamed(std::string_view text);
-// For a name, or for a number, which may be quoted.
+// Returns the level of a name or of a number, which may be quoted.
 std::optional<Level> levelOf(const Scalar& value, Scale scale);
 
 }  // namespace cborseek

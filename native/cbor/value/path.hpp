@@ -37,7 +37,7 @@ class Path {
   }
 
  private:
-  // With a pointer's escapes undone.
+  // The path's text, with a JSON Pointer's escapes decoded.
   std::string text_;
   std::vector<Span> segments_;
   bool dotted_;

@@ -55,7 +55,7 @@ struct RolePath {
 std::optional<Role> roleOfName(std::string_view path, const ValueRules& rules);
 // Whether a key gives the numbers of a level beside it another scale.
 bool changesScale(std::string_view key);
-// For a field that a query has named.
+// Returns the hint for a field that a query has named.
 RoleHint hintOfNamed(Role role, std::string_view path);
 
 // What a value means in a role: an instant, the name of a level, or text. It is nothing unless the

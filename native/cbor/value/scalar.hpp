@@ -23,9 +23,9 @@ struct Scalar {
   Form form = Form::Integer;
   // As in CBOR, a negative integer is -1 minus its magnitude.
   bool negative = false;
-  // Whether it is what a standard tag or a map means; see meanings.hpp.
+  // Whether the value was derived from a standard tag or a map; see meanings.hpp.
   bool derived = false;
-  // Of an `Integer`. 0 or 1 for a `Boolean`.
+  // The magnitude of an `Integer`, or 0 or 1 for a `Boolean`.
   uint64_t magnitude = 0;
   double real = 0;
   Instant instant{};
@@ -42,15 +42,16 @@ struct Scalar {
     return {.type = Type::Number, .form = Form::Float, .real = real};
   }
   static Scalar bignum(ByteView magnitude, bool negative);
-  // It overwrites `storage`, and views it.
+  // Overwrites `storage`, and returns a scalar that points into it.
   static Scalar decimal(const Decimal& number, Buffer& storage);
   static Scalar text(ByteView bytes) { return {.type = Type::Text, .bytes = bytes}; }
   static Scalar time(Instant instant) { return {.type = Type::Instant, .instant = instant}; }
 
   bool isNaN() const { return form == Form::Float && real != real; }
-  // Near a `Number`, and exact for a float or a safe integer.
+  // Converts a `Number` to a double. Exact for a float or a safe integer, and otherwise
+  // approximate.
   double toDouble() const;
-  // Of a finite `Number`.
+  // The scalar must be a finite `Number`.
   Decimal toDecimal() const;
   // The float that is printed as a `Fraction`, if there is one. Else the same value.
   Scalar preferringFloat() const;

@@ -29,7 +29,7 @@ class TimeRules {
   CBORSEEK_INLINE static std::optional<TimeUnit> likelyUnitOf(double number) {
     return unitOfBand(bandOf(number, kYear1990));
   }
-  // The same from 1973 on, for a number that is known to be a time.
+  // Like `likelyUnitOf`, but from 1973 on, for a number that is known to be a time.
   CBORSEEK_INLINE static std::optional<TimeUnit> unitBySize(double number) {
     return unitOfBand(bandOf(number, kYear1973));
   }
@@ -57,9 +57,9 @@ class TimeRules {
     return unit == TimeUnit::Nanos ? split(1'000'000'000) : split(1);
   }
 
-  // Of a date, a time that is spelled out, or a count since 1970, which may be quoted.
+  // Returns the instant of a date, a time in text, or a count since 1970, which may be quoted.
   std::optional<Instant> instantOf(const Scalar& value) const;
-  // Only of a date, or of a time that is spelled out.
+  // Like `instantOf`, but accepts only a date or a time in text.
   CBORSEEK_INLINE std::optional<Instant> spelledInstantOf(const Scalar& value) const {
     if (value.type == Scalar::Type::Instant) return value.instant;
     if (value.type != Scalar::Type::Text) return {};
@@ -67,7 +67,8 @@ class TimeRules {
     if (!time) return {};
     return time->anchor == TimeText::Anchor::Zoneless ? inZone(time->instant) : time->instant;
   }
-  // Nothing with no zone, or outside the years for which it is known.
+  // Converts a wall-clock time in the zone to an instant. Returns nothing if there is no zone, or
+  // outside the years for which the zone is known.
   std::optional<Instant> inZone(Instant clock) const;
   // How many seconds the zone's clocks are ahead of UTC. It is 0 where `inZone` gives nothing.
   int64_t offsetAt(Instant time) const;

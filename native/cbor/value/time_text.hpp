@@ -7,14 +7,14 @@ namespace cborseek {
 
 struct TimeText {
   enum class Anchor : uint8_t {
-    // It has an offset, or says UTC.
+    // The text has an offset, or says UTC.
     Zoned,
     // A day alone, which stands for its midnight in UTC.
     Day,
     Zoneless,
   };
 
-  // Unless it is `Zoned`, as if it were in UTC.
+  // Text that is not `Zoned` is read as if it were in UTC.
   Instant instant;
   Anchor anchor;
 

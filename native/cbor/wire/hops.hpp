@@ -12,11 +12,11 @@ inline constexpr uint8_t kMapInside = 2;
 
 // What an initial byte does to a walk over items.
 struct Hop {
-  // Of the head and any content. 0 for a head that is left to `skipRare`.
+  // The size of the head and any content, or 0 for a head that is left to `skipRare`.
   uint8_t size;
   // All ones if the next byte is a length to add.
   uint8_t lengthMask;
-  // To the count of pending items.
+  // The change to the count of pending items.
   int8_t change;
   // `kTagInside`, `kMapInside` or both.
   uint8_t inside = 0;

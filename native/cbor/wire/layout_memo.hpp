@@ -8,7 +8,7 @@ namespace cborseek {
 template <class Fact>
 class LayoutMemo {
  public:
-  // Null unless it has been noted for this layout, and holds for the record at this offset.
+  // Returns the fact noted for this layout, or null if none holds for the record at this offset.
   CBORSEEK_INLINE const Fact* find(const Layouts& layouts, const Layouts::Fit& fit,
                                    uint64_t record) const {
     if (fit.layout >= entries_.size()) [[unlikely]]

@@ -18,7 +18,7 @@ struct LayoutStep {
 
   std::array<uint8_t, kWidth> bytes{};
   std::array<uint8_t, kWidth> mask{};
-  // What a match passes. The last value of a known size may reach past `kWidth`.
+  // The bytes that a match skips. The last value of a known size may reach past `kWidth`.
   uint16_t size = 0;
   // How far on is the step to try if this one fails, or 0.
   uint16_t rival = 0;
@@ -75,7 +75,7 @@ class LayoutTrie {
     uint8_t usual = 0;
     uint32_t lead = 0;
     uint32_t votes = 0;
-    // On the way here.
+    // Whether the edges that lead here may contain a tag.
     bool mayHaveTags = false;
     std::vector<uint16_t> children{};
   };
@@ -87,7 +87,7 @@ class LayoutTrie {
 
   unsigned depth_;
   std::vector<Node> nodes_{1};
-  // Of the record being learnt.
+  // The edges of the record that is being learnt.
   std::vector<Edge> edges_;
 };
 

@@ -4,8 +4,8 @@
 
 namespace cborseek {
 
-// Records repeat their keys. This learns their layouts from those that it is shown, and then passes
-// a record in a few comparisons of 32 bytes. It checks all that the skipper does. One per thread.
+// Learns the layouts of records, which tend to repeat their keys, and then skips a record in a few
+// 32-byte comparisons. It makes all the checks that the skipper does. One per thread.
 class Layouts {
  public:
   // Longer records are left to the skipper, which an index can help.
@@ -20,7 +20,7 @@ class Layouts {
   // A record that has a known layout. Valid until the next run starts.
   struct Fit {
     size_t offsetOf(Spot spot) const { return size_t{starts[spot.step]} + spot.distance; }
-    // Of the record, or of a value that is not within another that `isOpaque`.
+    // Returns the spot of the record, or of a value that is not inside an `isOpaque` value.
     Spot spotOf(size_t offset) const;
 
     // Where each step of its walk began.
@@ -37,8 +37,8 @@ class Layouts {
   // A walk prefetches the bytes `ahead` of it.
   explicit Layouts(uintptr_t ahead) : ahead_(ahead) {}
 
-  // Whether it is worth showing it the next record. It rests at first, so that a short job pays
-  // nothing, and for longer each time that it finds records too unlike.
+  // Whether to try layouts on the next record. They are off at first, so that a short job pays
+  // nothing, and stay off for longer each time the records prove too varied.
   CBORSEEK_INLINE bool awake() {
     if (rest_ == 0) [[likely]]
       return true;
@@ -54,7 +54,7 @@ class Layouts {
     if (isOutdated_) [[unlikely]]
       update();
   }
-  // Whether it must start again before it can fit another record.
+  // Whether a new run must start before another record can be fitted.
   bool isRunFull() const {
     return isOutdated_ || fitted_ == kLongestRun ||
            started_ > kMostStarts - LayoutTrie::kLongestPath;
@@ -70,7 +70,7 @@ class Layouts {
     return extendRun(bytes, count);
   }
 
-  // No two sets of layouts in a process have the same.
+  // The generation number, which is unique among all sets of layouts in the process.
   uint64_t generation() const { return generation_; }
   // Starts a new generation, which voids what has been worked out for each layout.
   void renumber();
@@ -91,7 +91,7 @@ class Layouts {
   std::vector<LayoutStep> steps_;
   std::vector<Fit> run_;
   std::vector<uint16_t> starts_;
-  // How much of those two the run has used.
+  // How much of the two arrays above the run has used.
   size_t fitted_ = 0;
   size_t started_ = 0;
   uint64_t generation_ = 0;
@@ -100,7 +100,7 @@ class Layouts {
   LayoutTrie trie_{kDeepest};
   uint64_t rest_ = 16;
   unsigned attempts_ = 0;
-  // Since the last review.
+  // Counts since the last review.
   uint64_t fits_ = 0;
   uint64_t misses_ = 0;
   // The misses since the trie came to know more than the steps.

@@ -7,12 +7,12 @@ namespace cborseek {
 // Writes a map with text for keys, whose entries it counts as they come.
 class OpenMap {
  public:
-  // Its head is as wide as `most` entries would need.
+  // The map's head is as wide as `most` entries would need.
   OpenMap(Buffer& out, uint64_t most) : out_(out), lastOfHead_(out.size() + argumentWidth(most)) {
     appendHead(out, Kind::Map, 0, argumentWidth(most));
   }
 
-  // The caller appends one item to what it returns.
+  // Writes `key`. The caller must append exactly one item, the value, to the returned buffer.
   Buffer& add(std::string_view key) {
     for (size_t at = lastOfHead_; ++out_.data()[at] == 0;) --at;
     appendText(out_, key);

@@ -51,7 +51,7 @@ class Skipper {
   void resume(uint8_t initial);
 
   uint64_t offset() const { return offset_; }
-  // The least that the end of the items can be.
+  // A lower bound on the offset at which the items end.
   uint64_t leastEnd() const { return offset_ + pending_; }
   bool beforeHead() const { return pending_ != 0; }
   bool sawTag() const { return sawTag_; }

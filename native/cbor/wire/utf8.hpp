@@ -10,8 +10,8 @@ inline constexpr uint64_t kHighBits = 0x8080808080808080U;
 struct Character {
   char32_t value;
   uint8_t size;
-  // If not, `value` is U+FFFD and `size` covers the maximal bad subpart, as `TextDecoder` counts
-  // it.
+  // If the character is invalid, `value` is U+FFFD and `size` covers the maximal bad subpart, as
+  // `TextDecoder` counts it.
   bool valid;
 };
 
