@@ -11,7 +11,7 @@ namespace cborseek {
 
 struct IndexOptions {
   FileKind kind = FileKind::Sequence;
-  // 0 is no index.
+  // The number of entries from one anchor to the next. 0 writes no index.
   uint64_t stride = 16;
   uint64_t indexMin = 4;
   // A log's items get container nodes only from this size on; 0 is boring's rule.
@@ -30,7 +30,7 @@ class IndexBuilder {
 
   // `stripes` has taken the items before `end()`.
   void describeWith(std::unique_ptr<StripeWriter> stripes) { stripes_ = std::move(stripes); }
-  // As `packRevisions` gives them.
+  // `packed` is the result of `packRevisions`.
   void keepRevisions(Buffer packed) { revisions_ = std::move(packed); }
 
   // `summer` has taken the bytes before `end()`.
@@ -43,14 +43,14 @@ class IndexBuilder {
   // returns says why it stopped.
   ItemScanner addAll(Reader& in, ItemScanner::Rules rules, Progress* progress = nullptr);
 
-  // Empty where boring writes none.
+  // Drafts the frame. The draft is empty in the cases where boring writes no frame.
   std::unique_ptr<FrameDraft> frame(const StripePlacing& placing = {});
 
   uint64_t count() const { return items_.count(); }
   uint64_t end() const { return end_; }
   size_t nodeCount() const { return nodes_.entries().size(); }
   Dictionary& dictionary() { return dictionary_; }
-  // Null unless it makes any.
+  // Null unless the builder makes stripes.
   StripeWriter* stripes() { return stripes_.get(); }
 
  private:
@@ -63,7 +63,7 @@ class IndexBuilder {
   NodeList nodes_;
   Layouts layouts_{0};
   Dictionary dictionary_;
-  // Of a document that has tags.
+  // The references of a document that has tags.
   std::optional<References> references_;
   std::unique_ptr<StripeWriter> stripes_;
   Buffer revisions_;

@@ -8,11 +8,11 @@ namespace cborseek {
 // Makes the bytes of one checkpoint file, as its builder grows.
 class CheckpointWriter {
  public:
-  // Whether there is anything to note of what this builder takes.
+  // Whether this builder's log can have a checkpoint, which requires checksums.
   static bool serves(const IndexBuilder& builder) { return builder.summer_.has_value(); }
 
-  // The bytes to write after the last lasting entry. One that does not last adds no stripe,
-  // and the next is written over it. `log` has the builder's data, from offset 0.
+  // Returns the entry to write after the last lasting entry. An entry that is not `lasting` adds no
+  // stripe, and the next entry overwrites it. `log` holds the builder's data, from offset 0.
   Buffer next(IndexBuilder& builder, const Source& log, bool lasting);
 
  private:

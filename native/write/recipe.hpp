@@ -10,23 +10,23 @@ namespace cborseek {
 // All that a frame is to hold.
 struct Recipe {
   IndexOptions index;
-  // The paths to cover beside those that stripes choose, which choose none if it is empty. If
-  // unset, a file keeps its own.
+  // The paths to summarize besides those that stripes choose. An empty list turns the automatic
+  // choice off. If unset, a file keeps its own paths.
   std::optional<std::vector<std::string>> summarize;
   bool checksums = true;
-  // The same for filters of words, where the empty path stands for whole records.
+  // Like `summarize`, for word filters. The empty path stands for whole records.
   std::optional<std::vector<std::string>> words{};
-  // Kept only with checksums.
+  // The revisions are kept only if the file has checksums.
   std::vector<EarlierSize> revisions{};
   DataHome home{};
 };
 
-// For data whose first item will stand at `begin`.
+// Creates a builder for data whose first item will be at `begin`.
 std::unique_ptr<IndexBuilder> startBuilder(const Recipe& recipe, uint64_t begin);
 
-// Goes on after the indexed items of a log that is `startIndexed()`, keeping what its frame or its
-// checkpoint holds. Nothing of the log has been read yet. Throws `ERR_DAMAGED` if it must read a
-// part of it again that is.
+// Creates a builder that resumes after the indexed items of a log that is `startIndexed()`, keeping
+// what its frame or checkpoint holds. Nothing of the log has been read yet. Throws `ERR_DAMAGED` if
+// a part that must be read again is damaged.
 std::unique_ptr<IndexBuilder> resumeBuilder(const Recipe& recipe, const Snapshot& log);
 
 // The recipe that indexes rewritten data as this file was indexed. Its stride is 0 if it has no

@@ -9,7 +9,7 @@ namespace cborseek {
 enum class Tail : uint8_t { None, Frame, TornFrame, TornItem, Damage, Uncommitted };
 
 struct Survey {
-  // Has taken every whole item, so the tail starts at its `end()`.
+  // The builder has consumed every whole item, so the tail starts at its `end()`.
   std::unique_ptr<IndexBuilder> builder;
   Tail tail;
   uint64_t fileSize;
