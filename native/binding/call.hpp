@@ -45,7 +45,7 @@ struct Connection {
   Napi::ObjectReference host;
   Napi::ObjectReference stepsOwner;
   TapeWriter tapeWriter;
-  // Made by the first task.
+  // Null until the first task creates it.
   std::shared_ptr<Tasks> tasks;
 
   // Errors are made by the facade, so that they are instances of its class in its realm.
@@ -86,7 +86,7 @@ class Call {
     return *info_[argument].As<Napi::External<T>>().Data();
   }
 
-  // As `loadSettings` left them in the registers.
+  // Returns the limits that `loadSettings` left in the registers.
   Limits limits() const;
   DecodeOptions decodeOptions() const;
 
@@ -122,7 +122,8 @@ inline Napi::Number toNumber(Napi::Env env, uint64_t value) {
   return Napi::Number::New(env, static_cast<double>(value));
 }
 
-// Memory of its own, which the caller must fill. Throws `std::bad_alloc` if there is none.
+// Allocates an array with its own memory, which the caller must fill. Throws `std::bad_alloc` on
+// failure.
 Napi::Uint8Array allocate(Napi::Env env, size_t size);
 
 // A copy, as an `ArrayBuffer`.

@@ -53,7 +53,7 @@ class Reading {
   // Writes the tape of a value, and hands it over.
   Napi::Value decode(const Place& place) const;
 
-  // Adds the item's position.
+  // Adds the item's position to the error.
   void locate(Error& error) const;
 
   Call& call;
@@ -68,7 +68,7 @@ Napi::Value onHandle(Call& call) {
   try {
     return whileWhole(reading.source(), [&] { return Run(reading); });
   } catch (const PokedMeanwhile&) {
-    // The offsets that it has learnt may come from a value that was half written.
+    // The navigator's cached offsets may come from a value that was half written.
     reading.handle.navigator = std::make_unique<Navigator>(reading.navigator.snapshot(),
                                                            reading.navigator.structuralTags());
     reading.handle.lookups = {};

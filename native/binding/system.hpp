@@ -1,5 +1,5 @@
-// Between Node's numbers and the system's. Only Windows needs libuv for that, which Deno and Bun
-// lack.
+// Converts between Node's descriptor and error numbers and the system's. Only Windows needs libuv
+// for that, which Deno and Bun lack.
 #pragma once
 
 #include <string>
