@@ -91,7 +91,7 @@ class Layouts {
   std::vector<LayoutStep> steps_;
   std::vector<Fit> run_;
   std::vector<uint16_t> starts_;
-  // How much of the two arrays above the run has used.
+  // How many entries of `run_` and `starts_` the current run has used.
   size_t fitted_ = 0;
   size_t started_ = 0;
   uint64_t generation_ = 0;
