@@ -1,5 +1,5 @@
 // Converts between Node's descriptor and error numbers and the system's. Only Windows needs libuv
-// for that, which Deno and Bun lack.
+// for the conversion; Deno and Bun have no libuv.
 #pragma once
 
 #include <string>
