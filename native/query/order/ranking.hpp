@@ -18,7 +18,7 @@ class KeySorter {
   explicit KeySorter(uint64_t limit) : limit_(limit) {}
 
   uint64_t bytes() const { return bytes_.size(); }
-  // Empty until keys have been dropped, and then the least of those.
+  // The least key that was dropped, or empty if none has been.
   std::string_view bound() const { return bound_; }
   void add(ByteView key);
 
@@ -53,13 +53,13 @@ class Ranking {
  public:
   explicit Ranking(uint64_t limit) : left_(limit) {}
 
-  // How many keys it has yet to give, and the bytes that it holds.
+  // `size` is the number of keys still to be returned. The next function counts the bytes held.
   uint64_t size() const { return std::min(count_, left_); }
   uint64_t bytes() const { return bytes_; }
 
   // All runs come before the first `pop`.
   void add(Buffer run);
-  // The least key, unless `size()` is 0. It stays valid.
+  // Removes and returns the least key, whose bytes stay valid. `size()` must not be 0.
   ByteView pop();
 
  private:

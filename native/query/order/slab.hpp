@@ -11,13 +11,13 @@ class Slab final : public Sink {
   // `picks` are in the order of the rows. `projection` must outlive the slab.
   Slab(std::vector<Pick> picks, const Projection& projection);
 
-  // In file order.
+  // The picks, in file order.
   std::span<Pick> picks() { return picks_; }
 
   const FieldSet& fields() const override { return projection_.fields; }
   std::unique_ptr<Intake> intake() override;
 
-  // These are for after the scan.
+  // Call these only after the scan.
   size_t held() const override { return rows_.size() - given_; }
   // The ranks of the next rows, in pieces that threads can copy side by side.
   std::vector<Span> nextPieces();
@@ -35,7 +35,7 @@ class Slab final : public Sink {
 
   const Projection& projection_;
   std::vector<Pick> picks_;
-  // The rank of each of those.
+  // The rank of each pick.
   std::vector<uint32_t> ranks_;
   // By rank.
   std::vector<Stored> rows_;
