@@ -7,10 +7,10 @@ namespace cborseek {
 // The ranges of one field's values in one block. It views the bytes of the values that it takes.
 class BlockRanges {
  public:
-  // Of a bound, and of a string that is tallied.
+  // The maximum size of a bound, and of a string that is tallied.
   static constexpr size_t kMostBytes = 64;
 
-  // The values that follow are those of so many records.
+  // Declares that the values added next belong to `records` records.
   void startRecords(BlockCount records) {
     records_ = records;
     counted_ = 0;

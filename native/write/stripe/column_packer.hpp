@@ -11,7 +11,8 @@ struct PackedColumn {
   Buffer bytes;
 };
 
-// Nothing if it would be larger than `mostBytes`, or would send many rows to their records.
+// Returns nothing if the column would exceed `mostBytes`, or if many of its rows would still need
+// their records read.
 std::optional<PackedColumn> packColumn(const FieldValues& values, std::span<const Block> blocks,
                                        uint64_t mostBytes);
 

@@ -31,7 +31,7 @@ class FieldValues {
     std::span<const Item> items;
     // Integers, the bits of floats, or nanoseconds: one for each item that has a number.
     std::span<const int64_t> numbers;
-    // Of the spelled times.
+    // The bounds of the times that are stored as text.
     std::string_view leastText;
     std::string_view mostText;
     // Whether the items may be wrong.
@@ -51,10 +51,10 @@ class FieldValues {
     pending_.push(HashedKey::of({bytes, value.size}));
     items_.push({row, kPending});
   }
-  // For any other value that is there.
+  // Adds a value that is present but not plain.
   void addFound(Row row, FieldReader& reader, Found found);
   void addUnknown(Row row) { items_.push({row, kUnknown}); }
-  // Blocks that it was not told of have no value.
+  // Ends a block. Any earlier block that was never ended has no values.
   void endBlock(size_t block);
 
   // `spoiled` has a bit for each block whose items may be wrong.
@@ -97,7 +97,7 @@ class FieldValues {
 
  private:
   static constexpr size_t kSlack = 2 * Cell::kSlack;
-  // Of an item whose key has yet to be numbered.
+  // The code of an item whose key has not been numbered yet.
   static constexpr ValueCode kPending = kNoCode;
 
   // A vector whose `push` is always inlined.
@@ -146,7 +146,7 @@ class FieldValues {
   std::vector<End> ends_;
   uint64_t spoiled_ = 0;
 
-  // Of the open block. Keys are numbered together, so that their cache misses overlap.
+  // The open block's keys. They are numbered together, so that their cache misses overlap.
   List<HashedKey> pending_;
   std::string_view leastText_;
   std::string_view mostText_;

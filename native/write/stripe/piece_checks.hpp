@@ -10,7 +10,8 @@ class PieceCheck {
  public:
   virtual ~PieceCheck() = default;
 
-  // It adds the field that it needs to `fields`. Null if the bytes are no such piece.
+  // Creates a check, and adds the field that it needs to `fields`. Returns null if the bytes are
+  // not a valid piece of this kind.
   static std::unique_ptr<PieceCheck> of(const StripeHead& head, const StripePiece& piece,
                                         Buffer bytes, FieldSet& fields);
 

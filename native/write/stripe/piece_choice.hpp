@@ -8,14 +8,14 @@ namespace cborseek {
 
 struct BuiltStripe {
   StripeHead head;
-  // In the order of the head's.
+  // The pieces' bytes, in the order in which the head lists them.
   Buffer pieces;
 };
 
 // Chooses among the pieces that a stripe could have, by what each is worth for its size.
 class PieceChoice {
  public:
-  // Of a piece that is kept whatever its size, and of one that comes before all others that fit.
+  // The worth of a piece that is kept whatever its size, and of one that is preferred if it fits.
   static constexpr double kRequired = std::numeric_limits<double>::infinity();
   static constexpr double kFirst = 1e9;
 

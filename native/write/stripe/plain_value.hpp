@@ -5,7 +5,7 @@
 
 namespace cborseek {
 
-// A value that its own bytes say all about, and that needs no resolver.
+// A value that can be read from its own bytes, without a resolver.
 struct PlainValue {
   enum class Kind : uint8_t {
     // The first two are safe integers.
@@ -19,7 +19,7 @@ struct PlainValue {
     Undefined,
     // Tag 1, with its nanoseconds in the cell's bits.
     Time,
-    // A short one, of the kinds before `Time`.
+    // A short array whose elements are of the kinds before `Time`.
     Array,
     // Not plain.
     Other,
@@ -60,7 +60,7 @@ struct PlainValue {
   }
 
   Kind kind;
-  // Of its encoding.
+  // The size of the value's encoding.
   size_t size;
   Cell cell;
 

@@ -10,15 +10,15 @@ namespace cborseek {
 
 // The records of one block, in memory.
 struct LoadedBlock {
-  // So many zeros follow the records, for the reads of cells and layouts.
+  // The number of zeros after the records, since cells and layouts read past a value's end.
   static constexpr size_t kSlack = 4 * Cell::kSlack;
 
-  // In its stripe.
+  // The block's index within its stripe.
   size_t number;
   // The records and the slack, and the offset of the first.
   ByteView window;
   uint64_t origin;
-  // It reads the same bytes, at the offsets of the log.
+  // A resolver over the bytes of `window`, which uses the log's offsets.
   Resolver& resolver;
 };
 
@@ -67,13 +67,13 @@ class Shredder {
   // Says that a block has a record which cannot be taken apart.
   void markOdd(size_t block);
 
-  // The record comes first.
+  // All paths. The first stands for the whole record.
   std::deque<Path>& paths() { return paths_; }
   // A bit for each block that has a record which it could not take apart.
   uint64_t oddBlocks() const { return oddBlocks_; }
-  // The same, with the blocks in which a value of this path may be hidden.
+  // Like `oddBlocks`, plus the blocks in which a value of this path may be hidden.
   uint64_t spoiledFor(const Path& path) const;
-  // Null unless it is the profile that a scan would make.
+  // Returns the profile, or null if it may differ from the one that a scan would make.
   Profile* profile() { return isExact_ ? &profile_ : nullptr; }
 
  private:

@@ -11,7 +11,7 @@ namespace cborseek {
 // fault. It looks in the frame even if the index was refused or ignored.
 std::vector<Error> faultsInStripes(const Snapshot& log, Progress* progress = nullptr);
 
-// Throws the first of those, or of the faults in the blocks of an older format.
+// Throws the first error of `faultsInStripes`, or the first fault in an older format's blocks.
 void requireSoundStripes(const Snapshot& file);
 
 }  // namespace cborseek

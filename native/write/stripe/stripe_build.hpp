@@ -18,9 +18,9 @@ class StripeBuild {
   StripeBuild(std::vector<Block> blocks, const Coverage& coverage, Dictionary dictionary,
               ReadData read);
 
-  // Returns whether there is another.
+  // Runs one step, and returns whether more remain.
   bool step();
-  // After the last.
+  // Call this after the last step.
   BuiltStripe result() &&;
 
  private:

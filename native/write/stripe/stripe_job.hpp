@@ -13,7 +13,7 @@ class StripeJob {
   StripeJob(std::unique_ptr<StripeBuild> build, std::vector<Block> blocks);
   StripeJob(const StripeJob&) = delete;
   StripeJob& operator=(const StripeJob&) = delete;
-  // No step runs after it.
+  // No step runs after the destructor returns.
   ~StripeJob();
 
   void startOnPool();

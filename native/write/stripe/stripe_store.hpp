@@ -7,9 +7,9 @@ namespace cborseek {
 
 // How a frame is to hold a log's stripes.
 struct StripePlacing {
-  // Whether those in the side file stay there.
+  // Whether the stripes in the side file stay there.
   bool staysOutside = false;
-  // If it is set, it says of each piece of a stripe in turn whether the frame keeps it.
+  // If set, this is called for each piece of a stripe and returns whether the frame keeps it.
   std::function<bool(const StripeHead&, const StripePiece&, const Extent&)> keeps{};
 };
 
@@ -26,21 +26,21 @@ class StripeStore {
 
   size_t size() const { return stripes_.size(); }
   const StripeHead& operator[](size_t stripe) const { return stripes_[stripe].head; }
-  // Whether some could be moved to the side file, to any use.
+  // Whether any stripes are waiting to be moved to the side file.
   bool hasWaiting() const { return bytes_ != 0 && outside_ != size(); }
   bool hasSideFile() const { return side_ != nullptr; }
   bool isSideFile(const File& file) const { return side_ && side_->number() == file.number(); }
 
   void add(BuiltStripe stripe);
-  // Takes over those that a log has in its side file, if they seem to be all there. It is empty.
+  // Adopts the stripes in a log's side file, if they all seem present. The store must be empty.
   void adoptOutside(const Stripes& stored);
-  // Moves them all to a side file, which may be the one that has the first already.
+  // Moves all stripes to a side file, which may already hold the first of them.
   void moveOut(std::shared_ptr<const File> side);
 
-  // The directory of those in the side file, as far as a checkpoint has it. It only ever grows.
+  // The directory of the stripes in the side file, in a checkpoint's form. It only grows.
   ByteView outsideDirectory() const { return outsideDirectory_.view(); }
-  // Whether a frame at `dataEnd` had better leave them there. Moving them in and, at the next
-  // append, out again is paid for only by as many new bytes.
+  // Whether a frame at `dataEnd` should leave the stripes in the side file. Moving them in, and out
+  // again at the next append, is worthwhile only once as many new bytes have been appended.
   bool prefersOutside(uint64_t dataEnd) const;
   // The extensions of a frame at `dataEnd`. `last` is a stripe that is not full, and may be null.
   void describe(std::vector<Extension>& extensions, const BuiltStripe* last, uint64_t dataEnd,
@@ -49,7 +49,7 @@ class StripeStore {
  private:
   struct Kept {
     StripeHead head;
-    // Its pieces, in the order of the head.
+    // The stripe's pieces, in the order of its head.
     Extent pieces;
   };
 
@@ -63,7 +63,7 @@ class StripeStore {
   uint64_t bytes_ = 0;
 
   std::shared_ptr<const File> side_;
-  // So many of the first stripes are in it.
+  // The number of leading stripes that are in the side file.
   size_t outside_ = 0;
   uint64_t outsideBytes_ = 0;
   Buffer outsideDirectory_;

@@ -29,7 +29,8 @@ class StripeWriter {
   // builds the others. After damaged data it makes no more.
   void resume(const Snapshot& log, uint64_t end);
 
-  // These are about to be added. The file may have a guard in place of the first.
+  // Announces items that are about to be added, since the file may hold a guard in place of their
+  // first bytes.
   void expect(ByteView items, uint64_t offset);
   // `dictionary` has the item's definitions.
   CBORSEEK_INLINE void add(Reader& in, Span item, const Dictionary& dictionary) {
@@ -40,7 +41,7 @@ class StripeWriter {
     if (open_.full()) endBlock(dictionary);
   }
 
-  // With the full stripes that have been built, or if `waits` with all of them.
+  // Returns the store with the full stripes built so far. With `waits`, waits for all of them.
   StripeStore& store(bool waits);
 
   // Builds all that a frame would need now, so that `describe` is quick.
@@ -57,19 +58,19 @@ class StripeWriter {
 
   const Coverage coverage_;
   const DataHome home_;
-  // Whether it describes no further item.
+  // Whether the writer has stopped making stripes.
   bool isStopped_;
   StripeStore store_;
   // The full stripes that follow those of the store.
   std::deque<std::unique_ptr<StripeJob>> jobs_;
 
-  // Of the stripe that is not yet full: its blocks, the definitions before it, and without a file
-  // its bytes.
+  // The stripe that is not yet full: its blocks, the definitions before it and, if there is no
+  // file, its bytes.
   std::vector<Block> blocks_;
   Block open_;
   Dictionary before_;
   Buffer held_;
-  // That stripe as it was last built, which may have been with fewer items.
+  // The last build of the unfinished stripe, which may cover fewer items than it has now.
   std::optional<BuiltStripe> last_;
 
   // The first bytes that were added, and their offset.

@@ -18,7 +18,7 @@ class SummaryPacker {
 
   // Whether filters would rule out blocks that the summary does not.
   bool wantsFilters() const { return scattered_ > drifting_; }
-  // Whether they would have text or bytes.
+  // Whether the filters would hold text or bytes.
   bool hasStrings() const { return hasStrings_; }
   bool hasFloats() const { return hasFloats_; }
   FilterRows emptyFilters(uint64_t bitsPerValue) const { return {filtered_, bitsPerValue}; }
@@ -49,7 +49,7 @@ class SummaryPacker {
 
   // How many values go into each block's filter. One with none passes everything.
   std::vector<uint64_t> filtered_;
-  // Of the blocks with ranges.
+  // Counts of the blocks that have ranges, which `wantsFilters` compares.
   size_t scattered_ = 0;
   size_t drifting_ = 0;
   bool hasStrings_ = false;
