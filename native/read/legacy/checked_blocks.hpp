@@ -10,7 +10,7 @@ namespace cborseek {
 inline constexpr ExtensionId kChecksumsExtension{"checksums", 1};
 
 struct CheckedBlock : Block {
-  // Whether its bytes in `in` have its checksum. Linear in them.
+  // Whether the block's bytes in `in` match its checksum. Linear in the block's size.
   bool matches(Reader& in) const;
 
   uint64_t checksum;

@@ -15,7 +15,7 @@ class Filters final : public BlockFilters {
 
   // Reads what follows a block's ranges.
   void take(Unpacker& in, size_t block);
-  // Comes after the last block.
+  // Call this after the last block.
   void arrange();
 
   void ruleOut(std::span<const BloomProbe> probes, Span blocks,

@@ -17,7 +17,7 @@ Coverage coverageOf(const Snapshot& file);
 // Throws `ERR_BAD_INDEX` unless it has no blocks, or all of them match their checksums.
 void requireSoundBlocks(const Snapshot& file);
 
-// Those whose summary or word filters fail their own hashes.
+// Returns the paths whose summary or word filters fail their own hashes.
 std::vector<std::string> damagedPaths(const Snapshot& log);
 
 // The bytes that loading the summary and the words of a path reads.

@@ -67,7 +67,7 @@ class KeySets {
   // Notes that `key` led from `parent` to `next`, in place of the older guess.
   void expect(Id parent, Key key, Id next);
 
-  // Makes that set known, unless the key is unfit or the table is full.
+  // Adds the set that extends `parent` by `key`, unless the key is unsuitable or the table is full.
   void learn(Id parent, Key key);
 
   const Set& operator[](Id id) const { return sets_[id]; }

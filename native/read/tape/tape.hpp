@@ -44,7 +44,7 @@ class Tape {
   struct Part {
     enum class Type : uint8_t { Narrow, Wide, SourceBytes };
     Type type;
-    // Of `narrow()`, of `wide()` or of the source.
+    // A span of `narrow()`, of `wide()` or of the source.
     Span span;
   };
 

@@ -21,7 +21,7 @@ struct DecodeOptions {
 // tags that JavaScript interprets.
 class TapeWriter {
  public:
-  // Each starts a new tape. Returns the offset after the value.
+  // Each `write` starts a new tape. This overload returns the offset after the value.
   uint64_t write(Resolver& resolver, const Place& place, DecodeOptions options);
   // `offset` is for errors.
   void write(Resolver& resolver, Key key, uint64_t offset, DecodeOptions options);
