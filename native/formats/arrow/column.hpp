@@ -38,7 +38,7 @@ struct Misfit {
 // The buffers of one column in Arrow's layout, as they grow.
 class Column {
  public:
-  // Both must outlive it.
+  // Both arguments must outlive the column.
   Column(const ColumnType& type, const TimeRules& times);
 
   uint64_t length() const { return length_; }
@@ -50,12 +50,12 @@ class Column {
   void addNull();
   // Adds a field of each selected row.
   void add(Vectors& matches, size_t field);
-  // Marks so many values as present. For a struct, each child has been given as many.
+  // Marks `count` values as present. Each child of a struct must have been given as many.
   void endRows(size_t count);
-  // Empties it, and keeps its memory.
+  // Empties the column, and keeps its memory.
   void clear();
 
-  // Appends it and all below it, as lib/query/columns/batch.ts reads them.
+  // Appends the column and its children, in the form that lib/query/columns/batch.ts reads.
   void write(Buffer& out) const;
 
  private:

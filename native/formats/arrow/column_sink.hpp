@@ -36,7 +36,7 @@ class ColumnSink final : public OrderedSink {
   const Projection projection_;
   const ColumnType row_;
   const TimeRules& times_;
-  // Those of this round, by chunk, and the first of all.
+  // This round's misfits by chunk, and the first misfit overall.
   std::map<size_t, PlacedMisfit> misfits_;
   std::optional<PlacedMisfit> misfit_;
 };

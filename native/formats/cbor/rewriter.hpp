@@ -31,7 +31,7 @@ class Rewriter {
   Resolver& resolver_;
   // Whether a key has been a byte string, as Python 2 writes all text.
   bool bytesAreText_ = false;
-  // By number. Empty while the value is being written.
+  // The shareable values, by number. An entry is empty while its value is being written.
   std::vector<Buffer> shareable_;
 };
 

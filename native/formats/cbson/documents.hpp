@@ -18,7 +18,8 @@ class Documents {
   Reader& reader() { return in_; }
   Arrays& arrays() { return arrays_; }
 
-  // Nothing past the last document. Past damage it throws that.
+  // Returns a document, or nothing past the last one. If damage hides the document, throws that
+  // damage.
   std::optional<Element> at(uint64_t position);
 
   // Walks what is left. It does not throw the damage that it finds.

@@ -24,7 +24,7 @@ enum class Type : uint8_t {
   Decimal = 0x13,
 };
 
-// Of the int32 that starts a document, an array, a string or a binary value.
+// The size of the int32 that starts a document, an array, a string or a binary value.
 inline constexpr uint64_t kSizeBytes = 4;
 // A type and a key come before each value.
 inline constexpr uint64_t kHeaderBytes = 3;
@@ -59,7 +59,7 @@ class OffsetTable {
   OffsetTable(Reader& in, Span document);
 
   uint64_t firstElement() const { return first_; }
-  // The offset of the header of that field. Nothing does not mean that the field is absent.
+  // Returns the offset of a field's header. A field that the table omits may still be present.
   std::optional<uint64_t> find(Reader& in, uint16_t id) const;
   uint64_t usedSlots(Reader& in) const;
   [[noreturn]] void failMismatch() const;

@@ -23,7 +23,7 @@ class Importer {
   }
 
   uint64_t skipped() const { return skipped_; }
-  // What was wrong with the first few of those.
+  // What was wrong with the first few skipped documents.
   const std::vector<std::string>& problems() const { return problems_; }
 
  private:

@@ -7,7 +7,7 @@
 
 namespace cborseek::cbson {
 
-// Of a container, by a walk.
+// Counts a container's entries by walking them.
 uint64_t countOf(Reader& in, const Element& container);
 
 // The entries of a document or an array, or the bytes of a string or a binary value.

@@ -14,7 +14,8 @@ enum class Form : uint8_t {
   Log,
   // Decimals are named too, since tag 4 has no negative zero.
   Values,
-  // So are the int64s, doubles and coordinates that JavaScript would not tell from their like.
+  // Like `Values`, and also names the int64s, doubles and coordinates whose type JavaScript would
+  // lose.
   StoredTypes,
 };
 
@@ -38,7 +39,7 @@ class SeenIds {
     ++document_;
     lastSeenIn_.resize(names.idLimit());
   }
-  // Returns whether it is new. `id` is in the dictionary.
+  // Returns whether the id is new in this document. `id` must be in the dictionary.
   bool add(uint16_t id) { return std::exchange(lastSeenIn_[id], document_) != document_; }
 
  private:

@@ -16,7 +16,7 @@ enum class Layout : uint8_t {
   Detect,
   // Each top-level value.
   Values,
-  // The same, and none spans lines.
+  // Each top-level value, none of which may span lines.
   Lines,
   // The elements of the arrays that `Options::steps` leads to, in each top-level value.
   Items,
@@ -34,7 +34,7 @@ struct Options {
   // Whether lines come as they are written, so that one that is kept as text gets the present time.
   bool isLive = false;
   uint32_t maxDepth = Limits{}.maxDepth;
-  // Of one record's JSON text.
+  // The maximum size of one record's JSON text.
   uint64_t maxItemBytes = Limits{}.maxItemBytes;
   // Whether a last top-level value that the input ends in is skipped, also if bad lines are
   // refused.
@@ -108,9 +108,9 @@ class Converter final : public TextConverter {
   uint64_t releasedEnd_ = 0;
   // Where the part of a bad line starts that has yet to become a text record.
   std::optional<uint64_t> text_;
-  // That of the line that is being read.
+  // The prefix of the line that is being read.
   std::optional<Prefix> prefix_;
-  // Whether a record has had one, after which the lines of text are taken to have one too.
+  // Whether any record had a prefix. If so, lines of text are assumed to have one too.
   bool sawPrefix_ = false;
   bool isCut_ = false;
   // The top-level values in which `Options::steps` led nowhere.

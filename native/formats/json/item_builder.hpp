@@ -41,7 +41,7 @@ class ItemBuilder {
 
  private:
   struct Container {
-    // Of the one byte that is left for its head.
+    // The offset of the one byte that is reserved for the container's head.
     size_t start;
     uint64_t countOutside;
     Kind kind;
@@ -81,7 +81,7 @@ class ItemBuilder {
 
   Buffer out_;
   std::vector<Container> open_;
-  // Those of every open map.
+  // The members of every open map.
   std::vector<Member> members_;
   // The values in the innermost open container.
   uint64_t count_ = 0;

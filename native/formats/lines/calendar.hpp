@@ -10,7 +10,8 @@ class Calendar {
   // `date` is when the input was last written, in seconds since 1970. Without one it is now.
   Calendar(TimeRules rules, std::optional<int64_t> date) : rules_(std::move(rules)), date_(date) {}
 
-  // In the latest year that does not put it after the date. Nothing for any other text.
+  // Returns the time in the latest year that does not put it after `date`. Returns nothing for text
+  // that is not a time without a year.
   std::optional<Instant> completed(std::string_view text) const;
 
  private:

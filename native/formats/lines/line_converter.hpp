@@ -14,7 +14,7 @@ struct Options {
   // Whether lines come as they are written, so that one that is kept as text gets the present time.
   bool isLive = false;
   uint32_t maxDepth = Limits{}.maxDepth;
-  // Of a line, and of the lines of one record together.
+  // The maximum size of a line, and of all the lines of one record.
   uint64_t maxItemBytes = Limits{}.maxItemBytes;
 };
 

@@ -42,7 +42,7 @@ class LineSplitter {
 
   uint64_t mostBytes_;
   Buffer held_;
-  // How much of that is in `lines_`, and how much has been searched for a line end.
+  // How much of `held_` is in `lines_`, and how much has been searched for a line end.
   size_t taken_ = 0;
   size_t searched_ = 0;
   char lineEnd_ = 0;

@@ -42,7 +42,7 @@ class PatternFormat final : public Format {
  private:
   struct Field {
     size_t group;
-    // As CBOR.
+    // The field's name, encoded as CBOR.
     Buffer key;
     FieldType type;
     // Whether it has one of the names that loggers give the time.

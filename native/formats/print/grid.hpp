@@ -28,11 +28,11 @@ class Grid {
   // The dotted paths of the values that are cells, as they were first seen. For a table, each
   // record is a chunk of the profile.
   static std::vector<std::string> columnsOf(const Profile& profile, Style style);
-  // Adds those that are new, while there is room.
+  // Adds the new names in `more` to `columns`, while there is room.
   static void addColumns(std::vector<std::string>& columns, const std::vector<std::string>& more);
 
-  // If it `flattens`, the columns are such paths. Otherwise they are a query's. `rules` must
-  // outlive it.
+  // With `flattens`, the columns are dotted paths from `columnsOf`. Otherwise they are a query's
+  // columns. `rules` must outlive the grid.
   Grid(Buffer& out, InvalidText& invalidText, Style style, const std::vector<std::string>& columns,
        bool flattens, const ValueRules& rules);
 
@@ -80,7 +80,7 @@ class Grid {
   std::optional<FieldReader> reader_;
   std::set<std::string> omitted_;
 
-  // Of one record.
+  // The cells of the current record.
   std::vector<Entry> cells_;
   Buffer text_;
   std::string path_;

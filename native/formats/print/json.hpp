@@ -34,7 +34,7 @@ class JsonWriter {
   uint64_t writeMarking(Resolver& resolver, const Value& record, std::vector<Stencil::Mark>& marks);
   void fill(const Stencil& stencil, Batch& batch, Row row);
 
-  // Its matches in text values are marked.
+  // If set, this pattern's matches in text values are highlighted.
   const Pattern* highlight = nullptr;
 
  private:
@@ -60,7 +60,7 @@ class JsonWriter {
 
   Buffer& out_;
   InvalidText& invalidText_;
-  // Those of the objects that are open, the innermost last.
+  // The keys of the open objects, innermost last.
   std::vector<Name> names_;
 };
 

@@ -15,7 +15,7 @@ class Printer {
 
   // Returns the offset after the record. If it throws, nothing of the record is in the output.
   uint64_t print(Resolver& resolver, Place record);
-  // The same for an item of a sequence in memory.
+  // Like `print`, for an item of a sequence in memory.
   uint64_t printItem(Resolver& resolver, uint64_t item) {
     return isSettled_ ? writer_->printItem(resolver, item) : print(resolver, {item});
   }
@@ -24,7 +24,7 @@ class Printer {
   // Forgets all that has not been taken, when its source proves to have changed.
   void discard();
 
-  // Whether so many more records would all be held back.
+  // Whether `records` more records would all be held back.
   bool wouldHold(uint64_t records) const;
   // Whether records may yet add columns to CSV.
   bool canLearn() const {

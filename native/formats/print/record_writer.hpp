@@ -37,7 +37,7 @@ struct Losses {
 // Prints one record after another into a buffer. What it prints of one does not depend on others.
 class RecordWriter {
  public:
-  // `out` must outlive it.
+  // `out` must outlive the writer.
   RecordWriter(Buffer& out, const PrintOptions& options);
   RecordWriter(const RecordWriter&) = delete;
   RecordWriter& operator=(const RecordWriter&) = delete;
@@ -47,11 +47,11 @@ class RecordWriter {
   uint64_t print(Resolver& resolver, Place record);
   // As `print`, by the stencil of its layout if it has one.
   void print(Batch& batch, Row row);
-  // As the first, for an item of a sequence in memory. It learns the layouts of those itself.
+  // Like `print`, for an item of a sequence in memory. The writer learns the items' layouts itself.
   uint64_t printItem(Resolver& resolver, uint64_t item);
   void printHeader();
 
-  // Those since the last call.
+  // Returns the losses since the last call.
   Losses takeLosses();
 
  private:

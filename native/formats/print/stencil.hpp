@@ -15,7 +15,7 @@ class Stencil {
     // How many maps it is within.
     uint32_t depth;
     Span text;
-    // Of a grid.
+    // The value's column, if the output is a grid.
     uint32_t column = 0;
   };
 

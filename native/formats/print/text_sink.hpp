@@ -23,7 +23,7 @@ class TextSink final : public OrderedSink {
 
   const Projection projection_;
   const PrintOptions options_;
-  // Those of this round, by chunk, and those of the rows that it has given.
+  // This round's losses by chunk, and the losses of the rows already returned.
   std::map<size_t, Losses> pending_;
   Losses losses_;
 };
