@@ -11,7 +11,7 @@ struct CompressOptions {
   // The most content in a frame. With 0 it goes by how well the data compresses.
   uint64_t frameSize = 0;
   uint64_t threads = 1;
-  // Of the input, for its checkpoint.
+  // The input's path, used to find its checkpoint.
   std::string path{};
 };
 

@@ -10,7 +10,7 @@ struct Dependents {
   std::vector<uint64_t> strings;
   // A shaped map defines a key set, for the rest of its item.
   bool keySets = false;
-  // A record defines one, for the rest of the file.
+  // A record defines a key set, for the rest of the file.
   bool records = false;
   // String references or their namespaces, on which a frame's table of pointers depends.
   bool references = false;

@@ -33,7 +33,7 @@ class Draft {
   const Snapshot& file() const { return *file_; }
   const Limits& limits() const { return file_->options().limits; }
   bool isLog() const { return isLog_; }
-  // Of a log, only the `edits` mean anything.
+  // The edited root. For a log, only its `edits` are meaningful.
   const Piece& root() const { return root_; }
   // The document as it is stored.
   Piece storedRoot() const { return {origin_, file_->data().begin, {file_->data().begin}}; }

@@ -16,7 +16,7 @@ class FieldTree {
 
   // What a cursor takes it for. It has entries only if it is a plain array or map.
   const Value& open();
-  // These are for after `open`. An entry that is removed keeps its number.
+  // Call these only after `open`. A removed entry keeps its number.
   size_t size() const;
   FieldTree& operator[](size_t entry);
   // Adds those of the entries that answer to a key, in order of precedence.

@@ -13,7 +13,7 @@ class Journal {
   Draft& draft() { return draft_; }
   uint64_t patches() const { return patches_; }
   uint64_t documentEnd() const { return documentEnd_; }
-  // After the last whole patch. What follows is a torn one or a frame.
+  // The offset after the last whole patch. Anything beyond is a torn patch or a frame.
   uint64_t end() const { return end_; }
 
  private:

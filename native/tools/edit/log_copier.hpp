@@ -12,7 +12,7 @@ class LogCopier {
  public:
   using Sink = std::function<void(ByteView)>;
 
-  // `log` must outlive it. Any header before its data is written at once.
+  // `log` must outlive the copier. Any header before the log's data is written at once.
   LogCopier(const Snapshot& log, const Recipe& recipe, bool packs, Sink sink, Progress* progress);
 
   // Takes the old log's records in this span.

@@ -12,7 +12,7 @@ struct Operation {
   // JSON Pointers.
   std::string path;
   std::string from;
-  // It stands alone.
+  // The operation's value, as a self-contained CBOR item.
   Buffer value;
 
   bool hasFrom() const { return type == Type::Move || type == Type::Copy; }

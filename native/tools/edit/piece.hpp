@@ -47,7 +47,7 @@ struct Piece {
   // The top-level item that holds it.
   uint64_t item = 0;
   Place place;
-  // Once a path has led into it.
+  // Null until a path has led into the value.
   Edits* edits = nullptr;
 
   Navigator& enter() const {
@@ -55,7 +55,7 @@ struct Piece {
     navigator.enter(item);
     return navigator;
   }
-  // As it is stored. Its `keys` are valid until the next `enter`.
+  // Returns the value as stored, without edits. Its `keys` are valid until the next `enter`.
   Value open() const { return enter().open(place); }
   Piece child(Place at) const { return {origin, item, at}; }
   // Whether this is the value that `container` stores at `at`, edited or not.
@@ -102,13 +102,13 @@ class Edits {
   virtual Buffer keyFor(const Path& pointer, size_t segment) = 0;
 
   virtual std::optional<Piece> find(Key key) = 0;
-  // The entry exists.
+  // The entry must exist.
   virtual void set(Key key, const Piece& piece, Undo& undo) = 0;
   virtual void remove(Key key, Undo& undo) = 0;
   // As RFC 6902's `add`: it goes before an element, and in place of a map's value.
   virtual void add(Key key, const Piece& piece, Undo& undo) = 0;
 
-  // In the order of the result.
+  // Returns the changes, in the order of the result.
   virtual std::vector<Change> changes() = 0;
 };
 

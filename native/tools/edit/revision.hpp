@@ -14,7 +14,7 @@ struct Revision {
   // A `Request` whose rows are the matches, in order.
   Buffer request;
   FieldEditor editor;
-  // Of the file, for errors.
+  // The file's name, for error messages.
   std::string name;
 };
 
@@ -23,7 +23,7 @@ struct Revised {
   uint64_t changed = 0;
 };
 
-// Counts what `revise` would, but no further than `mostChanges`.
+// A dry run of `revise`, which counts the changes and stops at `mostChanges`.
 Revised rehearse(const std::shared_ptr<const Snapshot>& log, Revision& revision,
                  uint64_t mostChanges, Progress& progress);
 

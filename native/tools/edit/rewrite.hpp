@@ -33,7 +33,7 @@ class Rewrite {
   Progress* progress_;
   Splices splices_;
   SplicedSource data_;
-  // It may be null.
+  // The new frame. May be null.
   std::unique_ptr<FrameDraft> frame_;
   bool writing_ = false;
 };

@@ -30,7 +30,7 @@ class RunList {
   // `position` is at most `size()`.
   void insert(uint64_t position, const Run& element);
 
-  // All of them, in order.
+  // Returns all runs, in order.
   std::vector<Run> runs() const;
 
  private:
@@ -56,7 +56,7 @@ class RunList {
   std::vector<TreeNode> nodes_;
   std::vector<Tree> spare_;
   Tree root_ = 0;
-  // Only the shape of the tree depends on it.
+  // The random numbers affect only the tree's shape, never its content.
   std::minstd_rand random_;
 };
 

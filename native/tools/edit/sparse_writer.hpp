@@ -17,7 +17,7 @@ class SparseWriter {
  private:
   const File& file_;
   Buffer block_;
-  // Of `block_`.
+  // The file offset of `block_`.
   uint64_t offset_ = 0;
 };
 

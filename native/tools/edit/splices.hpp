@@ -9,7 +9,7 @@ namespace cborseek {
 struct Splices {
   struct Splice {
     Span removed;
-    // Of `bytes`, or of the file if `moved`.
+    // The inserted span: of `bytes`, or of the file if `moved`.
     Span inserted;
     bool moved;
     // The offset in the result after what is inserted.

@@ -30,14 +30,15 @@ class ContentChecker {
   void enterLog(Dictionary stated);
   // Goes on after bytes that are lost. The frame's dictionary stands in for what they defined.
   void bridge(Span lost);
-  // The same for an item that `check` refused, if it defined anything and the frame can stand in.
+  // Like `bridge`, for an item that `check` refused, if the item defined anything and the frame's
+  // dictionary can replace it.
   void mend(Span item) {
     if (definedUpTo_ > item.begin && !stated_.empty()) bridge(item);
   }
   // No item before `offset` will be checked or resolved again.
   void release(uint64_t offset) { definitions_.dictionary().forgetHistoryBefore(offset); }
 
-  // It knows the definitions in the items that have been checked.
+  // Returns a resolver that knows the definitions in the items checked so far.
   Resolver& resolver() { return resolver_; }
   Definitions& definitions() { return definitions_; }
   // The items from this offset on may use record ids.

@@ -30,7 +30,7 @@ class Guesser {
 
   const Subject& log_;
   Progress& progress_;
-  // It is read only when there is something to guess.
+  // The example record's offset. The record is read only when a guess is needed.
   std::optional<uint64_t> example_;
   std::optional<std::string> usualOpening_;
   // How many bytes tries may still read. A false head can claim the rest of the file.

@@ -15,7 +15,7 @@ class KeyChecker {
   void check(Resolver& resolver, Span items, std::optional<uint64_t> first);
 
  private:
-  // Returns whether it has none.
+  // Returns whether the item is free of equal keys.
   bool checkItem(Resolver& resolver, uint64_t item, std::optional<uint64_t> position);
 
   std::function<void(const Error&)> report_;

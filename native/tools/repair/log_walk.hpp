@@ -10,7 +10,7 @@ namespace cborseek::repair {
 struct Run {
   Span bytes;
   uint64_t items;
-  // If not, their boundaries were guessed, or their block fails its checksum.
+  // False if the records' boundaries were guessed, or their block fails its checksum.
   bool certain;
   // Whether a checksum vouches for them.
   bool checked;
@@ -25,7 +25,7 @@ struct Loss {
   Error cause;
 };
 
-// Is told what a walk finds, in the order of the file.
+// Receives what a walk finds, in file order.
 class Findings {
  public:
   Findings() = default;

@@ -22,16 +22,16 @@ struct Flaw {
 
 // What reading on from a boundary found.
 struct Stretch {
-  // After the last well-formed item.
+  // The boundary after the last well-formed item.
   Mark end;
-  // The start of that item.
+  // The start of the last well-formed item.
   Mark last;
   // The first item that may be wrong, if the stretch turns out to be damaged.
   std::optional<Mark> doubt;
   std::vector<Flaw> flaws;
-  // What stopped it at `end`.
+  // The error that stopped the read at `end`.
   std::optional<Error> damage;
-  // Part of it reads as noise does, so a right count would be luck.
+  // Whether part of the stretch looks like noise, so that a matching count would be luck.
   bool garbled = false;
 
   bool reaches(Mark to) const { return end == to && !garbled; }

@@ -19,13 +19,13 @@ struct Recovery {
   std::vector<Loss> lost;
   std::vector<Guess> uncertain;
   uint64_t droppedFrames = 0;
-  // Of the items, those that no checksum vouched for.
+  // The number of recovered items that no checksum covered.
   uint64_t unchecked = 0;
 };
 
 struct RecoverOptions : RepairOptions {
   bool salvage = false;
-  // What it leaves unset is as the input has it. So is the stride.
+  // Options that the recipe leaves unset are taken from the input, as is the stride.
   Recipe recipe;
 };
 

@@ -12,11 +12,11 @@ struct RepairOptions {
   // Where the data starts, after a foreign header.
   uint64_t begin = 0;
   bool allowInvalidUtf8 = false;
-  // Absolute, for the checkpoint.
+  // The file's absolute path, used to find its checkpoint.
   std::string path{};
 };
 
-// Whether an error says something of the bytes. If not, the operation must end with it.
+// Whether an error means that the bytes are damaged. Any other error must end the operation.
 inline bool isDamage(const Error& error) {
   return error.code != code::kAborted && error.code != code::kFileChanged;
 }
@@ -88,7 +88,7 @@ class Subject {
 
   RepairOptions options_;
   Salvage content_;
-  // Always as a log, since an empty document does not open.
+  // The file is always opened as a log, since an empty document does not open.
   Snapshot snapshot_;
   std::vector<CheckedBlock> blocks_;
   std::vector<JoinedLog> joinedLogs_;

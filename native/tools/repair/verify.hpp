@@ -5,12 +5,12 @@
 namespace cborseek::repair {
 
 struct Verdict {
-  // The first of `problemCount`.
+  // The first few problems. `problemCount` is the total.
   std::vector<Error> problems;
   uint64_t problemCount = 0;
-  // The records in which nothing was found.
+  // The number of records in which no problem was found.
   uint64_t items = 0;
-  // Of those, the ones that no checksum vouched for.
+  // How many of `items` no checksum covered.
   uint64_t unchecked = 0;
   bool sealed = false;
   bool checksums = false;
