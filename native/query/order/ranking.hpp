@@ -53,7 +53,7 @@ class Ranking {
  public:
   explicit Ranking(uint64_t limit) : left_(limit) {}
 
-  // `size` is the number of keys still to be returned. The next function counts the bytes held.
+  // The number of keys still to be returned, and the number of bytes held.
   uint64_t size() const { return std::min(count_, left_); }
   uint64_t bytes() const { return bytes_; }
 
