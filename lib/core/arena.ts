@@ -1,40 +1,49 @@
 import { CborseekError } from './errors';
 import { checkOptionNames } from './option-names';
 
-/** What every `open…` and `create…` call returns. Closing twice is harmless. */
+/** An object that must be closed, such as an open log or a writer. Closing it twice is harmless. */
 export interface Resource extends Disposable {
+  /** Releases the files and memory that the resource holds. */
   close(): void;
 }
 
-/** What every `open…` and `create…` call takes. */
+/** The option that every `open…` and `create…` call accepts. */
 export interface ArenaOptions {
-  /** Closes the resource when it is closed itself. */
+  /** The arena that owns the resource. Closing the arena closes the resource. */
   arena?: Arena | undefined;
 }
 
-/** Owns resources, and closes them together. */
+/** Owns several resources and closes them together. */
 export class Arena implements Resource {
   private readonly owned = new Set<{ close(): void }>();
   private isClosed = false;
 
-  /** An arena may itself belong to one. */
+  /** Creates an empty arena. Pass `arena` to make it belong to another arena. */
   constructor(private readonly options: ArenaOptions = {}) {
     checkOptionNames('Arena', options, { arena: true });
     options.arena?.adopt(this);
   }
 
+  /** Whether the arena has been closed. */
   get closed(): boolean {
     return this.isClosed;
   }
 
-  /** Takes anything that has a `close` method, and returns it. */
+  /**
+   * Takes ownership of any object that has a `close` method, and returns the object.
+   *
+   * @throws `ERR_CLOSED` if the arena has been closed.
+   */
   adopt<T extends { close(): void }>(resource: T): T {
     this.requireOpen();
     this.owned.add(resource);
     return resource;
   }
 
-  /** Closes all that it owns, the newest first. If any of them throws, the rest are still closed. */
+  /**
+   * Closes every resource that the arena owns, newest first. If one throws, the rest are still
+   * closed and the error is thrown afterwards. Several errors are thrown as an `AggregateError`.
+   */
   close(): void {
     this.isClosed = true;
     this.options.arena?.release(this);
@@ -53,6 +62,7 @@ export class Arena implements Resource {
     if (errors.length === 1) throw errors[0];
   }
 
+  /** Closes the arena at the end of a `using` block. */
   [Symbol.dispose](): void {
     this.close();
   }

@@ -1,4 +1,4 @@
-/** The stable codes of {@link CborseekError}. docs/reference/errors.md says what each means. */
+/** The stable codes of {@link CborseekError}. The manual's page on errors explains each code. */
 export type ErrorCode =
   | 'ERR_BAD_COMPRESSION'
   | 'ERR_BAD_INDEX'
@@ -36,20 +36,21 @@ export type ErrorCode =
 
 /** Where an error happened, as far as that is known. */
 export interface ErrorPlace {
+  /** The path of the file. */
   file?: string;
-  /** In bytes from the start of the file, or of the content if that is compressed. */
+  /** The byte offset in the file. For a compressed file, it refers to the decompressed content. */
   offset?: number;
   /** The position of the record in its file. */
   item?: number;
 }
 
-/** What a caller can do about an error or a doubt. */
+/** What a caller can do about an error, or about a warning from a query's diagnosis. */
 export interface Advice {
   /** The option that is wrong, or that would help. */
   option?: string;
-  /** A value of that option that would work. */
+  /** A value for `option` that would work. */
   value?: unknown;
-  /** What to do, as the last part of the message says it. */
+  /** What to do about the problem. The message includes this text after the reason. */
   remedy?: string;
 }
 
@@ -59,8 +60,9 @@ export function settingOf(option: string, value: unknown): string {
 }
 
 /**
- * The message of an error or a doubt, with other words for its `option` and any `value`. A command
- * gives its flag, and a form the label of its control.
+ * Returns the message of an error or a query warning, with `words` in place of its `option` and
+ * `value`. A command can use this to name its own flag, and a form to name its own control. A
+ * message that mentions no option is returned unchanged.
  */
 export function messageNaming(subject: Advice & { message: string }, words: string): string {
   const { message, option, value, remedy } = subject;
@@ -80,19 +82,30 @@ export function messageNaming(subject: Advice & { message: string }, words: stri
   return message;
 }
 
-/** Bad input, misuse or a refused operation. System errors keep Node's codes, such as `ENOENT`. */
+/**
+ * The error thrown for bad input, misuse or a refused operation. System errors are not wrapped, and
+ * keep Node's codes, such as `ENOENT`.
+ */
 export class CborseekError extends Error {
+  /** Identifies the kind of error. Codes are stable between releases, but messages are not. */
   readonly code: ErrorCode;
+  /** The path of the file in which the error happened, if known. */
   declare readonly file?: string;
+  /**
+   * The byte offset of the error, if known. For a compressed file, it refers to the decompressed
+   * content.
+   */
   declare readonly offset?: number;
+  /** The position of the record in its file, if known. */
   declare readonly item?: number;
   /** The option that is wrong, or that would help. */
   declare readonly option?: string;
-  /** A value of that option that would work. */
+  /** A value for `option` that would work. */
   declare readonly value?: unknown;
-  /** What to do, as the last part of the message says it. */
+  /** What to do about the problem. The message includes this text after the reason. */
   declare readonly remedy?: string;
 
+  /** Creates an error whose message combines `reason` with the place and remedy in `details`. */
   constructor(
     code: ErrorCode,
     reason: string,

@@ -1,17 +1,19 @@
 import { invalidArgument } from './arguments';
 import type { OptionNames } from './option-names';
 
-/** How far a whole-file operation has come. */
+/** The progress of an operation on a whole file. */
 export interface Progress {
+  /** The number of bytes processed so far. */
   bytes: number;
-  /** 0 if it is not known. */
+  /** The number of bytes to process in all, or 0 if that is not known. */
   total: number;
 }
 
-/** What every whole-file operation takes. */
+/** The options that every operation on a whole file accepts. */
 export interface TaskOptions {
+  /** Cancels the operation, which then rejects with the signal's reason. */
   signal?: AbortSignal | undefined;
-  /** Called about ten times a second, and at the end. */
+  /** Receives the progress about ten times a second, and once more at the end. */
   onProgress?: ((progress: Progress) => void) | undefined;
 }
 
