@@ -20,10 +20,13 @@ const MOST_AT_ONCE = 2 ** 30;
 /** A path, or a `file:` URL. */
 export type FileName = string | URL;
 
-/** A file, or bytes in memory. */
+/** Where CBOR is read from: the name of a file, or bytes in memory. */
 export type Source = FileName | Uint8Array;
 
-/** The bytes do not say whether a file is one value or a log of one item, so the caller does. */
+/**
+ * Whether a file is a log of records (`'sequence'`) or a single value (`'document'`). The caller
+ * must say which, because a log of one record has the same bytes as a single value.
+ */
 export type FileKind = 'sequence' | 'document';
 
 /** @internal */
