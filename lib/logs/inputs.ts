@@ -24,12 +24,15 @@ import { compressedName, isLogInFolder } from './names';
 import { Stamps } from './stamps';
 import { pathOfStored, type Segment, type StoredLog } from './stored';
 
-/** What a dataset does not read, and may have been meant to. */
+/** A file or folder that a dataset does not read, although the caller may have meant it to. */
 export interface Omission {
+  /** The path of the file or folder. */
   path: string;
   /**
-   * A segment that comes before one that was named, and is `'compressed'` or just `'older'`; a folder
-   * that cannot be listed; or another name for a file that is read, or its `.zst` beside it.
+   * Why the path is not read. `'older'` is a segment that comes before one that was named, and
+   * `'compressed'` is such a segment that has been compressed. `'unreadable'` is a folder that
+   * cannot be listed. `'duplicate'` is another name for a file that is read, or that file's `.zst`
+   * copy.
    */
   reason: 'compressed' | 'older' | 'unreadable' | 'duplicate';
 }
