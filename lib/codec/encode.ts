@@ -28,15 +28,32 @@ function encodeWith(value: unknown, settings: EncodeSettings): Buffer {
   }
 }
 
-/** Encodes a value as one CBOR item, with no index. Linear in the value. */
+/**
+ * Encodes a value as one CBOR item, with no index. The time taken is linear in the value's size.
+ *
+ * @throws `ERR_UNENCODABLE` if the value contains something that has no CBOR form, such as a
+ * function.
+ * @throws `ERR_LIMIT` if the value is nested more deeply than `maxDepth`.
+ * @example
+ * ```js
+ * import { encode } from 'cborseek';
+ *
+ * console.log(Buffer.from(encode({ a: 1 })).toString('hex')); // a1616101
+ * ```
+ */
 export function encode(value: unknown, options?: EncodeOptions): Uint8Array {
   checkOptionNames('encode', options, ENCODE_OPTIONS);
   return encodeWith(value, options ? encodeSettings(options) : DEFAULTS);
 }
 
 /**
- * Encodes a document and appends its index, as boring does: a small value may get no frame, and no
- * string references if it is shorter without them. Linear in the value.
+ * Encodes a value as a document and appends an index frame, so that {@link openDocument} can seek
+ * in it. The time taken is linear in the value's size.
+ *
+ * As in the Clojure library boring, a small value may get no frame, and is written without string
+ * references if that makes it shorter.
+ *
+ * @throws `ERR_UNENCODABLE` if the value contains something that has no CBOR form.
  */
 export function encodeIndexed(
   value: unknown,
@@ -61,15 +78,26 @@ export function encodeIndexed(
     : sealed;
 }
 
-/** What the bytes are, and how to index them. */
+/** The options of {@link buildIndex}, which say what the bytes hold and how to index them. */
 export interface BuildIndexOptions extends IndexOptions {
-  /** `'sequence'` by default. */
+  /**
+   * Whether the bytes are a log of records or a single value.
+   *
+   * @defaultValue `'sequence'`
+   */
   kind?: FileKind | undefined;
-  /** Where the CBOR starts, after a header of your own. */
+  /**
+   * The byte offset at which the CBOR starts, if a header of your own comes first.
+   *
+   * @defaultValue `0`
+   */
   offset?: number | undefined;
 }
 
-/** Returns the bytes sealed with an index, in place of any that they had. Linear in the bytes. */
+/**
+ * Returns a copy of encoded CBOR with a new index frame, which replaces any existing one. The time
+ * taken is linear in the number of bytes. To index a file in place, use {@link seal}.
+ */
 export function buildIndex(bytes: Uint8Array, options: BuildIndexOptions = {}): Uint8Array {
   checkOptionNames('buildIndex', options, { kind: true, offset: true, ...INDEX_OPTIONS });
   const offset = integerIn('offset', options.offset ?? 0, 0);

@@ -2,32 +2,54 @@ import { flag, integerIn, invalidArgument, oneOf } from '../core/arguments';
 import type { FileKind } from '../files/files';
 import type { OptionNames } from '../core/option-names';
 
-/** What goes into an index frame. */
+/** The options that control what goes into a file's index frame. */
 export interface IndexOptions {
-  /** Entries between the anchors that every reader knows: a seek skips fewer than this many. 16 by default; 0 writes no index. */
+  /**
+   * The number of entries between the offsets that the index stores for every reader of the format.
+   * A seek skips fewer entries than this. `0` writes no index.
+   *
+   * @defaultValue `16`
+   */
   stride?: number | undefined;
-  /** A container with fewer entries gets no index, nor does such a log without checksums. 4 by default. */
+  /**
+   * The fewest entries that an array or a map must have to be indexed. The limit also applies to
+   * the records of a log that has no checksums.
+   *
+   * @defaultValue `4`, or `1` for the segments of a rotated log
+   */
   indexMin?: number | undefined;
   /**
-   * Which items of a log are indexed inside: by default `'large'`, those of 16 KiB or more. `'all'`
-   * is boring's rule, and can cost a node for every record.
+   * Which records of a log have their own arrays and maps indexed. `'large'` covers records of 16
+   * KiB or more. `'all'` covers every record, as the Clojure library boring does, and can add an
+   * index node for each.
+   *
+   * @defaultValue `'large'`
    */
   nodes?: 'large' | 'all' | undefined;
   /**
-   * A log of over 256 KiB covers its times, ids, numbers and fields with few values by itself, in up
-   * to 8% of its size, so that queries skip blocks and read stored columns. This names up to 64
-   * more paths, which get a summary whatever it costs. `[]` covers nothing. By default a file keeps
-   * its choice.
+   * Up to 64 paths to summarize, whatever space that takes. Summaries let queries skip blocks and
+   * read stored columns.
+   *
+   * Without this option, a log of over 256 KiB still summarizes its times, ids, numbers and fields
+   * with few distinct values, in up to 8% of its size. The paths listed here are added to those.
+   * `[]` turns all summaries off.
+   *
+   * @defaultValue The choice that the file was last written with.
    */
   summarize?: readonly string[] | undefined;
   /**
-   * Keeps a filter of the words in each block: of all text, or of that under these paths. Searches and
-   * patterns then skip blocks. By default a file keeps those that it has; `false` drops them.
+   * Stores a filter of the words in each block, so that searches and patterns can skip blocks.
+   * `true` covers all text, a list covers the text under those paths, and `false` drops existing
+   * filters.
+   *
+   * @defaultValue The filters that the file already has, if any.
    */
   words?: boolean | readonly string[] | undefined;
   /**
-   * Keeps a checksum of each 4 KiB, which every read checks. `true` by default. `false` gives boring's
-   * bytes, with no summaries and no checkpoint.
+   * Stores a checksum for every 4 KiB, which reads then check. `false` writes no checksums,
+   * summaries or checkpoint, so the file has the format of the Clojure library boring.
+   *
+   * @defaultValue `true`
    */
   checksums?: boolean | undefined;
 }

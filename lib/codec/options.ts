@@ -4,58 +4,124 @@ import { CborseekError } from '../core/errors';
 import { tagNumber } from './values';
 import { isStorageTag, Tag } from './wire';
 
-/** Gives a tag a JavaScript form of your own, in place of `Tagged` or of a built-in one. */
+/**
+ * Maps a CBOR tag to a JavaScript type of your own, in place of {@link Tagged} or a built-in type.
+ */
 export interface TagHandler<T = unknown> {
+  /** The number of the tag to handle. */
   tag: number | bigint;
-  /** Turns the tag's decoded content into a value. */
+  /** Converts the tag's decoded content into the value to return. */
   decode?(content: unknown): T;
-  /** Instances of this class are written as the tag around what `encode` returns. */
+  /** The class whose instances are written with this tag. It requires `encode`. */
   type?: abstract new (...args: never[]) => T;
+  /** Returns the content to write inside the tag for an instance of `type`. */
   encode?(value: T): unknown;
-  /** The value has the keys and positions of the content, so cursors may descend into it. */
+  /**
+   * Declares that the decoded value has the same keys and positions as the tag's content, so that
+   * cursors may descend into the tag.
+   *
+   * @defaultValue `false`
+   */
   keepsStructure?: boolean;
 }
 
-/** Bounds on one value that is decoded, printed or copied. Input past one is `ERR_LIMIT`. */
+/** Limits on each value that is decoded, printed or copied. Exceeding one throws `ERR_LIMIT`. */
 export interface Limits {
-  /** Levels of arrays, maps and tags. 1,024 by default, and at most 2,048. */
+  /**
+   * The deepest allowed nesting of arrays, maps and tags. It can be at most 2,048.
+   *
+   * @defaultValue `1024`
+   */
   maxDepth?: number | undefined;
-  /** Encoded bytes. 2 GiB by default. */
+  /**
+   * The largest allowed size of the encoded value, in bytes.
+   *
+   * @defaultValue 2 GiB
+   */
   maxItemBytes?: number | undefined;
-  /** Entries of one array or map. 2^26 by default, and at most 10^8. */
+  /**
+   * The most entries allowed in one array or map. It can be at most 100 million.
+   *
+   * @defaultValue `2 ** 26`
+   */
   maxElements?: number | undefined;
-  /** Bytes that string references and shared keys add. 1 GiB by default. */
+  /**
+   * The most bytes that expanding string references and shared keys may add to the value.
+   *
+   * @defaultValue 1 GiB
+   */
   maxExpansion?: number | undefined;
 }
 
-/** How CBOR becomes JavaScript values. */
+/** The options that control how CBOR becomes JavaScript values. */
 export interface DecodeOptions extends Limits {
-  /** `'replace'` reads invalid UTF-8 as U+FFFD. */
+  /**
+   * How to read text that is not valid UTF-8. `'error'` throws `ERR_INVALID_UTF8`, and `'replace'`
+   * substitutes U+FFFD for the invalid bytes.
+   *
+   * @defaultValue `'error'`
+   */
   invalidUtf8?: 'error' | 'replace' | undefined;
-  /** Refuses duplicate keys, of which the first otherwise wins. */
+  /**
+   * Throws `ERR_DUPLICATE_KEY` if a map repeats a key. Otherwise the first entry for the key wins.
+   *
+   * @defaultValue `false`
+   */
   strict?: boolean | undefined;
-  /** `'preserve'` gives `Keyword` objects in place of their names. */
+  /**
+   * How to read Clojure keywords. `'string'` returns their names, and `'preserve'` returns
+   * {@link Keyword} objects.
+   *
+   * @defaultValue `'string'`
+   */
   keywords?: 'string' | 'preserve' | undefined;
+  /** The handlers that decode tags into types of your own. */
   tags?: readonly TagHandler[] | undefined;
 }
 
 /**
- * `default` keeps the order of keys and writes floats at 64 bits. `archival` sorts keys bytewise.
- * `canonical` also writes the shortest floats, and `canonical-rfc7049` sorts shorter keys first.
+ * A set of rules for encoding. `default` keeps keys in their given order and writes floats in 64
+ * bits. `archival` sorts keys bytewise. `canonical` sorts keys bytewise and writes each float in
+ * its shortest exact form. `canonical-rfc7049` is like `canonical`, but sorts shorter keys first.
  */
 export type Profile = 'default' | 'archival' | 'canonical' | 'canonical-rfc7049';
 
-/** How JavaScript values become CBOR. */
+/** The options that control how JavaScript values become CBOR. */
 export interface EncodeOptions extends Pick<Limits, 'maxDepth'> {
+  /**
+   * The rules for key order and float width. Only `'default'` can be combined with `stringref`,
+   * `shapes` or `shapedMaps`.
+   *
+   * @defaultValue `'default'`
+   */
   profile?: Profile | undefined;
-  /** Writes repeated text as references (tags 256 and 25). Not for sequences. */
+  /**
+   * Writes repeated text as references (tags 256 and 25). It cannot be used for a log.
+   *
+   * @defaultValue `false`
+   */
   stringref?: boolean | undefined;
-  /** Writes an array of objects as keys and rows (tag 39649, unregistered). */
+  /**
+   * Writes an array of objects as one list of keys followed by rows of values (tag 39649,
+   * unregistered).
+   *
+   * @defaultValue `false`
+   */
   shapes?: boolean | undefined;
-  /** Writes each repeated set of keys once in an item (tag 39650, unregistered). */
+  /**
+   * Writes each repeated set of keys only once in an item (tag 39650, unregistered).
+   *
+   * @defaultValue `false`
+   */
   shapedMaps?: boolean | undefined;
-  /** A `Date` is tag 1 by default, and tag 0 with `'text'`. */
+  /**
+   * How to write a `Date`. `'epoch'` writes a number (tag 1), and `'text'` writes RFC 3339 text
+   * (tag 0).
+   *
+   * @defaultValue `'epoch'`
+   */
   dates?: 'epoch' | 'text' | undefined;
+  /** The handlers that encode instances of your own classes as tags. */
   tags?: readonly TagHandler[] | undefined;
 }
 

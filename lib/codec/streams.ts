@@ -49,8 +49,10 @@ class ChunkDecoder<T> {
 }
 
 /**
- * Decodes the items of a CBOR sequence one by one, leaving out its index frame. If the last is cut,
- * `ERR_TRUNCATED` comes after the others.
+ * Decodes the items of a CBOR sequence one at a time, and skips its index frame.
+ *
+ * @throws `ERR_TRUNCATED` if the last item is incomplete. The complete items are yielded first.
+ * @throws `ERR_MALFORMED` if the bytes are not well-formed CBOR.
  */
 export function* decodeSequence<T = unknown>(
   bytes: Uint8Array,
@@ -63,8 +65,25 @@ export function* decodeSequence<T = unknown>(
   yield* decoder.end();
 }
 
-/** As {@link decodeSequence}, for chunks of any size. It holds one item's bytes at a time, so it
- * can check checksums only when it comes to the frame, after the items. */
+/**
+ * Decodes a CBOR sequence that arrives in chunks of any size, such as from a pipe, and yields each
+ * item. It holds the bytes of only one item at a time.
+ *
+ * Checksums are stored in the index frame at the end, so they are checked only after the items have
+ * been yielded.
+ *
+ * @throws `ERR_TRUNCATED` if the stream ends inside an item.
+ * @throws `ERR_DAMAGED` if a checksum does not match.
+ * @example
+ * ```js
+ * import { createReadStream } from 'node:fs';
+ * import { decodeStream } from 'cborseek';
+ *
+ * let count = 0;
+ * for await (const event of decodeStream(createReadStream('events.cbor'))) count++;
+ * console.log(count); // 1000
+ * ```
+ */
 export async function* decodeStream<T = unknown>(
   chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
   options?: DecodeOptions & { signal?: AbortSignal },
@@ -78,17 +97,24 @@ export async function* decodeStream<T = unknown>(
   yield* decoder.end();
 }
 
-/** For {@link encodeStream}. */
+/** The options of {@link encodeStream}. */
 export interface EncodeStreamOptions extends EncodeOptions, IndexOptions {
   /**
-   * Ends the stream with an index frame, so that it is a sealed log wherever it lands. `summarize`
-   * and `checksums` make that the default.
+   * Ends the stream with an index frame, so that the output is a sealed log.
+   *
+   * @defaultValue `true` if `summarize`, `words` or `checksums` is turned on, and otherwise `false`
    */
   index?: boolean | undefined;
+  /** Stops the stream before the next value. The iteration then throws the signal's reason. */
   signal?: AbortSignal | undefined;
 }
 
-/** Encodes values as a CBOR sequence. Those that are already waiting share a chunk. */
+/**
+ * Encodes values as a CBOR sequence, and yields the bytes in chunks. Values that are available
+ * without waiting share a chunk.
+ *
+ * @throws `ERR_UNENCODABLE` if a value has no CBOR form. The values before it are yielded first.
+ */
 export async function* encodeStream(
   values: AsyncIterable<unknown> | Iterable<unknown>,
   options: EncodeStreamOptions = {},

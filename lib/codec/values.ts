@@ -13,20 +13,28 @@ export function tagNumber(name: string, tag: unknown): number | bigint {
   return tag <= Number.MAX_SAFE_INTEGER ? Number(tag) : tag;
 }
 
-/** A value under a tag that has no other JavaScript form. It is written back unchanged. */
+/** A tagged value whose tag has no other JavaScript form. Encoding writes it back unchanged. */
 export class Tagged<T = unknown> {
+  /** The tag's number. It is a `bigint` only if it is too large to be a safe integer. */
   readonly tag: number | bigint;
 
+  /** Wraps `value` in a tag, whose number must be from 0 to 2^64 - 1. */
   constructor(
     tag: number | bigint,
+    /** The content of the tag. */
     readonly value: T,
   ) {
     this.tag = tagNumber('a tag', tag);
   }
 }
 
-/** A simple value other than false, true, null and undefined: 0 to 19, or 32 to 255. */
+/** A CBOR simple value other than `false`, `true`, `null` and `undefined`. */
 export class Simple {
+  /**
+   * Creates a simple value.
+   *
+   * @param value The number of the simple value, from 0 to 19 or from 32 to 255.
+   */
   constructor(readonly value: number) {
     if (integerIn('a simple value', value, 0, 255) >= 20 && value < 32) {
       throw invalidArgument('a simple value', 'from 0 to 19 or from 32 to 255', value);
@@ -39,9 +47,16 @@ const collected = new FinalizationRegistry<string>((name) => {
   if (keywords.get(name)?.deref() === undefined) keywords.delete(name);
 });
 
-/** A Clojure keyword (tag 39). Keywords of one name are one object, so they work as `Map` keys. */
+/**
+ * A Clojure keyword (tag 39). Keywords with the same name are the same object, so they work as
+ * `Map` keys.
+ */
 export class Keyword {
-  /** @param name Without the colon: `'id'`, or `'user/name'`. */
+  /**
+   * Returns the keyword that has this name.
+   *
+   * @param name The name without its colon, such as `'id'` or `'user/name'`.
+   */
   constructor(readonly name: string) {
     if (typeof name !== 'string') throw invalidArgument("a keyword's name", 'a string', name);
     const known = keywords.get(name)?.deref();
@@ -50,6 +65,7 @@ export class Keyword {
     collected.register(this, name);
   }
 
+  /** Returns the name with a leading colon, as Clojure prints it. */
   toString(): string {
     return `:${this.name}`;
   }
@@ -58,12 +74,16 @@ export class Keyword {
 /** @internal The method by which a value offers its own encoding, which stands alone. */
 export const ENCODED = Symbol('encoded');
 
-/** One encoded item, which is copied into the output without being decoded. */
+/** An item that is already encoded. The encoder copies it to the output without decoding it. */
 export class Raw {
   /** A copy of the item, with any string references and shapes expanded. */
   readonly bytes: Uint8Array;
 
-  /** Linear in the bytes. Throws unless they are exactly one well-formed item. */
+  /**
+   * Checks and copies an encoded item, in time linear in its size.
+   *
+   * @throws {@link CborseekError} unless the bytes are exactly one well-formed item.
+   */
   constructor(bytes: Uint8Array) {
     // Most bytes stand alone already, and JavaScript copies them several times as fast.
     this.bytes = new Uint8Array(core.standAlone(bytesOf('bytes', bytes)) ?? bytes);
@@ -92,10 +112,20 @@ export const FIXED_WIDTHS = {
 /** The widths that a {@link Fixed} can reserve. */
 export type FixedType = `${'uint' | 'int'}${8 | 16 | 32 | 64}` | 'float32' | 'float64';
 
-/** A number that is written at a stated width, so that `poke` can later put a larger one there. */
+/**
+ * A number that is encoded at a fixed width, so that `poke` can later overwrite it with a larger
+ * one.
+ */
 export class Fixed {
+  /**
+   * Creates a number of a fixed width.
+   *
+   * @throws `ERR_INVALID_ARGUMENT` if `type` cannot hold `value` exactly.
+   */
   constructor(
+    /** The number to write. */
     readonly value: number | bigint,
+    /** The type and width to write the number with. */
     readonly type: FixedType,
   ) {
     if (!Object.hasOwn(FIXED_WIDTHS, type)) {
