@@ -4,11 +4,28 @@ import { checkOptionNames, type OptionNames } from '../core/option-names';
 import type { TaskOptions } from '../core/task-options';
 import { ABSENT } from './absent';
 
-/** Positions `[start, end)`, whatever the direction. Negative ones count from the end. */
+/**
+ * The positions from `start` up to, but not including, `end`. Negative positions count from the
+ * end.
+ */
 export interface Range {
+  /**
+   * The lowest position to include, even with `reverse`.
+   *
+   * @defaultValue The position of the first record.
+   */
   start?: number | undefined;
+  /**
+   * The position after the highest one to include, even with `reverse`.
+   *
+   * @defaultValue The position after the last record.
+   */
   end?: number | undefined;
-  /** From the last to the first. */
+  /**
+   * Reads the range from its last record to its first.
+   *
+   * @defaultValue `false`
+   */
   reverse?: boolean | undefined;
 }
 
@@ -23,9 +40,12 @@ export interface Bounds {
   readonly reverse: boolean;
 }
 
-/** Records in any format that read like an array: as values `T`, or through cursors `C`. */
+/**
+ * Records that can be read like an array, either as decoded values of type `T` or through cursors
+ * of type `C`.
+ */
 export abstract class Collection<T, C> implements Iterable<T>, Resource {
-  /** The number of records. A file with no index is scanned for it, once. */
+  /** The number of records. If the file has no index, the first use scans it. */
   abstract get length(): number;
 
   /** The position of the first record. */
@@ -33,47 +53,67 @@ export abstract class Collection<T, C> implements Iterable<T>, Resource {
     return 0;
   }
 
-  /** The position after the last record. It costs as `length` does. */
+  /** The position after the last record. If the file has no index, the first use scans it. */
   get end(): number {
     return this.start + this.length;
   }
 
-  /** One record, decoded; a negative position counts from the end. It skips less than a stride. */
+  /**
+   * Decodes and returns the record at a position, or returns `undefined` if there is none. A
+   * negative position counts from the end. With an index, the seek skips fewer than `stride`
+   * records.
+   *
+   * @throws `ERR_DAMAGED` if the record's bytes do not match their checksum.
+   * @throws `ERR_EXPIRED` if the position was in a segment that has been deleted.
+   * @throws `ERR_CLOSED` if the source has been closed.
+   */
   at(position: number): T | undefined {
     const absolute = this.absolute('position', position);
     const record = absolute < 0 ? ABSENT : this.read(absolute);
     return record === ABSENT ? undefined : record;
   }
 
-  /** As {@link at}, but nothing is decoded. */
+  /**
+   * Returns a cursor on the record at a position without decoding it, or `undefined` if there is no
+   * such record. A negative position counts from the end.
+   */
   cursor(position: number): C | undefined {
     const absolute = this.absolute('position', position);
     return absolute < 0 ? undefined : this.locateCursor(absolute);
   }
 
-  /** Decodes records in order, a few KiB at a time. Going forwards, a file with no index is scanned only as far as needed. */
+  /**
+   * Iterates over the records in a range, decoding a few KiB at a time. When reading forwards, a
+   * file with no index is scanned only as far as needed.
+   */
   values(range?: Range): IterableIterator<T> {
     const bounds = this.walkBounds(range);
     return new Walk(bounds, this.readerOf(bounds));
   }
 
-  /** As {@link values}, but nothing is decoded. */
+  /** Iterates over cursors on the records in a range, without decoding the records. */
   cursors(range?: Range): IterableIterator<C> {
     return new Walk(this.walkBounds(range), (position) => this.locateCursor(position) ?? ABSENT);
   }
 
+  /** Iterates over all the records, decoded, from first to last. */
   [Symbol.iterator](): IterableIterator<T> {
     return this.values();
   }
 
-  /** Scans what has no index off the event loop, after which `length` and `at` need no scan. */
+  /**
+   * Scans any file that has no index, off the event loop, so that `length` and `at` need no scan
+   * later.
+   */
   abstract ready(options?: TaskOptions): Promise<void>;
 
-  /** Takes in the records that have been appended since. Cursors stay valid. */
+  /** Makes newly appended records visible. Existing cursors stay valid. */
   abstract refresh(): void;
 
+  /** Closes the source. Later reads, including those through its cursors, throw `ERR_CLOSED`. */
   abstract close(): void;
 
+  /** Calls `close` at the end of a `using` block. */
   [Symbol.dispose](): void {
     this.close();
   }

@@ -16,16 +16,27 @@ import type { OptionNames } from '../core/option-names';
 import { Lifetime } from '../core/lifetime';
 import { core, register } from '../core/addon';
 
-/** How a log or a document is read. */
+/** The options for opening a log or a document. */
 export interface OpenOptions extends DecodeOptions, ArenaOptions {
   /**
-   * `'trust'`, the default, checks the index against itself. `'verify'` checks it against the data
-   * while opening, which reads the whole file. `'ignore'` never uses it. A refused index costs a scan.
+   * How far to trust the file's index. `'trust'` checks that the index is consistent with itself.
+   * `'verify'` also checks it against the data, which reads the whole file while opening.
+   * `'ignore'` never uses it. If the index fails a check, the file is scanned instead.
+   *
+   * @defaultValue `'trust'`
    */
   index?: 'trust' | 'verify' | 'ignore' | undefined;
-  /** `false` reads bytes without checking them against their checksums. */
+  /**
+   * Whether reads check the bytes against the file's checksums.
+   *
+   * @defaultValue `true`
+   */
   checksums?: boolean | undefined;
-  /** Where the CBOR starts, after a header of your own. */
+  /**
+   * The byte offset at which the CBOR starts, if a header of your own comes first.
+   *
+   * @defaultValue `0`
+   */
   offset?: number | undefined;
 }
 

@@ -12,16 +12,20 @@ const SAMPLES = 32;
 /** Format version 2 has the first, the middle and the last record, and no hash of the bytes. */
 const OLD_SAMPLES = 3;
 
-/** The first records of a file, as they were when they were read. */
+/**
+ * A fingerprint of the first records of a file. Bookmarks use it to check that the file still
+ * starts with the records that were read.
+ */
 export interface Identity {
-  /** How many. */
+  /** The number of records that the fingerprint covers. */
   readonly records: number;
-  /** Of a few of them. That of an erased one is empty. */
+  /** The hashes of a sample of the records. An erased record has an empty hash. */
   readonly hashes: readonly string[];
-  /** The offset at which they end, and a hash of all their bytes. */
+  /** The byte offset at which the covered records end. */
   readonly end?: number;
+  /** A hash of all the bytes of the covered records. */
   readonly hash?: string;
-  /** How often `erase` or `update` had rewritten the file. */
+  /** How many times `erase` or `update` had rewritten the file. */
   readonly revisions?: number;
 }
 

@@ -8,13 +8,21 @@ import type { Supply, SupplyOptions } from './supply';
 
 const OPEN_END = 2 ** 53;
 
-/** Where following starts, and what ends it. */
+/** The options of `follow` and `followRanges`. */
 export interface FollowOptions {
-  /** The first position; by default that of the first record. A negative one counts from the end. */
+  /**
+   * The position to start from. A negative position counts from the end.
+   *
+   * @defaultValue The position of the first record.
+   */
   start?: number | undefined;
   /** Ends the iteration, which then throws the signal's reason. */
   signal?: AbortSignal | undefined;
-  /** How long to wait between looks for new records. 50 by default. */
+  /**
+   * How long to wait between checks for new records, in milliseconds.
+   *
+   * @defaultValue `50`
+   */
   pollMs?: number | undefined;
 }
 

@@ -2,11 +2,13 @@
 import { CborseekError } from '../core/errors';
 import type { ListedLog } from '../logs/listed';
 
-/** One of the logs in a dataset, which holds the positions `[start, end)`. */
+/** The range of positions that one log occupies in a dataset. */
 export interface LogRange {
-  /** The path of its one file, or the name that its segments were written under. */
+  /** The path of the log's file. For a rotated log, it is the path that the writer was given. */
   name: string;
+  /** The position of the first record in the range. */
   start: number;
+  /** The position after the last record in the range. */
   end: number;
 }
 

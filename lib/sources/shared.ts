@@ -8,8 +8,12 @@ import { CborseekError } from '../core/errors';
 import { core } from '../core/addon';
 import { Handle, type OpenOptions } from './handle';
 
-/** What `share()` gives: plain data for `workerData` or `postMessage`. */
+/**
+ * The result of `share()` on a log or a document. It is plain data, so send it to a worker in
+ * `workerData` or with `postMessage`, and open it there with {@link openShared}.
+ */
 export interface Shared<Kind extends FileKind = FileKind> {
+  /** Whether a log or a document was shared. */
   readonly kind: Kind;
   /** @internal */
   readonly id: number;
@@ -21,8 +25,12 @@ export interface Shared<Kind extends FileKind = FileKind> {
   readonly options: OpenOptions;
 }
 
-/** What a dataset's `share()` gives: plain data for `workerData` or `postMessage`. */
+/**
+ * The result of `share()` on a dataset. Send it to a worker, and open it there with
+ * {@link openShared}.
+ */
 export interface SharedDataset {
+  /** Marks the handle as belonging to a dataset. */
   readonly kind: 'dataset';
 }
 
