@@ -14,8 +14,9 @@ export const CURSOR_TYPES = [
 ] as const satisfies CursorType[];
 
 /**
- * What a cursor can be read as. A keyword is `'text'` and a bignum `'integer'`. A typed array, a
- * shaped row or a record has the type of its content; `'tag'` is any tag that cursors do not enter.
+ * The type of the value under a cursor. A keyword is `'text'` and a bignum is `'integer'`. A typed
+ * array, a shaped row or a record has the type of its content. `'tag'` means any tag that cursors
+ * do not descend into.
  */
 export type CursorType =
   | 'integer'

@@ -12,11 +12,13 @@ import { Sequence } from './sequence';
 import { loadSteps, type Step } from './steps';
 import { Zipper } from './zipper';
 
-/** For {@link Cursor.view}. */
+/** The options of {@link Cursor.view}. */
 export interface ViewOptions {
   /**
-   * Maps 64 KiB or more from the file instead of copying it. The view then shows what is later written
-   * over those bytes, and zeros where they are cut off.
+   * Maps content of 64 KiB or more from the file instead of copying it. The view then shows any
+   * later writes to those bytes, and shows zeros if the file is truncated before them.
+   *
+   * @defaultValue `false`
    */
   mapped?: boolean | undefined;
 }
@@ -38,8 +40,9 @@ export function sequenceOf<T>(handle: Handle, array?: Cursor): Sequence<T> {
 }
 
 /**
- * A place in an open log or document. It is a few numbers, and costs nothing until it is read. Values
- * that a look-up skips are checked to be well-formed, and no further.
+ * Points to a value in an open log or document. A cursor is only a few numbers, and decodes nothing
+ * until you ask. A look-up checks that the values it skips are well-formed, and checks nothing else
+ * about them.
  */
 export class Cursor implements Iterable<Cursor> {
   /** @internal */
@@ -61,15 +64,16 @@ export class Cursor implements Iterable<Cursor> {
     return register(Native.Register.Offset) < 0 ? undefined : new Cursor(handle);
   }
 
-  /** Constant time. */
+  /** The type of the value. Reading it takes constant time. */
   get type(): CursorType {
     core.type(this.load());
     return CURSOR_TYPES[register(Native.Register.A)]!;
   }
 
   /**
-   * The entries of an array or a map, or the bytes of a string; otherwise `undefined`. It comes from
-   * the head, so it counts duplicate keys. An indefinite length costs a scan.
+   * The number of entries in an array or a map, or of bytes in a string. It is `undefined` for
+   * other types. Duplicate keys are counted. A value encoded with an indefinite length has to be
+   * scanned.
    */
   get length(): number | undefined {
     core.length(this.load());
@@ -77,27 +81,34 @@ export class Cursor implements Iterable<Cursor> {
     return length < 0 ? undefined : length;
   }
 
-  /** The outermost tag that is not invisible. Constant time. */
+  /**
+   * The number of the value's outermost tag, or `undefined` if it has none. Tags that only describe
+   * storage, such as string references, are ignored. Reading it takes constant time.
+   */
   get tag(): number | bigint | undefined {
     const tag = core.tag(this.load());
     return tag === undefined ? undefined : tagNumber('a tag', tag);
   }
 
-  /** Where the value is stored, with its tags. */
+  /** The byte offset at which the value starts, including its tags. */
   get offset(): number {
     this.handle.requireOpen();
     return this.start;
   }
 
-  /** The bytes that the value is stored in. It costs a skip, which an index shortens. */
+  /**
+   * The size of the stored value in bytes. Finding it means skipping the value, which an index
+   * speeds up.
+   */
   get byteLength(): number {
     core.end(this.load());
     return register(Native.Register.A) - this.start;
   }
 
   /**
-   * Follows keys and positions. Each step skips the entries before it, or with an index at most a
-   * stride of them. `undefined` if there is no such value.
+   * Follows keys and array positions, and returns a cursor on the value that they lead to, or
+   * `undefined` if there is none. Each step skips the entries before its target, or at most
+   * `stride` of them if the container is indexed.
    */
   get(...steps: Step[]): Cursor | undefined {
     loadSteps(steps);
@@ -105,41 +116,52 @@ export class Cursor implements Iterable<Cursor> {
     return Cursor.found(this.handle);
   }
 
-  /** As {@link get}, for a dotted path such as `http.status`, or a JSON Pointer such as `/tags/0`. */
+  /**
+   * Returns a cursor on the value at a dotted path such as `http.status`, or at a JSON Pointer such
+   * as `/tags/0`. It returns `undefined` if there is no such value.
+   */
   path(path: string): Cursor | undefined {
     if (typeof path !== 'string') throw invalidArgument('path', 'a string', path);
     core.followPath(this.load(), path);
     return Cursor.found(this.handle);
   }
 
-  /** Decodes this value and nothing else. Linear in its size. */
+  /** Decodes and returns this value alone, in time linear in its size. */
   value<T = unknown>(): T {
     return readTape(core.value(this.load()), this.handle) as T;
   }
 
-  /** The keys of a map, or the positions of an array. Lazy, as {@link entries} is. */
+  /** Iterates lazily over the keys of a map or the positions of an array. */
   keys<K = unknown>(): Generator<K, void> {
     return this.children((key) => key as K);
   }
 
-  /** Each key or position with its value. An entry is skipped only when the next one is asked for. */
+  /**
+   * Iterates lazily over a map or an array, and yields each key or position with a cursor on its
+   * value.
+   */
   entries<K = unknown>(): Generator<[K, Cursor], void> {
     return this.children((key, child) => [key as K, child]);
   }
 
-  /** The elements of an array, or the values of a map. */
+  /** Iterates over cursors on the elements of an array or the values of a map. */
   [Symbol.iterator](): Generator<Cursor, void> {
     return this.children((_, child) => child);
   }
 
-  /** A copy of the encoded value that stands alone: references and shapes are expanded. */
+  /**
+   * Returns a copy of the encoded value. String references and shapes are expanded, so the bytes
+   * can be decoded on their own.
+   */
   raw(): Uint8Array {
     return new Uint8Array(core.raw(this.load()));
   }
 
   /**
-   * A copy of the content of a byte string or a typed array. It stays valid after `close()`, and
-   * writing to it changes nothing on disk.
+   * Returns a copy of the content of a byte string or a typed array. The result stays valid after
+   * `close()`, and writing to it does not change the file.
+   *
+   * @throws `ERR_WRONG_TYPE` if the value has another type.
    */
   view(options?: ViewOptions): Uint8Array {
     checkOptionNames('view', options, { mapped: true });
@@ -147,7 +169,12 @@ export class Cursor implements Iterable<Cursor> {
     return new Uint8Array(core.view(this.load(), mapped));
   }
 
-  /** An array with the reading calls of a log. Closing it leaves its source open. */
+  /**
+   * Returns a {@link Sequence} over this array's elements, so that they can be read and queried
+   * like a log. Closing the sequence leaves the file open.
+   *
+   * @throws `ERR_WRONG_TYPE` if the value is not an array.
+   */
   asSequence<T = unknown>(): Sequence<T> {
     if (this.type === 'array') return sequenceOf(this.handle, this);
     const place = { file: this.handle.file, offset: this.start };
@@ -158,7 +185,7 @@ export class Cursor implements Iterable<Cursor> {
     );
   }
 
-  /** A zipper with this value as its root. */
+  /** Returns a {@link Zipper} whose root is this value. */
   zipper(): Zipper {
     this.handle.requireOpen();
     return new Zipper(this);

@@ -8,11 +8,14 @@ import type { DocumentInfo } from './info';
 import { Offsets } from './offsets';
 import { share, type Shared } from '../sources/shared';
 
-/** One large value, read in place. */
+/**
+ * One large value that is read in place, without decoding all of it. {@link openDocument} returns
+ * one.
+ */
 export class Document implements Resource {
-  /** The value itself. Nothing of it has been read. */
+  /** A cursor on the document's top-level value. */
   readonly root: Cursor;
-  /** The same look-ups as a cursor's, on plain numbers. */
+  /** The look-ups of a cursor, on plain byte offsets, for loops that should not allocate. */
   readonly offsets: Offsets;
 
   /** @internal */
@@ -24,27 +27,30 @@ export class Document implements Resource {
     this.root = this.offsets.cursor(handle.root);
   }
 
-  /** Constant time. */
+  /** Describes the file and its index, in constant time. */
   info(): DocumentInfo {
     return this.handle.info<DocumentInfo>();
   }
 
-  /** A handle for `openShared` in a worker. Constant time. */
+  /**
+   * Returns a handle that a worker thread can pass to {@link openShared}. It takes constant time.
+   */
   share(): Shared<'document'> {
     return share(this.handle, 'document');
   }
 
-  /** Unmaps the file, unless another thread still has it open. */
-  /** The paths in the value, with their types. */
+  /** Lists the paths in the value, with their types. */
   fields(options?: Pick<FieldsOptions, 'raw'>): FieldSurvey {
     checkOptionNames('fields', options, { raw: true });
     return surveyFields([this.root], flag('raw', options?.raw));
   }
 
+  /** Closes the document, and unmaps the file unless another thread still has it open. */
   close(): void {
     this.handle.close();
   }
 
+  /** Closes the document at the end of a `using` block. */
   [Symbol.dispose](): void {
     this.close();
   }

@@ -24,31 +24,51 @@ const MOST_FIELDS = 500;
  */
 const SCOPE: ProfileScope = { paths: MOST_FIELDS + 1, depth: 12, elements: 64, exampleBytes: 1024 };
 
-/** For `fields`. */
+/** The options of `fields`. */
 export interface FieldsOptions {
-  /** The positions to sample, as for `values`. */
+  /**
+   * The first position to survey. A negative position counts from the end.
+   *
+   * @defaultValue The position of the first record.
+   */
   start?: number | undefined;
+  /**
+   * The position after the last one to survey. A negative position counts from the end.
+   *
+   * @defaultValue The position after the last record.
+   */
   end?: number | undefined;
-  /** Gives each example as a `Raw`, with its stored bytes. */
+  /**
+   * Returns each example as a {@link Raw} that holds its stored bytes.
+   *
+   * @defaultValue `false`
+   */
   raw?: boolean | undefined;
 }
 
-/** One path in a sample of records. */
+/** Describes one path that `fields` found. */
 export interface Field {
-  /** Dotted. Position 0 stands for the elements of an array. */
+  /** The dotted path. The step `0` stands for all the elements of an array. */
   path: string;
-  /** A cursor's types, but `'time'` for a date, and such as `'tag 37'` for another tag. */
+  /**
+   * The types found at the path, named as in {@link CursorType}. A date is `'time'`, and any other
+   * tag is named by its number, such as `'tag 37'`.
+   */
   types: string[];
-  /** How many of the sampled records have it. */
+  /** The number of surveyed records that have the path. */
   records: number;
-  /** The first short value that is not null or a container. */
+  /** The first short value found at the path that is not null, an array or a map. */
   example?: unknown;
 }
 
-/** What `fields` found. */
+/** The result of `fields`. */
 export interface FieldSurvey {
-  /** How many records it describes: all of them if the log has stripes, and else up to 1,000. */
+  /**
+   * The number of records surveyed. It is all of them if the log has stripes, and otherwise up to
+   * 1,000.
+   */
   sampled: number;
+  /** Up to 500 paths, in the order in which they were first seen. */
   fields: Field[];
   /** Whether there are more fields than are listed. */
   moreFields: boolean;

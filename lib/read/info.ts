@@ -1,73 +1,108 @@
 import type { ErrorCode } from '../core/errors';
 
-/** How a file is compressed. */
+/** Describes how a file is compressed. */
 export interface CompressionInfo {
-  /** Of the compressed file. */
+  /** The size of the compressed file in bytes. */
   size: number;
+  /** The number of zstd frames. */
   frames: number;
-  /** The most content in one zstd frame, which is what a look-up may have to decompress. */
+  /**
+   * The decompressed size of the largest frame, in bytes. A look-up may have to decompress this
+   * much.
+   */
   largestFrame: number;
-  /** Without one, opening the file walks its frames. */
+  /**
+   * Whether the file has a seek table. Without one, opening the file has to walk through its
+   * frames.
+   */
   seekTable: boolean;
-  /** Whether it has a seek table and no frame of over 4 MiB. */
+  /** Whether the file has a seek table and no frame larger than 4 MiB. */
   seekable: boolean;
-  /** Whether the file ends inside a frame, so that only the content before the cut is there. */
+  /**
+   * Whether the file ends inside a frame, so that only the content before that point can be read.
+   */
   truncated: boolean;
   /** What to do about a file that is truncated or not seekable. */
   advice?: string;
 }
 
-/** What a document's file holds. */
+/** Describes the file of a document. */
 export interface DocumentInfo {
-  /** Absent for bytes in memory. */
+  /** The path of the file. It is absent for bytes in memory. */
   file?: string;
-  /** Of the CBOR, with its frame. */
+  /** The size of the CBOR in bytes, including the index frame. */
   size: number;
-  /** Where the frame starts, or `size`. */
+  /** The offset at which the index frame starts. It equals `size` if there is no frame. */
   dataEnd: number;
   /** Whether the file ends with an index frame. */
   sealed: boolean;
   /** How many bytes of the data have checksums, in the frame or in the checkpoint of a live log. */
   summedBytes: number;
+  /**
+   * Whether the index is in use, is missing, was ignored on request, or was refused because it
+   * failed a check.
+   */
   index: 'used' | 'none' | 'ignored' | 'refused';
   /** Why the index was refused. */
   refusal?: string;
-  /** 0 unless the index is used. */
+  /** The stride of the index, or 0 if no index is in use. */
   stride: number;
   /** How many arrays and maps are indexed. */
   nodes: number;
   /** The names of the frame's extensions. */
   extensions: string[];
-  /** Present for a zstd file, whose other sizes and offsets are those of its content. */
+  /**
+   * How the file is compressed, if it is a zstd file. The other sizes and offsets then refer to the
+   * decompressed content.
+   */
   compression?: CompressionInfo;
 }
 
-/** What a log's stripes cover. A path is listed if any stripe has it. */
+/**
+ * Describes a log's stripes, which hold the columns and filters that speed up queries. A path is
+ * listed if any stripe covers it.
+ */
 export interface StripesInfo {
+  /** The number of stripes. */
   count: number;
-  /** So many of them are in the hidden file beside the log, until a `seal` moves them in. */
+  /**
+   * How many of the stripes are in a hidden file beside the log. `seal` moves them into the log.
+   */
   outside: number;
-  /** Those after this many are scanned. */
+  /** The number of records that the stripes cover. Queries scan the records after these. */
   records: number;
+  /** The total size of the stripes in bytes. */
   bytes: number;
-  /** The paths with a stored column, with Bloom filters of values, and with filters of words. */
+  /** The paths that have a stored column. */
   columns: string[];
+  /** The paths that have Bloom filters of their values. */
   filters: string[];
+  /** The paths that have filters of their words. */
   words: string[];
 }
 
-/** What a log's file holds. */
+/** Describes the file of a log. */
 export interface SequenceInfo extends DocumentInfo {
-  /** The complete records, or those before `damage`. */
+  /**
+   * The number of complete records. If `damage` is set, only the records before the damage count.
+   */
   items: number;
-  /** The bytes of an unfinished last record, which is not counted. */
+  /** The size in bytes of an unfinished last record, which `items` does not count. */
   tornBytes: number;
-  /** The bytes of a killed atomic append whose marker is not beside the file. They are not counted. */
+  /**
+   * The number of bytes left by an atomic append that was killed, if its marker file is no longer
+   * beside the log. Their records are not counted.
+   */
   uncommittedBytes?: number;
-  /** How many of the items are index frames, which joining sealed files leaves among the records. */
+  /**
+   * The number of index frames among the records. Concatenating sealed files leaves such frames.
+   */
   strayFrames: number;
-  /** Absent if it has none. */
+  /** What the log's stripes cover. It is absent if the log has none. */
   stripes?: StripesInfo;
-  /** What stopped the scan of a file with no usable index. `recover` can get past it. */
+  /**
+   * The error that stopped the scan of a file with no usable index. `recover` can salvage the
+   * records after it.
+   */
   damage?: { code: ErrorCode; message: string; offset: number };
 }

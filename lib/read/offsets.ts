@@ -12,11 +12,12 @@ const ABSENT = -1;
 const UNNAMED = -2;
 
 /**
- * A document's look-ups on plain offsets, for loops that should allocate nothing. Costs are those of
- * the same calls on a cursor.
+ * Looks up values in a document by byte offset, for loops that should not allocate. Each call costs
+ * as much as the same call on a {@link Cursor}.
  *
- * A look-up gives -1 for an absent value, and -2 for one that no offset names: a shaped row or a cell
- * of a typed array, which only a cursor can hold. Look-ups pass both on, and readers refuse them.
+ * A look-up returns -1 for an absent value. It returns -2 for a shaped row or a cell of a typed
+ * array, which have no offset and need a cursor. `get` and `path` return -1 or -2 unchanged when
+ * given one. The other methods throw `ERR_PATH_ABSENT` for -1 and `ERR_WRONG_TYPE` for -2.
  */
 export class Offsets {
   /** @internal */
@@ -31,7 +32,10 @@ export class Offsets {
     return this.handle.root;
   }
 
-  /** Follows keys and positions. A path may lead through a shaped row to a value that has an offset. */
+  /**
+   * Follows keys and array positions from `offset`, and returns the offset that they lead to. The
+   * steps may pass through a shaped row.
+   */
   get(offset: number, ...steps: Step[]): number {
     if (offset === ABSENT || offset === UNNAMED) return offset;
     loadSteps(steps);
@@ -39,7 +43,9 @@ export class Offsets {
     return found();
   }
 
-  /** Follows a dotted path or a JSON Pointer. */
+  /**
+   * Follows a dotted path or a JSON Pointer from `offset`, and returns the offset that it leads to.
+   */
   path(offset: number, path: string): number {
     if (offset === ABSENT || offset === UNNAMED) return offset;
     if (typeof path !== 'string') throw invalidArgument('path', 'a string', path);
@@ -47,40 +53,54 @@ export class Offsets {
     return found();
   }
 
+  /** Returns the type of the value at `offset`. */
   type(offset: number): CursorType {
     core.type(this.load(offset));
     return CURSOR_TYPES[register(Native.Register.A)]!;
   }
 
-  /** The entries of an array or a map, or the bytes of a string. */
+  /**
+   * Returns the number of entries in an array or a map, or of bytes in a string.
+   *
+   * @throws `ERR_WRONG_TYPE` if the value has no length.
+   */
   length(offset: number): number {
     core.length(this.load(offset));
     const length = register(Native.Register.A);
     return length >= 0 ? length : this.refuse(offset, 'has no length');
   }
 
-  /** An integer or a float. Throws `ERR_WRONG_TYPE` for anything that a `number` cannot hold. */
+  /**
+   * Returns the integer or float at `offset`.
+   *
+   * @throws `ERR_WRONG_TYPE` if the value does not decode to a `number`.
+   */
   number(offset: number): number {
     const value = this.value(offset);
     return typeof value === 'number' ? value : this.refuse(offset, 'is not a number');
   }
 
+  /** Decodes and returns the value at `offset`. */
   value<T = unknown>(offset: number): T {
     return readTape(core.value(this.load(offset)), this.handle) as T;
   }
 
+  /** Returns a cursor on the value at `offset`. */
   cursor(offset: number): Cursor {
     this.handle.requireOpen();
     this.load(offset);
     return new Cursor(this.handle);
   }
 
-  /** Folds over the elements of an array or the values of a map, as stored. */
+  /**
+   * Reduces the elements of an array or the values of a map, in stored order. `step` receives the
+   * result so far and the offset of each child.
+   */
   fold<A>(offset: number, initial: A, step: (sum: A, child: number) => A): A {
     return this.foldOver(offset, initial, step, false);
   }
 
-  /** As {@link fold}, with each child's key or position. */
+  /** Works like {@link fold}, but also passes each child's key or position to `step`. */
   foldEntries<A>(offset: number, initial: A, step: (sum: A, key: unknown, child: number) => A): A {
     const keyed = this.type(offset) === 'map';
     return this.foldOver(offset, initial, (sum, child, key) => step(sum, key, child), keyed);

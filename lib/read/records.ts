@@ -16,17 +16,18 @@ import type { FileRecords, FollowOptions, Part } from '../sources/part';
 import { LocalSupply, type Supply, type SupplyOptions } from '../sources/supply';
 import { surveyRecords, type FieldsOptions, type FieldSurvey } from './fields';
 
-/** The reading calls that a log, an array and a dataset share. */
+/** The reading methods that a {@link Sequence} and a {@link Dataset} have in common. */
 export abstract class Records<T = unknown> extends Collection<T, Cursor> {
   /**
-   * One field of one record, by a dotted path or a JSON Pointer, with nothing else decoded. It is
-   * `undefined` if either is absent.
+   * Returns one field of one record, and decodes nothing else. `path` is a dotted path or a JSON
+   * Pointer. The result is `undefined` if the record or the field is absent.
    */
   get<R, P extends string>(
     this: Records<R>,
     position: number,
     path: TypedPath<R, P>,
   ): FieldAt<R, P> | undefined;
+  /** Returns one field of one record, as a type `V` that the caller states. */
   get<V = unknown>(position: number, path: string): V | undefined;
   get<V>(position: number, path: string): V | undefined {
     requirePath(path);
@@ -36,13 +37,22 @@ export abstract class Records<T = unknown> extends Collection<T, Cursor> {
     return value === ABSENT ? undefined : (value as V);
   }
 
-  /** As {@link at} for each position, or with a path as {@link get}, in few calls into the core. */
+  /**
+   * Returns the records at several positions, with `undefined` where there is none. It is faster
+   * than calling {@link at} for each.
+   *
+   * @throws `ERR_LIMIT` if the values would not fit in the JavaScript heap.
+   */
   getMany(positions: Iterable<number>): (T | undefined)[];
+  /**
+   * Returns one field from each of the records at several positions, as {@link get} does for one.
+   */
   getMany<R, P extends string>(
     this: Records<R>,
     positions: Iterable<number>,
     path: TypedPath<R, P>,
   ): (FieldAt<R, P> | undefined)[];
+  /** Returns one field from each of several records, as a type `V` that the caller states. */
   getMany<V = unknown>(positions: Iterable<number>, path: string): (V | undefined)[];
   getMany(positions: Iterable<number>, path?: string): unknown[] {
     if (path !== undefined) requirePath(path);
@@ -72,8 +82,20 @@ export abstract class Records<T = unknown> extends Collection<T, Cursor> {
   }
 
   /**
-   * Filters, projects and aggregates in the core, on all cores. Only the rows are built. It is linear
-   * in the bytes of the range, less the blocks that summaries answer for.
+   * Creates a query, which filters, projects and aggregates records in native code on all cores.
+   * Only the resulting rows become JavaScript values. Running it takes time linear in the bytes of
+   * the range, apart from the blocks that summaries let it skip.
+   *
+   * @throws `ERR_INVALID_ARGUMENT` if `spec` is not valid.
+   * @example
+   * ```js
+   * import { openSequence } from 'cborseek';
+   *
+   * const log = openSequence('events.cbor');
+   * const [row] = log.query({ where: { service: 'web' }, select: ['msg'], limit: 1 });
+   * console.log(row.msg); // pool has 16 idle connections, 4 waiting
+   * log.close();
+   * ```
    */
   query<R, const S extends Select | undefined = undefined, M extends null | undefined = undefined>(
     // Through `this`, so that a `Sequence<Event>` is still a `Sequence<unknown>`.
@@ -84,28 +106,38 @@ export abstract class Records<T = unknown> extends Collection<T, Cursor> {
   }
 
   /**
-   * The first position whose field is at or past a value, or `end`, where the records are in order of
-   * that field, give or take 1,024 positions. In a log whose stripes cover the field, any disorder is allowed for. It probes a logarithm of them, passes over those without the field, and throws
-   * `ERR_NOT_SORTED` if the probes show disorder.
+   * Returns the first position whose field at `path` is at or past `value`, or `end` if there is
+   * none. It is a binary search, and skips records that lack the field.
+   *
+   * The records must be sorted by the field, to within 1,024 positions. If the log's stripes cover
+   * the field, the records may be in any order.
+   *
+   * @throws `ERR_NOT_SORTED` if the search finds records out of order.
    */
   bisect(path: string, value: Comparable, options?: BisectOptions): number {
     return bisect(this, path, value, options);
   }
 
-  /** The paths that records have, with their types: exactly from a log's stripes, or else from up to 1,000 records across the range. */
+  /**
+   * Lists the paths that the records have, with their types. The result is exact if the log has
+   * stripes. Otherwise it comes from a sample of up to 1,000 records spread across the range.
+   */
   fields(options?: FieldsOptions): FieldSurvey {
     return surveyRecords(this, options);
   }
 
   /**
-   * Gives the records from `start` on, and then each new one as another process appends it, until
-   * `signal` aborts. In a dataset it follows every log, and takes in new ones.
+   * Yields the records from `start` onwards, and then each new record as it is appended, until
+   * `signal` aborts. On a dataset it follows every log, including logs that appear later.
    */
   follow(options?: FollowOptions): AsyncGenerator<T, never> {
     return followValues(this, options);
   }
 
-  /** As {@link follow}, but gives the positions of each batch of new records, and decodes nothing. */
+  /**
+   * Works like {@link follow}, but yields the range of positions of each batch of new records, and
+   * decodes nothing.
+   */
   followRanges(options?: FollowOptions): AsyncGenerator<{ start: number; end: number }, never> {
     return followRanges(this, options);
   }

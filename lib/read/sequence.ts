@@ -15,7 +15,10 @@ import { Records } from './records';
 import { share, type Shared } from '../sources/shared';
 import { SummaryTotals, type FieldSummary } from './summaries';
 
-/** A log, or an array within a value, read in place. It holds the records that were complete when it was opened. */
+/**
+ * A log, or an array inside a value, that is read in place. {@link openSequence} returns one. It
+ * holds the records that were complete when it was opened, until {@link refresh} is called.
+ */
 export class Sequence<T = unknown> extends Records<T> {
   /** @internal */
   readonly handle: Handle;
@@ -34,18 +37,27 @@ export class Sequence<T = unknown> extends Records<T> {
     this.array = array;
   }
 
+  /** The number of records. If the file has no index, the first use scans it. */
   get length(): number {
     core.length(this.load());
     return register(Native.Register.A);
   }
 
-  /** Scans a file with no index off the event loop, after which `length` and `at` need no scan. */
+  /**
+   * Scans the file off the event loop if it has no index, so that `length` and `at` need no scan
+   * later.
+   */
   async ready(options?: TaskOptions): Promise<void> {
     const native = this.load();
     if (!this.array) await prepare((job) => core.scan(native, job), options, this.handle);
   }
 
-  /** Takes in the records that have been appended since. Cursors stay valid. While a writer has the log open, it costs only what is new. A file that was replaced is `ERR_FILE_CHANGED`. */
+  /**
+   * Makes newly appended records visible. Existing cursors stay valid. While a writer has the log
+   * open, the cost depends only on the new records.
+   *
+   * @throws `ERR_FILE_CHANGED` if the file has been replaced.
+   */
   refresh(): void {
     this.takeInNew();
     if (!this.array) this.handle.refuseIfReplaced();
@@ -57,7 +69,10 @@ export class Sequence<T = unknown> extends Records<T> {
     if (!this.array) core.refresh(native);
   }
 
-  /** Describes the file. It costs as `length` does, but reports damage where that would throw. */
+  /**
+   * Describes the file and its index. Like `length`, it scans a file that has no index. Where
+   * `length` would throw because of damage, this reports the damage in its result.
+   */
   info(): SequenceInfo {
     this.load();
     const info = this.handle.info<SequenceInfo>();
@@ -65,15 +80,20 @@ export class Sequence<T = unknown> extends Records<T> {
   }
 
   /**
-   * The range and the commonest values of each summarized field, in the order of their paths. It
-   * loads the summaries and reads no record.
+   * Returns the range and the most common values of each summarized field, sorted by path. It reads
+   * only the summaries, and no records.
    */
   summaries(): FieldSummary[] {
     const native = this.load();
     return this.array ? [] : new SummaryTotals().add(native, 0).result();
   }
 
-  /** A handle for `openShared` in a worker. Constant time. */
+  /**
+   * Returns a handle that a worker thread can pass to {@link openShared}. It takes constant time.
+   *
+   * @throws `ERR_UNSUPPORTED` if the sequence is an array inside a value. Share its document
+   * instead.
+   */
   share(): Shared<'sequence'> {
     this.load();
     if (!this.array) return share(this.handle, 'sequence');
@@ -83,7 +103,10 @@ export class Sequence<T = unknown> extends Records<T> {
     );
   }
 
-  /** Unmaps the file, unless another thread still has it open. An array leaves its source open. */
+  /**
+   * Closes the log, and unmaps the file unless another thread still has it open. Closing a sequence
+   * over an array leaves the array's file open.
+   */
   close(): void {
     if (this.array) this.detached = true;
     else this.handle.close();

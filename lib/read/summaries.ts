@@ -2,36 +2,51 @@ import { decode } from '../codec/decode';
 import { encode } from '../codec/encode';
 import { core } from '../core/addon';
 
-/** No value of a type is below `min` or above `max`. */
+/** The bounds of a field's values of one type. */
 export interface ValueRange<T> {
+  /** No value is less than this. */
   min: T;
+  /** No value is greater than this. */
   max: T;
 }
 
-/** What a log's summaries say of one field. An array stands for its elements. */
+/** What a log's summaries record about one field. For an array, they describe the elements. */
 export interface FieldSummary {
+  /** The path of the field. */
   path: string;
   /** How many records lack the field. */
   missing: number;
-  /** How many have `null` or `undefined` in it. */
+  /** How many records have `null` or `undefined` in the field. */
   nulls: number;
+  /** How many records have `NaN` in the field. */
   nans: number;
-  /** How many are left out of all this, since their block or their file has no summary of it. */
+  /**
+   * How many records this summary leaves out, because their block or file has no summary of the
+   * field.
+   */
   unreadable: number;
   /**
-   * One for each type that the field has. Those of text and bytes may be cut short, and so be a
-   * little wider than the values. `time` covers dates and RFC 3339 text.
+   * The range of values for each type that the field has. Bounds of text and bytes may be
+   * truncated, and so be a little wider than the values.
    */
   ranges: {
+    /** The range of the numbers. */
     number?: ValueRange<number | bigint>;
+    /** The range of the text values. */
     text?: ValueRange<string>;
+    /** The range of the byte strings. */
     bytes?: ValueRange<Uint8Array>;
+    /** The range of the booleans. */
     boolean?: ValueRange<boolean>;
+    /** The range of the dates, and of the text that is recognized as a timestamp. */
     time?: ValueRange<Date>;
   };
-  /** How many different values it has, if they are few enough to have been counted. */
+  /** The number of distinct values, if there were few enough to count. */
   distinct?: number;
-  /** Up to 20 of those, commonest first, each with the number of records that have it. */
+  /**
+   * Up to 20 of the distinct values, most common first, each with the number of records that have
+   * it.
+   */
   commonest?: { value: unknown; count: number }[];
 }
 

@@ -46,8 +46,12 @@ interface Link {
   position?: number;
 }
 
-/** A cursor that remembers how it was reached. Each move gives a new zipper, or `undefined` at an edge. */
+/**
+ * A cursor that remembers how it was reached, so that it can move up and sideways. Each move
+ * returns a new zipper, or `undefined` if there is nothing in that direction.
+ */
 export class Zipper {
+  /** A cursor on the current value. */
   readonly cursor: Cursor;
   /** @internal */
   private readonly link: Link | undefined;
@@ -58,14 +62,17 @@ export class Zipper {
     this.link = link;
   }
 
-  /** The keys and positions from the root to here. Linear in the depth. */
+  /** The keys and positions that lead from the root to the current value. */
   get path(): Step[] {
     const steps: Step[] = [];
     for (let link = this.link; link; link = link.parent.link) steps.push(link.step);
     return steps.reverse();
   }
 
-  /** To the first child, or to the one at `step`, which costs as `Cursor.get` does. */
+  /**
+   * Moves to the child at `step`, or to the first child without one. It costs as much as
+   * {@link Cursor.get}.
+   */
   down(step?: Step): Zipper | undefined {
     const { type } = this.cursor;
     if (type !== 'array' && type !== 'map') return undefined;
@@ -78,17 +85,20 @@ export class Zipper {
     return new Zipper(child, { parent: this, step: position, position });
   }
 
-  /** Constant time. */
+  /** Moves to the parent, in constant time. */
   up(): Zipper | undefined {
     return this.link?.parent;
   }
 
-  /** Skips at most a stride. In a map that was entered by key, the first move sideways scans to it. */
+  /**
+   * Moves to the previous sibling, skipping at most `stride` entries of an indexed array. In a map
+   * that was entered by key, the first sideways move scans the map up to that key.
+   */
   left(): Zipper | undefined {
     return this.sideways(-1);
   }
 
-  /** Skips this value. */
+  /** Moves to the next sibling, which means skipping the current value. */
   right(): Zipper | undefined {
     return this.sideways(1);
   }

@@ -27,29 +27,45 @@ import type { Track } from './track';
 /** More would save a query little, and hold more descriptors. */
 const MOST_PARTS_AT_ONCE = 16;
 
-/** For {@link openDataset}. Each file is opened with them. */
+/** The options of {@link openDataset}. They apply to every file in the dataset. */
 export interface DatasetOptions extends OpenOptions {
-  /** How many files stay open at once, apart from those that queries are reading. 32 by default. */
+  /**
+   * How many files stay open at once, apart from those that queries are reading. It must be at
+   * least 2.
+   *
+   * @defaultValue `32`
+   */
   maxOpen?: number | undefined;
 }
 
 /** Where a record of a dataset is kept. */
 export interface Location {
+  /** The path of the file that holds the record. */
   file: string;
-  /** Its position within that file. */
+  /** The position of the record within its file. */
   item: number;
-  /** In bytes from the start of the file, or of the content if that is compressed. */
+  /**
+   * The byte offset of the record. For a compressed file, it refers to the decompressed content.
+   */
   offset: number;
 }
 
-/** What a dataset holds. */
+/** Describes a dataset and its files. */
 export interface DatasetInfo {
+  /** The position of the first record. */
   start: number;
+  /** The position after the last record. */
   end: number;
-  /** In order, each with the position of its first record, and what a segment's name says. */
+  /** A description of each file, in order. */
   files: (SequenceInfo & {
+    /** The path of the file. */
     file: string;
+    /** The position of the file's first record in the dataset. */
     start: number;
+    /**
+     * For a segment of a rotated log, the log's name and the first position, as the file's name
+     * states them.
+     */
     segment?: { log: string; first: number };
   })[];
 }
@@ -63,7 +79,10 @@ interface State extends SharedDataset {
   readonly last: Shared<'sequence'>;
 }
 
-/** The segments of a rotated log, or any logs, read as one sequence. */
+/**
+ * Several logs, or the segments of a rotated log, read as one sequence. {@link openDataset} returns
+ * one.
+ */
 export class Dataset<T = unknown> extends Records<T> {
   /** @internal */
   private readonly open: OpenMembers;
@@ -107,7 +126,10 @@ export class Dataset<T = unknown> extends Records<T> {
     return this.positions.start;
   }
 
-  /** Of a rotated log only the live segment is counted. Other files are each counted once. */
+  /**
+   * The position after the last record. For a rotated log, only the live segment has to be counted.
+   * Any other file is counted once.
+   */
   override get end(): number {
     return this.positions.end;
   }
@@ -117,26 +139,33 @@ export class Dataset<T = unknown> extends Records<T> {
     return this.end - this.start;
   }
 
-  /** The names of its files, in order. None is opened. */
+  /** The paths of the dataset's files, in order. Reading this opens no file. */
   get files(): string[] {
     return this.positions.files.map(({ file }) => file);
   }
 
   /**
-   * The name and the range of each log, in order. It costs as `end` does. Following places the new records
-   * of every log at the end, after which a log can have several ranges.
+   * Returns the name and the range of positions of each log, in order. It counts records as `end`
+   * does. Following places the new records of every log at the end, so a log can then have several
+   * ranges.
    */
   logs(): LogRange[] {
     return this.positions.logs();
   }
 
-  /** What it does not read, and may have been meant to. It costs a listing for segments that were named. */
+  /**
+   * Returns the files and folders that the dataset does not read, although you may have meant it
+   * to. If segments were named individually, this lists their folder.
+   */
   omissions(): Omission[] {
     this.requireOpen();
     return (this.contents.listing ?? new Listing(this.open.inputs, {})).omissions();
   }
 
-  /** The file that holds a record, and its place there. It costs as {@link cursor} does. */
+  /**
+   * Returns the file that holds a record and the record's place in it, or `undefined` if there is
+   * no such record. It costs as much as {@link cursor}.
+   */
   locate(position: number): Location | undefined {
     const cursor = this.cursor(position);
     if (!cursor) return undefined;
@@ -147,7 +176,10 @@ export class Dataset<T = unknown> extends Records<T> {
     return { file, item: absolute - positions.originOf(index), offset: cursor.offset };
   }
 
-  /** Scans the files that have to be counted off the event loop. Progress is that of each in turn. */
+  /**
+   * Scans the files whose records must be counted, off the event loop. Progress is reported for
+   * each file in turn.
+   */
   async ready(options?: TaskOptions): Promise<void> {
     for (const { positions } = this; ;) {
       const { file } = positions.uncounted;
@@ -161,9 +193,11 @@ export class Dataset<T = unknown> extends Records<T> {
   }
 
   /**
-   * Takes in the last log's new records and any logs after it, and moves `start` past deleted segments.
-   * Positions keep their meaning and cursors stay valid. It costs a listing and a refresh of the last
-   * file. An open file that was replaced is `ERR_FILE_CHANGED`.
+   * Adds the last log's new records and any new logs after it, and moves `start` past deleted
+   * segments. Positions keep their meaning, and cursors stay valid. It lists the files again and
+   * refreshes the last one.
+   *
+   * @throws `ERR_FILE_CHANGED` if an open file has been replaced.
    */
   refresh(): void {
     const { files } = this.positions;
@@ -177,7 +211,10 @@ export class Dataset<T = unknown> extends Records<T> {
     this.contents.refresh();
   }
 
-  /** Describes every file, which opens each of them; or with `opened`, only those that it has opened itself. */
+  /**
+   * Opens and describes every file. With `opened: true`, it describes only the files that the
+   * dataset has already opened.
+   */
   info(options?: { opened?: boolean }): DatasetInfo {
     checkOptionNames('info', options, { opened: true });
     const opened = flag('opened', options?.opened);
@@ -192,7 +229,10 @@ export class Dataset<T = unknown> extends Records<T> {
     return { start, end, files };
   }
 
-  /** As a sequence's, for all the files together. It opens each, and counts those with no index. */
+  /**
+   * Returns the summaries of all the files combined, as {@link Sequence.summaries} does for one. It
+   * opens every file, and scans those that have no index.
+   */
   summaries(): FieldSummary[] {
     const totals = new SummaryTotals();
     for (const { sequence } of this.positions.files) {
@@ -202,7 +242,10 @@ export class Dataset<T = unknown> extends Records<T> {
     return totals.result();
   }
 
-  /** A handle for `openShared` in a worker, which sees the same files, positions and end. */
+  /**
+   * Returns a handle that a worker thread can pass to {@link openShared}. The worker sees the same
+   * files, positions and end.
+   */
   share(): SharedDataset {
     const last = this.positions.last.sequence.share();
     const { inputs, most: maxOpen } = this.open;
@@ -218,6 +261,7 @@ export class Dataset<T = unknown> extends Records<T> {
     return state;
   }
 
+  /** Closes the dataset and all of its files. */
   close(): void {
     this.arena?.release(this);
     this.open.lifetime.end();
@@ -362,8 +406,20 @@ export class Dataset<T = unknown> extends Records<T> {
 }
 
 /**
- * Opens a rotated log by the path that its writer was given, or else a file, a folder, a glob or a list of
- * any of these. It lists them and opens the last; the others are opened as they are read.
+ * Opens several files as one sequence. `files` is the path that a rotated log's writer was given,
+ * or a file, a folder, a glob or a list of these. Only the last file is opened at once. The others
+ * are opened when they are read.
+ *
+ * @throws `ENOENT` if there is no log to open.
+ * @example
+ * ```js
+ * import { openDataset } from 'cborseek';
+ *
+ * const logs = openDataset('events*.cbor');
+ * console.log(logs.length); // 1000
+ * console.log(logs.locate(-1).item); // 999
+ * logs.close();
+ * ```
  */
 export function openDataset<T = unknown>(
   files: FileName | readonly FileName[],
