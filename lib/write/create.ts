@@ -21,8 +21,22 @@ import type { Sink, SinkOwner } from './sink';
 import { Writer } from './writer';
 
 /**
- * Starts or continues a log, and locks it against other writers. Continuing a sealed log costs the
- * size of its index; an unsealed one is scanned.
+ * Creates or continues a log, and locks it against other writers. Continuing a sealed log reads its
+ * index. An unsealed log is scanned from its last checkpoint, or from the start if it has none.
+ *
+ * @throws `EEXIST` if the log exists and `mode` is `'create'`.
+ * @throws `ERR_LOCKED` if another writer has the log open.
+ * @throws `ERR_DAMAGED` if the log to append to is damaged.
+ * @throws `ERR_UNSUPPORTED` if the file's name ends in `.zst`.
+ * @example
+ * ```js
+ * import { createWriter } from 'cborseek';
+ *
+ * const writer = createWriter('app.cbor', { mode: 'append' });
+ * writer.write({ level: 'info', msg: 'started' });
+ * console.log(writer.length); // 1
+ * writer.close();
+ * ```
  */
 export function createWriter<T = unknown>(file: FileName, options: WriterOptions = {}): Writer<T> {
   checkOptionNames('createWriter', options, WRITER_OPTIONS);

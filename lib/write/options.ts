@@ -19,106 +19,164 @@ import {
 } from './compress/options';
 import { CborseekError } from '../core/errors';
 
-/** Bytes at the end of a log that were not a whole record, and were moved to a side file. */
+/** Describes an incomplete record that was moved from the end of a log to a side file. */
 export interface TornTail {
-  /** The side file. */
+  /** The path of the side file. */
   file: string;
-  /** Where they stood in the log. */
+  /** The byte offset at which the incomplete record started in the log. */
   offset: number;
+  /** The number of bytes that were moved. */
   bytes: number;
 }
 
-/** A damaged file that a writer has copied, before it went on from the records ahead of the damage. */
+/**
+ * Describes a damaged file that a writer copied aside before continuing from the records before the
+ * damage.
+ */
 export interface SetAside {
-  /** The copy, byte for byte. Nothing deletes it. */
+  /** The path of an exact copy of the damaged file. The copy is never deleted automatically. */
   file: string;
-  /** What `onDamage: 'throw'` would have thrown. */
+  /** The error that `onDamage: 'throw'` would have thrown. */
   cause: Error;
 }
 
-/** What happens to a torn last record that is in the way of writing. */
+/** The option that controls what happens to an incomplete last record, called a torn tail. */
 export interface TailOptions {
   /**
-   * The largest torn tail that is moved to a side file: 1 MiB by default. A larger one may be damage
-   * that hides whole records, and is refused with `ERR_DAMAGED`.
+   * The size in bytes of the largest torn tail that is moved to a side file. A larger one throws
+   * `ERR_DAMAGED`, because it may be damage that hides whole records.
+   *
+   * @defaultValue 1 MiB
    */
   maxTornBytes?: number | undefined;
 }
 
-/** For {@link createWriter}. */
+/** The options of {@link createWriter}. */
 export interface WriterOptions extends EncodeOptions, IndexOptions, TailOptions, ArenaOptions {
   /**
-   * `'create'`, the default, refuses a log that exists. `'append'` continues or creates it, and
-   * `'overwrite'` replaces it.
+   * What to do if the log exists. `'create'` throws `EEXIST`, `'append'` continues the log, and
+   * `'overwrite'` replaces it. Every mode creates a log that is missing.
+   *
+   * @defaultValue `'create'`
    */
   mode?: 'create' | 'append' | 'overwrite' | undefined;
   /**
-   * Nothing that is written counts until `commit()`. `abort()`, a `close()` before it and a kill leave
-   * the log as it was. It cannot go with `flushMs`.
+   * Hides all the written records until `commit()`. If the writer is aborted, closed or killed
+   * before then, the log stays as it was. This cannot be combined with `flushMs`.
+   *
+   * @defaultValue `false`
    */
   atomic?: boolean | undefined;
-  /** Makes the log's folder, and those above it, if they are missing. */
+  /**
+   * Creates the log's folder and its parents if they are missing.
+   *
+   * @defaultValue `false`
+   */
   mkdir?: boolean | undefined;
   /**
-   * The exact mode of the log, its segments and its side files, such as `0o640`. Without it a file
-   * follows the one before it, and the first follows the umask.
+   * The exact permissions of the log, its segments and its side files, such as `0o640`.
+   *
+   * @defaultValue The permissions of the previous file, or for the first file those that the umask
+   * allows.
    */
   fileMode?: number | undefined;
   /**
-   * What appending does about a damaged file: `'throw'`, the default, or `'set-aside'`, which copies
-   * it to `FILE.damaged-OFFSET` and goes on from the records ahead of the damage.
+   * What to do when appending to a damaged file. `'throw'` throws an error. `'set-aside'` copies
+   * the file to `FILE.damaged-OFFSET`, and continues from the records before the damage.
+   *
+   * @defaultValue `'throw'`
    */
   onDamage?: 'throw' | 'set-aside' | undefined;
-  /** Called when it does. By default, a process warning is emitted. */
+  /**
+   * Is called when a damaged file has been set aside.
+   *
+   * @defaultValue A function that emits a process warning.
+   */
   onSetAside?: ((damaged: SetAside) => void) | undefined;
   /**
-   * How long a record may wait in the buffer. By default, only until the event loop next waits. 0
-   * flushes every record as it is written, and `Infinity` only a full buffer.
+   * How long a record may wait in the buffer, in milliseconds. `0` flushes each record as it is
+   * written, and `Infinity` flushes only when the buffer is full.
+   *
+   * @defaultValue Records are flushed before the event loop next waits.
    */
   flushMs?: number | undefined;
   /**
-   * Gets the failures that no call can throw: those of a timed flush or rotation, and of background
-   * work. Without it, the next call on the writer throws them.
+   * Receives the errors of timed flushes, timed rotations and other background work. Without this
+   * callback, the next call on the writer throws them.
    */
   onError?: ((error: Error) => void) | undefined;
-  /** Called when appending moves a torn tail to a side file. */
+  /** Is called when appending moves an incomplete last record to a side file. */
   onTornTail?: ((tail: TornTail) => void) | undefined;
   /** Writes the log as a series of sealed segments, which `openDataset` reads as one. */
   rotate?: RotateOptions | undefined;
-  /** Stores each set of keys once in a file, as cbor-x's record tags do. Unset, a file goes on as it began. */
+  /**
+   * Stores each set of keys only once in a file, using the record tags of cbor-x.
+   *
+   * @defaultValue `false` for a new log. An existing file continues as it began.
+   */
   dictionary?: boolean | undefined;
 }
 
-/** Which closed segments stay, beside the live one. The oldest are deleted until every limit holds. */
+/**
+ * Limits on the closed segments of a rotated log. The oldest segments are deleted until every limit
+ * is met. The live segment is never counted or deleted.
+ */
 export interface RetentionOptions {
-  /** How many. All by default. */
+  /**
+   * How many closed segments to keep.
+   *
+   * @defaultValue No limit.
+   */
   keep?: number | undefined;
-  /** For how long after each was closed. */
+  /**
+   * How long to keep each segment after it was closed, in milliseconds.
+   *
+   * @defaultValue No limit.
+   */
   keepMs?: number | undefined;
-  /** Their size on the disk, in all. */
+  /**
+   * The most bytes that the closed segments may take on disk in total.
+   *
+   * @defaultValue No limit.
+   */
   keepBytes?: number | undefined;
 }
 
-/** A segment is closed when it reaches any one of `bytes`, `items` and `ms`. */
+/**
+ * The options for rotating a log. A segment is closed when it reaches any one of `bytes`, `items`
+ * and `ms`, and at least one of the three must be set.
+ */
 export interface RotateOptions extends RetentionOptions {
-  /** The size of its records. The one that reaches this size is its last. */
+  /**
+   * Closes a segment once its records take this many bytes. The record that reaches the limit is
+   * the segment's last.
+   */
   bytes?: number | undefined;
+  /** Closes a segment once it has this many records. */
   items?: number | undefined;
-  /** Its age. An empty segment stays open. */
+  /** Closes a segment once it is this many milliseconds old. An empty segment stays open. */
   ms?: number | undefined;
-  /** Compresses each closed segment in the background, as `compress` does. */
+  /**
+   * Compresses each closed segment in the background, as the `compress` function does.
+   *
+   * @defaultValue `false`
+   */
   compress?: boolean | CompressionOptions | undefined;
   /**
-   * Called once a closed segment is sealed, durable and, if asked for, compressed. The segment is not
-   * deleted until a call has succeeded. One that fails or is cut off is made again, also after a restart.
+   * Is called when a closed segment has been sealed, synced and, if requested, compressed. It runs
+   * at least once for each segment: a call that fails or is interrupted is repeated, even after a
+   * restart. The segment is not deleted until a call has succeeded.
    */
   onRotate?: ((segment: ClosedSegment) => unknown) | undefined;
 }
 
-/** A finished file of a rotated log, which holds the records at positions `[start, end)`. */
+/** Describes a finished file of a rotated log. */
 export interface ClosedSegment {
+  /** The path of the segment. */
   file: string;
+  /** The position of the segment's first record in the log. */
   start: number;
+  /** The position after the segment's last record. */
   end: number;
 }
 

@@ -8,8 +8,9 @@ const TAKEN = /^(?:\d+|true|false|null)$|^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$
 const [MOST_SHOWN, HASH_DIGITS] = [48, 20];
 
 /**
- * A name for a value's own file, to which an extension may be added. It is safe in any folder of any
- * system, and no other value has it. Plain lower-case text and whole numbers are their own names.
+ * Returns a file name for a value, without an extension. The name is safe on every file system, and
+ * different values get different names. Plain lower-case text and non-negative integers are used
+ * unchanged. Most other values get a readable prefix and a hash.
  */
 export function partitionName(value: unknown): string {
   if (value === undefined) return '_missing';

@@ -13,9 +13,13 @@ import { FlushTimer } from './flush-timer';
 import { WRITER_OPTIONS, writerSettings, type WriterOptions } from './options';
 import type { Writer } from './writer';
 
-/** For {@link createPartitions}. Each log is written with them. */
+/** The options of {@link createPartitions}. They apply to every log that is written. */
 export interface PartitionOptions extends Omit<WriterOptions, 'atomic'> {
-  /** How many logs are open at once, each with a few descriptors. 32 by default. */
+  /**
+   * How many logs are open at once. Each open log uses a few file descriptors.
+   *
+   * @defaultValue `32`
+   */
   maxOpen?: number | undefined;
 }
 
@@ -33,7 +37,10 @@ interface Partition<T> {
   held: number[];
 }
 
-/** Writes each record to the log that a function names. Memory grows only with the number of logs. */
+/**
+ * Writes each record to a log chosen by a function. {@link createPartitions} returns one. Memory
+ * use grows only with the number of logs.
+ */
 export class Partitions<T = unknown> implements Resource, AsyncDisposable {
   private readonly byName = new Map<string, Partition<T>>();
   private readonly byPath = new Map<string, Partition<T>>();
@@ -67,12 +74,12 @@ export class Partitions<T = unknown> implements Resource, AsyncDisposable {
     this.cancelExit = atExit(() => this.flushAll());
   }
 
-  /** The absolute paths of the logs so far. */
+  /** The absolute paths of the logs that records have been sent to so far. */
   get files(): string[] {
     return [...this.byPath.keys()];
   }
 
-  /** As {@link Writer.write}. */
+  /** Buffers one record for its log, as {@link Writer.write} does. */
   write(record: T): void {
     this.requireOpen();
     if (this.held.at >= MOST_HELD_BYTES) this.makeRoom();
@@ -94,13 +101,16 @@ export class Partitions<T = unknown> implements Resource, AsyncDisposable {
     }
   }
 
-  /** As {@link Writer.flush}, for every log. It throws the first failure after trying them all. */
+  /**
+   * Flushes every log, as {@link Writer.flush} does. If any fail, it tries the rest and then throws
+   * the first error.
+   */
   flush(): void {
     this.requireOpen();
     this.flushAll();
   }
 
-  /** Seals every log, and throws the first failure after that. */
+  /** Seals and closes every log. If any fail, it tries the rest and then throws the first error. */
   close(): void {
     const failures: unknown[] = [];
     for (const writer of this.finish(failures)) {
@@ -110,7 +120,10 @@ export class Partitions<T = unknown> implements Resource, AsyncDisposable {
     throwFirst(failures);
   }
 
-  /** As `close`, but it waits for the disk off the event loop, for several logs at a time, and for all background work. */
+  /**
+   * Works like {@link close}, but waits for the disk off the event loop, for several logs at a
+   * time. It also waits for all background work.
+   */
   async closeAsync(): Promise<void> {
     const failures: unknown[] = [];
     const closing = new Set<Promise<unknown>>();
@@ -127,10 +140,12 @@ export class Partitions<T = unknown> implements Resource, AsyncDisposable {
     throwFirst(failures);
   }
 
+  /** Calls {@link close} at the end of a `using` block. */
   [Symbol.dispose](): void {
     this.close();
   }
 
+  /** Calls {@link closeAsync} at the end of an `await using` block. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.closeAsync();
   }
@@ -306,7 +321,11 @@ function throwFirst(failures: readonly unknown[]): void {
   if (failures.length > 0) throw failures[0];
 }
 
-/** Starts any number of logs, each when its first record comes. {@link partitionName} makes a value a safe name. */
+/**
+ * Creates a writer that splits records among any number of logs. `fileOf` returns the file for each
+ * record, and each log is opened when its first record arrives. Use {@link partitionName} to turn a
+ * field's value into a safe file name.
+ */
 export function createPartitions<T = unknown>(
   fileOf: (record: T) => FileName,
   options: PartitionOptions = {},

@@ -8,15 +8,22 @@ import { CborseekError } from '../core/errors';
 import { isUnlimited, RETENTION_OPTIONS, retentionOf, type RetentionOptions } from './options';
 import { ClosedSegments, type PruneResult } from './retention';
 
-/** For {@link prune}. */
+/** The options of {@link prune}. At least one of `keep`, `keepMs` and `keepBytes` must be set. */
 export interface PruneOptions extends RetentionOptions {
-  /** Deletes nothing, and tells what would go. */
+  /**
+   * Reports what would be deleted, and deletes nothing.
+   *
+   * @defaultValue `false`
+   */
   dryRun?: boolean | undefined;
 }
 
 /**
- * Deletes the oldest closed segments of a rotated log, as a writer with these limits would. The log's
- * own writer may go on meanwhile. The last segment always stays.
+ * Deletes the oldest closed segments of a rotated log, as a writer with the same limits would. The
+ * last segment is never deleted. It is safe to call while a writer has the log open.
+ *
+ * @throws `ERR_UNSUPPORTED` if `log` names a file that is not a rotated log.
+ * @throws `ENOENT` if there is no log of that name.
  */
 // eslint-disable-next-line @typescript-eslint/require-await -- it rejects, as the other tools do
 export async function prune(log: FileName, options: PruneOptions): Promise<PruneResult> {

@@ -15,19 +15,25 @@ const REUSE = 20;
 /** A log with no more segments than this is always listed. */
 const FEW_SEGMENTS = 16;
 
-/** A segment that is past the limits. */
+/** Describes a segment that exceeds the retention limits. */
 export interface PrunedSegment extends ClosedSegment {
-  /** Its size on the disk. */
+  /** The size of the segment on disk, in bytes. */
   bytes: number;
 }
 
-/** What `prune` deleted, or with `dryRun` would have. */
+/** What {@link prune} deleted, or would have deleted without `dryRun`. */
 export interface PruneResult {
-  /** Oldest first. */
+  /** The deleted segments, oldest first. */
   removed: PrunedSegment[];
-  /** The segments past the limits that stay, since a log never has a gap and the first of them must. */
+  /**
+   * The segments that exceed the limits but were kept. The first of them cannot be deleted yet, and
+   * deleting the others would leave a gap in the log.
+   */
   held: PrunedSegment[];
-  /** Why it must: a call of `onRotate` is owed for it, or another program is at work on it. */
+  /**
+   * Why the first held segment cannot be deleted. `'onRotate'` means that the callback has not yet
+   * succeeded for it, and `'lock'` means that another program is working on it.
+   */
   heldBy?: 'onRotate' | 'lock';
 }
 

@@ -20,24 +20,37 @@ import { cutTail, writeFrame } from './tail';
 /** If a new frame cannot be written, an old one of up to this size is put back. Otherwise the checkpoint stays. */
 const MOST_RESTORED_BYTES = 2 ** 26;
 
-/** For {@link seal}. */
+/** The options of {@link seal}. */
 export interface SealOptions extends BuildIndexOptions, TailOptions, TaskOptions {}
 
-/** What sealing found and wrote. */
+/** What {@link seal} found and wrote. */
 export interface SealResult {
-  /** 1 for a document. */
+  /** The number of records, which is 1 for a document. */
   items: number;
-  /** Where the data ends and the index starts. */
+  /** The byte offset at which the data ends and the index starts. */
   dataBytes: number;
-  /** 0 if the data is too small to earn an index. */
+  /** The size of the index in bytes. It is 0 if the data is too small to need an index. */
   indexBytes: number;
-  /** What was cut from the end, if that was not a whole record. */
+  /** The incomplete last record that was moved to a side file, if there was one. */
   torn?: TornTail;
 }
 
 /**
- * Indexes a log or a document in place, instead of any index that it had. One pass over the file, off
- * the event loop, with only the index in memory. A damaged file is refused and left as it was.
+ * Adds an index to a log or a document in place, replacing any existing index. It reads the file
+ * once, off the event loop, and holds only the index in memory. A damaged file is left unchanged.
+ *
+ * @throws `ERR_LOCKED` if a writer has the file open.
+ * @throws `ERR_DAMAGED` or `ERR_MALFORMED` if the file is damaged.
+ * @throws `ERR_FILE_CHANGED` if another program appends to the file meanwhile.
+ * @example
+ * ```js
+ * import { writeFileSync } from 'node:fs';
+ * import { encode, seal } from 'cborseek';
+ *
+ * writeFileSync('plain.cbor', Buffer.concat([encode({ id: 1 }), encode({ id: 2 })]));
+ * const { items } = await seal('plain.cbor');
+ * console.log(items); // 2
+ * ```
  */
 export async function seal(file: FileName, options: SealOptions = {}): Promise<SealResult> {
   const path = pathOf(file);

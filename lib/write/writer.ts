@@ -13,7 +13,10 @@ import type { Sink, SinkOwner } from './sink';
 /** Small enough to be in the CPU's cache still when it is written and indexed. */
 const BATCH_BYTES = 256 * 1024;
 
-/** Writes records to a log, indexing them as it goes. Only the index grows in memory. */
+/**
+ * Writes records to a log and indexes them as it goes. {@link createWriter} returns one. Only the
+ * index grows in memory.
+ */
 export class Writer<T = unknown> implements Resource, AsyncDisposable {
   /** @internal Holds the records that the sink has not taken yet. */
   private readonly encoder: Encoder;
@@ -53,14 +56,18 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
     settings.arena?.adopt(this);
   }
 
-  /** The position of the next record. It counts those still buffered, and those of earlier writers. */
+  /** The position of the next record. It counts buffered records and those of earlier writers. */
   get length(): number {
     return this.sink.length + this.buffered;
   }
 
   /**
-   * Buffers one record, in time linear in its size. If it throws, because the value has no encoding
-   * or because earlier records cannot be written, this record was not taken and none was dropped.
+   * Adds one record to the buffer, in time linear in its size. If the call throws, this record was
+   * not accepted and no earlier record was dropped.
+   *
+   * @throws `ERR_UNENCODABLE` if the value has no CBOR form.
+   * @throws `ERR_CLOSED` if the writer has been closed.
+   * @throws A system error, such as `ENOSPC`, if earlier records cannot be written.
    */
   write(value: T | Raw | Cursor): void {
     this.beforeRecords();
@@ -99,8 +106,8 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
   }
 
   /**
-   * Hands the buffered records to the OS: readers see them, and they survive this process. If it
-   * throws they stay buffered, and it can be tried again.
+   * Passes the buffered records to the operating system, so that readers see them and they survive
+   * a crash of this process. If the call throws, the records stay buffered and it can be retried.
    */
   flush(): void {
     this.requireOpen();
@@ -120,7 +127,7 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
     this.tellFlushListeners(new CborseekError('ERR_CLOSED', reason, { file: this.file }));
   }
 
-  /** Flushes, and waits for the disk: the records survive the machine. */
+  /** Flushes the buffer and waits for the disk, so that the records survive a power failure. */
   sync(): void {
     this.requireOpen();
     this.drain();
@@ -131,8 +138,8 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
   }
 
   /**
-   * As `sync`, for all that has been written so far, but it waits for the disk off the event loop. Calls
-   * that overlap share one sync, so many producers can each await their own.
+   * Works like {@link sync}, but waits for the disk off the event loop. Overlapping calls share one
+   * sync, so many producers can each await their own call cheaply.
    */
   async syncAsync(): Promise<void> {
     this.requireOpen();
@@ -140,8 +147,9 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
   }
 
   /**
-   * Flushes, seals the file with its index and syncs it. The writer is closed even if that fails.
-   * Compression that is under way goes on. An `atomic` writer that has not committed aborts.
+   * Flushes the buffer, seals the file with its index and syncs it. The writer is closed even if
+   * that fails. Background compression continues. An `atomic` writer that has not committed is
+   * aborted.
    */
   close(): void {
     if (this.sink.commit) return this.abandon();
@@ -158,14 +166,22 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
     this.throwUnreported();
   }
 
-  /** As `close`, but it waits for the disk off the event loop, and for all background work. */
+  /**
+   * Works like {@link close}, but waits for the disk off the event loop, and also waits for all
+   * background work.
+   */
   closeAsync(): Promise<void> {
     return (this.closing ??= this.closeAndWait());
   }
 
   /**
-   * Makes all the records of an `atomic` writer count at once, durably, and closes it. If it rejects,
-   * none does. A failure after that moment goes to `onError`, or is a process warning. An append is linear in its own records, and in the log's index.
+   * Makes all the records of an `atomic` writer visible and durable at once, and closes the writer.
+   * If the promise rejects, no record was added. A failure after the commit goes to `onError`, or
+   * becomes a process warning.
+   *
+   * Committing an append takes time linear in the new records and in the log's index.
+   *
+   * @throws `ERR_UNSUPPORTED` if the writer is not `atomic`.
    */
   async commit(): Promise<void> {
     this.requireAtomic();
@@ -174,16 +190,22 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
     return (this.closing = this.committing = this.commitAndClose());
   }
 
-  /** Closes an `atomic` writer, and leaves the log as it was. After `commit` it does nothing. */
+  /**
+   * Closes an `atomic` writer and leaves the log as it was. After `commit`, it does nothing.
+   *
+   * @throws `ERR_UNSUPPORTED` if the writer is not `atomic`.
+   */
   abort(): void {
     this.requireAtomic();
     this.abandon();
   }
 
+  /** Calls {@link close} at the end of a `using` block. */
   [Symbol.dispose](): void {
     this.close();
   }
 
+  /** Calls {@link closeAsync} at the end of an `await using` block. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.closeAsync();
   }

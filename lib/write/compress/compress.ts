@@ -21,14 +21,31 @@ const EXTENSION = /(?<=[^/\\])\.zst$/i;
 export interface CompressResult {
   /** The path of the new file. */
   output: string;
+  /** The size of the input file in bytes. */
   inputBytes: number;
+  /** The size of the new file in bytes. */
   outputBytes: number;
 }
 
 /**
- * Writes a log or a document in zstd's seekable format, by default to its name plus `.zst`. The
- * input stays, and may itself be compressed. The output appears whole and synced, or not at all.
- * It is one pass on every core, in a few MiB of memory for each.
+ * Writes a compressed copy of a log or a document, in zstd's seekable format. The default `output`
+ * is the input's name plus `.zst`. The input is kept, and may itself be compressed.
+ *
+ * The output appears complete and synced, or not at all. Compression makes one pass on all cores,
+ * and uses a few MiB of memory for each.
+ *
+ * @throws `EEXIST` if the output exists and `overwrite` is not set.
+ * @throws `ERR_INVALID_ARGUMENT` if the output is the same file as the input.
+ * @example
+ * ```js
+ * import { compress, openSequence } from 'cborseek';
+ *
+ * const { output } = await compress('events.cbor');
+ * console.log(output); // events.cbor.zst
+ * const log = openSequence(output);
+ * console.log(log.length); // 1000
+ * log.close();
+ * ```
  */
 export async function compress(
   file: FileName,
@@ -56,9 +73,14 @@ export function compressFile(
 }
 
 /**
- * Writes the content of any zstd file, by default to its name without `.zst`. The input stays. The
- * output appears whole and synced, or not at all. It is one pass, on every core if the file seeks,
- * and a second to build the stripes that compression has left out.
+ * Writes a decompressed copy of any zstd file. The default `output` is the input's name without
+ * `.zst`. The input is kept.
+ *
+ * The output appears complete and synced, or not at all. One pass decompresses the file, on all
+ * cores if it is seekable. A second pass rebuilds any stripes that compression left out.
+ *
+ * @throws `EEXIST` if the output exists and `overwrite` is not set.
+ * @throws `ERR_BAD_COMPRESSION` if a zstd frame or the seek table is damaged.
  */
 export async function decompress(
   file: FileName,

@@ -3,27 +3,40 @@ import { coreCount, MAX_THREADS } from '../../core/cores';
 import type { OptionNames } from '../../core/option-names';
 import { TASK_OPTIONS, type TaskOptions } from '../../core/task-options';
 
-/** What decides the bytes of a compressed file. */
+/** The options that determine the bytes of a compressed file. */
 export interface CompressionOptions {
-  /** zstd's level, up to 22; the default is 3. Those below 1 trade size for speed, down to -7. */
+  /**
+   * The zstd level, from -7 to 22. Higher levels are slower and produce smaller files.
+   *
+   * @defaultValue `3`
+   */
   level?: number | undefined;
   /**
-   * The most content in one frame, up to 4 MiB. A look-up decompresses a frame, so smaller ones are
-   * quicker to seek in, and larger ones compress better. By default a frame has what compresses to about
-   * 32 KiB, from 32 KiB to 1 MiB.
+   * The most uncompressed bytes in one zstd frame, up to 4 MiB. A look-up decompresses a whole
+   * frame, so smaller frames make seeks faster, and larger frames compress better.
+   *
+   * @defaultValue A size from 32 KiB to 1 MiB that compresses to about 32 KiB.
    */
   frameSize?: number | undefined;
 }
 
-/** What compressing and decompressing a file have in common. */
+/** The options of {@link decompress}, which {@link compress} also accepts. */
 export interface DecompressOptions extends TaskOptions {
-  /** The default is every core. */
+  /**
+   * The number of threads to use.
+   *
+   * @defaultValue The number of cores.
+   */
   threads?: number | undefined;
-  /** Replaces an existing output, which is otherwise `EEXIST`. */
+  /**
+   * Replaces an existing output file instead of throwing `EEXIST`.
+   *
+   * @defaultValue `false`
+   */
   overwrite?: boolean | undefined;
 }
 
-/** For {@link compress}. */
+/** The options of {@link compress}. */
 export interface CompressOptions extends CompressionOptions, DecompressOptions {}
 
 /** @internal */
