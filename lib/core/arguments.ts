@@ -1,4 +1,4 @@
-// Checks of what callers pass, for those who have no compiler to do it.
+// Run-time checks of arguments, for callers who do not use TypeScript.
 import { inspect, types } from 'node:util';
 import { CborseekError, type Advice } from './errors';
 
@@ -55,7 +55,7 @@ export function bytesOf(name: string, value: unknown): Uint8Array {
   throw invalidArgument(name, 'a Uint8Array', value);
 }
 
-/** For a wrong argument whose value is not to be quoted. */
+/** Throws `ERR_INVALID_ARGUMENT` without quoting the argument's value. */
 export function refuse(reason: string, advice?: Advice): never {
   throw new CborseekError('ERR_INVALID_ARGUMENT', reason, advice);
 }

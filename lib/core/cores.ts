@@ -14,7 +14,7 @@ export function coreCount(): number {
   ));
 }
 
-/** In cores: the least of the process's control group and those above it, in either version. */
+/** Returns the lowest CPU quota, in cores, of the process's cgroup (v1 or v2) and its ancestors. */
 export function cpuQuota(root = '/'): number {
   const read = (...steps: string[]): string => textOf(posix.join(root, ...steps));
   let least = Infinity;
@@ -35,7 +35,7 @@ export function cpuQuota(root = '/'): number {
   return least;
 }
 
-/** What cannot be read sets no quota. */
+/** Reads a cgroup file. An unreadable file counts as setting no quota. */
 function textOf(file: string): string {
   try {
     return readFileSync(file, 'utf8');

@@ -152,7 +152,7 @@ export function typedIfOverflow(error: unknown): unknown {
   );
 }
 
-/** @internal For an action whose failure needs no explanation. */
+/** @internal Runs an action, swallows any error, and returns whether the action succeeded. */
 export function succeeds(action: () => void): boolean {
   try {
     action();

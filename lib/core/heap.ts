@@ -1,4 +1,5 @@
-// V8 ends the process when its heap is full, so whatever input can make large is weighed first.
+// V8 kills the process when its heap is full, so large values are checked to fit before they are
+// built.
 import { CborseekError } from './errors';
 
 const MIB = 2 ** 20;
@@ -7,12 +8,14 @@ const FILLABLE = 0.9;
 /** V8 also gives up after a few collections in quick succession that leave this share in use. */
 const CROWDED = 0.8;
 
-/** Less than this is not worth a look at the heap. Mirrors `kWorthWeighing` in the binding. */
+/** Smaller allocations skip the heap check. Mirrors `kWorthWeighing` in the binding. */
 const WORTH_WEIGHING = MIB;
 /** What a set allocates at once for each of its entries, when it doubles. */
 const GROWTH = 40;
 
-/** A size that V8 was given in MiB. The last one counts. */
+/**
+ * Returns the size, in bytes, that a V8 flag gives in MiB. The last occurrence of the flag wins.
+ */
 function sizeFlag(name: string): number | undefined {
   const flags = [process.env.NODE_OPTIONS, ...process.execArgv].join(' ').replaceAll('_', '-');
   const size = [...flags.matchAll(new RegExp(`--${name}=(\\d+)`, 'g'))].at(-1)?.[1];
@@ -40,7 +43,7 @@ export class Heap {
   /** `pressForCollection` reports this much memory outside the heap, and takes that back. */
   constructor(private readonly pressForCollection: (bytes: number) => void) {}
 
-  /** Throws `ERR_LIMIT` unless `bytes` more fit. `remedy` is another way to get `what`. */
+  /** Throws `ERR_LIMIT` unless `bytes` more fit. The message names `what` and suggests `remedy`. */
   require(bytes: number, what: string, remedy: string): void {
     if (bytes < WORTH_WEIGHING || this.hasRoomFor(bytes)) return;
     throw new CborseekError(
@@ -69,7 +72,7 @@ export class Heap {
   }
 }
 
-/** Weighs a list or a set that grows by values which are each too small to be weighed. */
+/** Checks the heap as a list or a set grows by values that are each too small to check. */
 export class HeapBudget {
   private count = 0;
   private unweighed = 0;

@@ -7,7 +7,7 @@ import { checkTaskOptions, TASK_OPTIONS, type TaskOptions } from './task-options
 
 const POLL_MS = 100;
 
-/** What a task reads, whose closing stops it. */
+/** The source that a task reads. Closing the source stops the task. */
 export interface Owner {
   readonly lifetime: Lifetime;
   readonly file: string | undefined;
@@ -21,7 +21,7 @@ export function createJob(): Native.Job {
   return core.createJob();
 }
 
-/** For `ready`, which has nothing left to do once its records are closed. */
+/** Runs the task behind `ready`, which has nothing left to do once its source is closed. */
 export async function prepare(
   start: (job: Native.Job) => Promise<void>,
   options: TaskOptions | undefined,
