@@ -97,7 +97,10 @@ export function removeFolder(folder: string): void {
   }
 }
 
-/** @internal One system call, which may take only some of the bytes from `from` on. Returns how many. */
+/**
+ * @internal Writes the bytes from `from` onwards in one system call, and returns how many were
+ * written.
+ */
 export function writeSome(
   file: { descriptor: number; path: string },
   bytes: Uint8Array,
@@ -137,7 +140,7 @@ export function namingFile(error: unknown, path: string): Error {
   return Object.assign(failure, { path, message: `${failure.message} '${path}'` });
 }
 
-/** @internal Only a write finds the disk full, so such an error is about the file being written. */
+/** @internal Names `output` in a disk-full error, since only a write can cause one. */
 export function blamingOutput(error: unknown, output: string): unknown {
   if (!['ENOSPC', 'EDQUOT', 'EFBIG'].includes(codeOf(error) as string)) return error;
   const failure = error as NodeJS.ErrnoException;

@@ -24,11 +24,11 @@ export class UnsyncedFolder {
     this.close();
   }
 
-  /** As `sync`, off the event loop. */
+  /** Syncs the folder off the event loop. */
   async syncAsync(): Promise<void> {
     if (this.descriptor === undefined) return;
     await promisify(fsync)(this.descriptor).catch((error: unknown) => {
-      // Whoever has closed it meanwhile answers for it.
+      // If the folder was closed meanwhile, the caller that closed it handles any failure.
       if (this.descriptor !== undefined && !isUnsupported(error)) throw error;
     });
     this.close();
@@ -56,7 +56,7 @@ export function makeFolderOf(file: string): void {
   const folder = dirname(file);
   if (folder === file || existsSync(folder)) return;
   makeFolderOf(folder);
-  // With `recursive`, one that another process has just made is no error.
+  // `recursive` avoids an error if another process has just created the folder.
   mkdirSync(folder, { recursive: true });
   syncFolderOf(folder);
 }

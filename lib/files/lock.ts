@@ -39,7 +39,7 @@ export function lockFile(
   }
 }
 
-/** As {@link lockFile}, for a file that is about to be replaced and may not exist. */
+/** Like {@link lockFile}, but returns `undefined` if the file does not exist. */
 export function lockIfPresent(path: string, flags?: number): LockedFile | undefined {
   try {
     return lockFile(path, flags);
@@ -49,7 +49,7 @@ export function lockIfPresent(path: string, flags?: number): LockedFile | undefi
   }
 }
 
-/** As {@link lockIfPresent}. Removing a file takes no right to write it, though NFS wants that to lock. */
+/** Locks a file that is to be removed. Removal needs no write access, but NFS needs it to lock. */
 export function lockToRemove(path: string): LockedFile | undefined {
   try {
     return lockIfPresent(path);

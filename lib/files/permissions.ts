@@ -45,13 +45,13 @@ export function givePermissions(descriptor: number, model?: Permissions, fileMod
   if (model) succeeds(() => fchownSync(descriptor, model.uid, UNCHANGED));
 }
 
-/** The widest mode that opens a file to nobody whom `source` shuts out, whatever its group. */
+/** Returns the widest mode that admits nobody whom the given permissions exclude, in any group. */
 export function modeWithin({ mode, acl }: Permissions): number {
   const everyone = acl ? 0 : (mode >> 3) & mode & 0o7;
   return OWNER_BITS | (everyone << 3) | everyone;
 }
 
-/** What a file may be open to that holds something of each of these. */
+/** Returns the permissions for a file that holds data from files with all of these permissions. */
 export function sharedPermissions(
   all: readonly (Permissions | undefined)[],
 ): Permissions | undefined {
@@ -63,7 +63,10 @@ export function sharedPermissions(
   }, undefined);
 }
 
-/** Without what `widest` does not allow. An ACL brings its own mode, so it goes if anything does. */
+/**
+ * Removes the bits that `widest` does not allow. If any go, so does the ACL, which would restore
+ * them.
+ */
 export function narrowed(model: Permissions, widest: number): Permissions {
   if ((model.mode & widest) === model.mode) return model;
   const mode = model.mode & widest & (model.acl ? OWNER_BITS : ANY_MODE);
@@ -77,7 +80,7 @@ function giveGroup(descriptor: number, gid: number): boolean {
 
 /** Returns the mode that is safe with what could be carried over. */
 function carryAcl(descriptor: number, model: Permissions, hasGroup: boolean): number {
-  // With no ACL to set, this removes the one that the folder hands down.
+  // Writing no ACL removes the one inherited from the folder.
   const acl = hasGroup ? model.acl : undefined;
   if (!succeeds(() => core.writeAcl(descriptor, acl))) return model.mode & OWNER_BITS;
   return hasGroup ? model.mode : model.mode & modeWithin(model);
