@@ -43,17 +43,19 @@ export interface AtomicOptions {
   replace?: boolean | LockedFile | undefined;
   /** The file whose owner, group, mode and ACL the new one gets; by default, the one it replaces. */
   like?: Model | undefined;
-  /** A file that the data comes from. Nobody whom it shuts out can open the new one. */
+  /** The file that the data comes from. The new file admits nobody whom that file excludes. */
   within?: Model | undefined;
   /** The new file's exact mode, whatever the umask and the other files say. */
   fileMode?: number | undefined;
   /** Gets a failure that comes after the file has its name. By default that is a process warning. */
   onSetback?: ((error: Error) => void) | undefined;
-  /** Is asked at the commit for another name, under which the file then replaces nothing. */
+  /**
+   * Is called at the commit. If it returns a name, the file takes that name and replaces nothing.
+   */
   divert?: (() => string | undefined) | undefined;
 }
 
-/** As `onSetback`, for a caller whose next step is safe only if the file is durable. */
+/** An `onSetback` that throws, for callers whose next step is safe only if the file is durable. */
 export function rethrow(error: Error): never {
   throw error;
 }
@@ -101,7 +103,7 @@ export class PendingFile {
       linkUnlessTaken(this.file.path, elsewhere);
       return this.finish(elsewhere);
     }
-    // Only a rewrite needs the old file to be there still.
+    // The old file must still exist only if it is being rewritten.
     if (replaced && (this.version !== undefined || existsSync(target))) {
       this.requireUnchanged(replaced, target);
       renameOver(this.file.path, target, replaced);
@@ -183,7 +185,7 @@ export async function writeAtomically<T>(
   }
 }
 
-/** The disk works while the file is being filled, and off the event loop, which leaves `commit` little to wait for. */
+/** Syncs in the background while `fill` runs, so that `commit` has little left to wait for. */
 async function whileSyncing<T>(descriptor: number, fill: () => Promise<T>): Promise<T> {
   let synced = Promise.resolve();
   let isIdle = true;
@@ -191,7 +193,7 @@ async function whileSyncing<T>(descriptor: number, fill: () => Promise<T>): Prom
   const timer = setInterval(() => {
     if (!isIdle) return;
     isIdle = false;
-    // A failure is met at the end, in `synced`.
+    // A failure surfaces at the end, when `synced` is awaited.
     sync().then(
       () => (isIdle = true),
       () => undefined,
@@ -211,7 +213,9 @@ export function isBusy(error: unknown): boolean {
   return WINDOWS && ['EPERM', 'EBUSY', 'UNKNOWN'].includes(codeOf(error) as string);
 }
 
-/** `ERR_BUSY` in place of such a refusal, and any other error as it is. */
+/**
+ * Converts the refusal that `isBusy` detects to `ERR_BUSY`. Other errors are returned unchanged.
+ */
 export function explainBusy(error: unknown, file: string): unknown {
   if (!isBusy(error)) return error;
   const reason = 'a reader has this file open; close it and try again';
@@ -232,7 +236,7 @@ export function freeSetAsidePath(file: string, role: SetAside, number: number): 
   }
 }
 
-/** As a commit, for a file that was made elsewhere and is synced. The caller syncs the folder. */
+/** Commits a file that was written and synced elsewhere. The caller syncs the folder. */
 export function moveFinishedFile(
   from: string,
   path: string,
@@ -291,7 +295,7 @@ function versionOf({ descriptor }: LockedFile): string {
 }
 
 function renameOver(from: string, target: string, replaced: LockedFile): void {
-  // First, since it could pass for that of the new file.
+  // Remove the old side files first, so that they are never mistaken for the new file's.
   removeIfPresent(sidePath(target, 'checkpoint'));
   removeIfPresent(sidePath(target, 'stripes'));
   // Windows replaces no file that is open, even by us.
@@ -319,6 +323,6 @@ function linkUnlessTaken(from: string, to: string): void {
 
 function tidyAfterMove(from: string, to: string, descriptor: number): void {
   if (isNamed(descriptor, from)) removeIfPresent(from);
-  // Any that is there was another file's.
+  // Any marker at this name belonged to an earlier file.
   removeIfPresent(sidePath(to, 'marker'));
 }

@@ -1,4 +1,4 @@
-// Many new logs in one folder, of which none has its name before all are whole.
+// Creates many logs in one folder. None gets its final name until all are complete.
 import { constants, existsSync, mkdirSync } from 'node:fs';
 import { CborseekError, codeOf } from '../core/errors';
 import { atExit } from '../core/exit';
@@ -21,7 +21,10 @@ export class Batch {
   private readonly known = new KnownFolders();
   private readonly cancelExit: () => void;
 
-  /** `within` is the source of the records. No log that replaces another is more open than that. */
+  /**
+   * `within` is the permissions of the records' source. They cap those of a log that replaces
+   * another.
+   */
   constructor(
     folder: string,
     private readonly replaces: boolean,
@@ -75,14 +78,14 @@ export class Batch {
   }
 }
 
-/** Returns whether a killed split had left one. */
+/** Removes the staging folder of a killed split, and returns whether it did. */
 export function removeAbandonedBatch(folder: string): boolean {
   const staging = batchPath(folder);
   if (!existsSync(staging)) return false;
   try {
     lockBatch(staging).close();
   } catch (error) {
-    // It is in use, or is another user's.
+    // The staging folder is in use, or belongs to another user.
     if (['ERR_LOCKED', 'EACCES'].includes(codeOf(error) as string)) return false;
     throw error;
   }

@@ -11,7 +11,7 @@ import { emptyLog, hasSide, pathOfStored, sortIntoLogs, type StoredLog } from '.
 const MOST_READINGS = 8;
 
 export class LogFolder {
-  /** By their names within the folder. */
+  /** The logs, keyed by their names within the folder. */
   readonly logs: Map<string, StoredLog>;
   /** Whether a commit may happen that changes no name in the folder. */
   hasStaging = false;
@@ -104,7 +104,7 @@ export function readLog(name: string, folder = folderOf(name)): StoredLog {
   return folder.logs.get(basename(name)) ?? emptyLog(name);
 }
 
-/** As {@link readLog}, with the files that no commit vouches for, and without those that are staged. */
+/** Like {@link readLog}, but includes uncommitted files and excludes staged ones. */
 export function readAllOf(name: string): StoredLog {
   const prefix = beside(name, '');
   return sortIntoLogs(prefix, readdirSync(prefix || '.')).get(basename(name)) ?? emptyLog(name);
@@ -129,7 +129,7 @@ export function existsInAnyForm(file: string): boolean {
 
 /** Whether a rotated log may have a segment that starts at this position. It needs no listing. */
 export function mayHaveSegment(log: string, first: number): boolean {
-  // In this order, since segments move from the one to the other.
+  // Check staging first, because a commit moves segments from there into the folder.
   return hasStaging(log) || existsInAnyForm(segmentPath(log, first));
 }
 
@@ -146,11 +146,13 @@ export function nextSegmentOf(file: string): number | undefined {
   return readLog(log).segments.find((segment) => segment.first > first!)?.first;
 }
 
-/** For a caller that starts many logs in a few folders, and would otherwise list a folder for each. */
+/** Caches folder listings, so that creating many logs does not list a folder for each. */
 export class KnownFolders {
   private readonly folders = new Map<string, LogFolder>();
 
-  /** As {@link readLog}. A log that had no segment at first, and has none at position 0 now, is taken to have none. */
+  /**
+   * Like {@link readLog}, but assumes no segments if none was cached and none is at position 0 now.
+   */
   readonly readLog = (name: string): StoredLog => {
     const prefix = beside(name, '');
     if (!this.folders.has(prefix)) this.folders.set(prefix, new LogFolder(prefix));

@@ -33,7 +33,7 @@ export function matcherOf(folder: string, pattern: string): (path: string) => bo
 }
 
 export interface Found {
-  /** In no order. */
+  /** The matching files, unsorted. */
   readonly files: string[];
   /** Folders that might hold more, and could not be listed. */
   readonly unreadable: string[];

@@ -19,7 +19,7 @@ import { hashOfWitness, WITNESS_BYTES, type Witness } from './plan';
 /** Hides all that is written to a file from `end` on. The descriptor must not be one that only appends. */
 export class Guard {
   private readonly marker: string;
-  /** The first bytes of the append, and how many of them the guard stands in for. */
+  /** The first bytes of the append. `length` is how many of them the guard replaces. */
   private start = new Uint8Array();
   private length = 0;
 
@@ -50,7 +50,10 @@ export class Guard {
     return this.length;
   }
 
-  /** What shows, in the segment that starts at `first`, that the append has been committed. */
+  /**
+   * Returns the bytes whose presence in the segment at `first` proves that the append was
+   * committed.
+   */
   witness(first: number): Witness {
     const { end: offset, start } = this;
     return { first, offset, length: start.length, hash: hashOfWitness(start) };
@@ -62,7 +65,7 @@ export class Guard {
     writeAll(this.log, this.start.subarray(0, 1), this.end);
   }
 
-  /** In place of the commit. */
+  /** Undoes the append instead of committing it. */
   takeBack(): void {
     if (this.isPlaced) {
       ftruncateSync(this.log.descriptor, this.end);

@@ -41,9 +41,9 @@ export interface Omission {
 export interface ListingOptions {
   /** Whether an input that stands for nothing is an error. */
   mustExist?: boolean;
-  /** For a follower, to whom the last of some named segments brings those after it. */
+  /** Set when following: the last named segment then brings in the segments after it. */
   isFollowed?: boolean;
-  /** Whether files that were found with the names of segments are only numbered so. */
+  /** Tells whether files named like segments are really separate, numbered logs. */
   isMerelyNumbered?: (log: ListedLog) => boolean;
 }
 
@@ -78,7 +78,7 @@ export class Listing {
     return this.logs.some(hasSegments) && this.folders.some((folder) => folder.hasChanged());
   }
 
-  /** It lists the folder of any segment that was named. */
+  /** Returns what is not read. This lists the folder of any segment that was named. */
   omissions(): Omission[] {
     const listed = new Set(this.logs.flatMap(({ parts }) => parts.flatMap(({ names }) => names)));
     const older = this.logs.filter(isOfNamedSegments).flatMap(({ name, parts }) =>
@@ -222,7 +222,7 @@ export class Inputs {
 export function filesMatching(glob: string): string[] {
   const [folder, pattern] = splitPattern(glob);
   const { files, unreadable } = findFiles(folder, [pattern]);
-  // It fails with the system's own error.
+  // Listing an unreadable folder again throws the system's own error.
   for (const path of unreadable) readdirSync(path);
   return files.sort(byNumbers());
 }
@@ -232,13 +232,13 @@ export function presentName(names: readonly string[]): string {
   return names.find((name) => existsSync(name)) ?? names[0]!;
 }
 
-/** @internal Of the first of these names that exists. */
+/** @internal Returns the status of the first of these names that exists. */
 export function statusOf(names: readonly string[]): BigIntStats | undefined {
   for (const name of names) {
     try {
       return statSync(name, { bigint: true });
     } catch {
-      // Whoever opens it is told why.
+      // The error is reported later, when the file is opened.
     }
   }
   return undefined;

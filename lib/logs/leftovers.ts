@@ -18,11 +18,11 @@ export interface Kept {
   readonly reason: 'damaged' | 'copy' | 'locked';
 }
 
-/** Whether a plain file refers to its side file of this role. */
+/** Tells whether an uncompressed file still refers to its side file with this role. */
 export type IsInUse = (file: string, role: Role) => boolean;
 
 const FOR_A_PERSON: Partial<Record<Role, Kept['reason']>> = { damaged: 'damaged', partial: 'copy' };
-/** These hold nothing of a record. */
+/** Side files with these roles hold no record data. */
 const HARMLESS: readonly Role[] = ['lock', 'pendingCall'];
 
 /**
@@ -57,7 +57,7 @@ function leftoversOf(name: string, isInUse: IsInUse): SideFile[] {
   return (own ?? []).filter(({ role }) => !HARMLESS.includes(role));
 }
 
-/** Returns false if another program is at work on it. */
+/** Removes a side file, or returns false if another program is using it. */
 function remove({ path, role }: SideFile): boolean {
   const owner = beside(path, parseEntry(basename(path)).owner);
   try {

@@ -14,7 +14,7 @@ export interface ListedPart {
   readonly compressed?: string | undefined;
   /** For a segment, the position of its first record in its log. */
   readonly first?: number;
-  /** For a closed segment, how many records the next one's name says that it has. */
+  /** The record count of a closed segment, as implied by the next segment's name. */
   readonly length?: number | undefined;
 }
 
@@ -27,7 +27,7 @@ export interface ListedLog {
   readonly isWholeSeries: boolean;
   /** The folder or the glob by which it was found, unless it was named. */
   readonly search?: string;
-  /** As a stored log's. */
+  /** The log's `commit`, copied from its `StoredLog`. */
   readonly commit?: string | undefined;
 }
 
@@ -60,7 +60,7 @@ export function logOfSegment(file: string): ListedLog | undefined {
   return { name: log!, parts: [{ names: formsOf(file), first }], isWholeSeries: false };
 }
 
-/** Of the segments that are wanted. A gap between two neighbours is then an error for whoever reads it. */
+/** Lists the wanted segments as one log. A gap between them fails when it is read. */
 export function logOfSeries(
   { name, segments, commit }: StoredLog,
   isWanted: (segment: Segment) => boolean = () => true,
@@ -108,7 +108,7 @@ function matchesIn(log: StoredLog, matches: (path: string) => boolean): ListedLo
     if (series.parts.length > 0) logs.push(series);
   }
   if (logs.length > 0) return logs;
-  // What was set aside is read only where it is asked for apart from its log.
+  // A set-aside file is read only when it is requested separately from its log.
   const sides = [...[file, ...segments].flatMap((one) => one.sides), ...orphans];
   return sides
     .filter(({ path }) => !basename(path).startsWith('.') && matches(path))
@@ -132,7 +132,7 @@ export function joinNamedSegments(logs: readonly ListedLog[]): ListedLog[] {
   return joined;
 }
 
-/** Parts the logs from the compressed copies of those that are there in their plain form too. */
+/** Separates out the compressed files whose uncompressed form is also listed. */
 export function withoutCopies(logs: readonly ListedLog[]): [logs: ListedLog[], copies: string[]] {
   const files = new Set(logs.filter((log) => !hasSegments(log)).map(({ name }) => name));
   const isCopy = (log: ListedLog): boolean =>

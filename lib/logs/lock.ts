@@ -54,7 +54,7 @@ export function lockSeries(log: string, fileMode?: number): LockedFile {
   return { ...lock, close };
 }
 
-/** For a job that goes on beside a writer. Returns false if a writer has segments staged. */
+/** Finishes any interrupted commit. Returns false if a running writer has segments staged. */
 export function settleUnlessLocked(log: string): boolean {
   try {
     if (hasStaging(log)) lockSeries(log).close();
@@ -65,7 +65,7 @@ export function settleUnlessLocked(log: string): boolean {
   }
 }
 
-/** The log whose series the caller has locked, once any killed append to it has been taken back. */
+/** Reads a rotated log, after undoing any killed append. The caller must hold the log's lock. */
 export function readLockedLog(
   name: string,
   read: (name: string) => StoredLog = readLog,
@@ -76,7 +76,9 @@ export function readLockedLog(
   return marked.length > 0 ? readLog(name) : log;
 }
 
-/** Readers take a file of the log's own name for the whole log. */
+/**
+ * Refuses to create a file with a rotated log's name, since readers would then ignore the segments.
+ */
 export function refuseToHideSegments(log: string, read?: (name: string) => StoredLog): void {
   if (!isRotated(log, read)) return;
   const reason =

@@ -4,7 +4,10 @@ import { lockToRemove } from '../files/lock';
 import { formsOf, segmentPath, sidePath, type Role } from './names';
 import type { Segment, SideFile } from './stored';
 
-/** Only a person can judge what was set aside whole, and the lock and the staging are the series'. */
+/**
+ * The side files that stay: a person must judge damaged and partial copies, and the lock and
+ * staging folder belong to the whole log.
+ */
 const KEPT: readonly Role[] = ['damaged', 'partial', 'lock', 'staging'];
 
 export function removeSideFiles(sides: readonly SideFile[]): void {

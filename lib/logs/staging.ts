@@ -84,7 +84,7 @@ export class Staging {
     const first = this.firsts[0]!;
     const staged = stagedPath(log, id, first);
     const witness = withFile(staged, (descriptor) => {
-      // It reaches past the end, so that a longer file does not match.
+      // The witness reaches past the end of the file, so that a longer file does not match.
       const offset = Math.max(fstatSync(descriptor).size - WITNESS_BYTES + 1, 0);
       const hash = readWitness(descriptor, offset, WITNESS_BYTES);
       return { first, offset, length: WITNESS_BYTES, hash };
