@@ -11,13 +11,18 @@ export function dateFromSeconds(seconds: number): Date | undefined {
   return Math.abs(time) <= MAX_TIME ? new Date(time) : undefined;
 }
 
-/** Of RFC 3339. It rounds down to the millisecond, and reads a leap second as the second after it. */
+/**
+ * Parses RFC 3339 text, rounding down to the millisecond. A leap second reads as the next second.
+ */
 export function dateFromText(text: string): Date | undefined {
   const time = core.readRfc3339(text);
   return time === undefined ? undefined : new Date(time);
 }
 
-/** As boring writes it, with no fraction on a whole second. Nothing outside the years 0 to 9999. */
+/**
+ * Formats a date as boring does, with no fraction on a whole second. Returns `undefined` outside
+ * the years 0 to 9999.
+ */
 export function dateToText(date: Date): string | undefined {
   const text = date.toISOString();
   return /^\d{4}-/.test(text) ? text.replace('.000', '') : undefined;

@@ -13,7 +13,10 @@ export function decodeWith(bytes: Uint8Array, context: TapeContext): unknown {
   return readTape(core.decode(bytes), context);
 }
 
-/** @internal One or more of the first of some items that stand alone, each after `gap` other bytes. */
+/**
+ * @internal Decodes one or more items from the start of `bytes`. Each is self-contained and follows
+ * `gap` other bytes.
+ */
 export function decodeRows(bytes: Uint8Array, gap: number, context: TapeContext): unknown[] {
   loadSettings(context.settings);
   return readTape(core.decodeRows(bytes, gap), context) as unknown[];

@@ -6,7 +6,7 @@ const CHUNK_BYTES = 2 ** 20;
 export class Frame implements Iterable<Uint8Array> {
   /** 0 if the data earns no frame. */
   readonly size: number;
-  /** Whether it leaves stripes in the log's side file. */
+  /** Whether the frame leaves stripes in the log's side file. */
   readonly staysOutside: boolean;
 
   /** If `mayStayOutside`, it leaves them there when too little has been appended to pay for moving them. */

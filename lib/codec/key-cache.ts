@@ -15,7 +15,10 @@ export class CachedKey {
   next: CachedKey = this;
   /** The first key of the object that was last found under this one. */
   inner: CachedKey = this;
-  /** For the objects under this one. They hold cached keys, so they go with the cache. */
+  /**
+   * The writers for objects under this key. They hold cached keys, so they are dropped with the
+   * cache.
+   */
   writers: ObjectWriters | undefined;
 
   constructor(

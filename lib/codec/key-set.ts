@@ -22,7 +22,7 @@ const USES_BEFORE_COMPILING = 64;
 /** V8 makes an object a hash table, of many times the size, once a loop gives it more keys. */
 const FEW_KEYS = 16;
 
-/** By number. Mirrors the size of `KnownTexts`. */
+/** The texts that the core has numbered, by number. Mirrors the size of `KnownTexts`. */
 export const knownTexts = new Array<string | undefined>(4096).fill(undefined);
 const keySets: (KeySet | undefined)[] = [];
 
@@ -30,7 +30,7 @@ export function describeText(number: number): string {
   return (knownTexts[number] = core.knownText(number));
 }
 
-/** No tape may be waiting to be read. */
+/** Resets the numbering. Do not call this while a tape is waiting to be read. */
 export function forgetNumbering(): void {
   core.forgetNumbering();
   knownTexts.fill(undefined);

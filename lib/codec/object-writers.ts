@@ -44,7 +44,7 @@ class Prefix {
 /** The writers for the objects at one place, such as those under one key. */
 export class ObjectWriters {
   private readonly root = new Prefix();
-  /** How many objects to pass over, which grows while their keys are new. */
+  /** How many objects to skip. The number grows while their keys keep being new. */
   private rest = 0;
   private lastRest = 0;
 

@@ -35,7 +35,7 @@ export function planColumns(rows: readonly unknown[]): Map<string, number> | und
     const keys = Object.keys(row);
     let width = 0;
     for (const key of keys) {
-      // It would read back as an absent key.
+      // An `undefined` cell would read back as an absent key.
       if (row[key] === undefined) return undefined;
       let column = columns.get(key);
       if (column === undefined) {
@@ -61,7 +61,7 @@ export function rowCells(row: PlainObject, columns: ReadonlyMap<string, number>)
 
 /** The key sets of one item's shaped maps (tag 39650). */
 export class KeySetTable {
-  /** By the keys as JSON: a set's number, or -1 if it has been used only once. */
+  /** Maps a set of keys, as JSON, to its number, or to -1 if it has been used only once. */
   private readonly numbers = new Map<string, number>();
   private defined = 0;
 

@@ -15,7 +15,7 @@ export class StringTable {
   /** Notes a literal of `length` bytes. Byte strings take an index too, but are never referred to. */
   add(length: number, text?: string): void {
     const next = this.next;
-    // Only a string that is at least as long as a reference to it would be.
+    // A string is numbered only if it is at least as long as a reference to it would be.
     if (length < (next < 24 ? 3 : next < 0x100 ? 4 : next < 0x10000 ? 5 : 7)) return;
     if (text !== undefined && this.indexes.size < MAX_REMEMBERED) this.indexes.set(text, next);
     this.next++;

@@ -6,7 +6,7 @@ interface ArrayType {
   readonly BYTES_PER_ELEMENT: number;
 }
 
-/** By little-endian tag. The big-endian tag of a wider type is four less. */
+/** The array types by little-endian tag. The big-endian tag of a multi-byte type is four less. */
 const TYPES = new Map<number, ArrayType>([
   [64, Uint8Array],
   [68, Uint8ClampedArray],

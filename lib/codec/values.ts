@@ -95,7 +95,7 @@ export class Raw {
   }
 }
 
-/** @internal In bytes, after the initial one. */
+/** @internal The width of each type in bytes, not counting the initial byte. */
 export const FIXED_WIDTHS = {
   uint8: 1,
   uint16: 2,
