@@ -137,7 +137,9 @@ export abstract class Collection<T, C> implements Iterable<T>, Resource {
     };
   }
 
-  /** @internal As `read`, for the positions of a range in turn. */
+  /**
+   * @internal Returns a function like `read`, to be called with the positions of a range in order.
+   */
   readerOf(bounds: Bounds): (position: number) => T | typeof ABSENT;
   readerOf(): (position: number) => T | typeof ABSENT {
     return (position) => this.read(position);

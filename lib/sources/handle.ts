@@ -112,7 +112,9 @@ export class Handle implements TapeContext {
     return this.options.arena;
   }
 
-  /** For answers that the facade has cached, and so would give without the core's own check. */
+  /**
+   * Throws if closed. Needed before returning a cached answer, which bypasses the core's own check.
+   */
   requireOpen(): void {
     this.lifetime.require(this.file);
   }

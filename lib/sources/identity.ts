@@ -40,7 +40,10 @@ export interface Identifiable {
 /** @internal `'erased'` is a revision in which no record is left to tell by. */
 export type Likeness = 'same' | 'revised' | 'erased' | 'other';
 
-/** @internal Without `hashesBytes` it takes constant time, but can know the file only after a revision. */
+/**
+ * @internal Fingerprints a file's first records. Without `hashesBytes` this takes constant time,
+ * but the result can identify the file only after a revision.
+ */
 export function identify(file: Identifiable, records: number, hashesBytes = true): Identity {
   const { log } = file;
   if (records === 0) return { records, hashes: [] };
@@ -115,7 +118,7 @@ function mayBeRevisionOf(log: Handle, { records, end, revisions = 0 }: Identity)
   for (let number = revisions, before; (before = core.revision(log.native, number)); number++) {
     // A reader who found no checkpoint has missed the count, so any later revision may be the one.
     if (before.records === records && before.end === end) return true;
-    // It may have grown before it was revised.
+    // The file may have grown before it was revised.
     if (number === revisions && before.records > records && before.end > end!) return true;
   }
   // A log with no checksums keeps no count of its revisions.

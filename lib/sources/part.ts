@@ -44,7 +44,7 @@ export interface Part {
   /** The wanted records, counted within the handle. `end` may be past its last, or `Infinity`. */
   readonly start: number;
   readonly end: number;
-  /** For a file that the scan can open itself, where asking for `handle` would open it here. */
+  /** Set if the scan can open the file itself. Reading `handle` would open it on this thread. */
   readonly unopened?: Unopened | undefined;
   /** What is left of the range after this part. A file with no index is scanned for it. */
   rest: () => Bounds | undefined;
@@ -59,9 +59,9 @@ export interface Unopened {
 
 /** @internal One file among the records, as a bookmark sees it. */
 export interface FileRecords {
-  /** Its absolute path, less any `.zst`. Empty for bytes and arrays. */
+  /** The file's absolute path without any `.zst`. It is empty for bytes and arrays. */
   readonly name: string;
-  /** The same for all the files of one log. */
+  /** An identity that all the files of one log share. */
   readonly log: unknown;
   /** For a segment: the absolute name of its log, and its position there. */
   readonly segment?: { readonly log: string; readonly first: number } | undefined;
@@ -70,7 +70,9 @@ export interface FileRecords {
   /** The folder or the glob by which it was found. */
   readonly search?: string | undefined;
   readonly length: number;
-  /** It holds the positions `[start, end)` of each, from its record `item` on. */
+  /**
+   * The ranges of positions in the file. Each `[start, end)` begins at the file's record `item`.
+   */
   readonly stretches: { start: number; end: number; item: number }[];
   open(): Identifiable;
 }
@@ -87,7 +89,7 @@ export interface Parts {
   readonly isGrowing: boolean;
   /** Whether their bytes must be fetched. */
   readonly isRemote: boolean;
-  /** It costs as `end` does. */
+  /** Describes each file. Like `end`, this may have to count records. */
   fileRecords(): FileRecords[];
   supply(query: Native.Query, bounds: Bounds, options: SupplyOptions): Supply;
   /** The first part of a range, in its direction. */

@@ -123,7 +123,9 @@ export class Positions<File extends Placed> {
     return this.firsts[index]! - this.stretches[index]!.item;
   }
 
-  /** For a position that a stretch should hold and does not. Past the last one, that is no error. */
+  /**
+   * Handles a position that a stretch turned out not to hold. Throws unless it is the last stretch.
+   */
   requireLast(index: number, position: number): void {
     if (index === this.stretches.length - 1) return;
     throw new CborseekError(
@@ -133,7 +135,7 @@ export class Positions<File extends Placed> {
     );
   }
 
-  /** It costs as `end` does. */
+  /** Returns each log's range. Like `end`, this may have to count records. */
   logs(): LogRange[] {
     const { end, firsts, stretches } = this;
     const ranges: LogRange[] = [];

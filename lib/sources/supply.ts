@@ -7,18 +7,18 @@ import { stagePart, type Part, type Parts } from './part';
 
 /** A batch is cut short after this long, so that opening files does not hold the event loop. */
 const MOST_STAGING_MS = 2;
-/** These are opened by the scan, and hold nothing until then. */
+/** The most unopened parts in a batch. They hold no resources until the scan opens them. */
 const MOST_UNOPENED = 4096;
 
 /** @internal Hands one run of a query the parts of a range, a batch at a time. It must be closed. */
 export interface Supply {
-  /** That of the first part. All have the same settings, and are closed together. */
+  /** The first part's handle. All parts have the same settings, and are closed together. */
   readonly handle: Handle | undefined;
   /** Whether the scan is to report the progress. If not, the supply does. */
   readonly leavesProgress: boolean;
   /** Moves on to the next batch, and returns false if there is none. */
   next(): boolean;
-  /** For parts that take time to come: resolves once the core has the batch, to whether there was one. */
+  /** Waits until the core has a batch of slow parts, and resolves to whether there was a batch. */
   arrive?(): Promise<boolean>;
   /** Readies the next batch while a round runs. */
   prepare(): void;
@@ -37,7 +37,7 @@ export interface SupplyOptions extends TaskOptions {
   readonly picks?: Float64Array | undefined;
 }
 
-/** @internal Of parts that can be had at once. */
+/** @internal Supplies parts that are available without waiting. */
 export class LocalSupply implements Supply {
   handle: Handle | undefined;
   readonly leavesProgress = true;
@@ -47,7 +47,9 @@ export class LocalSupply implements Supply {
   private staged = 0;
   private opened = 0;
   private passedPicks = 0;
-  /** It starts at one part and grows, so that a query that ends early opens little. */
+  /**
+   * The batch size starts at one part and grows, so that a query that ends early opens few files.
+   */
   private batch = 1;
   /** Of the parts that the scan opens: those that are staged, and those that it has. */
   private checks = new Set<() => void>();
