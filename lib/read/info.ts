@@ -95,7 +95,7 @@ export interface SequenceInfo extends DocumentInfo {
    */
   uncommittedBytes?: number;
   /**
-   * The number of index frames among the records. Concatenating sealed files leaves such frames.
+   * The number of index frames left between records by joining sealed files. `items` omits them.
    */
   strayFrames: number;
   /** What the log's stripes cover. It is absent if the log has none. */

@@ -18,13 +18,13 @@ const COPYING_PAUSE_MS = 60_000;
 /** @internal */
 export class Contents {
   positions!: Placement;
-  /** The last one that was taken in. */
+  /** The most recent listing that was applied. */
   listing: Listing | undefined;
   /** Whether the positions are those that the segments' names say, and expire with the segments. */
   hasOwnPositions = false;
   private readonly tracks = new Set<Track>();
   private readonly numbered = new Map<string, boolean>();
-  /** Whether a new file was passed over at the last look, since it was still being copied in. */
+  /** Whether the last poll skipped a new file because it was still being copied in. */
   private isWaiting = false;
   /** A file that has been deleted or replaced with other records, as of the last look. */
   private lost: { file: string; isReplaced: boolean } | undefined;
@@ -97,11 +97,14 @@ export class Contents {
     }
   }
 
-  /** As `batch.0000000000000001.cbor` is, which has more records than the next name would leave it. */
+  /**
+   * Detects files that only look like segments: the first has more records than the next name
+   * implies.
+   */
   private readonly isMerelyNumbered = ({ name, parts: [first] }: ListedLog): boolean => {
     if (first?.length === undefined) return false;
     const holdsMore = (member: Member): boolean => member.holds(first.length!);
-    // Any failure is met by whoever reads that far.
+    // Any failure is reported later, when the file is read.
     if (!this.numbered.has(name))
       succeeds(() => this.numbered.set(name, this.members.peek(first, name, holdsMore)));
     return this.numbered.get(name) ?? false;
@@ -210,7 +213,7 @@ export class Contents {
     this.positions.addParts(track, later, true);
   }
 
-  /** Of a track whose file is under none of the listed names. */
+  /** Handles a track whose file no longer has any of the listed names. */
   private settle(track: Track, unclaimed: Map<string, ListedLog>, isFollowed: boolean): void {
     this.positions.grow(track.tip);
     const wasAway = track.isRenamedAway;
@@ -238,7 +241,9 @@ export class Contents {
     return [...this.tracks].sort((a, b) => isLast(b) - isLast(a));
   }
 
-  /** A log keeps its key when it is compressed. One that is given twice has two. */
+  /**
+   * Keys the logs. A log keeps its key when it is compressed, and a log given twice gets two keys.
+   */
   private keyed(logs: readonly ListedLog[]): Map<string, ListedLog> {
     const counts = new Map<string, number>();
     const keyOf = (log: ListedLog): string => {
@@ -258,12 +263,12 @@ function isOpenAndLinked(member: Member): boolean {
   return member.opened !== undefined && !member.isUnlinked;
 }
 
-/** A live segment that is counted later could show a part of a commit. One that needs a scan is left to its reader. */
+/** Counts an indexed live segment now, since a later count could see part of a commit. */
 function countIfLive({ listed, tip }: Track): void {
   try {
     if (listed.isWholeSeries && core.startsIndexed(tip.acquire().native)) tip.length = tip.count();
   } catch (error) {
-    // Any other failure is met by whoever reads that far.
+    // Any other failure is reported later, when the file is read.
     if (codeOf(error) === 'ERR_EXPIRED') throw error;
   }
 }

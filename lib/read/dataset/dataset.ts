@@ -331,7 +331,7 @@ export class Dataset<T = unknown> extends Records<T> {
     return cursor;
   }
 
-  /** @internal As far as they have been counted. */
+  /** @internal The positions at which files start, for the files counted so far. */
   override get fileStarts(): readonly number[] {
     return this.positions.firsts;
   }

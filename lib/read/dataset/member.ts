@@ -19,7 +19,7 @@ export interface Membership {
   mustStayOpen?(member: Member): boolean;
 }
 
-/** @internal Keeps at most `most` members open, but for those that are pinned. */
+/** @internal Keeps at most `most` members open, not counting pinned ones. */
 export class OpenMembers {
   readonly lifetime = new Lifetime();
   /** The last file stays open, since it alone could hold more when opened again. */
@@ -27,7 +27,7 @@ export class OpenMembers {
   /** From the least recently used to the most. */
   private readonly open = new Set<Member>();
   private latest: Member | undefined;
-  /** A member is read as it is parked, which is no use of it. */
+  /** Set while parking a member, so that the reads involved do not count as recent use. */
   private isParking = false;
 
   constructor(
@@ -54,7 +54,7 @@ export class OpenMembers {
     }
   }
 
-  /** For a process that is out of descriptors. Returns whether it could give any back. */
+  /** Lowers the limit when descriptors run out. Returns whether any file was closed. */
   shrink(): boolean {
     const before = this.open.size;
     this.most = Math.max(Math.min(this.most, before >> 1), 2);
@@ -109,7 +109,10 @@ class MemberHandle extends Handle {
   }
 }
 
-/** @internal One file of a dataset. It is opened when it is needed, and again after being parked. */
+/**
+ * @internal One file of a dataset. It is opened on demand, and may be parked (closed to save
+ * descriptors) and reopened.
+ */
 export class Member implements Placed {
   /** How many readers need it to stay open. */
   pins = 0;
@@ -134,7 +137,7 @@ export class Member implements Placed {
     ));
   }
 
-  /** The records that it must have whenever it is opened again, here or by a scan. */
+  /** The records that the file must still have whenever it is reopened, here or by a scan. */
   get known(): Native.KnownFile {
     return (this.knownFile ??= core.createKnownFile());
   }
@@ -168,13 +171,13 @@ export class Member implements Placed {
     return this.current;
   }
 
-  /** Brings `known` up to all the records that have been found in it since it was opened. */
+  /** Updates `known` with all the records found since the file was opened. */
   noteRecords(): void {
     if (this.current) core.noteFile(this.current.native, this.known);
   }
 
   park(): void {
-    // This fails for a file that has been cut, which whoever opens it again is told.
+    // This fails if the file was truncated. The error is reported when the file is reopened.
     keepingRegisters(() =>
       [() => this.noteRecords(), () => this.log.onPark?.(this)].forEach(succeeds),
     );

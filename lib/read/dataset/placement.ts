@@ -48,7 +48,9 @@ export class Placement extends Positions<Member> {
     if (tip !== this.last && tip.length !== undefined && tip.count() > tip.length) this.reopen(tip);
   }
 
-  /** For a tip whose successor's name says how many records it has. Any that it lacks are an error to their reader. */
+  /**
+   * Sets a tip's length from its successor's name. Reading a record that the tip lacks then fails.
+   */
   endAt(tip: Member, length: number): void {
     if (tip !== this.last && tip.length !== undefined && length > tip.length) this.reopen(tip);
     if (tip === this.last || tip.length === undefined) tip.length = length;
@@ -69,7 +71,7 @@ export class Placement extends Positions<Member> {
   }
 
   private place(member: Member, item: number): void {
-    // It may be parked from now on, and must then be known again.
+    // The previous last file may now be parked, so record what it must hold when reopened.
     this.members.last?.noteRecords();
     this.add(member, item);
     this.members.last = member;

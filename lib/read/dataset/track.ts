@@ -1,4 +1,4 @@
-// One log of a dataset: its newest file, and whether what is on the disk still continues that.
+// Tracks one log of a dataset: its newest file (the tip), and whether the disk still continues it.
 import type { BigIntStats } from 'node:fs';
 import { core } from '../../core/addon';
 import { CborseekError, codeOf, succeeds } from '../../core/errors';
@@ -16,13 +16,15 @@ export class Track implements Membership {
   tip!: Member;
   /** Whether a follower needs to know the tip again after a revision, also while it is parked. */
   isFollowed = false;
-  /** Whether the tip has a name that is none of the dataset's, and is followed for as long as it stays open. */
+  /**
+   * Whether the tip was renamed out of the dataset. It is then followed only while it stays open.
+   */
   isRenamedAway = false;
   private parkedAs: Identity | undefined;
   /** The state of a parked tip's file when it was last looked at, if that was at rest. */
   private stamp: string | undefined;
 
-  /** `key` tells it from the dataset's other logs. It is empty once the log's name is another's to take. */
+  /** `key` identifies the log in the dataset. It is empty once another log may take the name. */
   constructor(
     public key: string,
     public listed: ListedLog,
@@ -37,14 +39,14 @@ export class Track implements Membership {
     if ((member.part.first ?? Infinity) < (this.tip.part.first ?? 0)) this.requireSameLog();
   }
 
-  /** A tip that was parked before has not been noted, and is opened for that. */
+  /** Starts following. A parked tip is reopened, because its identity has not been recorded. */
   follow(): void {
     if (this.isFollowed) return;
     this.isFollowed = true;
     if (this.tip.wasOpened) succeeds(() => this.tip.acquire());
   }
 
-  /** An empty segment could not be told from that of a log which has replaced its own. */
+  /** An empty tip must stay open: once closed, it would look like the tip of a replacement log. */
   mustStayOpen(member: Member): boolean {
     return (
       this.isFollowed && member === this.tip && Boolean(member.part.first) && member.length === 0
@@ -55,7 +57,7 @@ export class Track implements Membership {
     if (this.isFollowed && member === this.tip) this.parkedAs = this.identityOfTip();
   }
 
-  /** For whoever has just opened a closed segment by its name alone. */
+  /** Throws if the log was replaced. Call it after opening a closed segment by name alone. */
   readonly requireSameLog = (): void => {
     const { tip, listed, members } = this;
     const name = members.inputs.reach(listed.name);
@@ -108,7 +110,9 @@ export class Track implements Membership {
     return undefined;
   }
 
-  /** Whether a log that lacks the tip's segment has only lost it, and has not been started anew. */
+  /**
+   * Whether a log that lacks the tip's segment has only lost that segment, and was not restarted.
+   */
   goesOnWithoutTip({ parts }: ListedLog): boolean {
     const first = this.tip.part.first!;
     const next = parts.find((part) => part.first! > first);
@@ -131,7 +135,7 @@ export class Track implements Membership {
   private isContinuedBy(next: Member, isRenamed: boolean): boolean {
     const { tip } = this;
     tip.noteRecords();
-    // Every file starts as an empty one does.
+    // An empty file matches the start of any file, so compare file numbers instead.
     if ((tip.opened ? tip.count() : this.parkedAs?.records) === 0 && (isRenamed || tip.part.first))
       return (
         tip.opened !== undefined &&
