@@ -27,9 +27,9 @@ export class Archive {
   private queue = Promise.resolve();
   /** The first positions of the segments that wait to be compressed. */
   private readonly shrinking = new Set<number>();
-  /** The same for those that an atomic commit closed, and was killed before it could seal. */
+  /** The first positions of the segments that a killed atomic commit closed but did not seal. */
   private readonly unsealed = new Set<number>();
-  /** Absent if all of them are kept. */
+  /** The segments that retention applies to. Absent if every segment is kept. */
   private readonly closed: ClosedSegments | undefined;
   /** What an earlier writer left undone. */
   private inherited: ClosedSegment[] = [];
@@ -73,12 +73,15 @@ export class Archive {
     if (segments.length > 0) this.expire();
   }
 
-  /** Goes on with that, but not before whoever is making the writer has it. */
+  /**
+   * Resumes the work that `prepare` found, but not before the writer has been returned to its
+   * caller.
+   */
   resume(): void {
     for (const segment of this.inherited.splice(0)) this.finishInTurn(segment);
   }
 
-  /** Comes before the next segment exists. */
+  /** Marks a segment as awaiting `onRotate`. Call this before the next segment is created. */
   expect({ start }: ClosedSegment): void {
     if (this.handover) markOwed(this.log, [start], this.files.fileMode);
   }
@@ -150,7 +153,10 @@ export class Archive {
     if (ms !== Infinity && !this.stopped) this.expiryTimer = new Deadline(ms, () => this.expire());
   }
 
-  /** All that fail in one pause are tried together after it. Pauses grow until a round has no failure. */
+  /**
+   * Queues a failed action. All queued actions are retried after one pause, which grows until a
+   * round succeeds.
+   */
   private retry(error: unknown, action: () => void): void {
     if (this.retries.push(action) === 1 && !this.stopped) {
       this.retryTimer = new Deadline(pauseAfter(++this.failures, FIRST_PAUSE_MS), () => {
@@ -171,7 +177,10 @@ export class Archive {
   }
 }
 
-/** Whether a failure ends by itself: a lock is a closed writer's that is still at work, or `prune`'s. */
+/**
+ * Whether a failure is temporary. A lock here belongs to `prune`, or to a closed writer that is
+ * finishing.
+ */
 function passes(error: unknown): boolean {
   return codeOf(error) === 'ERR_LOCKED' || isOutOfDescriptors(error);
 }

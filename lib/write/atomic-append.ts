@@ -94,7 +94,10 @@ export class AtomicAppend implements Sink {
   async syncAsync(): Promise<void> {}
   seal(): void {}
 
-  /** The records count by now, so no failure may look like one of the commit. */
+  /**
+   * Finishes after the commit. The records are committed, so no failure here may be reported as the
+   * commit's.
+   */
   private finish(log: LogFile, guard: Guard): boolean {
     let isDurable = false;
     try {

@@ -23,7 +23,7 @@ export class AtomicSeries implements Sink {
   private readonly lock: LockedFile;
   private readonly files: FileSettings;
   private model: Permissions | undefined;
-  /** For a log that has a live segment: its position, and what is added to it. */
+  /** The log's live segment, if it has one: its first position, and the append to it. */
   private readonly live: { start: number; sink: AtomicAppend; isTooOld: boolean } | undefined;
   /** Absent until the first new segment, and again once the commit has happened. */
   private staging: Staging | undefined;
@@ -117,7 +117,7 @@ export class AtomicSeries implements Sink {
       this.archive.resume();
       await this.archive.idle();
     } catch (error) {
-      // The records count by now, and the next writer finishes what is left.
+      // The records are already committed, and the next writer finishes the remaining work.
       this.owner.report(error);
     }
   }

@@ -13,7 +13,10 @@ import { moveStripesOut } from './stripe-file';
 const [LEAST_STEP, STEP_SHARE, MOST_STEP] = [2 ** 14, 1 / 16, 2 ** 20];
 /** How long records may go without checksums. */
 const PATIENCE_MS = 25;
-/** Failures of the disk, which may pass. After any other, as in a folder that we may not write, the log goes on with no checkpoint. */
+/**
+ * Disk errors that may be temporary. After any other error, such as a read-only folder, the log
+ * continues with no checkpoint.
+ */
 const PASSING = ['ENOSPC', 'EDQUOT', 'EFBIG', 'EIO'];
 
 interface Open {
@@ -28,7 +31,9 @@ interface Open {
  * and no failure is thrown: the next entry starts the file anew.
  */
 export class Checkpoint {
-  /** The log's name, past any symbolic link. Nothing if it no longer has its name. */
+  /**
+   * The log's path with symbolic links resolved, or `undefined` if the log no longer has that name.
+   */
   private readonly path: string | undefined;
   private readonly cancelExit = atExit(() => this.save());
   private open: Open | undefined;
@@ -53,7 +58,7 @@ export class Checkpoint {
     if (dataEnd === 0 || !core.createCheckpoint(builder)) discardCheckpoint(log);
   }
 
-  /** The builder has taken records up to here. */
+  /** Records that the builder has indexed the data up to `dataEnd`. */
   reach(dataEnd: number): void {
     this.end = dataEnd;
     const step = Math.min(Math.max(dataEnd * STEP_SHARE, LEAST_STEP), MOST_STEP);
@@ -62,18 +67,23 @@ export class Checkpoint {
     else this.timer ??= setTimeout(() => this.save(), PATIENCE_MS).unref();
   }
 
-  /** For a caller who may block the thread next, so that the timer cannot fire. */
+  /**
+   * Saves now if a save is due, because the caller may block the thread and keep the timer from
+   * firing.
+   */
   saveUnlessRecent(): void {
     if (performance.now() - this.savedAt >= PATIENCE_MS) this.save();
   }
 
-  /** Why the records could not be noted, if that may pass. The log's frame must stay until then. */
+  /**
+   * The temporary error that prevented a checkpoint, if any. The log must keep its frame meanwhile.
+   */
   get obstacle(): Error | undefined {
     const passes = !this.open && PASSING.includes(codeOf(this.failure) as string);
     return passes ? namingFile(this.failure, this.log.path) : undefined;
   }
 
-  /** Notes all records now, in an entry that the next is written over. */
+  /** Saves all records now, in an entry that the next save overwrites. */
   save(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
@@ -85,7 +95,7 @@ export class Checkpoint {
     return this.path !== undefined && attempt(() => pathFor(this.log)) === this.path;
   }
 
-  /** Once the log is sealed, with a frame that may leave stripes in their side file. */
+  /** Removes the checkpoint after sealing. With `staysOutside`, the stripes' side file is kept. */
   remove(staysOutside: boolean): void {
     const { path, open } = this;
     if (!staysOutside) discardStripes(this.log);
@@ -103,7 +113,7 @@ export class Checkpoint {
   }
 
   close(): void {
-    // The next writer would have to build them again.
+    // Save pending stripes, or the next writer would have to build them again.
     if (this.open && core.hasStripesToMove(this.builder, true)) this.write(true);
     this.save();
     this.abandon();
@@ -132,7 +142,9 @@ export class Checkpoint {
     }
   }
 
-  /** Under a temporary name, so that a crash leaves the earlier checkpoint. */
+  /**
+   * Creates the checkpoint under a temporary name, so that a crash leaves the earlier one intact.
+   */
   private start(path: string): void {
     const native = core.createCheckpoint(this.builder);
     if (!native || pathFor(this.log) !== path) return;
@@ -164,7 +176,7 @@ export class Checkpoint {
   }
 }
 
-/** For a log that has been sealed, or that no checkpoint describes any more. */
+/** Deletes the checkpoint of a log that has been sealed, or that it no longer describes. */
 export function discardCheckpoint(log: LockedFile): void {
   attempt(() => {
     const path = pathFor(log);
@@ -174,7 +186,7 @@ export function discardCheckpoint(log: LockedFile): void {
   });
 }
 
-/** For a log whose frame or checkpoint refers to no side file. */
+/** Deletes the stripes' side file. No frame or checkpoint may still refer to it. */
 export function discardStripes(log: LockedFile): void {
   attempt(() => {
     const path = pathFor(log);

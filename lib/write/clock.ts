@@ -22,7 +22,10 @@ export class Deadline {
     this.wait();
   }
 
-  /** For loops that let no timer fire. It is asked for each record, so it mostly reads one clock. */
+  /**
+   * Checks the deadline in loops that let no timer fire. It runs for each record, so it usually
+   * reads only one clock.
+   */
   isPast(): boolean {
     const now = Date.now();
     if (now !== this.lookedAt) this.past ||= now >= this.byDate || this.msLeft() <= 0;

@@ -45,18 +45,24 @@ export function createWriter<T = unknown>(file: FileName, options: WriterOptions
 
 /** @internal What only our own callers say. */
 export interface Overrides {
-  /** For one that ends at an error: gets the failures that should not end it. */
+  /** Receives the non-fatal failures, for a caller that would stop at any other error. */
   onSetback?: WriterSettings['onSetback'];
-  /** Those of the file that the records come from. */
+  /** The permissions of the file that the records come from. */
   within?: Permissions | undefined;
-  /** As atomic as the other options allow, where the option itself would refuse them. */
+  /**
+   * Writes atomically as far as the other options allow, even those that the public `atomic`
+   * refuses.
+   */
   atomic?: boolean;
-  /** For one that starts many logs. */
+  /** Cached folder listings, for a caller that creates many logs. */
   folders?: KnownFolders;
   divert?: FileSettings['divert'];
 }
 
-/** @internal For callers whose own options are among the writer's. */
+/**
+ * @internal Creates a writer without checking option names, for callers that have further options
+ * of their own.
+ */
 export function openWriter<T>(
   file: FileName,
   options: WriterOptions,

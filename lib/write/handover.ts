@@ -5,12 +5,12 @@ import type { ClosedSegment } from './options';
 const MOST_CALLS = 16;
 
 export interface HandoverOwner {
-  /** The segment is owed no longer. */
+  /** Is called when `onRotate` has succeeded for a segment. */
   done(): void;
   failed(segment: ClosedSegment, error: unknown): void;
 }
 
-/** Calls `onRotate` for the segments that are owed to it, in order. */
+/** Calls `onRotate`, in order, for the segments that still await it. */
 export class Handover {
   private readonly waiting: ClosedSegment[] = [];
   private readonly calls = new Set<Promise<void>>();

@@ -27,11 +27,14 @@ import { cut, cutTail, damageOf, setAside, writeFrame } from './tail';
 // not let such a descriptor cut the file.
 const APPEND = process.platform === 'win32' ? 0 : constants.O_APPEND;
 
-/** Tells the user of a side file. The callback may use the writer, so it comes when all is in order. */
+/**
+ * Tells the user about a side file. It runs once the state is consistent, since the callback may
+ * use the writer.
+ */
 type Notice = () => void;
 
 export interface FileOwner extends SinkOwner {
-  /** The file has lost some of this many records. */
+  /** Reports that the file, which held `length` records, has lost some of them. */
   goOnFrom?(length: number): void;
 }
 
@@ -97,12 +100,15 @@ export class LogFile implements Sink {
     }
   }
 
-  /** From here on, what is written goes behind a guard. The checkpoint stays as it is, for going back. */
+  /**
+   * Hides later writes behind a guard. The checkpoint is left unchanged, so that they can be
+   * undone.
+   */
   hideNewRecords(): Guard {
     return (this.guard = new Guard(this.file, this.dataEnd));
   }
 
-  /** After the guard's commit, which it makes durable. */
+  /** Call this after the guard has been committed. It makes the commit durable. */
   showNewRecords(): void {
     this.guard = undefined;
     this.checkpoint?.reach(this.dataEnd);
@@ -193,7 +199,7 @@ export class LogFile implements Sink {
     this.sealed = true;
   }
 
-  /** Lets records follow after all. The next write takes the frame off. */
+  /** Undoes `seal`, so that more records can follow. The next write removes the frame. */
   unseal(): void {
     this.sealed = false;
     this.oldFrameBytes = fstatSync(this.file.descriptor).size - this.dataEnd;
@@ -246,7 +252,7 @@ export class LogFile implements Sink {
 
   private takeStock(file: LockedFile): Notice | undefined {
     const { settings, builder: stale } = this;
-    // It describes what the file held before.
+    // The checkpoint describes what the file held before.
     this.checkpoint?.abandon();
     const survey = core.surveyLog(file.descriptor, file.path, settings.index);
     const damage = damageOf(file, survey, settings.maxTornBytes);
@@ -303,7 +309,10 @@ export class LogFile implements Sink {
     if (this.fatal) throw this.fatal;
   }
 
-  /** The OS may drop the pages that it failed to sync, so a second try would succeed and mean nothing. */
+  /**
+   * Makes a failure permanent. The OS may drop pages that failed to sync, so a retry would falsely
+   * succeed.
+   */
   private orNeverAgain(action: () => unknown): void {
     this.requireSound();
     try {
@@ -332,7 +341,7 @@ export function openLocked(
   return file;
 }
 
-/** Truncating would pull the records from under the old file's readers. */
+/** Replaces the file with an empty one. Truncating it would break readers that have it mapped. */
 function replaceWithEmpty(path: string, fileMode: number | undefined): void {
   const empty = new PendingFile(path, { replace: true, fileMode, onSetback: rethrow });
   try {

@@ -44,7 +44,7 @@ interface Partition<T> {
 export class Partitions<T = unknown> implements Resource, AsyncDisposable {
   private readonly byName = new Map<string, Partition<T>>();
   private readonly byPath = new Map<string, Partition<T>>();
-  /** From the first opened to the last. */
+  /** The open partitions, in the order in which they were opened. */
   private readonly open = new Set<Partition<T>>();
   private readonly waiting = new Set<Partition<T>>();
   /** @internal */
@@ -94,7 +94,7 @@ export class Partitions<T = unknown> implements Resource, AsyncDisposable {
     try {
       this.writeHeldOf(partition);
     } catch (error) {
-      // As for one writer, a `write` that throws has taken nothing.
+      // As with a single writer, a `write` that throws must not keep the record.
       partition.held.splice(-2);
       if (partition.held.length === 0) this.waiting.delete(partition);
       throw error;
@@ -216,7 +216,7 @@ export class Partitions<T = unknown> implements Resource, AsyncDisposable {
     const failures: unknown[] = [];
     for (const partition of this.open) {
       const writer = partition.writer!;
-      // One whose records cannot be written stays open, and tries again.
+      // A writer whose records cannot be flushed stays open, to try again later.
       if (!attempt(failures, () => writer.flush())) continue;
       writer.abandon();
       partition.writer = undefined;

@@ -1,4 +1,4 @@
-// Which closed segments of a log go, and their deletion. Writers and `prune` share it.
+// Chooses and deletes a log's expired segments, for both writers and `prune`.
 import { statSync, type Stats } from 'node:fs';
 import { codeOf } from '../core/errors';
 import { syncFolderOf } from '../files/folder';
@@ -10,7 +10,9 @@ import { removeSegment, removeSideFiles } from '../logs/removal';
 import { hasSide, type Segment, type StoredLog } from '../logs/stored';
 import type { ClosedSegment, Retention } from './options';
 
-/** A listing is used again for this many times as long as it took, so that listings cost a bounded share of the time. */
+/**
+ * A listing is reused for this many times as long as it took, which bounds the time spent listing.
+ */
 const REUSE = 20;
 /** A log with no more segments than this is always listed. */
 const FEW_SEGMENTS = 16;
@@ -49,7 +51,10 @@ interface Measured {
   readonly closedAt: number;
 }
 
-/** @internal All but the last segment of a log, which is live or at least tells the position. */
+/**
+ * @internal The segments that may be deleted. The last never is, since it is live or its name
+ * records the position.
+ */
 export class ClosedSegments {
   private closed: Measured[] = [];
   private stored: StoredLog | undefined;

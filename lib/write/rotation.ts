@@ -26,7 +26,7 @@ export class RotatingLog implements Sink {
   private live: LogFile;
   /** The position of the live segment's first record. */
   private start: number;
-  /** When the live segment is too old. */
+  /** The time at which the live segment becomes too old. */
   private deadline: Deadline | undefined;
   /** Set while the live segment may be sealed, so that no record goes to it. */
   private closing = false;

@@ -15,7 +15,7 @@ import { openSequence } from '../read/open';
 import type { FileSettings, Mode } from './options';
 import { storageOfLog } from './storage';
 
-/** The segments to go on from, once `mode` has had its say. */
+/** Returns the existing segments that the writer continues, according to `mode`. */
 export function segmentsToContinue({ name, file, segments }: StoredLog, mode: Mode): Segment[] {
   if (mode === 'overwrite') return [];
   const [oldest] = segments;
@@ -58,7 +58,7 @@ export function liveStart(segments: readonly Segment[]): number {
   }
 }
 
-/** What the options leave unsaid, new segments take from the last that was sealed. */
+/** Fills in unset options from the last sealed segment. */
 export function inherit(files: FileSettings, segments: Segment[]): FileSettings {
   if (files.index.stride === 0) return files;
   // Only the live segment can be unsealed.

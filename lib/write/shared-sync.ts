@@ -1,6 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
 
-/** Gives all who ask meanwhile one sync, which starts after they have asked. One runs at a time. */
+/**
+ * Lets concurrent callers share one sync, which starts after their requests. One sync runs at a
+ * time.
+ */
 export class SharedSync {
   private next: Promise<void> | undefined;
   private last: Promise<unknown> = Promise.resolve();
@@ -17,7 +20,8 @@ export class SharedSync {
 
   private async runAfter(earlier: Promise<unknown>): Promise<void> {
     await earlier;
-    // Those whom the earlier sync has just released get their next records into this one.
+    // Wait a turn, so that callers released by the previous sync can add their next records to this
+    // one.
     await setImmediate();
     this.next = undefined;
     await this.sync();

@@ -1,4 +1,4 @@
-/** The byte-sink seam: where a writer's encoded records go. */
+/** The destination of a writer's encoded records. */
 export interface Sink {
   /** The position of the next record. */
   readonly length: number;
@@ -6,7 +6,10 @@ export interface Sink {
   readonly bytesLeft: number;
   readonly itemsLeft: number;
 
-  /** Notices what other programs have done to the file. It comes before writing, and may call back. */
+  /**
+   * Detects changes that other programs made to the file. Call it before writing. It may run user
+   * callbacks.
+   */
   catchUp(): void;
   /** Hands whole items to the OS. If it throws, the next call must start with the same items. */
   write(items: Uint8Array, count: number): void;
@@ -14,16 +17,16 @@ export interface Sink {
   retract(): void;
   /** Goes on to the next file. Only a sink whose room runs out has this. */
   rotate?(): void;
-  /** After a flush that the user asked for, and who may block the thread next. */
+  /** Is called after an explicit flush, since the user may block the thread next. */
   noteFlush?(): void;
   sync(): void;
-  /** As `sync`, off the event loop. */
+  /** Syncs off the event loop. */
   syncAsync(): Promise<void>;
   /** Writes the index and syncs. Only `close` may follow. */
   seal(): void;
-  /** In place of `seal`, for a sink whose records count only after it. */
+  /** Replaces `seal` in an atomic sink, whose records become visible only when it commits. */
   commit?(): Promise<unknown>;
-  /** Lets go of the file as it is. */
+  /** Closes the file without sealing it. */
   close(): void;
   /** Resolves when no background work is left. */
   idle?(): Promise<void>;

@@ -7,11 +7,14 @@ import { sidePath } from '../logs/names';
 /** Smaller batches are joined, so that a writer that flushes each record does not commit them one by one. */
 const LEAST_BATCH = 2 ** 16;
 
-/** Batches of records that wait beside their log, in a file with no name, of which a kill leaves nothing. */
+/**
+ * Holds pending batches of records in an unlinked file beside the log, so a kill leaves nothing
+ * behind.
+ */
 export class Spool {
   size = 0;
   private readonly descriptor: number;
-  /** Their sizes. */
+  /** The size of each batch in bytes. */
   private readonly batches: number[] = [];
   private isOpen = true;
 

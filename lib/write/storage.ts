@@ -11,11 +11,14 @@ export interface Storage {
   /** Whether a checkpoint or a frame has given the rest. */
   readonly isSummed: boolean;
   readonly hasDictionary: boolean;
-  /** What `index` leaves unset, as the log has it. */
+  /** The log's own values for the settings that the requested `index` leaves unset. */
   readonly index: Partial<Native.IndexRequest>;
 }
 
-/** Nothing if the log is damaged or gone, which must not stop the writing of another. */
+/**
+ * Returns `undefined` if the log is damaged or missing, which must not stop another from being
+ * written.
+ */
 export function storageOfLog(file: string, index: Native.IndexRequest): Storage | undefined {
   let log: Sequence | undefined;
   try {
@@ -35,7 +38,10 @@ export function storageOfLog(file: string, index: Native.IndexRequest): Storage 
   }
 }
 
-/** The options by which a log keeps the dictionary, the named paths and the words of any of these. */
+/**
+ * Returns writer options that keep the dictionary, summarized paths and word filters of any of
+ * these files.
+ */
 export function storageOf(files: readonly string[]): WriterOptions {
   const { index } = writerSettings('', {}).files;
   const logs = files.flatMap((file) => storageOfLog(file, index) ?? []);

@@ -10,7 +10,7 @@ const COPY_BYTES = 2 ** 20;
 
 type Tail = Pick<Native.Survey, 'tail' | 'items' | 'dataEnd' | 'fileSize' | 'damage'>;
 
-/** Why what follows the file's whole items cannot be taken for a frame or a torn write, if it cannot. */
+/** Returns an error if the bytes after the last whole item are neither a frame nor a torn write. */
 export function damageOf(
   file: LockedFile,
   { tail, items, dataEnd, fileSize, damage }: Tail,
@@ -74,13 +74,13 @@ export function writeFrame(file: LockedFile, dataEnd: number, frame: Iterable<Ui
     try {
       cut(file, dataEnd);
     } catch {
-      // Readers take what stays for a torn tail.
+      // Readers treat any remaining bytes as a torn tail.
     }
     throw error;
   }
 }
 
-/** Synced, or a power loss could leave new records mixed with the bytes that they replace. */
+/** Truncates and syncs. Without the sync, a power loss could mix new records with the old bytes. */
 export function cut(file: LockedFile, size: number): void {
   try {
     ftruncateSync(file.descriptor, size);

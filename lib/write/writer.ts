@@ -238,7 +238,7 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
     this.drain();
     if (!this.fileIsFull()) return;
     this.sink.catchUp();
-    // Its callbacks may have written, or closed the writer.
+    // The sink's callbacks may have written records, or closed the writer.
     this.drain();
     if (this.state === 'open' && this.fileIsFull()) this.sink.rotate?.();
   }
@@ -247,7 +247,7 @@ export class Writer<T = unknown> implements Resource, AsyncDisposable {
     if (this.buffered === 0) return;
     try {
       this.sink.catchUp();
-      // Its callbacks may have flushed.
+      // The sink's callbacks may have flushed the buffer.
       if (this.buffered > 0) this.sink.write(this.encoder.written(), this.buffered);
     } catch (error) {
       this.tellFlushListeners(error as Error);
