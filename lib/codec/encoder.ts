@@ -338,7 +338,7 @@ export class Encoder extends Output {
     return sorted.sort((a, b) => {
       if (a.encoded === b.encoded) {
         throw Refusal.through(
-          new Refusal('two keys have this encoding', 'ERR_DUPLICATE_KEY'),
+          new Refusal('two keys of the map encode to the same bytes', 'ERR_DUPLICATE_KEY'),
           container,
           a.key,
         );

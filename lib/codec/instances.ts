@@ -49,7 +49,9 @@ function writeGivenTag(out: Encoder, tag: number | bigint, content: unknown): vo
 }
 
 function storageTagRefusal(tag: number | bigint): Refusal {
-  return new Refusal(`tag ${tag} says how values are stored, and is written only by an option`);
+  return new Refusal(
+    `tag ${tag} is reserved for how values are stored, so only an encoding option can write it`,
+  );
 }
 
 /** Times finer than a `Date` come with every record, so they are spared the decoding. */

@@ -225,7 +225,7 @@ export function encodeSettings(options: EncodeOptions = {}): EncodeSettings {
     if (!wanted || profile === 'default') return wanted;
     throw new CborseekError(
       'ERR_INVALID_ARGUMENT',
-      `the ${profile} profile fixes how values are written, so it rules out ${name}`,
+      `the ${profile} profile fixes how values are written, so it cannot be used with ${name}`,
     );
   };
   return {
@@ -256,7 +256,7 @@ export function sequenceSettings(options?: EncodeOptions): EncodeSettings {
   if (!settings.stringref) return settings;
   throw new CborseekError(
     'ERR_INVALID_ARGUMENT',
-    'stringref is for documents; `dictionary` stores the keys of a log once',
+    'stringref can be used only for documents; to store the keys of a log once, use `dictionary`',
   );
 }
 
@@ -271,7 +271,11 @@ function checkHandlers(handlers: readonly TagHandler[] = []): readonly TagHandle
   for (const handler of handlers) {
     const tag = tagNumber("a handler's tag", handler.tag);
     if (isStorageTag(tag) || tag === Tag.SelfDescribed) {
-      throw invalidArgument("a handler's tag", 'one that is not invisible to readers', tag);
+      throw invalidArgument(
+        "a handler's tag",
+        'a tag that is not reserved for how values are stored',
+        tag,
+      );
     }
     if ((typeof handler.type === 'function') !== (typeof handler.encode === 'function')) {
       throw invalidArgument(

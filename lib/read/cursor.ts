@@ -180,7 +180,7 @@ export class Cursor implements Iterable<Cursor> {
     const place = { file: this.handle.file, offset: this.start };
     throw new CborseekError(
       'ERR_WRONG_TYPE',
-      `only an array reads as a sequence, and this is of type ${this.type}`,
+      `only an array can be read as a sequence, but this value is of type ${this.type}`,
       place,
     );
   }

@@ -61,7 +61,11 @@ class Follower {
     this.lookMs = performance.now() - started;
     // The first look has taken in the file's last records, and a successor has had time to appear.
     if (file !== undefined && file === before)
-      throw new CborseekError('ERR_FILE_CHANGED', 'it has been deleted or replaced', { file });
+      throw new CborseekError(
+        'ERR_FILE_CHANGED',
+        'the file being followed has been deleted or replaced',
+        { file },
+      );
   }
 }
 

@@ -330,7 +330,11 @@ export function fileModeOf({ fileMode }: WriterOptions): number | undefined {
 function isAtomic({ atomic, flushMs }: WriterOptions): boolean {
   if (!flag('atomic', atomic)) return false;
   if (flushMs !== undefined && flushMs !== Infinity)
-    throw invalidArgument('flushMs', 'left out with `atomic`, which shows nothing early', flushMs);
+    throw invalidArgument(
+      'flushMs',
+      'left out with `atomic`, since records stay hidden until the commit',
+      flushMs,
+    );
   return true;
 }
 

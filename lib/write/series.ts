@@ -26,7 +26,7 @@ export function segmentsToContinue({ name, file, segments }: StoredLog, mode: Mo
     'ERR_UNSUPPORTED',
     oldest
       ? 'this file has the name of a rotated log, and would hide its segments; move it away'
-      : `this log was written without rotation; to go on from it, rename it to ${basename(segmentPath(name, 0))}`,
+      : `this log was written without rotation; to continue it with rotation, rename it to ${basename(segmentPath(name, 0))}`,
     { file: name },
   );
 }

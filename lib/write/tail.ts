@@ -20,7 +20,7 @@ export function damageOf(
   if (tail !== Native.Tail.TornItem || bytes <= maxTornBytes) return damage;
   return new CborseekError(
     'ERR_DAMAGED',
-    `the last ${bytes} bytes are not a whole record, and are too many to be taken for a torn write ` +
+    `the last ${bytes} bytes are not a whole record, and are too many to be treated as a torn write ` +
       '(maxTornBytes)',
     {
       file: file.path,
