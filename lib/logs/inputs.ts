@@ -24,12 +24,15 @@ import { compressedName, isLogInFolder } from './names';
 import { Stamps } from './stamps';
 import { pathOfStored, type Segment, type StoredLog } from './stored';
 
-/** What a dataset does not read, and may have been meant to. */
+/** A file or folder that a dataset does not read, although the caller may have meant it to. */
 export interface Omission {
+  /** The path of the file or folder. */
   path: string;
   /**
-   * A segment that comes before one that was named, and is `'compressed'` or just `'older'`; a folder
-   * that cannot be listed; or another name for a file that is read, or its `.zst` beside it.
+   * Why the path is not read. `'older'` is a segment that comes before one that was named, and
+   * `'compressed'` is such a segment that has been compressed. `'unreadable'` is a folder that
+   * cannot be listed. `'duplicate'` is another name for a file that is read, or that file's `.zst`
+   * copy.
    */
   reason: 'compressed' | 'older' | 'unreadable' | 'duplicate';
 }
@@ -38,9 +41,9 @@ export interface Omission {
 export interface ListingOptions {
   /** Whether an input that stands for nothing is an error. */
   mustExist?: boolean;
-  /** For a follower, to whom the last of some named segments brings those after it. */
+  /** Set when following: the last named segment then brings in the segments after it. */
   isFollowed?: boolean;
-  /** Whether files that were found with the names of segments are only numbered so. */
+  /** Tells whether files named like segments are really separate, numbered logs. */
   isMerelyNumbered?: (log: ListedLog) => boolean;
 }
 
@@ -75,7 +78,7 @@ export class Listing {
     return this.logs.some(hasSegments) && this.folders.some((folder) => folder.hasChanged());
   }
 
-  /** It lists the folder of any segment that was named. */
+  /** Returns what is not read. This lists the folder of any segment that was named. */
   omissions(): Omission[] {
     const listed = new Set(this.logs.flatMap(({ parts }) => parts.flatMap(({ names }) => names)));
     const older = this.logs.filter(isOfNamedSegments).flatMap(({ name, parts }) =>
@@ -219,7 +222,7 @@ export class Inputs {
 export function filesMatching(glob: string): string[] {
   const [folder, pattern] = splitPattern(glob);
   const { files, unreadable } = findFiles(folder, [pattern]);
-  // It fails with the system's own error.
+  // Listing an unreadable folder again throws the system's own error.
   for (const path of unreadable) readdirSync(path);
   return files.sort(byNumbers());
 }
@@ -229,13 +232,13 @@ export function presentName(names: readonly string[]): string {
   return names.find((name) => existsSync(name)) ?? names[0]!;
 }
 
-/** @internal Of the first of these names that exists. */
+/** @internal Returns the status of the first of these names that exists. */
 export function statusOf(names: readonly string[]): BigIntStats | undefined {
   for (const name of names) {
     try {
       return statSync(name, { bigint: true });
     } catch {
-      // Whoever opens it is told why.
+      // The error is reported later, when the file is opened.
     }
   }
   return undefined;

@@ -12,16 +12,20 @@ const SAMPLES = 32;
 /** Format version 2 has the first, the middle and the last record, and no hash of the bytes. */
 const OLD_SAMPLES = 3;
 
-/** The first records of a file, as they were when they were read. */
+/**
+ * A fingerprint of the first records of a file. Bookmarks use it to check that the file still
+ * starts with the records that were read.
+ */
 export interface Identity {
-  /** How many. */
+  /** The number of records that the fingerprint covers. */
   readonly records: number;
-  /** Of a few of them. That of an erased one is empty. */
+  /** The hashes of a sample of the records. An erased record has an empty hash. */
   readonly hashes: readonly string[];
-  /** The offset at which they end, and a hash of all their bytes. */
+  /** The byte offset at which the covered records end. */
   readonly end?: number;
+  /** A hash of all the bytes of the covered records. */
   readonly hash?: string;
-  /** How often `erase` or `update` had rewritten the file. */
+  /** How many times `erase` or `update` had rewritten the file. */
   readonly revisions?: number;
 }
 
@@ -36,7 +40,10 @@ export interface Identifiable {
 /** @internal `'erased'` is a revision in which no record is left to tell by. */
 export type Likeness = 'same' | 'revised' | 'erased' | 'other';
 
-/** @internal Without `hashesBytes` it takes constant time, but can know the file only after a revision. */
+/**
+ * @internal Fingerprints a file's first records. Without `hashesBytes` this takes constant time,
+ * but the result can identify the file only after a revision.
+ */
 export function identify(file: Identifiable, records: number, hashesBytes = true): Identity {
   const { log } = file;
   if (records === 0) return { records, hashes: [] };
@@ -111,7 +118,7 @@ function mayBeRevisionOf(log: Handle, { records, end, revisions = 0 }: Identity)
   for (let number = revisions, before; (before = core.revision(log.native, number)); number++) {
     // A reader who found no checkpoint has missed the count, so any later revision may be the one.
     if (before.records === records && before.end === end) return true;
-    // It may have grown before it was revised.
+    // The file may have grown before it was revised.
     if (number === revisions && before.records > records && before.end > end!) return true;
   }
   // A log with no checksums keeps no count of its revisions.

@@ -2,11 +2,13 @@
 import { CborseekError } from '../core/errors';
 import type { ListedLog } from '../logs/listed';
 
-/** One of the logs in a dataset, which holds the positions `[start, end)`. */
+/** The range of positions that one log occupies in a dataset. */
 export interface LogRange {
-  /** The path of its one file, or the name that its segments were written under. */
+  /** The path of the log's file. For a rotated log, it is the path that the writer was given. */
   name: string;
+  /** The position of the first record in the range. */
   start: number;
+  /** The position after the last record in the range. */
   end: number;
 }
 
@@ -121,7 +123,9 @@ export class Positions<File extends Placed> {
     return this.firsts[index]! - this.stretches[index]!.item;
   }
 
-  /** For a position that a stretch should hold and does not. Past the last one, that is no error. */
+  /**
+   * Handles a position that a stretch turned out not to hold. Throws unless it is the last stretch.
+   */
   requireLast(index: number, position: number): void {
     if (index === this.stretches.length - 1) return;
     throw new CborseekError(
@@ -131,7 +135,7 @@ export class Positions<File extends Placed> {
     );
   }
 
-  /** It costs as `end` does. */
+  /** Returns each log's range. Like `end`, this may have to count records. */
   logs(): LogRange[] {
     const { end, firsts, stretches } = this;
     const ranges: LogRange[] = [];

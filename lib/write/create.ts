@@ -21,8 +21,22 @@ import type { Sink, SinkOwner } from './sink';
 import { Writer } from './writer';
 
 /**
- * Starts or continues a log, and locks it against other writers. Continuing a sealed log costs the
- * size of its index; an unsealed one is scanned.
+ * Creates or continues a log, and locks it against other writers. Continuing a sealed log reads its
+ * index. An unsealed log is scanned from its last checkpoint, or from the start if it has none.
+ *
+ * @throws `EEXIST` if the log exists and `mode` is `'create'`.
+ * @throws `ERR_LOCKED` if another writer has the log open.
+ * @throws `ERR_DAMAGED` if the log to append to is damaged.
+ * @throws `ERR_UNSUPPORTED` if the file's name ends in `.zst`.
+ * @example
+ * ```js
+ * import { createWriter } from 'cborseek';
+ *
+ * const writer = createWriter('app.cbor', { mode: 'append' });
+ * writer.write({ level: 'info', msg: 'started' });
+ * console.log(writer.length); // 1
+ * writer.close();
+ * ```
  */
 export function createWriter<T = unknown>(file: FileName, options: WriterOptions = {}): Writer<T> {
   checkOptionNames('createWriter', options, WRITER_OPTIONS);
@@ -31,18 +45,24 @@ export function createWriter<T = unknown>(file: FileName, options: WriterOptions
 
 /** @internal What only our own callers say. */
 export interface Overrides {
-  /** For one that ends at an error: gets the failures that should not end it. */
+  /** Receives the non-fatal failures, for a caller that would stop at any other error. */
   onSetback?: WriterSettings['onSetback'];
-  /** Those of the file that the records come from. */
+  /** The permissions of the file that the records come from. */
   within?: Permissions | undefined;
-  /** As atomic as the other options allow, where the option itself would refuse them. */
+  /**
+   * Writes atomically as far as the other options allow, even those that the public `atomic`
+   * refuses.
+   */
   atomic?: boolean;
-  /** For one that starts many logs. */
+  /** Cached folder listings, for a caller that creates many logs. */
   folders?: KnownFolders;
   divert?: FileSettings['divert'];
 }
 
-/** @internal For callers whose own options are among the writer's. */
+/**
+ * @internal Creates a writer without checking option names, for callers that have further options
+ * of their own.
+ */
 export function openWriter<T>(
   file: FileName,
   options: WriterOptions,

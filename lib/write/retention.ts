@@ -1,4 +1,4 @@
-// Which closed segments of a log go, and their deletion. Writers and `prune` share it.
+// Chooses and deletes a log's expired segments, for both writers and `prune`.
 import { statSync, type Stats } from 'node:fs';
 import { codeOf } from '../core/errors';
 import { syncFolderOf } from '../files/folder';
@@ -10,24 +10,32 @@ import { removeSegment, removeSideFiles } from '../logs/removal';
 import { hasSide, type Segment, type StoredLog } from '../logs/stored';
 import type { ClosedSegment, Retention } from './options';
 
-/** A listing is used again for this many times as long as it took, so that listings cost a bounded share of the time. */
+/**
+ * A listing is reused for this many times as long as it took, which bounds the time spent listing.
+ */
 const REUSE = 20;
 /** A log with no more segments than this is always listed. */
 const FEW_SEGMENTS = 16;
 
-/** A segment that is past the limits. */
+/** Describes a segment that exceeds the retention limits. */
 export interface PrunedSegment extends ClosedSegment {
-  /** Its size on the disk. */
+  /** The size of the segment on disk, in bytes. */
   bytes: number;
 }
 
-/** What `prune` deleted, or with `dryRun` would have. */
+/** What {@link prune} deleted, or would have deleted without `dryRun`. */
 export interface PruneResult {
-  /** Oldest first. */
+  /** The deleted segments, oldest first. */
   removed: PrunedSegment[];
-  /** The segments past the limits that stay, since a log never has a gap and the first of them must. */
+  /**
+   * The segments that exceed the limits but were kept. The first of them cannot be deleted yet, and
+   * deleting the others would leave a gap in the log.
+   */
   held: PrunedSegment[];
-  /** Why it must: a call of `onRotate` is owed for it, or another program is at work on it. */
+  /**
+   * Why the first held segment cannot be deleted. `'onRotate'` means that the callback has not yet
+   * succeeded for it, and `'lock'` means that another program is working on it.
+   */
   heldBy?: 'onRotate' | 'lock';
 }
 
@@ -43,7 +51,10 @@ interface Measured {
   readonly closedAt: number;
 }
 
-/** @internal All but the last segment of a log, which is live or at least tells the position. */
+/**
+ * @internal The segments that may be deleted. The last never is, since it is live or its name
+ * records the position.
+ */
 export class ClosedSegments {
   private closed: Measured[] = [];
   private stored: StoredLog | undefined;
