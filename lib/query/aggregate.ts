@@ -7,27 +7,49 @@ import { roleOf } from './rules';
 import { limitOf, ordersOf, type Settings, type SortOrder } from './spec';
 import { UNITS, type TimeUnit } from './times';
 
-/** A field to group by. */
+/**
+ * A field to group by: a path, or an object that also says how to bucket the values. At most one of
+ * `bucket`, `ms`, `calendar` and `pattern` may be given.
+ */
 export type GroupBy =
   | string
   | {
+      /** The path of the field. */
       path: string;
-      /** Rounds numbers and times down to a multiple of this, which for a time is in `timeUnit` or else `'ms'`. */
+      /**
+       * Rounds numbers and times down to a multiple of this width. For times, the width is in
+       * `timeUnit`, or in milliseconds if that is not set.
+       */
       bucket?: number;
-      /** In place of `bucket`: takes each value as a time, numbers too, and rounds it down to a multiple of so many milliseconds. */
+      /**
+       * Reads each value as a time, even a number, and rounds it down to a multiple of this many
+       * milliseconds.
+       */
       ms?: number;
-      /** In place of `bucket`: takes each value as a time, and rounds it down to the start of its day, week or month in `timeZone`. A week starts on Monday. */
+      /**
+       * Reads each value as a time, and rounds it down to the start of its day, week or month in
+       * `timeZone`. A week starts on Monday.
+       */
       calendar?: 'day' | 'week' | 'month';
-      /** In place of `bucket`: groups text by its pattern, which has `#` for each word with a digit in it. */
+      /** Groups text by its pattern, in which `#` replaces each word that contains a digit. */
       pattern?: boolean;
-      /** The name in each row. The path by default. */
+      /**
+       * The name of this key in each row.
+       *
+       * @defaultValue The path.
+       */
       as?: string;
     };
 
 /**
- * A figure for each group: its records, or one over the values of a path. `distinct` is how many differ. A quantile, where `q` is
- * from 0 to 1, is the number at that rank. With `approximate` it may be 0.4% less, and never takes
- * a second pass. `first` and `last` go by file order, but of `$time` they are the earliest and the latest.
+ * A figure to compute for each group. `'count'` counts the group's records. The other forms work on
+ * the values at a path.
+ *
+ * `distinct` counts the different values. `first` and `last` follow file order, except that for
+ * `$time` they return the earliest and the latest time.
+ *
+ * `quantile` returns the number at rank `q`, which is from 0 to 1. With `approximate`, the result
+ * may be 0.4% too low, but never needs a second pass.
  */
 export type Metric =
   | 'count'
@@ -41,24 +63,50 @@ export type Metric =
   | { last: string }
   | { quantile: string; q: number; approximate?: boolean };
 
-/** What `aggregate` takes. */
+/** The groups and the figures that {@link Query.aggregate} computes. */
 export interface AggregateSpec {
-  /** With none, all the matches are one group. */
+  /**
+   * The fields to group by.
+   *
+   * @defaultValue All the matches form one group.
+   */
   by?: readonly GroupBy[] | undefined;
-  /** `{ count: 'count' }` by default. */
+  /**
+   * The figures to compute, each under the name that it has in the rows.
+   *
+   * @defaultValue `{ count: 'count' }`
+   */
   fields?: Readonly<Record<string, Metric>> | undefined;
-  /** Names in the rows. Ties, and by default all rows, are in ascending order of `by`. */
+  /**
+   * The keys or figures to sort the groups by. Ties are in ascending order of `by`.
+   *
+   * @defaultValue Ascending order of `by`.
+   */
   orderBy?: string | Readonly<Record<string, SortOrder>> | undefined;
-  /** The most rows. */
+  /**
+   * The maximum number of groups to return.
+   *
+   * @defaultValue No limit.
+   */
   limit?: number | undefined;
-  /** For one key that is a bucket of time: gives a row for each empty bucket too, from `since` to `until` or else between those with records, if that makes at most 10,000. */
+  /**
+   * Adds a row for each empty time bucket, if that makes at most 10,000 rows. `by` must be a single
+   * bucket of time. The rows run from `since` to `until`, or else between the first and last
+   * buckets that have records.
+   *
+   * @defaultValue `false`
+   */
   emptyBuckets?: boolean | undefined;
-  /** More groups than this are `ERR_LIMIT`. 2,000,000 by default. */
+  /**
+   * The maximum number of groups to hold in memory. One more throws `ERR_LIMIT`.
+   *
+   * @defaultValue 2,000,000
+   */
   maxGroups?: number | undefined;
 }
 
 const MAX_GROUPS = 2_000_000;
-/** For exact quantiles, at 16 bytes each. */
+/** How many numbers are kept for exact quantiles, at 16 bytes each. */
 const MOST_KEPT_NUMBERS = 2 ** 22;
 
 const MEASURES = [

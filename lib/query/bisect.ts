@@ -15,16 +15,32 @@ import {
 import { settingsOf } from './spec';
 import { boundOf } from './text/bounds';
 
-/** What `bisect` takes. */
+/** Options for a log's `bisect` method. */
 export interface BisectOptions extends ReadingOptions {
-  /** `'asc'` by default. */
+  /**
+   * The order in which the records are sorted by the field.
+   *
+   * @defaultValue `'asc'`
+   */
   order?: 'asc' | 'desc' | undefined;
-  /** The positions to search, as for `values`. */
+  /**
+   * The first position to search.
+   *
+   * @defaultValue The start of the log.
+   */
   start?: number | undefined;
+  /**
+   * The position just after the last one to search.
+   *
+   * @defaultValue The end of the log.
+   */
   end?: number | undefined;
 }
 
-/** Writers take their times before they get their turn, so logs are only roughly in order. */
+/**
+ * How many records out of order are tolerated. Writers take a timestamp before their turn to write,
+ * so logs are only roughly sorted.
+ */
 const DISORDER = 1024;
 
 /** @internal What the probes found, and the records before it that may yet be at or past the value. */
@@ -116,7 +132,10 @@ export function probeFor(
   };
 }
 
-/** A record at or past the value, or `end`, and the last with a value before it. Nothing if none has one. */
+/**
+ * Returns a position at or past the value (or `end`), and the last position before the value.
+ * Returns `undefined` if no record has the field.
+ */
 function findEdge(
   probe: (position: number) => Native.Side,
   start: number,

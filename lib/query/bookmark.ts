@@ -4,37 +4,64 @@ import type { Identity } from '../sources/identity';
 
 /** How far one file has been read. */
 export interface Mark extends Identity {
-  /** The file's absolute path, less any `.zst`. */
+  /** The file's absolute path, without any `.zst` ending. */
   readonly name: string;
-  /** Whether it stands for the earlier segments of its rotated log too. */
+  /** Whether the mark also covers the earlier segments of the file's rotated log. */
   readonly withEarlier?: boolean;
 }
 
-/** Plain JSON, to store and to give to `after`. */
+/**
+ * A place from which a query can resume. It is plain JSON, so you can store it and later pass it as
+ * the query's `after` option.
+ */
 export interface Bookmark {
-  /** For each log: how many of its records have been passed, and hashes by which to know them again. */
+  /**
+   * One mark for each log, with the number of records passed and hashes that recognise those
+   * records.
+   */
   readonly files: readonly Mark[];
-  /** The folders and globs that were read, in which a log with no mark is new. */
+  /** The folders and globs that were read. A log in one of them that has no mark is new. */
   readonly searches?: readonly string[];
-  /** From pages in `reverse`. The records before the marks are then the ones that are left. */
+  /**
+   * Set if the pages were read with `reverse`. The records before the marks are then the ones left
+   * to read.
+   */
   readonly reverse?: true;
 }
 
-/** Rows, and the bookmark that resumes after them. */
+/** A page from {@link Query.pages}. */
 export interface Page<Row> {
+  /** The page's rows. The last page may have none. */
   rows: Row[];
+  /** The bookmark that resumes after these rows. */
   bookmark: Bookmark;
 }
 
-/** For {@link Query.pages}. */
+/** Options for {@link Query.pages}. */
 export interface PageOptions {
-  /** Each row is a `Raw` of its stored bytes, which a writer copies exactly. */
+  /**
+   * Returns each row as a `Raw` of its stored bytes, which a writer copies exactly.
+   *
+   * @defaultValue `false`
+   */
   raw?: boolean | undefined;
-  /** Goes on with the records that are appended, until `limit` or `signal` ends it. */
+  /**
+   * Continues with records as they are appended, until `limit` is reached or `signal` aborts.
+   *
+   * @defaultValue `false`
+   */
   follow?: boolean | undefined;
-  /** By default that of the query. */
+  /**
+   * Aborts the iteration.
+   *
+   * @defaultValue The query's `signal`.
+   */
   signal?: AbortSignal | undefined;
-  /** With `follow`: how often it looks for new records. 50 by default. */
+  /**
+   * How often `follow` checks for new records, in milliseconds.
+   *
+   * @defaultValue 50
+   */
   pollMs?: number | undefined;
 }
 

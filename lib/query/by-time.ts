@@ -9,13 +9,21 @@ import type { FilterOptions, QuerySpec } from './spec';
 import { parseTime, type Time } from './times';
 import type { AnyWhere } from './where-types';
 
-/** For {@link pageByTime}. */
+/** Options for {@link pageByTime}. */
 export interface TimePageOptions extends FilterOptions, Pick<QuerySpec, 'signal'> {
-  /** The most records in the page. */
+  /** The maximum number of records in the page. */
   limit: number;
-  /** The newest first. */
+  /**
+   * Returns the newest records first.
+   *
+   * @defaultValue `false`
+   */
   reverse?: boolean | undefined;
-  /** The position of the last record of the page before, or a time at which to start. */
+  /**
+   * Where the page starts: after the position of the previous page's last record, or at a time.
+   *
+   * @defaultValue The oldest record, or the newest with `reverse`.
+   */
   from?: number | Time | undefined;
 }
 
@@ -26,7 +34,7 @@ interface Pageable {
 
 type Stretch = Pick<QuerySpec, 'start' | 'end' | 'orderBy'> & { $time: unknown };
 
-/** With every digit, which a `Date` would lose. */
+/** Returns a record's time with every digit, some of which a `Date` would lose. */
 async function timeAt(
   log: Pageable,
   position: number,
@@ -64,9 +72,11 @@ async function stretchesOf(log: Pageable, options: TimePageOptions): Promise<Str
 }
 
 /**
- * One page of the matching records, as CBOR, in order of `$time` and then of position, however far out
- * of order the logs are. Records with no time count as the oldest. With stripes, it reads little more
- * than the page, so a list can scroll either way from any moment. Without them, it scans the log.
+ * Yields one page of matching records as CBOR, sorted by `$time` and then by position, however far
+ * out of order the logs are. Records with no time count as the oldest.
+ *
+ * If the log has stripes, little more than the page is read, so a list can scroll either way from
+ * any moment. Otherwise the log is scanned.
  */
 export async function* pageByTime(
   log: Pageable,

@@ -10,28 +10,37 @@ import { NO_LIMIT, plainly, type Settings } from './spec';
 import { lowerWhere } from './where';
 import { CborseekError } from '../core/errors';
 
-/** How many records to give on each side of a match. A number is for both sides. */
+/**
+ * How many records {@link Query.withContext} returns `before` and `after` each match. A number
+ * applies to both sides. A side that is left out is 0.
+ */
 export type ContextOptions = number | { before?: number; after?: number };
 
 /** A match, or a record near one. */
 export interface ContextRow<Row> {
+  /** The position of the record in the log. */
   position: number;
+  /** Whether the record is a match, and not only near one. */
   match: boolean;
+  /** The record, or its selected fields. */
   row: Row;
 }
 
 /** A batch of {@link Context.encoded}. */
 export interface EncodedContext extends EncodedRows {
-  /** 1 for each row that is a match, and 0 for each other. */
+  /** Holds 1 for each row that is a match, and 0 for each other row. */
   readonly matches: Uint8Array;
 }
 
 /** Matches that are this many and close together are read without waiting for a gap. */
 const LONGEST_RUN = 4096;
-/** Passing over so many records is quicker than another query. */
+/** Skipping up to this many records is quicker than starting another query. */
 const WIDEST_GAP = 128;
 
-/** The matches of a query with the records around them, each once and in file order. Each loop runs the query again. */
+/**
+ * The matches of a query with the records around them, as {@link Query.withContext} returns them.
+ * Each record comes once, in file order. Each loop runs the query again.
+ */
 export class Context<Row> implements AsyncIterable<ContextRow<Row>> {
   private readonly before: number;
   private readonly after: number;
@@ -57,11 +66,12 @@ export class Context<Row> implements AsyncIterable<ContextRow<Row>> {
       );
   }
 
+  /** Iterates over the matches and the records around them. */
   [Symbol.asyncIterator](): AsyncIterator<ContextRow<Row>> {
     return eachOf(this.rounds(this.settings, decoded<Row>));
   }
 
-  /** The rows as CBOR, to print or to copy without building them. */
+  /** Yields the rows as CBOR, so that you can print or copy them without decoding. */
   encoded(): AsyncGenerator<EncodedContext, void> {
     return this.rounds(this.settings, (rows) => [rows]);
   }

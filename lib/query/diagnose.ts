@@ -1,4 +1,4 @@
-// Judges a query by the sorts of the values that it tests and reads.
+// Diagnoses a query from the types of the values that it tests and reads.
 import { isDeepStrictEqual } from 'node:util';
 import type { Parts } from '../sources/part';
 import { doubtsAbout, rowsInOneRecord, type Census, type Doubt, type Need } from './doubts';
@@ -19,7 +19,7 @@ class Seen {
   readonly censuses = new Map<string, Census>();
   isComplete = true;
 
-  /** `join` gives the count of both looks. */
+  /** Adds a profile's counts. `join` combines an existing count with a new one. */
   add({ members }: ProfileNode, isComplete: boolean, join = (a: number, b: number) => a + b): this {
     this.isComplete &&= isComplete;
     for (const { key, records, tallies } of members) {
@@ -34,7 +34,9 @@ class Seen {
     return this;
   }
 
-  /** With a second look at the same records. Whichever saw them all needs nothing of the other. */
+  /**
+   * Combines these counts with a second scan of the same records. A complete scan is used alone.
+   */
   beside(look: ProfileNode, isComplete: boolean): Seen {
     if (isComplete) return new Seen().add(look, true);
     // The two may overlap.
@@ -42,7 +44,7 @@ class Seen {
   }
 }
 
-/** `tested` is of all records, and `read` of the matches. */
+/** `tested` covers all records, and `read` covers only the matches. */
 function doubtsFrom(tested: Seen, read: Seen, settings: Settings): Doubt[] {
   return unique(
     needsOf(settings).flatMap((need) => {
@@ -58,7 +60,7 @@ function unique(doubts: Doubt[]): Doubt[] {
   return [...new Map(doubts.map((doubt) => [doubt.message, doubt])).values()];
 }
 
-/** The runs that have asked the same of the same fields. */
+/** Accumulates the runs that use the same fields in the same way. */
 class Inquiry {
   private tested = new Seen();
   private read = new Seen();
@@ -114,16 +116,19 @@ class Inquiry {
 }
 
 /**
- * Given to a query as `diagnosis`, it has the scan count the values that a condition or a metric
- * skips for their type, so that no second scan is needed to doubt the answer. Runs that ask the
- * same, such as on the pieces of a stream, add up.
+ * Collects reasons to doubt a query's answer while the query runs. Pass one as the query's
+ * `diagnosis` option, and call {@link doubts} afterwards.
+ *
+ * The scan counts the values that a condition or a metric skips because of their type, so a second
+ * full scan is not usually needed. Counts add up over runs of the same query, such as on the pieces
+ * of a stream.
  */
 export class Diagnosis {
   private readonly inquiries: Inquiry[] = [];
 
   /**
-   * The reasons to doubt the runs that have ended, as {@link Query.diagnose} gives them. The log must
-   * still be open, since it reads a sample in place of the records that a scan has not seen.
+   * Resolves to the doubts about the runs that have ended, in the form that {@link Query.diagnose}
+   * uses. The log must still be open, because records that the scan skipped may be sampled.
    */
   async doubts(): Promise<Doubt[]> {
     const doubts: Doubt[] = [];
@@ -200,7 +205,7 @@ async function doubtsAboutText(
   return doubts;
 }
 
-/** Resolves to what it has seen, and to whether that is every record. */
+/** Scans the records, and resolves to the report and whether it covers every record. */
 async function look(
   records: Parts,
   settings: Settings,

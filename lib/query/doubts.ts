@@ -1,5 +1,5 @@
-// What a census says against a query. A condition that meets the wrong type matches nothing, which
-// would pass for an answer.
+// Explains why a query's answer may mislead. A condition that meets the wrong type matches nothing,
+// and the empty result would look like a real answer.
 import { isPlainObject } from '../codec/shapes';
 import { Tagged } from '../codec/values';
 import { isBytes } from '../core/arguments';
@@ -9,16 +9,39 @@ import type { Sort } from './profile';
 import { FIELD_OPTIONS, roleOf } from './rules';
 import { likelyUnitOf, parseTime } from './times';
 
-/** A reason to doubt a query's answer. */
+/**
+ * A warning that a query's answer may not mean what it seems to, such as a filter on a field that
+ * no record has.
+ */
 export interface Doubt extends Advice {
+  /** The path of the field that the warning is about. */
   path: string;
-  /** What the query wants the field for. */
+  /** How the query uses the field. */
   role: 'condition' | 'column' | 'group' | 'metric';
   /**
-   * No record has it; values are of another `'type'`, have no `'zone'`, count another `'unit'` or lack
-   * `'precision'`; it is `'hidden'` in tags or byte strings; a map has `'equal keys'`; or the only
-   * record is an array of `'rows'`. Some records have `'no time'`, a `'level'` cannot be ranked, or a typed
-   * value looks like `'syntax'`.
+   * The kind of problem.
+   *
+   * - `'absent'`: no record has the field.
+   *
+   * - `'type'`: values have a type that the query cannot use.
+   *
+   * - `'zone'`: timestamps have no zone.
+   *
+   * - `'unit'`: numbers seem to count another unit of time.
+   *
+   * - `'precision'`: stored floats are too narrow to equal the operand.
+   *
+   * - `'hidden'`: the field is inside a tag, or under byte-string keys.
+   *
+   * - `'equal keys'`: a map has the same key twice.
+   *
+   * - `'rows'`: the log's only record is an array of rows.
+   *
+   * - `'no time'`: some records have no time.
+   *
+   * - `'level'`: a level cannot be ranked.
+   *
+   * - `'syntax'`: a value in a typed condition looks like mistaken syntax.
    */
   reason:
     | 'no time'
@@ -32,13 +55,15 @@ export interface Doubt extends Advice {
     | 'hidden'
     | 'equal keys'
     | 'rows';
-  /** How many of the values that were looked at it concerns, or of the records if they lack the field. */
+  /** The number of examined values that have the problem, or of records if they lack the field. */
   count: number;
-  /** How many records were looked at, and whether those were all. */
+  /** The number of records that were examined. */
   records: number;
+  /** Whether every record was examined, and not only a sample. */
   complete: boolean;
+  /** One of the values that have the problem. */
   example?: unknown;
-  /** All of that in a sentence, with what would work. */
+  /** A sentence that describes the problem and says what would work. */
   message: string;
 }
 
@@ -46,7 +71,7 @@ export interface Doubt extends Advice {
 export interface Need extends Pick<Doubt, 'path' | 'role'> {
   types: readonly OperandType[];
   operands: readonly unknown[];
-  /** Those of the operands that it is ordered against. */
+  /** The operands of `$gt`, `$gte`, `$lt` and `$lte`. */
   bounds: readonly unknown[];
   numericText?: boolean;
   /** For a role: the field that the query names. */

@@ -3,10 +3,13 @@ import type { FollowOptions, Parts } from '../sources/part';
 import { iterateAsync, type Expand, type LoopOptions } from './rounds';
 import { refuseReordering, type Settings } from './spec';
 
-/** Following starts where the query does. */
+/**
+ * Options for {@link Query.follow}. There is no `start`, because following starts where the query
+ * does.
+ */
 export type FollowQueryOptions = Omit<FollowOptions, 'start'>;
 
-/** @internal Comes whenever all that there was has been read. */
+/** @internal Yielded whenever every record written so far has been read. */
 export const CAUGHT_UP = Symbol('caught up');
 
 /** @internal */

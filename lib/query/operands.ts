@@ -7,8 +7,9 @@ import { invalidArgument, isBytes } from '../core/arguments';
 import { refuseUnknownKeys } from '../core/option-names';
 
 /**
- * A value that has an order. A `Keyword` is its name. `new Tagged(0, text)` is a date that keeps the
- * nanoseconds of its RFC 3339 text, and `new Tagged(4, [exponent, mantissa])` an exact decimal.
+ * A value that a filter can compare by order. A `Keyword` compares as its name.
+ * `new Tagged(0, text)` is a date that keeps the nanoseconds of its RFC 3339 text, and
+ * `new Tagged(4, [exponent, mantissa])` is an exact decimal.
  */
 export type Comparable = string | number | bigint | boolean | Date | Uint8Array | Keyword | Tagged;
 
@@ -45,7 +46,9 @@ export function typeOfOperand(name: string, value: unknown): OperandType {
   throw invalidArgument(name, 'text, a number, a boolean, a date or bytes', value);
 }
 
-/** @internal The operand as it is now, whatever its owner does to it, and whatever its class adds. */
+/**
+ * @internal Copies a `Date` operand, so that later changes and subclass overrides have no effect.
+ */
 export function settled(value: unknown): unknown {
   return types.isDate(value) ? new Date(value.getTime()) : value;
 }

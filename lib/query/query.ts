@@ -25,36 +25,49 @@ import { bytesOfRows, RowDecoder, type EncodedRows } from './rows';
 import { Run } from './run';
 import { NO_LIMIT, refuseReordering, type Settings } from './spec';
 
-/** Each loop runs the query anew. `for await` scans off the event loop, a little ahead of you. */
+/**
+ * Results that can be read with `for` or `for await`. Each loop runs the query again. `for await`
+ * scans off the event loop and reads a little ahead of the consumer.
+ */
 export interface Results<T> extends Iterable<T>, AsyncIterable<T> {}
 
-/** What {@link Query.writeTo} takes: a `Writer`. */
+/** The part of a `Writer` that {@link Query.writeTo} uses. */
 export interface RowWriter {
+  /** The number of records in the log. */
   readonly length: number;
+  /** Hands buffered records to the operating system. */
   flush(): void;
   /** @internal */
   writeEncoded(items: Uint8Array, count: number): void;
 }
 
-/** What a query would read. A file with no summaries is one block. */
+/**
+ * What a query would read, as {@link Query.explain} reports it. A file with no summaries counts as
+ * one block.
+ */
 export interface Explanation {
+  /** The number of files that the query covers. */
   files: number;
+  /** The number of files from which no block would be read. */
   filesSkipped: number;
+  /** The number of blocks that the query covers. */
   blocks: number;
+  /** The number of blocks that would be read. */
   blocksRead: number;
-  /** Ruled out, or answered from their summaries. */
+  /** The number of blocks that their summaries rule out or answer for. */
   blocksSkipped: number;
-  /** In the query's range. */
+  /** The number of records in the query's range. */
   records: number;
+  /** The number of records that would be read. */
   recordsRead: number;
-  /** The paths whose stored columns would be read, if any would. */
+  /** The paths whose stored columns would be read. It is absent if there are none. */
   columns?: string[];
 }
 
 /** @internal */
 export const BATCH_ROWS = 1000;
 const BATCH_BYTES = 256 * 1024;
-/** A byte of a row can take hundreds once it is built. */
+/** Caps a batch by heap size too, since one encoded byte can take hundreds once decoded. */
 const BATCH_HEAP_BYTES = 2 * 1024 * 1024;
 
 /** @internal */
@@ -74,7 +87,7 @@ export function explanationOf(plans: readonly Native.PartPlan[]): Explanation {
   };
 }
 
-/** Any query, whatever its rows. */
+/** A {@link Query} with any type of row, on a local or a remote log. */
 export type AnyQuery = Pick<Query, 'count'> & AsyncIterable<unknown>;
 
 /** @internal */
@@ -83,7 +96,13 @@ export function queryOf(given: unknown): Query {
   throw invalidArgument('query', 'what `query()` gives', given);
 }
 
-/** The records that match a filter, or fields of them, in file order or that of `orderBy`. Nothing is read until it is used. */
+/**
+ * The records that match a filter, or selected fields of those records. Call `query()` on a log to
+ * create one.
+ *
+ * Rows come in file order unless `orderBy` is given. Nothing is read until you iterate over the
+ * query or call one of its methods, and each use runs the query again.
+ */
 export class Query<Row = unknown, T = Row, Missing = undefined> implements Results<Row> {
   /** @internal */
   constructor(
@@ -93,20 +112,26 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
     readonly settings: Settings,
   ) {}
 
+  /** Iterates over the rows, and blocks the calling thread while it scans. */
   [Symbol.iterator](): Iterator<Row> {
     return this.singly((rows, run) => this.decodeTapes(rows, run))[Symbol.iterator]();
   }
 
+  /** Iterates over the rows, and scans off the event loop. */
   [Symbol.asyncIterator](): AsyncIterator<Row> {
     return this.singly((rows, run) => this.decodeTapes(rows, run))[Symbol.asyncIterator]();
   }
 
-  /** Arrays of up to 1,000 rows, which spare `for await` a promise for each. */
+  /** Returns the rows in arrays of up to 1,000, which saves `for await` a promise for each row. */
   batches(): Results<Row[]> {
     return this.results((rows, run) => this.decodeBatches(rows, run));
   }
 
-  /** All the rows. More than the heap can hold are `ERR_LIMIT`. */
+  /**
+   * Resolves to an array of all the rows.
+   *
+   * @throws `ERR_LIMIT` if the rows would not fit in the JavaScript heap.
+   */
   async toArray(): Promise<Row[]> {
     const all: Row[] = [];
     const budget = new HeapBudget(heap, 'the rows', 'set `limit`, or loop over them');
@@ -115,7 +140,13 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
     return all;
   }
 
-  /** The rows so far, and then each new one as it is appended, until `limit` or `signal` ends it. */
+  /**
+   * Yields the existing rows, and then each new row as it is appended, until `limit` is reached or
+   * `signal` aborts.
+   *
+   * @throws `ERR_INVALID_ARGUMENT` if the query has `end`, `reverse`, `shard`, `orderBy` or
+   * `latestBy`.
+   */
   follow(options: FollowQueryOptions = {}): AsyncGenerator<Row, void> {
     checkOptionNames('follow', options, { signal: true, pollMs: true });
     const rounds = followRounds(
@@ -130,26 +161,42 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
     return eachOf(tapes(), () => (options.signal ?? this.settings.signal)?.throwIfAborted());
   }
 
-  /** Each row after the position of its record. To resume, start at the last position plus one. */
+  /**
+   * Returns `[position, row]` pairs. To resume later, set `start` to the last position plus one.
+   */
   entries(): Results<[position: number, row: Row]> {
     return this.singly((rows, run) => this.decodeEntries(rows, run));
   }
 
-  /** The matches with so many records on each side, as `grep -C` gives them. `limit` counts the matches. */
+  /**
+   * Returns the matches with the records around them, like `grep -C`. The query's `limit` counts
+   * only the matches.
+   *
+   * @throws `ERR_INVALID_ARGUMENT` if the query has `reverse`, `orderBy` or `latestBy`.
+   */
   withContext(options: ContextOptions): Context<Row> {
     return new Context(this.records, this.settings, options);
   }
 
-  /** Rows as CBOR, a megabyte or a few at a time, to print or to copy without building them. */
+  /**
+   * Returns the rows as CBOR, up to a few megabytes at a time, so that you can print or copy them
+   * without decoding.
+   */
   encoded(): Results<EncodedRows> {
     return this.results((rows) => [rows], { keepsBytes: true });
   }
 
-  /**
-   * Up to 1,000 rows at a time, with the bookmark that `after` resumes from. The last page may have
-   * no rows, and pass records that did not match. With `reverse`, the pages go from the newest to the oldest.
-   */
+  /** Returns pages as the other overload does, but each row is a `Raw` of its stored bytes. */
   pages(options: PageOptions & { raw: true }): AsyncIterable<Page<Raw>>;
+  /**
+   * Returns pages of up to 1,000 rows, each with a bookmark from which a query's `after` option
+   * resumes.
+   *
+   * The last page may have no rows, and only move the bookmark past records that did not match.
+   * With `reverse`, the pages go from the newest to the oldest.
+   *
+   * @throws `ERR_INVALID_ARGUMENT` if the query has `shard`, `orderBy` or `latestBy`.
+   */
   pages(options?: PageOptions): AsyncIterable<Page<Row>>;
   pages(options?: PageOptions): AsyncIterable<Page<Row | Raw>> {
     checkOptionNames('pages', options, { raw: true, follow: true, signal: true, pollMs: true });
@@ -165,7 +212,10 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
     return { [Symbol.asyncIterator]: () => query.followPages(raw, pollMs) };
   }
 
-  /** Copies the rows into a log with their bytes, and gives their number. The writer stays open. */
+  /**
+   * Copies the rows to a writer without decoding them, and resolves to the number of rows. The
+   * writer stays open.
+   */
   async writeTo(writer: RowWriter): Promise<number> {
     if (typeof (writer as Partial<RowWriter> | undefined)?.writeEncoded !== 'function')
       throw invalidArgument('writer', 'what `createWriter` gives', writer);
@@ -177,14 +227,19 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
     return count;
   }
 
-  /** The types that columns would have. They are those of the whole log, from its stripes or else from a scan. */
+  /**
+   * Resolves to the column types that {@link toColumns} would use. The types are inferred from the
+   * whole log: from its stripes if it has them, and otherwise by a scan.
+   */
   async schema(options?: ColumnOptions): Promise<Schema> {
     return inferSchema(this.records, this.settings, givenSchema('schema', options));
   }
 
   /**
-   * Batches of typed arrays, which the core fills. A value that its column cannot hold exactly is
-   * `ERR_WRONG_TYPE`, which names the schema that would take it.
+   * Returns the rows as batches of columns in typed arrays.
+   *
+   * @throws `ERR_WRONG_TYPE` during iteration, if a column cannot hold a value exactly. The message
+   * names a schema that would accept the value.
    */
   toColumns(options?: ColumnOptions): AsyncIterable<ColumnBatch> {
     const given = givenSchema('toColumns', options);
@@ -196,7 +251,7 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
     };
   }
 
-  /** As {@link toColumns}, as the bytes of an Arrow IPC stream. */
+  /** Returns the batches of {@link toColumns} as the bytes of an Arrow IPC stream. */
   arrow(options?: ColumnOptions): AsyncIterable<Uint8Array> {
     const given = givenSchema('arrow', options);
     const columns = (): Promise<Columns> => this.columns(given);
@@ -214,7 +269,19 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
     return new Columns(records, settings, await inferSchema(records, settings, given));
   }
 
-  /** The number of matches, up to `limit`. Nothing is built for them. */
+  /**
+   * Resolves to the number of matches, up to `limit`. No record is decoded.
+   *
+   * @example
+   * ```js
+   * import { openSequence } from 'cborseek';
+   *
+   * const log = openSequence('events.cbor');
+   * const errors = await log.query({ where: { level: 'error' } }).count();
+   * console.log(errors); // 6
+   * log.close();
+   * ```
+   */
   async count(): Promise<number> {
     const [{ count }] = (await this.withSettings({ order: [] }).aggregate({})) as [
       { count: number },
@@ -222,7 +289,22 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
     return count;
   }
 
-  /** One flat row for each group of the matches. Memory grows with the groups alone. */
+  /**
+   * Groups the matches, and resolves to one flat row for each group. Memory grows with the number
+   * of groups, not the number of records.
+   *
+   * @throws `ERR_LIMIT` if there are more than `maxGroups` groups, or they would not fit in the
+   * heap.
+   * @example
+   * ```js
+   * import { openSequence } from 'cborseek';
+   *
+   * const log = openSequence('events.cbor');
+   * const [busiest] = await log.query().aggregate({ by: ['service'], orderBy: { count: 'desc' } });
+   * console.log(busiest); // { service: 'api', count: 273 }
+   * log.close();
+   * ```
+   */
   async aggregate<const Spec extends AggregateSpec>(
     spec: Spec,
   ): Promise<GroupRow<T, Spec, Missing>[]> {
@@ -234,7 +316,10 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
     return groups as GroupRow<T, Spec, Missing>[];
   }
 
-  /** As {@link aggregate}, but as a CBOR sequence, which keeps times at their full precision. */
+  /**
+   * Resolves to the rows of {@link aggregate} as a CBOR sequence, which keeps times at their full
+   * precision.
+   */
   async aggregateEncoded(spec: AggregateSpec): Promise<Uint8Array> {
     const pieces: Uint8Array[] = [];
     for await (const { bytes } of this.grouped(spec).encoded()) pieces.push(bytes);
@@ -242,8 +327,11 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
   }
 
   /**
-   * What the rows, a count or an aggregate would read if no `limit` ended them. It reads only indexes
-   * and summaries, but a file with no index is scanned for its length.
+   * Reports what the query would read if it had no `limit`. Pass `'count'` or an aggregate to
+   * explain that call instead of the rows.
+   *
+   * Only indexes and summaries are read, except that a file with no index is scanned for its
+   * length.
    */
   explain(aggregate?: AggregateSpec | 'count'): Explanation {
     const run = this.runToExplain(aggregate);
@@ -257,9 +345,11 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
   }
 
   /**
-   * Why the filter, the selection or an aggregate would pass over values, or find none: a field that is
-   * absent or of another type, a time with no zone, and the like. It tests every record in the range, or
-   * a sample of a remote log. A {@link Diagnosis} finds the same while the query itself runs.
+   * Resolves to the reasons why the filter, the selection or an aggregate would skip values or find
+   * none. Examples are an absent field, a value of another type and a time with no zone.
+   *
+   * It tests every record in the range of a local log, and a sample of a remote log. Use a
+   * {@link Diagnosis} to collect these reasons while the query itself runs.
    */
   async diagnose(aggregate?: AggregateSpec): Promise<Doubt[]> {
     const { records, settings } = this;
@@ -298,7 +388,9 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
     };
   }
 
-  /** The values of each array in turn. An abort or a `close()` takes effect at the next one. */
+  /**
+   * Yields the values of each array one by one, and checks for an abort or `close()` before each.
+   */
   private singly<U>(expand: Expand<U[]>): Results<U> {
     const { records, settings } = this;
     function* each(rows: EncodedRows, run: Run): Generator<U, void> {
@@ -348,7 +440,7 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
     let { after, limit } = settings;
     if (limit === 0) return;
     await records.ready({ signal: settings.signal });
-    // An empty log has no batch in which a bookmark would be found out.
+    // An empty log yields no batch, so the bookmark must be checked here.
     if (after) new Resumption(records, settings);
     const { start } = records.bounds(settings.range);
     for await (const range of records.followRanges({ start, signal: settings.signal, pollMs })) {
@@ -402,7 +494,7 @@ export class Query<Row = unknown, T = Row, Missing = undefined> implements Resul
     try {
       return decoder.from(first, end) as Row[];
     } catch (error) {
-      // The record itself fails in the same way, and says where in the file.
+      // Reading the record itself throws the same error, with its place in the file.
       if (this.settings.output.name === 'rows') this.records.read(decoder.rows.positions[first]!);
       throw error;
     }

@@ -73,7 +73,7 @@ type Selected<T, S> = S extends readonly string[]
   ? { [Path in S[number]]: FieldAt<T, Path> }
   : { -readonly [Name in keyof S]: FieldAt<T, S[Name] & string> };
 
-/** What a query of records `T` yields for `select` and `missing`. */
+/** The type of a query's rows, given the record type `T` and the `select` and `missing` options. */
 export type Row<T, S extends Select | undefined, Missing = undefined> = S extends Select
   ? Flat<Filled<Selected<T, S>, Missing>>
   : T;
@@ -120,7 +120,7 @@ type Figures<T, Fields> =
     ? { -readonly [Name in keyof Fields]: Figure<T, Fields[Name]> }
     : { count: number };
 
-/** What an aggregate of records `T` gives for each group. */
+/** The type of the rows that {@link Query.aggregate} returns for records of type `T`. */
 export type GroupRow<T, Spec extends AggregateSpec, Missing = undefined> = Flat<
   Filled<Keys<T, Spec['by']>, Missing> & Figures<T, Spec['fields']>
 >;

@@ -3,13 +3,16 @@ import { decodeRows, DEFAULT_CONTEXT } from '../codec/decode';
 import type { TapeContext } from '../codec/tape-reader';
 import { core, register } from '../core/addon';
 
-/** Rows that have not been decoded. */
+/** A batch of rows that are still encoded as CBOR. */
 export interface EncodedRows {
-  /** A CBOR sequence. Each row stands alone, and its values keep the bytes that they are stored in. */
+  /**
+   * The rows as a CBOR sequence. Each row can be decoded alone, and its values keep their stored
+   * bytes.
+   */
   readonly bytes: Uint8Array;
   /** The position of each row's record. */
   readonly positions: Float64Array;
-  /** Where each row ends in `bytes`, and the next begins. */
+  /** The offset in `bytes` at which each row ends and the next begins. */
   readonly ends: Float64Array;
 }
 
@@ -21,8 +24,8 @@ export class RowTaker {
   private buffer: ArrayBufferLike | undefined;
 
   /**
-   * Unless it `keepsBytes`, the rows are valid only until the next are taken. A fresh buffer for each
-   * round would live long enough to be promoted, and V8 lets 64 MB of those pile up.
+   * Unless `keepsBytes` is set, rows are valid only until the next `take`. A fresh buffer for each
+   * round would live long enough to be promoted, and V8 lets 64 MB of such buffers pile up.
    */
   constructor(private readonly keepsBytes: boolean) {}
 
@@ -56,7 +59,7 @@ function freshRows(count: number, size: number): EncodedRows {
   };
 }
 
-/** @internal Of the rows from `first` to just before `end`. */
+/** @internal Returns the bytes of the rows from `first` to just before `end`. */
 export function bytesOfRows(
   { bytes, ends }: EncodedRows,
   first: number,
@@ -67,7 +70,10 @@ export function bytesOfRows(
 
 /** @internal Decodes the rows of a round, many on each tape. */
 export class RowDecoder {
-  /** How many it asks for. It goes back to 1 after an error, so that the rows before that come first. */
+  /**
+   * How many rows to decode next. It drops to 1 after an error, so that the rows before the bad one
+   * are returned first.
+   */
   private size = 16;
 
   /** `gap` bytes before each row are not part of it. */
@@ -77,7 +83,7 @@ export class RowDecoder {
     private readonly gap = 0,
   ) {}
 
-  /** One or more rows from `first` on, short of `end`. It throws only for the first. */
+  /** Decodes one or more rows in `[first, end)`. It throws only if the row at `first` is bad. */
   from(first: number, end = this.rows.ends.length): unknown[] {
     // A tag's handler runs once, and only when its row is asked for.
     const count = this.context.settings.decoders ? 1 : Math.min(this.size, end - first);

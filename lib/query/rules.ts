@@ -7,18 +7,26 @@ import { lowerTimes, type TimeOptions, type TimeRules } from './times';
 /** The values of `$level`, from the lowest rank to the highest. */
 export type Level = 'trace' | 'debug' | 'info' | 'warn' | 'error' | 'fatal';
 
-/** A path that stands for each record's own field. `$level:severity` reads one field alone in that role. */
+/**
+ * A path that finds a record's time, level or message under any of the names that loggers use. A
+ * suffix, as in `$level:severity`, reads only the named field in that role.
+ */
 export type RolePath = `${'$time' | '$level' | '$message'}${'' | `:${string}`}`;
 
 /** How a query reads the values that it tests, sorts and groups. */
 export interface ReadingOptions extends TimeOptions {
   /** A path that `$time` tries before the names that loggers use. */
   timeField?: string | undefined;
-  /** The same for `$level`. */
+  /** A path that `$level` tries before the names that loggers use. */
   levelField?: string | undefined;
-  /** The same for `$message`. */
+  /** A path that `$message` tries before the names that loggers use. */
   messageField?: string | undefined;
-  /** Text that spells a number is that number wherever one is wanted, or values are ordered. */
+  /**
+   * Treats text that spells a number as that number, wherever a number is needed or values are
+   * ordered.
+   *
+   * @defaultValue `false`, except in {@link parseFilter}.
+   */
   numericText?: boolean | undefined;
 }
 
@@ -48,14 +56,14 @@ export type Role = keyof typeof FIELD_OPTIONS;
 /** @internal native/cbor/value/value_rules.hpp describes them. */
 export type ValueRules = TimeRules & Omit<ReadingOptions, keyof TimeOptions>;
 
-/** @internal Nothing for an ordinary path. */
+/** @internal Returns the role that a path names, or `undefined` for an ordinary path. */
 export function roleOf(path: string): Role | undefined {
   return path.startsWith('$')
     ? (/^\$(?:time|level|message)(?=:|$)/.exec(path)?.[0] as Role | undefined)
     : undefined;
 }
 
-/** @internal Those options alone, of an object that may have others. */
+/** @internal Picks the reading options out of an object that may have others. */
 export function readingOptionsOf(options: ReadingOptions): ReadingOptions {
   const { timeUnit, timeZone, timeField, levelField, messageField, numericText } = options;
   return { timeUnit, timeZone, timeField, levelField, messageField, numericText };

@@ -21,50 +21,86 @@ import type { Time } from './times';
 import { lowerWhere, type Filter } from './where';
 import type { Where } from './where-types';
 
-/** Paths, which also name the fields of each row; or an object of names and their paths. */
+/**
+ * The fields of each row: an array of paths, which also serve as the names, or an object that maps
+ * names to paths.
+ */
 export type Select = readonly string[] | Readonly<Record<string, string>>;
 
-/** Ascending or descending, in SQL's words or MongoDB's. */
+/** A sort direction. As in MongoDB, `1` is ascending and `-1` is descending. */
 export type SortOrder = 'asc' | 'desc' | 1 | -1;
 
 /** The options of a query that say which records match. */
 export interface FilterOptions extends ReadingOptions {
-  /** Every record matches by default. */
+  /**
+   * The filter that records must match.
+   *
+   * @defaultValue Every record matches.
+   */
   where?: Where | undefined;
-  /** Only records whose `$time` is this or later: a `Date`, or text such as `'2024-03-01'`, `'15m'` or `'yesterday'`. */
+  /**
+   * Keeps only records whose `$time` is this time or later. It takes a `Date`, or text such as
+   * `'2024-03-01'`, `'15m'` or `'yesterday'`.
+   */
   since?: Time | string | undefined;
-  /** Only records whose `$time` is before this. */
+  /** Keeps only records whose `$time` is before this time. It takes the same forms as `since`. */
   until?: Time | string | undefined;
 }
 
-/** What `query` takes. `onProgress` counts the bytes of one file after another. */
+/** Options for a log's `query` method. `onProgress` counts the bytes of one file after another. */
 export interface QuerySpec<
   S extends Select | undefined = Select | undefined,
   M extends null | undefined = null | undefined,
 >
   extends Range, FilterOptions, TaskOptions {
-  /** Whole records by default. */
+  /**
+   * The fields to return in each row.
+   *
+   * @defaultValue Whole records.
+   */
   select?: S | undefined;
-  /** In place of `select`: the paths that whole records lose. */
+  /** The paths to remove from whole records. It cannot be used with `select`. */
   omit?: readonly string[] | undefined;
-  /** `null` gives that for a selected or grouped field that is absent, and is otherwise left out. */
+  /**
+   * Set this to `null` to get `null` for a selected or grouped field that is absent.
+   *
+   * @defaultValue An absent field is left out of the row.
+   */
   missing?: M | undefined;
-  /** Paths of the records, by which rows are sorted. Ties keep their order. */
+  /**
+   * The paths in the records by which to sort the rows. Ties keep their order.
+   *
+   * @defaultValue File order.
+   */
   orderBy?: string | Readonly<Record<string, SortOrder>> | undefined;
   /**
-   * A path. Of the matches that have the same value there, only the last is kept, before any sorting and
-   * limit. A match that lacks the field is kept. Memory grows with the different values, up to 1 GiB.
+   * Keeps only the last match for each value at this path, before any sorting and limit. A match
+   * that lacks the field is kept. Memory grows with the number of different values, up to 1 GiB.
    */
   latestBy?: string | undefined;
-  /** The most matches, after any sorting. */
+  /**
+   * The maximum number of matches, applied after any sorting.
+   *
+   * @defaultValue No limit.
+   */
   limit?: number | undefined;
-  /** `[k, n]`: part k, counted from 0, of n that divide the range evenly. A log that is not sealed needs an `end`. */
+  /**
+   * `[k, n]` divides the range into `n` even parts, and reads only part `k`, counted from 0. A log
+   * that is not sealed also needs `end`.
+   */
   shard?: readonly [number, number] | undefined;
-  /** Leaves out the records that a bookmark from `pages()` has passed. */
+  /**
+   * Resumes from a bookmark of {@link Query.pages}, and skips the records that the bookmark has
+   * passed.
+   */
   after?: Bookmark | null | undefined;
-  /** The most that are used. One for each core by default. */
+  /**
+   * The maximum number of threads that scan.
+   *
+   * @defaultValue The number of cores.
+   */
   threads?: number | undefined;
-  /** Gathers the reasons to doubt the answer while the query runs. */
+  /** A {@link Diagnosis}, which collects reasons to doubt the answer while the query runs. */
   diagnosis?: { doubts(): Promise<Doubt[]> } | undefined;
   /** @internal For tests, which ask how the scan got past the records. */
   onReport?: ((report: Report) => void) | undefined;
@@ -93,9 +129,9 @@ export interface Settings extends TaskOptions {
   readonly limit: number;
   readonly threads: number;
   readonly grain: number | undefined;
-  /** Whether it tests the records that summaries or a search could rule out. */
+  /** Whether the run also tests records that summaries or a search could rule out. */
   readonly testsAll?: boolean;
-  /** What it reads of its range. All of it by default. */
+  /** Chooses the parts of the range to read. By default the whole range is read. */
   readonly stretchesOf?: (bounds: Bounds) => Bounds[];
   readonly watcher: Watcher | undefined;
   /** Called when a run ends, in any way. */
@@ -104,7 +140,7 @@ export interface Settings extends TaskOptions {
 
 /** @internal Has a scan count the sorts of the values that it tests and reads. */
 export interface Watcher {
-  /** Those whose text may be meant as a time or a number. */
+  /** Returns the paths whose text may be meant as a time or a number. */
   spelledPaths(settings: Settings): string[];
   note(records: Parts, settings: Settings, report: Report, hasReadAll: boolean): void;
 }
@@ -167,7 +203,9 @@ export function settingsOf(options: QuerySpec = {}): Settings {
 /** @internal */
 export const NO_LIMIT = Number.MAX_SAFE_INTEGER;
 
-/** @internal For a side look at all the matches of a query, of which its caller hears nothing. */
+/**
+ * @internal Settings for an auxiliary scan of all the matches, with no order, limit or callbacks.
+ */
 export function plainly(settings: Settings): Settings {
   return {
     ...unheard(settings),

@@ -6,17 +6,21 @@ import { core, register } from '../core/addon';
 import { invalidArgument, oneOf } from '../core/arguments';
 import { checkOptionNames } from '../core/option-names';
 
-/** What a number counts since 1970, where it is read as a time. */
+/** The unit of a number that is read as a time since 1970. */
 export type TimeUnit = 's' | 'ms' | 'us' | 'ns';
 
-/** How values are read where they meet a time. */
+/** How numbers and text are read as times. */
 export interface TimeOptions {
   /**
-   * What numbers count. By default it is the one unit that puts a number between 1973 and 2200, and
-   * otherwise `'ms'`.
+   * The unit of numbers that are read as times.
+   *
+   * @defaultValue The unit that puts the number between 1973 and 2200, or `'ms'` if none does.
    */
   timeUnit?: TimeUnit | undefined;
-  /** The zone of times that have no offset, and of calendar buckets: an offset such as `'+01:00'`, an IANA name, or `'local'`. */
+  /**
+   * The zone of timestamps that have no offset, and of calendar buckets. It is an offset such as
+   * `'+01:00'`, an IANA name such as `'Europe/Paris'`, or `'local'`.
+   */
   timeZone?: string | undefined;
 }
 
@@ -125,7 +129,10 @@ export function dayInZone(timeZone: string | undefined, daysLater = 0): string {
   return new Date((now + offset + daysLater * DAY) * 1000).toISOString().slice(0, 10);
 }
 
-/** A time as an operand. One with digits that a `Date` lacks is tag 0. */
+/**
+ * A time to compare with in a filter. It is a `Date`, or RFC 3339 text in tag 0 if it is finer than
+ * a millisecond.
+ */
 export type Time = Date | Tagged<string>;
 
 /** @internal The one unit that puts a number between 1990 and 2200, if there is one. */
@@ -135,9 +142,11 @@ export function likelyUnitOf(value: unknown): TimeUnit | undefined {
 }
 
 /**
- * The time that text spells, in any form that a query reads, as an operand: a `Date`, or tag 0 if it is
- * finer than that. Text with no zone is in `timeZone`, which is UTC by default. `@1735689615` is
- * a count since 1970, in `timeUnit` or else in the unit that puts it between 1990 and 2200.
+ * Parses a timestamp in any form that a query reads. It returns a `Date`, or tag 0 if the time is
+ * finer than a millisecond, or `undefined` if the text is not a time.
+ *
+ * Text with no offset is read in `timeZone`, which is UTC by default. Text such as `@1735689615` is
+ * a count since 1970. Its unit is `timeUnit`, or else the unit that puts it between 1990 and 2200.
  */
 export function parseTime(text: string, options?: TimeOptions): Time | undefined {
   checkOptionNames('parseTime', options, { timeUnit: true, timeZone: true });

@@ -2,7 +2,7 @@
 // its nulls as uint32, then validity, offsets and values, each after its size as uint64 and padded to 8.
 import { isList, type ColumnType, type Schema } from './types';
 
-/** The arrays that values come in. */
+/** The typed arrays that can hold a column's values. */
 export type ColumnValues =
   | Int8Array
   | Int16Array
@@ -17,24 +17,35 @@ export type ColumnValues =
 
 /** One column of a batch, in Arrow's layout. */
 export interface Column {
+  /** The type of the column. */
   readonly type: ColumnType;
+  /** The number of values, including nulls. */
   readonly length: number;
+  /** The number of values that are null or absent. */
   readonly nullCount: number;
-  /** Bit `i % 8` of byte `i >> 3` is set unless value `i` is null or absent. Left out if none is. */
+  /**
+   * A bitmap in which bit `i % 8` of byte `i >> 3` is set unless value `i` is null or absent. It is
+   * left out if `nullCount` is 0.
+   */
   readonly validity?: Uint8Array;
-  /** Numbers; a timestamp's counts; four words for each decimal; bits for booleans; or the bytes of all text. */
+  /**
+   * The column's data. It holds numbers, counts of a timestamp's unit, four words for each decimal,
+   * one bit for each boolean, or the bytes of all the text.
+   */
   readonly values: ColumnValues;
   /** For text, bytes, JSON and lists: value `i` runs from `offsets[i]` to `offsets[i + 1]`. */
   readonly offsets?: Int32Array;
-  /** Of a list. */
+  /** The elements of all the lists, if this is a list column. */
   readonly elements?: Column;
-  /** Of a struct. */
+  /** The columns of the members, if this is a struct column. */
   readonly fields?: Readonly<Record<string, Column>>;
 }
 
-/** Some rows, as columns. */
+/** A batch of rows from {@link Query.toColumns}, stored as columns. */
 export interface ColumnBatch {
+  /** The number of rows. */
   readonly length: number;
+  /** The columns, by name. */
   readonly columns: Readonly<Record<string, Column>>;
 }
 

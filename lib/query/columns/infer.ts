@@ -10,9 +10,14 @@ import { storedProfileOf } from '../stored-profile';
 import { lowerWhere } from '../where';
 import { lowerType, schemaFor, type Schema } from './types';
 
-/** For the calls that give columns. */
+/** Options for the calls that return or write typed columns. */
 export interface ColumnOptions {
-  /** The types of some or all columns. Those of the others come from the whole log: from its stripes, or else from a scan. */
+  /**
+   * The types of some or all columns.
+   *
+   * @defaultValue Types are inferred from the whole log: from its stripes if it has them, and
+   * otherwise by a scan.
+   */
   schema?: Schema | undefined;
 }
 
@@ -34,7 +39,10 @@ export function givenSchema(owner: string, options: ColumnOptions | undefined): 
   return schema;
 }
 
-/** @internal That of all the matches. With `stored`, for whole records, stripes give theirs unread. */
+/**
+ * @internal Profiles all the matches. With `stored`, the profile of whole records comes from the
+ * stripes, without a scan.
+ */
 export async function profileOf(
   records: Parts,
   settings: Settings,
@@ -47,7 +55,7 @@ export async function profileOf(
 const isDamage = (error: unknown): boolean =>
   error instanceof CborseekError && error.offset !== undefined;
 
-/** Those that `select` names, or else those of `omit`. */
+/** Returns the paths of `select`, or else those of `omit`. */
 const pathsOf = ({ columns, omitted }: Settings): readonly string[] =>
   columns?.map(([, path]) => path) ?? omitted;
 
@@ -98,12 +106,15 @@ async function profileOfLog(records: Parts, query: Settings): Promise<ProfileNod
   return stored || profileOf(records, whole);
 }
 
-/** Otherwise a scan of the selected fields is quicker than one of whole records. A remote scan fetches the same for both. */
+/**
+ * Without a stored profile, scanning the selected fields is quicker than scanning whole records. A
+ * remote scan fetches the same bytes either way.
+ */
 function hasStoredProfile(records: Parts, settings: Settings): boolean {
   return records.isRemote || storedProfileOf(records, plainly(settings), SCOPE) !== undefined;
 }
 
-/** The matches alone must do where the rest of the log is damaged, or has too many fields. */
+/** Profiles the whole log, or only the matches if the log is damaged or has too many fields. */
 async function observe(records: Parts, settings: Settings): Promise<ProfileNode> {
   try {
     const profile = await profileOfLog(records, settings);

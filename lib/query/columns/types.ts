@@ -6,8 +6,10 @@ import type { LoweredType } from '../request';
 import { UNITS, type TimeUnit } from '../times';
 
 /**
- * `'timestamp'` counts microseconds in UTC, and takes any time that a query reads. `'json'` is text, and
- * takes any value. `[type]` is a list, and an object a struct.
+ * The type of a column. `[type]` is a list, and an object is a struct.
+ *
+ * `'timestamp'` counts microseconds in UTC, and accepts any time that a query reads. `'json'`
+ * stores any value as JSON text.
  */
 export type ColumnType =
   | 'boolean'
@@ -23,8 +25,9 @@ export type ColumnType =
   | readonly [ColumnType]
   | Schema;
 
-/** Names with their types. */
+/** The names and types of columns, or of a struct's members. */
 export interface Schema {
+  /** The type of the column with this name. */
   readonly [name: string]: ColumnType;
 }
 

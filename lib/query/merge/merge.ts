@@ -16,8 +16,9 @@ import { Heap } from './heap';
 
 /** Where a merged row comes from. */
 export interface Origin {
-  /** The index of its query. */
+  /** The index of the row's query in the array passed to {@link merge}. */
   source: number;
+  /** The position of the record in its log. */
   position: number;
 }
 
@@ -27,26 +28,61 @@ export interface MergedEncodedRows extends EncodedContext {
   readonly sources: Uint32Array;
 }
 
-/** For {@link merge}. */
+/** Options for {@link merge}. */
 export interface MergeOptions {
-  /** The path of the time, or one for each query. `$time` by default. */
+  /**
+   * The path of the time to merge by, or an array with one path for each query.
+   *
+   * @defaultValue `'$time'`
+   */
   by?: string | readonly string[] | undefined;
-  /** What becomes of a query whose rows have no time: `ERR_PATH_ABSENT` by default, or with `'oldest'` its rows count as older than all others. */
+  /**
+   * What to do with a query whose rows have no time. `'refuse'` throws `ERR_PATH_ABSENT`, and
+   * `'oldest'` treats its rows as older than all others.
+   *
+   * @defaultValue `'refuse'`
+   */
   untimed?: 'refuse' | 'oldest' | undefined;
-  /** The newest first. */
+  /**
+   * Returns the newest rows first.
+   *
+   * @defaultValue `false`
+   */
   reverse?: boolean | undefined;
+  /**
+   * The maximum number of rows. Context rows are not counted.
+   *
+   * @defaultValue No limit.
+   */
   limit?: number | undefined;
-  /** How far out of order a log may be, and how long following waits for a quiet one. 1,000 by default. */
+  /**
+   * How many milliseconds out of order a log may be. It is also how long `follow` waits for a quiet
+   * log.
+   *
+   * @defaultValue 1,000
+   */
   lateMs?: number | undefined;
-  /** Called for a row that is later than that, and so comes out of order. By default the first is a process warning. */
+  /**
+   * Called for each row that is more than `lateMs` late, and so is returned out of order.
+   *
+   * @defaultValue The first late row emits a process warning.
+   */
   onLate?: ((late: Origin & { ms: number }) => void) | undefined;
-  /** Gives each row as `{ source, position, row }`. */
+  /**
+   * Returns each row as `{ source, position, row }`.
+   *
+   * @defaultValue `false`
+   */
   withSource?: boolean | undefined;
-  /** Each row is a `Raw` of its stored bytes. */
+  /**
+   * Returns each row as a `Raw` of its stored bytes.
+   *
+   * @defaultValue `false`
+   */
   raw?: boolean | undefined;
 }
 
-/** What {@link merge} gives for rows `Row` under these options. */
+/** The type of the rows that {@link merge} yields, given the queries' row type and the options. */
 export type MergedRow<Row, Options> = Options extends { withSource: true }
   ? Origin & { row: Options extends { raw: true } ? Raw : Row }
   : Options extends { raw: true }
@@ -58,10 +94,16 @@ type RowOf<Q> =
 
 /** Past this many rows within `lateMs`, the earliest is given without waiting. */
 const MOST_HELD = 1_000_000;
-/** Each row that is out of order takes some of the heap while it is held, which is weighed at these steps. */
+/**
+ * Out-of-order rows are held on the heap, so free heap is checked each time this many more are
+ * held.
+ */
 const [WEIGHED_STEP, HELD_BYTES] = [2 ** 14, 256];
 
-/** The rows of several queries, in order of time. Each loop runs them anew. */
+/**
+ * The rows of several queries in order of time, as {@link merge} returns them. Each loop runs the
+ * queries again.
+ */
 export class Merged<Row> implements AsyncIterable<Row> {
   /** @internal */
   constructor(
@@ -70,21 +112,32 @@ export class Merged<Row> implements AsyncIterable<Row> {
     private readonly options: Required<Omit<MergeOptions, 'by'>>,
   ) {}
 
+  /** Iterates over the merged rows. */
   [Symbol.asyncIterator](): AsyncIterator<Row> {
     return eachOf(this.batches());
   }
 
-  /** Goes on with new rows as they are appended, each after at most `lateMs`. */
+  /**
+   * Yields the existing rows, and then each new row at most `lateMs` after it is appended.
+   *
+   * @throws `ERR_INVALID_ARGUMENT` if a query has context.
+   */
   follow(options: FollowQueryOptions = {}): AsyncGenerator<Row, void> {
     return eachOf(this.batches({ follow: options }));
   }
 
-  /** Arrays of up to 1,000 rows, which spare `for await` a promise for each. */
+  /**
+   * Yields the rows in arrays of up to 1,000, which saves `for await` a promise for each row. With
+   * `follow`, it continues with new rows.
+   */
   batches(options: { follow?: FollowQueryOptions } = {}): AsyncGenerator<Row[], void> {
     return this.run((held) => this.rowOf(held), followOf('batches', options));
   }
 
-  /** As {@link batches}, with rows that are not decoded, to copy or print. */
+  /**
+   * Yields batches as {@link batches} does, but as CBOR, so that you can print or copy them without
+   * decoding.
+   */
   encoded(options: { follow?: FollowQueryOptions } = {}): AsyncGenerator<MergedEncodedRows, void> {
     return joinEach(this.run(storedRowOf, followOf('encoded', options)));
   }
@@ -240,8 +293,27 @@ function warnOnce(): NonNullable<MergeOptions['onLate']> {
 }
 
 /**
- * Merges queries on logs that are each roughly in order of time, however they spell it. Ties go by query,
- * then by position. No row is dropped, and memory grows with those within `lateMs`.
+ * Merges the rows of several queries in order of time. Each log must be roughly in order, but the
+ * logs may store their times in different forms.
+ *
+ * Ties are ordered by query, and then by position. No row is dropped. The merge buffers `lateMs`
+ * worth of rows.
+ *
+ * @throws `ERR_INVALID_ARGUMENT` if a query has `orderBy` or `latestBy`, or has `reverse` when the
+ * merge does not.
+ * @throws `ERR_PATH_ABSENT` during iteration, if a query's rows have no time and `untimed` is not
+ * `'oldest'`.
+ * @example
+ * ```js
+ * import { merge, openSequence } from 'cborseek';
+ *
+ * const log = openSequence('events.cbor');
+ * const queries = ['api', 'web'].map((service) => log.query({ where: { service } }));
+ * const services = [];
+ * for await (const row of merge(queries, { limit: 2 })) services.push(row.service);
+ * console.log(services); // [ 'api', 'web' ]
+ * log.close();
+ * ```
  */
 export function merge<
   const Queries extends readonly (AnyQuery | Context<unknown>)[],

@@ -5,16 +5,34 @@ import { flag, invalidArgument } from '../../core/arguments';
 import { CborseekError } from '../../core/errors';
 import { withKeys } from '../operands';
 
-/** Text or a pattern to find within values. Text that spells a whole number also finds that number. */
+/**
+ * Text or a pattern for `$search` to find within values. Text that spells an integer also finds
+ * that number.
+ */
 export type Search =
   | string
   | RegExp
   | {
+      /** The text or the regular expression to find. */
       text: string | RegExp;
+      /**
+       * Ignores the difference between upper and lower case.
+       *
+       * @defaultValue `false`
+       */
       ignoreCase?: boolean;
-      /** Finds it only where no letter, digit or `_` stands next to it. */
+      /**
+       * Matches only where no letter, digit or `_` is next to the match.
+       *
+       * @defaultValue `false`
+       */
       word?: boolean;
-      /** Also finds it in numbers, times, booleans and `null` as they are printed, and lets a colour code start a `word`. */
+      /**
+       * Also searches numbers, times, booleans and `null` as they are printed, and lets a `word`
+       * start after a colour code.
+       *
+       * @defaultValue `false`
+       */
       printed?: boolean;
     };
 

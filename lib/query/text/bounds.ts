@@ -6,10 +6,10 @@ import { checkOptionNames } from '../../core/option-names';
 import { dayInZone, parseTime, type Time, type TimeOptions } from '../times';
 import { parseDuration } from './durations';
 
-/** @internal As JSON writes one. */
+/** @internal Matches a number in JSON's syntax. */
 export const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 
-/** As a count of seconds it would be after 2033. */
+/** Matches YYYYMMDDHH, which could also be a count of seconds after 2033. */
 const DATE_AND_HOUR = /^20\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])$/;
 const DAY = /^\d{4}-\d\d-\d\d$/;
 const EIGHT_DIGIT_DATE = /^(\d{4})(\d\d)(\d\d)$/;
@@ -22,9 +22,11 @@ export function typedTime(text: string, options: TimeOptions): Time | undefined 
 }
 
 /**
- * The time that text names as `since` and `until` take it: as {@link parseTime} reads it, or as `now`,
- * `yesterday`, `today 12:00`, `12:02` or an age such as `15m` or `1 hour ago`. It is `undefined` for a
- * plain number, whose meaning depends on the log, and for any other text.
+ * Parses a time as `since` and `until` do. It accepts what {@link parseTime} does, and also `now`,
+ * `yesterday`, `today 12:00`, `12:02` and ages such as `15m` or `1 hour ago`.
+ *
+ * It returns `undefined` for any other text, and for a plain number, whose meaning depends on the
+ * log.
  */
 export function parseMoment(typed: string, options: TimeOptions = {}): Time | undefined {
   checkOptionNames('parseMoment', options, { timeUnit: true, timeZone: true });

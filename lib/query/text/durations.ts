@@ -13,8 +13,11 @@ const UNITS: [names: RegExp, ms: number][] = [
 const PART = /((?:\d{1,3}(?:[,_]\d{3})+|\d+)(?:\.\d+)?) ?([a-z]+) ?/giy;
 
 /**
- * The milliseconds of a duration such as `500ms`, `1h30m` or `2 weeks`, or `undefined` for other
- * text. It throws for the unit `M`, which is months to some programs and minutes to others.
+ * Returns the milliseconds in a duration such as `500ms`, `1h30m` or `2 weeks`, or `undefined` for
+ * other text.
+ *
+ * @throws `ERR_INVALID_ARGUMENT` for the unit `M`, which means months to some programs and minutes
+ * to others.
  */
 export function parseDuration(text: string): number | undefined {
   if (typeof text !== 'string') throw invalidArgument('text', 'a string', text);

@@ -1,4 +1,4 @@
-// All the text by which a person chooses records, read against a log.
+// Turns typed conditions and times into query options, using the log to settle ambiguous text.
 import { isPlainObject } from '../../codec/shapes';
 import { Tagged } from '../../codec/values';
 import { core } from '../../core/addon';
@@ -11,16 +11,19 @@ import { lowerWhere } from '../where';
 import { boundOf, NUMBER } from './bounds';
 import { readWhere } from './parse-where';
 
-/** What {@link parseFilter} takes. */
+/** The conditions and times that {@link parseFilter} parses. */
 export interface FilterText extends ReadingOptions {
-  /** Conditions as {@link parseWhere} takes them, which must all hold. */
+  /** Conditions in the syntax of {@link parseWhere}, all of which must hold. */
   where?: readonly string[];
+  /** The earliest time to include, such as `2024-03-01` or `15m`. */
   since?: string;
+  /** The first time to exclude, in the same forms as `since`. */
   until?: string;
 }
 
-/** A log, an array, a dataset or a remote log. */
+/** Anything that can be queried: a log, an array, a dataset or a remote log. */
 export interface Queryable {
+  /** Creates a query, with which {@link parseFilter} samples the first records. */
   query(spec: QuerySpec): { toArray(): Promise<unknown[]> };
 }
 
@@ -33,7 +36,7 @@ async function firstValues(log: Queryable, path: string): Promise<unknown[]> {
   return rows.flatMap(({ value }) => (value === undefined ? [] : [value]));
 }
 
-/** As they are stored, which `$time` does not show. */
+/** Returns the first records' times as they are stored, since `$time` would convert them. */
 async function firstTimes(log: Queryable, { timeField }: ReadingOptions): Promise<unknown[]> {
   if (timeField !== undefined) return firstValues(log, timeField);
   const records = await log.query({ limit: SAMPLED_RECORDS }).toArray();
@@ -55,9 +58,13 @@ function isCounter(value: unknown): boolean {
 }
 
 /**
- * The options of a query for conditions and times as people type them, with `numericText` on by default.
- * Where the text leaves something open, it looks at the log's first records: a day stays in UTC if the field
- * holds days, and a number stays as it is if the log's times are counters.
+ * Parses typed conditions and times, and resolves to options for `query`. `numericText` is on by
+ * default.
+ *
+ * Where the text is ambiguous, the log's first 100 records decide. A day stays in UTC if the field
+ * holds days, and a number is taken as it is if the log's times are counters.
+ *
+ * @throws `ERR_INVALID_ARGUMENT` if a condition or a time cannot be parsed.
  */
 export async function parseFilter(log: Queryable, text: FilterText): Promise<FilterOptions> {
   checkOptionNames('parseFilter', text, {

@@ -190,9 +190,21 @@ export function readWhere(
 }
 
 /**
- * The filter for a condition as people type it, such as `level>=warn and not (path^=/health or user?)`,
- * or for JSON in MongoDB's style. docs/reference/conditions.md has the rules. Text that is no condition is
- * `ERR_INVALID_ARGUMENT`. Of the options it uses `timeZone`, `timeUnit` and `levelField`.
+ * Parses a condition such as `level>=warn and not (path^=/health or user?)`, or JSON in MongoDB's
+ * style, and returns a filter for `where`. docs/reference/conditions.md describes the syntax.
+ *
+ * Of the options, only `timeZone`, `timeUnit` and `levelField` are used.
+ *
+ * @throws `ERR_INVALID_ARGUMENT` if the text is not a condition.
+ * @example
+ * ```js
+ * import { openSequence, parseWhere } from 'cborseek';
+ *
+ * const log = openSequence('events.cbor');
+ * const where = parseWhere('level>=warn and service=api');
+ * console.log(await log.query({ where }).count()); // 15
+ * log.close();
+ * ```
  */
 export function parseWhere(text: string, options: ReadingOptions = {}): AnyWhere {
   checkOptionNames('parseWhere', options, READING_OPTIONS);

@@ -1,10 +1,10 @@
 import { invalidArgument } from '../../core/arguments';
 
-/** What {@link splitSearch} finds. */
+/** The result of {@link splitSearch}. */
 export interface SearchParts {
-  /** Text to look for, as with `$search`. */
+  /** The text to pass to `$search`, if there is any. */
   text?: string;
-  /** A condition, as {@link parseWhere} takes it. */
+  /** The condition to pass to {@link parseWhere}, if there is one. */
   condition?: string;
 }
 
@@ -17,8 +17,9 @@ const CONDITION = new RegExp(
 );
 
 /**
- * Splits what a person types into one search box, such as `timed out level>=warn`. The words before the
- * first condition are text. Quotes at the start keep text that looks like a condition.
+ * Splits the content of a search box, such as `timed out level>=warn`, into search text and a
+ * condition. The words before the first condition are the text. To search for text that looks like
+ * a condition, put it first and in quotes.
  */
 export function splitSearch(typed: string): SearchParts {
   if (typeof typed !== 'string') throw invalidArgument('typed', 'a string', typed);

@@ -39,8 +39,12 @@ function revive(value: unknown, options: TimeOptions): unknown {
 }
 
 /**
- * A value as a condition in JSON has it, or else the text itself. Text that starts as an object or an
- * array must be JSON.
+ * Parses a value as JSON, or returns the text itself if it is not JSON. As in a JSON condition,
+ * large integers keep every digit, and `$date`, `$bytes`, `$integer` and `$float` objects become
+ * values.
+ *
+ * @throws `ERR_INVALID_ARGUMENT` if the text starts like a JSON object or array, as `{"` or `["`
+ * does, but is not valid.
  */
 export function parseValue(text: string, options: TimeOptions = {}): unknown {
   checkOptionNames('parseValue', options, { timeUnit: true, timeZone: true });
