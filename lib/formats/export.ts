@@ -16,11 +16,15 @@ import { compressionOf, parquetChunks, type ParquetCompression } from './parquet
 import { Printer, type PrintOptions } from './print/printer';
 import { permissionsOfInput, saveChunks, type SaveOptions } from './save';
 
-/** For {@link exportRows}. */
+/** Options for {@link exportRows}. */
 export interface ExportOptions extends SaveOptions, Pick<PrintOptions, 'escapeFormulas'> {
-  /** Writes the groups of this aggregate in place of the rows. */
+  /** Writes the groups of this aggregate instead of the rows. */
   aggregate?: AggregateSpec | undefined;
-  /** For Parquet: `'zstd'` by default. */
+  /**
+   * The compression of a Parquet file. Other formats refuse this option.
+   *
+   * @defaultValue `'zstd'`
+   */
   compression?: ParquetCompression | undefined;
 }
 
@@ -37,8 +41,24 @@ const FORMATS = {
 } as const;
 
 /**
- * Writes a query's rows to a file, whole or not at all, in the format that its name says: `.cbor`, `.cbor.zst`,
- * `.ndjson`, `.jsonl`, `.csv`, `.parquet`, `.arrow` or `.feather`, or `.arrows` for Arrow's stream.
+ * Writes a query's rows to a file, which appears whole or not at all.
+ *
+ * The file's extension chooses the format: `.cbor`, `.cbor.zst`, `.ndjson`, `.jsonl`, `.csv`,
+ * `.parquet`, `.arrow` or `.feather`, or `.arrows` for an Arrow stream.
+ *
+ * @throws `EEXIST` if the file exists and `overwrite` is not set.
+ * @throws `ERR_INVALID_ARGUMENT` if the extension is unknown.
+ * @throws `ERR_WRONG_TYPE` if a value has no column, or does not fit its column.
+ * @example
+ * ```js
+ * import { readFileSync } from 'node:fs';
+ * import { exportRows, openSequence } from 'cborseek';
+ *
+ * const log = openSequence('events.cbor');
+ * await exportRows(log.query({ select: ['service', 'level'] }), 'levels.csv');
+ * console.log(readFileSync('levels.csv', 'utf8').split(/\r?\n/)[1]); // "api","debug"
+ * log.close();
+ * ```
  */
 export async function exportRows(
   query: AnyQuery,

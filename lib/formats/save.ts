@@ -7,13 +7,20 @@ import { permissionsOf, sharedPermissions, type Permissions } from '../files/per
 import type { ColumnOptions } from '../query/columns/infer';
 import type { Query } from '../query/query';
 
-/** For the calls that write a query's rows to a file. */
+/** Options for the calls that write a query's rows to a file. */
 export interface SaveOptions extends ColumnOptions {
-  /** Replaces a file that exists. */
+  /**
+   * Replaces an existing file instead of throwing `EEXIST`.
+   *
+   * @defaultValue `false`
+   */
   overwrite?: boolean | undefined;
 }
 
-/** @internal What an output may be open to, given the files that a query reads. It refuses to write over one of them. */
+/**
+ * @internal Returns the widest permissions that the query's files allow an output. Throws if the
+ * output is one of those files.
+ */
 export function permissionsOfInput({ records }: Query, output?: string): Permissions | undefined {
   const permissionsOfFile = (descriptor: number): Permissions => {
     if (output !== undefined) refuseSameFile(descriptor, output);

@@ -12,16 +12,24 @@ import { partitionName } from '../write/partition-name';
 import { Partitions, type PartitionOptions } from '../write/partitions';
 import { permissionsOfInput } from './save';
 
-/** For {@link splitRows}. */
+/** Options for {@link splitRows}. */
 export interface SplitOptions extends Pick<
   PartitionOptions,
   'maxOpen' | 'dictionary' | 'stride' | 'summarize' | 'words' | 'checksums'
 > {
-  /** The path of the field whose value names a row's log, as `partitionName` spells it. */
+  /** The path of the field to split by. `partitionName` turns each value into the name of a log. */
   by: string;
-  /** Replaces logs that exist, where otherwise that is `EEXIST`. */
+  /**
+   * Replaces existing logs instead of throwing `EEXIST`.
+   *
+   * @defaultValue `false`
+   */
   overwrite?: boolean | undefined;
-  /** More values than this are `ERR_LIMIT`. 100,000 by default. */
+  /**
+   * The maximum number of logs to write. One more value throws `ERR_LIMIT`.
+   *
+   * @defaultValue 100,000
+   */
   maxFiles?: number | undefined;
 }
 
@@ -29,10 +37,11 @@ export interface SplitOptions extends Pick<
 export interface SplitResult {
   /** The absolute paths of the logs. */
   files: string[];
+  /** The number of rows written to all the logs together. */
   rows: number;
 }
 
-/** As `Raw`, with no copy and no check, which would take longer than the writing. */
+/** Wraps bytes like `Raw`, but skips its copy and check, which would take longer than the write. */
 class Lent {
   constructor(private readonly bytes: Uint8Array) {}
 
@@ -42,8 +51,13 @@ class Lent {
 }
 
 /**
- * Copies a query's rows into one log for each value of a field, in a folder that it makes if need be. No
- * log has its name before all are whole, and none is more open than the query's own files.
+ * Copies a query's rows into one log for each value of a field, and creates the folder if needed.
+ *
+ * No log gets its final name until all are complete. No log has wider permissions than the files
+ * that the query reads.
+ *
+ * @throws `EEXIST` if a log exists and `overwrite` is not set.
+ * @throws `ERR_LIMIT` if the field has more than `maxFiles` values.
  */
 export async function splitRows(
   query: AnyQuery,

@@ -36,8 +36,8 @@ const TYPE_NAMES: Record<Native.Cbson, ElementType> = {
 };
 
 /**
- * A place in open C-BSON documents. It is a few numbers, and costs nothing until it is read. Values
- * that a look-up skips are checked to fit their parent, and no further.
+ * A reference to one value in open C-BSON documents. Nothing is decoded until you read it. A
+ * look-up checks only that the values it skips fit within their parent.
  */
 export class DocumentCursor implements Iterable<DocumentCursor> {
   private readonly handle: DocumentsHandle;
@@ -56,15 +56,15 @@ export class DocumentCursor implements Iterable<DocumentCursor> {
     return register(Native.Register.Offset) < 0 ? undefined : new DocumentCursor(handle);
   }
 
-  /** The stored type. Constant time. */
+  /** The stored type of the value. Reading it takes constant time. */
   get type(): ElementType {
     this.handle.requireOpen();
     return TYPE_NAMES[this.stored];
   }
 
   /**
-   * The entries of a document or an array, which costs a step for each, or the bytes of a string or
-   * a binary value; otherwise `undefined`.
+   * The number of entries in a document or an array, or of bytes in a string or a binary value. It
+   * is `undefined` for other types. Counting entries takes linear time.
    */
   get length(): number | undefined {
     core.cbsonLength(this.load());
@@ -72,61 +72,77 @@ export class DocumentCursor implements Iterable<DocumentCursor> {
     return length < 0 ? undefined : length;
   }
 
-  /** Where the value is stored, after its type and its id. */
+  /** The byte offset of the value, after its type and its id. */
   get offset(): number {
     this.handle.requireOpen();
     return this.start;
   }
 
-  /** The bytes that the value is stored in. Constant time. */
+  /** The number of bytes in which the value is stored. */
   get byteLength(): number {
     return this.end - this.offset;
   }
 
   /**
-   * Follows names, in any case, and positions, which count from the end if negative. Each step passes
-   * the entries before it, unless an offset table has it. `undefined` if there is no such value.
+   * Returns a cursor for the value at these steps, or `undefined` if there is none. Names ignore
+   * case, and negative positions count from the end. Each step walks the entries before its target,
+   * unless an offset table lists the target.
    */
   get(...steps: (string | number)[]): DocumentCursor | undefined {
     this.handle.requireOpen();
     return steps.reduce<DocumentCursor | undefined>((from, step) => from?.step(step), this);
   }
 
-  /** As {@link get}, for a dotted path such as `site.name`, or a JSON Pointer such as `/tags/0`. */
+  /**
+   * Works like {@link get}, but takes a dotted path such as `site.name` or a JSON Pointer such as
+   * `/tags/0`.
+   */
   path(path: string): DocumentCursor | undefined {
     if (typeof path !== 'string') throw invalidArgument('path', 'a string', path);
     core.cbsonPath(this.load(), this.handle.dictionary.table.native, lowerCase(path));
     return DocumentCursor.found(this.handle);
   }
 
-  /** Checks and decodes this value and nothing else. Linear in its size. */
+  /** Checks and decodes only this value, in time linear in its size. */
   value<T = unknown>(): T {
     const { decoding, dictionary } = this.handle;
     decoding.load();
     return decoding.read(core.cbsonValue(this.load(), dictionary.table.native)) as T;
   }
 
-  /** An int32, int64 or double, less its fraction. `ERR_OUT_OF_RANGE` unless it fits. Constant time. */
+  /**
+   * Returns an int32, int64 or double as a 32-bit integer, and drops any fraction.
+   *
+   * @throws `ERR_OUT_OF_RANGE` if the number does not fit.
+   * @throws `ERR_WRONG_TYPE` if the value has another type.
+   */
   asInt32(): number {
     return Number(this.integer(32)) | 0;
   }
 
-  /** As {@link asInt32}, for 64 bits. */
+  /** Works like {@link asInt32}, but returns a 64-bit integer. */
   asInt64(): bigint {
     return BigInt(this.integer(64));
   }
 
-  /** An int32 or a double, or the double that is nearest to an int64. Constant time. */
+  /**
+   * Returns an int32, int64 or double as the nearest double.
+   *
+   * @throws `ERR_WRONG_TYPE` if the value has another type.
+   */
   asDouble(): number {
     return Number(this.number());
   }
 
-  /** The names of a document, or the positions of an array. Lazy, as {@link entries} is. */
+  /** Lazily yields the names of a document, or the positions of an array. */
   *keys<K = string | number>(): Generator<K, void> {
     for (const [key] of this.entries<K>()) yield key;
   }
 
-  /** Each name or position with its value, in stored order. A repeated name comes each time. */
+  /**
+   * Yields each name or position with a cursor for its value, in stored order. A repeated name is
+   * yielded each time.
+   */
   *entries<K = string | number>(): Generator<[K, DocumentCursor], void> {
     let child: DocumentCursor | undefined;
     for (let position = 0; ; position++) {
@@ -139,12 +155,12 @@ export class DocumentCursor implements Iterable<DocumentCursor> {
     }
   }
 
-  /** The elements of an array, or the values of a document. */
+  /** Yields a cursor for each element of an array, or each value of a document. */
   *[Symbol.iterator](): Generator<DocumentCursor, void> {
     for (const [, child] of this.entries()) yield child;
   }
 
-  /** A copy of the stored bytes. Those of a document are what `decode` takes. */
+  /** Returns a copy of the stored bytes. The bytes of a document can be passed to `decode`. */
   raw(): Uint8Array {
     return new Uint8Array(core.cbsonRaw(this.load()));
   }

@@ -15,11 +15,13 @@ import { core, register, registers } from '../../core/addon';
 import { dictionaryOf, type FieldDictionary } from './dictionary';
 import { Binary, Coordinates, Decimal, ObjectId } from './values';
 
-/** How a document is decoded, and the bounds on it. */
+/** Options and limits for decoding a C-BSON document. */
 export interface DecodeDocumentOptions extends Limits, Pick<DecodeOptions, 'invalidUtf8'> {
   /**
-   * With `'stored'` an int64 is always a `bigint`, a double is a `Fixed` and a coordinate pair is
-   * `Coordinates`, so that encoding gives each the type that it had.
+   * With `'stored'`, an int64 decodes to a `bigint`, a double to a `Fixed` and a coordinate pair to
+   * `Coordinates`, so that encoding them again keeps their types.
+   *
+   * @defaultValue `'plain'`
    */
   types?: 'plain' | 'stored' | undefined;
 }
@@ -87,7 +89,11 @@ export class Decoding {
 const DECODERS = new Map([[NAMED_OBJECTS.tag, NAMED_OBJECTS]]);
 const DEFAULTS = new Decoding();
 
-/** Checks and decodes exactly one document. Linear in the bytes. */
+/**
+ * Checks and decodes exactly one C-BSON document, in linear time.
+ *
+ * @throws `ERR_UNKNOWN_NAME` if a field's id is not in the dictionary.
+ */
 export function decode<T = Record<string, unknown>>(
   bytes: Uint8Array,
   dictionary: FieldDictionary,

@@ -9,22 +9,38 @@ import { CborseekError, codeOf, type ErrorCode } from '../../core/errors';
 import { BUILT_IN, NameTable, quoted } from './names';
 import { createIfMissing, LARGEST_FILE, NamesFile, SIGNATURE } from './names-file';
 
-/** How a dictionary file is opened. */
+/** Options for {@link FieldDictionary.open}. */
 export interface DictionaryOptions extends ArenaOptions {
-  /** Neither creates the file nor adds to it. */
+  /**
+   * Opens the file without creating it or adding to it.
+   *
+   * @defaultValue `false`
+   */
   readOnly?: boolean | undefined;
-  /** The names that a new file starts with, in place of BLite's eight. */
+  /**
+   * The names that a new file starts with.
+   *
+   * @defaultValue The eight names of a new BLite database.
+   */
   initial?: FieldDictionary | undefined;
 }
 
 /** The names that C-BSON documents refer to by id. Look-ups ignore case and take constant time. */
 export class FieldDictionary implements Resource {
-  /** From an object such as `{ "101": "_id" }`, which is how BLite's names are exported. Linear. */
+  /**
+   * Creates a dictionary from an object such as `{ "101": "_id" }`, the form in which BLite's names
+   * are exported.
+   */
   static fromJSON(names: Readonly<Record<string, string>>): FieldDictionary {
     return FieldDictionary.fromObject(names, 'ERR_INVALID_ARGUMENT');
   }
 
-  /** Reads a file that holds such an object, or one that {@link open} made, and never writes it. Linear. */
+  /**
+   * Reads a dictionary from a JSON file in the form of {@link fromJSON}, or from a file that
+   * {@link open} made. It never writes to the file.
+   *
+   * @throws `ERR_BAD_JSON` or `ERR_DAMAGED` if the file is not a dictionary.
+   */
   static load(file: FileName): FieldDictionary {
     const path = pathOf(file);
     const text = readText(path);
@@ -43,8 +59,9 @@ export class FieldDictionary implements Resource {
   }
 
   /**
-   * Opens or creates a file in which each new name is on disk before its id is used. Any number of
-   * processes may have it open, and one at a time may add to it. Linear in the names.
+   * Opens or creates a dictionary file, in time linear in its names. Each new name is on disk
+   * before its id is used. Any number of processes may have the file open, but only one at a time
+   * may add to it.
    */
   static open(file: FileName, options: DictionaryOptions = {}): FieldDictionary {
     const path = pathOf(file);
@@ -85,10 +102,10 @@ export class FieldDictionary implements Resource {
   private entries: NameTable | undefined;
   private file: NamesFile | undefined;
   private arena: Arena | undefined;
-  /** @internal Of the file that the names came from. No copy of them is more open. */
+  /** @internal The permissions of the names' file. No copy of the names gets wider ones. */
   permissions: Permissions | undefined;
 
-  /** A dictionary in memory, with the eight names that a new BLite database has. */
+  /** Creates a dictionary in memory, with the eight names that a new BLite database has. */
   constructor();
   /** @internal */
   constructor(table: NameTable);
@@ -104,24 +121,29 @@ export class FieldDictionary implements Resource {
     return this.table.names.size;
   }
 
-  /** The id of a name, if it has one. */
+  /** Returns the id of a name, or `undefined` if the name is unknown. */
   idOf(name: string): number | undefined {
     return this.table.find(checkedName(name));
   }
 
-  /** The name of an id, as it is stored. */
+  /** Returns the stored name for an id, or `undefined` if the id is unknown. */
   nameOf(id: number): string | undefined {
     return this.table.names.get(id);
   }
 
-  /** The id of a name, which is lower-cased and added if it is new. In a file that costs a sync. */
+  /**
+   * Returns the id of a name. A new name is lower-cased and added, which costs a sync if the
+   * dictionary is a file.
+   */
   add(name: string): number {
     return this.addAll([name])[0]!;
   }
 
   /**
-   * As {@link add}, with one sync for all. The first new name locks the file until `close()`, or
-   * throws `ERR_LOCKED`. If any name is too long or has no room, none is added.
+   * Adds several names with one sync, and returns their ids. The first new name locks the file
+   * until `close()`. If any name is too long or does not fit, none is added.
+   *
+   * @throws `ERR_LOCKED` if another writer has the file.
    */
   addAll(names: Iterable<string>): number[] {
     const { table, file } = this;
@@ -137,24 +159,30 @@ export class FieldDictionary implements Resource {
     return wanted.map((name) => table.find(name)!);
   }
 
-  /** Takes in the names that others have added to the file. Encoding and decoding do so when they need to. */
+  /**
+   * Loads the names that other processes have added to the file. Encoding and decoding do this when
+   * they need to.
+   */
   refresh(): void {
     this.requireOpen();
     this.file?.refresh();
   }
 
-  /** What {@link fromJSON} takes. Linear. */
+  /** Returns the names by id, in the form that {@link fromJSON} takes. */
   toJSON(): Record<string, string> {
     return Object.fromEntries(this.table.names);
   }
 
-  /** Lets another process add names. Any later use throws `ERR_CLOSED`. */
+  /**
+   * Closes the dictionary, which lets another process add names. Any later use throws `ERR_CLOSED`.
+   */
   close(): void {
     this.entries = undefined;
     this.arena?.release(this);
     this.file?.close();
   }
 
+  /** Calls {@link close} at the end of a `using` block. */
   [Symbol.dispose](): void {
     this.close();
   }

@@ -13,17 +13,20 @@ import { DocumentsHandle, type OpenDocumentsOptions } from './handle';
 
 /** How much of a source is whole documents. */
 export interface DocumentsInfo {
-  /** The documents before any damage. */
+  /** The number of documents before any damage. */
   items: number;
-  /** The bytes that those take. */
+  /** The number of bytes in those documents. */
   dataBytes: number;
-  /** Why what follows them is no document. It is `ERR_TRUNCATED` for one that is cut off. */
+  /**
+   * The error in the bytes after the last whole document, if any. Its code is `ERR_TRUNCATED` for a
+   * document that is cut off.
+   */
   damage?: CborseekError;
 }
 
 /**
- * Concatenated C-BSON documents, read in place. They have no index, so their sizes are walked once,
- * as far as a call needs. A call that needs to get past damage throws it.
+ * Concatenated C-BSON documents that are read in place. They have no index, so their sizes are
+ * walked once, as far as a call needs. A call that must get past damage throws an error.
  */
 export class Documents<T = Record<string, unknown>> extends Collection<T, DocumentCursor> {
   private readonly handle: DocumentsHandle;
@@ -41,7 +44,10 @@ export class Documents<T = Record<string, unknown>> extends Collection<T, Docume
     return register(Native.Register.A);
   }
 
-  /** It costs as `length` does, but reports damage where that would throw. */
+  /**
+   * Returns the counts of whole documents and their bytes. It costs as much as `length`, but
+   * reports damage instead of throwing.
+   */
   info(): DocumentsInfo {
     const damage = core.countCbson(this.handle.requireOpen()) as CborseekError | undefined;
     const whole = { items: register(Native.Register.A), dataBytes: register(Native.Register.B) };
@@ -54,7 +60,10 @@ export class Documents<T = Record<string, unknown>> extends Collection<T, Docume
     await prepare((job) => core.scanCbson(native, job), options, this.handle);
   }
 
-  /** Takes in the documents and names that have been appended since. Cursors stay valid. Linear in the count. */
+  /**
+   * Loads the documents and names that have been appended, in time linear in the number of
+   * documents. Cursors stay valid.
+   */
   refresh(): void {
     core.refreshCbson(this.handle.requireOpen());
     this.handle.dictionary.refresh();

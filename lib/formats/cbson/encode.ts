@@ -6,15 +6,29 @@ import { CborseekError, typedIfOverflow } from '../../core/errors';
 import { dictionaryOf, type FieldDictionary } from './dictionary';
 import { DocumentEncoder } from './encoder';
 
-/** How a document is encoded, and where to. */
+/** Options for encoding a C-BSON document. */
 export interface EncodeDocumentOptions extends Pick<Limits, 'maxDepth'> {
-  /** Adds the names that the dictionary lacks, where otherwise they are `ERR_UNKNOWN_NAME`. */
+  /**
+   * Adds unknown names to the dictionary instead of throwing `ERR_UNKNOWN_NAME`.
+   *
+   * @defaultValue `false`
+   */
   addNames?: boolean | undefined;
-  /** Starts the document with the table of field offsets that BLite's typed collections write. */
+  /**
+   * Starts the document with the table of field offsets that BLite's typed collections write.
+   *
+   * @defaultValue `false`
+   */
   offsetTable?: boolean | undefined;
-  /** The buffer to write into, of which the result is then a view. A failure leaves it as it was. */
+  /**
+   * A buffer to write into. The result is then a view of it. A failure leaves the buffer unchanged.
+   */
   into?: Uint8Array | undefined;
-  /** Where in `into` the document starts. */
+  /**
+   * The offset in `into` at which the document starts.
+   *
+   * @defaultValue 0
+   */
   offset?: number | undefined;
 }
 
@@ -31,7 +45,13 @@ const KEPT_BUFFER_BYTES = 8 * 2 ** 20;
 /** Taken while in use, since a getter or a `toJSON` may encode too. */
 let spare: DocumentEncoder | undefined;
 
-/** Encodes an object, or a `Map` with string keys, as one document. Linear in its size. */
+/**
+ * Encodes an object, or a `Map` with string keys, as one C-BSON document, in linear time.
+ *
+ * @throws `ERR_UNKNOWN_NAME` if a name is not in the dictionary and `addNames` is not set.
+ * @throws `ERR_UNENCODABLE` if a value has no C-BSON form.
+ * @throws `ERR_LIMIT` if the document does not fit in `into`.
+ */
 export function encode(
   document: object,
   dictionary: FieldDictionary,

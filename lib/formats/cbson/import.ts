@@ -11,11 +11,19 @@ import type { ImportInput } from '../json/input';
 import { core, register } from '../../core/addon';
 import { dictionaryOf, type FieldDictionary } from './dictionary';
 
-/** The writer's options, and how documents are read. */
+/** Options for {@link importDocuments}. */
 export interface ImportDocumentsOptions extends ImportOptions, Pick<Limits, 'maxDepth'> {
-  /** Skips and counts a document with bad content, and a last one that is cut off. */
+  /**
+   * Skips and counts a document with bad content, and a last one that is cut off.
+   *
+   * @defaultValue `false`
+   */
   skipInvalid?: boolean | undefined;
-  /** Bytes of one document. 512 MiB by default. */
+  /**
+   * The maximum bytes in one document.
+   *
+   * @defaultValue 512 MiB
+   */
   maxItemBytes?: number | undefined;
 }
 

@@ -7,7 +7,11 @@ const DECIMAL_TEXT = /^(-?)(\d{1,64})(?:\.(\d{1,28}))?$/;
 
 /** .NET's `decimal`: ±coefficient / 10^scale. It keeps trailing zeros and the sign of zero. */
 export class Decimal {
-  /** Reads text such as `'-19.90'`. It never rounds: what does not fit is an error. */
+  /**
+   * Parses text such as `'-19.90'`, and never rounds.
+   *
+   * @throws `ERR_INVALID_ARGUMENT` if the text is not a decimal or does not fit.
+   */
   static parse(text: string): Decimal {
     const match = typeof text === 'string' ? DECIMAL_TEXT.exec(text) : null;
     if (!match)
@@ -17,8 +21,11 @@ export class Decimal {
   }
 
   /**
-   * @param coefficient From 0 to 2^96 - 1.
-   * @param scale The digits after the point, from 0 to 28.
+   * Creates a decimal from its parts.
+   *
+   * @param coefficient The digits as an integer, from 0 to 2^96 - 1.
+   * @param scale The number of digits after the point, from 0 to 28.
+   * @param negative Whether the number has a minus sign.
    */
   constructor(
     readonly coefficient: bigint,
@@ -31,7 +38,7 @@ export class Decimal {
     flag('negative', negative);
   }
 
-  /** Every digit, with no exponent. */
+  /** Returns the number with every digit and no exponent. */
   toString(): string {
     const digits = String(this.coefficient).padStart(this.scale + 1, '0');
     const point = digits.length - this.scale;
@@ -39,7 +46,7 @@ export class Decimal {
     return (this.negative ? '-' : '') + digits.slice(0, point) + fraction;
   }
 
-  /** As {@link toString}. */
+  /** Returns the same text as {@link toString}. */
   toJSON(): string {
     return this.toString();
   }
@@ -50,23 +57,27 @@ export class ObjectId {
   /** The bytes in stored order, as 24 lower-case digits. */
   readonly hex: string;
 
+  /** Creates an id from 24 hexadecimal digits. */
   constructor(hex: string) {
     if (typeof hex !== 'string' || !/^[0-9a-f]{24}$/i.test(hex))
       throw invalidArgument('an ObjectId', '24 hexadecimal digits', hex);
     this.hex = hex.toLowerCase();
   }
 
-  /** When it was made, to the second. Unlike MongoDB, BLite stores that little-endian. */
+  /**
+   * The time at which the id was made, to the second. Unlike MongoDB, BLite stores it
+   * little-endian.
+   */
   get time(): Date {
     return new Date(1000 * Buffer.from(this.hex, 'hex').readUInt32LE());
   }
 
-  /** The same as {@link hex}. */
+  /** Returns {@link hex}. */
   toString(): string {
     return this.hex;
   }
 
-  /** The same as {@link hex}. */
+  /** Returns {@link hex}. */
   toJSON(): string {
     return this.hex;
   }
@@ -74,6 +85,12 @@ export class ObjectId {
 
 /** Bytes with a subtype from 0 to 255. Those of subtype 0 decode to a plain `Uint8Array`. */
 export class Binary {
+  /**
+   * Creates a binary value.
+   *
+   * @param bytes The content.
+   * @param subtype The subtype, from 0 to 255.
+   */
   constructor(
     readonly bytes: Uint8Array,
     readonly subtype: number,
@@ -85,6 +102,12 @@ export class Binary {
 
 /** Two doubles, stored as BLite stores a coordinate pair. By default it decodes to an array. */
 export class Coordinates {
+  /**
+   * Creates a coordinate pair.
+   *
+   * @param latitude The first double.
+   * @param longitude The second double.
+   */
   constructor(
     readonly latitude: number,
     readonly longitude: number,

@@ -9,13 +9,17 @@ import { convertAll, type ImportResult } from './pass';
 /** A file's records are gathered into pieces of this size, so that each is worth a query. */
 const PIECE_BYTES = 2 ** 19;
 
-/** For {@link convertJson}. */
+/** Options for {@link convertJson}. */
 export interface ConvertOptions extends JsonOptions, TaskOptions {}
 
 /**
- * Converts what {@link importJson} reads, and writes no file. It yields pieces of whole CBOR records,
- * each of which `openSequence` and `decodeSequence` take, and returns the counts. A stream's records
- * are yielded as they come. Memory does not grow with the input.
+ * Converts the input that {@link importJson} accepts, without writing a file. It yields pieces of
+ * whole CBOR records, and returns the counts when the input ends.
+ *
+ * Each piece can be passed to `openSequence` or `decodeSequence`. A stream's records are yielded as
+ * they arrive. Memory does not grow with the input.
+ *
+ * @throws `ERR_BAD_JSON` if JSON input is not valid. The earlier records are yielded first.
  */
 export async function* convertJson(
   input: ImportInput,

@@ -4,7 +4,7 @@ import { codeOf } from '../../core/errors';
 import type { TaskOptions } from '../../core/task-options';
 import type { Input, Reading } from './input';
 
-/** @internal How many are listed. */
+/** @internal How many problems an import lists. */
 export const MOST_PROBLEMS = 10;
 /** A file that is longer repays a second thread. A stream gets none, so that no record waits for the next. */
 const LARGE_BYTES = 2 ** 19;
@@ -43,14 +43,17 @@ export interface InputFacts extends Pick<Input, 'name' | 'isPipe' | 'modified'> 
 /** @internal */
 export type CreateConverter = (sink: ItemSink, input: InputFacts) => Converter;
 
-/** What an import does about bad input, and how it reports. */
+/** Options that stop an import or report its progress. */
 export interface FeedOptions extends TaskOptions {
   /**
-   * Ends the import early and, unlike `signal`, keeps its records. The input is read until it ends,
-   * for at most half a second more. A partial last record is skipped, or kept by `keepText`.
+   * Ends the import early and, unlike `signal`, keeps its records. The input is read for at most
+   * half a second more. A partial last record is skipped, or kept if `keepText` is set.
    */
   stop?: AbortSignal | undefined;
-  /** Puts off that half second until it aborts, so that a producer has time to shut down. */
+  /**
+   * Delays the last half second of `stop` until this signal aborts, so that a producer has time to
+   * shut down.
+   */
   stopWaiting?: AbortSignal | undefined;
 }
 

@@ -23,14 +23,17 @@ import { resolveInputs, type ImportInput, type Input } from './input';
 import { JSON_OPTIONS, type JsonOptions } from './options';
 import { convertAll, type ImportResult } from './pass';
 
-/** The writer's options, but for those on how JavaScript values are encoded. */
+/**
+ * How an import writes its log. It has the writer's options, except those for encoding JavaScript
+ * values.
+ */
 export interface ImportOptions
   extends Omit<WriterOptions, keyof EncodeOptions | 'arena'>, FeedOptions {
-  /** For an output that is named `.zst`. */
+  /** How to compress an output whose name ends in `.zst`. */
   compression?: CompressionOptions | undefined;
 }
 
-/** For {@link importJson}. */
+/** Options for {@link importJson}. */
 export interface ImportJsonOptions extends ImportOptions, JsonOptions {}
 
 /** @internal */
@@ -48,9 +51,23 @@ export const IMPORT_OPTIONS: OptionNames<
 };
 
 /**
- * Converts JSON, logs of text or another producer's CBOR to a sealed log, in linear time and the
- * memory of one record. All of it counts or none, but without `atomic`, a stream that is appended or rotated
- * is written as it comes, and the records before a pipe's bad line are kept.
+ * Converts JSON, text logs or another producer's CBOR to a sealed log, and resolves to the counts.
+ * It takes linear time and the memory of one record.
+ *
+ * An import normally writes all of its records or none. There are two exceptions, unless `atomic`
+ * is set. A stream that is appended or rotated is written as it arrives, and the records before a
+ * bad line in a pipe are kept.
+ *
+ * @throws `EEXIST` if the output exists and `mode` is `'create'`.
+ * @throws `ERR_BAD_JSON` if JSON input is not valid, unless `skipInvalid` or `keepText` is set.
+ * @throws `ERR_LIMIT` if a record exceeds `maxDepth` or `maxItemBytes`.
+ * @example
+ * ```js
+ * import { importJson } from 'cborseek';
+ *
+ * const { records } = await importJson('events.ndjson', 'imported.cbor');
+ * console.log(records); // 1000
+ * ```
  */
 export async function importJson(
   input: ImportInput,
@@ -76,7 +93,7 @@ export async function importWith(
 ): Promise<ImportResult> {
   const path = pathOf(output, 'output');
   const inputs = resolveInputs(source, options.from === 'cbor');
-  // Its options are checked before any file is touched.
+  // Creating a converter checks the options before any file is touched.
   createConverter(() => undefined, { name: '' });
   if (options.document && inputs.length > 1)
     throw invalidArgument(
@@ -140,7 +157,7 @@ async function keepingPart(
   throw failure;
 }
 
-/** A checksum comes after the data that it is for. */
+/** Whether earlier records may be damaged too, since a checksum follows the data that it covers. */
 function showsDamage(error: Error): boolean {
   return ['ERR_DAMAGED', 'ERR_BAD_INDEX', 'ERR_BAD_COMPRESSION'].includes(codeOf(error) as string);
 }

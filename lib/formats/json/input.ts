@@ -19,13 +19,13 @@ const FILE_CHUNK_BYTES = 1024 * 1024;
 
 /** The longest signature of a format. */
 const MAGIC_BYTES = 10;
-/** Input that starts as JSON does, or with a whole line, is not held back until there are that many. */
+/** Input that starts like JSON, or has a whole line, is not held back to wait for `MAGIC_BYTES`. */
 const STARTS_TEXT = /^[\s{["\d-]|\n/;
 const URL_SCHEME = /^(?:https?|s3|gs|ftp):\/\//i;
 
 /**
- * A file or a glob, several of those as `{ files }`, bytes, or chunks of bytes or text, such as
- * `process.stdin`. Gzip and zstd are decompressed.
+ * The input of an import: a file or a glob, several of them as `{ files }`, bytes, or an iterable
+ * of bytes or text such as `process.stdin`. Gzip and zstd input is decompressed.
  */
 export type ImportInput =
   | Source
@@ -58,7 +58,10 @@ export interface Reading {
   close(): void;
 }
 
-/** @internal At least one. With `areLogs`, names stand for what they do to any reader of logs. */
+/**
+ * @internal Returns at least one input. With `areLogs`, names are resolved as a reader of logs
+ * resolves them.
+ */
 export function resolveInputs(input: ImportInput, areLogs = false): Input[] {
   if (isBytes(input))
     return [

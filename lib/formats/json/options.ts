@@ -21,35 +21,70 @@ export const INPUT_FORMATS = [
 /** A format that {@link importJson} and {@link convertJson} read. */
 export type InputFormat = (typeof INPUT_FORMATS)[number];
 
-/** How the input is read. */
+/** How {@link importJson} and {@link convertJson} read their input. */
 export interface JsonOptions {
   /**
-   * The input's format. `'json'` takes the elements of an array that is the only value, and otherwise
-   * each value. With `'ndjson'` every line is a record, even a lone array, and no value spans lines.
-   * `'docker'` and `'cri'` are the logs of container runtimes, `'combined'` is a web server's access log,
-   * `'otlp'` is OpenTelemetry's JSON, and `'cbor'` is another producer's CBOR sequence. By default the
-   * input is read as `'json'`, and one of the other formats is refused by its name.
+   * The input's format. With `'json'`, each value is a record, but a lone array's elements are the
+   * records. With `'ndjson'`, each line is a record, even a lone array, and no value spans lines.
+   *
+   * `'docker'` and `'cri'` are the logs of container runtimes, `'combined'` is a web server's
+   * access log, `'otlp'` is OpenTelemetry's JSON, and `'cbor'` is another producer's CBOR sequence.
+   *
+   * @defaultValue `'json'`. Input in one of the other formats is refused with an error that names
+   * the format.
    */
   from?: InputFormat | undefined;
   /** Reads lines by a pattern in RE2's syntax, whose named groups become the fields. */
   parse?: string | undefined;
-  /** The zone of a time that has no year, as in syslog. The default is the machine's. */
+  /**
+   * The zone of timestamps that have no year, as in syslog.
+   *
+   * @defaultValue The machine's zone.
+   */
   timeZone?: string | undefined;
   /** The path of the arrays whose elements are the records, in each top-level value. */
   items?: string | undefined;
-  /** Stores the input, which must be one value, as a document in place of a log. */
+  /**
+   * Stores the input as a document instead of a log. The input must be a single value.
+   *
+   * @defaultValue `false`
+   */
   document?: boolean | undefined;
-  /** Goes on after a bad line, and counts it. */
+  /**
+   * Skips and counts a bad line instead of throwing.
+   *
+   * @defaultValue `false`
+   */
   skipInvalid?: boolean | undefined;
-  /** Stores a bad line in its place, as the record `{ text }`. It prevails over `skipInvalid`. */
+  /**
+   * Stores a bad line as the record `{ text }`. It takes precedence over `skipInvalid`.
+   *
+   * @defaultValue `false`
+   */
   keepText?: boolean | undefined;
-  /** Whether a line that is kept as text gets the `time` of its arrival. The default is `true` for a pipe. */
+  /**
+   * Adds the `time` of arrival to each line that is kept as text.
+   *
+   * @defaultValue `true` for a pipe, and otherwise `false`.
+   */
   arrivalTimes?: boolean | undefined;
-  /** Skips and counts a last JSON value that is unfinished, as it is in a file that is being written. */
+  /**
+   * Skips and counts an unfinished last JSON value, as in a file that is still being written.
+   *
+   * @defaultValue `false`
+   */
   skipUnfinished?: boolean | undefined;
-  /** Levels of arrays and objects in a record. 1,024 by default, and at most 2,048. */
+  /**
+   * The maximum nesting of arrays and objects in a record, up to 2,048.
+   *
+   * @defaultValue 1,024
+   */
   maxDepth?: number | undefined;
-  /** Bytes of text in a record or a document. The default is 16 MiB for a format of lines, 64 MiB for `'otlp'`, and otherwise 512 MiB. */
+  /**
+   * The maximum bytes of text in a record or a document.
+   *
+   * @defaultValue 16 MiB for a line-based format, 64 MiB for `'otlp'`, and otherwise 512 MiB.
+   */
   maxItemBytes?: number | undefined;
 }
 

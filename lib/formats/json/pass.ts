@@ -11,19 +11,27 @@ import {
 } from './feed';
 import type { Input } from './input';
 
-/** What an import wrote and passed over. */
+/** The counts of what an import wrote and skipped. */
 export interface ImportResult {
-  /** The records that this import added. */
+  /** The number of records that this import added. */
   records: number;
-  /** The lines, items or C-BSON documents that it left out. The lost end of an input counts as one. */
+  /**
+   * The number of lines, items or C-BSON documents that were skipped. The lost end of an input
+   * counts as one.
+   */
   skipped: number;
-  /** What was wrong with the first ten of those. */
+  /** Messages that say what was wrong with the first ten skipped items. */
   problems: string[];
-  /** The lines that became `{ text }`. They count as records, not as skipped. */
+  /** The number of lines that became `{ text }`. They count as records, not as skipped. */
   keptAsText?: number;
-  /** In a format of lines, those that did not match and were added to the record before them. */
+  /**
+   * The number of lines that did not match a line-based format, and were added to the previous
+   * record.
+   */
   joinedLines?: number;
-  /** In a format of lines, those in which U+FFFD replaces bytes that are not UTF-8. */
+  /**
+   * The number of lines of a line-based format in which U+FFFD replaced bytes that are not UTF-8.
+   */
   replacedLines?: number;
 }
 

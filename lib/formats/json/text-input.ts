@@ -14,8 +14,9 @@ const SAMPLE_BYTES = [4096, 256 * 1024];
 const NAMED_AS_TEXT = /\.(?:log|json|ndjson|jsonl|txt)$/i;
 
 /**
- * Whether input that starts with these bytes is text, plain or compressed, and not CBOR. It returns
- * `undefined` if more bytes must come to tell, which it does not once the input `hasEnded`.
+ * Returns whether input that starts with these bytes is text, plain or compressed, and not CBOR. It
+ * returns `undefined` if more bytes are needed to tell, which never happens when `hasEnded` is
+ * true.
  */
 export function startsText(start: Uint8Array, hasEnded = false): boolean | undefined {
   const bytes = Buffer.from(bytesOf('start', start));
@@ -49,8 +50,9 @@ function holdsText(file: string): boolean {
 }
 
 /**
- * The files that some names or globs stand for, in the order of an import, if they all hold text. It
- * returns none if any is CBOR or is named as a log. With `anyContent`, only their names count.
+ * Expands names or globs, and returns the files in import order if they all hold text. It returns
+ * an empty array if any file is CBOR or is named like a log. With `anyContent`, only the names are
+ * checked.
  */
 export function textFiles(
   names: FileName | readonly FileName[],

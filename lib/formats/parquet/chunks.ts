@@ -6,7 +6,7 @@ import { emptyBatch } from '../../query/columns/batch';
 import type { Columns } from '../../query/columns/columns';
 import { isList, type ColumnType, type Schema } from '../../query/columns/types';
 
-/** What Parquet's pages are compressed with. */
+/** The codec that compresses the pages of a Parquet file. */
 export type ParquetCompression = 'zstd' | 'snappy';
 
 /** @internal */

@@ -8,13 +8,23 @@ import { saveChunks, type SaveOptions } from '../save';
 
 export type { ParquetCompression };
 
-/** For {@link parquetStream} and {@link writeParquet}. */
+/** Options for {@link parquetStream} and {@link writeParquet}. */
 export interface ParquetOptions extends ColumnOptions {
-  /** `'zstd'` by default. */
+  /**
+   * The codec that compresses the pages.
+   *
+   * @defaultValue `'zstd'`
+   */
   compression?: ParquetCompression | undefined;
 }
 
-/** Writes a query's rows with the types of `toColumns`, in compressed row groups. The file appears whole, or not at all. */
+/**
+ * Writes a query's rows to a Parquet file, with the column types of `toColumns`. The file appears
+ * whole or not at all.
+ *
+ * @throws `EEXIST` if the file exists and `overwrite` is not set.
+ * @throws `ERR_WRONG_TYPE` if a column cannot hold a value exactly.
+ */
 export async function writeParquet(
   query: AnyQuery,
   file: FileName,
@@ -29,7 +39,10 @@ export async function writeParquet(
   );
 }
 
-/** The bytes of that file, for a pipe or an upload. It holds one row group, and waits for a slow consumer. */
+/**
+ * Returns a query's rows as the bytes of a Parquet file, for a pipe or an upload. It keeps one row
+ * group in memory, and waits for a slow consumer.
+ */
 export function parquetStream(
   query: AnyQuery,
   options?: ParquetOptions,

@@ -2,8 +2,9 @@ import { integerIn } from '../../core/arguments';
 import { core } from '../../core/addon';
 
 /**
- * Whether the reader of a pipe or a socket has gone, as `head` does once it has its lines. Node tells
- * that only by failing a write, and an idle follower makes none. On Windows it is always false.
+ * Returns whether the reader of a pipe or a socket has closed it, as `head` does once it has its
+ * lines. Node reports this only when a write fails, and an idle follower does not write. On Windows
+ * the result is always `false`.
  */
 export function hasLostReader(descriptor: number): boolean {
   return core.hasLostReader(integerIn('descriptor', descriptor, 0, 2 ** 31 - 1));

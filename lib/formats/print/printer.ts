@@ -40,59 +40,112 @@ const FORMATS = [
 const PIECE_BYTES = 64 * 1024;
 const MOST_OMITTED = 20;
 
-/** `'diag'` and `'cbor'` lose nothing. docs/reference/printing.md describes each. */
+/**
+ * An output format of {@link Printer}. Only `'diag'` and `'cbor'` are lossless.
+ * docs/reference/printing.md describes each format.
+ */
 export type PrintFormat = 'ndjson' | 'diag' | 'cbor' | 'csv' | 'table' | 'pretty' | 'raw';
 
-/** The limits are for {@link Printer.bytes}. A log keeps those that it was opened with. The reading options are for `'pretty'` and `'table'`, which show times in `timeZone`. */
+/**
+ * Options for {@link Printer}.
+ *
+ * The limits apply to {@link Printer.bytes}, while a log keeps the limits that it was opened with.
+ * The reading options apply to `'pretty'` and `'table'`, which show times in `timeZone`.
+ */
 export interface PrintOptions extends Limits, Pick<DecodeOptions, 'invalidUtf8'>, ReadingOptions {
-  /** `'ndjson'` by default. */
+  /**
+   * The output format.
+   *
+   * @defaultValue `'ndjson'`
+   */
   format?: PrintFormat | undefined;
-  /** For `'csv'` and `'table'`: paths, as a query's. By default, those of the records; see {@link Printer.rehearse}. For `'raw'`: the one of a query's rows. */
+  /**
+   * The paths to print as columns in `'csv'` and `'table'`. For `'raw'`, it names the one column of
+   * a query's rows.
+   *
+   * @defaultValue The paths found in the records. See {@link Printer.rehearse}.
+   */
   columns?: readonly string[] | undefined;
-  /** For `'csv'`: `false` puts no apostrophe before text that a spreadsheet would run or change. */
+  /**
+   * Puts an apostrophe before CSV text that a spreadsheet would run as a formula or change.
+   *
+   * @defaultValue `true`
+   */
   escapeFormulas?: boolean | undefined;
-  /** For `'table'`: a column of numbers to draw as bars. */
+  /** The name of a numeric column that `'table'` draws as bars. */
   bars?: string | undefined;
-  /** For `'pretty'`: ANSI colours. */
+  /**
+   * Adds ANSI colours to `'pretty'` output.
+   *
+   * @defaultValue `false`
+   */
   colors?: boolean | undefined;
-  /** For `'ndjson'` and `'pretty'`: what to mark in text, with ANSI colours. */
+  /** The text or pattern to mark with ANSI colours in `'ndjson'` and `'pretty'` output. */
   highlight?: Search | undefined;
-  /** Prints no more records than this, from all sources together. */
+  /**
+   * The maximum number of records to print, over all calls together.
+   *
+   * @defaultValue No limit.
+   */
   limit?: number | undefined;
 }
 
 /** What a printer could not show as it is stored. */
 export interface PrintLosses {
-  /** Strings in which `invalidUtf8: 'replace'` put U+FFFD. */
+  /** The number of strings in which `invalidUtf8: 'replace'` put U+FFFD. */
   replacedStrings: number;
-  /** Up to 20 paths whose values found no cell in `'csv'` or `'table'`. */
+  /** Up to 20 paths whose values had no column in `'csv'` or `'table'`. */
   omittedFields: string[];
 }
 
 /** Chunks of output, each of whole records. Nothing is printed until they are asked for. */
 type Chunks = Generator<Uint8Array, void>;
 
-/** A rehearsal ends at an error in the data, which the printing meets again after the rows before it. */
+/**
+ * Ignores a data error while finding columns. The printing pass throws it again, after the rows
+ * before it.
+ */
 function throwUnlessInData(error: unknown): void {
   if (!(error instanceof CborseekError) || error.code === 'ERR_REMOTE') throw error;
 }
 
 /**
- * Prints records straight from their encoded bytes, so nothing is built in JavaScript and no digit is
- * lost. Any mix of its calls makes one output, which {@link end} completes. Each is linear in the
- * bytes printed, and gives the records before a bad one before it throws.
+ * Formats records straight from their encoded bytes, so no JavaScript values are built and no digit
+ * is lost.
+ *
+ * The printing methods yield chunks for you to write. Any mix of calls forms one output, which
+ * {@link end} completes. Each call takes time linear in its output, and yields the records before a
+ * bad one before it throws.
+ *
+ * @example
+ * ```js
+ * import { openSequence, Printer } from 'cborseek';
+ *
+ * const log = openSequence('events.cbor');
+ * const printer = new Printer({ format: 'ndjson' });
+ * let text = '';
+ * for await (const chunk of printer.rows(log.query({ select: ['level'], limit: 1 }))) text += chunk;
+ * for (const chunk of printer.end()) text += chunk;
+ * console.log(text.trim()); // {"level":"debug"}
+ * log.close();
+ * ```
  */
 export class Printer {
   private readonly native: Native.Printer;
   private readonly settings: PrintSettings;
   private stream: Native.Stream;
-  /** Of the rows that a query's threads have printed. */
+  /** The losses in rows that a query's threads have printed. */
   private readonly lost: PrintLosses = { replacedStrings: 0, omittedFields: [] };
   private readonly table: Table | undefined;
   private readonly limit: number;
   private printed = 0;
   private isRehearsing = false;
 
+  /**
+   * Creates a printer.
+   *
+   * @throws `ERR_INVALID_ARGUMENT` if an option is unknown or invalid.
+   */
   constructor(options: PrintOptions = {}) {
     checkOptionNames('Printer', options, {
       format: true,
@@ -130,12 +183,15 @@ export class Printer {
     this.table = format === 'table' ? new Table(bars) : undefined;
   }
 
-  /** The records printed so far. */
+  /** The number of records printed so far. */
   get count(): number {
     return this.printed;
   }
 
-  /** Constant time. */
+  /**
+   * What the printer has so far been unable to show as it is stored. Reading it takes constant
+   * time.
+   */
   get losses(): PrintLosses {
     return joined(this.report.losses, this.lost);
   }
@@ -191,8 +247,12 @@ export class Printer {
   }
 
   /**
-   * If this is CSV whose columns are not yet set, calls `print`, during which records only add columns. Print them
-   * again afterwards, when damage is met in its turn. {@link records} and {@link rows} do so by themselves.
+   * Finds the columns of CSV output in a first pass. It calls `print`, during which records add
+   * columns but produce no output. Print the records again afterwards; any damage is thrown in that
+   * second pass.
+   *
+   * It does nothing unless the format is CSV and the columns are not yet set. {@link records} and
+   * {@link rows} make this first pass by themselves.
    */
   async rehearse(print: () => Promise<unknown>): Promise<void> {
     if (this.isRehearsing || !core.learnColumns(this.native, true)) return;
@@ -223,21 +283,29 @@ export class Printer {
   }
 
   /**
-   * As {@link bytes}, for the chunks of a stored log. A run of zeros that a power loss left is not
-   * printed as records: {@link end} throws `ERR_TRUNCATED` for it, or `ERR_DAMAGED` if more follows.
+   * Prints a chunk of a stored log, as {@link bytes} does, but does not print zeros left by a power
+   * loss as records. {@link end} throws `ERR_TRUNCATED` for such zeros, or `ERR_DAMAGED` if more
+   * data follows them.
    */
   *logBytes(chunk: Uint8Array): Chunks {
     core.watchForHoles(this.stream);
     yield* this.bytes(chunk);
   }
 
-  /** Prints the rows that `'csv'` and `'table'` hold back to find their columns, which are then set. */
+  /**
+   * Prints the rows that `'csv'` and `'table'` hold back to find their columns. The columns are
+   * fixed from then on.
+   */
   *flush(): Chunks {
     core.flushPrinter(this.native);
     yield* this.take();
   }
 
-  /** As {@link flush}. It throws `ERR_TRUNCATED` if the chunks of {@link bytes} end inside an item. */
+  /**
+   * Completes the output, and prints any rows that were held back.
+   *
+   * @throws `ERR_TRUNCATED` if the chunks passed to {@link bytes} end inside an item.
+   */
   *end(): Chunks {
     yield* this.flush();
     yield* this.feed(undefined);
@@ -306,7 +374,7 @@ export class Printer {
           core.printRows(bytesOfRows(rows, done, rows.ends.length), this.native);
       });
     } catch (error) {
-      // The record itself fails in the same way, and says where in the file.
+      // Reading the record itself throws the same error, with its place in the file.
       records.read(rows.positions[this.printed - before]!);
       throw error;
     }
