@@ -5,17 +5,23 @@ import { pathOf, withKeys } from '../../query/operands';
 import { roleOf } from '../../query/rules';
 import { encodeValue, type ValueOptions } from './options';
 
-/** What `update` does to each match. No path may be another, or lie within it. */
+/**
+ * The changes that {@link update} makes to each match. No path may equal another path or lie within
+ * one.
+ */
 export interface Changes {
-  /** Paths with their new values. Maps that are missing on the way are made. */
+  /** Sets each path to its value, and creates any missing maps on the way. */
   $set?: Readonly<Record<string, unknown>>;
-  /** Paths to remove, also from each map in an array. An array's element becomes `null`. */
+  /** Removes each path, also from every map in an array. A removed array element becomes `null`. */
   $unset?: readonly string[];
-  /** Paths with the paths that their values move to. */
+  /** Moves the value at each path to the new path given for it. */
   $rename?: Readonly<Record<string, string>>;
 }
 
-/** @internal Since no two touch the same field, applying them twice gives what once does. */
+/**
+ * @internal Checks the changes and converts them to edits. No two edits touch the same field, so
+ * applying them twice is harmless.
+ */
 export function lowerChanges(changes: Changes, options: ValueOptions): Native.FieldEdit[] {
   const {
     $set = {},

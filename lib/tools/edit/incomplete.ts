@@ -1,32 +1,43 @@
 // What `erase` and `update` have done, and what they could not.
 import { CborseekError } from '../../core/errors';
 
-/** A file that may still hold what was to be changed. */
+/** A file that may still hold records that were to be erased or updated. */
 export interface LeftFile {
+  /** The path of the file. */
   file: string;
   /**
-   * A writer holds it; a writer set it aside as damaged; it is a copy of the log, such as its `.zst`; or
-   * its old content has another hard link.
+   * Why the file was left. `'locked'` means that a writer holds it, and `'damaged'` that a writer
+   * set it aside as damaged. `'copy'` means that it is a copy of the log, such as its `.zst`.
+   * `'link'` means that the old content has another hard link.
    */
   reason: 'locked' | 'damaged' | 'copy' | 'link';
 }
 
 /** What `erase` or `update` did, or with `dryRun` would do. */
 export interface Revised {
-  /** With those in files that were left. */
+  /** The number of matching records, including those in files that were left. */
   matched: number;
-  /** Less the matches that were already as they should be. */
+  /** The number of records changed. Matches that needed no change are not counted. */
   changed: number;
-  /** Empty but for a dry run, since a real one that leaves a file rejects. */
+  /**
+   * The files that a dry run would leave. It is empty after a real run, which throws
+   * {@link IncompleteError} if it leaves a file.
+   */
   left: LeftFile[];
 }
 
 const MOST_NAMED = 10;
 
-/** `ERR_INCOMPLETE`: `erase` or `update` has changed all that it could, and the files in `left` may still hold a match. */
+/**
+ * The error, with code `ERR_INCOMPLETE`, that {@link erase} and {@link update} throw when they have
+ * changed all they could but some files may still hold a match.
+ */
 export class IncompleteError extends CborseekError implements Revised {
+  /** The number of matching records, including those in files that were left. */
   readonly matched: number;
+  /** The number of records that were changed. */
   readonly changed: number;
+  /** The files that may still hold a match. */
   readonly left: LeftFile[];
 
   /** @internal */

@@ -20,20 +20,33 @@ import { cutTail } from '../../write/tail';
 import type { Patch } from './operations';
 import { editRequest, encodeValue, VALUE_OPTIONS, type ValueOptions } from './options';
 
-/** For {@link openJournal}. */
+/** Options for {@link openJournal}. */
 export interface JournalOptions extends ValueOptions, DecodeOptions, TailOptions, ArenaOptions {
-  /** The document to start with if the file does not exist. Without it, that is `ENOENT`. */
+  /**
+   * The document to start with if the file does not exist. Without it, a missing file throws
+   * `ENOENT`.
+   */
   initial?: unknown;
-  /** Whether `append` waits for the disk, as it does by default. */
+  /**
+   * Whether `append` waits until the patch is on disk.
+   *
+   * @defaultValue `true`
+   */
   sync?: boolean | undefined;
-  /** `false` writes no checksums and no index frame, but only the document and its patches. */
+  /**
+   * `false` writes only the document and its patches, with no checksums and no index frame.
+   *
+   * @defaultValue `true`
+   */
   checksums?: boolean | undefined;
 }
 
 /**
- * A document, followed in its file by the patches made to it. Until its first `append` it takes no
- * lock, and reads the file as it was when opened. From then until `compact` or `close`, it is the
- * file's one writer.
+ * A file that holds a document followed by the patches made to it. Call {@link openJournal} to open
+ * one.
+ *
+ * Until its first `append`, a journal takes no lock and reads the file as it was when opened. From
+ * then until `compact` or `close`, it is the file's only writer.
  */
 export class Journal<T = unknown> implements Resource {
   private readonly request: () => Native.EditRequest;
@@ -68,25 +81,32 @@ export class Journal<T = unknown> implements Resource {
     options.arena?.adopt(this);
   }
 
-  /** How many patches follow the document. Constant time. */
+  /** The number of patches that follow the document. */
   get patches(): number {
     return this.fold().patches;
   }
 
-  /** The document with every patch applied. Linear in it. */
+  /** Returns the document with every patch applied, in time linear in its size. */
   value(): T {
     return this.get() as T;
   }
 
-  /** The value at these steps, or `undefined`. Costs a look-up, and decodes only that value. */
+  /**
+   * Returns the value at these steps, or `undefined` if there is none. Only that value is decoded.
+   */
   get<V = unknown>(...steps: Step[]): V | undefined {
     const bytes = core.readJournal(this.fold().native, encodeSteps(steps));
     return bytes && (decodeWith(new Uint8Array(bytes), this.context) as V);
   }
 
   /**
-   * Checks that a patch applies to the current value, and appends it. If it throws, the value is as
-   * it was. Costs a look-up for each operation and one write; the first call also reads the file anew.
+   * Checks that a patch applies to the current value, and appends it. If the call throws, the value
+   * is unchanged.
+   *
+   * It costs one write, and a look-up for each operation. The first call also reads the file again.
+   *
+   * @throws `ERR_BAD_PATCH`, `ERR_PATH_ABSENT` or `ERR_TEST_FAILED` if the patch does not apply.
+   * @throws `ERR_LOCKED` if another writer has the file, or `ERR_BUSY` during {@link compact}.
    */
   append(operations: Patch): void {
     const patch = encodeValue(operations, this.options);
@@ -111,8 +131,9 @@ export class Journal<T = unknown> implements Resource {
   }
 
   /**
-   * Replaces the file with the current value as its one item. A failure or a crash leaves the old
-   * file or the new one, whole. Meanwhile reads go on, and `append` throws `ERR_BUSY`. Linear in the file.
+   * Replaces the file with one that holds only the current value, in linear time. A failure or a
+   * crash leaves either the old file or the new one, whole. Reads still work during compaction, but
+   * `append` throws `ERR_BUSY`.
    */
   async compact(options?: TaskOptions): Promise<void> {
     const file = this.acquire();
@@ -136,13 +157,17 @@ export class Journal<T = unknown> implements Resource {
     }
   }
 
-  /** Seals the file if it has appended, unmaps it and gives up its lock. A compaction that has begun goes on. */
+  /**
+   * Seals the file if patches were appended, unmaps it and releases its lock. A compaction that has
+   * begun continues.
+   */
   close(): void {
     this.closed = true;
     this.options.arena?.release(this);
     if (!this.compacting) this.release();
   }
 
+  /** Calls {@link close} at the end of a `using` block. */
   [Symbol.dispose](): void {
     this.close();
   }
@@ -231,7 +256,11 @@ function create(path: string, document: Uint8Array, index: Native.IndexRequest):
   }
 }
 
-/** Opens a journal. It skips the document without decoding it, and folds the patches in memory. */
+/**
+ * Opens a journal and applies its patches in memory, without decoding the document.
+ *
+ * @throws `ENOENT` if the file does not exist and `initial` is not given.
+ */
 export function openJournal<T = unknown>(file: FileName, options: JournalOptions = {}): Journal<T> {
   checkOptionNames('openJournal', options, {
     initial: true,

@@ -8,7 +8,10 @@ export type Operation =
   | { op: 'remove'; path: string }
   | { op: 'move' | 'copy'; from: string; path: string };
 
-/** Operations, or their array already encoded. */
+/**
+ * A JSON Patch: an array of operations, or that array encoded as a `Raw`, as {@link parsePatch}
+ * returns it.
+ */
 export type Patch = readonly Operation[] | Raw;
 
 /**

@@ -11,14 +11,21 @@ import { integerIn, oneOf } from '../../core/arguments';
 import type { FileKind } from '../../files/files';
 import type { OptionNames } from '../../core/option-names';
 
-/** How new values are encoded. Stored ones keep their bytes. */
+/** Options for encoding new values. Values that are already stored keep their bytes. */
 export type ValueOptions = Pick<EncodeOptions, 'profile' | 'dates' | 'tags'> & Limits;
 
 /** What is being edited, and how new values are written. */
 export interface EditOptions extends ValueOptions {
-  /** Required, since the bytes do not say it. In a sequence a path starts with a record's position. */
+  /**
+   * Whether the file is a log or a single document, which its bytes do not show. In a log, a path
+   * starts with a record's position.
+   */
   kind: FileKind;
-  /** Where the CBOR starts, after a header of your own, which is kept. */
+  /**
+   * The byte offset at which the CBOR starts, after a header of your own. The header is kept.
+   *
+   * @defaultValue 0
+   */
   offset?: number | undefined;
 }
 

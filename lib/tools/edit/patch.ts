@@ -19,8 +19,13 @@ import { EDIT_OPTIONS, editRequest, encodeValue, type EditOptions } from './opti
 import { replaceContent } from './replace';
 
 /**
- * Returns a patched copy of a document, or with `kind: 'sequence'` of a log, indexed as it was. Costs
- * one copy of the bytes, a look-up for each operation, and a scan of containers that change length.
+ * Returns a patched copy of a document, or of a log with `kind: 'sequence'`. The copy is indexed as
+ * the original was.
+ *
+ * It costs one copy of the bytes, a look-up for each operation, and a scan of the containers that
+ * change length.
+ *
+ * @throws `ERR_BAD_PATCH`, `ERR_PATH_ABSENT` or `ERR_TEST_FAILED` if the patch does not apply.
  */
 export function applyPatch(
   bytes: Uint8Array,
@@ -33,12 +38,19 @@ export function applyPatch(
   return core.patchBytes(bytesOf('bytes', bytes), request(), patch);
 }
 
-/** `level` and `frameSize` are for a compressed file, which does not record its own. */
+/**
+ * Options for {@link patchFile}. `level` and `frameSize` apply to a compressed file, which does not
+ * record the settings it was made with.
+ */
 export interface PatchFileOptions extends EditOptions, CompressionOptions, TaskOptions {}
 
 /**
- * Replaces a file with its patched copy, under the writer's lock. A failure or a crash leaves the old
- * file or the new one, whole. Linear in the file, with memory for its index and the edits.
+ * Replaces a file with its patched copy, under the writer's lock. A failure or a crash leaves
+ * either the old file or the new one, whole. It takes linear time, with the index and the edits in
+ * memory.
+ *
+ * @throws `ERR_BAD_PATCH`, `ERR_PATH_ABSENT` or `ERR_TEST_FAILED` if the patch does not apply.
+ * @throws `ERR_LOCKED` if another writer has the file.
  */
 export async function patchFile(
   file: FileName,

@@ -12,11 +12,14 @@ import { maxTornBytesOf } from '../../write/options';
 import { EDIT_OPTIONS, editRequest, encodeValue, type EditOptions } from './options';
 
 /**
- * Overwrites one value in place, in a file or in the caller's bytes. A number is written in the width
- * that is stored; any other value must encode to as many bytes as the old one. Otherwise it throws
- * `ERR_NOT_POKEABLE` and changes nothing. A file is locked and synced.
+ * Overwrites one value in place, in a file or in your own bytes. A number is written in the stored
+ * width. Any other value must encode to as many bytes as the old one.
  *
- * Costs one look-up and two or three syncs; the index is not loaded. Checksums are kept right, and show a value that a crash has torn.
+ * A file is locked and synced, which costs one look-up and two or three syncs. The index is not
+ * loaded. Checksums are updated, and reveal a value that a crash left half written.
+ *
+ * @throws `ERR_NOT_POKEABLE` if the value does not fit. Nothing is changed.
+ * @throws `ERR_LOCKED` if another writer has the file.
  */
 export function poke(
   source: Source,

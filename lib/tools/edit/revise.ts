@@ -23,22 +23,46 @@ import { IncompleteError, type Revised } from './incomplete';
 import { VALUE_OPTIONS, type ValueOptions } from './options';
 import { Reviser } from './reviser';
 
-/** For {@link update}. `level` and `frameSize` are for compressed files, which do not record their own. With `timeField`, `since` and `until` go by that field alone. */
+/**
+ * Options for {@link update}.
+ *
+ * `level` and `frameSize` apply to compressed files, which do not record the settings they were
+ * made with. If `timeField` is set, `since` and `until` use only that field.
+ */
 export interface UpdateOptions
   extends ValueOptions, Omit<FilterOptions, 'where'>, CompressionOptions, TaskOptions {
-  /** Only counts. */
+  /**
+   * Counts the matches without changing any file.
+   *
+   * @defaultValue `false`
+   */
   dryRun?: boolean | undefined;
-  /** Allows a filter that is true of any record, or one that looks for empty text. */
+  /**
+   * Allows a filter that matches every record, or that searches for empty text.
+   *
+   * @defaultValue `false`
+   */
   all?: boolean | undefined;
-  /** Allows a filter that `diagnose` doubts, such as one on a field that no record has. */
+  /**
+   * Allows a filter that `diagnose` warns about, such as one on a field that no record has.
+   *
+   * @defaultValue `false`
+   */
   ignoreDoubts?: boolean | undefined;
-  /** Called for each doubt that does not stop the change, such as that about records with no time. */
+  /**
+   * Called for each warning that does not stop the change, such as that some records have no time.
+   */
   onDoubt?: ((doubt: Doubt) => void) | undefined;
 }
 
-/** For {@link erase}. */
+/** Options for {@link erase}. */
 export interface EraseOptions extends UpdateOptions {
-  /** Leaves no `{}`, so that later records change their positions. Not for a rotated log. */
+  /**
+   * Removes the matches without leaving `{}`, which renumbers the later records. It cannot be used
+   * on a rotated log.
+   *
+   * @defaultValue `false`
+   */
   compact?: boolean | undefined;
 }
 
@@ -56,8 +80,23 @@ const UPDATE_OPTIONS: OptionNames<UpdateOptions> = {
 };
 
 /**
- * Replaces each match with `{}`, in a file or a whole rotated log. Each file changes wholly or not at
- * all, and only if it has a match. Linear in those files, with memory for one index. If a file may still hold a match, it does all that it can, and rejects with `ERR_INCOMPLETE`.
+ * Replaces each matching record with `{}`, in a file or a whole rotated log. This cannot be undone.
+ *
+ * Only files with a match are rewritten, and each changes completely or not at all. The time is
+ * linear in those files, and one index is held in memory.
+ *
+ * @throws {@link IncompleteError} (`ERR_INCOMPLETE`) if a file may still hold a match. All other
+ * files have been changed.
+ * @throws `ERR_INVALID_ARGUMENT` if the filter matches every record and `all` is not set.
+ * @example
+ * ```js
+ * import { copyFileSync } from 'node:fs';
+ * import { erase } from 'cborseek/edit';
+ *
+ * copyFileSync('events.cbor', 'erased.cbor');
+ * const { changed } = await erase('erased.cbor', { user: 320151 });
+ * console.log(changed); // 1
+ * ```
  */
 export async function erase(
   log: FileName,
@@ -76,7 +115,14 @@ export async function erase(
   return revise(path, where, compact ? Native.Revising.Drop : Native.Revising.Erase, [], options);
 }
 
-/** Sets, unsets and renames fields of each match, as {@link erase} goes about it. Other values keep their bytes. */
+/**
+ * Sets, removes and renames fields in each matching record. Files are rewritten as by
+ * {@link erase}, and other values keep their bytes.
+ *
+ * @throws {@link IncompleteError} (`ERR_INCOMPLETE`) if a file may still hold an unchanged match.
+ * @throws `ERR_INVALID_ARGUMENT` if two changes overlap, or the filter matches every record and
+ * `all` is not set.
+ */
 export async function update(
   log: FileName,
   where: Where,

@@ -3,11 +3,20 @@ import { integerIn, oneOf } from '../../core/arguments';
 import type { FileKind } from '../../files/files';
 import type { TaskOptions } from '../../core/task-options';
 
-/** What `verify` and `recover` both take. */
+/** Options that {@link verify} and {@link recover} share. */
 export interface RepairOptions extends TaskOptions {
-  /** Where the data starts, after a header that is not CBOR. */
+  /**
+   * The byte offset at which the data starts, after a header that is not CBOR.
+   *
+   * @defaultValue 0
+   */
   offset?: number | undefined;
-  /** With `'replace'`, text that is not UTF-8 is no damage, and its bytes are left as they are. */
+  /**
+   * With `'replace'`, text that is not UTF-8 does not count as damage, and its bytes are left
+   * unchanged.
+   *
+   * @defaultValue `'error'`
+   */
   invalidUtf8?: 'error' | 'replace' | undefined;
 }
 

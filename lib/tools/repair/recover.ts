@@ -11,59 +11,81 @@ import type { ErrorCode } from '../../core/errors';
 import { core } from '../../core/addon';
 import { repairRequest, type RepairOptions } from './options';
 
-/** For {@link recover}. */
+/** Options for {@link recover}. */
 export interface RecoverOptions
   extends RepairOptions, Pick<IndexOptions, 'summarize' | 'words' | 'checksums'> {
   /**
-   * Also guesses where records start after damage, and keeps those that fail their checksum. These
-   * records are listed in `uncertain`.
+   * Also guesses where records start after damage, and keeps records that fail their checksum. The
+   * result lists these records in `uncertain`.
+   *
+   * @defaultValue `false`
    */
   salvage?: boolean | undefined;
-  /** Replaces an output that exists, where otherwise that is `EEXIST`. */
+  /**
+   * Replaces an existing output instead of throwing `EEXIST`.
+   *
+   * @defaultValue `false`
+   */
   overwrite?: boolean | undefined;
 }
 
-/** Bytes of the input that gave no record. */
+/** A range of the input from which no record was recovered. */
 export interface Loss {
-  /** In bytes from the start of the input, or of its content if that is compressed. */
+  /** The byte offset of the range in the input, or in its content if the input is compressed. */
   offset: number;
+  /** The length of the range in bytes. */
   bytes: number;
-  /** The position that the first record in them had, if that is known. */
+  /** The position of the first lost record, if it is known. */
   item?: number;
-  /** How many records they held, if that is known. */
+  /** The number of lost records, if it is known. */
   items?: number;
+  /** The error code of the damage. */
   code: ErrorCode;
+  /** A description of the damage. */
   message: string;
 }
 
 /** Records that were salvaged, and may be wrong. */
 export interface Guess {
-  /** Their positions in the output are `[start, end)`. */
+  /** The position in the output of the first of these records. */
   start: number;
+  /** The position in the output just after the last of these records. */
   end: number;
-  /** Where they were in the input. */
+  /** The byte offset of these records in the input. */
   offset: number;
+  /** The number of bytes that these records took in the input. */
   bytes: number;
 }
 
 /** What {@link recover} wrote, and what it could not. */
 export interface RecoverResult {
-  /** Nothing was lost or guessed. */
+  /** Whether nothing was lost or guessed. */
   complete: boolean;
-  /** How many records the output has. */
+  /** The number of records in the output. */
   items: number;
+  /** The ranges of the input from which no record was recovered. */
   lost: Loss[];
+  /** The records that `salvage` kept, which may be wrong. */
   uncertain: Guess[];
-  /** How many index frames stood among the records, as after joining sealed files with `cat`. */
+  /**
+   * The number of index frames that were dropped from among the records, as after joining sealed
+   * files with `cat`.
+   */
   droppedFrames: number;
-  /** How many of the records had no checksum. They are well-formed, and not certain to be right. */
+  /**
+   * The number of records that had no checksum. They are well-formed, but may have been altered.
+   */
   unchecked: number;
 }
 
 /**
- * Copies the records of a damaged log that are certain into a new, sealed and uncompressed one. The
- * input is never changed, and the output appears whole and synced, or not at all. Linear in the
- * file, off the event loop, with the index and the largest record in memory.
+ * Copies the intact records of a damaged log into a new log, which is sealed and uncompressed. The
+ * input is never changed. The output appears whole and synced, or not at all.
+ *
+ * It runs off the event loop in linear time, with the index and the largest record in memory.
+ *
+ * @throws `EEXIST` if the output exists and `overwrite` is not set.
+ * @throws `ERR_INVALID_ARGUMENT` if the output's name ends in `.zst`.
  */
 export async function recover(
   file: FileName,

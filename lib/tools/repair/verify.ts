@@ -10,44 +10,76 @@ import type { ErrorCode } from '../../core/errors';
 import { core } from '../../core/addon';
 import { repairRequest, type RepairOptions } from './options';
 
-/** For {@link verify}. */
+/** Options for {@link verify}. */
 export interface VerifyOptions extends RepairOptions {
-  /** A log by default. */
+  /**
+   * Whether the file is a log or a single document.
+   *
+   * @defaultValue `'sequence'`
+   */
   kind?: FileKind | undefined;
-  /** How many problems to list. All are counted. 100 by default. */
+  /**
+   * The maximum number of problems to list. All problems are counted.
+   *
+   * @defaultValue 100
+   */
   maxProblems?: number | undefined;
 }
 
 /** One thing that is wrong with a file. */
 export interface Problem {
+  /** The error code of the problem. */
   code: ErrorCode;
+  /** A description of the problem. */
   message: string;
-  /** The position of the record, unless the problem is in none, or earlier damage hides it. */
+  /**
+   * The position of the record. It is absent if the problem is outside any record, or earlier
+   * damage hides the position.
+   */
   item?: number;
-  /** In bytes from the start of the file, or of the content if that is compressed. */
+  /** The byte offset of the problem in the file, or in its content if the file is compressed. */
   offset?: number;
 }
 
 /** What {@link verify} found. */
 export interface VerifyResult {
+  /** Whether no problem was found. */
   ok: boolean;
-  /** The first `maxProblems`: those of the data in order, then those of the index. */
+  /**
+   * The first `maxProblems` problems. Problems in the data come first, in order, and then problems
+   * in the index.
+   */
   problems: Problem[];
+  /** The number of problems, including those that are not listed. */
   problemCount: number;
-  /** How many records are sound. A document is one. */
+  /** The number of sound records. A document counts as one. */
   items: number;
-  /** How many of those had no checksum. They are well-formed, and not certain to be right. */
+  /**
+   * The number of sound records that had no checksum. They are well-formed, but may have been
+   * altered.
+   */
   unchecked: number;
-  /** Whether it ends with an index frame. A file without one can still be `ok`. */
+  /** Whether the file ends with an index frame. A file without one can still be `ok`. */
   sealed: boolean;
-  /** Whether all or a part of it has checksums, without which a changed value goes unnoticed. */
+  /** Whether any part of the file has checksums. Without them, a changed value goes unnoticed. */
   checksums: boolean;
 }
 
 /**
  * Checks that every record is well-formed and can be decoded, and that the index, checksums and
- * summaries match the data. Damage is reported; it rejects only if the file cannot be read or is not
- * CBOR at all. Linear in the file, off the event loop, with only the index in memory.
+ * summaries match the data. Damage is reported in the result, not thrown.
+ *
+ * It runs off the event loop in linear time, with only the index in memory.
+ *
+ * @throws `ERR_NOT_CBOR` if the file is in another format, or a system error such as `ENOENT` if it
+ * cannot be read.
+ * @example
+ * ```js
+ * import { verify } from 'cborseek';
+ *
+ * const { ok, items } = await verify('events.cbor');
+ * console.log(ok, items); // true 1000
+ * ```
  */
 export async function verify(file: FileName, options: VerifyOptions = {}): Promise<VerifyResult> {
   const path = pathOf(file);
