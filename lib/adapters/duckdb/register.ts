@@ -51,8 +51,9 @@ class TableScan {
 }
 
 /**
- * Makes a log, or a query of one, a temporary view of a connection. Each statement reads it anew, and only
- * the columns that it uses. The types are those of `toColumns`, and are settled now.
+ * Registers a log or a query as a temporary view on a DuckDB connection. Each statement reads the
+ * log again, but only the columns that it uses. The column types are those of `toColumns`, and are
+ * fixed by this call.
  */
 export async function registerLog(
   connection: DuckDBConnection,

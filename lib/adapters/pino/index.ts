@@ -11,7 +11,10 @@ const OPTIONS = Object.keys({ file: true, sync: true, ...TEXT_OPTIONS, ...WRITER
 /** What pino and its worker add to the user's options. */
 const ADDED_BY_PINO = /^(\$.*|pino[A-Z].*|levels|dedupe)$/;
 
-/** Opens the log, by default to append, so that a service goes on where it stopped. */
+/**
+ * Opens the log for `pino.transport`. `mode` is `'append'` by default, so a restarted service
+ * continues its log.
+ */
 function transport(options: transport.Options): WriteStream {
   const given = Object.entries({ ...options }).filter(([name]) => !ADDED_BY_PINO.test(name));
   refuseUnknownKeys('cborseek/pino', Object.fromEntries(given), OPTIONS);
@@ -26,8 +29,14 @@ function transport(options: transport.Options): WriteStream {
 declare namespace transport {
   /** The writer's options and the log's path. pino cannot pass a function to its worker. */
   interface Options extends Omit<WriteStreamOptions, 'input' | 'arena' | 'atomic'> {
+    /** The path of the log. */
     file: string;
-    /** Hands each line to the OS before the next is taken, also as one of several targets. */
+    /**
+     * Hands each line to the operating system before taking the next, even when this is one of
+     * several targets.
+     *
+     * @defaultValue `false`
+     */
     sync?: boolean;
   }
 }

@@ -14,10 +14,15 @@ import type { Writer } from '../../write/writer';
 /** The converter copies what it is given, so a large chunk goes a piece at a time. */
 const PIECE_BYTES = 256 * 1024;
 
-/** For {@link createWriteStream}. */
+/** Options for {@link createWriteStream}. */
 export interface WriteStreamOptions
   extends WriterOptions, Pick<JsonOptions, 'skipInvalid' | 'keepText' | 'maxItemBytes'> {
-  /** `'values'`, the default, is object mode. `'ndjson'` takes text, cut into chunks anywhere. */
+  /**
+   * What the stream accepts. `'values'` puts it in object mode. `'ndjson'` accepts text, which may
+   * be cut into chunks anywhere.
+   *
+   * @defaultValue `'values'`
+   */
   input?: 'values' | 'ndjson' | undefined;
 }
 
@@ -28,9 +33,13 @@ export const TEXT_OPTIONS = { skipInvalid: true, keepText: true, maxItemBytes: t
 export type Callback = (error?: Error | null) => void;
 
 /**
- * A writer as a `Writable`. The callback of a `write` means that the OS has its records, and
- * `'finish'` that the log is sealed and synced. A stream that fails or is destroyed seals the
- * records that it had taken. With `atomic` it commits when it finishes, and otherwise aborts.
+ * A `Writable` that writes a log. Call {@link createWriteStream} to create one.
+ *
+ * A `write` callback runs once the operating system has the records. `'finish'` is emitted once the
+ * log is sealed and synced.
+ *
+ * A stream that fails or is destroyed seals the records it has accepted. With `atomic`, the stream
+ * commits if it finishes, and otherwise aborts.
  */
 export class WriteStream extends Writable implements Resource {
   private readonly writer: Writer;
@@ -66,27 +75,27 @@ export class WriteStream extends Writable implements Resource {
     this.arena?.adopt(this);
   }
 
-  /** As {@link Writer.length}. */
+  /** The number of records in the log. See {@link Writer.length}. */
   get length(): number {
     return this.writer.length;
   }
 
-  /** The bad lines that `skipInvalid` has left out. */
+  /** The number of bad lines that `skipInvalid` has skipped. */
   get skipped(): number {
     return this.converter?.tally().skipped ?? 0;
   }
 
-  /** As {@link Writer.flush}. */
+  /** Hands buffered records to the operating system. See {@link Writer.flush}. */
   flush(): void {
     this.writer.flush();
   }
 
-  /** As {@link Writer.sync}. */
+  /** Blocks until the records are on disk. See {@link Writer.sync}. */
   sync(): void {
     this.writer.sync();
   }
 
-  /** As {@link Writer.syncAsync}. */
+  /** Resolves once the records are on disk. See {@link Writer.syncAsync}. */
   syncAsync(): Promise<void> {
     return this.writer.syncAsync();
   }
@@ -107,6 +116,7 @@ export class WriteStream extends Writable implements Resource {
     }
   }
 
+  /** Calls {@link close} at the end of a `using` block. */
   [Symbol.dispose](): void {
     this.close();
   }
@@ -178,7 +188,10 @@ export class WriteStream extends Writable implements Resource {
   }
 }
 
-/** Opens a log as {@link createWriter} does, at the same cost, and throws what that would. */
+/**
+ * Opens a log and returns a `Writable` for it. It has the same cost and throws the same errors as
+ * {@link createWriter}.
+ */
 export function createWriteStream(file: FileName, options: WriteStreamOptions = {}): WriteStream {
   checkOptionNames('createWriteStream', options, {
     input: true,

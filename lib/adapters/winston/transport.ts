@@ -28,6 +28,7 @@ export interface CborseekTransportOptions
   extends
     Omit<WriterOptions, 'arena' | 'atomic'>,
     Omit<TransportStream.TransportStreamOptions, 'log' | 'logv' | 'close'> {
+  /** The path of the log. */
   file: FileName;
 }
 
@@ -50,7 +51,7 @@ export class CborseekTransport extends TransportStream {
   /** Absent while the writer is closed. */
   private cancelExit: (() => void) | undefined;
 
-  /** Opens the log as `createWriter` does, and throws what that would. */
+  /** Opens the log, and throws the same errors as `createWriter`. */
   constructor(options: CborseekTransportOptions) {
     checkOptionNames<CborseekTransportOptions & WriterOptions>('CborseekTransport', options, {
       file: true,
