@@ -1,20 +1,27 @@
-/** Any file that can be read in parts, such as through another SDK. It must not change while it is open. */
+/**
+ * A file that you read in ranges yourself, such as through another SDK. It must not change while it
+ * is open.
+ */
 export interface ByteSource {
+  /** The size of the file in bytes. */
   readonly size: number;
-  /** Gives exactly these bytes. */
+  /** Returns exactly `length` bytes, starting at `offset`. */
   read(
     offset: number,
     length: number,
     signal: AbortSignal,
   ): Promise<Uint8Array | ArrayBuffer> | Uint8Array | ArrayBuffer;
-  /** For messages. */
+  /** The name to use for the file in error messages. */
   readonly name?: string;
 }
 
 /** @internal What is fetched first. It holds the whole index of a small log, and the end of any. */
 export const TAIL_BYTES = 64 * 1024;
 
-/** @internal Is given bytes in order, with their offset in the file, which goes back if a reply fails. */
+/**
+ * @internal Receives bytes in order, with their file offset. The offset goes back when a failed
+ * reply is retried.
+ */
 export type Take = (bytes: Uint8Array, offset: number) => void;
 
 /** @internal */
@@ -36,7 +43,7 @@ export interface Reached {
 
 /** @internal A file that is to be read. */
 export interface Entry {
-  /** With no secret in it. */
+  /** The file's name, with any secret removed. */
   readonly name: string;
   /** For a segment: its log, and how many records the next one's name says that it has. */
   readonly log?: { readonly name: string };

@@ -52,7 +52,13 @@ export async function downloadInto(
     );
 }
 
-/** Fetches one whole file, for the calls that take only local ones, such as `verify`. The new file appears whole, or not at all. */
+/**
+ * Downloads one whole file, for calls that take only local files, such as `verify`. The new file
+ * appears whole or not at all.
+ *
+ * @throws `ERR_REMOTE` if the server refuses or keeps failing.
+ * @throws `ERR_INVALID_ARGUMENT` if the source names more than one file.
+ */
 export async function download(
   source: string | URL | ByteSource,
   file: FileName,

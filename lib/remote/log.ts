@@ -17,14 +17,20 @@ import { entriesOf } from './entries';
 import { sessionOf, type RemoteOptions, type Transfer } from './options';
 import { RemoteRecords } from './records';
 
-/** With the requests that the query would make, and their bytes, beside what explaining it has fetched. */
+/**
+ * What a remote query would read. `requests` and `bytes` count what it would fetch beyond what
+ * `explain` has already fetched.
+ */
 export interface RemoteExplanation extends Explanation, Transfer {}
 
-/** A query whose every result is awaited. It has no bookmarks, and cannot be followed. */
+/**
+ * A query on a remote log. All of its results are asynchronous, and it has no `pages` or `follow`.
+ */
 export type RemoteQuery<R = unknown, T = R, Missing = undefined> = Omit<
   Query<R, T, Missing>,
   'explain' | 'pages' | 'follow' | typeof Symbol.iterator
 > & {
+  /** Resolves to what the query would read, and the requests and bytes that it would need. */
   explain(aggregate?: AggregateSpec | 'count'): Promise<RemoteExplanation>;
 };
 
@@ -46,7 +52,10 @@ async function explain(
   }
 }
 
-/** A log in S3 or behind HTTP, as it was when it was opened. Each call fetches only what it needs. */
+/**
+ * A log in S3 or on an HTTP server, as it was when {@link openRemote} opened it. Each call fetches
+ * only what it needs.
+ */
 export class RemoteLog<T = unknown> implements Resource, AsyncIterable<T> {
   /** @internal */
   constructor(
@@ -59,47 +68,55 @@ export class RemoteLog<T = unknown> implements Resource, AsyncIterable<T> {
     return this.records.start;
   }
 
+  /** The position just after the last record. */
   get end(): number {
     return this.records.end;
   }
 
+  /** The number of records. */
   get length(): number {
     return this.records.length;
   }
 
-  /** The names of its files, with no query string. */
+  /** The names of the log's files, without query strings. */
   get files(): string[] {
     return this.records.members.map(({ entry }) => entry.name);
   }
 
-  /** The name and the range of each log, in order. */
+  /** Returns the name and the range of positions of each log, in order. */
   logs(): LogRange[] {
     return this.records.positions.logs();
   }
 
-  /** One record; a negative position counts from the end. It takes a request or two. */
+  /**
+   * Resolves to the record at a position, or `undefined` if there is none. A negative position
+   * counts from the end. It takes one or two requests.
+   */
   async at(position: number): Promise<T | undefined> {
     return (await this.getMany([position]))[0];
   }
 
-  /** One field of one record. */
+  /** Resolves to one field of one record, or `undefined` if it is absent. */
   get<R, P extends string>(
     this: RemoteLog<R>,
     position: number,
     path: TypedPath<R, P>,
   ): Promise<FieldAt<R, P> | undefined>;
+  /** Resolves to one field of one record, as the type `V` that you name. */
   get<V = unknown>(position: number, path: string): Promise<V | undefined>;
   async get<V>(position: number, path: string): Promise<V | undefined> {
     return (await this.getMany<V>([position], path))[0];
   }
 
-  /** As {@link at} or {@link get} for each position, with several requests at once. */
+  /** Resolves to the record at each position, and makes several requests at once. */
   getMany(positions: Iterable<number>): Promise<(T | undefined)[]>;
+  /** Resolves to one field of the record at each position. */
   getMany<R, P extends string>(
     this: RemoteLog<R>,
     positions: Iterable<number>,
     path: TypedPath<R, P>,
   ): Promise<(FieldAt<R, P> | undefined)[]>;
+  /** Resolves to one field of the record at each position, as the type `V` that you name. */
   getMany<V = unknown>(positions: Iterable<number>, path: string): Promise<(V | undefined)[]>;
   async getMany(positions: Iterable<number>, path?: string): Promise<unknown[]> {
     const { records } = this;
@@ -117,17 +134,23 @@ export class RemoteLog<T = unknown> implements Resource, AsyncIterable<T> {
     return values;
   }
 
-  /** Records in order, fetched ahead. */
+  /** Returns the records of a range in order, and fetches ahead of the consumer. */
   values(range?: Range): AsyncIterable<T> {
     checkOptionNames('a range', range, RANGE_OPTIONS);
     return this.query(range) as AsyncIterable<T>;
   }
 
+  /** Iterates over all the records in order. */
   [Symbol.asyncIterator](): AsyncIterator<T> {
     return this.values()[Symbol.asyncIterator]();
   }
 
-  /** As a local log's. It takes a request for each probe. */
+  /**
+   * Resolves to the first position whose field is at or past the value, in a log sorted by that
+   * field. Each probe takes a request.
+   *
+   * @throws `ERR_NOT_SORTED` if the search meets records that are out of order.
+   */
   bisect(path: string, value: Comparable, options?: BisectOptions): Promise<number> {
     const { records } = this;
     return records.withTask(undefined, async (task) => {
@@ -140,7 +163,10 @@ export class RemoteLog<T = unknown> implements Resource, AsyncIterable<T> {
     });
   }
 
-  /** As a local log's. It fetches the summaries that it asks, and the blocks that they do not rule out. */
+  /**
+   * Creates a query, as on a local log. The query fetches the summaries that it needs, and then the
+   * blocks that they do not rule out.
+   */
   query<R, const S extends Select | undefined = undefined, M extends null | undefined = undefined>(
     this: RemoteLog<R>,
     spec?: QuerySpec<S, M>,
@@ -153,7 +179,10 @@ export class RemoteLog<T = unknown> implements Resource, AsyncIterable<T> {
     return Object.assign(query as Omit<typeof query, 'explain'>, explained);
   }
 
-  /** Describes each file, with its summaries, and with `fields` the paths in its first records. It opens each. */
+  /**
+   * Opens each file, and resolves to its description and summaries. With `fields`, it also lists
+   * the paths in each file's first 1,000 records.
+   */
   async info(
     options?: Pick<FieldsOptions, 'raw'> & { fields?: boolean },
   ): Promise<
@@ -178,26 +207,39 @@ export class RemoteLog<T = unknown> implements Resource, AsyncIterable<T> {
     return files;
   }
 
-  /** The requests and the bytes so far. */
+  /** Returns the number of requests made and bytes fetched so far. */
   transfer(): Transfer {
     return { ...this.records.session.transfer };
   }
 
-  /** Stops all its requests, and frees what it has fetched. */
+  /** Aborts all requests, and frees the fetched data. */
   close(): void {
     this.records.session.options.arena?.release(this);
     this.records.close();
   }
 
+  /** Calls {@link close} at the end of a `using` block. */
   [Symbol.dispose](): void {
     this.close();
   }
 }
 
 /**
- * Opens an `http(s)://` or `s3://` URL, a source of your own, or a list of these as one log. In S3 the
- * name may be that of a rotated log, a folder or a glob. It fetches the end of each file,
- * but of a rotated log only that of the last.
+ * Opens an `http(s)://` URL, an `s3://` URL or a {@link ByteSource}, or a list of them as one log.
+ * An S3 URL may name a rotated log, a folder or a glob.
+ *
+ * Opening fetches the end of each file. For a rotated log, it fetches only the end of the last
+ * segment.
+ *
+ * @throws `ERR_REMOTE` if the server refuses or keeps failing.
+ * @example
+ * ```js
+ * import { openRemote } from 'cborseek/remote';
+ *
+ * const log = await openRemote('http://localhost:8080/events.cbor');
+ * console.log(log.length, await log.get(0, 'service')); // 1000 api
+ * log.close();
+ * ```
  */
 export async function openRemote<T = unknown>(
   source: string | URL | ByteSource | readonly (string | URL | ByteSource)[],

@@ -2,46 +2,83 @@ import { integerIn, invalidArgument, refuse } from '../core/arguments';
 import { checkOptionNames } from '../core/option-names';
 import { OPEN_OPTIONS, type OpenOptions } from '../sources/handle';
 
-/** Keys for S3. */
+/** The credentials that sign requests to S3. */
 export interface S3Credentials {
+  /** The id of the access key. */
   accessKeyId: string;
+  /** The secret of the access key. */
   secretAccessKey: string;
+  /** The session token of temporary credentials. */
   sessionToken?: string | undefined;
-  /** A function is asked again a minute before this. */
+  /**
+   * When the credentials expire. A `credentials` function is called again a minute before this
+   * time.
+   */
   expiration?: Date | undefined;
 }
 
-/** How `s3://` URLs are reached. Each has the usual `AWS_*` variables for its default. */
+/**
+ * How `s3://` URLs are reached. Each option defaults to the usual `AWS_*` environment variables.
+ */
 export interface S3Options {
-  /** A function is asked again when the store says that they have expired. With none, requests are not signed. */
+  /**
+   * The credentials, or a function that returns them. A function is called again when the store
+   * says that they have expired. Without any credentials, requests are not signed.
+   */
   credentials?: S3Credentials | (() => S3Credentials | Promise<S3Credentials>) | undefined;
+  /** The bucket's region. */
   region?: string | undefined;
-  /** The URL of another store, such as MinIO. `{bucket}` in it stands for the bucket's name, which otherwise starts the path. */
+  /**
+   * The URL of an S3-compatible store, such as MinIO. The bucket's name replaces `{bucket}` in the
+   * URL, or else starts the path.
+   */
   endpoint?: string | undefined;
 }
 
 /** What a remote log has fetched. */
 export interface Transfer {
-  /** With retries, redirects and listings. */
+  /** The number of requests, including retries, redirects and listings. */
   requests: number;
+  /** The number of bytes fetched. */
   bytes: number;
 }
 
-/** For {@link openRemote}. */
+/** Options for {@link openRemote} and {@link download}. */
 export interface RemoteOptions extends Omit<OpenOptions, 'index'>, S3Options {
-  /** Sent with each request, but not on to another origin. */
+  /** Headers to send with each request. They are not sent on a redirect to another origin. */
   headers?: Readonly<Record<string, string>> | undefined;
-  /** What is kept of fetched bytes, beside those in use. 16 MiB by default. */
+  /**
+   * How many fetched bytes to cache, in addition to those in use.
+   *
+   * @defaultValue 16 MiB
+   */
   cacheBytes?: number | undefined;
-  /** The most requests at once. 8 by default. */
+  /**
+   * The maximum number of requests at once.
+   *
+   * @defaultValue 8
+   */
   concurrency?: number | undefined;
-  /** How long a server may be silent. 30,000 by default. */
+  /**
+   * How many milliseconds a server may be silent before a request times out.
+   *
+   * @defaultValue 30,000
+   */
   timeoutMs?: number | undefined;
-  /** How often a request is made again after a time-out, a cut or a status such as 503. 4 by default. */
+  /**
+   * How many times to retry a request after a time-out, a dropped connection or a status such as
+   * 503.
+   *
+   * @defaultValue 4
+   */
   retries?: number | undefined;
-  /** Aborts the opening. */
+  /** Aborts the call to `openRemote` or `download`. */
   signal?: AbortSignal | undefined;
-  /** Called for a file that must be fetched whole, into a temporary one. By default, a process warning is emitted. */
+  /**
+   * Called when a file must be downloaded whole, into a temporary file.
+   *
+   * @defaultValue A process warning is emitted.
+   */
   onDownload?: ((file: string, reason: string) => void) | undefined;
 }
 
