@@ -80,9 +80,13 @@ export async function exportRows(
   const { schema, escapeFormulas, aggregate } = options;
   const isTyped = format !== 'log' && format !== 'ndjson' && format !== 'csv';
   if (schema !== undefined && !isTyped)
-    throw invalidArgument('schema', 'left out but for Arrow and Parquet', schema);
+    throw invalidArgument('schema', 'left out unless the output is Arrow or Parquet', schema);
   if (options.compression !== undefined && format !== 'parquet')
-    throw invalidArgument('compression', 'left out but for Parquet', options.compression);
+    throw invalidArgument(
+      'compression',
+      'left out unless the output is Parquet',
+      options.compression,
+    );
   const compression = compressionOf(options.compression);
 
   const rows = aggregate === undefined ? source : await groupsOf(source, aggregate);

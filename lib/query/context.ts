@@ -62,7 +62,7 @@ export class Context<Row> implements AsyncIterable<ContextRow<Row>> {
     if (settings.range.reverse || settings.order.length > 0 || settings.latestBy !== undefined)
       throw new CborseekError(
         'ERR_INVALID_ARGUMENT',
-        'a query with `reverse`, `orderBy` or `latestBy` has no context',
+        'a query with `reverse`, `orderBy` or `latestBy` cannot be given context records',
       );
   }
 

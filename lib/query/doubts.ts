@@ -159,7 +159,7 @@ export function doubtsAbout(
         return found(
           'hidden',
           `${path} cannot be found in ${grouped(count)} of ${among()}: ${obstacle}`,
-          `${REWRITE} mends that`,
+          `${REWRITE} fixes that`,
         );
       const special = roleOf(path) === path ? path : undefined;
       const option = special && FIELD_OPTIONS[special];
@@ -351,7 +351,7 @@ function objectionTo(
       return ['type', 'which is no time, since nothing says whether the day or the month is first'];
   }
   if (example instanceof Tagged && REWRITTEN.has(example.tag))
-    return ['hidden', `which is ${REWRITTEN.get(example.tag)}`, `${REWRITE} mends that`];
+    return ['hidden', `which is ${REWRITTEN.get(example.tag)}`, `${REWRITE} fixes that`];
   const passed = `which ${name === 'text' || name === 'tagged' ? 'is' : 'are'} passed over where ${types.length > 3 ? 'a value with an order' : types.map((type) => WANTED[type]).join(' or ')} is wanted`;
   if ((sort === 'quotedNumber' || sort === 'quotedTime') && types.includes('number'))
     return ['type', passed, 'a quoted number is text, unless `numericText` is set', 'numericText'];

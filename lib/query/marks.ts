@@ -13,7 +13,7 @@ export interface Progress {
   readonly file: FileRecords;
   /** How many of its records have been passed. */
   passed: number;
-  /** The mark that says so, if one does exactly. */
+  /** The mark that records exactly this count, if there is one. */
   mark?: Mark | undefined;
 }
 
@@ -63,7 +63,7 @@ class Matching {
     }
   }
 
-  /** A file that was renamed, or whose folder was. */
+  /** Matches marks to files by their records, which finds a file that was renamed or moved. */
   byRecords(): void {
     const marks = [...this.left].filter(({ records }) => records > 0);
     const unmatched = this.files.filter((one) => !this.matched.has(one) && !this.isPassedOver(one));
@@ -103,7 +103,7 @@ class Matching {
           verdicts.filter((verdict) => verdict[1] === wanted),
         )[0] ?? [];
       if (!mark) continue;
-      // With all that would tell it erased, it is as likely to be a new file.
+      // If every identifying record has been erased, the file could as well be a new one.
       if (likeness === 'erased' && !hasSameName(mark)) throw replaced(mark.name);
       this.accept(one, mark, likeness!);
     }
@@ -123,7 +123,9 @@ class Matching {
     }
   }
 
-  /** The marks of segments that have gone, or of which nothing was read. The last of each log says where it goes on. */
+  /**
+   * Matches the marks of deleted or unread segments by their log. A log resumes from its last mark.
+   */
   byLog(): void {
     const ends = new Map<string, { mark: Mark; end: number }>();
     const marks = new Map<string, Mark[]>();
@@ -143,7 +145,7 @@ class Matching {
 
     for (const [log, { mark, end }] of ends) {
       const isElsewhere = !this.logs.has(log) && existsInAnyForm(mark.name);
-      // One that has moved has lost the marked segment, and so all before it. Any other is new.
+      // A log that has moved has lost the marked segment and all before it. Any other log is new.
       const hasMoved = (one: Series): boolean => firstOf(one[0]!) >= end && !this.isMarked(one);
       const candidates = [basename(log), end].flatMap((key) => movedLogs.get(key) ?? []);
       const series = this.logs.get(log) ?? (isElsewhere ? undefined : candidates.find(hasMoved));
@@ -162,7 +164,10 @@ class Matching {
     }
   }
 
-  /** A bookmark also serves a part of its files, so those that still exist keep their marks. */
+  /**
+   * Returns the unmatched marks whose files still exist, since a query may cover only some of a
+   * bookmark's files.
+   */
   elsewhere(): Mark[] {
     return [...this.left].filter(({ name }) => existsInAnyForm(name));
   }
@@ -196,7 +201,7 @@ class Matching {
     return series.some((one) => this.matched.has(one));
   }
 
-  /** Whether it is a segment of a log that has been found already. */
+  /** Whether the file is a segment of a log that already has a mark. */
   private isPassedOver({ file }: Progress): boolean {
     return file.isWholeSeries && this.isMarked(this.logs.get(file.segment!.log)!);
   }

@@ -41,7 +41,7 @@ export interface Tally {
   type: number;
   tag?: number | bigint;
   count: number;
-  /** As it is encoded. */
+  /** An example value, still encoded. */
   example?: Uint8Array;
 }
 
@@ -58,7 +58,7 @@ export interface Traits {
   /** Times: with a part of a microsecond, and too far from 1970 to count in nanoseconds. */
   hasNanos: boolean;
   hasFarTime: boolean;
-  /** The most that a number has had before and after its point. */
+  /** The most digits that a number has had before and after its point. */
   digits: number;
   places: number;
 }
@@ -78,7 +78,9 @@ export interface ProfileNode {
   members: ProfileNode[];
 }
 
-/** @internal How much a profile keeps. What is left out has no limit, but examples are then not kept. */
+/**
+ * @internal The limits of a profile. An omitted limit is unbounded, but examples are then not kept.
+ */
 export interface ProfileScope {
   depth: number;
   paths?: number;
@@ -89,7 +91,7 @@ export interface ProfileScope {
   exampleBytes?: number;
 }
 
-/** @internal An example or a key, unless it cannot be decoded. */
+/** @internal Decodes an example or a key, or returns `undefined` if it cannot be decoded. */
 export function decodedIfSound(
   bytes: Uint8Array | undefined,
   read = (sound: Uint8Array): unknown => decode(sound, { invalidUtf8: 'replace' }),

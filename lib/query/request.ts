@@ -101,13 +101,13 @@ export interface Report {
   /** If it was watched: a member for each path of the filter, and for each that was read of the matches. */
   tested?: ProfileNode;
   read?: ProfileNode;
-  /** Of `'profile'` and `'header'`. */
+  /** Set for the `'profile'` and `'header'` outputs. */
   rows?: number;
   profile?: ProfileNode;
   columns?: string[];
-  /** Of `'columns'`: the value that ended them. */
+  /** Set for the `'columns'` output: the value that did not fit its column. */
   misfit?: { path: Uint8Array; position: number };
-  /** Of `'text'`. */
+  /** Set for the `'text'` output. */
   losses?: { replacedStrings: number; omittedFields: string[] };
 }
 
@@ -159,7 +159,8 @@ export function encodeRequest(settings: Settings): Uint8Array {
       alsoTested: namedFieldsOf(settings),
     },
     output,
-    // These can be long, and a key is found by passing those before it.
+    // These entries come last because they can be long, and the core finds a key by skipping those
+    // before it.
     rules: settings.rules,
     filter: settings.filter.nodes,
   });

@@ -19,14 +19,17 @@ export class Resumption {
   /** The position after the last record. */
   readonly end: number;
   private readonly files: Progress[];
-  /** Of files that exist, and are not among the records. */
+  /** The marks of files that exist but are not part of this query. */
   private readonly elsewhere: Mark[];
   private readonly searches: string[];
-  /** In order. */
+  /** The unread ranges, in order. */
   private readonly unread: Unread[];
-  /** The first of those that has not been passed since. */
+  /** The index of the first range in `unread` that has not been passed. */
   private next = 0;
-  /** Whether a file has been renamed, revised or deleted since its mark. Such changes must not add up until it is unknown. */
+  /**
+   * Whether a file has been renamed, revised or deleted since its mark. The bookmark is then
+   * renewed, so that such changes cannot add up until the file is unrecognisable.
+   */
   private isOutdated: boolean;
   /** Whether it goes from the newest record to the oldest. What is left is then what a mark has `passed`. */
   private readonly goesBack: boolean;
@@ -70,7 +73,7 @@ export class Resumption {
       .sort((a, b) => a.start - b.start);
   }
 
-  /** As the records' own, but of what has not been read. */
+  /** Works like the records' own `firstPart`, but covers only unread records. */
   firstPart({ start, end, reverse }: Bounds): Part | undefined {
     const range = reverse
       ? this.unread[this.countWhile((one) => one.start < end) - 1]
@@ -85,7 +88,10 @@ export class Resumption {
     return part;
   }
 
-  /** Passes the records up to a boundary between positions. It gives nothing if the bookmark would be as it was. */
+  /**
+   * Marks the records up to a position as passed. Returns the new bookmark, or `undefined` if it is
+   * unchanged.
+   */
   moveTo(position: number): Bookmark | undefined {
     let hasMoved = this.isOutdated;
     this.isOutdated = false;
@@ -108,7 +114,10 @@ export class Resumption {
     return this.searches.length > 0 ? { files, searches: this.searches } : { files };
   }
 
-  /** A rotated log has one mark. It has that before it is read, so that records that expire meanwhile are missed. */
+  /**
+   * A rotated log has one mark, even before it is read, so that a later query notices records that
+   * expired meanwhile.
+   */
   private readonly needsMark = ({ file, passed }: Progress, index: number): boolean => {
     if (!file.isWholeSeries) return passed > 0;
     const neighbour = (step: number): Progress | undefined => {

@@ -52,7 +52,7 @@ export function* iterate<U>(
   }
 }
 
-/** @internal It reads one round ahead. */
+/** @internal Iterates off the event loop, and reads one round ahead. */
 export async function* iterateAsync<U>(
   records: Parts,
   settings: Settings,
@@ -63,14 +63,14 @@ export async function* iterateAsync<U>(
   const run = new Run(records, settings, resumption);
   const taker = new RowTaker(keepsBytes);
   const pacer = new Pacer();
-  /** Resolves to whether there was one. */
+  /** Runs the next round, and resolves to whether there was one. */
   const round = async (): Promise<boolean> => run.advance() && (await run.roundAsync(), true);
   let ahead = round();
   try {
     while (await ahead) {
       const rows = taker.take(run.native);
       ahead = round();
-      // Its error is met in its turn, and not while the consumer has the floor.
+      // A failure is thrown when this round is awaited, not while the consumer is running.
       ahead.catch(() => {});
       for (const value of rows ? expand(rows, run) : []) {
         yield value;

@@ -42,7 +42,7 @@ function boundsOf(records: Parts, { range, shard }: Settings): Bounds {
 
 /** @internal One run of a query, which gives the core the parts of each pass over the records. It must be closed. */
 export class Run {
-  /** That of the first part. All have the same settings, and are closed together. */
+  /** The handle of the first part. All parts have the same settings, and are closed together. */
   handle: Handle | undefined;
   readonly bounds: Bounds;
   private readonly job = createJob();
@@ -94,7 +94,7 @@ export class Run {
     this.roundHere();
   }
 
-  /** As `round`, but on the pool unless the trip would take longer than the work. */
+  /** Runs a round on the thread pool, unless handing it over would take longer than the work. */
   async roundAsync(): Promise<void> {
     this.check();
     const { supply, settings } = this;
@@ -125,7 +125,7 @@ export class Run {
     if (onProgress) this.reportIfDone(onProgress);
   }
 
-  /** In place of any round. */
+  /** Yields the plan of each part, instead of running any round. */
   *plans(): Generator<Native.PartPlan, void> {
     for (const part of partsOf(this.wanted, this.bounds))
       yield core.explainPart(loadPart(part), this.native, ...positionsOf(part));
@@ -150,7 +150,7 @@ export class Run {
     core.cancelJob(this.job);
   }
 
-  /** No round may be under way. */
+  /** Frees the run. No round may be in progress. */
   close(): void {
     const { records, settings } = this;
     try {

@@ -4,7 +4,9 @@ import type { ProfileScope } from './profile';
 import { Run } from './run';
 import type { Settings } from './spec';
 
-/** So many records in no stripe are read, which is more than a live log has after its last. */
+/**
+ * The most records outside stripes that are scanned. A live log has fewer after its last stripe.
+ */
 const MOST_READ = 50_000;
 
 /**

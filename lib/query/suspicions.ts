@@ -6,12 +6,15 @@ import type { AnyWhere } from './where-types';
 export interface Suspicion extends Advice {
   path: string;
   message: string;
-  /** It becomes a doubt if some record meets this filter, or else if none does. */
+  /**
+   * The filter that decides whether this becomes a doubt. `holdsIf` says whether it must match a
+   * record or none.
+   */
   evidence: AnyWhere;
   holdsIf: 'found' | 'not found';
   /** Whether it concerns only `erase` and `update`, where a slip destroys records. */
   isForChanges: boolean;
 }
 
-/** @internal By the parts of the filters that `parseWhere` has made. */
+/** @internal The suspicions about each part of the filters that `parseWhere` has made. */
 export const suspicionsOf = new WeakMap<object, Suspicion[]>();

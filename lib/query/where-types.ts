@@ -59,7 +59,7 @@ export interface Operators {
   $search?: Search;
   /** Matches an array in which a single element meets all of these conditions. */
   $elemMatch?: Operators | AnyWhere;
-  /** Matches an array that contains all of the values. */
+  /** Matches a field that meets `$eq` for each of the values, as an array that has them all does. */
   $all?: readonly (Operand | object)[];
   /** Matches an array of exactly this length. */
   $size?: number;

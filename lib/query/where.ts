@@ -278,7 +278,9 @@ class Lowering {
     return above({ op: 'search', path, printed: readsPrinted }, tests);
   }
 
-  /** It is given operators for the element itself, or a filter of its fields. */
+  /**
+   * Lowers `$elemMatch`, which takes operators for the element itself or a filter on its fields.
+   */
   private elementMatch(path: string, name: string, value: unknown, depth: number): Node {
     if (!isPlainObject(value)) throw invalidArgument(name, 'an object of conditions', value);
     const isOfElement = (key: string): boolean => isOperator(key) && !CONNECTIVES.includes(key);

@@ -1,4 +1,5 @@
-// The fetched pieces of a log's files. Those in use stay, and of the rest the most recent.
+// Caches the fetched pieces of a log's files. Pieces in use are kept, and so are the most recent
+// others.
 import { core } from '../core/addon';
 import type { Reached, Take } from './byte-source';
 import type { Session } from './options';
@@ -11,16 +12,16 @@ export interface Range {
 
 interface Piece extends Range {
   readonly file: CachedFile;
-  /** How many leases hold it. One that none holds is not fetched on. */
+  /** How many leases hold the piece. Fetching stops when none does. */
   holders: number;
   fetching?: { done: Promise<void>; stop: AbortController } | undefined;
 }
 
-/** Fetching so much more takes less than another request does. */
+/** Fetching this many extra bytes is quicker than making another request. */
 const NEAR_BYTES = 32 * 1024;
 const MOST_AT_ONCE = 8 * 2 ** 20;
 
-/** @internal The same bytes in as few ranges as will do, in order. */
+/** @internal Merges nearby ranges into as few as possible, in order. */
 export function joined(ranges: readonly Range[], gap = NEAR_BYTES): Range[] {
   const result: Range[] = [];
   for (const { start, end } of ranges.toSorted((a, b) => a.start - b.start)) {
@@ -38,7 +39,7 @@ export class Lease {
 
   constructor(private readonly cache: Cache) {}
 
-  /** Resolves, to whether anything had to come, once these ranges are at hand. */
+  /** Fetches and holds these ranges. Resolves to whether anything had to be fetched. */
   async hold(file: CachedFile, ranges: readonly Range[]): Promise<boolean> {
     const pieces = file.cover(ranges);
     for (const piece of pieces) {

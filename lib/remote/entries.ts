@@ -14,7 +14,7 @@ import { Bucket } from './s3';
 /** @internal */
 export type RemoteName = string | URL | ByteSource;
 
-/** @internal In the order of their records, of which the first has the position `start`. */
+/** @internal The files in the order of their records. The first record has the position `start`. */
 export interface Entries {
   readonly start: number;
   readonly entries: readonly Entry[];
@@ -70,7 +70,10 @@ function ofByteSource(session: Session, source: ByteSource): Entry {
   return { name, reach: () => Promise.resolve({ parts: { size, read }, download }) };
 }
 
-/** An object; or else the segments of a rotated log, or the logs in a folder or that match a glob. */
+/**
+ * Resolves an S3 name to an object, or else to the segments of a rotated log, or the logs in a
+ * folder or a glob.
+ */
 async function ofS3(
   session: Session,
   bucket: Bucket,

@@ -39,7 +39,10 @@ function isDecodedZstd(headers: Headers): boolean {
   );
 }
 
-/** Otherwise the reply ends when its connection does, for whatever reason. */
+/**
+ * Whether the reply marks its own end. Otherwise it ends when the connection closes, for whatever
+ * reason.
+ */
 function isDelimited(headers: Headers): boolean {
   return headers.has('content-length') || headers.has('transfer-encoding');
 }
@@ -61,7 +64,10 @@ class HttpFile {
     private readonly target: Target,
   ) {}
 
-  /** With no HEAD, which a signed URL does not allow. A server that knows no suffix range may know others. */
+  /**
+   * Makes the first request. It avoids HEAD, which a signed URL does not allow. A server that
+   * refuses a suffix range may still accept other ranges.
+   */
   async reach(signal: AbortSignal): Promise<Reached> {
     const download: Reached['download'] = (take, stop) => this.download(take, stop);
     for (const wanted of [`-${TAIL_BYTES}`, '0-0']) {
@@ -120,7 +126,10 @@ class HttpFile {
     }
   }
 
-  /** After a cut it goes on from there, if the server gives ranges of the same version. */
+  /**
+   * Downloads the whole file. After a dropped connection it resumes, if the server serves ranges of
+   * the same version.
+   */
   private async download(take: Take, signal: AbortSignal): Promise<Downloaded> {
     let [size, farthest] = [0, 0];
     const use = async (reply: Reply): Promise<Downloaded | undefined> => {

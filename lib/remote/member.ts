@@ -34,7 +34,7 @@ interface Wanted {
 const lackedBy = (wanted: Wanted[]): Range[] =>
   wanted.flatMap(({ isLocated, ranges }) => (isLocated ? [] : ranges));
 
-/** @internal Of a page of the index, or of the seek table. */
+/** @internal Whether the error is damage in a page of the index or in the seek table. */
 export function isDamage(error: unknown): boolean {
   return codeOf(error) === 'ERR_BAD_INDEX' || codeOf(error) === 'ERR_BAD_COMPRESSION';
 }
@@ -46,7 +46,7 @@ export class Member implements Placed {
   /** How many tasks need it to stay open. */
   private users = 0;
   private opening: { done: Promise<void>; task: Task } | undefined;
-  /** It knows the version, which must be the same when it is opened again. */
+  /** Remembers the file's version, which must be unchanged when the file is opened again. */
   private reached: Reached | undefined;
 
   constructor(
@@ -75,7 +75,7 @@ export class Member implements Placed {
     return item < this.count();
   }
 
-  /** It stays open until the task ends. */
+  /** Opens the file, and keeps it open until the task ends. */
   async use(user: Task): Promise<Opened> {
     user.signal.throwIfAborted();
     this.users++;
@@ -100,7 +100,9 @@ export class Member implements Placed {
     return wanted.flatMap(({ ranges }) => ranges);
   }
 
-  /** Returns whether it could. What was fetched whole stays. */
+  /**
+   * Closes an unused file, and returns whether it did. A file that was downloaded whole stays open.
+   */
   park(): boolean {
     if (this.users > 0 || !this.opened?.file) return false;
     this.close();
@@ -139,7 +141,7 @@ export class Member implements Placed {
     try {
       return this.want(records);
     } catch (error) {
-      // It is met again if the reader gets that far.
+      // The damage is reported later, if the reader gets that far.
       if (isDamage(error)) return { isLocated: true, ranges: [] };
       throw error;
     }
@@ -176,7 +178,7 @@ export class Member implements Placed {
     await sequence.ready({ signal: task.signal });
   }
 
-  /** Into a file with no name, of which nothing is left however the process ends. */
+  /** Downloads into an unlinked file, so that nothing is left however the process ends. */
   private async download(download: Reached['download'], { signal }: Task): Promise<Sequence> {
     const folder = mkdtempSync(join(tmpdir(), 'cborseek-'));
     const path = join(folder, 'download');

@@ -14,7 +14,7 @@ import type { Session } from './options';
 import { PartSupply } from './supply';
 import { Pending, Task } from './task';
 
-/** Each holds its index, and any summaries that were read. */
+/** The most files kept open. Each holds its index and any summaries that were read. */
 const MOST_OPEN = 32;
 
 function unsupported(what: string): never {
@@ -26,14 +26,14 @@ export class RemoteRecords extends Collection<unknown, Cursor> implements Parts 
   readonly localFiles = [];
   readonly isGrowing = false;
   readonly isRemote = true;
-  /** Sampling the start of each would open them all. */
+  /** Empty, because sampling the start of each file would open them all. */
   readonly fileStarts = [];
   readonly lifetime = new Lifetime();
   readonly cache: Cache;
   members: Member[] = [];
   /** Each member is one stretch. */
   positions!: Positions<Member>;
-  /** From the least recently used to the most. */
+  /** The open files, from the least recently used to the most. */
   private readonly open = new Set<Member>();
 
   constructor(readonly session: Session) {

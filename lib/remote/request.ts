@@ -21,7 +21,7 @@ export interface Reply {
   readonly body: AsyncIterable<Uint8Array>;
 }
 
-/** @internal A failure that may pass. */
+/** @internal A temporary failure, after which the request is retried. */
 export class Setback extends Error {
   /** `waitMs` is how long the server has asked us to stay away. */
   constructor(
@@ -36,7 +36,7 @@ const MOST_REDIRECTS = 5;
 const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [100, 20_000];
 const LONGEST_WAIT_MS = 60_000;
 const PASSING = [408, 429, 500, 502, 503, 504];
-/** What a caller may make sense of. */
+/** The statuses that are returned for the caller to interpret. */
 const ANSWERS = [200, 206, 400, 412, 416, 501];
 const SECRET_PARAMETER = /sig|credential|token|key|auth|policy|secret|pass/i;
 /** Where clouds hand out credentials. */
@@ -133,7 +133,7 @@ class Attempt {
     }
   }
 
-  /** The error itself may quote the URL. */
+  /** Throws a new error, because the original may quote the URL. */
   private fail(error: unknown): never {
     this.signal.throwIfAborted();
     if (this.hasTimedOut)
@@ -150,7 +150,7 @@ function waitAskedBy({ headers }: Reply): number {
   return Math.min(ms || 0, LONGEST_WAIT_MS);
 }
 
-/** Node's `fetch` passes a proxy by unless it is told otherwise. */
+/** Node's `fetch` ignores proxy settings unless it is told to use them. */
 function adviceOnProxy({ message }: Setback): string {
   const { env } = process;
   const name = ['HTTPS_PROXY', 'https_proxy', 'HTTP_PROXY', 'http_proxy'].find((one) => env[one]);

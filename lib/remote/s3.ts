@@ -4,7 +4,7 @@ import { CborseekError } from '../core/errors';
 import type { S3Credentials, Session } from './options';
 import { failure, get, Setback, textOf, type Reply, type Target } from './request';
 
-/** Of `aws4fetch`, whose own types need the DOM's. */
+/** The signer of `aws4fetch`, typed here because its own types need the DOM's. */
 type Signer = new (
   request: S3Credentials & {
     url: string;
@@ -18,7 +18,7 @@ type Signer = new (
 };
 
 const BUCKET = '{bucket}';
-/** By the start of a region's name. */
+/** The domains of special regions, by the start of the region's name. */
 const DOMAINS: Record<string, string> = { cn: 'amazonaws.com.cn', eusc: 'amazonaws.eu' };
 const EARLY_MS = 60_000;
 const MOST_LISTED = 1_000_000;
@@ -68,7 +68,7 @@ export class Bucket {
 
   target(key: string, query = ''): Target {
     const name = `s3://${this.name}/${key}`;
-    // `fetch` would drop them, and so ask for another object.
+    // `fetch` would drop `.` and `..` segments, and so request another object.
     if (/(^|\/)\.\.?(\/|$)/.test(key))
       throw new CborseekError(
         'ERR_UNSUPPORTED',
@@ -113,7 +113,10 @@ export class Bucket {
     };
   }
 
-  /** The keys that start so, in order. Only with `isDeep` may they have a further slash. */
+  /**
+   * Lists the keys with this prefix, in order. Keys with a further slash are included only with
+   * `isDeep`.
+   */
   async list(prefix: string, signal: AbortSignal, isDeep = false): Promise<string[]> {
     const keys: string[] = [];
     const tokens = new Set<string>();

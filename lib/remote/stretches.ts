@@ -6,7 +6,7 @@ interface Stretch extends Range {
 
 /** @internal What is left of one file's plan, in the order in which it is scanned. */
 export class Stretches {
-  /** The next one is last. */
+  /** The remaining stretches in reverse order, so the next one is last. */
   private readonly left: Stretch[] = [];
 
   constructor(
@@ -22,12 +22,12 @@ export class Stretches {
     return this.left.length === 0;
   }
 
-  /** Whether the records of the next one must be fetched. */
+  /** Whether the records of the next stretch must be fetched. */
   get isRead(): boolean {
     return this.left.at(-1)!.isRead;
   }
 
-  /** At most so many records of the next one. */
+  /** Returns at most `count` records of the next stretch. */
   peek(count: number): Range {
     return this.front(this.left.at(-1)!, count);
   }

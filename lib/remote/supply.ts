@@ -33,7 +33,7 @@ const sizeOf = (ranges: readonly Range[]): number =>
 export class PartSupply implements Supply {
   handle: Handle | undefined;
   readonly leavesProgress = false;
-  /** Of the files that have been planned. */
+  /** The plans of the files that have been planned so far. */
   readonly plans: Native.PartPlan[] = [];
   private readonly task: Task;
   private readonly loads: AsyncGenerator<Load, void>;
@@ -61,12 +61,12 @@ export class PartSupply implements Supply {
     return !this.isDone;
   }
 
-  /** Lets go of the parts that it last gave. */
+  /** Releases the previous parts, and waits for the next. */
   async arrive(): Promise<boolean> {
     this.current?.end();
     while (this.ahead.length < this.mostAhead) {
       const coming = this.fetchNext();
-      // Its error is met in its turn.
+      // A failure is thrown when this load is awaited.
       coming.catch(() => undefined);
       this.ahead.push(coming);
     }
@@ -85,11 +85,12 @@ export class PartSupply implements Supply {
     return true;
   }
 
-  // It fetches ahead by itself, and each request names the version of its file.
+  // Both are empty: this supply fetches ahead by itself, and each request names the version of its
+  // file.
   prepare(): void {}
   confirm(): void {}
 
-  /** In place of `arrive`: what it would fetch. */
+  /** Counts what `arrive` would fetch, and is called instead of it. */
   async foresee(): Promise<{ requests: number; bytes: number }> {
     const total = { requests: 0, bytes: 0 };
     // What several loads share is fetched once.
@@ -187,7 +188,7 @@ export class PartSupply implements Supply {
       try {
         if (left.isRead && file) next = await this.addNext(load, left, planned);
       } catch (error) {
-        // The rows before it come first.
+        // Yield the rows before the error first.
         yield load;
         throw error;
       }

@@ -16,7 +16,9 @@ export class Pending extends Error {
   }
 }
 
-/** @internal It must be ended. An abort, or the closing of the log, ends it too. */
+/**
+ * @internal Work on remote files that must be ended. An abort, or closing the log, also ends it.
+ */
 export class Task {
   readonly signal: AbortSignal;
   private readonly stop = new AbortController();
@@ -40,7 +42,7 @@ export class Task {
     this.atEnd(lifetime.watch(() => this.end(closedError())));
   }
 
-  /** One that ends no later than this. */
+  /** Returns a child task that ends no later than this one. */
   branch(): Task {
     return new Task(this.cache, this.lifetime, this.signal);
   }
@@ -55,7 +57,7 @@ export class Task {
     for (const action of this.endings.splice(0)) action();
   }
 
-  /** Gives up at the end of the task, whether or not the work heeds that. */
+  /** Waits for the work, but rejects when the task ends, even if the work ignores the signal. */
   until<T>(work: Promise<T>): Promise<T> {
     const { signal } = this;
     return new Promise((resolve, reject) => {
@@ -66,13 +68,18 @@ export class Task {
     });
   }
 
-  /** Resolves, to whether anything had to come, once these ranges are at hand. They then stay. */
+  /**
+   * Fetches these ranges and holds them until the task ends. Resolves to whether anything had to be
+   * fetched.
+   */
   async hold(file: CachedFile, ranges: readonly Range[]): Promise<boolean> {
     this.signal.throwIfAborted();
     return this.until(this.lease.hold(file, ranges));
   }
 
-  /** Makes a synchronous read again and again, until it has had all that it wants of `files`. */
+  /**
+   * Retries a synchronous read until all the bytes that it needs from `files` have been fetched.
+   */
   async settle<T>(files: () => Iterable<CachedFile>, read: () => T, redoes = false): Promise<T> {
     for (let tries = 1; ; tries++) {
       this.signal.throwIfAborted();

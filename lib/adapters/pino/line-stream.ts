@@ -10,9 +10,9 @@ const FATAL = 60;
 const PATIENCE_MS = 500;
 
 /**
- * @internal pino takes a line for safe once `write` has returned, so this stream flushes within
- * it. A lone target gets many lines in one chunk. One of several gets them singly, and gathers those
- * that follow the first until the tick ends or one is fatal.
+ * @internal pino assumes that a line is safe once `write` returns, so this stream flushes within
+ * `write`. A single target gets many lines in one chunk. One of several targets gets lines singly,
+ * so it buffers those after the first until the tick ends or a line is fatal.
  */
 export class LineStream extends WriteStream {
   readonly [WANTS_METADATA] = true;

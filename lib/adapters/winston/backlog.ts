@@ -21,7 +21,10 @@ export class Backlog {
     return this.waiting.length + this.dropped;
   }
 
-  /** It is encoded now, since its objects may change. Throws as a writer would if it has no encoding. */
+  /**
+   * Encodes the record now, since its objects may change. Throws as a writer would if it cannot be
+   * encoded.
+   */
   write(record: unknown): void {
     if (this.dropped > 0 || this.bytes >= MOST_BYTES) return void this.dropped++;
     try {

@@ -9,7 +9,7 @@ export const SPLAT = Symbol.for('splat');
 const TEXT = Symbol.for('message');
 const ESCAPE = '\x1b';
 const MOST_CAUSES = 16;
-/** So many braces may come before the JSON in a line. */
+/** The maximum number of braces that may come before the JSON in a line. */
 const MOST_TRIES = 16;
 
 /** What winston calls `info`. */
@@ -69,7 +69,7 @@ function detailsOf(error: Error, depth = 0): PlainObject {
   };
 }
 
-/** Whether JSON can only spell it, and has spelled just this. */
+/** Whether `json` is exactly the JSON form of a value that JSON has no type for. */
 function spells(json: unknown, value: unknown, claims: Claim): boolean {
   if (typeof value === 'bigint') return json === String(value) || json === Number(value);
   if (typeof value === 'number') return json === null && !Number.isFinite(value);
@@ -133,7 +133,7 @@ export function asFormatted(info: Entry, claims: Claim): Entry {
   const [json, isWhole] = jsonIn(info) ?? [];
   if (!json || isUnchanged(json, info)) return info;
   if (isWhole || 'level' in json) return restored(json, info, claims) as Entry;
-  // It is of some fields only, as from `printf`, and says nothing of the others.
+  // The text has only some of the fields, as from `printf`, and says nothing about the others.
   const fields = fieldsOf(info) as PlainObject;
   for (const key of Object.keys(fields))
     if (Object.hasOwn(json, key)) fields[key] = restored(json[key], fields[key], claims);

@@ -88,11 +88,11 @@ export class FieldDictionary implements Resource {
   private static fromObject(names: unknown, code: ErrorCode, file?: string): FieldDictionary {
     const refuse = (found: string): CborseekError =>
       new CborseekError(code, `the names must be as in {"101": "_id"}, but ${found}`, { file });
-    if (!isPlainObject(names)) throw refuse('this is no such object');
+    if (!isPlainObject(names)) throw refuse('this is not a plain object');
     const table = new NameTable();
     for (const [id, name] of Object.entries(names)) {
-      if (!/^\d+$/.test(id)) throw refuse(`the key ${quoted(id)} is no id`);
-      if (typeof name !== 'string') throw refuse(`the name of ${quoted(id)} is no string`);
+      if (!/^\d+$/.test(id)) throw refuse(`the key ${quoted(id)} is not an id`);
+      if (typeof name !== 'string') throw refuse(`the name of ${quoted(id)} is not a string`);
       table.define([Number(id), name], code, file);
     }
     return new FieldDictionary(table);

@@ -217,7 +217,10 @@ export class DocumentEncoder extends ValueOutput {
     return this.view.getUint16(this.headers[field]! + 1, true);
   }
 
-  /** As BLite does, it counts the fields but for a last `_v`, and starts at the id of the first. */
+  /**
+   * Inserts the table as BLite does: it counts every field except a last `_v`, and starts at the
+   * first field's id.
+   */
   private insertOffsetTable(): void {
     const fields = this.headers
       .slice(0, this.headerCount)

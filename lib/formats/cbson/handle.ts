@@ -6,7 +6,10 @@ import { core } from '../../core/addon';
 import { Decoding, type DecodeDocumentOptions } from './decode';
 import type { FieldDictionary } from './dictionary';
 
-/** How the values of open documents are decoded, and who closes them. */
+/**
+ * Options for {@link openDocuments}: how values are decoded, and the arena that closes the
+ * documents.
+ */
 export interface OpenDocumentsOptions extends DecodeDocumentOptions, ArenaOptions {}
 
 /** @internal One open source of documents, which all of its cursors share. */

@@ -60,7 +60,7 @@ export class NamesFile {
       this.readOn(descriptor);
       const entries = this.table.plan(names);
       const bytes = Buffer.from((this.endsInNewline ? '' : '\n') + linesOf(entries));
-      // What a crash left of a line.
+      // Remove any partial line that a crash left.
       ftruncateSync(descriptor, this.end);
       for (let at = 0; at < bytes.length;)
         at += writeSync(descriptor, bytes, at, bytes.length - at, this.end + at);
@@ -125,8 +125,8 @@ export class NamesFile {
 }
 
 /**
- * Of several processes that do this at once, one makes the file and the others wait for it. `source`
- * is of the file that the entries come from.
+ * Creates the file if it is missing. If several processes call this at once, one creates it and the
+ * others wait. `source` describes the file that the entries come from.
  */
 export function createIfMissing(
   path: string,

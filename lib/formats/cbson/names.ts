@@ -54,7 +54,7 @@ export class NameTable {
     });
   }
 
-  /** Takes an entry that is fit, and otherwise throws `code`. */
+  /** Adds an entry, or throws an error with `code` if the entry is invalid. */
   define([id, name]: Entry, code: ErrorCode = 'ERR_INVALID_ARGUMENT', file?: string): void {
     const lower = lowerCase(name);
     const fault = this.clash(id, lower) ?? lengthFault(name);

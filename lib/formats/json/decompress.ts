@@ -12,7 +12,10 @@ const INFLATED_AT_ONCE = 32 * 1024;
 const ZSTD_START = /^(?:28(?:b5(?:2f(?:fd)?)?)?|5.(?:2a(?:4d(?:18)?)?)?)$/;
 const MAGIC_BYTES = 4;
 
-/** @internal Unless it must be `sure`, bytes that are too few count if they fit. */
+/**
+ * @internal Whether the bytes start a zstd stream. Unless `sure` is set, a partial signature
+ * counts.
+ */
 export function startsZstd(start: Buffer, sure = true): boolean {
   return (
     (!sure || start.length >= MAGIC_BYTES) && ZSTD_START.test(start.toString('hex', 0, MAGIC_BYTES))
@@ -38,7 +41,7 @@ export function unzstdStart(bytes: Uint8Array): Uint8Array {
   return content.subarray(0, length);
 }
 
-/** @internal The same for gzip, but damage gives nothing. */
+/** @internal Returns the first few KiB of gzip content, or `undefined` if it is damaged. */
 export function gunzipStart(bytes: Uint8Array): Uint8Array | undefined {
   const { gunzipSync, constants } = process.getBuiltinModule('node:zlib');
   try {
@@ -52,7 +55,10 @@ function damage(reason: string, file: string, cause?: unknown): CborseekError {
   return new CborseekError('ERR_BAD_COMPRESSION', reason, { file: file || undefined }, { cause });
 }
 
-/** @internal All that came before a fault is given before it is thrown. */
+/**
+ * @internal Decompresses zstd. All the content before any damage is yielded before the error is
+ * thrown.
+ */
 export async function* unzstd(chunks: Chunks, file: string): AsyncGenerator<Uint8Array, void> {
   const decompressor = core.createDecompressor();
   let whole = true;
@@ -93,7 +99,7 @@ class Inflater {
         else this.#stream.end().once('close', resolve);
       });
     }
-    // It stops without a word after the last member. Tapes and tar pad a file with zeros.
+    // zlib stops silently after the last member. Tapes and tar pad a file with zeros.
     const used = this.#stream.bytesWritten;
     if (piece?.subarray(Math.max(used - this.#fed, 0)).some((byte) => byte !== 0))
       this.failure ??= new Error(`what follows byte ${used} is no gzip member`);
@@ -111,8 +117,8 @@ function* piecesOf(bytes: Uint8Array, size: number): Generator<Uint8Array, void>
 }
 
 /**
- * @internal zlib drops the output of the write that fails. To `salvage` that too, a scout inflates
- * each piece first, and the piece that it fails on is then taken a byte at a time.
+ * @internal Decompresses gzip. zlib drops the output of a write that fails. With `salvage`, a
+ * second inflater tries each piece first, and the piece that fails is then fed a byte at a time.
  */
 export async function* gunzip(
   chunks: Chunks,

@@ -9,7 +9,10 @@ import { INPUT_FORMATS, lineRulesOf, type JsonOptions } from './options';
 import { OtlpConverter } from './otlp';
 import { UnnamedConverter } from './unnamed';
 
-/** @internal For the inputs of one import, in their order. */
+/**
+ * @internal Returns a factory of converters for one import. It must be called for the inputs in
+ * order.
+ */
 export function convertersFor(options: JsonOptions): CreateConverter {
   const { parse, document } = options;
   const from = options.from === undefined ? undefined : oneOf('from', options.from, INPUT_FORMATS);
@@ -31,7 +34,10 @@ export function convertersFor(options: JsonOptions): CreateConverter {
   return (sink, input) => entryConverter(options, sink, input);
 }
 
-/** Each takes over the lines that the runtime had not finished when it rotated the file before. */
+/**
+ * Each converter takes over the lines that were unfinished when the runtime rotated the previous
+ * file.
+ */
 function containerConverters(kind: 'docker' | 'cri', options: JsonOptions): CreateConverter {
   let last: NativeConverter | undefined;
   return (sink, { name, isPipe, isContinued = false }) => {

@@ -8,7 +8,7 @@ import { NativeConverter, type LinePatterns } from './native';
 import { lineRulesOf, type JsonOptions } from './options';
 
 const DEFAULT_ENTRY_BYTES = 16 * 2 ** 20;
-/** A chunk has too few lines for more. */
+/** A chunk has too few lines to keep more threads busy. */
 const MOST_THREADS = 4;
 
 const re = String.raw;

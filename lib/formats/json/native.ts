@@ -57,7 +57,7 @@ export class NativeConverter implements Converter {
     await this.aside;
     const deliver = this.take();
     this.aside = core.pushTextAside(this.native, chunk, createJob());
-    // Its failure is thrown by the next call.
+    // A failure of this conversion is thrown by the next call.
     this.aside.catch(() => undefined);
     deliver();
   }

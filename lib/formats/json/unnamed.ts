@@ -7,7 +7,7 @@ import type { InputFormat, JsonOptions } from './options';
 interface Signature {
   from: InputFormat;
   name: string;
-  /** Stricter than the format itself, since it must not take prose. */
+  /** A test that is stricter than the format itself, so that prose does not match. */
   line: RegExp;
 }
 
@@ -26,7 +26,7 @@ const SIGNATURES: Signature[] = [
   { from: 'logfmt', name: 'logfmt', line: /^[\w.@/-]+=(?:"(?:[^"\\]|\\.)*"|\S*)\s+[\w.@/-]+=/ },
 ];
 const OTLP_REQUEST = /^\s*\{\s*"resourceLogs"\s*:/;
-/** Alone, or behind a prefix. */
+/** Matches a JSON object that is alone on its line or follows a prefix. */
 const JSON_OBJECT = /^\s*\{|^\S+ +(?:\| )?(?:\S+Z )?\{"/;
 
 const SAMPLE_LINES = 20;

@@ -14,7 +14,7 @@ export function compressionOf(given: unknown = 'zstd'): ParquetCompression {
   return oneOf('compression', given, ['zstd', 'snappy']);
 }
 
-/** A row group ends at either. It is held in memory until then. */
+/** A row group is held in memory until it reaches either of these limits. */
 const [GROUP_ROWS, GROUP_BYTES] = [131_072, 32 * 2 ** 20];
 
 function loadWriter(): typeof Parquet {

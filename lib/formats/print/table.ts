@@ -2,7 +2,7 @@ import { unpooled } from '../../core/bytes';
 
 /** A longer cell is cut short, unless it is in the last column. */
 const WIDEST_CELL = 60;
-/** Of bytes. A cell of more is taken to be too wide. */
+/** A cell with more bytes than this is assumed to be too wide, and is not measured. */
 const MOST_MEASURED = 8 * WIDEST_CELL;
 const ELLIPSIS = '…';
 const LONGEST_BAR = 40;
@@ -23,7 +23,7 @@ interface Column {
 /** The cells of some lines, counted row by row. They stay bytes, since strings would take most of the time. */
 class Cells {
   readonly count: number;
-  /** In the columns of a terminal. */
+  /** The width of each cell, in terminal columns. */
   readonly widths: Uint32Array;
   /** Where the tab or the newline after each is. */
   private readonly ends: Uint32Array;
@@ -67,7 +67,7 @@ class Cells {
     this.widths[cell] = widthOf(kept) + 1;
   }
 
-  /** Returns where it ends in `out`. */
+  /** Copies a cell into `out`, and returns the offset of its end. */
   copy(cell: number, out: Buffer, at: number): number {
     const shortened = this.shortened.size > 0 && this.shortened.get(cell);
     if (shortened) return at + out.write(shortened, at);

@@ -112,7 +112,7 @@ export class ArrowWriter {
   }
 }
 
-/** @internal One chunk for each batch. It ends with no mark of its end if the batches fail. */
+/** @internal Yields one chunk for each batch. If the batches fail, the output has no end marker. */
 export async function* arrowChunks(
   columns: Columns,
   format: ArrowFormat,

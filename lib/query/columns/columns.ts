@@ -63,7 +63,7 @@ export class Columns {
     return this.batches({ keepsBytes: true });
   }
 
-  /** Unless it `keepsBytes`, a batch is valid only until the next is asked for. */
+  /** Unless `keepsBytes` is set, a batch is valid only until the next one is requested. */
   async *batches(options: LoopOptions): AsyncGenerator<ColumnBatch, void> {
     const [settings, requireFit] = this.start();
     try {
@@ -74,7 +74,10 @@ export class Columns {
     }
   }
 
-  /** The settings of one run, and what throws afterwards if a misfit has ended it. */
+  /**
+   * Returns the settings for one run, and a function that throws afterwards if a value did not fit
+   * its column.
+   */
   private start(): [Settings, () => void] {
     let misfit: Report['misfit'];
     const requireFit = (): void => {

@@ -8,7 +8,10 @@ const TIME_BYTES = 16;
 
 /** @internal The rows of one round, with their times. */
 export class Round {
-  /** Seconds, or NaN, and nanoseconds for each row. Both are NaN for `{}`. Its feed makes them those by which it is merged. */
+  /**
+   * Seconds and nanoseconds for each row. Seconds are NaN for a row with no time, and both are NaN
+   * for `{}`. The feed replaces these with the times to merge by.
+   */
   readonly times: Float64Array;
   private readonly decoder: RowDecoder;
   /** The rows from `first` on, decoded ahead. */
@@ -70,7 +73,7 @@ export class Held implements Moment {
     readonly source: number,
     readonly round: Round,
     public index: number,
-    /** Counts the rows of its query. */
+    /** The sequence number of the rows within their query. */
     readonly number: number,
     /** When its query began, or last found new records. */
     readonly seenAt: number,
@@ -83,7 +86,7 @@ export class Held implements Moment {
     return this.round.rows.positions[this.index]!;
   }
 
-  /** Returns whether it has that row. */
+  /** Moves to a row, and returns whether that row is held here. */
   moveTo(index: number): boolean {
     this.index = index;
     if (index === this.end) return false;
@@ -116,7 +119,7 @@ export class Feed {
   readonly horizon: Moment;
   /** `'idle'` while it waits for records to be appended. */
   state: 'reading' | 'idle' | 'ended' = 'reading';
-  /** Called when it has been idle and is so no longer. */
+  /** Called when an idle feed stops being idle. */
   onWake: (() => void) | undefined;
   private round: Round | undefined;
   private index = 0;
@@ -163,7 +166,7 @@ export class Feed {
     return undefined;
   }
 
-  /** Waits for more rows, unless it is to wait for records. */
+  /** Waits for more rows, unless the feed is idle until records are appended. */
   async refill(): Promise<void> {
     if (this.failure) throw this.failure.cause;
     if (this.sign === -1 && this.last.seconds === -Infinity) await this.findLatestTime();
@@ -193,7 +196,7 @@ export class Feed {
     await this.rounds.return?.().catch(() => undefined);
   }
 
-  /** In reverse, the rows that end a log with no time must wait for that of an earlier row. */
+  /** In reverse, untimed rows at the end of a log must wait for the time of an earlier row. */
   private async findLatestTime(): Promise<void> {
     const { last, horizon } = this;
     for (let rows = 0; rows <= MOST_UNTIMED;) {

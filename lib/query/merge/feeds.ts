@@ -19,18 +19,21 @@ export class Feeds {
     }
   }
 
-  /** Of the feeds that are not waiting for records, and could give a row before `moment`. */
+  /**
+   * Returns the feed furthest behind, among those that are not idle and could yield a row before
+   * `moment`.
+   */
   furthestBehind(moment: Moment | undefined): Feed | undefined {
     const { top } = this.reading;
     return top && (!moment || compare(top.horizon, moment) < 0) ? top : undefined;
   }
 
-  /** Must follow each row that is taken from that feed. */
+  /** Must be called after each row is taken from the feed that is furthest behind. */
   noteProgress(): void {
     this.reading.sinkTop();
   }
 
-  /** Of the feed that is furthest behind. */
+  /** Refills the feed that is furthest behind. */
   async refill(): Promise<void> {
     const feed = this.reading.top!;
     this.reading.pop();
@@ -44,7 +47,7 @@ export class Feeds {
     return quiet.top !== undefined && compare(quiet.top, moment) < 0;
   }
 
-  /** Waits that long, or until a quiet feed has more. False if nothing can come. */
+  /** Waits for `ms`, or until an idle feed has more rows. Resolves to false if no feed is idle. */
   async wake(ms: number): Promise<boolean> {
     if (this.idle.size === 0) return false;
     let timer: NodeJS.Timeout | undefined;

@@ -31,7 +31,7 @@ export class Heap<T> {
     this.items.length = 0;
   }
 
-  /** Puts the top item in its place, after it has come to precede fewer. */
+  /** Restores the heap's order after the top item's key has grown. */
   sinkTop(): void {
     const { items } = this;
     const top = items[0]!;

@@ -176,7 +176,7 @@ export class Merged<Row> implements AsyncIterable<Row> {
           if (rows) held.push(rows);
           if (held.size < weighedAt) continue;
           weighedAt += WEIGHED_STEP;
-          heap.require(2 * WEIGHED_STEP * HELD_BYTES, 'the rows within `lateMs`', 'lower that');
+          heap.require(2 * WEIGHED_STEP * HELD_BYTES, 'the rows within `lateMs`', 'lower `lateMs`');
           continue;
         }
         const waitMs = !top

@@ -1,4 +1,4 @@
-// The text that every match of a pattern holds, by which the core passes over bytes and blocks.
+// Finds the text that every match of a pattern contains, which lets the core skip bytes and blocks.
 import { includes, type Ranges } from './characters';
 
 /** Stands for anything. */
@@ -52,7 +52,7 @@ export function anyOf(alternatives: readonly Literals[]): Literals {
   return ways.length > MOST_WAYS ? ANYTHING : ways;
 }
 
-/** Of repetitions, the first and the last are known. */
+/** Returns the literals of a repeated part. Only the first and the last repetition are known. */
 export function repeated(part: Literals, least: number, most: number): Literals {
   if (least === 0 || part.some(({ words }) => words.length > LONGEST)) return ANYTHING;
   return most === 1 ? part : inTurn([part, ANYTHING, part]);

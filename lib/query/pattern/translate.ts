@@ -37,7 +37,10 @@ class Translator {
   asserts = false;
   private readonly atomFlags: string;
 
-  /** Unless it is `exact`, it is for text as it is stored, in which it may now and then match otherwise. */
+  /**
+   * Unless `exact` is set, the translation is for text as it is stored, and may occasionally match
+   * differently.
+   */
   constructor(
     private readonly pattern: RegExp,
     exact: boolean,
@@ -157,7 +160,7 @@ class Translator {
 /** @internal A `'shown word'` may also follow a code that sets one of a terminal's 16 colours, or a style. */
 export type Edges = 'word' | 'shown word';
 
-/** What such a code ends with, before its `m`. */
+/** The endings of colour codes, before the final `m`. */
 const COLOUR_CODES = [
   '',
   '0',
@@ -210,7 +213,9 @@ export function lowerPattern(pattern: RegExp, edges?: Edges): LoweredPattern {
   };
 }
 
-/** @internal For a printer, which marks what its one group takes. */
+/**
+ * @internal Translates a pattern for a printer, which highlights what the single group captures.
+ */
 export function highlightOf(pattern: RegExp, word: boolean): string {
   const translator = new Translator(pattern, false);
   const source = `(${translator.whole().source})`;

@@ -20,7 +20,7 @@ export interface Comparison {
   /** All that follows the comparator, as it was typed. */
   source: string;
   value: Item;
-  /** If the value could also be a list. */
+  /** The items, if the value could also be a list. */
   items?: Item[];
 }
 
@@ -182,7 +182,7 @@ class Parser {
     return pattern.test(this.text);
   }
 
-  /** Passes over spaces, and then over the pattern if that comes next. */
+  /** Skips spaces, and then consumes the pattern if it comes next. */
   private take(pattern: RegExp): RegExpExecArray | null {
     while (/\s/.test(this.text[this.at] ?? '')) this.at++;
     pattern.lastIndex = this.at;
@@ -200,9 +200,9 @@ class Parser {
 const ITEM = /\s*(?:"([^"]*)"|'([^']*)'|“([^”]*)”|‘([^’]*)’|([^,"'“‘\s][^,]*))\s*(?:,(?!\s*$)|$)/gy;
 
 function itemsOf(source: string): Item[] | undefined {
-  // The groups of 1,000 are no list.
+  // A number with grouped digits, such as 1,000, is not a list.
   if (!source.includes(',') || (/^[\d,]+$/.test(source) && /,0\d/.test(source))) return undefined;
-  // Nor are two conditions with a comma between them.
+  // Two conditions with a comma between them are not a list.
   if (/^[^"'].*,\s*[\w.@$-]{1,100}[!*^~]?[=<>]/s.test(source)) return undefined;
   const found = [...source.matchAll(ITEM)];
   if (found.length < 2 || found.map(([part]) => part).join('') !== source) return undefined;

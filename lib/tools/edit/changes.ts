@@ -66,7 +66,7 @@ function refuseOverlaps(paths: string[]): void {
   sorted.forEach(({ path, prefix }, k) => {
     const next = sorted[k + 1];
     if (!next?.prefix.startsWith(prefix)) return;
-    const reason = `an update cannot change both ${JSON.stringify(path)} and ${JSON.stringify(next.path)}; use two`;
+    const reason = `an update cannot change both ${JSON.stringify(path)} and ${JSON.stringify(next.path)}, because they overlap; use two updates`;
     throw new CborseekError('ERR_INVALID_ARGUMENT', reason);
   });
 }

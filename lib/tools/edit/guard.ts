@@ -1,5 +1,5 @@
-// Filters that are more likely slips than meant. A query gives a wrong answer for one, but `erase`
-// and `update` would destroy records.
+// Refuses filters that are probably mistakes. In a query such a filter only gives a wrong answer,
+// but in `erase` and `update` it would destroy records.
 import type { Limits } from '../../codec/options';
 import { refuse } from '../../core/arguments';
 import { CborseekError } from '../../core/errors';

@@ -174,7 +174,7 @@ export class Journal<T = unknown> implements Resource {
 
   private requireOpen(): void {
     if (this.closed)
-      throw new CborseekError('ERR_CLOSED', 'it has been closed', { file: this.path });
+      throw new CborseekError('ERR_CLOSED', 'the journal has been closed', { file: this.path });
   }
 
   private fold(): Native.FoldedJournal {
@@ -193,7 +193,7 @@ export class Journal<T = unknown> implements Resource {
   private acquire(): LockedFile {
     this.requireOpen();
     if (this.compacting)
-      throw new CborseekError('ERR_BUSY', 'it is being compacted', { file: this.path });
+      throw new CborseekError('ERR_BUSY', 'the journal is being compacted', { file: this.path });
     if (!this.lock) {
       this.lock = lockFile(this.path);
       // Another writer may have come and gone since it was read.

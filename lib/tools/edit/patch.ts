@@ -95,6 +95,6 @@ function refuseToMovePositions(file: string, patched: string, { offset }: EditOp
   };
   if (lengthOf(patched) === lengthOf(file)) return;
   const reason =
-    'a closed segment must keep its number of records, since later positions count on it; `erase` leaves {} in the place of one';
+    'a closed segment must keep its number of records, since later positions depend on it; use `erase`, which replaces a record with {}';
   throw new CborseekError('ERR_UNSUPPORTED', reason, { file });
 }

@@ -20,7 +20,7 @@ export function replaceContent<T>(
   const { path } = old;
   const compression = { name: path, threads: threadsOf({}), ...compressionSettings(options) };
   const fillAndCompress = async (output: LockedFile): Promise<T> => {
-    // It is never committed, so only its temporary name is used.
+    // This file is never committed, so only its temporary name is used.
     const plain = new PendingFile(unpackedPath(path), { like: old.descriptor });
     try {
       const result = await fill(plain.file);

@@ -109,7 +109,7 @@ export async function erase(
   if (compact && (isRotated(path) || parseSegmentPath(path)))
     throw invalidArgument(
       'compact',
-      'left out for a rotated log, whose names are positions',
+      'left out for a rotated log (it would renumber the records)',
       compact,
     );
   return revise(path, where, compact ? Native.Revising.Drop : Native.Revising.Erase, [], options);

@@ -33,7 +33,8 @@ export class Reviser {
   async run(log: string): Promise<Revised> {
     const { result, options } = this;
     if (!options.dryRun) settleUnlessLocked(log);
-    // First, since a temporary name can be a second link, and may hold room that the rewrite needs.
+    // Clear leftovers first, since one can be a second link to the log, and may take space that the
+    // rewrite needs.
     const kept = clearLeftovers(log, isInUse, options.dryRun);
     if (isRotated(log)) await this.reviseSegments(log);
     else this.count(await this.revise(log));
@@ -69,17 +70,20 @@ export class Reviser {
     this.leftPaths.add(real);
   }
 
-  /** Such as the input of `compress`. It was not named, so it is not changed. */
+  /**
+   * Checks a copy of the log, such as the input of `compress`. The user did not name the copy, so
+   * it is not changed.
+   */
   private async noteCopy(other: string): Promise<void> {
     if (!statSync(other, { throwIfNoEntry: false })?.isFile()) return;
-    // One that cannot be read may hold anything.
+    // A copy that cannot be read may hold a match.
     const rehearsed = await this.rehearse(other, 1).catch(() =>
       this.options.signal?.throwIfAborted(),
     );
     if (rehearsed?.changed !== 0) this.leave(other, 'copy');
   }
 
-  /** Nothing if it has been compressed or deleted by now. */
+  /** Resolves to `undefined` if the segment has been compressed or deleted by now. */
   private async reviseSegment(
     file: string,
     isWaiting: boolean,
@@ -156,7 +160,10 @@ function describe(file: string): SequenceInfo {
   }
 }
 
-/** One that cannot be read keeps its checkpoint, which `recover` uses. */
+/**
+ * Whether a side file is still needed. A log that cannot be read keeps its checkpoint, which
+ * `recover` uses.
+ */
 function isInUse(file: string, role: Role): boolean {
   if (role !== 'checkpoint' && role !== 'stripes') return false;
   try {
@@ -167,13 +174,16 @@ function isInUse(file: string, role: Role): boolean {
   }
 }
 
-/** Whether bytes follow its records that no filter sees. */
+/** Whether the file's records are followed by bytes that no filter sees. */
 function hasUnreadEnd(file: string): boolean {
   const { tornBytes, uncommittedBytes = 0 } = describe(file);
   return tornBytes + uncommittedBytes > 0;
 }
 
-/** Where such bytes start, if there are any. It throws for a torn tail so long that it may hide records. */
+/**
+ * Returns where the torn or uncommitted bytes start, if there are any. Throws if a torn tail is
+ * long enough to hide records.
+ */
 function endOfWholeRecords(file: LockedFile): number | undefined {
   const { tornBytes, uncommittedBytes = 0, items, dataEnd: fileSize } = describe(file.path);
   const dataEnd = fileSize - tornBytes;
