@@ -171,7 +171,7 @@ function refuseConflicts(input: Input, path: string, options: Options): void {
   if (input.name === '' || !existsSync(path)) return;
   const [from, to] = [statSync(input.name, { bigint: true }), statSync(path, { bigint: true })];
   if (from.dev === to.dev && from.ino === to.ino)
-    throw invalidArgument('output', 'a different file from the input', path);
+    throw invalidArgument('output', 'another file than the input', path);
 }
 
 async function writeLog(
