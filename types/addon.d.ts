@@ -34,44 +34,10 @@ declare namespace Native {
     requireHeap(bytes: number, what: string, remedy: string): void;
   }
 
-  /** Numbers cross in `Host.registers`, at a fraction of the cost of arguments and results. */
-  const enum Register {
-    /** With the next two, a place: the offset of the top-level item that holds a value. */
-    Item,
-    /** The value's offset. As a result, -1 if there is no value. */
-    Offset,
-    /** 0, or for a shaped row the offset of its keys, or for a cell minus its array's tag. */
-    Context,
-    A,
-    B,
-    TapeState,
-    TapeBytes,
-    /** About the most of the heap that the tape's value can take. */
-    TapeCost,
-    /** With the limits, the settings. */
-    Flags,
-    MaxDepth,
-    MaxItemBytes,
-    MaxElements,
-    MaxExpansion,
-    Count,
-  }
-
   const enum Context {
     Plain = 0,
     /** The log itself, as the parent of its items. */
     Log = -1,
-  }
-
-  const enum Flag {
-    ReplaceInvalidUtf8 = 1,
-    Strict = 2,
-    PreserveKeywords = 4,
-  }
-
-  const enum Kind {
-    Sequence,
-    Document,
   }
 
   /** The progress of a task on the thread pool, and the means to cancel it. */

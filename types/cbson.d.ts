@@ -1,20 +1,4 @@
 declare namespace Native {
-  /** The type codes of C-BSON. */
-  const enum Cbson {
-    Double = 0x01,
-    String = 0x02,
-    Document = 0x03,
-    Array = 0x04,
-    Binary = 0x05,
-    ObjectId = 0x07,
-    Boolean = 0x08,
-    Date = 0x09,
-    Null = 0x0a,
-    Int32 = 0x10,
-    Int64 = 0x12,
-    Decimal = 0x13,
-  }
-
   type CbsonNames = External<'CbsonNames'>;
   type CbsonHandle = External<'CbsonHandle'>;
   type CbsonImporter = External<'CbsonImporter'>;

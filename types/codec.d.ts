@@ -1,56 +1,9 @@
 declare namespace Native {
-  /**
-   * The low four bits of a word that stands for a value. The other 28 are its operand, which from
-   * `Object` on is the index of a body. Word 0 is the whole value. Texts are read in the order of
-   * the data.
-   */
-  const enum Op {
-    /** The operand, signed. */
-    Integer,
-    /** The double at that index, when the tape is seen as doubles. */
-    Float,
-    /** Known text number `operand`. */
-    Known,
-    /** A slice of the current ASCII part: 14 bits of its start, above 14 of its end. */
-    Narrow,
-    /** The same for text that is not ASCII, which has parts of its own. */
-    Wide,
-    /** The start of the next part, which becomes current: a length, above a bit that says wide. */
-    Fresh,
-    /** A key set, and a word for each of its keys. */
-    Object,
-    /** A length, and a word for each element. */
-    Array,
-    /** Simple value `operand`, with no body. */
-    Simple,
-    /** A key set, a count and 0; a word for each key of the set; then that many text keys and values. */
-    OpenObject,
-    /** As `OpenObject`, but the keys may be of any type, and 1 in place of the 0 asks for a `Map`. */
-    Entries,
-    /** A length, and that many bytes, padded to a word. */
-    Bytes,
-    /** The next part, whole, with no body. */
-    Part,
-    /** 1 if the value is -1 - n, and the high and low words of n. */
-    BigInteger,
-    /** Words for the tag number, its offset and its content. */
-    Tag,
-    /** A word for the name. */
-    Keyword,
-  }
-
   const enum Word {
     OpBits = 4,
     OpMask = 15,
     StartShift = 18,
     EndMask = 0x3fff,
-  }
-
-  const enum TapeState {
-    /** The words are not in `Host.words` but are the last part. */
-    Oversized = 1,
-    /** The core would gain by `forgetNumbering`. */
-    Stale = 2,
   }
 
   /** The text and large byte strings of a tape: none, one ASCII part, or any list. */

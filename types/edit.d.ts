@@ -11,13 +11,6 @@ declare namespace Native {
     shorterKeysFirst: boolean;
   }
 
-  /** What becomes of a match: `{}`, nothing, or its edited self. */
-  const enum Revising {
-    Erase,
-    Drop,
-    Update,
-  }
-
   /** It sets the field to a `value`, moves it `to` another path, or with neither removes it. */
   type FieldEdit =
     { path: string } | { path: string; value: Uint8Array } | { path: string; to: string };

@@ -4,28 +4,6 @@ declare namespace Native {
   type Profile = External<'Profile'>;
   type Bisection = External<'Bisection'>;
 
-  /** native/query/pattern.hpp describes them. */
-  const enum Spelling {
-    CodeUnits = 1,
-    LineEnds = 2,
-    AsciiFolds = 4,
-  }
-
-  /** native/query/run/execution.hpp describes them. */
-  const enum QueryState {
-    Ready,
-    WantsParts,
-    WantsPass,
-    Done,
-  }
-
-  const enum Side {
-    NoValue,
-    Before,
-    AtOrPast,
-    OutOfOrder,
-  }
-
   /** Whether a field has a summary, and whether the log's writer asked for it. */
   const enum Summary {
     None,

@@ -5,12 +5,6 @@ declare namespace Native {
   /** A file that is closed and opened again, and must still hold the records that it had. */
   type KnownFile = External<'KnownFile'>;
 
-  const enum IndexMode {
-    Trust,
-    Verify,
-    Ignore,
-  }
-
   interface OpenRequest {
     /** For errors; empty for bytes. */
     name: string;

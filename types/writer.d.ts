@@ -1,15 +1,4 @@
 declare namespace Native {
-  /** What follows the last whole item of a file. */
-  const enum Tail {
-    None,
-    Frame,
-    TornFrame,
-    TornItem,
-    Damage,
-    /** A killed atomic append, behind its guard. */
-    Uncommitted,
-  }
-
   interface Survey {
     /** Has taken every whole item. */
     builder: Builder;

@@ -7,9 +7,13 @@
 namespace cborseek::binding {
 namespace {
 
-// Mirror `Native.Flag` and `Native.TapeState`.
 enum Flag : uint8_t { ReplaceInvalidUtf8 = 1, Strict = 2, PreserveKeywords = 4 };
-enum TapeState : uint8_t { Oversized = 1, Stale = 2 };
+enum TapeState : uint8_t {
+  // The words are not in `Host.words` but are the last part.
+  Oversized = 1,
+  // The core would gain by `forgetNumbering`.
+  Stale = 2,
+};
 
 // Less than this is not worth a call to JavaScript, to look at its heap or to allocate.
 constexpr uint64_t kWorthWeighing = uint64_t{1} << 20;

@@ -12,16 +12,21 @@
 namespace cborseek::binding {
 
 // Numbers cross in a shared `Float64Array`, at a fraction of the cost of arguments and results.
-// Mirrors `Native.Register`.
+// Numbers cross in registers, at a fraction of the cost of arguments and results.
 enum class Register : uint8_t {
+  // With the next two, a place: the offset of the top-level item that holds a value.
   Item,
+  // The value's offset. As a result, -1 if there is no value.
   Offset,
+  // 0, or for a shaped row the offset of its keys, or for a cell minus its array's tag.
   Context,
   A,
   B,
   TapeState,
   TapeBytes,
+  // About the most of the heap that the tape's value can take.
   TapeCost,
+  // With the limits, the settings.
   Flags,
   MaxDepth,
   MaxItemBytes,

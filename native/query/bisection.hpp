@@ -8,7 +8,6 @@ namespace cborseek {
 // The caller chooses the probes, since the records may lie in many files.
 class Bisection {
  public:
-  // Mirrors `Native.Side`.
   enum class Side : uint8_t { NoValue, Before, AtOrPast, OutOfOrder };
 
   // `target` is one CBOR item. Records up to `slack` positions apart may be in any order.

@@ -13,7 +13,6 @@ namespace cborseek {
 // So `In`, and each operator after it, asks whether some value of a field passes; see
 // `FieldReader::some`.
 struct Condition {
-  // Mirrors `Native.Operator`.
   enum class Operator : uint8_t {
     And,
     Or,

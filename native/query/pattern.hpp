@@ -17,7 +17,7 @@ namespace cborseek {
 // RE2's syntax, and works out the rest. Shared between threads.
 class Pattern {
  public:
-  // Mirrors `Native.Spelling`: how text is rewritten so that RE2 matches it as JavaScript would.
+  // How text is rewritten so that RE2 matches it as JavaScript would.
   enum Spelling : uint8_t {
     // A character past U+FFFF becomes its two surrogates.
     CodeUnits = 1,

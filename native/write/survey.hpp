@@ -6,7 +6,15 @@
 namespace cborseek {
 
 // What follows the last whole item.
-enum class Tail : uint8_t { None, Frame, TornFrame, TornItem, Damage, Uncommitted };
+enum class Tail : uint8_t {
+  None,
+  Frame,
+  TornFrame,
+  TornItem,
+  Damage,
+  // A killed atomic append, behind its guard.
+  Uncommitted,
+};
 
 struct Survey {
   // The builder has consumed every whole item, so the tail starts at its `end()`.

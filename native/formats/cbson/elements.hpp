@@ -8,7 +8,7 @@
 
 namespace cborseek::cbson {
 
-// The stored type codes. Mirrors `Native.Cbson`.
+// The stored type codes.
 enum class Type : uint8_t {
   Double = 0x01,
   String = 0x02,

@@ -18,7 +18,6 @@ namespace cborseek {
 // pass over the records.
 class Execution {
  public:
-  // Mirrors `Native.QueryState`.
   enum class State : uint8_t {
     // A round is due.
     Ready,

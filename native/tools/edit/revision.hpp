@@ -7,7 +7,6 @@
 namespace cborseek {
 
 struct Revision {
-  // Mirrors `Native.Revising`.
   enum class Action : uint8_t { Erase, Drop, Update };
 
   Action action = Action::Erase;
