@@ -37,30 +37,30 @@ export function parseInteger(text: string): number {
   return checked(INTEGER.test(text) ? ungrouped(text) + 0 : NaN, -Infinity, 'a whole number');
 }
 
-/** 0 or more. */
+/** Parses a whole number of 0 or more. */
 export function parseCount(text: string): number {
   return checked(parseInteger(text), 0, 'a whole number of 0 or more');
 }
 
-/** 1 or more. */
+/** Parses a whole number of 1 or more. */
 export function parsePositive(text: string): number {
   return checked(parseInteger(text), 1, 'a whole number of 1 or more');
 }
 
-/** Bytes. As in coreutils, `K`, `Ki` and `KiB` are 1,024 and `KB` is 1,000. */
+/** Parses a size into bytes. As in coreutils, `K`, `Ki` and `KiB` are 1,024 and `KB` is 1,000. */
 export function parseSize(text: string): number {
   const [, amount = 'NaN', unit = ''] = QUANTITY.exec(text) ?? [];
   const bytes = Math.round(ungrouped(amount) * (SIZE_UNITS.get(unit.toLowerCase()) ?? NaN));
   return checked(bytes, 0, 'a size such as 4096, 64K, 100MB or 1.5GiB');
 }
 
-/** Milliseconds. The unit is required. */
+/** Parses a duration into milliseconds. The unit is required. */
 export function parseDuration(text: string): number {
   const ms = asArgument(() => millisecondsOf(text));
   return checked(ms ?? NaN, 0, 'a duration such as 500ms, 30s, 5m, 1h30m or 7d');
 }
 
-/** Runs a parser of the library's, so that its refusal names the flag. */
+/** Runs one of the library's parsers, and converts its error so that Commander names the flag. */
 export function asArgument<T>(parse: () => T): T {
   try {
     return parse();
@@ -89,7 +89,7 @@ export function collect(text: string, earlier: readonly string[] = []): string[]
 }
 
 export function documentOption(): Option {
-  return new Option('--document', 'the file is one value, not a log of records');
+  return new Option('--document', 'treat the file as one value instead of a log of records');
 }
 
 export function kindOf({ document }: { document?: boolean }): FileKind {
@@ -104,15 +104,19 @@ export function limitOptions(): Option[] {
   return [
     new Option(
       '--max-item-bytes <size>',
-      'of one value (default: 2G, and less for text)',
+      'the largest value to accept (default: 2G, and less for text input)',
     ).argParser(parseSize),
-    new Option('--max-depth <n>', 'levels of nesting (default: 1024)').argParser(parsePositive),
-    new Option('--max-elements <n>', 'entries of one array or map').argParser(parsePositive),
+    new Option('--max-depth <n>', 'the deepest nesting to accept (default: 1024)').argParser(
+      parsePositive,
+    ),
+    new Option('--max-elements <n>', 'the most entries to accept in one array or map').argParser(
+      parsePositive,
+    ),
     new Option(
       '--max-expansion <size>',
-      'what references and shared keys may add to a value',
+      'the most bytes that references and shared keys may add to a value',
     ).argParser(parseSize),
-  ];
+  ].map((option) => option.helpGroup('Limits:'));
 }
 
 export function limitsOf({
@@ -124,25 +128,32 @@ export function limitsOf({
   return { maxItemBytes, maxDepth, maxElements, maxExpansion };
 }
 
-/** The options that say how values are read, unless the command has them already. */
+/** Adds the options for times, levels and messages, unless the command already has them. */
 export function readsValues(command: Command): Command {
   const options = [
-    new Option('--time-field <path>', 'a field to try first for the time'),
-    new Option('--level-field <path>', 'a field to try first for the level'),
-    new Option('--message-field <path>', 'a field to try first for the message'),
-    new Option('--time-unit <unit>', 'of times kept as numbers (default: by their size)').choices([
-      's',
-      'ms',
-      'us',
-      'ns',
-    ]),
+    new Option(
+      '--time-field <path>',
+      "the field that holds a record's time, tried before the usual names",
+    ),
+    new Option(
+      '--level-field <path>',
+      "the field that holds a record's level, tried before the usual names",
+    ),
+    new Option(
+      '--message-field <path>',
+      "the field that holds a record's message, tried before the usual names",
+    ),
+    new Option(
+      '--time-unit <unit>',
+      'the unit of numeric timestamps, by default inferred from their magnitude',
+    ).choices(['s', 'ms', 'us', 'ns']),
     new Option(
       '--time-zone <zone>',
-      'the zone of times that have no offset, and of those that are shown: +01:00, Europe/Paris or local',
+      'the zone of timestamps that have no offset, and the zone in which times are shown, such as +01:00, Europe/Paris or local',
     ),
   ];
   if (!command.options.some(({ long }) => long === options[0]!.long))
-    for (const option of options) command.addOption(option);
+    for (const option of options) command.addOption(option.helpGroup('Times and log fields:'));
   return command;
 }
 
@@ -164,7 +175,7 @@ export interface IndexFlags {
   checksums?: boolean;
 }
 
-/** Those flags as the library takes them. */
+/** Converts the index flags to the library's options. */
 export function indexingOf({
   stride,
   summarize,
@@ -180,17 +191,17 @@ export function indexOptions(): Option[] {
     new Option('--stride <n>', 'index every nth record (default: 16)').argParser(parsePositive),
     new Option(
       '--summarize <paths>',
-      'cover these fields in every stripe, beside those that it chooses',
+      'summarize these fields as well as the ones chosen automatically, so that queries on them can skip blocks',
     ).argParser(parseList),
-    new Option('--no-summarize', 'keep no stripes'),
+    new Option('--no-summarize', 'write no field summaries or stored columns (stripes)'),
     new Option(
       '--words [paths]',
-      'keep filters of the words in these fields, or in all text, so that searches skip blocks',
+      'write word filters for these fields, or for all text, so that searches can skip blocks',
     ).argParser(parseList),
-    new Option('--no-words', 'drop them'),
-    new Option('--checksums', 'keep a checksum of each 4 KiB, as by default'),
-    new Option('--no-checksums', "keep none, and so write boring's bytes"),
-  ];
+    new Option('--no-words', 'write no word filters, and remove any that exist'),
+    new Option('--checksums', 'write a checksum for every 4 KiB (the default)'),
+    new Option('--no-checksums', 'write no checksums, as the Clojure library boring does'),
+  ].map((option) => option.helpGroup('Indexing:'));
 }
 
 /** What {@link retentionOptions} parse to. */
@@ -203,18 +214,22 @@ export interface RetentionFlags {
 /** The options of every verb that deletes old segments. */
 export function retentionOptions(): Option[] {
   return [
-    new Option('--keep <n>', 'delete all but the newest n closed segments').argParser(parseCount),
+    new Option(
+      '--keep <n>',
+      'keep the newest n closed segments, and delete the older ones',
+    ).argParser(parseCount),
     new Option(
       '--keep-for <duration>',
-      'delete the segments that were closed longer ago',
+      'delete segments that were closed more than this long ago, such as 30d',
     ).argParser(parseDuration),
-    new Option('--keep-size <size>', 'keep at most so many bytes of closed segments').argParser(
-      parseSize,
-    ),
-  ];
+    new Option(
+      '--keep-size <size>',
+      'delete the oldest closed segments until the rest fit in this size, such as 20G',
+    ).argParser(parseSize),
+  ].map((option) => option.helpGroup('Retention:'));
 }
 
-/** In the library's terms, or nothing if no limit was given. */
+/** Converts the retention flags to the library's options. Returns undefined if no limit was given. */
 export function retentionOf(flags: RetentionFlags): RetentionOptions | undefined {
   const { keep, keepFor: keepMs, keepSize: keepBytes } = flags;
   return (keep ?? keepMs ?? keepBytes) === undefined ? undefined : { keep, keepMs, keepBytes };

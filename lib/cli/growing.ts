@@ -4,11 +4,14 @@ import { open, type FileHandle } from 'node:fs/promises';
 import { setTimeout } from 'node:timers/promises';
 
 const CHUNK_BYTES = 256 * 1024;
-/** So much is read again with each chunk. If it differs, the file was emptied and has grown back. */
+/** Each read repeats this many bytes. If they differ, the file was truncated and has grown again. */
 const OVERLAP_BYTES = 1024;
 const POLL_MS = 100;
 
-/** All that the file has and will have, across rotations. It calls `caughtUp` whenever it must wait. */
+/**
+ * Yields the file's present and future bytes, across rotations. Calls `caughtUp` whenever it must
+ * wait.
+ */
 export async function* growing(name: string, caughtUp: () => void): AsyncGenerator<Buffer, never> {
   for (;;) {
     const file = await open(name);

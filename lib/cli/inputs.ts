@@ -31,24 +31,23 @@ export type InputFlags = Pick<OpenOptions, 'index' | 'offset'> &
   TextFlags & { follow?: boolean };
 
 export const FILES_HELP =
-  'CBOR logs, folders or URLs, files of JSON or text, globs, or - for standard input';
+  'CBOR logs, JSON or text files, folders, globs, URLs, or - for standard input';
 
-/** All that the verbs ask of either is awaited. */
+/** A local or a remote log. The verbs await every call, so both kinds work alike. */
 export type Log = Dataset | RemoteLog;
 
 export function offsetOption(): Option {
   return new Option(
     '--offset <bytes>',
-    'where the CBOR starts, after a header of your own',
+    'skip a header of this many bytes before the CBOR data',
   ).argParser(parseSize);
 }
 
 export function indexModeOption(): Option {
-  return new Option('--index <mode>', "what to do with a file's index (default: trust)").choices([
-    'trust',
-    'verify',
-    'ignore',
-  ]);
+  return new Option(
+    '--index <mode>',
+    "whether to trust a file's index (the default), verify it or ignore it",
+  ).choices(['trust', 'verify', 'ignore']);
 }
 
 /** Text that is not UTF-8 does not stop a verb: it is replaced, and counted as a loss. */
@@ -56,7 +55,7 @@ export function openOptions(flags: InputFlags): OpenOptions {
   return { index: flags.index, offset: flags.offset, invalidUtf8: 'replace', ...limitsOf(flags) };
 }
 
-/** All the inputs as one log. */
+/** Opens all the inputs as one log. */
 export async function openLog(names: string[], flags: InputFlags): Promise<Log> {
   if (!names.some(isUrl)) return openLocal(names, flags);
   if (namesFormat(flags))
@@ -68,7 +67,10 @@ export async function openLocal(names: string[], flags: InputFlags): Promise<Dat
   return withOmissionsSaid(openDataset(await localFilesOf(names, flags), openOptions(flags)));
 }
 
-/** Names that a dataset can open. With `follow`, the copies of text and of pipes go on growing. */
+/**
+ * Returns names that a dataset can open. With `follow`, temporary copies of text and pipes keep
+ * growing.
+ */
 export async function localFilesOf(names: string[], flags: InputFlags): Promise<string[]> {
   const texts = names.includes('-') ? undefined : allTextFiles(names, flags);
   // A container runtime may have split a line across two files.
@@ -79,7 +81,7 @@ export async function localFilesOf(names: string[], flags: InputFlags): Promise<
   return files;
 }
 
-/** Names under which an input can be mapped as CBOR. */
+/** Returns the CBOR files to map for an input. Text and pipes are copied to temporary files. */
 export async function asCbor(given: string, flags: InputFlags): Promise<string[]> {
   const name = reopened(given);
   if (isPipe(name)) return [await copyOfPipe(name, await pipeNamed(name, flags), flags)];
@@ -115,13 +117,13 @@ function copyOfPipe(name: string, { holds, chunks }: Pipe, flags: InputFlags): P
   return spool(name, chunks, flags.follow && holds === 'cbor');
 }
 
-/** Nothing unless every name stands for files of text. */
+/** Returns the text files that the names match, or undefined if any name is something else. */
 function allTextFiles(names: string[], flags: InputFlags): string[] | undefined {
   const files = names.map(reopened).some(isPipe) ? [] : textFilesOf(names.map(reopened), flags);
   return files.length > 0 ? files : undefined;
 }
 
-/** The names, with the files of text that a glob matches in its place. */
+/** Replaces each glob that matches text files with the names of those files. */
 export function withTextFilesNamed(names: string[], flags: InputFlags): string[] {
   return names.flatMap((name) => {
     const files = isOneFile(name) ? [] : textFilesOf([name], flags);
@@ -169,7 +171,10 @@ export async function openFlow(names: string[], flags: InputFlags): Promise<Flow
     : { log: await openLog([await spool(name, chunks)], flags) };
 }
 
-/** For verbs that take each file on its own. One that fails is reported, and the rest go on. */
+/**
+ * Calls `use` on each file in turn. A failure is reported, and the remaining files are still
+ * processed.
+ */
 export async function forEachFile(
   names: string[],
   use: (file: string) => Promise<void>,
@@ -184,7 +189,7 @@ export async function forEachFile(
   }
 }
 
-/** For verbs that take one file, of which "no such file" would be puzzling for a rotated log. */
+/** Throws unless the name is a single file. For a rotated log, "no such file" would be misleading. */
 export function oneFile(name: string): string {
   if (isOneFile(name)) return name;
   const files = filesOf(name);
@@ -231,7 +236,7 @@ export function groupSegments(names: string[], flags: InputFlags): NamedLog[] {
   return groups;
 }
 
-/** The logs that some inputs stand for. */
+/** Lists the separate logs that the inputs contain. */
 export function logsIn(names: string[], flags: InputFlags): NamedLog[] {
   return groupSegments(names, flags).flatMap((group) => {
     if (isOneFile(group.inputs[0]!)) return [group];
@@ -249,7 +254,10 @@ export function logsIn(names: string[], flags: InputFlags): NamedLog[] {
   });
 }
 
-/** By its name a log keeps its own positions. But a glob may have matched only some of its segments. */
+/**
+ * Whether the log's name opens exactly these files. Opening by name keeps the log's positions, but
+ * a glob may match only some segments.
+ */
 function standsFor(name: string, files: string[], flags: InputFlags): boolean {
   const log = openDataset(name, openOptions(flags));
   const own = log.files;
@@ -266,19 +274,22 @@ function logOfFile(file: string, flags: InputFlags): string {
   }
 }
 
-/** For the verbs that change their input, or write beside it. */
+/** Throws for a URL. It is used by the verbs that change their input or write beside it. */
 export function localOnly(name: string): string {
   if (isUrl(name))
     throw new UsageError(`${shownName(name)} is a URL, and this verb takes local files`);
   return name;
 }
 
-/** Its `query`, for callers that await all they ask. */
+/** Types a remote log as a local one, which is safe if the caller awaits every result. */
 export function queried(log: Log | Records): Records {
   return log as Records;
 }
 
-/** Segments that are named are read as any files are, so only their names show that one is missing. */
+/**
+ * Finds missing segments. Segments that are named one by one open as plain files, so only their
+ * names reveal a gap.
+ */
 function gapsIn(files: DatasetInfo['files']): Flaw[] {
   const ends = new Map<string, { inLog: number; position: number }>();
   return files.flatMap(({ file, items, segment, start }) => {
@@ -292,7 +303,7 @@ function gapsIn(files: DatasetInfo['files']): Flaw[] {
   });
 }
 
-/** Something that a verb which has read to the end could not show, or should not have. */
+/** A problem with an input, which a verb reports after it has read to the end. */
 export interface Flaw {
   message: string;
   isLoss?: boolean;
@@ -310,7 +321,7 @@ export function flawsOf(log: Log): Flaw[] {
     if (refusal) add(`its index was not used, since ${refusal}; \`cborseek seal\` makes a new one`);
     if (strayFrames > 0)
       add(
-        'it is several joined files, and so was read with no index; `cborseek recover` makes it one',
+        'the file consists of several joined files, so it was read with no index; `cborseek recover` rewrites it as one log',
       );
     if (tornBytes > 0)
       add(`skipped an unfinished last record of ${counted(tornBytes, 'byte')}`, {

@@ -28,7 +28,7 @@ export class Interrupted extends Error {
 /** Control characters, and the marks that reorder the text around them. */
 const ACTS_ON_TERMINAL = /[\p{Cc}\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/gu;
 
-/** Text that a terminal shows and does not obey. */
+/** Escapes the characters that a terminal would interpret instead of showing. */
 export function harmless(text: string): string {
   return text.replace(ACTS_ON_TERMINAL, (character) =>
     character === '\n' || character === '\r' || character === '\t'
@@ -56,7 +56,10 @@ export function nameFlagsInMessages(verb: Command): void {
   for (const option of verb.options) flags.set(option.attributeName(), option.long!);
 }
 
-/** The message of an error or a doubt. A refusal's `cause` may be the doubts that its message quotes. */
+/**
+ * Returns the message of an error or a `Doubt`, with flags in place of library options. An error's
+ * `cause` may list the doubts that its message quotes.
+ */
 export function withFlagName(subject: Advice & { message: string; cause?: unknown }): string {
   const { option = '', value = true } = subject;
   const name = flags.get(option);
@@ -70,7 +73,7 @@ export function withFlagName(subject: Advice & { message: string; cause?: unknow
   );
 }
 
-/** One line on standard error. */
+/** Prints one line on standard error. */
 export function say(message: string): void {
   // A progress bar may hold the line.
   const erase = process.stderr.isTTY ? '\r\x1b[K' : '';
@@ -83,7 +86,7 @@ export function sayLost(message: string): void {
   process.exitCode ??= Exit.DataLost;
 }
 
-/** The command goes on, and ends with status 1. */
+/** Sets the exit status to 1 without stopping the command. */
 export function markFailed(): void {
   process.exitCode = Exit.Failure;
 }
@@ -107,19 +110,19 @@ export function sized(bytes: number): string {
     : `${(bytes / 1024 ** power).toFixed(1)} ${units[power - 1]}`;
 }
 
-/** The reader has what it wanted, as with `| head`. */
+/** Whether the reader closed the pipe, as `| head` does. */
 export function isBrokenPipe(error: unknown): boolean {
   return (error as NodeJS.ErrnoException).code === 'EPIPE';
 }
 
-/** Ends the process with the status that it has earned so far. */
+/** Ends the process with its current exit status. */
 export function endQuietly(): never {
   process.exit();
 }
 
 let failureStatus = Exit.Failure;
 
-/** For a verb whose status 1 means that nothing matched. */
+/** Makes failures exit with status 2, for a verb whose status 1 means that nothing matched. */
 export function failAsGrepDoes(): void {
   failureStatus = Exit.Usage;
 }
@@ -140,7 +143,7 @@ export function reportFailure(error: unknown): void {
   markFailed();
 }
 
-/** For one that leaves the job done. */
+/** Reports an error that did not prevent the work, and leaves the exit status unchanged. */
 export function sayFailure(error: unknown): void {
   say(describe(error));
 }

@@ -1,4 +1,4 @@
-// Standard output, where every byte is either taken or an error.
+// Writes to standard output. Every byte is written, or the write throws.
 import { fstatSync, writeFileSync } from 'node:fs';
 import { hasLostReader } from '..';
 import { endQuietly, isBrokenPipe } from './messages';
@@ -10,7 +10,7 @@ const status = fstatSync(STDOUT);
 /** Node's stream for a file ignores a short write, which is how a full disk first shows. */
 const toFile = status.isFile() || status.isBlockDevice();
 
-/** It resolves once the data is taken, so a slow reader slows the verb. */
+/** Resolves once the data is written, so a slow reader slows the verb. */
 export function write(data: Uint8Array | string): Promise<void> {
   // A line of progress may stand where the data goes.
   if (process.stdout.isTTY && process.stderr.isTTY) process.stderr.write('\x1b[K');

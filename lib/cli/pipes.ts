@@ -18,7 +18,10 @@ import { failWith, Interrupted, nameInMessages, STOP_SIGNALS, UsageError } from 
 import { downloadUrl, isUrl, shownName } from './remote';
 
 const STANDARD_INPUT = '/dev/stdin';
-/** What arrives while a verb works on one chunk is its next, so a fast pipe needs few queries. */
+/**
+ * Data that arrives while a verb processes one chunk becomes the next chunk, so a fast pipe needs
+ * few queries.
+ */
 const READ_AHEAD_BYTES = 1024 * 1024;
 
 export function isPipe(name: string): boolean {
@@ -29,12 +32,15 @@ export function isPipe(name: string): boolean {
   );
 }
 
-/** As in `cborseek cat - < events.cbor`. Its checksums are at its end, so it is not read as it comes. */
+/**
+ * As in `cborseek cat - < events.cbor`. Its checksums are at its end, so it is not read as it
+ * comes.
+ */
 export function isRedirectedFile(name: string): boolean {
   return name === '-' && fstatSync(0).isFile();
 }
 
-/** Another program may have read a header from it, and only Linux tells. */
+/** Standard input can be reopened only if no program has read from it yet, which only Linux reveals. */
 function canReopenStandardInput(): boolean {
   try {
     accessSync(STANDARD_INPUT, constants.R_OK);
@@ -55,7 +61,7 @@ function readPipe(name: string): Readable {
 let folder: string | undefined;
 let temporaries = 0;
 
-/** The name of a file that goes when the process ends. */
+/** Returns the name of a temporary file, which is deleted when the process ends. */
 export function temporaryFor(name: string): string {
   if (folder === undefined) {
     const made = (folder = mkdtempSync(join(tmpdir(), 'cborseek-')));
@@ -68,7 +74,10 @@ export function temporaryFor(name: string): string {
   return file;
 }
 
-/** The name of a copy. One that `keepsGrowing` is given at once, and grows with the pipe. */
+/**
+ * Copies a pipe to a temporary file and returns its name. With `keepsGrowing`, it returns at once
+ * and copies in the background.
+ */
 export async function spool(
   name: string,
   chunks: AsyncIterable<Buffer>,
@@ -82,14 +91,17 @@ export async function spool(
   return file;
 }
 
-/** The name of the file that standard input is redirected from, if it can be opened. Any other name stays. */
+/**
+ * Returns a name that reopens standard input if it is redirected from a file. Other names are
+ * returned unchanged.
+ */
 export function reopened(name: string): string {
   if (!isRedirectedFile(name) || !canReopenStandardInput()) return name;
   nameInMessages(STANDARD_INPUT, 'standard input');
   return STANDARD_INPUT;
 }
 
-/** A name under which this input can be mapped. */
+/** Returns a file that can be mapped for this input, copying a pipe or a URL if necessary. */
 export async function seekable(given: string): Promise<string> {
   const name = reopened(given);
   if (!isUrl(name)) return isPipe(name) ? spool(name, readPipe(name)) : name;
@@ -98,14 +110,14 @@ export async function seekable(given: string): Promise<string> {
   return file;
 }
 
-/** A pipe, of which enough has come to tell what it holds. */
+/** A pipe that has been read far enough to detect its format. */
 export interface Pipe {
   holds: 'text' | 'cbor' | 'compressed cbor';
   /** From its first byte. */
   chunks: AsyncIterable<Buffer>;
 }
 
-/** `startsText` is asked until it knows. */
+/** Reads from a pipe until `startsText` returns true or false. */
 export async function openPipe(
   name: string,
   startsText: (start: Buffer, hasEnded: boolean) => boolean | undefined,
@@ -117,7 +129,7 @@ export async function openPipe(
   while (isText === undefined) {
     const next = await rest.next();
     if (!next.done) first = Buffer.concat([first, next.value]);
-    // A stream that is damaged never gives any content.
+    // A damaged compressed stream never yields content, so stop waiting after a fixed amount.
     isText = startsText(first, next.done === true || first.length > READ_AHEAD_BYTES);
   }
   async function* all(): AsyncGenerator<Buffer, void> {

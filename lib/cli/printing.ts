@@ -30,7 +30,7 @@ export interface Label {
   record: null;
 }
 
-/** How long a person waits for rows that are held back to find their columns. */
+/** On a terminal, rows that are buffered to find their columns are flushed at this interval. */
 const PATIENCE_MS = 500;
 const MOST_HELD_ROWS = 1000;
 
@@ -45,15 +45,24 @@ export function formatOptions(): Option[] {
     'json',
   ];
   return [
-    new Option('--format <format>', 'how to print records').choices(formats).default('ndjson'),
-    new Option('--raw', 'print a text value as it is, with no quotes').conflicts('format'),
-    new Option('--color <when>', 'by default on a terminal, unless NO_COLOR is set').choices([
-      'auto',
-      'always',
-      'never',
-    ]),
-    new Option('--no-escape-formulas', 'in CSV, put no apostrophe before text such as =A1 or 007'),
-  ];
+    new Option(
+      '--format <format>',
+      'the output format; json means ndjson, and diag and cbor are lossless',
+    )
+      .choices(formats)
+      .default('ndjson'),
+    new Option('--raw', 'print a text value without quotes or escapes, as jq -r does').conflicts(
+      'format',
+    ),
+    new Option(
+      '--color <when>',
+      'when to use color; auto uses it on a terminal unless NO_COLOR is set',
+    ).choices(['auto', 'always', 'never']),
+    new Option(
+      '--no-escape-formulas',
+      'in CSV, do not put an apostrophe before text that a spreadsheet would reinterpret, such as =A1 or 007',
+    ),
+  ].map((option) => option.helpGroup('Output:'));
 }
 
 export function printOptions(flags: FormatFlags): PrintOptions {
@@ -73,7 +82,10 @@ export function printOptions(flags: FormatFlags): PrintOptions {
   };
 }
 
-/** CSV finds its columns in a pass of its own, unless they are named or the printer can hold all the rows. */
+/**
+ * CSV finds its columns in a pass of its own, unless they are named or the printer can hold all
+ * the rows.
+ */
 export function readsTwice(
   { format, select }: FormatFlags & { select?: unknown },
   limit = Infinity,
@@ -81,7 +93,10 @@ export function readsTwice(
   return format === 'csv' && select === undefined && limit > MOST_HELD_ROWS;
 }
 
-/** Each row as the `record` that ends its label, or with no `labelOf` as it is. */
+/**
+ * Wraps each row in its label, under the key `record`. Without `labelOf`, returns the rows
+ * unchanged.
+ */
 export function labelled(
   { bytes, ends }: EncodedRows,
   labelOf?: (row: number) => Label,
@@ -125,7 +140,7 @@ export class Output {
 
   /** Prints values of the verb's own making, in which cursors keep their exact bytes. */
   async values(values: readonly unknown[]): Promise<void> {
-    // One call for them all. The head of an array is as long as its length is as a number.
+    // Encode all the values as one array, then cut off its head, which is as long as the encoded count.
     const items = encode(values).subarray(encode(values.length).length);
     await this.send(this.printer.bytes(items));
   }
@@ -135,7 +150,10 @@ export class Output {
     return this.send(this.printer.bytes(labelled(rows, labelOf)));
   }
 
-  /** Runs `print`, and for CSV once before, to find every column. It may say things only the second time. */
+  /**
+   * Runs `print`. For CSV, an extra first pass finds every column, and `print` must report nothing
+   * during that pass.
+   */
   async twice<T>(print: (isRehearsal: boolean) => Promise<T>): Promise<T> {
     await this.printer.rehearse(() => print(true));
     return print(false);

@@ -34,8 +34,8 @@ export function withReadingOptions(command: Command): Command {
   for (const option of [
     ...formatOptions(),
     ...textOptions(),
-    indexModeOption(),
-    offsetOption(),
+    indexModeOption().helpGroup('Input:'),
+    offsetOption().helpGroup('Input:'),
     ...limitOptions(),
   ])
     command.addOption(option);

@@ -17,23 +17,28 @@ export interface RevisingFlags extends FilterFlags, LimitFlags {
 }
 
 const REASONS: Record<LeftFile['reason'], string> = {
-  locked: 'a writer holds it; run this again once it is closed',
+  locked: 'a writer holds it; run this command again once the file is closed',
   damaged: 'it is the copy of a damaged file; recover or delete it yourself',
-  copy: 'it is a copy of this log; run this on it too, or delete it',
-  link: 'it was changed, but another hard link still has its old records; run this on that too, or delete it',
+  copy: 'it is a copy of this log; run this command on it too, or delete it',
+  link: 'it was changed, but another hard link still has its old records; run this command on that link too, or delete the link',
 };
 
 export function revisesLog(command: Command): Command {
   filtersRecords(
-    command.argument('<log>', 'a file, or the name that a rotated log was written under'),
+    command.argument('<log>', 'a log file, or the name that a rotated log was written under'),
   )
-    .option('--all', 'take every record, with no condition')
-    .option('--ignore-doubts', 'go on although a field is absent or holds another type')
-    .option('--dry-run', 'only count');
+    .option('--all', 'match every record, instead of giving a condition')
+    .optionsGroup('Changes:')
+    .option(
+      '--ignore-doubts',
+      'proceed even if the condition looks like a mistake, such as a field that no record has',
+    )
+    .option('--dry-run', 'print the counts without changing anything');
   for (const option of limitOptions()) command.addOption(option);
   return command.addHelpText(
     'after',
-    '\nIt prints the counts, as {"matched":2,"changed":2}. If it is killed, run it again.',
+    '\nWith --time-field, --since and --until read only that field and try no other.\n' +
+      '\nThe command prints how many records it matched and changed, as in\n{"matched":2,"changed":2}. If it is killed, run it again to finish the job.',
   );
 }
 
@@ -50,7 +55,7 @@ export async function reviseLog(
   const { where = {}, ...rest } = filter;
   if (!filtersAny(filter) && !all)
     throw new UsageError(
-      'say which records, with --where, --since or --until; or all of them, with --all',
+      'choose the records with --where, --since or --until, or use --all for every record',
     );
   await checkMatches?.((also) => log.query({ ...rest, where: { $and: [where, also] }, limit: 1 }));
   log.close();
@@ -76,7 +81,10 @@ export async function reviseLog(
   await write(`${JSON.stringify({ matched, changed })}\n`);
 }
 
-/** A segment that is gone holds nothing to change. */
+/**
+ * Opens the segments that exist. A missing segment is no error here, since it holds nothing to
+ * change.
+ */
 function openPastGaps(name: string, flags: RevisingFlags): Dataset {
   const log = openDataset(name, limitsOf(flags));
   const { files } = log;

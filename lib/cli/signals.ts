@@ -18,14 +18,19 @@ export function abortOnSignals(...controllers: AbortController[]): () => void {
   return stopListening;
 }
 
-/** Runs an import from a pipe, which outlasts a signal for as long as its producer does. */
+/**
+ * Runs an import from a pipe, which keeps reading after a signal until the producer closes the
+ * pipe.
+ */
 export async function untilProducerEnds<T>(
   run: (stops: Pick<FeedOptions, 'stop' | 'stopWaiting'>) => Promise<T>,
 ): Promise<T> {
   const [first, second] = [new AbortController(), new AbortController()];
   first.signal.addEventListener('abort', () => {
     const { signal } = first.signal.reason as Interrupted;
-    say(`got ${signal}; reading until the input ends, a second signal, or ${SHUTDOWN_SECONDS} s`);
+    say(
+      `got ${signal}; reading until the input ends, a second signal arrives, or ${SHUTDOWN_SECONDS} s have passed`,
+    );
     setTimeout(() => second.abort(), SHUTDOWN_SECONDS * 1000).unref();
   });
   const stopListening = abortOnSignals(first, second);

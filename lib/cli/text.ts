@@ -30,32 +30,38 @@ export interface TextInput {
   /** What the user calls it. */
   name: string;
   source: { files: string[] } | AsyncIterable<Buffer>;
-  /** Whether it is a service's output, which a line that is not JSON must not end. */
+  /**
+   * Whether the input may be a service's output, where a line that is not JSON must not stop the
+   * verb.
+   */
   isPiped?: boolean;
 }
 
-/** `import` has further formats. */
+/** The options for text input. `formats` are extra choices for `--from`, which `import` needs. */
 export function textOptions(...formats: string[]): Option[] {
   return [
-    new Option('--from <format>', 'the format of input that is text (default: json)').choices([
+    new Option('--from <format>', 'the format of text input, json by default').choices([
       ...INPUT_FORMATS,
       ...formats,
     ]),
     new Option(
       '--parse <regex>',
-      'read lines by a pattern, whose named groups are the fields',
+      'parse each line with this regular expression, whose named groups become fields',
     ).conflicts('from'),
-    new Option('--items <path>', 'in JSON, take the elements of the arrays at this path'),
-    new Option('--keep-text', 'take a line that is not JSON as the record { text }'),
-    new Option('--skip-invalid', 'go on after a bad line, and exit with 3'),
-  ];
+    new Option(
+      '--items <path>',
+      'in JSON input, read the elements of the arrays at this path as the records',
+    ),
+    new Option('--keep-text', 'keep a line that is not JSON as a record with a text field'),
+    new Option('--skip-invalid', 'skip lines that cannot be parsed, and exit with status 3'),
+  ].map((option) => option.helpGroup('Input:'));
 }
 
 export function namesFormat({ from, parse, items }: TextFlags): boolean {
   return (from ?? parse ?? items) !== undefined;
 }
 
-/** None unless every name stands for files of text. */
+/** Returns the text files that the names match, or an empty list if any name is something else. */
 export function textFilesOf(names: string[], flags: TextFlags): string[] {
   if (names.some(isUrl) || flags.offset) return [];
   const files = textFiles(names, { anyContent: namesFormat(flags) });
@@ -87,7 +93,7 @@ export async function* recordsIn(input: TextInput, flags: TextFlags): AsyncGener
   }
 }
 
-/** The name of a log with all the records, which is deleted when the process ends. */
+/** Converts the input to a temporary log, and returns the log's name. */
 export async function convertedCopy(input: TextInput, flags: TextFlags): Promise<string> {
   const file = temporaryFor(input.name);
   const options = { ...optionsFor(input, flags), summarize: [], atomic: true };
@@ -106,7 +112,7 @@ export function flowingCopy(input: TextInput, flags: TextFlags, arrivalTimes = t
   return file;
 }
 
-/** The same for a file that may grow. It resolves once the copy has caught up. */
+/** As {@link flowingCopy}, for a file that may grow. It resolves once the copy has caught up. */
 export function followedCopy(name: string, flags: TextFlags): Promise<string> {
   return new Promise((resolve) => {
     const wait = namesFormat(flags) ? LAST_RECORD_MS : 0;

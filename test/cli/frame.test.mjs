@@ -9,12 +9,56 @@ import { ended, output, writeLog } from './support.mjs';
 
 const newFile = scratch();
 
-test("every verb's help has an example", () => {
-  const verbs = [...output(['--help']).matchAll(/^ {2}(\w+) \[options\]/gm)].map(
-    ([, verb]) => verb,
-  );
-  expect(verbs).toEqual(expect.arrayContaining(['cat', 'query', 'recover']));
-  for (const verb of verbs) expect(output([verb, '--help'])).toMatch(`cborseek ${verb} `);
+describe('the help', () => {
+  const helps = new Map();
+  beforeAll(() => {
+    for (const [, verb] of output(['--help']).matchAll(/^ {2}(\w+) \[options\]/gm))
+      helps.set(verb, output([verb, '--help']));
+  }, 30_000);
+
+  /** The lines under a heading. */
+  const section = (verb, heading) => helps.get(verb).split(`\n${heading}:\n`)[1]?.split('\n\n')[0];
+
+  test('of every verb has an example', () => {
+    expect([...helps.keys()]).toEqual(expect.arrayContaining(['cat', 'query', 'recover']));
+    for (const verb of helps.keys()) expect(section(verb, 'Examples')).toMatch(`cborseek ${verb} `);
+  });
+
+  test('groups the flags under headings', () => {
+    const flags = {
+      Filtering: '--where',
+      Output: '--format',
+      Input: '--from',
+      Limits: '--max-depth',
+    };
+    for (const [heading, flag] of Object.entries(flags))
+      expect(section('query', heading)).toMatch(flag);
+    for (const verb of helps.keys())
+      expect(section(verb, 'Options').match(/^ {2}-/gm).length).toBeLessThan(8);
+  });
+
+  test('lists the operators wherever there is --where', () => {
+    const verbs = [...helps.keys()].filter((verb) => helps.get(verb).includes('-w, --where'));
+    expect(verbs).toEqual(expect.arrayContaining(['query', 'tail', 'erase']));
+    const operators = '= != < <= > >= ^= !^= *= !*= ~= !~= ?'.split(' ');
+    for (const verb of verbs)
+      expect(section(verb, 'Conditions').split(/\s+/)).toEqual(expect.arrayContaining(operators));
+  });
+
+  test('says which verbs cannot be undone', () => {
+    const descriptionOf = (verb) => helps.get(verb).split('\n\n')[1];
+    const verbs = [...helps.keys()].filter((verb) =>
+      /cannot\s+be\s+undone/.test(descriptionOf(verb)),
+    );
+    expect(verbs.sort()).toEqual(['erase', 'patch', 'prune', 'update']);
+  });
+
+  test('describes the arguments that the usage line names', () => {
+    for (const [verb, help] of helps) {
+      const named = help.split('\n')[0].split('[options]')[1].match(/\w+/g);
+      expect(section(verb, 'Arguments').match(/(?<=^ {2})\w+/gm)).toEqual(named);
+    }
+  });
 });
 
 test.each([

@@ -7,11 +7,24 @@ import { examples } from '../verbs';
 
 export function define(command: Command): void {
   command
-    .description('print records')
-    .option('--start <position>', 'the first position; negative counts from the end', parseInteger)
-    .option('--end <position>', 'the position to stop before', parseInteger)
-    .option('--reverse', 'from the last record to the first; of several logs, the newest first')
-    .option('--no-merge', 'with --reverse, keep the order of the inputs');
+    .summary('print records')
+    .description('Print the records of one or more logs, by default as one line of JSON each.')
+    .optionsGroup('Filtering:')
+    .option(
+      '--start <position>',
+      'start at this position, counted from 0; a negative one counts from the end',
+      parseInteger,
+    )
+    .option('--end <position>', 'stop before this position', parseInteger)
+    .optionsGroup('Ordering:')
+    .option(
+      '--reverse',
+      'print from the last record to the first; with several logs, print the newest first',
+    )
+    .option(
+      '--no-merge',
+      'with --reverse, order several logs as they were given instead of by time',
+    );
   for (const option of columnOptions()) command.addOption(option);
   readsLogs(command)
     .addHelpText(

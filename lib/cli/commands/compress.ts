@@ -13,17 +13,24 @@ interface Flags extends CompressionOptions {
 
 export function define(command: Command): void {
   command
-    .description('compress a file with zstd, so that it still seeks')
-    .argument('<file>', 'a log or a document, which stays')
-    .argument('[output]', 'the new file (default: FILE.zst)')
-    .option('--level <n>', "zstd's level, up to 22 (default: 3)", parseInteger)
+    .summary('compress a file to seekable zstd')
+    .description(
+      'Compress a file with zstd. Any record of the result can still be read without decompressing the rest.',
+    )
+    .argument('<file>', 'the log or document to compress, which is kept')
+    .argument('[output]', 'the file to write (default: FILE.zst)')
+    .option('--level <n>', 'the zstd compression level, up to 22 (default: 3)', parseInteger)
     .option(
       '--frame-size <size>',
-      'what one look-up decompresses (default: what compresses to 16K)',
+      'the uncompressed size of a frame, which is what one lookup decompresses (default: as much as compresses to 16K)',
       parseSize,
     )
-    .option('--threads <n>', 'how many threads to use (default: every core)', parsePositive)
-    .option('--force', 'replace an existing output')
+    .option(
+      '--threads <n>',
+      'the number of threads to use (default: one for each core)',
+      parsePositive,
+    )
+    .option('--force', 'replace the output if it exists, which cannot be undone')
     .addHelpText(
       'after',
       examples(

@@ -9,7 +9,11 @@ import { readsLogs } from '../reading';
 import { examples } from '../verbs';
 
 export function define(command: Command): void {
-  selectsRecords(command.description('count the records that match, in all or by group'));
+  selectsRecords(
+    command
+      .summary('count matching records')
+      .description('Count the records that match, in total or for each group.'),
+  );
   command.addOption(sortOption());
   readsLogs(groupsRecords(command))
     .addHelpText(
@@ -28,7 +32,7 @@ export function define(command: Command): void {
 
 function printCount(files: string[], flags: GroupFlags): Promise<void> {
   const { format } = flags;
-  if (flags.sort) throw new UsageError('--sort orders groups here, so it needs --group-by');
+  if (flags.sort) throw new UsageError('count can sort only groups, so --sort needs --group-by');
   return withOutput(printOptions(flags), async (output) => {
     if (flags.explain) {
       const { log, spec } = await selectWhole(files, flags);

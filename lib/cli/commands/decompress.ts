@@ -13,11 +13,16 @@ interface Flags {
 
 export function define(command: Command): void {
   command
-    .description('write the plain form of a compressed file')
-    .argument('<file>', 'a zstd file, which stays')
-    .argument('[output]', 'the new file (default: FILE without .zst)')
-    .option('--threads <n>', 'how many threads to use (default: every core)', parsePositive)
-    .option('--force', 'replace an existing output')
+    .summary('decompress a zstd file')
+    .description('Write an uncompressed copy of a zstd file.')
+    .argument('<file>', 'the zstd file to decompress, which is kept')
+    .argument('[output]', 'the file to write (default: FILE without .zst)')
+    .option(
+      '--threads <n>',
+      'the number of threads to use (default: one for each core)',
+      parsePositive,
+    )
+    .option('--force', 'replace the output if it exists, which cannot be undone')
     .addHelpText('after', examples('cborseek decompress events.cbor.zst'))
     .action(async (file: string, output: string | undefined, { force, threads }: Flags) => {
       const done = await withProgress(file, (task) =>

@@ -4,8 +4,17 @@ import { reviseLog, revisesLog, type RevisingFlags } from '../revising';
 import { examples } from '../verbs';
 
 export function define(command: Command): void {
-  revisesLog(command.description('erase the records that match, and leave {} in their positions'))
-    .option('--compact', 'leave nothing, so that later records move up; not for a rotated log')
+  revisesLog(
+    command
+      .summary('erase matching records (cannot be undone)')
+      .description(
+        'Erase the records that match. Each is replaced by {}, so the other records keep their positions. This cannot be undone, so try --dry-run first.',
+      ),
+  )
+    .option(
+      '--compact',
+      'remove the records entirely, which renumbers the later ones; not allowed on a rotated log',
+    )
     .addHelpText(
       'after',
       examples(

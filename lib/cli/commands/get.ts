@@ -15,11 +15,18 @@ interface Flags extends ReadingFlags {
 
 export function define(command: Command): void {
   command
-    .description('print one record, or one field of it')
+    .summary('print one record or field')
+    .description('Print the record at a position, or one field of that record.')
     .argument('<file>', 'a file, a glob, a rotated log or a URL, or - for standard input')
-    .argument('[index]', 'the position of the record; negative counts from the end')
-    .argument('[path]', 'dotted, as http.status, or a JSON Pointer, as /tags/0')
-    .addOption(documentOption());
+    .argument(
+      '[index]',
+      'the position of the record, counted from 0; a negative one counts from the end',
+    )
+    .argument(
+      '[path]',
+      'the field to print, as a dotted path (http.status) or a JSON Pointer (/tags/0)',
+    )
+    .addOption(documentOption().helpGroup('Input:'));
   withReadingOptions(command)
     .addHelpText(
       'after',
@@ -57,7 +64,7 @@ function get(
   });
 }
 
-/** Only a query knows these paths. */
+/** Reads `$time`, `$level` or `$message` through a query, since a cursor cannot resolve them. */
 function inRole(record: Cursor, path: string, flags: Flags): Cursor | undefined {
   const query = openSequence(encode(record), { index: 'ignore' }).query({
     select: { value: path },

@@ -33,25 +33,46 @@ const GROUP_CHARACTERS = 1500;
 
 export function define(command: Command): void {
   command
-    .description('print the records that have some text or a pattern in any value')
-    .usage('[options] <pattern> <files...>')
-    .argument('[pattern]', "text, or with -E a regular expression in JavaScript's syntax")
-    .argument('[files...]', FILES_HELP)
-    .option('-e, --regexp <pattern>', 'in place of the first argument; may repeat', collect)
-    .option('-f, --file <file>', 'take the patterns from its lines; may repeat', collect)
-    .option('-E, --extended-regexp', 'the pattern is a regular expression')
-    .addOption(
-      new Option('-F, --fixed-strings', 'it is text, as by default').conflicts('extendedRegexp'),
+    .summary('search the values of records for text')
+    .description(
+      'Print the records in which any value contains a text or matches a regular expression. Keys and byte strings are not searched.',
     )
-    .option('-i, --ignore-case', 'in any case')
-    .option('--word', 'as a whole word; -w is --where')
-    .option('-v, --invert-match', 'the records that do not have it')
-    .option('--in <path>', 'only within this field')
-    .option('-c, --count', 'only print how many there are, in all')
-    .option('-l, --files-with-matches', 'only print the names of the logs that have any')
-    .option('-q, --quiet', 'print nothing')
+    .usage('[options] <pattern> <files...>')
+    .argument(
+      '[pattern]',
+      "the text to find, or with -E a regular expression in JavaScript's syntax",
+    )
+    .argument('[files...]', FILES_HELP)
+    .optionsGroup('Searching:')
+    .option(
+      '-e, --regexp <pattern>',
+      'search for this pattern instead of the first argument; may be repeated',
+      collect,
+    )
+    .option(
+      '-f, --file <file>',
+      'read patterns from this file, one on each line; may be repeated',
+      collect,
+    )
+    .option('-E, --extended-regexp', 'treat patterns as regular expressions')
     .addOption(
-      new Option('-m, --max-count <n>', 'as --limit').argParser(parseCount).conflicts('limit'),
+      new Option('-F, --fixed-strings', 'treat patterns as literal text (the default)').conflicts(
+        'extendedRegexp',
+      ),
+    )
+    .option('-i, --ignore-case', 'ignore the difference between upper and lower case')
+    .option('--word', 'match only whole words (-w is short for --where)')
+    .option('-v, --invert-match', 'select the records that do not match the pattern')
+    .option('--in <path>', 'search only within this field')
+    .optionsGroup('Output:')
+    .option('-c, --count', 'print only the total number of matching records')
+    .option('-l, --files-with-matches', 'print only the names of the logs that have a match')
+    .option('-q, --quiet', 'print nothing, and report the result through the exit status')
+    .addOption(
+      new Option('-m, --max-count <n>', 'stop after n matches, as --limit does')
+        .argParser(parseCount)
+        .conflicts('limit')
+        .helpGroup('Filtering:'),
     );
   withReadingOptions(printsRows(selectsRecords(command), ['count', 'filesWithMatches']))
     .addHelpText(
@@ -75,12 +96,12 @@ function searchFor(patterns: string[], { extendedRegexp, ignoreCase, word }: Fla
   const sources = patterns.map((text) => (extendedRegexp ? text : text.replace(SPECIAL, '\\$&')));
   if (sources.some((source) => /\[:[a-z]+:\]/.test(source)))
     throw new UsageError(
-      'a pattern has no classes such as [:digit:]; write \\d, \\s, \\w or \\p{L}',
+      'POSIX classes such as [:digit:] are not supported; write \\d, \\s, \\w or \\p{L}',
     );
   // The `u` flag refuses harmless escapes such as \- and \:.
   const needless = /\\([^\w\\^$.*+?()[\]{}|/])|\\./gsu;
   const source = sources.join('|').replace(needless, (all, one?: string) => {
-    // GNU grep marks the start and the end of a word so.
+    // GNU grep uses \< and \> for the start and the end of a word.
     if (one === '<' || one === '>') return '\\b';
     return one ? `\\u{${one.codePointAt(0)!.toString(16)}}` : all;
   });
@@ -122,11 +143,12 @@ async function grep(first: string | undefined, rest: string[], given: Flags): Pr
     ...typed.flatMap((text) => text.split('\n')),
     ...(given.file ?? []).flatMap(linesOf),
   ];
-  if (patterns.length === 0) throw new UsageError('say what to look for, and then in which files');
+  if (patterns.length === 0)
+    throw new UsageError('give a pattern to search for, followed by the files to search');
   const files = operands.length > 0 ? operands : ['-'];
   const within = (search: Search): Where =>
     given.in === undefined ? { $search: search } : { [given.in]: { $search: search } };
-  // A few are quickest each by itself, and many as one pattern for each so many characters.
+  // A few patterns are fastest as separate searches. Many are joined into groups of GROUP_CHARACTERS.
   const groups =
     patterns.length <= MOST_APART ? patterns.map((pattern) => [pattern]) : inGroups(patterns);
   const found = { $or: groups.map((group) => within(searchFor(group, given))) };

@@ -7,8 +7,15 @@ import { examples } from '../verbs';
 
 export function define(command: Command): void {
   command
-    .description('print the first records')
-    .option('-n, --records <n>', 'how many; also as -5', parseCount, 10);
+    .summary('print the first records')
+    .description('Print the first records of one or more logs.')
+    .optionsGroup('Filtering:')
+    .option(
+      '-n, --records <n>',
+      'the number of records to print; -5 is short for -n 5',
+      parseCount,
+      10,
+    );
   for (const option of columnOptions()) command.addOption(option);
   readsLogs(command)
     .addHelpText(

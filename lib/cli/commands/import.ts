@@ -1,5 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
-import { Option, type Command } from 'commander';
+import { Argument, Option, type Command } from 'commander';
 import {
   importJson,
   type FeedOptions,
@@ -62,41 +62,78 @@ const NAMED_AS_EXPORT = /\.(?:csv|tsv|json|ndjson|jsonl|arrow|parquet)(?:\.gz|\.
 
 export function define(command: Command): void {
   command
-    .description('convert JSON, logs of text, CBOR or C-BSON to a sealed log')
+    .summary('convert JSON, text logs, CBOR or C-BSON to a log')
+    .description('Convert JSON, text logs, CBOR or C-BSON to a sealed (indexed) CBOR log.')
     .usage('[options] <inputs...> <output>')
-    .argument(
-      '<inputs...>',
-      'files or globs, plain, gzip or zstd, or - for standard input; the last name is the log to write, which .zst compresses',
-    );
+    .argument('<inputs...>')
+    // Commander allows no argument after a variadic one, so `run` takes the last name as the output.
+    .configureHelp({
+      ...command.configureHelp(),
+      visibleArguments: () => [
+        new Argument(
+          '<inputs...>',
+          'the files or globs to read (plain, gzip or zstd), or - for standard input',
+        ),
+        new Argument('<output>', 'the log to write, which is compressed if its name ends in .zst'),
+      ],
+    });
   for (const option of textOptions('cbson')) command.addOption(option);
   command
+    .optionsGroup('Input:')
     .option(
       '--time-zone <zone>',
-      "of times that have no year, as in syslog (default: the machine's)",
+      'the zone of timestamps that have no year, as in syslog (default: the local zone)',
     )
-    .option('--names <file>', 'for cbson: the dictionary, as in {"101": "_id", ...}')
-    .option('--document', 'store the input as one value, not as a log of records')
-    .option('--max-depth <n>', 'levels of nesting in a record (default: 1024)', parsePositive)
+    .option(
+      '--names <file>',
+      'with --from cbson, the JSON file that maps field ids to names, as in {"101": "_id"}',
+    )
+    .option('--document', 'store the input as one value instead of a log of records')
+    .optionsGroup('Limits:')
+    .option(
+      '--max-depth <n>',
+      'the deepest nesting to accept in a record (default: 1024)',
+      parsePositive,
+    )
     .option(
       '--max-item-bytes <size>',
-      'of a record or a document (default: 512M, and 16M for lines)',
+      'the largest record or document to accept (default: 512M, and 16M for a line)',
       parseSize,
     )
-    .addOption(new Option('-f, --force', 'replace the output if it exists').conflicts('append'))
-    .option('--append', 'continue the log, or create it; a pipe is flushed as it comes')
+    .optionsGroup('Output:')
+    .addOption(
+      new Option(
+        '-f, --force',
+        'replace the output if it exists, which cannot be undone',
+      ).conflicts('append'),
+    )
+    .option(
+      '--append',
+      'append to the log, creating it if necessary; records from a pipe are flushed as they arrive',
+    )
     .option('--mkdir', "create the output's folder if it is missing")
-    .option('--file-mode <octal>', 'the permissions of the files that it creates', parseFileMode)
+    .option('--file-mode <octal>', 'the permissions of new files, such as 640', parseFileMode)
     .addOption(
       new Option(
         '--on-damage <action>',
-        'if the log to append to is damaged (default: throw)',
+        'what to do if the log to append to is damaged: throw (the default) fails, and set-aside keeps a copy of the damaged file and continues',
       ).choices(['throw', 'set-aside']),
     )
-    .option('--rotate-bytes <size>', 'start a new segment at this size', parseSize)
-    .option('--rotate-items <n>', 'start a new segment after so many records', parsePositive)
-    .option('--rotate-every <duration>', 'start a new segment at this age', parseDuration)
-    .option('--compress', 'compress each closed segment')
-    .option('--dictionary', 'store each set of keys once');
+    .optionsGroup('Rotation:')
+    .option(
+      '--rotate-bytes <size>',
+      'start a new segment when the current one reaches this size',
+      parseSize,
+    )
+    .option('--rotate-items <n>', 'start a new segment after n records', parsePositive)
+    .option(
+      '--rotate-every <duration>',
+      'start a new segment when the current one reaches this age',
+      parseDuration,
+    )
+    .option('--compress', 'compress each segment after it is closed')
+    .optionsGroup('Output:')
+    .option('--dictionary', 'store each distinct set of keys once, which makes the log smaller');
   for (const option of [...retentionOptions(), ...indexOptions()]) command.addOption(option);
   command
     .addHelpText(
@@ -118,7 +155,8 @@ export function define(command: Command): void {
 async function run(names: string[], flags: Flags): Promise<void> {
   const [files, output] = [names.slice(0, -1), names.at(-1)!];
   const [input] = files;
-  if (input === undefined) throw new UsageError('name the input, and then the log to write');
+  if (input === undefined)
+    throw new UsageError('name at least one input, followed by the log to write');
   if (output === '-') throw new UsageError('the output must be a file');
   if (files.length > 1 && files.includes('-'))
     throw new UsageError('standard input must be the only input');
@@ -132,10 +170,12 @@ async function run(names: string[], flags: Flags): Promise<void> {
   const options = libraryOptions(output, flags);
   const convert = importerFor(flags);
   const piped = input === '-' || statSync(input, { throwIfNoEntry: false })?.isFile() === false;
-  // A pipe cannot be read again, so a signal seals what has come, unless that replaced a whole file.
+  // A pipe cannot be read again, so a signal seals the records so far, unless they would replace an
+  // existing file.
   const sealsOnSignal = piped && !flags.document && !(flags.force && !options.rotate);
 
-  // Any other import commits, after which a failure, such as that of compression, loses nothing.
+  // An import that is not streamed commits first, so a later failure, such as in compression, loses
+  // nothing.
   const isStreamed = piped && (flags.append || options.rotate);
   options.onError = isStreamed ? reportFailure : sayFailure;
 
@@ -155,7 +195,9 @@ function importerFor({ from, names, parse, timeZone, items, document, keepText }
       importJson(input, output, { ...options, from, parse, timeZone, items, document, keepText });
   }
   if (names === undefined)
-    throw new UsageError('--from cbson needs --names, since the documents hold only ids');
+    throw new UsageError(
+      '--from cbson needs --names, since C-BSON documents hold field ids instead of names',
+    );
   if (items !== undefined || document || keepText)
     throw new UsageError(
       '--items, --document and --keep-text are for JSON; each C-BSON document is a record',
@@ -189,7 +231,9 @@ function rotation(output: string, flags: Flags): RotateOptions | undefined {
       '--keep, --keep-for and --keep-size need --rotate-bytes, --rotate-items or --rotate-every',
     );
   if (compress && !output.endsWith('.zst'))
-    throw new UsageError(`--compress is for segments; to compress one file, name it ${output}.zst`);
+    throw new UsageError(
+      `--compress applies only to the segments of a rotated log; to compress one file, name it ${output}.zst`,
+    );
   return undefined;
 }
 
@@ -198,7 +242,7 @@ function explainExisting(error: NodeJS.ErrnoException): never {
   throw new Error(`${error.path} already exists; --force replaces it, and --append adds to it`);
 }
 
-/** Drops the code, for which the command would suggest `recover`. That reads only CBOR. */
+/** Drops the error code, so that the message does not suggest `recover`, which cannot read C-BSON. */
 function explainMalformed(error: NodeJS.ErrnoException): never {
   throw error.code === 'ERR_MALFORMED' ? new Error(error.message) : error;
 }

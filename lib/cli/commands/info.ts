@@ -47,10 +47,18 @@ const LONGEST_EXAMPLE = 60;
 
 export function define(command: Command): void {
   command
-    .description('describe logs: their records, index and summaries')
+    .summary('describe logs and their fields')
+    .description(
+      'Describe each log: its record count, size, index, field summaries and any damage.',
+    )
     .argument('<files...>', FILES_HELP)
-    .option('--fields', 'list the paths in a sample of records, with types and examples')
-    .option('--json', 'print a line of JSON for each file')
+    .optionsGroup('Output:')
+    .option(
+      '--fields',
+      'also list the fields of the records, with their types and an example of each',
+    )
+    .option('--json', 'print the report as one line of JSON for each file')
+    .optionsGroup('Input:')
     .addOption(documentOption())
     .addOption(indexModeOption())
     .addOption(offsetOption());
@@ -124,7 +132,10 @@ async function run(names: string[], flags: Flags): Promise<void> {
 
 const alone = (name: string): NamedLog => ({ name, inputs: [name] });
 
-/** An input that cannot be opened is left to fail in its turn. */
+/**
+ * An input that cannot be opened is not reported here. It fails when its turn comes to be
+ * described.
+ */
 function logsOrNames(names: string[], flags: Flags): NamedLog[] {
   try {
     return logsIn(names, flags);
@@ -221,12 +232,13 @@ function flawsOf({ compression, tornBytes, strayFrames, damage }: Report): Fact[
     ],
     [
       'damage',
-      damage && `${damage.message} (byte ${damage.offset}); \`cborseek recover\` gets past it`,
+      damage &&
+        `${damage.message} (byte ${damage.offset}); \`cborseek recover\` copies what can be read`,
     ],
   ];
 }
 
-/** A rotated log as a whole. Only a segment that has a flaw is named. */
+/** Describes a rotated log as a whole. A segment is named only if it has a flaw. */
 function describeSegments(
   name: string,
   segments: (Report & { start: number })[],

@@ -23,12 +23,21 @@ interface Flags extends LimitFlags {
 
 export function define(command: Command): void {
   command
-    .description('apply a JSON Patch (RFC 6902) to a file, wholly or not at all')
-    .argument('<file>', 'a document or a log, which is replaced')
-    .argument('<patch>', 'a JSON array of operations, or - for standard input')
+    .summary('apply a JSON Patch to a file (cannot be undone)')
+    .description(
+      'Apply a JSON Patch (RFC 6902) to a file, and replace the file with the result. If any operation fails, the file is unchanged. A patch that succeeds cannot be undone.',
+    )
+    .argument('<file>', 'the document or log to change')
+    .argument('<patch>', 'a file that holds a JSON array of operations, or - for standard input')
+    .optionsGroup('Input:')
     .addOption(documentOption().conflicts('sequence'))
-    .addOption(new Option('--sequence', "the file is a log; paths start with a record's position"))
-    .option('--offset <n>', 'where the CBOR starts, after a header of your own', parseCount);
+    .addOption(
+      new Option(
+        '--sequence',
+        "treat the file as a log, so that each path starts with a record's position",
+      ),
+    )
+    .option('--offset <n>', 'skip a header of this many bytes before the CBOR data', parseCount);
   for (const option of limitOptions()) command.addOption(option);
   command
     .addHelpText(
@@ -40,7 +49,9 @@ export function define(command: Command): void {
     )
     .action(async (file: string, patch: string, flags: Flags) => {
       if (!flags.document && !flags.sequence)
-        throw new UsageError('say what the file is, with --document or --sequence');
+        throw new UsageError(
+          'give --document or --sequence, to say whether the file is one value or a log of records',
+        );
       const operations =
         patch === '-'
           ? parsePatch(await buffer(process.stdin), 'standard input')

@@ -11,17 +11,23 @@ interface Flags extends RetentionFlags {
 
 const HOLDS = {
   onRotate: "its writer's onRotate has yet to succeed for it",
-  lock: 'another program is at work on it',
+  lock: 'another program is using it',
 };
 
 export function define(command: Command): void {
   command
-    .description('delete the oldest segments of a rotated log, and print their names')
+    .summary('delete old segments of a log (cannot be undone)')
+    .description(
+      'Delete the oldest segments of a rotated log, and print their names. This cannot be undone, so try --dry-run first.',
+    )
     .argument('<log>', 'the name that the log was written under');
   for (const option of retentionOptions()) command.addOption(option);
   command
-    .option('--dry-run', 'only print what would be deleted')
-    .addHelpText('after', '\nThe last segment always stays, and a writer may go on meanwhile.')
+    .option('--dry-run', 'print the segments that would be deleted, without deleting them')
+    .addHelpText(
+      'after',
+      '\nThe last segment is never deleted, and a writer may keep appending meanwhile.',
+    )
     .addHelpText(
       'after',
       examples(
@@ -34,7 +40,8 @@ export function define(command: Command): void {
 
 async function run(log: string, flags: Flags): Promise<void> {
   const retention = retentionOf(flags);
-  if (!retention) throw new UsageError('say what stays, with --keep, --keep-for or --keep-size');
+  if (!retention)
+    throw new UsageError('choose the segments to keep with --keep, --keep-for or --keep-size');
   const { removed, held, heldBy } = await prune(log, { ...retention, dryRun: flags.dryRun });
 
   say(`${log}: ${flags.dryRun ? 'would delete' : 'deleted'} ${describe(removed)}`);

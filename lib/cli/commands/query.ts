@@ -7,7 +7,13 @@ import { readsLogs } from '../reading';
 import { examples } from '../verbs';
 
 export function define(command: Command): void {
-  selectsRecords(command.description('print the records that match, or figures about them'));
+  selectsRecords(
+    command
+      .summary('filter, sort, group and export records')
+      .description(
+        'Print the records that match, or group them and print metrics for each group. The result can also be written to a file.',
+      ),
+  );
   printsRows(command, ['groupBy', 'agg'], { sorted: true });
   exportsRows(readsLogs(groupsRecords(command)))
     .addHelpText(

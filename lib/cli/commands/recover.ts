@@ -15,20 +15,21 @@ interface Flags {
   allowInvalidUtf8?: boolean;
 }
 
-/** Of each kind. `--json` has them all. */
+/** The most losses, and the most guesses, that are listed. `--json` lists them all. */
 const MOST_LISTED = 20;
 
 export function define(command: Command): void {
   command
-    .description('copy the records of a damaged log that are certain into a sealed one')
+    .summary('copy the intact records of a damaged log')
+    .description('Copy the intact records of a damaged log into a new, sealed log.')
     .argument('<file>', 'the damaged log, which is not changed, or - for standard input')
     .argument('<output>', 'the log to create')
-    .option('--salvage', 'also guess where records start after the damage')
-    .option('--allow-invalid-utf8', 'keep records whose text is not UTF-8')
-    .option('--force', 'replace the output if it exists')
+    .option('--salvage', 'also guess where records start after the damage, and copy those records')
+    .option('--allow-invalid-utf8', 'keep records whose text is not valid UTF-8')
+    .option('--force', 'replace the output if it exists, which cannot be undone')
     .option('--json', 'print the full report as JSON')
     .addOption(offsetOption())
-    .addHelpText('after', '\nIt exits with status 3 if anything was lost or guessed.')
+    .addHelpText('after', '\nThe exit status is 3 if anything was lost or guessed.')
     .addHelpText(
       'after',
       examples(
@@ -54,7 +55,7 @@ async function run(name: string, output: string, flags: Flags): Promise<void> {
   if (Math.max(lost.length, uncertain.length) > MOST_LISTED) say('--json lists the rest');
   if (unchecked > 0 && lost.length > 0)
     say(
-      `${counted(unchecked, 'record')} had no checksum, so other damage among them may be unseen`,
+      `${counted(unchecked, 'record')} had no checksum, so other damage among them may have gone undetected`,
     );
   if (droppedFrames > 0) say(`dropped ${counted(droppedFrames, 'index frame')} of joined files`);
 

@@ -14,8 +14,11 @@ interface Flags extends IndexFlags {
 
 export function define(command: Command): void {
   command
-    .description('index files in place, whoever wrote them')
-    .argument('<files...>', 'files, globs or rotated logs');
+    .summary('index files in place')
+    .description(
+      'Add an index to each file in place, or rebuild the one it has. The file may come from any CBOR writer. An unfinished last record is moved to a side file, and the exit status is then 3.',
+    )
+    .argument('<files...>', 'the files, globs or rotated logs to seal');
   for (const option of [...indexOptions(), documentOption(), offsetOption()])
     command.addOption(option);
   command

@@ -20,15 +20,28 @@ interface Flags extends FilterFlags, IndexFlags, InputFlags {
 
 export function define(command: Command): void {
   command
-    .description('copy records into one log for each value of a field')
+    .summary('copy records into one log for each value of a field')
+    .description(
+      'Copy records into a separate log for each value of a field. The source is not changed.',
+    )
     .argument('<log>', FILES_HELP)
-    .argument('<folder>', 'where the logs go; it is made if it is missing')
-    .requiredOption('--by <path>', 'the field whose value names the log');
+    .argument('<folder>', 'the folder for the new logs, which is created if it is missing')
+    .requiredOption(
+      '--by <path>',
+      'the field whose value chooses and names the log for each record',
+    );
   filtersRecords(command)
-    .option('-f, --force', 'replace logs that exist')
-    .option('--dictionary', 'store each set of keys once')
-    .option('--max-open <n>', 'how many logs are open at once (default: 32)', parsePositive)
-    .option('--max-files <n>', 'more values than this are an error', parsePositive, 100_000);
+    .optionsGroup('Output:')
+    .option('-f, --force', 'replace logs that already exist, which cannot be undone')
+    .option('--dictionary', 'store each distinct set of keys once, which makes the logs smaller')
+    .optionsGroup('Limits:')
+    .option('--max-open <n>', 'the most logs to keep open at once (default: 32)', parsePositive)
+    .option(
+      '--max-files <n>',
+      'fail if the field has more values than this',
+      parsePositive,
+      100_000,
+    );
   for (const option of [...indexOptions(), ...textOptions(), ...limitOptions()])
     command.addOption(option);
   command

@@ -43,7 +43,7 @@ interface Flags extends SelectionFlags, MergeFlags, ColumnFlags {
   follow?: boolean;
 }
 
-/** Some inputs that are open as one, with the filter for them. */
+/** Inputs that were opened as one log, with their filter. */
 interface Opened<L extends Log = Log> {
   input: L;
   log: Merging['log'];
@@ -52,10 +52,16 @@ interface Opened<L extends Log = Log> {
 
 export function define(command: Command): void {
   command
+    .summary('print the last records, or follow a log')
     .description(
-      'print the last records, which of several logs are the newest, and with -f those that follow',
+      'Print the last records of a log, or the newest records of several logs. With -f, keep printing records as they are appended.',
     )
-    .option('-n, --records <n>', 'how many; also as -20', parseLast, 10)
+    .option(
+      '-n, --records <n>',
+      'the number of records to print; -20 is short for -n 20',
+      parseLast,
+      10,
+    )
     .option('-f, --follow', 'keep printing records as they are appended, across rotations')
     .addOption(new Option('-F', 'the same as -f').implies({ follow: true }));
   for (const option of [...columnOptions(), ...mergeOptions()]) command.addOption(option);
@@ -73,9 +79,9 @@ export function define(command: Command): void {
 }
 
 function parseLast(text: string): number {
-  // To the system's `tail`, +N means "from line N on", so it must not pass for "the last N".
+  // To the system's `tail`, +N means "from line N on", so it must not be read as "the last N".
   if (text.startsWith('+'))
-    throw new UsageError('to print from a position on, use `cborseek cat --start`');
+    throw new UsageError('to print from a given position onward, use `cborseek cat --start`');
   return parseCount(text);
 }
 
@@ -83,7 +89,9 @@ function tail(files: string[], flags: Flags): Promise<void> {
   if (flags.follow && files.some(isPipe))
     throw new UsageError('--follow needs a file; `cborseek cat -` prints a pipe as it comes');
   if (flags.follow && files.some(isUrl))
-    throw new UsageError('--follow needs a local file; a URL is read as it was when it was opened');
+    throw new UsageError(
+      '--follow needs a local file; records that are appended to a URL after it is opened cannot be read',
+    );
   if (flags.follow && flags.format === 'csv' && !flags.select)
     throw new UsageError(
       'CSV needs its columns before the records that follow are known; name them with --select',
@@ -108,7 +116,7 @@ async function withFilter<L extends Log>(input: L, flags: Flags): Promise<Opened
   };
 }
 
-/** With `--merge` it prints so many records of each log, and otherwise so many in all. */
+/** With `--merge` this prints `--records` records of each log, and otherwise that many in total. */
 async function printLast(
   opened: Opened[],
   flags: Flags,
@@ -212,7 +220,10 @@ async function follow(
   );
 }
 
-/** Gives the name of the log that holds a position, which is most often among the last. */
+/**
+ * Returns a function that names the log at a position. It searches from the end, where most
+ * positions are.
+ */
 function logFinder(dataset: Dataset): (position: number) => string {
   let ranges: LogRange[] = [];
   return (position) => {

@@ -16,14 +16,20 @@ interface Flags extends RevisingFlags {
 }
 
 export function define(command: Command): void {
-  revisesLog(command.description('set, unset and rename fields of the records that match'))
+  revisesLog(
+    command
+      .summary('change matching records (cannot be undone)')
+      .description(
+        'Set, remove or rename fields in the records that match. This cannot be undone, so try --dry-run first.',
+      ),
+  )
     .option(
       '--set <path=value>',
-      'the value is JSON if it can be, and else text; may repeat',
+      'set a field; the value is parsed as JSON if possible, and is otherwise text; may be repeated',
       parsePair,
     )
-    .option('--unset <paths>', 'remove these fields', parseList)
-    .option('--rename <from=to>', 'move a field; may repeat', parsePair)
+    .option('--unset <paths>', 'remove these comma-separated fields', parseList)
+    .option('--rename <from=to>', 'rename or move a field; may be repeated', parsePair)
     .addHelpText(
       'after',
       examples(
@@ -45,7 +51,7 @@ function parsePair(text: string, earlier: Pairs = []): Pairs {
 function run(log: string, flags: Flags): Promise<void> {
   const { set = [], unset = [], rename = [] } = flags;
   if (set.length + unset.length + rename.length === 0)
-    throw new UsageError('say what changes, with --set, --unset or --rename');
+    throw new UsageError('give at least one change with --set, --unset or --rename');
   const changes = {
     $set: Object.fromEntries(
       set.map(([path, text]) => [path, parseValue(text, { timeZone: flags.timeZone })]),

@@ -18,14 +18,17 @@ interface Flags {
 
 export function define(command: Command): void {
   command
-    .description('check every record, the index and any checksums')
+    .summary('check files for damage')
+    .description("Check every record of each file, along with the file's index and any checksums.")
     .argument('<files...>', FILES_HELP)
-    .option('--json', 'print a line of JSON for each file')
-    .option('--max-problems <n>', 'how many to list for each file', parsePositive, 100)
-    .option('--allow-invalid-utf8', 'do not count text that is not UTF-8 as a problem')
+    .optionsGroup('Output:')
+    .option('--json', 'print the report as one line of JSON for each file')
+    .option('--max-problems <n>', 'the most problems to list for each file', parsePositive, 100)
+    .optionsGroup('Input:')
+    .option('--allow-invalid-utf8', 'do not report text that is not valid UTF-8 as a problem')
     .addOption(documentOption())
     .addOption(offsetOption())
-    .addHelpText('after', '\nIt exits with status 1 if any file has a problem.')
+    .addHelpText('after', '\nThe exit status is 1 if any file has a problem.')
     .addHelpText(
       'after',
       examples('cborseek verify events.cbor', "cborseek verify 'logs/*.cbor' --json"),

@@ -28,10 +28,15 @@ interface Flags extends SelectionFlags {
 
 export function define(command: Command): void {
   command
-    .description('scroll, search and chart logs in a browser')
+    .summary('browse logs in a web browser')
+    .description(
+      'Start a local web server, and open a page on which to scroll, search and chart the logs.',
+    )
     .argument('<files...>', FILES_HELP)
-    .option('--port <n>', 'the port to listen on, at 127.0.0.1 (default: any free one)', parsePort)
-    .option('--no-open', 'only print the address, and do not open a browser');
+    .optionsGroup('Server:')
+    .option('--port <n>', 'the port to listen on at 127.0.0.1 (default: any free port)', parsePort)
+    .option('--no-open', 'print the address without opening a browser')
+    .optionsGroup('Input:');
   for (const option of [...textOptions(), indexModeOption(), offsetOption(), ...limitOptions()])
     command.addOption(option);
   readsValues(command)

@@ -16,18 +16,23 @@ export type Columns = Pick<QuerySpec<Record<string, string> | undefined>, 'selec
 
 export function columnOptions(): Option[] {
   return [
-    new Option('--select <paths>', 'only these fields, each as PATH or NAME=PATH').argParser(
-      parseList,
-    ),
-    new Option('--omit <paths>', 'all fields but these').argParser(parseList).conflicts('select'),
-  ];
+    new Option(
+      '--select <paths>',
+      'print only these comma-separated fields, each given as PATH or NAME=PATH',
+    ).argParser(parseList),
+    new Option('--omit <paths>', 'print every field except these')
+      .argParser(parseList)
+      .conflicts('select'),
+  ].map((option) => option.helpGroup('Output:'));
 }
 
 export function sortOption(): Option {
   return new Option(
     '--sort <paths>',
-    'by these fields, or these columns of the groups; -PATH or PATH:desc descends',
-  ).argParser(parseList);
+    'sort by these fields, or by these columns of the groups; -PATH or PATH:desc sorts in descending order',
+  )
+    .argParser(parseList)
+    .helpGroup('Ordering:');
 }
 
 export function columnsOf({ select, omit }: ColumnFlags): Columns {
@@ -43,7 +48,7 @@ export function rowPrinting(
   const names = flags.select && !flags.explain ? Object.keys(namedPaths(flags.select)) : undefined;
   if (flags.raw && (labels.length > 0 || (names && names.length > 1)))
     throw new UsageError(
-      '--raw prints one value for each row, so it takes one --select and nothing beside it',
+      '--raw prints one value for each row, so --select may name only one field, and no position or source can be added',
     );
   const columns =
     names && labels.length > 0 ? [...labels, ...names.map((name) => `record.${name}`)] : names;
@@ -54,7 +59,7 @@ export function rowPrinting(
   };
 }
 
-/** `--reverse` turns each order round. */
+/** `--reverse` inverts each sort order. */
 export function ordersOf({
   sort = [],
   reverse = false,

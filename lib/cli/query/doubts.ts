@@ -1,9 +1,9 @@
-// Says what a query's scan has against it, lest a wrong answer pass for a right one.
+// Prints a query's warnings, such as a field that no record has, so that a wrong answer is noticed.
 import type { Doubt } from '../..';
 import { say, UsageError, withFlagName } from '../messages';
 
 export async function sayDoubts(doubts: Promise<Doubt[]>): Promise<void> {
-  // The query has met any damage that matters to it.
+  // Errors are ignored here, since the query itself has reported any damage that affects its answer.
   for (const doubt of await doubts.catch(() => [])) sayDoubt(doubt);
 }
 

@@ -23,7 +23,7 @@ export interface ExportFlags extends Omit<FormatFlags, 'format'> {
 }
 
 const COLUMNAR = ['arrow', 'parquet'];
-/** What only printing does. */
+/** The flags that apply only to printed output. */
 const PRINTING = [
   'positions',
   'context',
@@ -33,25 +33,32 @@ const PRINTING = [
   'explain',
 ] as const;
 
-/** After the reading options, whose `--format` it widens. */
+/**
+ * Adds the export options. Call it after the reading options, since it adds choices to their
+ * `--format`.
+ */
 export function exportsRows(command: Command): Command {
   const format = command.options.find(({ long }) => long === '--format')!;
   format.choices([...format.argChoices!, ...COLUMNAR]);
   return command
+    .optionsGroup('Exporting:')
     .addOption(
       new Option(
         '-o, --output <file>',
-        'write a .cbor, .ndjson, .csv, .arrow or .parquet file, whole or not at all',
+        'write the result atomically to a .cbor, .ndjson, .csv, .arrow or .parquet file',
       ).conflicts('format'),
     )
-    .option('-f, --force', 'replace it if it exists')
+    .option('-f, --force', 'replace the output file if it exists, which cannot be undone')
     .option(
       '--schema <types>',
-      'for Arrow and Parquet: as ts=timestamp,http.ms=float64, or JSON',
+      'the column types for Arrow and Parquet, as in ts=timestamp,http.ms=float64 or as JSON',
       parseSchema,
     )
     .addOption(
-      new Option('--compression <name>', 'for Parquet (default: zstd)').choices(['zstd', 'snappy']),
+      new Option(
+        '--compression <name>',
+        'the compression of Parquet output, zstd by default',
+      ).choices(['zstd', 'snappy']),
     );
 }
 
@@ -71,9 +78,9 @@ function parseSchema(text: string, earlier: Schema = {}): Schema {
 
 export function wantsExport(flags: ExportFlags): boolean {
   if (flags.compression && flags.format !== 'parquet' && !/\.parquet$/i.test(flags.output ?? ''))
-    throw new UsageError('--compression is for Parquet');
+    throw new UsageError('--compression applies only to Parquet output');
   if (flags.output === undefined && !COLUMNAR.includes(flags.format ?? '')) {
-    if (flags.schema) throw new UsageError('--schema is for Arrow and Parquet');
+    if (flags.schema) throw new UsageError('--schema applies only to Arrow and Parquet output');
     return false;
   }
   const stray = PRINTING.find((name) => (flags as Record<string, unknown>)[name] !== undefined);
@@ -139,7 +146,10 @@ export async function exportMatches(files: string[], flags: RowFlags & ExportFla
   );
 }
 
-/** Exports rows that were made from some inputs, to a file that is no more open than those. `columns` are their keys. */
+/**
+ * Exports rows that were made from some inputs, to a file that has permissions no wider than the
+ * inputs. `columns` are the keys of the rows.
+ */
 export function exportDerived(
   rows: string | Uint8Array,
   columns: readonly string[] | undefined,

@@ -13,28 +13,48 @@ import { asArgument, readingOf, readsValues } from '../flags';
 import { queried, type Log } from '../inputs';
 
 export interface FilterFlags extends FilterText {
-  /** What the verb itself adds. */
+  /** A condition that the verb itself adds, such as the pattern of `grep`. */
   condition?: Where;
 }
+
+const CONDITIONS_HELP = `
+Conditions:
+  A condition of --where compares a field with a value. Quote it in a shell.
+    =  !=          equals, or does not equal      level=error
+                   (a list matches any value)     service=api,auth
+    <  <=  >  >=   is less or greater than        http.status>=500
+    ^=  !^=        starts with, or does not       http.path^=/v1/
+    *=  !*=        contains, or does not          msg*=timeout
+    ~=  !~=        matches a regex, or does not   msg~=/timed? out/i
+    ?              is present                     user?
+  Combine conditions with and, or, not and parentheses. Level names compare by
+  rank, as in level>=warn. A value in double quotes is always literal text.
+  A condition may also be a JSON filter, such as {"tags":{"$size":2}}.`;
 
 export function filtersRecords(command: Command): Command {
   return readsValues(
     command
+      .addHelpText('after', CONDITIONS_HELP)
+      .optionsGroup('Filtering:')
       .option(
         '-w, --where <condition>',
-        "as level=error,warn or 'http.status>=500 and not user?', or JSON; may repeat",
+        'match only records that meet this condition (see Conditions below); if repeated, all must hold',
         checkWhere,
       )
       .option(
         '--since <time>',
-        'from this time on: 2024-03-01T12:00:00Z, 12:00, yesterday, or an age such as 15m',
+        'match only records at or after this time, such as 2024-03-01T12:00:00Z, 12:00, yesterday, or an age such as 15m',
         checkBound,
       )
-      .option('--until <time>', 'before this time', checkBound),
+      .option(
+        '--until <time>',
+        'match only records before this time, written as for --since',
+        checkBound,
+      ),
   );
 }
 
-/** A condition is read again once `--time-zone` is known. */
+/** Only checks the syntax. The condition is parsed again once `--time-zone` is known. */
 function checkWhere(text: string, earlier: readonly string[] = []): string[] {
   asArgument(() => parseWhere(text));
   return [...earlier, text];

@@ -32,18 +32,23 @@ const METRIC =
 
 export function groupsRecords(command: Command): Command {
   return command
+    .optionsGroup('Grouping:')
     .option(
       '--group-by <paths>',
-      'a row for each value; ts:1m, ts:1d or http.ms:100 make buckets, and msg:pattern joins similar messages',
+      'print one row for each value of these fields; ts:1m, ts:1d and http.ms:100 group into buckets, and msg:pattern groups similar messages',
       parseKeys,
     )
     .option(
       '--agg <metrics>',
-      'count, first, last, or [NAME=]FN:PATH with sum, min, max, mean, median, p99, count, distinct, first or last',
+      'the metrics to compute for each group: count (the default), first, last, or [NAME=]FN:PATH, where FN is sum, min, max, mean, median, a percentile such as p99, count, distinct, first or last',
       parseMetrics,
     )
-    .option('--top <n>', 'only the groups that are highest in the first metric', parsePositive)
-    .option('--max-groups <n>', 'more groups are an error (default: 2,000,000)', parsePositive);
+    .option('--top <n>', 'print only the n groups with the highest first metric', parsePositive)
+    .option(
+      '--max-groups <n>',
+      'fail if there are more groups than this (default: 2,000,000)',
+      parsePositive,
+    );
 }
 
 export function wantsGroups({ groupBy, agg, top }: GroupFlags): boolean {
@@ -157,7 +162,7 @@ export function printGroups(files: string[], flags: GroupFlags): Promise<void> {
           log.query({ ...spec, ...task, diagnosis }).aggregateEncoded({ ...aggregate, by }),
         );
       let encoded = await group();
-      // A table shows 50 as error, so those two must be one row.
+      // A table shows 50 as error, so the level 50 and the level "error" must share a row.
       if (flags.format === 'table' && (await mixesLevels(encoded, flags)))
         encoded = await group(
           flags.groupBy!.map((key) => (key.path === 'level' ? { ...key, path: '$level' } : key)),

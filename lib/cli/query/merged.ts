@@ -37,7 +37,7 @@ interface Manner {
   labels: string[];
   context?: ContextOptions;
   follow?: boolean;
-  /** Whether it is a first pass, of which nothing is said. */
+  /** Whether this is the first pass of CSV output, which prints no messages. */
   quiet?: boolean;
   /** By default, the name of the row's source. */
   nameOf?: (origin: Origin) => string;
@@ -45,18 +45,24 @@ interface Manner {
 
 export function mergeOptions(): Option[] {
   return [
-    new Option('--merge', 'read each log by itself, and print their rows in order of time'),
+    new Option('--merge', 'read each log separately, and merge their records in time order'),
     new Option(
       '--no-merge',
-      'keep the order of the inputs, also for the last records of several logs',
+      'keep several logs in the order given, instead of ordering their newest records by time',
     ),
-    new Option('--source', 'print each merged row as {"source":…,"record":…}').implies({
+    new Option(
+      '--source',
+      'merge the logs, and print each row with the name of its log, as {"source":…,"record":…}',
+    ).implies({
       merge: true,
     }),
-    new Option('--late <duration>', 'how far out of order a merged log may be (default: 1s)')
+    new Option(
+      '--late <duration>',
+      'merge the logs, allowing the records of each to be this far out of time order (default: 1s)',
+    )
       .argParser(parseDuration)
       .implies({ merge: true }),
-  ];
+  ].map((option) => option.helpGroup('Ordering:'));
 }
 
 /** The keys that come before each `record`. A position in a merge says nothing without its log. */
@@ -74,14 +80,14 @@ export function labelsOf({
   return labels.filter((label) => typeof label === 'string');
 }
 
-/** The logs to merge, or else all the inputs as one. */
+/** Returns the logs to merge, or all the inputs as one log if no merge is needed. */
 export async function sourcesOf(
   files: string[],
   flags: Flags & { sort?: unknown },
 ): Promise<Source[] | Whole> {
   if (flags.merge && flags.latestBy !== undefined)
     throw new UsageError(
-      '--latest-by goes by the order of the files, so it cannot be used with a merge',
+      '--latest-by depends on the order of the files, so it cannot be used with a merge',
     );
   if (flags.merge && !flags.explain) return eachByItself(files, flags);
   const whole = await selectWhole(files, flags);
@@ -94,11 +100,12 @@ export async function sourcesOf(
     return whole;
   const logs = eachLogOf(whole);
   if (logs.length < 2) return whole;
-  // Records of the same time, or of none, then come as they would with no merge.
+  // Reversing the logs keeps records with equal or missing times in the order that they have
+  // without a merge.
   return (flags.positions ? await eachByItself(files, flags) : logs).reverse();
 }
 
-/** So that each has its own positions. */
+/** Opens each log separately, so that each keeps its own positions. */
 async function eachByItself(files: string[], flags: Flags): Promise<Source[]> {
   const sources: Source[] = [];
   for (const { name, inputs } of logsIn(files, flags)) {
@@ -126,7 +133,7 @@ export async function printMerged(
   for (const [diagnosis, input] of new Map(
     sources.map((source) => [source.diagnosis, source.input]),
   )) {
-    // A field that only some of the logs have is no slip, unless it is the time.
+    // A field that only some of the logs have is not a mistake, unless it is the time.
     const doubts = diagnosis.doubts();
     if (sources.every((source) => source.diagnosis === diagnosis)) await sayDoubts(doubts);
     else {
@@ -142,7 +149,7 @@ export async function printMerged(
   return total;
 }
 
-/** A merge that was not asked for takes a log for the oldest if its times cannot be read. */
+/** Warns of unreadable times, since an implicit merge treats such a log as the oldest. */
 export async function warnOfUnreadTimes(sources: Merging[], flags: Flags): Promise<void> {
   for (const { name, log, spec } of flags.merge ? [] : sources) {
     const { start = 0, end = 0 } = spec;
@@ -152,7 +159,10 @@ export async function warnOfUnreadTimes(sources: Merging[], flags: Flags): Promi
   }
 }
 
-/** A merge that was not asked for takes logs with no times too. */
+/**
+ * Builds the merge. Without `--merge`, logs that have no times are accepted and count as the
+ * oldest.
+ */
 export function mergeOf(
   sources: Merging[],
   flags: Flags,

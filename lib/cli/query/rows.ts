@@ -32,24 +32,36 @@ export interface RowFlags extends SelectionFlags, MergeFlags, ColumnFlags {
   beforeContext?: number;
 }
 
-/** `conflicts` are the verb's options that print no rows. With `sorted`, what they print can be sorted too. */
+/**
+ * `conflicts` are the verb's options that print no rows. With `sorted`, those options can be
+ * combined with `--sort` and `--reverse`.
+ */
 export function printsRows(
   command: Command,
   conflicts: string[],
   { sorted = false } = {},
 ): Command {
   const neighbours = (flags: string, description: string): Option =>
-    new Option(flags, description).argParser(parseCount).conflicts(['reverse', 'sort', 'latestBy']);
+    new Option(flags, description)
+      .helpGroup('Output:')
+      .argParser(parseCount)
+      .conflicts(['reverse', 'sort', 'latestBy']);
   const orders = [
     sortOption(),
-    new Option('--reverse', 'from the last record to the first; of several logs, the newest first'),
+    new Option(
+      '--reverse',
+      'print from the last record to the first; with several logs, print the newest first',
+    ).helpGroup('Ordering:'),
   ];
   const others = [
     ...columnOptions(),
-    new Option('-n, --positions', 'print each row as {"position":…,"record":…}'),
-    neighbours('-C, --context <n>', 'also this many records on each side of a match'),
-    neighbours('-A, --after-context <n>', 'also this many records after it'),
-    neighbours('-B, --before-context <n>', 'also this many records before it'),
+    new Option(
+      '-n, --positions',
+      'print each record with its position, as {"position":…,"record":…}',
+    ).helpGroup('Output:'),
+    neighbours('-C, --context <n>', 'also print n records before and after each match'),
+    neighbours('-A, --after-context <n>', 'also print n records after each match'),
+    neighbours('-B, --before-context <n>', 'also print n records before each match'),
     ...mergeOptions(),
   ];
   for (const option of orders) command.addOption(sorted ? option : option.conflicts(conflicts));
@@ -136,7 +148,7 @@ export function rowsOf(
   });
 }
 
-/** Returns how many there were. */
+/** Prints the matches, and returns their number. */
 async function printMatches(
   selection: Selection,
   flags: RowFlags,

@@ -30,18 +30,31 @@ export interface SelectionFlags extends ReadingFlags, FilterFlags {
   explain?: boolean;
 }
 
-/** Fewer are never taken for a hole. */
+/** A shorter run of zeros is never treated as a hole in the file. */
 const ZEROS = Buffer.alloc(32);
 
 export function selectsRecords(command: Command): Command {
   return filtersRecords(command)
-    .option('--latest-by <path>', 'of the matches with the same value there, only the last')
-    .option('--limit <n>', 'stop after this many matches', parseCount)
-    .option('--start <position>', 'the first position; negative counts from the end', parseInteger)
-    .option('--end <position>', 'the position to stop before', parseInteger)
-    .option('--shard <k/n>', 'only part k of n, counted from 0', parseShard)
-    .option('--threads <n>', 'how many threads to use (default: every core)', parsePositive)
-    .option('--explain', 'print how many blocks would be read and skipped, and read none');
+    .option('--latest-by <path>', 'keep only the last match for each value of this field')
+    .option('--limit <n>', 'stop after n matches', parseCount)
+    .option(
+      '--start <position>',
+      'start at this position, counted from 0; a negative one counts from the end',
+      parseInteger,
+    )
+    .option('--end <position>', 'stop before this position', parseInteger)
+    .option(
+      '--shard <k/n>',
+      'divide the records into n parts and read only part k, counted from 0',
+      parseShard,
+    )
+    .optionsGroup('Execution:')
+    .option(
+      '--threads <n>',
+      'the number of threads to use (default: one for each core)',
+      parsePositive,
+    )
+    .option('--explain', 'print how many blocks the query would read and skip, without running it');
 }
 
 function parseShard(text: string): [number, number] {
@@ -55,7 +68,7 @@ export interface Selection {
   log: Records;
   first: number;
   spec: Omit<QuerySpec, 'select' | 'omit' | 'missing'>;
-  /** For the one run whose answer is printed. */
+  /** Collects warnings. Pass it only to the run whose result is printed. */
   diagnosis: Diagnosis;
 }
 
@@ -75,7 +88,7 @@ export function eachLogOf<S extends Pick<Selection, 'spec'> & { input: Log }>(
     .map(({ name, start, end }) => ({ ...whole, name, spec: { ...whole.spec, start, end } }));
 }
 
-/** A remote log gives a promise. */
+/** Always returns a promise, since the `explain` of a remote log is asynchronous. */
 export function explained(
   query: Pick<Query, 'explain'>,
   aggregate?: AggregateSpec | 'count',
@@ -84,7 +97,7 @@ export function explained(
 }
 
 /**
- * Calls `use` on the inputs as one log, or on each piece of a pipe or of text as it comes. `use` gives the number
+ * Calls `use` on the inputs as one log, or on each piece of a pipe or of text as it comes. `use` returns the number
  * of its matches, and their total is returned.
  */
 export async function selectInPieces(
@@ -104,7 +117,7 @@ export async function selectInPieces(
     return matches;
   }
 
-  // Printed as CBOR, each piece is of whole records that stand alone.
+  // Printed as CBOR, each piece consists of whole, self-contained records.
   const splitter = new Printer({ format: 'cbor' });
   let spec: Selection['spec'] | undefined;
   const diagnosis = new Diagnosis();
@@ -134,7 +147,7 @@ export async function selectInPieces(
   return matches;
 }
 
-/** All the pieces as one, which comes before any error that ends them. */
+/** Yields the pieces joined into one. If reading them throws, the pieces so far are yielded first. */
 function* joined(pieces: Iterable<Uint8Array>): Generator<Uint8Array, void> {
   const taken: Uint8Array[] = [];
   try {
@@ -144,7 +157,10 @@ function* joined(pieces: Iterable<Uint8Array>): Generator<Uint8Array, void> {
   }
 }
 
-/** The printer has left out any hole, so the zeros that remain are records. A frame vouches for them. */
+/**
+ * The printer has left out any hole, so the zeros that remain are records. An index frame keeps
+ * them from being read as a hole.
+ */
 function openPiece(piece: Uint8Array, flags: SelectionFlags): Sequence {
   const hasZeros = Buffer.from(piece.buffer, piece.byteOffset, piece.length).includes(ZEROS);
   const bytes = hasZeros ? buildIndex(piece, { checksums: true }) : piece;
