@@ -1,5 +1,5 @@
 // What the reading verbs read: files, rotated logs and globs, or a pipe, of CBOR or of text.
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { Option } from 'commander';
 import {
   Dataset,
@@ -10,21 +10,15 @@ import {
   type Records,
 } from '..';
 import type { RemoteLog } from '../remote';
+import type * as Conversion from './conversion';
 import { limitsOf, parseSize, type LimitFlags } from './flags';
 import { counted, reportFailure, say, sayLost, UsageError } from './messages';
 import { endWithReader } from './output';
 import { isPipe, isRedirectedFile, openPipe, reopened, seekable, spool, type Pipe } from './pipes';
 import { isUrl, openUrls, shownName } from './remote';
-import {
-  canGrow,
-  convertedCopy,
-  flowingCopy,
-  followedCopy,
-  namesFormat,
-  recordsIn,
-  textFilesOf,
-  type TextFlags,
-} from './text';
+import { namesFormat, textFilesOf, type TextFlags } from './text';
+
+const conversion = (): Promise<typeof Conversion> => import('./conversion.js');
 
 export type InputFlags = Pick<OpenOptions, 'index' | 'offset'> &
   LimitFlags &
@@ -75,8 +69,13 @@ export async function localFilesOf(names: string[], flags: InputFlags): Promise<
   const texts = names.includes('-') ? undefined : allTextFiles(names, flags);
   // A container runtime may have split a line across two files.
   if (texts && (flags.from === 'docker' || flags.from === 'cri') && !flags.follow)
-    return [await convertedCopy({ name: names.join(' '), source: { files: texts } }, flags)];
+    return [
+      await (
+        await conversion()
+      ).convertedCopy({ name: names.join(' '), source: { files: texts } }, flags),
+    ];
   const files: string[] = [];
+  for (const name of names) sayTextLeftOut(name);
   for (const name of texts ?? names) files.push(...(await asCbor(name, flags)));
   return files;
 }
@@ -87,6 +86,7 @@ export async function asCbor(given: string, flags: InputFlags): Promise<string[]
   if (isPipe(name)) return [await copyOfPipe(name, await pipeNamed(name, flags), flags)];
   const copies: string[] = [];
   for (const file of textFilesOf([name], flags)) {
+    const { canGrow, convertedCopy, followedCopy } = await conversion();
     const input = {
       name: given === '-' ? given : file,
       source: { files: [file] },
@@ -101,6 +101,18 @@ export async function asCbor(given: string, flags: InputFlags): Promise<string[]
   return copies.length > 0 ? copies : [await seekable(name)];
 }
 
+/** A folder stands only for its CBOR logs, which should not pass for all that it holds. */
+function sayTextLeftOut(name: string): void {
+  if (!statSync(name, { throwIfNoEntry: false })?.isDirectory()) return;
+  const left = readdirSync(name).filter((entry) =>
+    /^[^.].*\.(?:ndjson|jsonl|log)(?:\.gz|\.zst)?$/i.test(entry),
+  );
+  if (left.length > 0)
+    say(
+      `left out ${counted(left.length, 'text file')} in ${name}, such as ${left[0]}; name such files to read them`,
+    );
+}
+
 function pipeNamed(name: string, flags: InputFlags): Promise<Pipe> {
   return openPipe(name, (start, hasEnded) => {
     if (flags.offset) return false;
@@ -110,11 +122,17 @@ function pipeNamed(name: string, flags: InputFlags): Promise<Pipe> {
   });
 }
 
-function copyOfPipe(name: string, { holds, chunks }: Pipe, flags: InputFlags): Promise<string> {
-  const input = { name, source: chunks, isPiped: true };
-  if (holds === 'text')
-    return flags.follow ? Promise.resolve(flowingCopy(input, flags)) : convertedCopy(input, flags);
-  return spool(name, chunks, flags.follow && holds === 'cbor');
+async function copyOfPipe(
+  name: string,
+  { holds, chunks }: Pipe,
+  flags: InputFlags,
+): Promise<string> {
+  if (holds !== 'text') return spool(name, chunks, flags.follow && holds === 'cbor');
+  const { convertedCopy, flowingCopy } = await conversion();
+  return (flags.follow ? flowingCopy : convertedCopy)(
+    { name, source: chunks, isPiped: true },
+    flags,
+  );
 }
 
 /** Returns the text files that the names match, or undefined if any name is something else. */
@@ -158,14 +176,21 @@ export async function openFlow(names: string[], flags: InputFlags): Promise<Flow
   const [name] = names as [string];
   const files = allTextFiles(names, flags);
   if (files)
-    return { records: recordsIn({ name, source: { files }, isPiped: name === '-' }, flags) };
+    return {
+      records: (await conversion()).recordsIn(
+        { name, source: { files }, isPiped: name === '-' },
+        flags,
+      ),
+    };
   if (names.length > 1 || flags.offset || !isPipe(name) || isRedirectedFile(name))
     return { log: await openLog(names, flags) };
 
   endWithReader();
   const { holds, chunks } = await pipeNamed(name, flags);
   if (holds === 'text')
-    return { records: recordsIn({ name, source: chunks, isPiped: true }, flags) };
+    return {
+      records: (await conversion()).recordsIn({ name, source: chunks, isPiped: true }, flags),
+    };
   return holds === 'cbor'
     ? { pipe: chunks }
     : { log: await openLog([await spool(name, chunks)], flags) };

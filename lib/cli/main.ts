@@ -47,6 +47,7 @@ async function createProgram(firstArgument = ''): Promise<Command> {
     .description('Read any record or field of a multi-GB CBOR log without decoding the rest.')
     .version(version)
     .enablePositionalOptions()
+    .configureHelp({ subcommandTerm: (verb) => `${verb.name()} ${verb.usage()}` })
     .exitOverride()
     .hook('preAction', (_, verb) => nameFlagsInMessages(verb))
     .configureOutput({

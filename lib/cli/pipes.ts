@@ -143,6 +143,10 @@ export async function openPipe(
   }
   // An import that is stopped destroys its stream, also while it waits for a chunk.
   const chunks = Object.assign(all(), { destroy: () => stream.destroy() });
-  const isCompressed = /^(?:28b52ffd|5.2a4d18)/.test(first.toString('hex', 0, 4));
-  return { holds: isText ? 'text' : isCompressed ? 'compressed cbor' : 'cbor', chunks };
+  return { holds: isText ? 'text' : startsCompressed(first) ? 'compressed cbor' : 'cbor', chunks };
+}
+
+/** Whether the bytes start with the magic number of gzip, of zstd, or of a skippable zstd frame. */
+export function startsCompressed(bytes: Buffer): boolean {
+  return /^(?:1f8b|28b52ffd|5.2a4d18)/.test(bytes.toString('hex', 0, 4));
 }

@@ -21,4 +21,11 @@ function load(name: string): unknown {
 
 // A run that fails or only prints help has compiled little of what the next will need.
 if (!words.includes('--help')) process.once('exit', (status) => status === 0 && cache.save());
-load('./command.js');
+try {
+  load('./command.js');
+} catch (error) {
+  // The addon is missing, so the command's own way of reporting has not loaded.
+  if ((error as NodeJS.ErrnoException).code !== 'ERR_UNSUPPORTED') throw error;
+  console.error(`cborseek: ${(error as Error).message}`);
+  process.exitCode = 1;
+}

@@ -24,7 +24,8 @@ import {
 import { counted, reportFailure, sayFailure, say, sized, UsageError } from '../messages';
 import { withBar, withProgress } from '../progress';
 import { untilProducerEnds } from '../signals';
-import { sayFlaws, textOptions } from '../text';
+import { sayFlaws } from '../conversion';
+import { textOptions } from '../text';
 import { examples } from '../verbs';
 
 interface Flags extends IndexFlags, RetentionFlags {

@@ -29,7 +29,7 @@ import { counted, grouped, harmless, reportFailure, sized, withKnownNames } from
 import { write } from '../output';
 import { withProgress } from '../progress';
 import { isUrl, openUrls } from '../remote';
-import { convertedCopy, textFilesOf, textOptions } from '../text';
+import { textFilesOf, textOptions } from '../text';
 import { examples } from '../verbs';
 
 interface Flags extends InputFlags {
@@ -83,7 +83,9 @@ async function run(names: string[], flags: Flags): Promise<void> {
     const name = withKnownNames(file);
     const isText = textFilesOf([file], flags).length > 0;
     const input = { name, source: { files: [file] }, isPiped: name !== file };
-    const cbor = isText ? await convertedCopy(input, flags) : file;
+    const cbor = isText
+      ? await (await import('../conversion.js')).convertedCopy(input, flags)
+      : file;
     const found = flags.document ? inspectDocument(cbor, flags) : await inspectLog(cbor, flags);
     if (!isText) return printFile({ ...found, file: name });
     const { items, fields, sampled, moreFields } = found;

@@ -15,7 +15,7 @@ import { say } from '../messages';
 import { write } from '../output';
 import type { SelectionFlags } from '../query/selection';
 import { isUrl } from '../remote';
-import { textOptions } from '../text';
+import { namesFormat, textFilesOf, textOptions } from '../text';
 import { examples } from '../verbs';
 import { Answers } from '../view/answers';
 import { CurrentLogs } from '../view/logs';
@@ -79,7 +79,13 @@ async function view(names: string[], flags: Flags, command: Command): Promise<vo
     ? await openLog(names, flags)
     : withOmissionsSaid(openDataset(files, openOptions(flags)));
   const logs = new CurrentLogs(log, files, flags);
-  const server = new ViewServer(new Answers(logs, names, flags, typedFlagsOf(command)));
+  // A file that is followed keeps its lines of text, which `query` does only when it is told to.
+  const keepsText =
+    !namesFormat(flags) &&
+    !(flags.keepText ?? flags.skipInvalid) &&
+    names.some((name) => textFilesOf([name], flags).length > 0);
+  const typedFlags = [...typedFlagsOf(command), ...(keepsText ? ['--keep-text'] : [])];
+  const server = new ViewServer(new Answers(logs, names, flags, typedFlags));
   const address = await server.listen(flags.port ?? 0).catch((error: NodeJS.ErrnoException) => {
     if (error.code !== 'EADDRINUSE') throw error;
     throw new Error(`port ${flags.port} is in use; leave out --port to take a free one`);
