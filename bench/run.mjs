@@ -22,6 +22,7 @@ const SUITES = [
   'pool',
   'checksums',
   'command',
+  'start',
   'text',
   'logging',
   'documents',

@@ -3,6 +3,7 @@
 import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import commonjs from '@rollup/plugin-commonjs';
 import { nodeResolve } from '@rollup/plugin-node-resolve';
+import { transform } from 'esbuild';
 import { rollup } from 'rollup';
 import { parseAst } from 'rollup/parseAst';
 import { root } from './native-sources.mjs';
@@ -128,9 +129,22 @@ async function bundleCommand() {
     resolveId: (id, importer) =>
       id === 'node:child_process' && importer.includes('commander') ? 'unused' : null,
   };
+  // The chunks are read at every start, so they lose their comments and spaces. Names stay, for stack traces.
+  const compact = {
+    name: 'compact',
+    renderChunk: (code) =>
+      transform(code, { minifyWhitespace: true, legalComments: 'none', lineLimit: 200 }).then(
+        (result) => result.code,
+      ),
+  };
   await bundle(
     { command: `${MODULES}/cli/main.js` },
-    [unused, provide({ unused: 'export default {};' }), commonjs({ include: '**/commander/**' })],
+    [
+      unused,
+      provide({ unused: 'export default {};' }),
+      commonjs({ include: '**/commander/**' }),
+      compact,
+    ],
     { chunkFileNames: 'command-[name]-[hash].js' },
   );
   await bundle({ cli: `${MODULES}/cli/start.js` }, [], { banner: '#!/usr/bin/env node' });

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { exportMatches, exportsRows, wantsExport } from '../query/export';
+import { exportsRows, wantsExport } from '../query/export-flags';
 import { groupsRecords, printGroups, wantsGroups, type GroupFlags } from '../query/groups';
 import { printRows, printsRows, type RowFlags } from '../query/rows';
 import { selectsRecords } from '../query/selection';
@@ -29,8 +29,8 @@ export function define(command: Command): void {
       ),
     )
     .action(async (files: string[], flags: RowFlags & GroupFlags) => {
-      await (wantsGroups(flags)
-        ? printGroups(files, flags)
-        : (wantsExport(flags) ? exportMatches : printRows)(files, flags));
+      if (wantsGroups(flags)) await printGroups(files, flags);
+      else if (!wantsExport(flags)) await printRows(files, flags);
+      else await (await import('../query/export.js')).exportMatches(files, flags);
     });
 }

@@ -8,7 +8,7 @@ import { printOptions, withOutput } from '../printing';
 import { withProgress } from '../progress';
 import { ordersOf } from './columns';
 import { sayDoubts } from './doubts';
-import { exportDerived, wantsExport } from './export';
+import { wantsExport } from './export-flags';
 import { explained, selectWhole, type SelectionFlags } from './selection';
 
 type GroupKey = Exclude<GroupBy, string> & { as: string };
@@ -169,7 +169,7 @@ export function printGroups(files: string[], flags: GroupFlags): Promise<void> {
         );
       await sayDoubts(diagnosis.doubts());
       await (exports
-        ? exportDerived(encoded, columns, [input], flags)
+        ? (await import('./export.js')).exportDerived(encoded, columns, [input], flags)
         : output.send(output.printer.bytes(encoded)));
       if (limit === undefined) reportFlaws(input);
     },
