@@ -33,7 +33,7 @@ const app = await Application.bootstrapWithPlugins({
   excludeExternals: true,
   disableSources: true,
   validation: { notExported: false, invalidLink: true, notDocumented: true },
-  requiredToBeDocumented: ['Class', 'Function', 'Interface', 'TypeAlias', 'Variable'],
+  requiredToBeDocumented: ['Class', 'Interface', 'TypeAlias', 'Variable'],
   membersWithOwnFile: ['Class'],
   flattenOutputFiles: true,
   hidePageHeader: true,

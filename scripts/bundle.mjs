@@ -145,7 +145,7 @@ async function bundleCommand() {
       commonjs({ include: '**/commander/**' }),
       compact,
     ],
-    { chunkFileNames: 'command-[name]-[hash].js' },
+    { chunkFileNames: 'command-[name].js' },
   );
   await bundle({ cli: `${MODULES}/cli/start.js` }, [], { banner: '#!/usr/bin/env node' });
   chmodSync(`${OUTPUT}/cli.js`, 0o755);

@@ -1,5 +1,5 @@
 // What the reading verbs read: files, rotated logs and globs, or a pipe, of CBOR or of text.
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { Option } from 'commander';
 import {
   Dataset,
@@ -75,7 +75,6 @@ export async function localFilesOf(names: string[], flags: InputFlags): Promise<
       ).convertedCopy({ name: names.join(' '), source: { files: texts } }, flags),
     ];
   const files: string[] = [];
-  for (const name of names) sayTextLeftOut(name);
   for (const name of texts ?? names) files.push(...(await asCbor(name, flags)));
   return files;
 }
@@ -99,18 +98,6 @@ export async function asCbor(given: string, flags: InputFlags): Promise<string[]
     );
   }
   return copies.length > 0 ? copies : [await seekable(name)];
-}
-
-/** A folder stands only for its CBOR logs, which should not pass for all that it holds. */
-function sayTextLeftOut(name: string): void {
-  if (!statSync(name, { throwIfNoEntry: false })?.isDirectory()) return;
-  const left = readdirSync(name).filter((entry) =>
-    /^[^.].*\.(?:ndjson|jsonl|log)(?:\.gz|\.zst)?$/i.test(entry),
-  );
-  if (left.length > 0)
-    say(
-      `left out ${counted(left.length, 'text file')} in ${name}, such as ${left[0]}; name such files to read them`,
-    );
 }
 
 function pipeNamed(name: string, flags: InputFlags): Promise<Pipe> {

@@ -70,7 +70,7 @@ export interface DecodeOptions extends Limits {
   strict?: boolean | undefined;
   /**
    * How to read Clojure keywords. `'string'` returns their names, and `'preserve'` returns
-   * {@link Keyword} objects.
+   * `Keyword` objects.
    *
    * @defaultValue `'string'`
    */

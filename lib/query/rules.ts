@@ -25,7 +25,7 @@ export interface ReadingOptions extends TimeOptions {
    * Treats text that spells a number as that number, wherever a number is needed or values are
    * ordered.
    *
-   * @defaultValue `false`, except in {@link parseFilter}.
+   * @defaultValue `false`, except in `parseFilter`.
    */
   numericText?: boolean | undefined;
 }

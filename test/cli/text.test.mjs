@@ -115,10 +115,6 @@ test('a file that is being written or rotated gives its whole records', () => {
   expect(cborseek(['count', 'holed.log', '--skip-invalid'], options).stdout).toBe('1\n');
 });
 
-test('a folder says which files of text it leaves out', () => {
-  expect(cborseek(['count', '.'], options)).toEqual(ended(0, /left out \d+ text files in \./));
-});
-
 test('an export does not replace its input, and an import writes only CBOR', () => {
   expect(cborseek(['query', 'all.ndjson', '-o', 'all.ndjson', '-f'], options)).toEqual(
     ended(2, /one of the inputs/),
