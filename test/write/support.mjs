@@ -58,7 +58,7 @@ export const valuesOf = (log) => readSegments(log).flatMap(({ values }) => value
 export const systemError = (code) => Object.assign(new Error(`${code}: injected`), { code });
 
 export const isForCheckpoint = () =>
-  /at (Checkpoint\.|discardCheckpoint|discardStripes)/.test(new Error().stack);
+  /at (Checkpoint\.|(Object\.)?discard(Checkpoint|Stripes))/.test(new Error().stack);
 
 /**
  * Puts `replace(original, ...arguments)` in the place of functions of `fs` while `action` runs. The
