@@ -10,6 +10,7 @@ import { labelled } from '../printing';
 import { withProgress } from '../progress';
 import { rowPrinting } from './columns';
 import { sayDoubts } from './doubts';
+import { pointerTo } from './pointer';
 import type { ExportFlags } from './export-flags';
 import { labelsOf, printMerged, sourcesOf } from './merged';
 import { rowsOf, type RowFlags } from './rows';
@@ -86,8 +87,6 @@ export function exportDerived(
   if (statuses.some(({ dev, ino }) => dev === output?.dev && ino === output.ino))
     throw new UsageError(`${flags.output} is one of the inputs; name another file`);
   process.umask(statuses.reduce((mask, { mode }) => mask | (~mode & 0o077), process.umask(0o077)));
-  const pointerTo = (name: string): string =>
-    `/${name.replaceAll('~', '~0').replaceAll('/', '~1')}`;
-  const select = columns && Object.fromEntries(columns.map((name) => [name, pointerTo(name)]));
+  const select = columns && Object.fromEntries(columns.map((name) => [name, pointerTo([name])]));
   return exportQuery(openSequence(rows).query({ select }), flags);
 }

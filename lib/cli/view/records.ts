@@ -1,6 +1,7 @@
 // The answers that are records: a page of the list, and one whole record.
 import { pageByTime, parseTime, type Cursor, type EncodedRows, type Query, type Time } from '../..';
 import { describe, UsageError, withKnownNames } from '../messages';
+import { pointerTo } from '../query/pointer';
 import { shownName } from '../remote';
 import type { Asking } from './choice';
 import { jsonLinesOf, jsonOf, withRows } from './json';
@@ -78,7 +79,7 @@ export async function rows(question: Question<'rows'>, asking: Asking): Promise<
 function pathOf(keys: string[]): string {
   return keys.every((key) => /^[\p{L}_@][\p{L}\d_@-]*$/u.test(key))
     ? keys.join('.')
-    : keys.map((key) => `/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
+    : pointerTo(keys);
 }
 
 function addLeaves(value: Cursor, keys: string[], leaves: Leaf[]): void {
