@@ -20,6 +20,7 @@ rmSync(CASES, { recursive: true, force: true });
 mkdirSync(CASES);
 const cases = await writeCases(CASES);
 
-process.env.TSAN_OPTIONS ??= 'halt_on_error=1';
+// With addr2line, a report names its functions although LLVM's symbolizer is not installed.
+process.env.TSAN_OPTIONS ??= 'halt_on_error=1:external_symbolizer_path=/usr/bin/addr2line';
 const reports = await runAll(cases.map(([, args]) => [PROGRAM, ...args]));
 cases.forEach(([log], n) => console.log(`${basename(log)}: ${reports[n]}`));

@@ -19,7 +19,7 @@ void ThreadTeam::run() {
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
-void ThreadTeam::start(std::function<void(const std::exception_ptr&)> done) {
+void ThreadTeam::start(Done done) {
   done_ = std::move(done);
   try {
     post();

@@ -24,6 +24,8 @@ class ThreadTeam : public std::enable_shared_from_this<ThreadTeam> {
   // `seat` is an index below the team's size that no concurrent step shares. A step that throws
   // counts as `Done`.
   using Step = std::function<Outcome(size_t seat)>;
+  // It takes the failure over, so that no pool thread still shares it once the caller is told.
+  using Done = std::function<void(std::exception_ptr)>;
 
   // With no job, only the caller of `run` works.
   ThreadTeam(std::shared_ptr<Job> job, size_t size, Step step)
@@ -32,7 +34,7 @@ class ThreadTeam : public std::enable_shared_from_this<ThreadTeam> {
   // Runs steps on this thread until the last step has ended, then rethrows the first failure.
   void run();
   // Like `run`, but works on the pool and then calls `done` with the first failure, or null.
-  void start(std::function<void(const std::exception_ptr&)> done);
+  void start(Done done);
   // Brings in one more thread, if there is room.
   void recruit();
 
@@ -43,7 +45,7 @@ class ThreadTeam : public std::enable_shared_from_this<ThreadTeam> {
   const std::shared_ptr<Job> job_;
   const size_t size_;
   const Step step_;
-  std::function<void(const std::exception_ptr&)> done_;
+  Done done_;
 
   std::mutex mutex_;
   std::condition_variable stepEnded_;

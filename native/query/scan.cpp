@@ -138,8 +138,8 @@ Round Scan::run() {
 void Scan::start(std::function<void()> done) {
   beginRound();
   const std::shared_ptr<ThreadTeam> team = team_;
-  team->start([this, done = std::move(done)](const std::exception_ptr& failure) {
-    if (failure) cut_ = {.failure = failure};
+  team->start([this, done = std::move(done)](std::exception_ptr failure) {
+    if (failure) cut_ = {.failure = std::exchange(failure, nullptr)};
     done();
   });
 }
