@@ -62,6 +62,17 @@ bool appendClock(Buffer& out, double seconds) {
   return true;
 }
 
+void appendFraction(Buffer& out, const Scalar& fraction) {
+  const std::string_view digits = asText(fraction.bytes);
+  const size_t places = fraction.magnitude;
+  const size_t whole = digits.size() - std::min(places, digits.size());
+  if (fraction.negative) out.push('-');
+  out.append(whole == 0 ? "0" : digits.substr(0, whole));
+  out.push('.');
+  appendPadded(out, 0, places - (digits.size() - whole));
+  out.append(digits.substr(whole));
+}
+
 }  // namespace
 
 void appendInteger(Buffer& out, uint64_t argument, bool negative) {
@@ -142,7 +153,8 @@ void appendPrinted(Buffer& out, const Scalar& value) {
   else if (value.type == Instant) appendInstantText(out, value.instant);
   else if (value.type != Number) return;
   else if (value.form == Scalar::Form::Integer) appendInteger(out, value.magnitude, value.negative);
-  else if (value.form != Scalar::Form::Big) appendFloat(out, value.real);
+  else if (value.form == Scalar::Form::Fraction) appendFraction(out, value);
+  else if (value.form == Scalar::Form::Float) appendFloat(out, value.real);
   else if (value.bytes.size() <= kLongestBignum) appendBignum(out, value.bytes, value.negative);
 }
 

@@ -1,11 +1,13 @@
 #include "formats/json/number.hpp"
 
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <string>
 #include <vector>
 
+#include "cbor/value/decimal.hpp"
 #include "cbor/wire/head.hpp"
 #include "cbor/wire/tags.hpp"
 
@@ -14,6 +16,8 @@ namespace {
 
 // So many digits always fit 64 bits.
 constexpr size_t kWordDigits = 19;
+// No program needs more digits than these to write a float.
+constexpr size_t kFloatDigits = 17;
 // Far past the range of a float, however many digits come before it.
 constexpr int64_t kExponentCap = 1'000'000;
 constexpr uint64_t kExactInDouble = uint64_t{1} << 53;
@@ -88,6 +92,37 @@ void appendLongInteger(Buffer& out, const Number& number) {
   appendBytes(out, bytes);
 }
 
+void appendWhole(Buffer& out, const Number& number) {
+  if (number.whole.size() > kWordDigits) appendLongInteger(out, number);
+  else if (number.negative) appendHead(out, Kind::Negative, accumulate(0, number.whole) - 1);
+  else appendHead(out, Kind::Unsigned, accumulate(0, number.whole));
+}
+
+// Whether `digits` are those of `real` written at that length, as by `printf("%.20f")`.
+bool spellsFloat(std::string_view digits, double real) {
+  constexpr size_t kPointAndExponent = 8;
+  std::string text(digits.size() + kPointAndExponent, '\0');
+  std::to_chars(text.data(), text.data() + text.size(), real, std::chars_format::scientific,
+                static_cast<int>(digits.size() - 1));
+  return text.erase(1, 1).starts_with(digits);
+}
+
+// Appends a decimal fraction if the float `magnitude` would lose digits of `number`.
+bool appendLongDecimal(Buffer& out, const Number& number, double magnitude) {
+  const std::string written = std::string(number.whole).append(number.fraction);
+  const Decimal exact(false, written, number.exponent - std::ssize(number.fraction));
+  const std::string& digits = exact.digits();
+  if (digits.size() <= kFloatDigits || spellsFloat(digits, magnitude)) return false;
+
+  appendHead(out, Kind::Tag, tag::kDecimalFraction);
+  appendHead(out, Kind::Array, 2);
+  const int64_t power = exact.exponent();
+  appendHead(out, power < 0 ? Kind::Negative : Kind::Unsigned,
+             static_cast<uint64_t>(power < 0 ? ~power : power));
+  appendWhole(out, {.negative = number.negative, .whole = digits, .fraction = {}});
+  return true;
+}
+
 }  // namespace
 
 bool parseNumber(std::string_view text, Number& number) {
@@ -115,14 +150,15 @@ bool parseNumber(std::string_view text, Number& number) {
 
 bool appendNumber(Buffer& out, const Number& number) {
   // Only a float can hold -0.
-  if (number.real || (number.negative && number.whole == "0")) {
-    const double magnitude = magnitudeOf(number);
-    appendDouble(out, number.negative ? -magnitude : magnitude);
-    return std::isfinite(magnitude);
+  if (!number.real && !(number.negative && number.whole == "0")) {
+    appendWhole(out, number);
+    return true;
   }
-  if (number.whole.size() > kWordDigits) appendLongInteger(out, number);
-  else if (number.negative) appendHead(out, Kind::Negative, accumulate(0, number.whole) - 1);
-  else appendHead(out, Kind::Unsigned, accumulate(0, number.whole));
+  const double magnitude = magnitudeOf(number);
+  if (!std::isfinite(magnitude)) return false;
+  const bool isLong = number.whole.size() + number.fraction.size() > kFloatDigits;
+  if (!isLong || !appendLongDecimal(out, number, magnitude))
+    appendDouble(out, number.negative ? -magnitude : magnitude);
   return true;
 }
 

@@ -18,8 +18,9 @@ struct Number {
 // cost more than finding them.
 bool parseNumber(std::string_view text, Number& number);
 
-// Appends an integer exactly, whatever its size, and any other number as the nearest 64-bit float.
-// Returns false if that is infinite. Quadratic in the digits of an integer past 64 bits.
+// Appends an integer exactly, whatever its size. Any other number becomes the nearest 64-bit float,
+// or a decimal fraction if it has more digits than a float keeps. Returns false if it is too large
+// for a float. Quadratic in the digits past 64 bits.
 bool appendNumber(Buffer& out, const Number& number);
 
 }  // namespace cborseek::json

@@ -214,6 +214,13 @@ std::optional<uint64_t> JsonWriter::builtIn(Resolver& resolver, const Value& tag
     out_.truncate(before);
   }
 
+  if (tag.argument == tag::kDecimalFraction) {
+    const Scalar decimal = readScalar(resolver, tag);
+    if (decimal.type != Scalar::Type::Number) return {};
+    appendPrinted(out_, decimal);
+    return skip(resolver.reader(), tag.body);
+  }
+
   if (content.kind != Kind::Bytes) return {};
   if (tag.argument == tag::kBignum || tag.argument == tag::kNegativeBignum) {
     const Resolver::Content digits = resolver.content(content);

@@ -1,6 +1,6 @@
 // How JSON text becomes records.
 import { readFileSync, rmSync } from 'node:fs';
-import { decodeSequence, encode, importJson, openDocument } from 'cborseek';
+import { decodeSequence, encode, importJson, openDocument, Tagged } from 'cborseek';
 import fc from 'fast-check';
 import { JsonConverter } from '../../../dist/formats/json/converter.js';
 import { coded, range, scratch, seeded, toHex } from '../../support/index.mjs';
@@ -68,15 +68,33 @@ describe('values', () => {
     );
   });
 
-  test('fractions round as JavaScript rounds them', () => {
-    const texts = fc.stringMatching(/^-?(0|[1-9]\d{0,19})\.\d{1,22}(e-?[12]?\d?\d)?$/);
-    const short = fc.stringMatching(/^[1-9]\d{0,8}\.\d{1,8}(e-?[12]?\d)?$/);
+  test('fractions of up to 17 digits round as JavaScript rounds them', () => {
+    const texts = fc.stringMatching(/^-?(0|[1-9]\d{0,8})\.\d{1,8}0{0,9}(e-?[12]?\d?\d)?$/);
     fc.assert(
-      fc.property(fc.oneof(texts, short), (text) =>
-        Object.is(convert(text).cbor.readDoubleBE(1), Number(text)),
-      ),
+      fc.property(texts, (text) => Object.is(convert(text).cbor.readDoubleBE(1), Number(text))),
       seeded(3000),
     );
+  });
+
+  test('a float that is written at length stays a float', () => {
+    const floats = fc.double({ noNaN: true, noDefaultInfinity: true, min: 1e-300 });
+    fc.assert(
+      fc.property(floats, fc.integer({ min: 17, max: 60 }), (float, places) => {
+        // JavaScript rounds a tie away from zero, and C to the even digit.
+        fc.pre(!/50*e/.test(float.toExponential(places + 1)));
+        return convert(float.toExponential(places)).cbor.readDoubleBE(1) === float;
+      }),
+      seeded(1000),
+    );
+  });
+
+  test.each([
+    ['12345678901234567.89', -2, 1234567890123456789n],
+    ['-1735689600.123456789', -9, -1735689600123456789n],
+    ['0.000123456789012345678901234567', -30, 123456789012345678901234567n],
+    ['1.234567890123456789010e30', 10, 123456789012345678901n],
+  ])('%s keeps every digit', (text, exponent, mantissa) => {
+    expect(read(text)).toEqual([new Tagged(4, [exponent, mantissa])]);
   });
 
   test.each([3, 23, 24, 129, 300, 65_537])('the last of equal keys wins among %i', (size) => {
