@@ -56,7 +56,7 @@ test("Python's logging and json", () => {
   expect(count(log, ...named, '--time-zone', 'Europe/Paris')).toBe(2);
   const zoneless = logOf([...openSequence(log)].map(({ time }) => ({ time })));
   expect(cborseek(['count', zoneless, ...since])).toEqual(
-    ended(0, /4 values.*no zone.*--time-zone/),
+    ended(3, /4 values.*no zone.*--time-zone/),
   );
   expect(count(zoneless, ...since, '--time-zone', 'Europe/Paris')).toBe(2);
   expect(count(log, '--time-zone', '+01:00', '--since', '2024-03-01 13:02')).toBe(2);

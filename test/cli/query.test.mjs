@@ -83,7 +83,7 @@ describe('--since and --until', () => {
     const seconds = writeLog(newFile(), [{ ts: 1_709_294_400 }]);
     const args = ['count', seconds, '--since', '2024-03-01'];
     expect(records(args)).toEqual([1]);
-    expect(cborseek([...args, '--time-unit', 'ms'])).toEqual(ended(0, /times in s.*--time-unit/));
+    expect(cborseek([...args, '--time-unit', 'ms'])).toEqual(ended(3, /times in s.*--time-unit/));
     expect(cborseek(['count', writeLog(newFile(), [{ n: 1 }]), '--since', '1h'])).toEqual(
       ended(2, /--time-field/),
     );

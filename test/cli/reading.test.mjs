@@ -58,6 +58,23 @@ describe('cat', () => {
     }
   });
 
+  test.each([['--sort', 'a'], ['--reverse'], ['--group-by', 'a'], ['-o', 'rows.csv']])(
+    'a torn tail is reported although --limit is reached, with %s',
+    (...flags) => {
+      const file = fileOf(fromHex('a1616101 a1616102 a1616d6361'));
+      const named = flags.map((flag) => (flag === 'rows.csv' ? `${file}.csv` : flag));
+      expect(cborseek(['query', file, '--limit', '1', ...named])).toEqual(
+        ended(3, /unfinished last record/),
+      );
+    },
+  );
+
+  test('long decimals keep every digit, in text and in a search', () => {
+    const input = '{"sum":-12345678901234567.89,"part":0.000123456789012345678901234567}\n';
+    expect(cborseek(['cat', '-'], { input }).stdout).toBe(input);
+    expect(cborseek(['grep', '4567.89', '-'], { input }).stdout).toBe(input);
+  });
+
   test('damage ends it after the records before', () => {
     const run = cborseek(['cat', fileOf(fromHex('01 02 ff 03')), '--format', 'csv']);
     expect(run).toEqual(ended(1, /byte 2.*cborseek recover/));

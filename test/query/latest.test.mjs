@@ -106,7 +106,7 @@ test('it is refused where only a part of the records would be seen', () => {
     expect(call).toThrow(coded('ERR_INVALID_ARGUMENT'));
 });
 
-test('the command takes a file or a pipe as a whole, and doubts a misspelt key', () => {
+test('the command takes a file or a pipe as a whole, and refuses a misspelt key', () => {
   const file = appendTo(newFile(), many);
   const select = ['--latest-by', 'key', '--select', 'n'];
   const expected = latestOf(many).map(({ n }) => ({ n }));
@@ -114,5 +114,9 @@ test('the command takes a file or a pipe as a whole, and doubts a misspelt key',
   expect(cborseek(['count', '-', '--latest-by', 'key'], { input: readFileSync(file) }).stdout).toBe(
     '3001\n',
   );
-  expect(cborseek(['count', file, '--latest-by', 'kye']).stderr).toMatch(/kye/);
+  expect(cborseek(['count', file, '--latest-by', 'kye'])).toMatchObject({
+    status: 2,
+    stdout: '',
+    stderr: expect.stringContaining('no record has the field kye'),
+  });
 });

@@ -45,7 +45,7 @@ export async function exportMatches(files: string[], flags: RowFlags & ExportFla
       exportQuery(rowsOf(sources, flags, { diagnosis, ...task }), flags),
     );
     await sayDoubts(diagnosis.doubts());
-    if (flags.limit === undefined) reportFlaws(sources.input);
+    reportFlaws(sources.input);
     return;
   }
 

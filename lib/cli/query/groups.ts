@@ -171,7 +171,7 @@ export function printGroups(files: string[], flags: GroupFlags): Promise<void> {
       await (exports
         ? (await import('./export.js')).exportDerived(encoded, columns, [input], flags)
         : output.send(output.printer.bytes(encoded)));
-      if (limit === undefined) reportFlaws(input);
+      reportFlaws(input);
     },
   );
 }

@@ -7,13 +7,14 @@ import { counted, say, UsageError, withFlagName, withKnownNames } from '../messa
 import type { Label, Output } from '../printing';
 import { shownName } from '../remote';
 import { columnsOf, type ColumnFlags } from './columns';
-import { sayDoubts } from './doubts';
+import { sayDoubtAbout, sayDoubts } from './doubts';
 import {
   eachLogOf,
   selectWhole,
   type Selection,
   type SelectionFlags,
   type Whole,
+  stoppedEarly,
 } from './selection';
 
 export interface MergeFlags {
@@ -141,10 +142,10 @@ export async function printMerged(
       for (const doubt of await doubts.catch(() => [])) {
         const isOfSome =
           (doubt.reason === 'absent' && doubt.path !== '$time') || doubt.reason === 'syntax';
-        if (total === 0 || !isOfSome) say(`${shownName(name)}: ${withFlagName(doubt)}`);
+        if (total === 0 || !isOfSome) sayDoubtAbout(`${shownName(name)}: `, doubt);
       }
     }
-    if (total !== flags.limit) reportFlaws(input);
+    if (!stoppedEarly(total, flags)) reportFlaws(input);
   }
   return total;
 }

@@ -23,7 +23,13 @@ import {
 } from './columns';
 import { sayDoubts } from './doubts';
 import { labelsOf, mergeOptions, printMerged, sourcesOf, type MergeFlags } from './merged';
-import { explained, selectInPieces, type Selection, type SelectionFlags } from './selection';
+import {
+  explained,
+  selectInPieces,
+  stoppedEarly,
+  type Selection,
+  type SelectionFlags,
+} from './selection';
 
 export interface RowFlags extends SelectionFlags, MergeFlags, ColumnFlags {
   sort?: string[];
@@ -108,7 +114,7 @@ export async function printRows(files: string[], flags: RowFlags): Promise<numbe
       const ranked = { ...flags, sort: await withLevelsRanked(sources, flags) };
       matches = await printMatches(sources, ranked, output, context);
       await sayDoubts(sources.diagnosis.doubts());
-      if (matches !== flags.limit) reportFlaws(sources.input);
+      if (!stoppedEarly(matches, flags)) reportFlaws(sources.input);
     }
   });
   return matches;

@@ -11,9 +11,11 @@ import {
   type QuerySpec,
   type Records,
   type Sequence,
+  type Where,
 } from '../..';
-import { parseCount, parseInteger, parsePositive } from '../flags';
+import { parseCount, parseInteger, parsePositive, readingOf } from '../flags';
 import { openLog, openFlow, openOptions, queried, reportFlaws, type Log } from '../inputs';
+import { UsageError } from '../messages';
 import { isPipe } from '../pipes';
 import { untilCut } from '../printing';
 import type { ReadingFlags } from '../reading';
@@ -113,7 +115,7 @@ export async function selectInPieces(
     const selection = await selectionOf(input.log, files, flags);
     const matches = await use(selection);
     await sayDoubts(selection.diagnosis.doubts());
-    if (matches !== flags.limit) reportFlaws(input.log);
+    if (!stoppedEarly(matches, flags)) reportFlaws(input.log);
     return matches;
   }
 
@@ -147,6 +149,14 @@ export async function selectInPieces(
   return matches;
 }
 
+/** Whether `--limit` ended the reading before the end of the log, where its flaws would matter. */
+export function stoppedEarly(
+  matches: number,
+  { limit, latestBy, sort, reverse }: SelectionFlags & { sort?: string[]; reverse?: boolean },
+): boolean {
+  return matches === limit && !(latestBy ?? sort ?? reverse);
+}
+
 /** Yields the pieces joined into one. If reading them throws, the pieces so far are yielded first. */
 function* joined(pieces: Iterable<Uint8Array>): Generator<Uint8Array, void> {
   const taken: Uint8Array[] = [];
@@ -171,7 +181,19 @@ async function selectionOf(input: Log, files: string[], flags: SelectionFlags): 
   // The copy of a pipe is not sealed, but it is complete.
   const end = flags.end ?? (flags.shard && files.every(isPipe) ? input.end : undefined);
   const spec = await specFor(input, { ...flags, end });
-  return { input, log: queried(input), first: 0, spec, diagnosis: new Diagnosis() };
+  const log = queried(input);
+  if (flags.latestBy !== undefined) await requireKey(log, flags.latestBy, flags);
+  return { input, log, first: 0, spec, diagnosis: new Diagnosis() };
+}
+
+/** A record that lacks the key is kept, so a misspelt key would keep every duplicate. */
+async function requireKey(log: Records, path: string, flags: SelectionFlags): Promise<void> {
+  const hasAny = async (where: Where): Promise<boolean> =>
+    (await log.query({ ...readingOf(flags), where, limit: 1 }).count()) > 0;
+  if (!(await hasAny({ [path]: { $exists: true } })) && (await hasAny({})))
+    throw new UsageError(
+      `no record has the field ${path} of --latest-by; \`cborseek info --fields\` lists them`,
+    );
 }
 
 async function specFor(log: Log | Records, flags: SelectionFlags): Promise<Selection['spec']> {
