@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { failWith, harmless, nameFlagsInMessages } from './messages';
 import { write } from './output';
 import type { Verb } from './verbs';
+import { streamOf } from './streams';
 
 /** In the order that the help lists them. Loading only the verb that runs keeps the start quick. */
 const VERBS: Record<string, () => Promise<Verb>> = {
@@ -54,6 +55,7 @@ async function createProgram(firstArgument = ''): Promise<Command> {
       writeOut: (text) => {
         helpWritten = helpWritten.then(() => write(text));
       },
+      writeErr: (text) => streamOf('stderr').write(text),
       outputError: (text, writeError) => {
         const lines = text.replace(/^error:/, 'cborseek:').split('\n');
         writeError(lines.map(harmless).join('\n'));
@@ -83,8 +85,6 @@ function withCountsSpelledOut(program: Command, words: string[]): string[] {
   );
 }
 
-// Each write of data reports its own failure, and a message that nobody can read stops no work.
-for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
 createProgram(process.argv[2])
   .then((program) =>
     program.parseAsync(withCountsSpelledOut(program, process.argv.slice(2)), { from: 'user' }),

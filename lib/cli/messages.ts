@@ -2,6 +2,7 @@
 import { constants } from 'node:os';
 import { CommanderError, type Command } from 'commander';
 import { messageNaming, type Advice, type Doubt } from '..';
+import { isTerminal, streamOf } from './streams';
 
 const enum Exit {
   Failure = 1,
@@ -76,8 +77,8 @@ export function withFlagName(subject: Advice & { message: string; cause?: unknow
 /** Prints one line on standard error. */
 export function say(message: string): void {
   // A progress bar may hold the line.
-  const erase = process.stderr.isTTY ? '\r\x1b[K' : '';
-  process.stderr.write(`${erase}cborseek: ${harmless(withKnownNames(message))}\n`);
+  const erase = isTerminal('stderr') ? '\r\x1b[K' : '';
+  streamOf('stderr').write(`${erase}cborseek: ${harmless(withKnownNames(message))}\n`);
 }
 
 /** Says what was lost or skipped. The command goes on, and ends with status 3 unless it fails. */

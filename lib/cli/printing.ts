@@ -13,6 +13,7 @@ import {
 import { limitsOf, readingOf, type LimitFlags } from './flags';
 import { counted, harmless, failWith, sayLost, UsageError } from './messages';
 import { ignoreBrokenPipe, write } from './output';
+import { isTerminal } from './streams';
 
 export interface FormatFlags extends LimitFlags, ReadingOptions {
   /** `json` is another name for `ndjson`. */
@@ -69,9 +70,7 @@ export function printOptions(flags: FormatFlags): PrintOptions {
   const { raw, format, escapeFormulas, color = 'auto' } = flags;
   const { NO_COLOR, TERM } = process.env;
   const colors =
-    color === 'auto'
-      ? process.stdout.isTTY === true && !NO_COLOR && TERM !== 'dumb'
-      : color === 'always';
+    color === 'auto' ? isTerminal('stdout') && !NO_COLOR && TERM !== 'dumb' : color === 'always';
   const reading = format === 'pretty' || format === 'table' ? readingOf(flags) : {};
   return {
     format: raw ? 'raw' : format === 'json' ? 'ndjson' : format,
@@ -123,7 +122,7 @@ export class Output {
   private reported: PrintLosses = { replacedStrings: 0, omittedFields: [] };
 
   constructor(options: PrintOptions) {
-    const { isTTY } = process.stdout;
+    const isTTY = isTerminal('stdout');
     if (isTTY && options.format === 'cbor')
       throw new UsageError('CBOR is not for a terminal; redirect it, or use --format diag');
     this.printer = new Printer({ ...options, invalidUtf8: 'replace' });

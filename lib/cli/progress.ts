@@ -2,6 +2,7 @@ import type * as CliProgress from 'cli-progress';
 import type { Progress, TaskOptions } from '..';
 import { harmless, sized } from './messages';
 import { abortOnSignals } from './signals';
+import { isTerminal } from './streams';
 
 /** Work that ends sooner shows no bar. */
 const QUIET_MS = 300;
@@ -38,7 +39,7 @@ export async function withBar<T>(
     bar.update(bytes, shown);
   };
   try {
-    return await run(process.stderr.isTTY ? { onProgress } : {});
+    return await run(isTerminal('stderr') ? { onProgress } : {});
   } finally {
     bar?.stop();
   }

@@ -2,6 +2,7 @@
 import type { OpenOptions } from '..';
 import type * as Remote from '../remote';
 import { counted, say, sized, UsageError } from './messages';
+import { isTerminal, streamOf } from './streams';
 
 const PROGRESS_MS = 300;
 
@@ -26,12 +27,12 @@ export async function openUrls(
   const onDownload = (file: string, reason: string): void =>
     say(`${file}: ${reason}, so all of it is fetched`);
   const log = await (await load()).openRemote(names, { ...options, onDownload });
-  if (process.stderr.isTTY) showTransfer(log);
+  if (isTerminal('stderr')) showTransfer(log);
   return log;
 }
 
 export async function downloadUrl(name: string, file: string): Promise<void> {
-  if (process.stderr.isTTY) say(`fetching ${shownName(name)}`);
+  if (isTerminal('stderr')) say(`fetching ${shownName(name)}`);
   return (await load()).download(name, file);
 }
 
@@ -41,9 +42,9 @@ function showTransfer(log: Remote.RemoteLog): void {
   setInterval(() => {
     const { requests, bytes } = log.transfer();
     if (bytes !== shown)
-      process.stderr.write(
+      streamOf('stderr').write(
         `\x1b[Kfetched ${sized((shown = bytes))} in ${counted(requests, 'request')}\r`,
       );
   }, PROGRESS_MS).unref();
-  process.once('exit', () => process.stderr.write('\x1b[K'));
+  process.once('exit', () => streamOf('stderr').write('\x1b[K'));
 }

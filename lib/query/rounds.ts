@@ -18,17 +18,20 @@ export interface LoopOptions {
 
 const TURN_MS = 2;
 
+/** The first use of `performance` loads a dozen modules, which a short command would notice. */
+const now = (): number => 1000 * process.uptime();
+
 /** Gives the event loop a turn now and then, which awaiting alone does not. */
 class Pacer {
-  private since = performance.now();
+  private since = now();
 
   get due(): boolean {
-    return performance.now() - this.since > TURN_MS;
+    return now() - this.since > TURN_MS;
   }
 
   async rest(): Promise<void> {
     await new Promise(setImmediate);
-    this.since = performance.now();
+    this.since = now();
   }
 }
 

@@ -1,29 +1,19 @@
 import { writeFileSync } from 'node:fs';
-import { cborseek } from '../support/cli.mjs';
+import { cborseek, withTerminal } from '../support/cli.mjs';
 import { scratch } from '../support/index.mjs';
 
 const newFile = scratch();
 const input = newFile('input.ndjson');
 writeFileSync(input, '{"n":1}\n'.repeat(1000));
 
-/** Imports under a clock that gains a second at each look, so that any work is long enough for a bar. */
-function slowImport({ isTTY }) {
-  const preload = newFile(`${isTTY}.cjs`);
-  writeFileSync(
-    preload,
-    `let now = Date.now();
-     Date.now = () => (now += 1000);
-     Object.assign(process.stderr, { isTTY: ${isTTY}, columns: 200 });`,
-  );
-  const env = { ...process.env, NODE_OPTIONS: `--require ${JSON.stringify(preload)}` };
-  return cborseek(['import', input, newFile()], { env });
-}
+/** A clock that gains a second at each look makes any work long enough for a bar. */
+const HASTY_CLOCK = 'let now = Date.now(); Date.now = () => (now += 1000);';
 
-test.each([true, false])('a progress bar shows only on a terminal (isTTY: %p)', (isTTY) => {
-  const { status, stdout, stderr } = slowImport({ isTTY });
-  expect({ status, stdout, bar: /\d+% \|/.test(stderr) }).toEqual({
-    status: 0,
-    stdout: '',
-    bar: isTTY,
-  });
+test.each([
+  ['stderr', true],
+  ['stdout', false],
+])('with a terminal on %s, a progress bar shows: %p', (stream, bar) => {
+  const run = cborseek(['import', input, newFile()], withTerminal(stream, HASTY_CLOCK));
+  expect(run).toMatchObject({ status: 0, stdout: '' });
+  expect(/\d+% \|/.test(run.stderr)).toBe(bar);
 });

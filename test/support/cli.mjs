@@ -37,10 +37,16 @@ export const parseLines = (text) =>
     .slice(0, -1)
     .map((line) => JSON.parse(line));
 
-/** Options under which the command takes its standard output for a terminal. */
-export const onTerminal = {
-  env: { ...process.env, NODE_OPTIONS: '--import data:text/javascript,process.stdout.isTTY=true' },
-};
+/** Options under which the command takes `stream` for a terminal, after it has run `code`. */
+export function withTerminal(stream, code = '') {
+  const preload = `import { Stats } from 'node:fs';
+    Stats.prototype.isCharacterDevice = () => true;
+    Object.assign(process.${stream}, { isTTY: true, columns: 200 });${code}`;
+  const NODE_OPTIONS = `--import data:text/javascript,${encodeURIComponent(preload)}`;
+  return { env: { ...process.env, NODE_OPTIONS } };
+}
+
+export const onTerminal = withTerminal('stdout');
 
 /** Resolves once a started command has printed this many lines, and rejects if it ends first. */
 export async function linesPrinted(run, count) {

@@ -20,6 +20,7 @@ import { examples } from '../verbs';
 import { Answers } from '../view/answers';
 import { CurrentLogs } from '../view/logs';
 import { ViewServer } from '../view/server';
+import { isTerminal } from '../streams';
 
 interface Flags extends SelectionFlags {
   port?: number;
@@ -91,6 +92,6 @@ async function view(names: string[], flags: Flags, command: Command): Promise<vo
     throw new Error(`port ${flags.port} is in use; leave out --port to take a free one`);
   });
   await write(`${address}\n`);
-  if (process.stderr.isTTY) say('press Ctrl-C to stop');
+  if (isTerminal('stderr')) say('press Ctrl-C to stop');
   if (flags.open) openBrowser(server.addressForOneUse());
 }

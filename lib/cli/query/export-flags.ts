@@ -4,6 +4,7 @@ import type { Schema } from '../..';
 import type { ParquetCompression } from '../../formats/parquet';
 import { UsageError } from '../messages';
 import type { FormatFlags } from '../printing';
+import { isTerminal } from '../streams';
 
 export interface ExportFlags extends Omit<FormatFlags, 'format'> {
   format?: string;
@@ -79,7 +80,7 @@ export function wantsExport(flags: ExportFlags): boolean {
     throw new UsageError(
       `--${stray.replace('Context', '-context')} is for printing, and not for --output, Arrow or Parquet`,
     );
-  if (flags.output === undefined && process.stdout.isTTY)
+  if (flags.output === undefined && isTerminal('stdout'))
     throw new UsageError(`${flags.format} is not for a terminal; redirect it, or use --output`);
   return true;
 }
