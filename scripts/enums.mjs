@@ -18,6 +18,8 @@ const ENUMS = {
   Spelling: ['query/pattern.hpp', 'Spelling'],
   Tail: ['write/survey.hpp', 'Tail'],
   TapeState: ['binding/call.cpp', 'TapeState'],
+  TypeBit: ['query/filter.hpp', 'TypeBit'],
+  ValueType: ['cbor/value/value_type.hpp', 'ValueType'],
 };
 
 function declarationOf([name, [file, nativeName]]) {

@@ -119,4 +119,35 @@ declare namespace Native {
     Oversized = 1,
     Stale = 2,
   }
+
+  /** `TypeBit` in native/query/filter.hpp. */
+  const enum TypeBit {
+    Null,
+    Int,
+    Long,
+    Double,
+    Decimal,
+    Text,
+    Bytes,
+    Boolean,
+    Date,
+    Map,
+    Array,
+    Other,
+  }
+
+  /** `ValueType` in native/cbor/value/value_type.hpp. */
+  const enum ValueType {
+    Integer,
+    Float,
+    Text,
+    Bytes,
+    Array,
+    Map,
+    Boolean,
+    Null,
+    Undefined,
+    Simple,
+    Tag,
+  }
 }

@@ -4,7 +4,7 @@ import { CborseekError } from '../core/errors';
 import { checkOptionNames } from '../core/option-names';
 import { pathOf, type FileName } from '../files/files';
 import { Batch } from '../logs/batch';
-import { pathOf as fieldPathOf } from '../query/operands';
+import { fieldPath } from '../query/operands';
 import { queryOf, type AnyQuery } from '../query/query';
 import { bytesOfRows } from '../query/rows';
 import { openSequence } from '../read/open';
@@ -70,7 +70,7 @@ export async function splitRows(
     ...{ stride: true, summarize: true, words: true, checksums: true },
   });
   const { by, overwrite, maxFiles = 100_000, ...writing } = Object(options) as SplitOptions;
-  fieldPathOf('by', by);
+  fieldPath('by', by);
   integerIn('maxFiles', maxFiles, 1);
   const within = permissionsOfInput(source);
 

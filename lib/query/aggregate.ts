@@ -1,7 +1,7 @@
 import { isPlainObject } from '../codec/shapes';
 import { flag, integerIn, invalidArgument, oneOf } from '../core/arguments';
 import { CborseekError } from '../core/errors';
-import { pathOf, withKeys } from './operands';
+import { fieldPath, withKeys } from './operands';
 import type { GroupsOutput } from './request';
 import { roleOf } from './rules';
 import { limitOf, ordersOf, type Settings, type SortOrder } from './spec';
@@ -169,7 +169,7 @@ function lowerKey(key: GroupBy, unit: TimeUnit): GroupsOutput['keys'][number] {
     'pattern',
     'as',
   ]);
-  const path = pathOf('the path of a group', key.path);
+  const path = fieldPath('the path of a group', key.path);
   if (as !== undefined && typeof as !== 'string') throw invalidArgument('as', 'a name', as);
   const { bucket, ms, calendar } = given;
   const pattern = flag('pattern', given.pattern) || undefined;
@@ -209,7 +209,7 @@ function lowerMetric(name: string, metric: unknown): GroupsOutput['metrics'][num
       metric,
     );
   }
-  const path = pathOf(`fields.${name}.${measure}`, rest[measure]);
+  const path = fieldPath(`fields.${name}.${measure}`, rest[measure]);
   // Several logs are not in order of time as a whole.
   if (roleOf(path) === '$time' && (measure === 'first' || measure === 'last'))
     return { name, measure: measure === 'first' ? 'min' : 'max', path };

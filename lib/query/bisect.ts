@@ -3,7 +3,7 @@ import { oneOf } from '../core/arguments';
 import { CborseekError } from '../core/errors';
 import { core, register } from '../core/addon';
 import { loadPart, type Parts } from '../sources/part';
-import { pathOf, pointerTo, settled, typeOfOperand, withKeys } from './operands';
+import { fieldPath, pointerTo, settled, typeOfOperand, withKeys } from './operands';
 import { Query } from './query';
 import {
   lowerRules,
@@ -71,7 +71,7 @@ export function probeFor(
 ): Bisected {
   withKeys('bisect', options, ['order', 'start', 'end', ...Object.keys(READING_OPTIONS)]);
   const order = oneOf('order', options.order ?? 'asc', ['asc', 'desc']);
-  const role = roleOf(pathOf('path', path));
+  const role = roleOf(fieldPath('path', path));
   if (role === '$time') value = boundOf('the value', value, options);
   typeOfOperand('the value', value);
   const rules = encode(lowerRules(options));

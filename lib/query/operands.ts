@@ -54,7 +54,7 @@ export function settled(value: unknown): unknown {
 }
 
 /** @internal */
-export function pathOf(name: string, path: unknown): string {
+export function fieldPath(name: string, path: unknown): string {
   if (typeof path === 'string') return path;
   throw invalidArgument(name, 'a path, such as "http.status"', path);
 }

@@ -37,8 +37,7 @@ export type Sort =
 /** @internal The values of one sort that are stored alike. */
 export interface Tally {
   sort: Sort;
-  /** A place in `CURSOR_TYPES`. */
-  type: number;
+  type: Native.ValueType;
   tag?: number | bigint;
   count: number;
   /** An example value, still encoded. */

@@ -7,7 +7,7 @@ import type { Bounds, Range } from '../sources/collection';
 import type { Parts } from '../sources/part';
 import { bookmarkOf, type Bookmark } from './bookmark';
 import type { Doubt } from './doubts';
-import { pathOf, withKeys } from './operands';
+import { fieldPath, withKeys } from './operands';
 import type { Output, Report } from './request';
 import {
   lowerRules,
@@ -276,14 +276,14 @@ function omittedOf({ omit = [], select }: QuerySpec): string[] {
   if (!Array.isArray(omit)) throw invalidArgument('omit', 'an array of paths', omit);
   if (omit.length > 0 && select !== undefined)
     throw invalidArgument('omit', 'left out with `select`', omit);
-  return Array.from(omit, (path) => pathOf('each of omit', path));
+  return Array.from(omit, (path) => fieldPath('each of omit', path));
 }
 
 function latestByOf({ latestBy, shard }: QuerySpec): string | undefined {
   if (latestBy === undefined) return undefined;
   if (shard !== undefined)
     refuse('a query with `latestBy` cannot be sharded, since a key may be in several shards');
-  return pathOf('latestBy', latestBy);
+  return fieldPath('latestBy', latestBy);
 }
 
 function watcherOf(diagnosis: unknown): Watcher | undefined {
@@ -302,10 +302,10 @@ function shardOf(shard: unknown): Settings['shard'] {
 function columnsOf(select: unknown): Settings['columns'] {
   if (select === undefined) return undefined;
   if (Array.isArray(select)) {
-    const paths = new Set(Array.from(select, (path) => pathOf('each of select', path)));
+    const paths = new Set(Array.from(select, (path) => fieldPath('each of select', path)));
     return [...paths].map((path) => [path, path]);
   }
   if (!isPlainObject(select))
     throw invalidArgument('select', 'an array of paths, or an object of names and paths', select);
-  return Object.entries(select).map(([name, path]) => [name, pathOf(`select.${name}`, path)]);
+  return Object.entries(select).map(([name, path]) => [name, fieldPath(`select.${name}`, path)]);
 }

@@ -60,21 +60,25 @@ const FIELD_OPERATORS =
   '$eq $ne $gt $gte $lt $lte $in $nin $exists $startsWith $contains $regex $search $elemMatch $all $size $type $not';
 const CONNECTIVES = ['$and', '$or', '$nor'];
 
-/** In the order of the core's bits, each with MongoDB's number. */
-const TYPES: [TypeName, number][] = [
-  ['null', 10],
-  ['int', 16],
-  ['long', 18],
-  ['double', 1],
-  ['decimal', 19],
-  ['string', 2],
-  ['binData', 5],
-  ['bool', 8],
-  ['date', 9],
-  ['object', 3],
-  ['array', 4],
+/** Each type has MongoDB's name and number. */
+const TYPES: [name: TypeName, number: number, bit: Native.TypeBit][] = [
+  ['null', 10, Native.TypeBit.Null],
+  ['int', 16, Native.TypeBit.Int],
+  ['long', 18, Native.TypeBit.Long],
+  ['double', 1, Native.TypeBit.Double],
+  ['decimal', 19, Native.TypeBit.Decimal],
+  ['string', 2, Native.TypeBit.Text],
+  ['binData', 5, Native.TypeBit.Bytes],
+  ['bool', 8, Native.TypeBit.Boolean],
+  ['date', 9, Native.TypeBit.Date],
+  ['object', 3, Native.TypeBit.Map],
+  ['array', 4, Native.TypeBit.Array],
 ];
-const NUMBER_TYPES = 0b11110;
+const NUMBER_TYPES =
+  (1 << Native.TypeBit.Int) |
+  (1 << Native.TypeBit.Long) |
+  (1 << Native.TypeBit.Double) |
+  (1 << Native.TypeBit.Decimal);
 
 const ALWAYS: Node = [{ op: 'and' }];
 const NEVER: Node = [{ op: 'or' }];
@@ -103,8 +107,9 @@ const matching = (path: string, pattern: RegExp, edges?: Edges): Node => [
 ];
 
 function typeBits(name: string, type: unknown): number {
-  const bit = TYPES.findIndex((names) => names.includes(type as TypeName));
-  if (bit >= 0 || type === 'number') return bit >= 0 ? 1 << bit : NUMBER_TYPES;
+  if (type === 'number') return NUMBER_TYPES;
+  const [, , bit] = TYPES.find(([known, number]) => type === known || type === number) ?? [];
+  if (bit !== undefined) return 1 << bit;
   throw invalidArgument(name, `one of number, ${TYPES.map(([known]) => known).join(', ')}`, type);
 }
 

@@ -1,17 +1,17 @@
-/** @internal In the core's order. */
-export const CURSOR_TYPES = [
-  'integer',
-  'float',
-  'text',
-  'bytes',
-  'array',
-  'map',
-  'boolean',
-  'null',
-  'undefined',
-  'simple',
-  'tag',
-] as const satisfies CursorType[];
+/** @internal */
+export const CURSOR_TYPES: Record<Native.ValueType, CursorType> = {
+  [Native.ValueType.Integer]: 'integer',
+  [Native.ValueType.Float]: 'float',
+  [Native.ValueType.Text]: 'text',
+  [Native.ValueType.Bytes]: 'bytes',
+  [Native.ValueType.Array]: 'array',
+  [Native.ValueType.Map]: 'map',
+  [Native.ValueType.Boolean]: 'boolean',
+  [Native.ValueType.Null]: 'null',
+  [Native.ValueType.Undefined]: 'undefined',
+  [Native.ValueType.Simple]: 'simple',
+  [Native.ValueType.Tag]: 'tag',
+};
 
 /**
  * The type of the value under a cursor. A keyword is `'text'` and a bignum is `'integer'`. A typed

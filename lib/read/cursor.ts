@@ -67,7 +67,7 @@ export class Cursor implements Iterable<Cursor> {
   /** The type of the value. Reading it takes constant time. */
   get type(): CursorType {
     core.type(this.load());
-    return CURSOR_TYPES[register(Native.Register.A)]!;
+    return CURSOR_TYPES[register(Native.Register.A) as Native.ValueType];
   }
 
   /**

@@ -155,6 +155,6 @@ function nameOf({ key }: ProfileNode): string {
 }
 
 function typeOf({ type, tag }: Tally): string {
-  if (CURSOR_TYPES[type] !== 'tag') return CURSOR_TYPES[type]!;
+  if (CURSOR_TYPES[type] !== 'tag') return CURSOR_TYPES[type];
   return tag === 0 || tag === 1 ? 'time' : `tag ${tag}`;
 }

@@ -56,7 +56,7 @@ export class Offsets {
   /** Returns the type of the value at `offset`. */
   type(offset: number): CursorType {
     core.type(this.load(offset));
-    return CURSOR_TYPES[register(Native.Register.A)]!;
+    return CURSOR_TYPES[register(Native.Register.A) as Native.ValueType];
   }
 
   /**

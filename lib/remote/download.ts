@@ -1,29 +1,21 @@
 import { ftruncateSync } from 'node:fs';
-import { decodeSettings } from '../codec/options';
-import { loadSettings } from '../codec/tape-reader';
-import { core } from '../core/addon';
 import { invalidArgument } from '../core/arguments';
 import { CborseekError } from '../core/errors';
 import { writeAtomically } from '../logs/atomic-file';
-import { pathOf, type FileName } from '../files/files';
+import { pathOf, writeAll, type FileName } from '../files/files';
 import type { LockedFile } from '../files/lock';
-import { writeAll } from '../files/files';
-import { sequenceOf } from '../read/cursor';
 import type { Sequence } from '../read/sequence';
-import { Handle, openRequest } from '../sources/handle';
 import type { ByteSource, Entry, Reached } from './byte-source';
 import { entriesOf } from './entries';
 import { sessionOf, type RemoteOptions } from './options';
 import { failure } from './request';
+import { openFetched } from './open-fetched';
 
 /** Whether a file ends with its index or its seek table, and so has lost nothing. */
-function vouchesForItself(descriptor: number, name: string): boolean {
+function endsWithIndex(descriptor: number, name: string): boolean {
   let log: Sequence | undefined;
   try {
-    const settings = decodeSettings({});
-    loadSettings(settings);
-    const native = core.open(descriptor, openRequest(name, 'sequence', {}, settings));
-    log = sequenceOf(new Handle(native, 'sequence', name, {}, settings));
+    log = openFetched(descriptor, name)!;
     const { sealed, compression } = log.info();
     return sealed || compression?.seekable === true;
   } catch (error) {
@@ -45,7 +37,7 @@ export async function downloadInto(
     if (offset === 0) ftruncateSync(file.descriptor);
     writeAll(file, bytes, offset);
   }, signal);
-  if (mayBeCut && !vouchesForItself(file.descriptor, name))
+  if (mayBeCut && !endsWithIndex(file.descriptor, name))
     throw failure(
       { name },
       'the server gave no length, and the file does not end with an index, so it may have been cut short',

@@ -2,20 +2,17 @@
 import { closeSync, mkdtempSync, openSync, rmdirSync, unlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { decodeSettings } from '../codec/options';
-import { loadSettings } from '../codec/tape-reader';
 import { core } from '../core/addon';
 import { codeOf } from '../core/errors';
 import type { Lifetime } from '../core/lifetime';
-import { sequenceOf } from '../read/cursor';
 import type { Sequence } from '../read/sequence';
-import { Handle, openRequest } from '../sources/handle';
 import type { Placed } from '../sources/positions';
 import { TAIL_BYTES, type Entry, type Reached } from './byte-source';
 import { CachedFile, type Cache, type Range } from './cache';
 import { downloadInto } from './download';
 import type { Session } from './options';
 import { Task } from './task';
+import { openFetched } from './open-fetched';
 
 /** @internal */
 export interface Opened {
@@ -35,7 +32,7 @@ const lackedBy = (wanted: Wanted[]): Range[] =>
   wanted.flatMap(({ isLocated, ranges }) => (isLocated ? [] : ranges));
 
 /** @internal Whether the error is damage in a page of the index or in the seek table. */
-export function isDamage(error: unknown): boolean {
+export function isIndexDamage(error: unknown): boolean {
   return codeOf(error) === 'ERR_BAD_INDEX' || codeOf(error) === 'ERR_BAD_COMPRESSION';
 }
 
@@ -142,7 +139,7 @@ export class Member implements Placed {
       return this.want(records);
     } catch (error) {
       // The damage is reported later, if the reader gets that far.
-      if (isDamage(error)) return { isLocated: true, ranges: [] };
+      if (isIndexDamage(error)) return { isLocated: true, ranges: [] };
       throw error;
     }
   }
@@ -196,13 +193,6 @@ export class Member implements Placed {
 
   private sequenceOf(source: number | Native.Ranges): Sequence | undefined {
     const options = { ...this.session.options, arena: undefined };
-    const settings = decodeSettings(options);
-    const { name } = this.entry;
-    const request = openRequest(name, 'sequence', options, settings);
-    loadSettings(settings);
-    const native = core.open(source, request);
-    return (
-      native && sequenceOf(new Handle(native, 'sequence', name, options, settings, this.lifetime))
-    );
+    return openFetched(source, this.entry.name, options, this.lifetime);
   }
 }

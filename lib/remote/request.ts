@@ -32,6 +32,9 @@ export class Setback extends Error {
   }
 }
 
+/** No reply came, so the server may not have been reached at all. */
+class NoReply extends Setback {}
+
 const MOST_REDIRECTS = 5;
 const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [100, 20_000];
 const LONGEST_WAIT_MS = 60_000;
@@ -137,9 +140,9 @@ class Attempt {
   private fail(error: unknown): never {
     this.signal.throwIfAborted();
     if (this.hasTimedOut)
-      throw new Setback(`the server was silent for ${this.session.timeoutMs} ms`);
+      throw new NoReply(`the server was silent for ${this.session.timeoutMs} ms`);
     const code = codeOf((error as Error).cause);
-    throw new Setback(`the connection failed${typeof code === 'string' ? ` (${code})` : ''}`);
+    throw new NoReply(`the connection failed${typeof code === 'string' ? ` (${code})` : ''}`);
   }
 }
 
@@ -151,11 +154,10 @@ function waitAskedBy({ headers }: Reply): number {
 }
 
 /** Node's `fetch` ignores proxy settings unless it is told to use them. */
-function adviceOnProxy({ message }: Setback): string {
+function adviceOnProxy(setback: Setback): string {
   const { env } = process;
   const name = ['HTTPS_PROXY', 'https_proxy', 'HTTP_PROXY', 'http_proxy'].find((one) => env[one]);
-  const isUnreached = /^the (connection failed|server was silent)/.test(message);
-  return name && isUnreached && !env.NODE_USE_ENV_PROXY
+  return name && setback instanceof NoReply && !env.NODE_USE_ENV_PROXY
     ? `; Node uses ${name} only with NODE_USE_ENV_PROXY=1, from version 22.21 on`
     : '';
 }

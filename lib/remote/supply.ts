@@ -5,7 +5,7 @@ import type { Handle } from '../sources/handle';
 import { loadPart, stagePart, type Part } from '../sources/part';
 import type { Supply, SupplyOptions } from '../sources/supply';
 import { joined, type CachedFile, type Range } from './cache';
-import { isDamage } from './member';
+import { isIndexDamage } from './member';
 import type { RemoteRecords } from './records';
 import { Stretches } from './stretches';
 import { Task } from './task';
@@ -223,7 +223,7 @@ export class PartSupply implements Supply {
         load.ranges.push(...ranges);
         return next;
       } catch (error) {
-        if (isOne || !isDamage(error)) throw error;
+        if (isOne || !isIndexDamage(error)) throw error;
       }
     }
   }

@@ -39,7 +39,6 @@ struct Condition {
     Matches,
   };
 
-  // Mirrors `TYPES` in lib/query/where.ts.
   enum class TypeBit : uint8_t {
     Null,
     Int,

@@ -76,7 +76,7 @@ export async function rows(question: Question<'rows'>, asking: Asking): Promise<
   }
 }
 
-function pathOf(keys: string[]): string {
+function fieldPathOf(keys: string[]): string {
   return keys.every((key) => /^[\p{L}_@][\p{L}\d_@-]*$/u.test(key))
     ? keys.join('.')
     : pointerTo(keys);
@@ -86,7 +86,7 @@ function addLeaves(value: Cursor, keys: string[], leaves: Leaf[]): void {
   const fits = value.type === 'map' && leaves.length + keys.length + value.length! <= MOST_LEAVES;
   const entries = fits ? [...value.entries()] : [];
   if (entries.length === 0 || entries.some(([key]) => typeof key !== 'string'))
-    leaves.push({ path: pathOf(keys), json: jsonOf(value) });
+    leaves.push({ path: fieldPathOf(keys), json: jsonOf(value) });
   else for (const [key, child] of entries) addLeaves(child, [...keys, key as string], leaves);
 }
 

@@ -6,7 +6,7 @@ import { checkOptionNames } from '../../core/option-names';
 import { Context, type EncodedContext } from '../context';
 import { eachOf } from '../each';
 import { followRounds, type FollowQueryOptions } from '../following';
-import { pathOf } from '../operands';
+import { fieldPath } from '../operands';
 import { BATCH_ROWS, Query, type AnyQuery } from '../query';
 import { iterateAsync, type Expand } from '../rounds';
 import { limitOf, NO_LIMIT, unheard, type Settings } from '../spec';
@@ -353,7 +353,9 @@ export function merge<
     throw invalidArgument('each query', 'without `latestBy`', queries);
   if (reverse && given.some((query) => query instanceof Context))
     throw invalidArgument('reverse', 'left out for a query with context', reverse);
-  const paths = given.map((_, k) => pathOf('by', typeof by === 'object' ? by[k] : (by ?? '$time')));
+  const paths = given.map((_, k) =>
+    fieldPath('by', typeof by === 'object' ? by[k] : (by ?? '$time')),
+  );
   return new Merged(given, paths, {
     untimed: oneOf('untimed', options?.untimed ?? 'refuse', ['refuse', 'oldest']),
     reverse,

@@ -3,7 +3,8 @@ import { types } from 'node:util';
 import { Tagged } from '../../codec/values';
 import { invalidArgument, refuse } from '../../core/arguments';
 import { checkOptionNames } from '../../core/option-names';
-import { dayInZone, parseTime, type Time, type TimeOptions } from '../times';
+import { parseTime, type Time, type TimeOptions } from '../times';
+import { dayInZone } from '../zones';
 import { parseDuration } from './durations';
 
 /** @internal Matches a number in JSON's syntax. */

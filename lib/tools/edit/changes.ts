@@ -1,7 +1,7 @@
 import { isPlainObject } from '../../codec/shapes';
 import { invalidArgument, refuse } from '../../core/arguments';
 import { CborseekError } from '../../core/errors';
-import { pathOf, withKeys } from '../../query/operands';
+import { fieldPath, withKeys } from '../../query/operands';
 import { roleOf } from '../../query/rules';
 import { encodeValue, type ValueOptions } from './options';
 
@@ -34,9 +34,9 @@ export function lowerChanges(changes: Changes, options: ValueOptions): Native.Fi
   const edits: Native.FieldEdit[] = [
     ...Object.entries($rename).map(([path, to]) => ({
       path,
-      to: pathOf(`$rename of ${path}`, to),
+      to: fieldPath(`$rename of ${path}`, to),
     })),
-    ...Array.from(new Set($unset), (path) => ({ path: pathOf('each of $unset', path) })),
+    ...Array.from(new Set($unset), (path) => ({ path: fieldPath('each of $unset', path) })),
     ...Object.entries($set).map(([path, value]) => {
       if (value === undefined)
         throw invalidArgument(`$set of ${path}`, 'a value; $unset removes a field', value);

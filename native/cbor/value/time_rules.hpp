@@ -7,7 +7,7 @@
 
 namespace cborseek {
 
-// Mirrors `UNITS` in lib/query/times.ts. Unit `k` is 1000^-k seconds.
+// Unit `k` is 1000^-k seconds.
 enum class TimeUnit : uint8_t { Seconds, Millis, Micros, Nanos };
 inline constexpr size_t kTimeUnits = 4;
 

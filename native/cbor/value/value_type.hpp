@@ -5,8 +5,7 @@
 
 namespace cborseek {
 
-// The type that a cursor reports. Mirrors `CURSOR_TYPES` in lib/read/cursor.ts. Stripes
-// store their numbers.
+// The type that a cursor reports. Stripes store their numbers.
 enum class ValueType : uint8_t {
   Integer,
   Float,
