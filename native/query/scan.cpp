@@ -202,10 +202,12 @@ Outcome Scan::planAhead(Seat& seat, std::unique_lock<std::mutex>& lock) {
 
 Turn Scan::handOut(Leg& leg, Chunk& chunk) {
   // A search hides the types of the values that it passes, so a watch gets a sample of them.
+  // The type of a whole record tells it nothing.
   constexpr uint64_t kWhollyWatchedBytes = uint64_t{4} << 20;
   constexpr uint64_t kWatchedShare = 64;
+  const bool testsWholeRecords = filter_.fields.size() == 1 && filter_.fields.path(0).empty();
   if (options_.testsAll) chunk.unsearched = chunk.bytes;
-  else if (watch_.rules() != nullptr)
+  else if (watch_.rules() != nullptr && !testsWholeRecords)
     chunk.unsearched = scanned_ < kWhollyWatchedBytes ? chunk.bytes : chunk.bytes / kWatchedShare;
 
   const bool isLong = scanned_ >= options_.grain / 4;
