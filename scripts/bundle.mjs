@@ -35,11 +35,12 @@ const provide = (sources) => ({
   load: (id) => sources[id],
 });
 
-async function bundle(input, plugins, output) {
+/** The `inlined` dependencies become part of the output. */
+async function bundle(input, plugins, output, inlined = []) {
   const build = await rollup({
     input,
     plugins: [...plugins, nodeResolve({ preferBuiltins: true })],
-    external: Object.keys(dependencies),
+    external: Object.keys(dependencies).filter((name) => !inlined.includes(name)),
     // A module that none of whose names is used is left out.
     treeshake: { moduleSideEffects: false },
     onwarn: (warning) => {
@@ -121,7 +122,7 @@ async function bundleLibrary() {
   writeFileSync(`${OUTPUT}/index.js`, mainEntry(parts));
 }
 
-/** It shares no class with a program, so it has chunks of its own, with Commander among them. */
+/** It shares no class with a program, so it has chunks of its own, with Commander and the addon's loader among them. */
 async function bundleCommand() {
   // Commander needs that module only for verbs that are programs of their own, and it is slow to load.
   const unused = {
@@ -142,10 +143,11 @@ async function bundleCommand() {
     [
       unused,
       provide({ unused: 'export default {};' }),
-      commonjs({ include: '**/commander/**' }),
+      commonjs({ include: /commander|node-gyp-build/, ignoreDynamicRequires: true }),
       compact,
     ],
     { chunkFileNames: 'command-[name].js' },
+    ['node-gyp-build'],
   );
   await bundle({ cli: `${MODULES}/cli/start.js` }, [], { banner: '#!/usr/bin/env node' });
   chmodSync(`${OUTPUT}/cli.js`, 0o755);

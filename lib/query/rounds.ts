@@ -1,4 +1,5 @@
 // The loops that take a query through its rounds.
+import { steadyNow } from '../core/now';
 import type { Parts } from '../sources/part';
 import type { Report } from './request';
 import type { Resumption } from './resumption';
@@ -18,20 +19,17 @@ export interface LoopOptions {
 
 const TURN_MS = 2;
 
-/** The first use of `performance` loads a dozen modules, which a short command would notice. */
-const now = (): number => 1000 * process.uptime();
-
 /** Gives the event loop a turn now and then, which awaiting alone does not. */
 class Pacer {
-  private since = now();
+  private since = steadyNow();
 
   get due(): boolean {
-    return now() - this.since > TURN_MS;
+    return steadyNow() - this.since > TURN_MS;
   }
 
   async rest(): Promise<void> {
     await new Promise(setImmediate);
-    this.since = now();
+    this.since = steadyNow();
   }
 }
 

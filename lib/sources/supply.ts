@@ -1,6 +1,7 @@
 // The one way by which the parts of a query reach the core.
 import { core } from '../core/addon';
 import type { TaskOptions } from '../core/task-options';
+import { steadyNow } from '../core/now';
 import type { Bounds } from './collection';
 import type { Handle } from './handle';
 import { stagePart, type Part, type Parts } from './part';
@@ -117,9 +118,9 @@ export class LocalSupply implements Supply {
   }
 
   private stageBatch(): void {
-    const until = performance.now() + MOST_STAGING_MS;
+    const until = steadyNow() + MOST_STAGING_MS;
     const hasRoom = (): boolean =>
-      this.staged < this.batch && this.opened < this.mostOpen && performance.now() < until;
+      this.staged < this.batch && this.opened < this.mostOpen && steadyNow() < until;
     try {
       while (this.lastIsCounted && hasRoom() && this.stageOne());
     } catch {

@@ -46,6 +46,7 @@ test('it has the licences of what is linked in', () => {
     're2/vendor/LICENSE',
     'preact/LICENSE',
     'commander/LICENSE',
+    'node-gyp-build/LICENSE',
   ])
     ok(words(installed('NOTICE')).includes(words(tool(licence))), licence);
 });
