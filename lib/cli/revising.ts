@@ -21,6 +21,8 @@ const REASONS: Record<LeftFile['reason'], string> = {
   damaged: 'it is the copy of a damaged file; recover or delete it yourself',
   copy: 'it is a copy of this log; run this command on it too, or delete it',
   link: 'it was changed, but another hard link still has its old records; run this command on that link too, or delete the link',
+  missing:
+    'this segment is missing between two others; if it still exists elsewhere, put it back and run this command again',
 };
 
 export function revisesLog(command: Command): Command {
@@ -82,8 +84,8 @@ export async function reviseLog(
 }
 
 /**
- * Opens the segments that exist. A missing segment is no error here, since it holds nothing to
- * change.
+ * Opens the segments that exist. The change itself reports a missing segment, after it has done
+ * what it can.
  */
 function openPastGaps(name: string, flags: RevisingFlags): Dataset {
   const log = openDataset(name, limitsOf(flags));

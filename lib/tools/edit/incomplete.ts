@@ -8,9 +8,10 @@ export interface LeftFile {
   /**
    * Why the file was left. `'locked'` means that a writer holds it, and `'damaged'` that a writer
    * set it aside as damaged. `'copy'` means that it is a copy of the log, such as its `.zst`.
-   * `'link'` means that the old content has another hard link.
+   * `'link'` means that the old content has another hard link. `'missing'` means that the file is
+   * a segment that is missing between two others.
    */
-  reason: 'locked' | 'damaged' | 'copy' | 'link';
+  reason: 'locked' | 'damaged' | 'copy' | 'link' | 'missing';
 }
 
 /** What `erase` or `update` did, or with `dryRun` would do. */

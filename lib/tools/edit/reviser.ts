@@ -7,6 +7,7 @@ import { openRegularFile } from '../../files/files';
 import type { LockedFile } from '../../files/lock';
 import { isRotated, readLog } from '../../logs/folder';
 import { clearLeftovers } from '../../logs/leftovers';
+import { logOfSeries } from '../../logs/listed';
 import { lockLog, settleUnlessLocked } from '../../logs/lock';
 import { formsOf, segmentPath, type Role } from '../../logs/names';
 import { NO_LIMIT } from '../../query/spec';
@@ -57,6 +58,7 @@ export class Reviser {
       }
       if (counts) this.count(counts);
     }
+    for (const file of missingSegments(log)) this.leave(file, 'missing');
   }
 
   private count({ matched, changed }: Native.Revised): void {
@@ -158,6 +160,27 @@ function describe(file: string): SequenceInfo {
   } finally {
     log.close();
   }
+}
+
+/** Names the first segment of each gap. It may only have been moved, and still hold a match. */
+function missingSegments(log: string): string[] {
+  return logOfSeries(readLog(log)).parts.flatMap(({ names, first, length }) => {
+    if (length === undefined) return [];
+    const items = countOf(names) ?? length;
+    return items < length ? segmentPath(log, first! + items) : [];
+  });
+}
+
+/** Counts a segment under the first of its names that exists, unless it has expired by now. */
+function countOf(names: readonly string[]): number | undefined {
+  for (const file of names) {
+    try {
+      return describe(file).items;
+    } catch (error) {
+      if (codeOf(error) !== 'ENOENT') throw error;
+    }
+  }
+  return undefined;
 }
 
 /**

@@ -262,6 +262,17 @@ test('in a rotated log only segments with a match are rewritten, and a live one 
   expect(recordsOf(log)).toHaveLength(24);
 });
 
+test('a segment that is missing between two others is reported, and the rest are changed', async () => {
+  const log = appendTo(loneLog(newFile), records(0, 8), { rotate: { items: 2 } });
+  for (const first of [0, 4]) rmSync(segmentName(log, first));
+  const left = [{ file: segmentName(log, 4), reason: 'missing' }];
+  const where = { n: { $in: [3, 4, 6] } };
+  expect(await erase(log, where, { dryRun: true })).toEqual({ matched: 2, changed: 2, left });
+  const incomplete = coded('ERR_INCOMPLETE', { changed: 2, left });
+  await expect(update(log, where, { $unset: ['text'] })).rejects.toEqual(incomplete);
+  await expect(erase(log, where)).rejects.toEqual(incomplete);
+});
+
 test('the verbs want a condition, and take values as JSON or text', () => {
   const file = appendTo(newFile(), [{ a: 1, b: 2, c: 3 }, { a: 2 }]);
   expect(cborseek(['erase', file])).toMatchObject({

@@ -60,8 +60,13 @@ test('a field that only one late record has is no slip', async () => {
 test('an odd value that a record has, a backfill and a gap are no slips', async () => {
   const log = logOf([{ msg: 'a b' }, { msg: 'gone' }, { msg: 'c' }], { rotate: { items: 1 } });
   rmSync(segmentName(log, 1));
-  await update(log, { v: { $exists: false } }, { $set: { v: 1 } });
-  expect(cborseek(['erase', log, '-w', 'msg!=a b']).status).toBe(0);
+  await expect(update(log, { v: { $exists: false } }, { $set: { v: 1 } })).rejects.toMatchObject({
+    changed: 2,
+  });
+  expect(cborseek(['erase', log, '-w', 'msg!=a b'])).toMatchObject({
+    status: 3,
+    stderr: expect.stringContaining(`left ${segmentName(log, 1)}: this segment is missing`),
+  });
   expect(recordsOf([0, 2].map((first) => segmentName(log, first)))).toEqual([
     { msg: 'a b', v: 1 },
     {},
