@@ -63,7 +63,7 @@ export interface Feeding extends FeedOptions {
   /** Whether someone waits for each record of a stream. */
   isLive?: boolean;
   /** Awaited after each chunk, so that a slow consumer slows the reading. */
-  pace?: () => Promise<void>;
+  pace?: (() => Promise<void>) | undefined;
 }
 
 /** @internal With `skipInvalid`, it returns the damage at which compressed input ended early. */

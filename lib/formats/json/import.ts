@@ -7,6 +7,7 @@ import { freeSetAsidePath, writeAtomically, type AtomicOptions } from '../../log
 import { pathOf, type FileName } from '../../files/files';
 import { makeFolderOf } from '../../files/folder';
 import { sharedPermissions } from '../../files/permissions';
+import { isRotated } from '../../logs/folder';
 import { isCompressedName } from '../../logs/names';
 import { checkOptionNames, type OptionNames } from '../../core/option-names';
 import { TASK_OPTIONS } from '../../core/task-options';
@@ -17,7 +18,8 @@ import { core } from '../../core/addon';
 import { fileModeOf, LOG_OPTIONS, type WriterOptions } from '../../write/options';
 import { Setbacks } from '../../write/warnings';
 import { openWriter } from '../../write/create';
-import type { CreateConverter, FeedOptions, ItemSink } from './feed';
+import type { Writer } from '../../write/writer';
+import type { CreateConverter, Feeding, FeedOptions, ItemSink } from './feed';
 import { convertersFor } from './formats';
 import { resolveInputs, type ImportInput, type Input } from './input';
 import { JSON_OPTIONS, type JsonOptions } from './options';
@@ -82,7 +84,7 @@ type Options = ImportOptions & Pick<JsonOptions, 'document' | 'skipInvalid' | 'f
 /** All the inputs together. */
 type Whole = Pick<Input, 'size' | 'permissions'> & Pick<AtomicOptions, 'divert'>;
 /** Converts the whole input into a sink. */
-type Pass = (sink: ItemSink) => Promise<ImportResult>;
+type Pass = (sink: ItemSink, pace?: Feeding['pace']) => Promise<ImportResult>;
 
 /** @internal An import from any format that has a converter. */
 export async function importWith(
@@ -111,7 +113,8 @@ export async function importWith(
   };
   const continues = options.mode === 'append' || Boolean(options.rotate);
   const feeding = { ...options, isLive: continues && input.size === undefined && !options.atomic };
-  const pass: Pass = (sink) => convertAll(inputs, input.size ?? 0, feeding, createConverter, sink);
+  const pass: Pass = (sink, pace) =>
+    convertAll(inputs, input.size ?? 0, { ...feeding, pace }, createConverter, sink);
   if (continues) return writeLog(input, path, options, pass);
   const keepsPart = inputs.some(({ isPipe }) => isPipe) && !options.atomic && !options.document;
   return keepsPart ? keepingPart(input, path, options, pass) : writeNew(input, path, options, pass);
@@ -185,20 +188,38 @@ async function writeLog(
   const atomic =
     options.atomic === true || input.size !== undefined || !(mode === 'append' || rotate);
   const setbacks = new Setbacks();
-  const writer = openWriter(path, atomic ? options : { ...options, flushMs }, {
-    onSetback: options.onError ?? setbacks.note,
-    within: input.permissions,
-    divert: input.divert,
-    atomic,
-  });
+  const open = (settings: Options, atomic: boolean): Writer =>
+    openWriter(path, atomic ? settings : { ...settings, flushMs }, {
+      onSetback: options.onError ?? setbacks.note,
+      within: input.permissions,
+      divert: input.divert,
+      atomic,
+    });
+  // The first records of a stream replace an old log in a commit, and the rest are appended.
+  let isReplacing = !atomic && mode === 'overwrite' && (existsSync(path) || isRotated(path));
+  let writer = open(options, atomic || isReplacing);
+  const replaceOnceWritten = async (): Promise<void> => {
+    if (!isReplacing || writer.length === 0) return;
+    isReplacing = false;
+    await writer.commit();
+    writer = open({ ...options, mode: 'append' }, false);
+  };
   try {
-    const result = await pass((items, count) => writer.writeEncoded(items, count));
-    await (atomic ? writer.commit() : writer.closeAsync());
+    const result = await pass(
+      (items, count) => writer.writeEncoded(items, count),
+      replaceOnceWritten,
+    );
+    // An input that was stopped before its first record is not known to be empty.
+    const wasStopped = options.stop?.aborted || options.stopWaiting?.aborted;
+    const replaces = isReplacing && (writer.length > 0 || !wasStopped);
+    isReplacing = false;
+    await (atomic || replaces ? writer.commit() : writer.closeAsync());
     // A job that has committed has succeeded, and running it again would double its records.
     if (!atomic) setbacks.throwFirst();
     return result;
   } finally {
-    await writer.closeAsync();
+    // The records before a failure are kept, also if they came in the first chunk.
+    await (isReplacing && writer.length > 0 ? writer.commit() : writer.closeAsync());
   }
 }
 

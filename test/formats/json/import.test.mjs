@@ -10,6 +10,7 @@ import * as cbor2 from 'cbor2';
 import { createWriter, importJson, openSequence } from 'cborseek';
 import { cborseek, parseLines, startCborseek } from '../../support/cli.mjs';
 import { coded, describeWithShared, range, root, scratch, shared } from '../../support/index.mjs';
+import { appendTo, loneLog, recordsOf } from '../../support/logs.mjs';
 
 const file = scratch();
 const records = range(100, (n) => ({ n, text: `é😀${n}` }));
@@ -90,6 +91,30 @@ describe('importJson', () => {
     await expect(importJson([BAD], output, { mode: 'append' })).rejects.toThrow(/line 2/);
     expect(readLog(output)).toEqual([...records, { n: 1 }]);
     expect(isSealed(output)).toBe(true);
+  });
+
+  test('a stream replaces a rotated log only once it has a record, or has ended', async () => {
+    const options = { mode: 'overwrite', rotate: { items: 2 } };
+    const log = appendTo(loneLog(file), ['old'], options);
+    await expect(importJson(['{"n":\n'], log, options)).rejects.toEqual(coded('ERR_BAD_JSON'));
+    await importJson([], log, { ...options, stop: AbortSignal.abort() });
+    expect(recordsOf(log)).toEqual(['old']);
+
+    const seen = [];
+    async function* input() {
+      for (const record of records.slice(0, 3)) {
+        seen.push(recordsOf(log));
+        yield ndjson([record]);
+      }
+    }
+    await importJson(input(), log, options);
+    expect(seen).toEqual([['old'], records.slice(0, 1), records.slice(0, 2)]);
+    expect(recordsOf(log)).toEqual(records.slice(0, 3));
+
+    await expect(importJson([BAD], log, options)).rejects.toEqual(coded('ERR_BAD_JSON'));
+    expect(recordsOf(log)).toEqual([{ n: 1 }]);
+    await importJson([], log, options);
+    expect(recordsOf(log)).toEqual([]);
   });
 
   test('an abort ends the wait for input, and leaves nothing', async () => {
