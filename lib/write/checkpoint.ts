@@ -1,9 +1,10 @@
 // The hidden file beside a log that is not sealed, with its index, checksums and list of stripes so far.
-import { closeSync, openSync, realpathSync, renameSync } from 'node:fs';
+import { closeSync, fsyncSync, openSync, realpathSync, renameSync } from 'node:fs';
 import { core } from '../core/addon';
 import { codeOf } from '../core/errors';
 import { atExit, isExiting } from '../core/exit';
 import { namingFile, removeIfPresent, writeAll } from '../files/files';
+import { syncFolderOf } from '../files/folder';
 import { isNamed, type LockedFile } from '../files/lock';
 import { givePermissions, permissionsOf, PRIVATE_MODE } from '../files/permissions';
 import { sidePath } from '../logs/names';
@@ -27,8 +28,8 @@ interface Open {
 }
 
 /**
- * Keeps up with one builder. A log reads the same without its checkpoint, so nothing here is synced
- * and no failure is thrown: the next entry starts the file anew.
+ * Keeps up with one builder. A log reads the same without its checkpoint, so only `sync` waits for
+ * the disk, and no failure is thrown: the next entry starts the file anew.
  */
 export class Checkpoint {
   /**
@@ -81,6 +82,21 @@ export class Checkpoint {
   get obstacle(): Error | undefined {
     const passes = !this.open && PASSING.includes(codeOf(this.failure) as string);
     return passes ? namingFile(this.failure, this.log.path) : undefined;
+  }
+
+  /**
+   * Call this before a frame is cut off. If a power failure lost its checksums, the next writer
+   * would compute new ones over any damage.
+   */
+  sync(): void {
+    if (!this.open) return;
+    try {
+      fsyncSync(this.open.descriptor);
+      syncFolderOf(this.path!);
+    } catch (error) {
+      this.failure = error;
+      this.release();
+    }
   }
 
   /** Saves all records now, in an entry that the next save overwrites. */

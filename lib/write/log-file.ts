@@ -216,6 +216,7 @@ export class LogFile implements Sink {
   private cutOldFrame(): void {
     if (this.oldFrameBytes === 0) return;
     this.startCheckpoint(this.file, this.builder, this.dataEnd);
+    this.checkpoint?.sync();
     if (this.checkpoint?.obstacle) throw this.checkpoint.obstacle;
     this.oldFrameBytes = 0;
     cut(this.file, this.dataEnd);
@@ -265,7 +266,9 @@ export class LogFile implements Sink {
         tell = () => settings.onSetAside({ file: copy, cause: damage });
       } else {
         if (!damage) this.startCheckpoint(file, survey.builder, survey.dataEnd);
-        const keepsFrame = survey.tail === Native.Tail.Frame && this.checkpoint?.obstacle;
+        const hasFrame = survey.tail === Native.Tail.Frame;
+        if (hasFrame) this.checkpoint?.sync();
+        const keepsFrame = hasFrame && this.checkpoint?.obstacle;
         if (keepsFrame) this.oldFrameBytes = survey.fileSize - survey.dataEnd;
         const torn = keepsFrame ? undefined : cutTail(file, survey, settings.maxTornBytes);
         tell = torn && (() => settings.onTornTail?.(torn));

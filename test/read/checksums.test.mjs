@@ -69,6 +69,11 @@ describe('a page that fails its checksum', () => {
     expect(() => log.at(1000)).toThrow(DAMAGED);
   });
 
+  test('stops an append that would have to sum it again', async () => {
+    const file = fileOf(bitFlipped(await sealed(values.slice(0, 5)), offsets[4] + 12));
+    expect(() => createWriter(file, { mode: 'append' })).toThrow(DAMAGED);
+  });
+
   test('is not mapped into a view', () => {
     const file = writeLog(newFile(), [new Uint8Array(2 ** 17)]);
     flip(file, 70_000);

@@ -1,6 +1,7 @@
 import {
   chmodSync,
   existsSync,
+  fstatSync,
   readFileSync,
   rmSync,
   statSync,
@@ -13,7 +14,7 @@ import { openJournal, patchFile, poke } from 'cborseek/edit';
 import { coded, range, scratch } from '../support/index.mjs';
 import { offsetsOf, record, records, unsealed } from '../support/logs.mjs';
 import { bitFlipped } from '../tools/repair/support.mjs';
-import { inOwnFolder, siblings, until, writeLog } from './support.mjs';
+import { inOwnFolder, siblings, until, withDisk, writeLog } from './support.mjs';
 
 const newFile = scratch();
 const values = records(0, 30_000);
@@ -179,5 +180,27 @@ test('an idle writer notes its last records, with the permissions of its log', a
   expect(openSequence(file).info().summedBytes).toBe(offsets[1]);
   expect(statSync(sideOf(file)).mode).toBe(statSync(file).mode);
   rmSync(sideOf(file));
+  writer.close();
+});
+
+test("an append makes a sealed log's checksums durable before it cuts their frame", async () => {
+  const file = writeLog(inOwnFolder(newFile), values.slice(0, 3));
+  const steps = [];
+  const noting =
+    (name) =>
+    (original, descriptor, ...rest) => {
+      steps.push([name, fstatSync(descriptor).ino]);
+      return original(descriptor, ...rest);
+    };
+  const writer = await withDisk(
+    { fsyncSync: noting('sync'), ftruncateSync: noting('cut') },
+    () => createWriter(file, { mode: 'append' }),
+    { checkpoints: true },
+  );
+  const synced = process.platform === 'win32' ? [sideOf(file)] : [sideOf(file), dirname(file)];
+  expect(steps.slice(0, -1)).toEqual([
+    ...synced.map((path) => ['sync', statSync(path).ino]),
+    ['cut', statSync(file).ino],
+  ]);
   writer.close();
 });
