@@ -10,7 +10,8 @@ export class Backlog {
   private readonly encoder: Encoder;
   private waiting: Raw[] = [];
   private bytes = 0;
-  private dropped = 0;
+  /** How many lines were only counted. */
+  dropped = 0;
 
   constructor(settings: EncodeSettings) {
     this.encoder = new Encoder(settings, 4096);

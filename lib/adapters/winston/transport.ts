@@ -17,7 +17,7 @@ import {
 import { openWriter } from '../../write/create';
 import type { Writer } from '../../write/writer';
 import { Backlog } from './backlog';
-import { asFormatted, LEVEL, recordOf, SPLAT, type Entry } from './entry';
+import { recordOf, reformatted, type Entry } from './entry';
 
 const RETRY_MS = 250;
 /** The codes that blame the entry, and not the disk. */
@@ -70,19 +70,13 @@ export class CborseekTransport extends TransportStream {
     this.options = { ...options, onError: withoutRepeats(options.onError) };
     this.backlog = new Backlog(this.encoding);
     this.writer = this.open(options.mode ?? 'append');
-    // The logger's text must not outlast what this transport's own format does to the fields.
     const { format } = options;
     if (!format) return;
     this.format = {
       transform: (info) =>
-        format.transform(
-          {
-            ...asFormatted(info, this.claims),
-            [LEVEL]: (info as Entry)[LEVEL],
-            [SPLAT]: (info as Entry)[SPLAT],
-          } as typeof info,
-          format.options,
-        ),
+        reformatted(info, this.claims, (entry) =>
+          format.transform(entry as typeof info, format.options),
+        ) as typeof info | boolean,
     };
   }
 
@@ -129,7 +123,13 @@ export class CborseekTransport extends TransportStream {
   /** @internal An entry that the writer cannot take waits, and so does each after it. */
   private take(entry: Entry): void {
     if (this.backlog.size > 0) this.catchUp();
-    if (this.backlog.size > 0) return this.store(entry, this.backlog);
+    if (this.backlog.size > 0) {
+      this.store(entry, this.backlog);
+      if (this.backlog.dropped !== 1) return;
+      const reason =
+        'too many lines are waiting, so new ones are dropped until the log can be written';
+      throw new CborseekError('ERR_LIMIT', reason, { file: this.file });
+    }
     try {
       this.store(entry, this.writer);
     } catch (error) {
