@@ -29,10 +29,12 @@ export function applyMarks(
   matching.byRecords();
   matching.refuseReplaced();
   matching.passEarlierSegments();
-  // Where a marked segment has expired, so have all the earlier records, and none is left to read.
-  if (reverse) return matching.elsewhere();
-  matching.byLog();
-  matching.refuseExpiredNewLogs(searches);
+  if (reverse) {
+    matching.refuseGapsAtMarks();
+  } else {
+    matching.byLog();
+    matching.refuseExpiredNewLogs(searches);
+  }
   return matching.elsewhere();
 }
 
@@ -155,6 +157,19 @@ class Matching {
     }
   }
 
+  /**
+   * In reverse, a marked segment that has expired ends its log, since retention deletes the oldest
+   * first. If an older segment remains, ending there would skip that segment's records.
+   */
+  refuseGapsAtMarks(): void {
+    for (const { name, records } of this.left) {
+      const { log = '', first = 0 } = parseSegmentPath(name) ?? {};
+      const oldest = this.logs.get(log)?.[0];
+      if (oldest && firstOf(oldest) < first && !existsInAnyForm(name))
+        throw deletedUnread(log, first, first + records);
+    }
+  }
+
   /** A rotated log that has appeared in a folder since the bookmark was made must still have all its records. */
   refuseExpiredNewLogs(searches: readonly string[]): void {
     for (const series of this.logs.values()) {
@@ -212,9 +227,14 @@ function firstOf({ file }: Progress): number {
 }
 
 function requireFrom(next: Progress, position: number): void {
-  if (firstOf(next) <= position) return;
-  const reason = `the records from position ${position} to ${firstOf(next)} were deleted before they were read`;
-  throw new CborseekError('ERR_EXPIRED', reason, { file: next.file.segment!.log });
+  if (firstOf(next) > position)
+    throw deletedUnread(next.file.segment!.log, position, firstOf(next));
+}
+
+/** @internal */
+export function deletedUnread(log: string, start: number, end: number): CborseekError {
+  const reason = `the records from position ${start} to ${end} were deleted before they were read`;
+  return new CborseekError('ERR_EXPIRED', reason, { file: log });
 }
 
 function pushTo<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {

@@ -3,7 +3,7 @@ import type { Bounds } from '../sources/collection';
 import { identify } from '../sources/identity';
 import type { Part, Parts } from '../sources/part';
 import type { Bookmark, Mark } from './bookmark';
-import { applyMarks, type Progress } from './marks';
+import { applyMarks, deletedUnread, type Progress } from './marks';
 import type { Settings } from './spec';
 
 /** Positions that have not been read, of which `start` is the file's record `item`. */
@@ -140,6 +140,11 @@ export class Resumption {
 
 function markOf(progress: Progress): Mark {
   const { file, passed } = progress;
+  // A segment's length comes from the name of the next, so it includes any gap between the two.
+  if (!progress.mark && file.segment && passed > 0 && file.open().length < passed) {
+    const { log, first } = file.segment;
+    throw deletedUnread(log, first + file.open().length, first + passed);
+  }
   return (progress.mark ??= {
     name: file.name,
     ...(file.isWholeSeries && { withEarlier: true }),

@@ -183,6 +183,16 @@ describe('in reverse', () => {
     expect((await resume(log, after, { reverse })).rows).toEqual([]);
   });
 
+  test.each([
+    ['the marked segment', 4],
+    ['an earlier segment', 2],
+  ])('a gap at %s is an error, since older records remain', async (_, first) => {
+    const log = appendTo(loneLog(newFile), records(0, 8), { rotate: { items: 2 } });
+    const { after } = await resume(log, undefined, { reverse, limit: 3 });
+    rmSync(segmentName(log, first));
+    await expect(resume(log, after, { reverse })).rejects.toEqual(coded('ERR_EXPIRED'));
+  });
+
   test('a bookmark keeps its direction', async () => {
     const log = appendTo(newFile(), records(0, 10));
     const back = await resume(log, undefined, { reverse, limit: 3 });
