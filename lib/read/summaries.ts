@@ -67,6 +67,7 @@ export class SummaryTotals {
     });
     this.records += records;
     for (const field of fields) {
+      if (field.ranges.text) field.ranges.text = inWholeCharacters(field.ranges.text);
       const total = this.totals.get(field.path) ?? new Total(field.path);
       this.totals.set(field.path, total);
       total.add(field, records);
@@ -114,6 +115,12 @@ class Total {
     const commonest = [...this.tallies.values()].sort((a, b) => b.count - a.count);
     return { ...sum, distinct: commonest.length, commonest: commonest.slice(0, COMMONEST) };
   }
+}
+
+/** Widens bounds that end within a character. With U+FFFD there, they could exclude some values. */
+function inWholeCharacters({ min, max }: ValueRange<string>): ValueRange<string> {
+  const cut = /\uFFFD+$/;
+  return { min: min.replace(cut, ''), max: max.replace(cut, '\u{10FFFF}') };
 }
 
 /** Two values of one type, in the core's order. */

@@ -36,6 +36,7 @@ describe('seal and info', () => {
     expect(summaries.map(({ path }) => path)).toEqual(expect.arrayContaining(['level', 'ts']));
     const text = output(['info', file]);
     expect(text).toMatch(`${events[0].ts} to ${events.at(-1).ts}`);
+    expect(text).toMatch(/^trace +0 +>= "\w+" and <= "\w+"$/m);
     expect(text).toMatch(`"error" (${events.filter(({ level }) => level === 'error').length})`);
   });
 

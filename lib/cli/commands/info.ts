@@ -301,7 +301,12 @@ function summaryRow(summary: FieldSummary): object {
   if (distinct > SHOWN_VALUES) counts?.push(`${grouped(distinct - SHOWN_VALUES)} more`);
   const spans = Object.entries(ranges)
     .filter(([type]) => type !== 'text' || !ranges.time)
-    .map(([, { min, max }]) => `${json(min)} to ${json(max)}`);
+    .map(([type, { min, max }]) =>
+      // The bounds of strings may be shortened, so no record need have them as values.
+      type === 'text' || type === 'bytes'
+        ? `>= ${json(min)} and <= ${json(max)}`
+        : `${json(min)} to ${json(max)}`,
+    );
   const values = (counts ?? spans).join(', ');
   return {
     summarized: path,

@@ -123,3 +123,14 @@ describe('appending', () => {
     });
   });
 });
+
+test('bounds that are cut within a character still enclose every value', () => {
+  const texts = range(600, (n) => `${n % 2 ? 'a語語語' : 'b😀😀😀'}${n}`);
+  const log = openSequence(
+    sealed(
+      texts.map((text) => ({ text })),
+      { summarize: ['text'] },
+    ),
+  );
+  expect(log.summaries()[0].ranges.text).toEqual({ min: 'a語語', max: 'b😀\u{10FFFF}' });
+});
