@@ -1,12 +1,14 @@
 // Writes the rotated logs of three services, each in its own logger's style, for the guide's page on
 // finding things on call. At 12:20 the database of the billing service runs out of connections.
+// A second run replaces the three logs.
 //
 //   node incident.mjs FOLDER
 import { join } from 'node:path';
 import { createWriter } from 'cborseek';
 
-const folder = process.argv[2] ?? 'logs';
-const open = (name) => createWriter(join(folder, name), { mkdir: true, rotate: { items: 1000 } });
+const folder = process.argv[2] ?? 'shop';
+const open = (name) =>
+  createWriter(join(folder, name), { mode: 'overwrite', mkdir: true, rotate: { items: 1000 } });
 const [gateway, billing, mailer] = ['gateway.cbor', 'billing.cbor', 'mailer.cbor'].map(open);
 
 const NOON = Date.UTC(2025, 2, 4, 12);

@@ -21,7 +21,11 @@ function folderOf(logs) {
 
 describe('an incident in three rotated logs', () => {
   const logs = newFile('logs');
-  beforeAll(() => void execFileSync(process.execPath, [join(root, 'examples/incident.mjs'), logs]));
+  beforeAll(() => {
+    // The example replaces what an earlier run has left.
+    appendTo(join(logs, 'gateway.cbor'), [{ level: 50, time: 0 }], { rotate: { items: 1000 } });
+    execFileSync(process.execPath, [join(root, 'examples/incident.mjs'), logs]);
+  });
 
   test('when it began', () => {
     expect(records(['count', logs, '-w', 'level>=error', '--agg', 'first'])).toEqual([
