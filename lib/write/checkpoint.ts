@@ -12,6 +12,8 @@ import { moveStripesOut } from './stripe-file';
 
 /** A lasting entry is added each time the log has grown by a share of itself, within these bounds. */
 const [LEAST_STEP, STEP_SHARE, MOST_STEP] = [2 ** 14, 1 / 16, 2 ** 20];
+/** An append checks the last, partial page, so a shorter log has no damage that it could hide. */
+const PAGE_BYTES = 4096;
 /** How long records may go without checksums. */
 const PATIENCE_MS = 25;
 /**
@@ -89,7 +91,7 @@ export class Checkpoint {
    * would compute new ones over any damage.
    */
   sync(): void {
-    if (!this.open) return;
+    if (!this.open || this.end < PAGE_BYTES) return;
     try {
       fsyncSync(this.open.descriptor);
       syncFolderOf(this.path!);

@@ -184,7 +184,7 @@ test('an idle writer notes its last records, with the permissions of its log', a
 });
 
 test("an append makes a sealed log's checksums durable before it cuts their frame", async () => {
-  const file = writeLog(inOwnFolder(newFile), values.slice(0, 3));
+  const file = writeLog(inOwnFolder(newFile), values.slice(0, 200));
   const steps = [];
   const noting =
     (name) =>
