@@ -44,7 +44,7 @@ test('keeps what an exit listener logs, and a handled exception', async () => {
     throw new RangeError('crash')`;
   await runService(service(ours('handleExceptions: true'), rest), file);
   expect(recordsOf(file).slice(1001)).toMatchObject([
-    { exception: true, stack: expect.stringContaining('RangeError: crash') },
+    { exception: true, error: { name: 'RangeError', message: 'crash' } },
     { message: 'bye' },
   ]);
 });
@@ -93,7 +93,7 @@ test('an error keeps its name, message, stack, cause and fields, however it is l
   ]);
 });
 
-describe('after a format that makes text', () => {
+describe('after a format that makes JSON', () => {
   const replacer = (key, value) =>
     key === 'password' ? '[redacted]' : key === 'token' ? undefined : value;
   async function stored(format, fields, options) {
@@ -103,7 +103,7 @@ describe('after a format that makes text', () => {
     return recordsOf(file)[0];
   }
 
-  test('what a replacer has redacted is not stored', async () => {
+  test('what a replacer has redacted is not stored, and errors keep their details', async () => {
     const secrets = { password: 'hunter2', token: 'hunter2' };
     const cause = Object.assign(new RangeError('inner'), secrets);
     const error = Object.assign(new TypeError('outer', { cause }), { code: 7, ...secrets });
@@ -113,21 +113,11 @@ describe('after a format that makes text', () => {
       error,
     });
     expect(JSON.stringify(record)).not.toContain('hunter2');
-    expect(record).toEqual({
-      level: 'info',
-      message: 'hi',
+    expect(record).toMatchObject({
       password: '[redacted]',
       all: [{ password: '[redacted]' }],
-      error: { code: 7, password: '[redacted]' },
+      error: { name: 'TypeError', stack: error.stack, code: 7, cause: { message: 'inner' } },
     });
-  });
-
-  test('an error has only the details that the text shows', async () => {
-    const error = new Error('hunter2', { cause: new Error('hunter2') });
-    const spelling = (_, value) => (value instanceof Error ? { name: value.name } : value);
-    expect((await stored(undefined, { error })).error).toEqual({});
-    const record = await stored(winston.format.json({ replacer: spelling }), { error });
-    expect(record.error).toEqual({ name: 'Error' });
   });
 
   const { combine, json, printf } = winston.format;
@@ -168,36 +158,7 @@ describe('after a format that makes text', () => {
       asBody(),
       printf(({ message }) => message),
     );
-    expect(await stored(format, { n: 1 })).toEqual({ level: 'info', message: '{"a":1}' });
-  });
-
-  const at = '2025-01-01T12:00:00Z';
-  const FIELDS = { at, user: 'ann', pin: 12, card: { number: 4111 } };
-  test.each([
-    ['leaves fields out', (i) => `${i.at} [INFO] ${i.message}`, { at, message: 'hi' }],
-    ['redacts the message', (i) => `${i.user}: h*`, { user: 'ann', message: 'ann: h*' }],
-    ['redacts a field', (i) => `${i.message} user=a**`, { message: 'hi', line: 'hi user=a**' }],
-    ['has some fields as JSON', (i) => `${i.message} {"pin":0}`, { message: 'hi', pin: 0 }],
-  ])('a line that %s is all that is stored', async (_, template, fields) => {
-    expect(await stored(printf(template), FIELDS)).toEqual({ level: 'info', ...fields });
-  });
-
-  test('a line that is a stack keeps the message in it', async () => {
-    const stack = 'Error: hi\n    at main';
-    const record = await stored(
-      printf((info) => info.stack),
-      { stack },
-    );
-    expect(record).toEqual({ level: 'info', message: 'hi', stack });
-  });
-
-  test("the transport's format replaces the logger's line, or else is bound by it", async () => {
-    const line = printf(({ message, user }) => `${message} ${user}`);
-    const hiding = winston.format((info) => ({ ...info, user: '*' }))();
-    const base = { level: 'info', message: 'hi' };
-    expect(await stored(line, FIELDS, { format: json() })).toEqual({ ...base, ...FIELDS });
-    expect(await stored(line, FIELDS, { format: hiding })).toEqual({ ...base, user: '*' });
-    expect((await stored(json(), FIELDS, { format: hiding })).user).toBe('*');
+    expect(await stored(format, { n: 1 })).toEqual({ level: 'info', message: '{"a":1}', n: 1 });
   });
 
   test('values that the text only spells keep their types, and keys their order', async () => {

@@ -1,15 +1,14 @@
-// What is stored of an entry, once winston's formats have run. If they have made text, which is what
-// winston's own transports write, nothing is stored that the text withholds.
+// What is stored of an entry, once winston's formats have run.
 import { isDeepStrictEqual, stripVTControlCharacters, types } from 'node:util';
 import { isError } from '../../codec/loggable';
 import type { PlainObject } from '../../codec/shapes';
 import type { Claim } from '../../codec/to-json';
 
-const LEVEL = Symbol.for('level');
-const SPLAT = Symbol.for('splat');
+export const LEVEL = Symbol.for('level');
+export const SPLAT = Symbol.for('splat');
 const TEXT = Symbol.for('message');
 const ESCAPE = '\x1b';
-const WORDS = /[\p{L}\p{N}]/u;
+const MOST_CAUSES = 16;
 /** The maximum number of braces that may come before the JSON in a line. */
 const MOST_TRIES = 16;
 
@@ -20,7 +19,7 @@ export interface Entry {
   name?: unknown;
   stack?: unknown;
   [LEVEL]?: unknown;
-  [SPLAT]?: unknown[] | undefined;
+  [SPLAT]?: unknown[];
   [TEXT]?: unknown;
 }
 
@@ -35,23 +34,39 @@ function parsed(text: string): PlainObject | undefined {
   }
 }
 
-function withoutColours(text: string): string {
-  return text.includes(ESCAPE) ? stripVTControlCharacters(text) : text;
-}
-
-/** The object that a format has written as JSON, and the text around it. */
-function jsonIn(text: string, message: unknown): [json: PlainObject | undefined, rest: string] {
+/** The object that a format has written as JSON, and whether that is all of the text but for its colours. */
+function jsonIn({ [TEXT]: given, message }: Entry): [PlainObject, isWhole: boolean] | undefined {
+  if (typeof given !== 'string') return undefined;
+  const text = given.includes(ESCAPE) ? stripVTControlCharacters(given) : given;
   const end = text.lastIndexOf('}') + 1;
   let start = text.indexOf('{');
   for (let tries = 0; start >= 0 && start < end && tries < MOST_TRIES; tries++) {
     const part = text.slice(start, end);
     // A message may itself be JSON, such as the body of a request.
-    if (typeof message === 'string' && message.includes(part)) break;
+    if (typeof message === 'string' && message.includes(part)) return undefined;
     const json = parsed(part);
-    if (json) return [json, `${text.slice(0, start)} ${text.slice(end)}`];
+    if (json) return [json, part.length === text.trim().length];
     start = text.indexOf('{', start + 1);
   }
-  return [undefined, text];
+  return undefined;
+}
+
+/** What JSON leaves out of an error. No format has seen the fields of its causes, so those stay out. */
+function detailsOf(error: Error, depth = 0): PlainObject {
+  const { name, message, stack, cause, errors } = error as AggregateError;
+  const inner = (other: unknown): unknown =>
+    !isObject(other)
+      ? other
+      : isError(other) && depth < MOST_CAUSES
+        ? detailsOf(other, depth + 1)
+        : {};
+  return {
+    name,
+    message,
+    stack,
+    ...(cause !== undefined && { cause: inner(cause) }),
+    ...(Array.isArray(errors) && { errors: errors.map(inner) }),
+  };
 }
 
 /** Whether `json` is exactly the JSON form of a value that JSON has no type for. */
@@ -91,116 +106,46 @@ function restored(json: unknown, value: unknown, claims: Claim): unknown {
 
   const keys = Object.keys(value);
   const result = Object.create(null) as PlainObject;
+  // A replacer that has given an error fields of its own has said what to keep of it.
+  if (
+    isError(value) &&
+    !('toJSON' in value) &&
+    Object.keys(json).every((key) => keys.includes(key))
+  ) {
+    for (const [key, detail] of Object.entries(detailsOf(value)))
+      if (!keys.includes(key)) result[key] = detail;
+  }
   for (const key of keys)
     if (Object.hasOwn(json, key)) result[key] = restored(json[key], value[key], claims);
   for (const key in json) if (!(key in result)) result[key] = json[key];
   return result;
 }
 
-/** Removes `part` from `text`, if it occurs there and not only within a longer word. */
-function without(text: string, part: string): string | undefined {
-  const joins = (at: number): boolean =>
-    WORDS.test(text.charAt(at - 1)) && WORDS.test(text.charAt(at));
-  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + 1)) {
-    const end = at + part.length;
-    if (!joins(at) && !joins(end)) return `${text.slice(0, at)} ${text.slice(end)}`;
-  }
-  return undefined;
-}
-
-/** The level and the fields whose values the text quotes, and whether the text says any more. */
-function quotedIn(text: string, info: Entry, json: PlainObject): [Entry, saysMore: boolean] {
-  const { level, ...others } = fieldsOf(info);
-  const candidates = Object.entries(others)
-    .filter(([key, value]) => Object(value) !== value && !Object.hasOwn(json, key))
-    .map(([key, value]) => ({ key, part: withoutColours(String(value)).trim() }))
-    // Each part of the text counts once, so that a number does not pass for a piece of a timestamp.
-    .sort((a, b) => b.part.length - a.part.length);
-  const quoted = new Set<string>();
-  // A stack, for example, contains the message.
-  if (candidates.some(({ key, part }) => key === 'message' && without(text, part) !== undefined))
-    quoted.add('message');
-  for (const { key, part } of candidates) {
-    const rest = part === '' ? undefined : without(text, part);
-    if (rest === undefined) continue;
-    quoted.add(key);
-    text = rest;
-  }
-  const fields = Object.entries(others).filter(([key]) => quoted.has(key));
-  const rest = without(text.toLowerCase(), withoutColours(String(level)).toLowerCase()) ?? text;
-  return [{ level, ...Object.fromEntries(fields) }, WORDS.test(rest)];
-}
-
-/** What an entry's text shows of it. */
-interface Shown {
-  fields: Entry;
-  /** Whether the text is the whole entry as JSON. */
-  isJson?: boolean;
-  /** The text, if it says more than the fields do. */
-  line?: string | undefined;
-}
-
-function shownOf(info: Entry, claims: Claim): Shown {
-  if (typeof info[TEXT] !== 'string') return { fields: withErrorName(info) };
-  const line = withoutColours(info[TEXT]);
-  const [json, rest] = jsonIn(line, info.message);
-  if (json && (rest.trim() === '' || 'level' in json)) {
-    const fields = isUnchanged(json, info) ? info : (restored(json, info, claims) as Entry);
-    return { fields, isJson: true };
-  }
-  const [quoted, saysMore] = quotedIn(rest, info, json ?? {});
-  const fields = { ...quoted, ...(json && (restored(json, info, claims) as Entry)) };
-  return { fields, line: saysMore ? line : undefined };
-}
-
 /** For `logger.error(text, error)` winston copies all of the error into the entry but its name. */
-function withErrorName(entry: Entry): Entry {
+function withErrorName(entry: Entry, { [SPLAT]: splat }: Entry): Entry {
   if (entry.stack === undefined || 'name' in entry) return entry;
-  const error = Object(entry[SPLAT]?.[0]) as object;
+  const error = Object(splat?.[0]) as object;
   return isError(error) && error.stack === entry.stack ? { ...entry, name: error.name } : entry;
 }
 
-/** An entry may be an error, whose details are not enumerable. */
-function fieldsOf(entry: Entry): Entry {
-  if (!isError(entry)) return entry;
-  const { name, message, stack, cause, errors } = entry as AggregateError;
-  const details = Object.entries({ name, message, stack, cause, errors });
-  return {
-    ...Object.fromEntries(details.filter(([, one]) => one !== undefined)),
-    ...(entry as Entry),
-  };
+/** Where a format has made JSON text of the entry, that text decides, since a replacer may have redacted it. */
+export function asFormatted(info: Entry, claims: Claim): Entry {
+  const [json, isWhole] = jsonIn(info) ?? [];
+  if (!json || isUnchanged(json, info)) return info;
+  if (isWhole || 'level' in json) return restored(json, info, claims) as Entry;
+  // The text has only some of the fields, as from `printf`, and says nothing about the others.
+  const fields = fieldsOf(info) as PlainObject;
+  for (const key of Object.keys(fields))
+    if (Object.hasOwn(json, key)) fields[key] = restored(json[key], fields[key], claims);
+  return fields;
 }
 
-/**
- * Applies a transport's own format. What the logger's format has redacted stays redacted, and the
- * logger's text does not undo what this format does to the fields.
- */
-export function reformatted(
-  info: Entry,
-  claims: Claim,
-  transform: (info: Entry) => Entry | boolean,
-): Entry | boolean {
-  const { [LEVEL]: level, [SPLAT]: splat, [TEXT]: text } = info;
-  if (typeof text !== 'string') return transform(info);
-  const { fields, isJson, line } = shownOf(info, claims);
-  const shown = { ...(line !== undefined && { message: line }), ...fields };
-  // A format that makes its own text may use the fields that a `printf` has left out.
-  const result = transform({
-    ...(!isJson && info),
-    ...shown,
-    [LEVEL]: level,
-    [SPLAT]: splat,
-    [TEXT]: text,
-  });
-  if (typeof result !== 'object' || result[TEXT] !== text) return result;
-  const kept = Object.entries(result).filter(([key]) => key in shown || !(key in info));
-  return { ...Object.fromEntries(kept), [LEVEL]: level };
+function fieldsOf(entry: Entry): Entry {
+  return { ...(isError(entry) && detailsOf(entry)), ...entry };
 }
 
 export function recordOf(info: Entry, claims: Claim): Entry {
-  const { fields, line } = shownOf(info, claims);
-  const entry =
-    line === undefined ? fields : { ...fields, ['message' in fields ? 'line' : 'message']: line };
+  const entry = withErrorName(asFormatted(info, claims), info);
   const { level, message } = entry;
   if (typeof level !== 'string' || !level.includes(ESCAPE)) return entry;
   // `colorize({ all: true })` gives the message the level's colour.

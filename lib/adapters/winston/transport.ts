@@ -17,7 +17,7 @@ import {
 import { openWriter } from '../../write/create';
 import type { Writer } from '../../write/writer';
 import { Backlog } from './backlog';
-import { recordOf, reformatted, type Entry } from './entry';
+import { asFormatted, LEVEL, recordOf, SPLAT, type Entry } from './entry';
 
 const RETRY_MS = 250;
 /** The codes that blame the entry, and not the disk. */
@@ -70,13 +70,19 @@ export class CborseekTransport extends TransportStream {
     this.options = { ...options, onError: withoutRepeats(options.onError) };
     this.backlog = new Backlog(this.encoding);
     this.writer = this.open(options.mode ?? 'append');
+    // The logger's text must not outlast what this transport's own format does to the fields.
     const { format } = options;
     if (!format) return;
     this.format = {
       transform: (info) =>
-        reformatted(info, this.claims, (entry) =>
-          format.transform(entry as typeof info, format.options),
-        ) as typeof info | boolean,
+        format.transform(
+          {
+            ...asFormatted(info, this.claims),
+            [LEVEL]: (info as Entry)[LEVEL],
+            [SPLAT]: (info as Entry)[SPLAT],
+          } as typeof info,
+          format.options,
+        ),
     };
   }
 
