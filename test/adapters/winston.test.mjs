@@ -211,7 +211,9 @@ test.each([
     );
     logger.info('after');
   };
-  const records = await logged(act, { onError() {} });
+  const codes = [];
+  const records = await logged(act, { onError: ({ code }) => codes.push(code) });
+  expect(codes).toEqual(dropped ? ['ENOSPC', 'ERR_LIMIT'] : ['ENOSPC']);
   const lines = records.filter(({ message }) => message === 'line').map(({ n }) => n);
   const notice = records.at(-2).dropped;
   expect([notice, records.at(-1).message]).toEqual([dropped, 'after']);

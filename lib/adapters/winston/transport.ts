@@ -129,7 +129,13 @@ export class CborseekTransport extends TransportStream {
   /** @internal An entry that the writer cannot take waits, and so does each after it. */
   private take(entry: Entry): void {
     if (this.backlog.size > 0) this.catchUp();
-    if (this.backlog.size > 0) return this.store(entry, this.backlog);
+    if (this.backlog.size > 0) {
+      this.store(entry, this.backlog);
+      if (this.backlog.dropped !== 1) return;
+      const reason =
+        'too many lines are waiting, so new ones are dropped until the log can be written';
+      throw new CborseekError('ERR_LIMIT', reason, { file: this.file });
+    }
     try {
       this.store(entry, this.writer);
     } catch (error) {
