@@ -11,7 +11,7 @@ export {
 } from './codec/streams';
 export { Fixed, Keyword, Raw, Simple, Tagged, type FixedType } from './codec/values';
 export { Arena, type ArenaOptions, type Resource } from './core/arena';
-export type { FileKind, FileName, Source } from './files/files';
+export type { FileKind, FileName, Source } from './files/file-name';
 export type { Progress, TaskOptions } from './core/task-options';
 export {
   CborseekError,
@@ -113,13 +113,13 @@ export {
 export type { Omission } from './logs/inputs';
 export type { LogRange } from './sources/positions';
 
-export { convertJson, type ConvertOptions } from './formats/json/convert';
-export { INPUT_FORMATS, type InputFormat, type JsonOptions } from './formats/json/options';
-export { startsText, textFiles } from './formats/json/text-input';
-export type { FeedOptions } from './formats/json/feed';
-export { importJson, type ImportJsonOptions, type ImportOptions } from './formats/json/import';
-export type { ImportInput } from './formats/json/input';
-export type { ImportResult } from './formats/json/pass';
+export { convertJson, type ConvertOptions } from './formats/import/convert';
+export { INPUT_FORMATS, type InputFormat, type JsonOptions } from './formats/import/options';
+export { startsText, textFiles } from './formats/import/text-input';
+export type { FeedOptions } from './formats/import/feed';
+export { importJson, type ImportJsonOptions, type ImportOptions } from './formats/import/import';
+export type { ImportInput } from './formats/import/input';
+export type { ImportResult } from './formats/import/pass';
 
 export { exportRows, type ExportOptions } from './formats/export';
 export { splitRows, type SplitOptions, type SplitResult } from './formats/split';

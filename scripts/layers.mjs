@@ -40,7 +40,7 @@ const LAYERS = {
   lib: [
     ...['core', 'files', 'logs', 'codec', 'sources', 'query', 'read', 'write/compress', 'write'],
     ...[
-      'formats/json',
+      'formats/import',
       'formats/print',
       'formats/save.ts',
       'formats/split.ts',

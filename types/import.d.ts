@@ -37,7 +37,7 @@ declare namespace Native {
       file: string,
     ): ArrayBuffer | undefined;
     /**
-     * `request` is an encoded `ConverterRequest` of lib/formats/json/native.ts. `file` is for errors, and
+     * `request` is an encoded `ConverterRequest` of lib/formats/import/native.ts. `file` is for errors, and
      * may be empty. Entries need a job, and a container's log takes the converter of the input before.
      */
     createConverter(request: Uint8Array, file: string, helper?: Job | TextConverter): TextConverter;

@@ -1,6 +1,6 @@
 import { bytesOf, integerIn } from '../core/arguments';
 import { unpooled } from '../core/bytes';
-import type { FileKind } from '../files/files';
+import type { FileKind } from '../files/file-name';
 import { checkOptionNames } from '../core/option-names';
 import { core } from '../core/addon';
 import { Encoder } from './encoder';

@@ -1,5 +1,5 @@
 import { flag, integerIn, invalidArgument, oneOf } from '../core/arguments';
-import type { FileKind } from '../files/files';
+import type { FileKind } from '../files/file-name';
 import type { OptionNames } from '../core/option-names';
 
 /** The options that control what goes into a file's index frame. */

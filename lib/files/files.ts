@@ -1,3 +1,4 @@
+// Opens, writes and removes files.
 import {
   closeSync,
   constants,
@@ -9,32 +10,12 @@ import {
   unlinkSync,
   writeSync,
 } from 'node:fs';
-import { fileURLToPath } from 'node:url';
 import { CborseekError, codeOf } from '../core/errors';
-import { invalidArgument } from '../core/arguments';
 import { inFolder } from './paths';
+import { namingFile } from './system-errors';
 
 /** Node writes less than 2 GiB at once. */
 const MOST_AT_ONCE = 2 ** 30;
-
-/** A path, or a `file:` URL. */
-export type FileName = string | URL;
-
-/** Where CBOR is read from: the name of a file, or bytes in memory. */
-export type Source = FileName | Uint8Array;
-
-/**
- * Whether a file is a log of records (`'sequence'`) or a single value (`'document'`). The caller
- * must say which, because a log of one record has the same bytes as a single value.
- */
-export type FileKind = 'sequence' | 'document';
-
-/** @internal */
-export function pathOf(file: FileName, name = 'file'): string {
-  if (typeof file === 'string') return file.startsWith('file://') ? fileURLToPath(file) : file;
-  if ((file as URL | undefined)?.protocol === 'file:') return fileURLToPath(file);
-  throw invalidArgument(name, 'a path or a file URL', file);
-}
 
 /** @internal Opens what can be mapped. It does not wait for the other end of a named pipe. */
 export function openRegularFile(
@@ -126,29 +107,4 @@ export function writeAll(
   position: number,
 ): void {
   for (let at = 0; at < bytes.length;) at += writeSome(file, bytes, at, position + at);
-}
-
-/** @internal The error that Node gives for a missing file, with a reason of our own. */
-export function notFound(reason: string, path: string): Error {
-  return Object.assign(new Error(`ENOENT: ${reason}, '${path}'`), { code: 'ENOENT', path });
-}
-
-/** @internal Node names no file in the error of a call on a descriptor. This adds it, in Node's form. */
-export function namingFile(error: unknown, path: string): Error {
-  const failure = error as NodeJS.ErrnoException;
-  if (failure.syscall === undefined || failure.path !== undefined) return failure;
-  return Object.assign(failure, { path, message: `${failure.message} '${path}'` });
-}
-
-/** @internal Names `output` in a disk-full error, since only a write can cause one. */
-export function blamingOutput(error: unknown, output: string): unknown {
-  if (!['ENOSPC', 'EDQUOT', 'EFBIG'].includes(codeOf(error) as string)) return error;
-  const failure = error as NodeJS.ErrnoException;
-  const cause = failure.path ? failure.message.replace(` '${failure.path}'`, '') : failure.message;
-  return Object.assign(failure, { path: output, message: `${cause} '${output}'` });
-}
-
-/** @internal A busy service runs out of them for moments, so what failed for this is tried again. */
-export function isOutOfDescriptors(error: unknown): boolean {
-  return codeOf(error) === 'EMFILE' || codeOf(error) === 'ENFILE';
 }

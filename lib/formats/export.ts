@@ -1,7 +1,7 @@
 import { invalidArgument } from '../core/arguments';
 import { CborseekError } from '../core/errors';
 import { checkOptionNames } from '../core/option-names';
-import { pathOf, type FileName } from '../files/files';
+import { pathOf, type FileName } from '../files/file-name';
 import { isCompressedName } from '../logs/names';
 import { lowerAggregate, type AggregateSpec } from '../query/aggregate';
 import { arrowChunks } from '../query/columns/arrow';

@@ -2,7 +2,7 @@ import { ENCODED } from '../codec/values';
 import { flag, integerIn } from '../core/arguments';
 import { CborseekError } from '../core/errors';
 import { checkOptionNames } from '../core/option-names';
-import { pathOf, type FileName } from '../files/files';
+import { pathOf, type FileName } from '../files/file-name';
 import { Batch } from '../logs/batch';
 import { fieldPath } from '../query/operands';
 import { queryOf, type AnyQuery } from '../query/query';

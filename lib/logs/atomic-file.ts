@@ -13,7 +13,8 @@ import {
 import { promisify } from 'node:util';
 import { CborseekError, codeOf } from '../core/errors';
 import { atExit } from '../core/exit';
-import { blamingOutput, namingFile, removeIfPresent, withFile } from '../files/files';
+import { removeIfPresent, withFile } from '../files/files';
+import { blamingOutput, namingFile, alreadyExists, explainBusy } from '../files/system-errors';
 import { syncFolderOf } from '../files/folder';
 import { isNamed, lockFile, lockIfPresent, lockToRemove, type LockedFile } from '../files/lock';
 import { absolutePath } from '../files/paths';
@@ -206,26 +207,6 @@ async function whileSyncing<T>(descriptor: number, fill: () => Promise<T>): Prom
   } finally {
     await synced.catch(() => undefined);
   }
-}
-
-/** Windows refuses to cut, replace or delete a file that a reader has mapped. */
-export function isBusy(error: unknown): boolean {
-  return WINDOWS && ['EPERM', 'EBUSY', 'UNKNOWN'].includes(codeOf(error) as string);
-}
-
-/**
- * Converts the refusal that `isBusy` detects to `ERR_BUSY`. Other errors are returned unchanged.
- */
-export function explainBusy(error: unknown, file: string): unknown {
-  if (!isBusy(error)) return error;
-  const reason = 'a reader has this file open; close it and try again';
-  return new CborseekError('ERR_BUSY', reason, { file }, { cause: error });
-}
-
-/** The error that Node gives for a file that is in the way. */
-export function alreadyExists(path: string): Error {
-  const message = `EEXIST: file already exists, open '${path}'`;
-  return Object.assign(new Error(message), { code: 'EEXIST', syscall: 'open', path });
 }
 
 /** A name for bytes that are set aside, which no file has yet. */

@@ -10,7 +10,8 @@ import {
 } from 'node:fs';
 import { core } from '../core/addon';
 import { codeOf } from '../core/errors';
-import { namingFile, removeIfPresent, withFile, writeAll } from '../files/files';
+import { removeIfPresent, withFile, writeAll } from '../files/files';
+import { namingFile } from '../files/system-errors';
 import type { LockedFile } from '../files/lock';
 import { givePermissions, permissionsOf, PRIVATE_MODE } from '../files/permissions';
 import { sidePath } from './names';

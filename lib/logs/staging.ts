@@ -21,7 +21,7 @@ import {
   PRIVATE_MODE,
   type Permissions,
 } from '../files/permissions';
-import { explainBusy } from './atomic-file';
+import { explainBusy } from '../files/system-errors';
 import { markOwed } from './pending-calls';
 import { readAllOf } from './folder';
 import { segmentPath, sidePath } from './names';

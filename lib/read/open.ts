@@ -1,6 +1,6 @@
 import type { DecodeOptions } from '../codec/options';
 import type { ArenaOptions } from '../core/arena';
-import type { Source } from '../files/files';
+import type { Source } from '../files/file-name';
 import { checkOptionNames } from '../core/option-names';
 import { isRotated } from '../logs/folder';
 import { Document } from './document';

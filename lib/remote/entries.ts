@@ -2,7 +2,7 @@
 import { types } from 'node:util';
 import { integerIn, isBytes, refuse } from '../core/arguments';
 import { codeOf } from '../core/errors';
-import { notFound } from '../files/files';
+import { notFound } from '../files/system-errors';
 import { logsInBucket } from '../logs/bucket';
 import { firstPositionOf } from '../sources/positions';
 import type { ByteSource, Entry, Reached, Take } from './byte-source';

@@ -3,7 +3,7 @@ import { decodeSettings, type DecodeOptions } from '../codec/options';
 import { loadSettings } from '../codec/tape-reader';
 import type { ArenaOptions } from '../core/arena';
 import { invalidArgument } from '../core/arguments';
-import type { FileKind } from '../files/files';
+import type { FileKind } from '../files/file-name';
 import { CborseekError } from '../core/errors';
 import { core } from '../core/addon';
 import { Handle, type OpenOptions } from './handle';

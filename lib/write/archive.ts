@@ -1,8 +1,9 @@
 import { existsSync, fstatSync, utimesSync } from 'node:fs';
 import { codeOf } from '../core/errors';
-import { isOutOfDescriptors, removeIfPresent } from '../files/files';
+import { removeIfPresent } from '../files/files';
+import { isOutOfDescriptors, isBusy } from '../files/system-errors';
 import { lockToRemove } from '../files/lock';
-import { isBusy, rethrow } from '../logs/atomic-file';
+import { rethrow } from '../logs/atomic-file';
 import { pendingCallPath, markOwed } from '../logs/pending-calls';
 import { lockLog } from '../logs/lock';
 import { compressedName } from '../logs/names';

@@ -3,7 +3,8 @@ import { closeSync, fsyncSync, openSync, realpathSync, renameSync } from 'node:f
 import { core } from '../core/addon';
 import { codeOf } from '../core/errors';
 import { atExit, isExiting } from '../core/exit';
-import { namingFile, removeIfPresent, writeAll } from '../files/files';
+import { removeIfPresent, writeAll } from '../files/files';
+import { namingFile } from '../files/system-errors';
 import { syncFolderOf } from '../files/folder';
 import { isNamed, type LockedFile } from '../files/lock';
 import { givePermissions, permissionsOf, PRIVATE_MODE } from '../files/permissions';

@@ -1,7 +1,7 @@
 // Gives a writer the sink that its options ask for.
 import { existsSync } from 'node:fs';
 import { checkOptionNames } from '../core/option-names';
-import { pathOf, type FileName } from '../files/files';
+import { pathOf, type FileName } from '../files/file-name';
 import type { Permissions } from '../files/permissions';
 import type { KnownFolders } from '../logs/folder';
 import { lockLog, refuseToHideSegments } from '../logs/lock';

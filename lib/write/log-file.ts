@@ -1,6 +1,7 @@
 import { constants, existsSync, fstatSync, fsync, fsyncSync } from 'node:fs';
 import { promisify } from 'node:util';
-import { namingFile, removeIfPresent, writeSome } from '../files/files';
+import { removeIfPresent, writeSome } from '../files/files';
+import { namingFile } from '../files/system-errors';
 import { makeFolderOf, UnsyncedFolder } from '../files/folder';
 import { isNamed, type LockedFile } from '../files/lock';
 import { absolutePath } from '../files/paths';

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { flag, invalidArgument } from '../core/arguments';
-import { notFound, pathOf, type FileName } from '../files/files';
+import { notFound } from '../files/system-errors';
+import { pathOf, type FileName } from '../files/file-name';
 import { checkOptionNames } from '../core/option-names';
 import { isRotated } from '../logs/folder';
 import { settleUnlessLocked } from '../logs/lock';

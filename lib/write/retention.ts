@@ -2,7 +2,7 @@
 import { statSync, type Stats } from 'node:fs';
 import { codeOf } from '../core/errors';
 import { syncFolderOf } from '../files/folder';
-import { isBusy } from '../logs/atomic-file';
+import { isBusy } from '../files/system-errors';
 import { isOwed } from '../logs/pending-calls';
 import { readLog } from '../logs/folder';
 import { formsOf, segmentPath } from '../logs/names';

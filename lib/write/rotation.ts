@@ -1,5 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
-import { isOutOfDescriptors } from '../files/files';
+import { isOutOfDescriptors } from '../files/system-errors';
 import { makeFolderOf } from '../files/folder';
 import type { LockedFile } from '../files/lock';
 import { absolutePath } from '../files/paths';

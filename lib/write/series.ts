@@ -8,7 +8,7 @@ import {
   PRIVATE_MODE,
   type Permissions,
 } from '../files/permissions';
-import { alreadyExists } from '../logs/atomic-file';
+import { alreadyExists } from '../files/system-errors';
 import { segmentPath } from '../logs/names';
 import { pathOfStored, type Segment, type StoredLog } from '../logs/stored';
 import { openSequence } from '../read/open';

@@ -1,9 +1,10 @@
 // The two changes that are made at the end of a file's data: cutting what follows, and adding a frame.
 import { fsyncSync, ftruncateSync, readSync, writeFileSync } from 'node:fs';
 import { CborseekError } from '../core/errors';
-import { namingFile, writeAll } from '../files/files';
+import { writeAll } from '../files/files';
+import { namingFile, explainBusy } from '../files/system-errors';
 import type { LockedFile } from '../files/lock';
-import { explainBusy, freeSetAsidePath, PendingFile, rethrow } from '../logs/atomic-file';
+import { freeSetAsidePath, PendingFile, rethrow } from '../logs/atomic-file';
 import type { TornTail } from './options';
 
 const COPY_BYTES = 2 ** 20;

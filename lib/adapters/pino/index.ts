@@ -1,6 +1,6 @@
 // `cborseek/pino`: the target of `pino.transport`, which runs it on a worker thread.
 import { flag } from '../../core/arguments';
-import { pathOf } from '../../files/files';
+import { pathOf } from '../../files/file-name';
 import { refuseUnknownKeys } from '../../core/option-names';
 import { withoutRepeats } from '../../write/warnings';
 import { TEXT_OPTIONS, type WriteStream, type WriteStreamOptions } from '../stream/write-stream';

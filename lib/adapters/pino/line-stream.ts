@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { isMainThread } from 'node:worker_threads';
-import type { FileName } from '../../files/files';
+import type { FileName } from '../../files/file-name';
 import type { Writer } from '../../write/writer';
 import { Bursts } from '../stream/bursts';
 import { WriteStream, type Callback, type WriteStreamOptions } from '../stream/write-stream';

@@ -1,11 +1,11 @@
 import { Writable } from 'node:stream';
 import type { Arena, Resource } from '../../core/arena';
 import { oneOf } from '../../core/arguments';
-import type { FileName } from '../../files/files';
+import type { FileName } from '../../files/file-name';
 import { checkOptionNames } from '../../core/option-names';
 import { CborseekError } from '../../core/errors';
-import { JsonConverter } from '../../formats/json/converter';
-import type { JsonOptions } from '../../formats/json/options';
+import { JsonConverter } from '../../formats/import/converter';
+import type { JsonOptions } from '../../formats/import/options';
 import { WRITER_OPTIONS, type WriterOptions } from '../../write/options';
 import { Setbacks } from '../../write/warnings';
 import { openWriter } from '../../write/create';

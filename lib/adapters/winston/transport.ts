@@ -1,7 +1,7 @@
 import TransportStream from 'winston-transport';
 import { loggable } from '../../codec/loggable';
 import { handlerOf, type EncodeSettings } from '../../codec/options';
-import { pathOf, type FileName } from '../../files/files';
+import { pathOf, type FileName } from '../../files/file-name';
 import { checkOptionNames } from '../../core/option-names';
 import { absolutePath } from '../../files/paths';
 import { CborseekError, codeOf } from '../../core/errors';

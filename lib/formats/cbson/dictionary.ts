@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import type { Arena, ArenaOptions, Resource } from '../../core/arena';
 import { flag, invalidArgument } from '../../core/arguments';
-import { pathOf, type FileName } from '../../files/files';
+import { pathOf, type FileName } from '../../files/file-name';
 import { isPlainObject } from '../../codec/shapes';
 import { checkOptionNames } from '../../core/option-names';
 import { permissionsOf, type Permissions } from '../../files/permissions';

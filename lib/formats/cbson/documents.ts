@@ -1,4 +1,4 @@
-import type { Source } from '../../files/files';
+import type { Source } from '../../files/file-name';
 import { checkOptionNames } from '../../core/option-names';
 import { prepare } from '../../core/task';
 import type { TaskOptions } from '../../core/task-options';

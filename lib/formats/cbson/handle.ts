@@ -1,6 +1,7 @@
 import type { Arena, ArenaOptions } from '../../core/arena';
 import { isBytes } from '../../core/arguments';
-import { pathOf, withFile, type Source } from '../../files/files';
+import { withFile } from '../../files/files';
+import { pathOf, type Source } from '../../files/file-name';
 import { Lifetime } from '../../core/lifetime';
 import { core } from '../../core/addon';
 import { Decoding, type DecodeDocumentOptions } from './decode';

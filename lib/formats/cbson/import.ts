@@ -1,13 +1,13 @@
 import { decodeSettings, type Limits } from '../../codec/options';
 import { loadSettings } from '../../codec/tape-reader';
 import { flag } from '../../core/arguments';
-import type { FileName } from '../../files/files';
+import type { FileName } from '../../files/file-name';
 import { checkOptionNames } from '../../core/option-names';
-import { DEFAULT_ITEM_BYTES } from '../json/options';
-import type { Converter, ItemSink } from '../json/feed';
-import { IMPORT_OPTIONS, importWith, type ImportOptions } from '../json/import';
-import type { ImportResult } from '../json/pass';
-import type { ImportInput } from '../json/input';
+import { DEFAULT_ITEM_BYTES } from '../import/options';
+import type { Converter, ItemSink } from '../import/feed';
+import { IMPORT_OPTIONS, importWith, type ImportOptions } from '../import/import';
+import type { ImportResult } from '../import/pass';
+import type { ImportInput } from '../import/input';
 import { core, register } from '../../core/addon';
 import { dictionaryOf, type FieldDictionary } from './dictionary';
 

@@ -1,6 +1,6 @@
 // The public API of `cborseek/parquet`.
 import { checkOptionNames } from '../../core/option-names';
-import { pathOf, type FileName } from '../../files/files';
+import { pathOf, type FileName } from '../../files/file-name';
 import { givenSchema, type ColumnOptions } from '../../query/columns/infer';
 import { queryOf, type AnyQuery } from '../../query/query';
 import { compressionOf, parquetChunks, type ParquetCompression } from './chunks';

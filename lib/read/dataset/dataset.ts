@@ -3,7 +3,7 @@ import type { Arena } from '../../core/arena';
 import { flag, integerIn } from '../../core/arguments';
 import { checkOptionNames } from '../../core/option-names';
 import type { TaskOptions } from '../../core/task-options';
-import type { FileName } from '../../files/files';
+import type { FileName } from '../../files/file-name';
 import { Inputs, Listing, type Omission } from '../../logs/inputs';
 import { parseSegmentPath, plainName } from '../../logs/names';
 import { ABSENT } from '../../sources/absent';

@@ -2,7 +2,7 @@
 import { core, registers } from '../../core/addon';
 import { CborseekError, codeOf, succeeds } from '../../core/errors';
 import { Lifetime } from '../../core/lifetime';
-import { isOutOfDescriptors } from '../../files/files';
+import { isOutOfDescriptors } from '../../files/system-errors';
 import { presentName, type Inputs } from '../../logs/inputs';
 import type { ListedPart } from '../../logs/listed';
 import { Handle, type OpenOptions } from '../../sources/handle';

@@ -1,6 +1,6 @@
 import { Raw } from '../../codec/values';
 import { bytesOf } from '../../core/arguments';
-import { JsonConverter } from '../../formats/json/converter';
+import { JsonConverter } from '../../formats/import/converter';
 
 /** An RFC 6902 operation. Its paths are JSON Pointers, and its value is any that `encode` takes. */
 export type Operation =

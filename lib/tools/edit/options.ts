@@ -8,7 +8,7 @@ import {
 } from '../../codec/options';
 import { loadSettings } from '../../codec/tape-reader';
 import { integerIn, oneOf } from '../../core/arguments';
-import type { FileKind } from '../../files/files';
+import type { FileKind } from '../../files/file-name';
 import type { OptionNames } from '../../core/option-names';
 
 /** Options for encoding new values. Values that are already stored keep their bytes. */

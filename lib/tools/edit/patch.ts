@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { bytesOf } from '../../core/arguments';
 import { CborseekError } from '../../core/errors';
-import { pathOf, type FileName } from '../../files/files';
+import { pathOf, type FileName } from '../../files/file-name';
 import { nextSegmentOf } from '../../logs/folder';
 import { lockLog } from '../../logs/lock';
 import { openSequence } from '../../read/open';

@@ -1,7 +1,8 @@
 import { fdatasyncSync } from 'node:fs';
 import { indexRequest } from '../../codec/index-options';
 import { invalidArgument, isBytes } from '../../core/arguments';
-import { pathOf, writeAll, type Source } from '../../files/files';
+import { writeAll } from '../../files/files';
+import { pathOf, type Source } from '../../files/file-name';
 import type { LockedFile } from '../../files/lock';
 import { lockLog } from '../../logs/lock';
 import { checkOptionNames } from '../../core/option-names';

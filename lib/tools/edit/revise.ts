@@ -4,7 +4,7 @@ import { loadSettings } from '../../codec/tape-reader';
 import { flag, invalidArgument } from '../../core/arguments';
 import { checkOptionNames, type OptionNames } from '../../core/option-names';
 import { TASK_OPTIONS, type TaskOptions } from '../../core/task-options';
-import { pathOf, type FileName } from '../../files/files';
+import { pathOf, type FileName } from '../../files/file-name';
 import { isRotated } from '../../logs/folder';
 import { parseSegmentPath } from '../../logs/names';
 import type { Doubt } from '../../query/doubts';

@@ -1,6 +1,6 @@
 import { nativeKind } from '../../codec/index-options';
 import { integerIn, oneOf } from '../../core/arguments';
-import type { FileKind } from '../../files/files';
+import type { FileKind } from '../../files/file-name';
 import type { TaskOptions } from '../../core/task-options';
 
 /** Options that {@link verify} and {@link recover} share. */

@@ -1,5 +1,6 @@
 import { integerIn } from '../../core/arguments';
-import { pathOf, withFile, type FileKind, type FileName } from '../../files/files';
+import { withFile } from '../../files/files';
+import { pathOf, type FileKind, type FileName } from '../../files/file-name';
 import { existsInAnyForm, nextSegmentOf } from '../../logs/folder';
 import { logOfSegment } from '../../logs/listed';
 import { segmentPath } from '../../logs/names';

@@ -1,6 +1,7 @@
 import { closeSync, fstatSync } from 'node:fs';
 import { flag, invalidArgument } from '../../core/arguments';
-import { openRegularFile, pathOf, refuseSameFile, type FileName } from '../../files/files';
+import { openRegularFile, refuseSameFile } from '../../files/files';
+import { pathOf, type FileName } from '../../files/file-name';
 import { writeAtomically, type AtomicOptions } from '../../logs/atomic-file';
 import { compressedName } from '../../logs/names';
 import { checkOptionNames } from '../../core/option-names';

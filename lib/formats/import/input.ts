@@ -4,7 +4,7 @@ import type { Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { core } from '../../core/addon';
 import { bytesOf, invalidArgument, isBytes } from '../../core/arguments';
-import { pathOf, type FileName, type Source } from '../../files/files';
+import { pathOf, type FileName, type Source } from '../../files/file-name';
 import { permissionsOf, type Permissions } from '../../files/permissions';
 import { CborseekError } from '../../core/errors';
 import { committedEnd } from '../../logs/guard';

@@ -3,7 +3,7 @@ import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { core } from '../../core/addon';
 import { bytesOf } from '../../core/arguments';
-import { pathOf, type FileName } from '../../files/files';
+import { pathOf, type FileName } from '../../files/file-name';
 import { isLogInFolder } from '../../logs/names';
 import { gunzipStart, startsGzip, startsZstd, unzstdStart } from './decompress';
 import { filesNamed } from './files';

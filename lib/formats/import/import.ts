@@ -4,7 +4,7 @@ import { indexRequest } from '../../codec/index-options';
 import type { EncodeOptions } from '../../codec/options';
 import { flag, invalidArgument, oneOf } from '../../core/arguments';
 import { freeSetAsidePath, writeAtomically, type AtomicOptions } from '../../logs/atomic-file';
-import { pathOf, type FileName } from '../../files/files';
+import { pathOf, type FileName } from '../../files/file-name';
 import { makeFolderOf } from '../../files/folder';
 import { sharedPermissions } from '../../files/permissions';
 import { isRotated } from '../../logs/folder';
