@@ -8,7 +8,7 @@ import { coded, range, root, scratch, seeded } from '../../support/index.mjs';
 import { convert, valuesOf } from './support.mjs';
 
 const newFile = scratch();
-const sample = (name) => join(root, 'test/formats/json/samples', name);
+const sample = (name) => join(root, 'test/formats/import/samples', name);
 
 const roles = ({ bytes }) =>
   openSequence(bytes)

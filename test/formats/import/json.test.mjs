@@ -2,7 +2,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { decodeSequence, encode, importJson, openDocument, Tagged } from 'cborseek';
 import fc from 'fast-check';
-import { JsonConverter } from '../../../dist/formats/json/converter.js';
+import { JsonConverter } from '../../../dist/formats/import/converter.js';
 import { coded, range, scratch, seeded, toHex } from '../../support/index.mjs';
 
 const file = scratch();

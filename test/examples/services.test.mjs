@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { createWriter } from 'cborseek';
-import { range, root, scratch } from './support/index.mjs';
-import { appendTo, loneLog } from './support/logs.mjs';
+import { range, root, scratch } from '../support/index.mjs';
+import { appendTo, loneLog } from '../support/logs.mjs';
 
 const newFile = scratch();
 const START = Date.UTC(2025, 0, 1);
