@@ -1,22 +1,8 @@
 // What a suite reports to the run that started it, and how that reads as Markdown.
+import { fastestOf, inWords } from './comparison.mjs';
+import { digits, timing } from './figures.mjs';
 
 const send = (entry) => (process.send ? process.send(entry) : console.log(toMarkdown([entry])));
-
-export const digits = (value) =>
-  Number(value.toPrecision(value < 10 ? 2 : 3)).toLocaleString('en-US', {
-    maximumFractionDigits: 6,
-  });
-
-export function duration(seconds) {
-  const [unit, size] = Object.entries({ s: 1, ms: 1e-3, µs: 1e-6 }).find(
-    ([, size]) => seconds >= size,
-  ) ?? ['ns', 1e-9];
-  return `${Number((seconds / size).toPrecision(3))} ${unit}`;
-}
-
-export const timing = (time) =>
-  time ? `${duration(time.median)} ±${Math.round(100 * time.spread)}%` : '';
-export const megabytes = (bytes) => `${digits(bytes / 1e6)} MB`;
 
 export function table(head, rows) {
   send({ head, rows });
@@ -29,24 +15,46 @@ export function timings(jobs, corner = '') {
     name,
     ...Object.values(jobs).map((times) => timing(times[name])),
   ]);
-  send({ head: [corner, ...Object.keys(jobs)], rows, jobs });
+  table([corner, ...Object.keys(jobs)], rows);
 }
 
-/** How many times faster `ours` is than the fastest of `peers`. */
-export const faster = (ours, ...peers) =>
-  Math.min(...peers.map((peer) => peer.median)) / ours.median;
-export const slower = (ours, peer) => ours.median / peer.median;
-
-function target(claim, value, sign, goal, unit, met) {
-  // A near miss must not round to its goal.
-  const shown = !met && digits(value) === digits(goal) ? value.toPrecision(4) : digits(value);
-  send({ target: [claim, shown + unit, `${sign} ${goal}${unit}`, met ? 'yes' : '**no**'] });
+/**
+ * A bar of the chart. `of` is 'library' or 'command', and `ours` must be a timing on default
+ * settings. `peers` has every peer that did the job, so that the fastest is the one shown.
+ */
+export function headline(of, job, ours, peers) {
+  const [peer, theirs] = fastestOf(peers);
+  send({ headline: { of, job, peer, ours, theirs } });
 }
 
-export const atLeast = (claim, value, least, unit = 'x') =>
-  target(claim, value, '≥', least, unit, value >= least);
-export const atMost = (claim, value, most, unit = 'x') =>
-  target(claim, value, '≤', most, unit, value <= most);
+/** A point for the README. It must say whether it is about the library or the command. */
+export function claim(text) {
+  send({ claim: text });
+}
+
+function target(name, shown, goal, value, isMet) {
+  // A near miss can round to its goal, so a miss also has its exact value.
+  const met = isMet ? 'yes' : `**no** (${Number(value.toPrecision(4))})`;
+  send({ target: [name, shown, goal, met] });
+}
+
+/** Goals for a size, a count or a single time. A ratio of two timings uses the two below. */
+export const atLeast = (name, value, least, unit) =>
+  target(name, digits(value) + unit, `≥ ${least}${unit}`, value, value >= least);
+export const atMost = (name, value, most, unit) =>
+  target(name, digits(value) + unit, `≤ ${most}${unit}`, value, value <= most);
+
+/** The goal that a comparison is at least `least` times as fast. */
+export function speedGoal(name, comparison, least) {
+  const { speedup } = comparison;
+  target(name, inWords(comparison), `≥ ${least}x as fast`, speedup, speedup >= least);
+}
+
+/** The goal that a comparison takes at most `most` times as long. */
+export function costGoal(name, comparison, most) {
+  const cost = 1 / comparison.speedup;
+  target(name, inWords(comparison), `≤ ${most}x as long`, cost, cost <= most);
+}
 
 /** Goals are ours, and tell a user nothing. */
 export function toMarkdown(entries, { goals = true } = {}) {

@@ -14,6 +14,7 @@ import { createInterface } from 'node:readline';
 import { openDataset } from '../../dist/bundle/index.js';
 import { erase } from '../../dist/bundle/edit.js';
 import { event } from '../events.mjs';
+import { compare } from '../harness/comparison.mjs';
 import {
   COUNT,
   dataFile,
@@ -25,17 +26,10 @@ import {
   reload,
   writeLog,
 } from '../harness/data.mjs';
+import { duration, megabytes } from '../harness/figures.mjs';
 import { race } from '../harness/measure.mjs';
 import { CBORSEEK, memoryOf, run } from '../harness/processes.mjs';
-import {
-  atLeast,
-  atMost,
-  duration,
-  faster,
-  megabytes,
-  table,
-  timings,
-} from '../harness/report.mjs';
+import { atLeast, atMost, speedGoal, table, timings } from '../harness/report.mjs';
 
 const { user } = range(9, (i) => event(COUNT / 2 + i)).find((one) => one.user);
 const [log, lines] = [dataFile('erased.cbor'), dataFile('erased.ndjson')];
@@ -71,7 +65,7 @@ const erasing = await race(
   { before: restore, rounds: 5 },
 );
 timings({ 'Erasing one user': erasing });
-atLeast('`erase`, over the loop', faster(...Object.values(erasing)), 10);
+speedGoal('`erase`, against the loop over NDJSON', compare(...Object.values(erasing)), 10);
 
 const memoryOfErasing = (file) =>
   memoryOf((_, file, user) => require('cborseek/edit').erase(file, { user }), file, user);
@@ -107,7 +101,7 @@ run([
   'key',
 ]);
 const splitting = (performance.now() - started) / 1000;
-atLeast('Logs that `split` wrote with 256 descriptors', readdirSync(folder).length, LOGS, '');
+atLeast('Logs that `split` wrote with 256 file descriptors', readdirSync(folder).length, LOGS, '');
 rmSync(folder, { recursive: true });
 
 table(
@@ -118,8 +112,8 @@ table(
       [tenth, log].map(memoryOfErasing).map(megabytes).join(', '),
     ],
     [
-      `Of ${files} segments, those read; those with the user`,
-      `${files - filesSkipped}; ${holders.size}`,
+      `Segments read, and segments with the user, of ${files}`,
+      `${files - filesSkipped} and ${holders.size}`,
     ],
     [`\`split\` into ${LOGS} logs`, duration(splitting)],
   ],

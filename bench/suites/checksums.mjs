@@ -1,6 +1,7 @@
 // What checksums cost, beside the same log with `checksums: false`. Neither has stripes.
 import { statSync } from 'node:fs';
 import { openSequence } from '../../dist/bundle/index.js';
+import { compare } from '../harness/comparison.mjs';
 import {
   COUNT,
   dataFile,
@@ -11,7 +12,7 @@ import {
   writeLog,
 } from '../harness/data.mjs';
 import { race } from '../harness/measure.mjs';
-import { atMost, slower, timings } from '../harness/report.mjs';
+import { atMost, costGoal, timings } from '../harness/report.mjs';
 
 const OPTIONS = { 'With checksums': NO_STRIPES, Without: { checksums: false } };
 const fileOf = (name) => dataFile(`${name}.cbor`);
@@ -47,9 +48,9 @@ const filtering = await race(
 );
 
 timings({ Writing: writing, 'A random record': reading, 'A filter on a fresh mapping': filtering });
-const added = (times) => 100 * (slower(...Object.values(times)) - 1);
 const [checked, plain] = Object.keys(OPTIONS).map((name) => statSync(fileOf(name)).size);
 atMost('Checksums add to the file', 100 * (checked / plain - 1), 0.15, '%');
-atMost('To writing', added(writing), 5, '%');
-atMost('To a random record', added(reading), 10, '%');
-atMost('To a filter on a fresh mapping', added(filtering), 15, '%');
+const cost = (times) => compare(...Object.values(times));
+costGoal('Writing, against no checksums', cost(writing), 1.05);
+costGoal('A random record, against no checksums', cost(reading), 1.1);
+costGoal('A filter on a fresh mapping, against no checksums', cost(filtering), 1.15);

@@ -2,9 +2,11 @@
 // has seen them all.
 import { Encoder } from 'cbor-x';
 import { decode, encode } from '../../dist/bundle/index.js';
+import { compare, inWords, worstOf } from '../harness/comparison.mjs';
 import { corpus, events, range } from '../harness/data.mjs';
+import { duration } from '../harness/figures.mjs';
 import { microRace } from '../harness/measure.mjs';
-import { atLeast, digits, duration, faster, table } from '../harness/report.mjs';
+import { headline, speedGoal, table } from '../harness/report.mjs';
 
 const FILES = [
   'annual-precip.json',
@@ -61,18 +63,19 @@ for (const [name, make] of makers) {
 for (const [, values] of samples) again.push(await raceOn(values));
 
 const JOBS = ['encode', 'decode'];
-const ratio = ({ ours, peer }) => faster(ours, peer);
-table(
-  ['', ...JOBS.flatMap((job) => [`\`${job}\``, 'over cbor-x', 'after all'])],
-  samples.map(([name], i) => [
-    name,
-    ...JOBS.flatMap((job) => [
-      duration(first[i][job].ours.median),
-      ...[first, again].map((pass) => `${digits(ratio(pass[i][job]))}x`),
-    ]),
-  ]),
-);
+const against = ({ ours, peer }) => compare(ours, peer);
 for (const job of JOBS) {
-  const worst = Math.min(...[...first, ...again].map((times) => ratio(times[job])));
-  atLeast(`\`${job}\` over cbor-x, at worst`, worst, 1);
+  table(
+    [`\`${job}\``, 'Time', 'Against cbor-x, first pass', 'Against cbor-x, second pass'],
+    samples.map(([name], i) => [
+      name,
+      duration(first[i][job].ours.median),
+      ...[first, again].map((pass) => inWords(against(pass[i][job]))),
+    ]),
+  );
+  const worst = worstOf([...first, ...again].map((times) => against(times[job])));
+  speedGoal(`\`${job}\` at its worst, against cbor-x`, worst, 1);
 }
+
+const [{ encode: encoding }] = first;
+headline('library', 'Encode 10,000 events, one by one', encoding.ours, { 'cbor-x': encoding.peer });

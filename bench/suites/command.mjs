@@ -1,9 +1,11 @@
 // Whole processes, beside jq.
 import { rmSync, statSync } from 'node:fs';
+import { compare } from '../harness/comparison.mjs';
 import { dataFile, eventLines, eventLog, warm } from '../harness/data.mjs';
+import { digits } from '../harness/figures.mjs';
 import { race } from '../harness/measure.mjs';
 import { CBORSEEK, run } from '../harness/processes.mjs';
-import { atLeast, atMost, digits, faster, table, timings } from '../harness/report.mjs';
+import { atMost, headline, speedGoal, table, timings } from '../harness/report.mjs';
 
 const [lines, log, output] = [eventLines(), eventLog(), dataFile('output')];
 function before() {
@@ -46,12 +48,14 @@ timings({
   '`cat`': { cborseek: convert.cat, jq: convert.jq },
   '`count --where`': count,
 });
-atLeast('`import`, over `jq -c .`', faster(convert.import, convert.jq), 3);
-atLeast('`cat`, over `jq -c .`', faster(convert.cat, convert.jq), 12);
-atLeast('`count`, over jq', faster(count.cborseek, count.jq), 30);
+speedGoal('`import`, against `jq -c .`', compare(convert.import, convert.jq), 3);
+speedGoal('`cat`, against `jq -c .`', compare(convert.cat, convert.jq), 12);
+speedGoal('`count`, against jq', compare(count.cborseek, count.jq), 30);
 const added = (name) => 1000 * (start[name].median - start.bare.median);
 atMost("`require('cborseek')` adds", added('loading'), 15, ' ms');
 table(
   ['Loading the package', '`require`', 'And `openSequence`', 'And every name, as `import` does'],
   [['Adds', ...['loading', 'reading', 'whole'].map((name) => `${digits(added(name))} ms`)]],
 );
+
+headline('command', 'Print a log as NDJSON', convert.cat, { jq: convert.jq });

@@ -4,6 +4,7 @@ import { spawn } from 'node:child_process';
 import { readFileSync, statSync } from 'node:fs';
 import zstd from 'zstd-napi/binding.js';
 import { compress, openSequence } from '../../dist/bundle/index.js';
+import { compare } from '../harness/comparison.mjs';
 import {
   bareEventLog,
   corpus,
@@ -15,9 +16,10 @@ import {
   warm,
   writeLog,
 } from '../harness/data.mjs';
+import { digits, timing } from '../harness/figures.mjs';
 import { race } from '../harness/measure.mjs';
 import { run } from '../harness/processes.mjs';
-import { atLeast, atMost, digits, faster, table, timing } from '../harness/report.mjs';
+import { atMost, costGoal, speedGoal, table } from '../harness/report.mjs';
 import { countErrorLines } from '../peers/lines.mjs';
 
 const FRAME_KIB = [4, 16, 32, 64, 256, 1024];
@@ -74,7 +76,10 @@ rows.push([
   ...(zeek ? [''] : []),
   '',
 ]);
-table(['Frame', ...Object.keys(logs).map((name) => `Ratio, ${name}`), 'A random event'], rows);
+table(
+  ['Frame', ...Object.keys(logs).map((name) => `Compression ratio, ${name}`), 'A random event'],
+  rows,
+);
 
 const small = `${events}.4.zst`;
 const frames = framesOf(small);
@@ -99,18 +104,23 @@ const filters = await race(
   { before: () => warm(usual, lines) },
 );
 
-atMost(
-  'A record from 4 KiB frames, in one bare frame plus a plain read',
-  seeks.compressed.median / (seeks.frame.median + seeks.plain.median),
+const floor = {
+  median: seeks.frame.median + seeks.plain.median,
+  spread: Math.max(seeks.frame.spread, seeks.plain.spread),
+};
+costGoal(
+  'A record from 4 KiB frames, against decompressing one frame plus a plain read',
+  compare(seeks.compressed, floor),
   1.3,
 );
-atLeast(
-  'A filter, over streaming zstd into `JSON.parse`',
-  faster(filters.ours, filters.stream),
+speedGoal(
+  'A filter, against streaming zstd into `JSON.parse`',
+  compare(filters.ours, filters.stream),
   11,
 );
 atMost(
-  'The size at the default frame, in that of `zstd -3`',
+  'A log with the default frame size, against `zstd -3` of the whole log',
   sizeOf(usual) / sizeOf(`${events}.zst`),
   1.2,
+  'x the size',
 );

@@ -1,8 +1,9 @@
 // Looking into one large value, against decoding it.
 import { decode, encode, encodeIndexed, openDocument } from '../../dist/bundle/index.js';
+import { compare } from '../harness/comparison.mjs';
 import { quick, randomPositions, range } from '../harness/data.mjs';
 import { microRace } from '../harness/measure.mjs';
-import { atLeast, atMost, faster, slower, timings } from '../harness/report.mjs';
+import { costGoal, speedGoal, timings } from '../harness/report.mjs';
 
 const customer = (i) => ({
   name: `Customer number ${i}`,
@@ -83,14 +84,18 @@ const referenced = await microRace(
   { answerOf: decode },
 );
 
-atLeast('One leaf, over decoding', faster(leaf.cursor, leaf.decode), 75);
-atLeast('The count', faster(count.cursor, count.decode), 1400);
-atLeast('A field of every customer', faster(column.cursor, column.decode), 1.3);
-atLeast('Locating a 1 MiB byte string', faster(blob.cursor, blob.decode), 600);
+speedGoal('One leaf, against decoding', compare(leaf.cursor, leaf.decode), 75);
+speedGoal('The count, against decoding', compare(count.cursor, count.decode), 1400);
+speedGoal(
+  'A field of every customer, against decoding',
+  compare(column.cursor, column.decode),
+  1.3,
+);
+speedGoal('Locating a 1 MiB byte string, against decoding', compare(blob.cursor, blob.decode), 600);
 for (const name of Object.keys(large))
-  atMost(`${name}, large over small`, slower(large[name], small[name]), 3);
-atMost(
-  'Encoding 100,000 referenced strings, over plain',
-  slower(referenced.stringref, referenced.plain),
+  costGoal(`${name}, the large one against the small`, compare(large[name], small[name]), 3);
+costGoal(
+  'Encoding 100,000 referenced strings, against plain strings',
+  compare(referenced.stringref, referenced.plain),
   3,
 );

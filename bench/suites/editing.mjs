@@ -1,9 +1,10 @@
 // Changing one value, against decoding and encoding, and in files of two sizes.
 import { decode, encodeIndexed, Fixed, openDocument } from '../../dist/bundle/index.js';
 import { applyPatch, poke } from '../../dist/bundle/edit.js';
+import { compare } from '../harness/comparison.mjs';
 import { dataFile, events, quick, writeLog } from '../harness/data.mjs';
 import { race } from '../harness/measure.mjs';
-import { atLeast, atMost, faster, slower, timings } from '../harness/report.mjs';
+import { costGoal, speedGoal, timings } from '../harness/report.mjs';
 
 const EVENTS_PER_MB = 4900;
 const MESSAGE = 'a message of another length, which moves everything after it';
@@ -50,9 +51,13 @@ const pokes = [10, quick ? 100 : 1000].map((megabytes) => {
 const poking = await race(Object.fromEntries(pokes), { rounds: 101 });
 
 timings({ Time: { ...patching, ...poking } });
-atLeast(
-  '`applyPatch` on 20 MB, over decoding and encoding',
-  faster(...Object.values(patching)),
+speedGoal(
+  '`applyPatch` on 20 MB, against decoding and encoding',
+  compare(...Object.values(patching)),
   15,
 );
-atMost('A poke in the large file, over the small', slower(...Object.values(poking).reverse()), 2);
+costGoal(
+  'A poke in the large file, against the small file',
+  compare(...Object.values(poking).reverse()),
+  2,
+);

@@ -4,9 +4,10 @@ import { open as openLmdb } from 'lmdb';
 import { registerLog } from '../../dist/bundle/duckdb.js';
 import { createWriter, exportRows, openSequence } from '../../dist/bundle/index.js';
 import { event } from '../events.mjs';
+import { compare } from '../harness/comparison.mjs';
 import { COUNT, dataFile, eventLines, eventLog, range, reload } from '../harness/data.mjs';
 import { race } from '../harness/measure.mjs';
-import { atLeast, atMost, faster, timings } from '../harness/report.mjs';
+import { atMost, headline, speedGoal, timings } from '../harness/report.mjs';
 import { openLines } from '../peers/duckdb.mjs';
 
 reload(eventLog(), eventLines());
@@ -88,9 +89,19 @@ const jobs = {
 };
 timings(Object.fromEntries(Object.entries(jobs).map(([name, [times]]) => [name, times])));
 for (const [name, [{ cborseek, peer }, goal]] of Object.entries(jobs))
-  atLeast(`${name}, over the peer`, faster(cborseek, peer), goal);
+  speedGoal(`${name}, against the peer`, compare(cborseek, peer), goal);
 atMost(
-  "Our Parquet file, in the size of DuckDB's",
+  "cborseek's Parquet file, against DuckDB's",
   statSync(ours).size / statSync(theirs).size,
   1.25,
+  'x the size',
 );
+
+const DUCKDB = 'DuckDB on NDJSON';
+headline('library', 'Export a whole log to Parquet', parquet.cborseek, { [DUCKDB]: parquet.peer });
+headline('library', 'Export the latest record of each user', latest.cborseek, {
+  [DUCKDB]: latest.peer,
+});
+headline('library', 'Write a record durably, 256 producers', durable.cborseek, {
+  LMDB: durable.peer,
+});

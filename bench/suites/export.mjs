@@ -4,9 +4,10 @@ import { createInterface } from 'node:readline';
 import * as arrow from 'apache-arrow';
 import { createWriter, openSequence } from '../../dist/bundle/index.js';
 import { writeParquet } from '../../dist/bundle/parquet.js';
+import { compare } from '../harness/comparison.mjs';
 import { COUNT, dataFile, eventLines, eventLog, reload } from '../harness/data.mjs';
 import { race } from '../harness/measure.mjs';
-import { atLeast, faster, timings } from '../harness/report.mjs';
+import { headline, speedGoal, timings } from '../harness/report.mjs';
 import { openLines } from '../peers/duckdb.mjs';
 
 const select = {
@@ -87,15 +88,24 @@ timings(
   { 'To Arrow': toArrow, 'To Parquet': toParquet, 'To a log': toLog },
   `Five fields of ${COUNT.toLocaleString('en-US')} events`,
 );
-atLeast(
-  '`arrow`, over `JSON.parse` into `apache-arrow`',
-  faster(toArrow.cborseek, toArrow.JavaScript),
+speedGoal(
+  '`arrow`, against `JSON.parse` into `apache-arrow`',
+  compare(toArrow.cborseek, toArrow.JavaScript),
   10,
 );
-atLeast('`arrow`, over DuckDB reading the NDJSON', faster(toArrow.cborseek, toArrow.DuckDB), 2);
-atLeast(
-  '`writeParquet`, over DuckDB from the NDJSON',
-  faster(toParquet.cborseek, toParquet.DuckDB),
+speedGoal(
+  '`arrow`, against DuckDB reading the NDJSON',
+  compare(toArrow.cborseek, toArrow.DuckDB),
+  2,
+);
+speedGoal(
+  '`writeParquet`, against DuckDB from the NDJSON',
+  compare(toParquet.cborseek, toParquet.DuckDB),
   1,
 );
-atLeast('`writeTo`, over decoding and writing', faster(toLog.cborseek, toLog.JavaScript), 3);
+speedGoal('`writeTo`, against decoding and writing', compare(toLog.cborseek, toLog.JavaScript), 3);
+
+headline('library', 'Export five fields to Arrow', toArrow.cborseek, {
+  'DuckDB on NDJSON': toArrow.DuckDB,
+  'apache-arrow': toArrow.JavaScript,
+});

@@ -1,6 +1,7 @@
 // Writing, sealing and verifying whole files: against a bare skip, and at ten times the records.
 import { closeSync, fsyncSync, openSync, statSync, truncateSync } from 'node:fs';
 import { openDocument, openSequence, seal, verify } from '../../dist/bundle/index.js';
+import { compare } from '../harness/comparison.mjs';
 import {
   corpus,
   COUNT,
@@ -12,7 +13,7 @@ import {
   writeLog,
 } from '../harness/data.mjs';
 import { race } from '../harness/measure.mjs';
-import { atMost, slower, timings } from '../harness/report.mjs';
+import { costGoal, timings } from '../harness/report.mjs';
 
 /** Takes the frame off, and leaves nothing for the next sync to do. */
 function unseal(file) {
@@ -44,8 +45,8 @@ const whole = await race(
   { before: (name) => (name === '`seal`' ? unseal(log) : warm(log, eventArray())), rounds: 11 },
 );
 timings({ 'The events': whole });
-atMost('`seal`, in bare skips', slower(whole['`seal`'], whole['A bare skip']), 1.5);
-atMost('`verify`, in bare skips', slower(whole['`verify`'], whole['A bare skip']), 3);
+costGoal('`seal`, against a bare skip', compare(whole['`seal`'], whole['A bare skip']), 1.5);
+costGoal('`verify`, against a bare skip', compare(whole['`verify`'], whole['A bare skip']), 3);
 
 function* repeat(records, count) {
   for (let i = 0; i < count; i++) yield records[i % records.length];
@@ -70,5 +71,5 @@ for (const [sample, records, most] of samples.filter(([, records]) => records)) 
     Verifying: await race(both(async (file) => (await verify(file)).ok)),
   };
   for (const [job, { small, large }] of Object.entries(jobs))
-    atMost(`${job} ten times the ${sample}`, slower(large, small), 12);
+    costGoal(`${job} ten times the ${sample}`, compare(large, small), 12);
 }

@@ -2,10 +2,11 @@
 import { rmSync } from 'node:fs';
 import { createWriter } from '../../dist/bundle/index.js';
 import { event } from '../events.mjs';
+import { compare } from '../harness/comparison.mjs';
 import { dataFile, quick, range, writeLog } from '../harness/data.mjs';
 import { race } from '../harness/measure.mjs';
 import { CBORSEEK, run } from '../harness/processes.mjs';
-import { atMost, slower, timings } from '../harness/report.mjs';
+import { costGoal, timings } from '../harness/report.mjs';
 
 const RECORDS_PER_FILE = 10;
 const [LOGS, ROTATIONS] = quick ? [50, 20] : [1000, 200];
@@ -31,14 +32,17 @@ function before() {
   rmSync(folder, { recursive: true, force: true });
   run(['sync']);
 }
-const compare = (job, count) =>
-  race({ 'So many': job(count), 'Ten times as many': job(10 * count) }, { before, rounds: 5 });
+const raceSizes = (job, count) =>
+  race(
+    { 'The stated number': job(count), 'Ten times as many': job(10 * count) },
+    { before, rounds: 5 },
+  );
 const jobs = {
-  [`\`split\` into ${LOGS} logs`]: await compare(splitting, LOGS),
-  [`${ROTATIONS} rotations with \`keepMs\``]: await compare(rotating, ROTATIONS),
+  [`\`split\` into ${LOGS} logs`]: await raceSizes(splitting, LOGS),
+  [`${ROTATIONS} rotations with \`keepMs\``]: await raceSizes(rotating, ROTATIONS),
 };
 rmSync(folder, { recursive: true });
 
 timings(jobs);
 for (const [name, times] of Object.entries(jobs))
-  atMost(`${name}, ten times over`, slower(...Object.values(times).reverse()), 12);
+  costGoal(`${name}, with ten times as many`, compare(...Object.values(times).reverse()), 12);

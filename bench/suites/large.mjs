@@ -3,13 +3,15 @@ import { readFileSync, rmSync, statSync } from 'node:fs';
 import { compress, openSequence } from '../../dist/bundle/index.js';
 import { openRemote } from '../../dist/bundle/remote.js';
 import { event } from '../events.mjs';
-import { dataFile, randomPositions, warm, writeLog } from '../harness/data.mjs';
+import { compare } from '../harness/comparison.mjs';
+import { dataFile, quick, randomPositions, warm, writeLog } from '../harness/data.mjs';
+import { digits, duration, megabytes } from '../harness/figures.mjs';
 import { race } from '../harness/measure.mjs';
 import { inNewProcess, memoryOf, run } from '../harness/processes.mjs';
 import { startSlowServer } from '../harness/serve.mjs';
-import { atLeast, atMost, digits, faster, megabytes, table, timings } from '../harness/report.mjs';
+import { atMost, claim, speedGoal, table, timings } from '../harness/report.mjs';
 
-const RECORDS = 26_000_000;
+const RECORDS = quick ? 500_000 : 26_000_000;
 const file = dataFile('large.cbor');
 const evict = (name) => run(['dd', `if=${name}`, 'iflag=nocache', 'count=0']);
 const medianOf = (samples, field) =>
@@ -192,14 +194,14 @@ table(
 );
 timings({ Warm: warmTimes, Cold: coldTimes });
 atMost('Opening and reading the last record', hot.ms, 10, ' ms');
-atMost('The same, in a log that was never sealed', live.lastMs, 50, ' ms');
+atMost('Opening and reading the last record, never sealed', live.lastMs, 50, ' ms');
 atMost('Opening and finding one trace id', traceMs, 20, ' ms');
-atMost('The same, never sealed', live.traceMs, 20, ' ms');
+atMost('Opening and finding one trace id, never sealed', live.traceMs, 20, ' ms');
 atMost('Share of the file that a count by one field reads from the disk', 100 * coldCount, 2, '%');
-atMost('The same, never sealed', 100 * live.share, 2, '%');
-atMost('The same over HTTP', 100 * remoteCount, 2, '%');
+atMost('Share that the count reads, never sealed', 100 * live.share, 2, '%');
+atMost('Share that the count fetches over HTTP', 100 * remoteCount, 2, '%');
 atMost('Share that each of 50 appends of one record writes', 100 * appending.share, 1, '%');
-atMost('The time of each, with opening and closing', appending.ms, 500, ' ms');
+atMost('The time of each append, with opening and closing', appending.ms, 500, ' ms');
 atMost('Memory to open the sealed log and read its last record', hot.bytes / 1e6, 40, ' MB');
 atMost('Opening and reading the last record, compressed', compressed.ms, 50, ' ms');
 atMost(
@@ -209,11 +211,18 @@ atMost(
   ' MB',
 );
 atMost('Memory for a slow consumer of every record', consumer.bytes / 1e6, 100, ' MB');
-atMost('Its longest delay of the event loop', consumer.ms, 20, ' ms');
+atMost('The longest delay of the event loop for that consumer', consumer.ms, 20, ' ms');
 atMost('Memory to export five fields to Parquet', exporting / 1e6, 300, ' MB');
-atMost('Memory to scan it over HTTP', fetching / 1e6, 200, ' MB');
-atLeast(
-  'One trace id by its filters, over a scan',
-  faster(warmTimes['One trace id, by its filters'], warmTimes['One trace id, by a scan']),
+atMost('Memory to scan the log over HTTP', fetching / 1e6, 200, ' MB');
+speedGoal(
+  'One trace id by its filters, against a scan',
+  compare(warmTimes['One trace id, by its filters'], warmTimes['One trace id, by a scan']),
   400,
 );
+
+const found = duration(warmTimes['One trace id, by its filters'].median);
+claim(
+  `In a cached log of ${digits(statSync(file).size / 1e9)} GB, the library opens the file and reads the last record in ${digits(hot.ms)} ms. It finds one trace id in the open log in ${found}.`,
+);
+
+for (const name of [file, `${file}.zst`]) rmSync(name);

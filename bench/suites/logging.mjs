@@ -9,9 +9,11 @@ import winston from 'winston';
 import { openSequence } from '../../dist/bundle/index.js';
 import { CborseekTransport } from '../../dist/bundle/winston.js';
 import { event } from '../events.mjs';
+import { compare } from '../harness/comparison.mjs';
 import { COUNT, dataFile, range } from '../harness/data.mjs';
+import { digits, duration, timing } from '../harness/figures.mjs';
 import { race, summarize } from '../harness/measure.mjs';
-import { atLeast, digits, duration, faster, table, timing } from '../harness/report.mjs';
+import { headline, speedGoal, table } from '../harness/report.mjs';
 
 const LINES = COUNT / 5;
 const LINES_PER_TURN = 100;
@@ -103,6 +105,8 @@ table(
   ]),
 );
 const [ourPino, pinoFile, ourWinston, withoutJson, winstonFile] = names.map((name) => times[name]);
-atLeast('pino, over `pino/file`', faster(ourPino, pinoFile), 1);
-atLeast('winston, over `File`', faster(ourWinston, winstonFile), 1.5);
-atLeast('The same with no JSON format', faster(withoutJson, winstonFile), 1.5);
+speedGoal('pino, against `pino/file`', compare(ourPino, pinoFile), 1);
+speedGoal('winston, against `File`', compare(ourWinston, winstonFile), 1.5);
+speedGoal('winston with no JSON format, against `File`', compare(withoutJson, winstonFile), 1.5);
+
+headline('library', 'Log a line through pino', ourPino, { 'pino/file': pinoFile });

@@ -2,9 +2,10 @@
 import { statSync } from 'node:fs';
 import { BSON } from 'bson';
 import { decode, encode, FieldDictionary } from '../../dist/bundle/cbson.js';
+import { compare } from '../harness/comparison.mjs';
 import { corpus, COUNT, dataFile, events, writeLog } from '../harness/data.mjs';
 import { microRace } from '../harness/measure.mjs';
-import { atLeast, faster, timings } from '../harness/report.mjs';
+import { atLeast, speedGoal, timings } from '../harness/report.mjs';
 
 const saving = (size, before) => 100 * (1 - size / before);
 
@@ -53,7 +54,7 @@ if (zeek) {
 
   timings({ Encoding: encoding, Decoding: decoding }, 'A record of zeek-dns.ndjson');
   const sizes = each((_, name) => Buffer.concat(encoded[name]).length);
-  atLeast('C-BSON saves, against bson', saving(sizes['C-BSON'], sizes.bson), 24, '%');
-  atLeast('C-BSON encoding, over bson', faster(encoding['C-BSON'], encoding.bson), 1);
-  atLeast('C-BSON decoding, over bson', faster(decoding['C-BSON'], decoding.bson), 1);
+  atLeast('Space that C-BSON saves, against bson', saving(sizes['C-BSON'], sizes.bson), 24, '%');
+  speedGoal('C-BSON encoding, against bson', compare(encoding['C-BSON'], encoding.bson), 1);
+  speedGoal('C-BSON decoding, against bson', compare(decoding['C-BSON'], decoding.bson), 1);
 }

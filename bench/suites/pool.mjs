@@ -3,6 +3,7 @@ import { stat } from 'node:fs/promises';
 import { setTimeout } from 'node:timers/promises';
 import { openDataset, openSequence } from '../../dist/bundle/index.js';
 import { event } from '../events.mjs';
+import { compare } from '../harness/comparison.mjs';
 import {
   bareEventLog,
   COUNT,
@@ -14,8 +15,9 @@ import {
   warm,
   writeLog,
 } from '../harness/data.mjs';
+import { duration } from '../harness/figures.mjs';
 import { race, summarize } from '../harness/measure.mjs';
-import { atMost, duration, slower, table, timings } from '../harness/report.mjs';
+import { atMost, costGoal, table, timings } from '../harness/report.mjs';
 
 const SEGMENTS = 1000;
 const COUNTS = 200;
@@ -98,7 +100,11 @@ table(
     duration(Math.max(...beside[name])),
   ]),
 );
-atMost('1,000 segments, over one file', slower(counts['1,000 segments'], counts['One file']), 1.5);
+costGoal(
+  '1,000 segments, against one file',
+  compare(counts['1,000 segments'], counts['One file']),
+  1.5,
+);
 atMost('The event loop is busy meanwhile', 100 * summarize(busyShares).median, 25, '%');
 Object.keys(JOBS).forEach((name, n) =>
   atMost(`${name}, at worst`, 1000 * Math.max(...beside[name]), [20, 50, 50][n], ' ms'),

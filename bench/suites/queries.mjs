@@ -2,18 +2,23 @@
 import { createReadStream } from 'node:fs';
 import { openDocument, openSequence } from '../../dist/bundle/index.js';
 import { event } from '../events.mjs';
+import { compare } from '../harness/comparison.mjs';
 import { bareEventLog, COUNT, eventArray, eventLines, eventLog, warm } from '../harness/data.mjs';
 import { race } from '../harness/measure.mjs';
 import { run } from '../harness/processes.mjs';
-import { atLeast, atMost, faster, slower, timings } from '../harness/report.mjs';
+import { costGoal, headline, speedGoal, timings } from '../harness/report.mjs';
 import { openDuckDb } from '../peers/duckdb.mjs';
 import { countErrorLines } from '../peers/lines.mjs';
 
-const [STRIPES, ALL, ONE] = ['cborseek', 'cborseek, no stripes', 'The same on one thread'];
+const [STRIPES, ALL, ONE] = [
+  'cborseek',
+  'cborseek, no stripes',
+  'cborseek, no stripes, one thread',
+];
 const DUCKDB = {
   lines: 'DuckDB on NDJSON',
   parquet: 'DuckDB on Parquet',
-  bloom: 'DuckDB on Parquet, Bloom filters',
+  bloom: 'DuckDB on Parquet, Bloom',
 };
 
 const duckdb = await openDuckDb(eventLines());
@@ -107,24 +112,59 @@ timings({
   'One trace id': traces,
   '1,000 by time': windows,
 });
-const over = (times, ours, peer) => faster(times[ours], times[peer]);
-atLeast('Counting errors, over DuckDB on NDJSON', over(errors, ALL, DUCKDB.lines), 5.5);
-atLeast('Counting errors, over the `JSON.parse` loop', over(errors, ALL, '`JSON.parse` loop'), 35);
-atLeast('Counting errors, over `grep -c`', over(errors, ALL, '`grep -c`'), 3);
-atLeast('Counting errors, two threads over one', over(errors, ALL, ONE), 1.6);
-atMost('Counting errors on one thread, in bare skips', slower(bare.filter, bare.skip), 1.2);
-atLeast('Grouping, over DuckDB on NDJSON', over(groups, ALL, DUCKDB.lines), 3.5);
-atMost(
-  'An exact p99 of each group, in approximate ones',
-  slower(quantiles.exact, quantiles.approximate),
+const against = (times, ours, peer) => compare(times[ours], times[peer]);
+speedGoal(
+  'No stripes: counting errors, against DuckDB on NDJSON',
+  against(errors, ALL, DUCKDB.lines),
+  5.5,
+);
+speedGoal(
+  'No stripes: counting errors, against the `JSON.parse` loop',
+  against(errors, ALL, '`JSON.parse` loop'),
+  35,
+);
+speedGoal('No stripes: counting errors, against `grep -c`', against(errors, ALL, '`grep -c`'), 3);
+speedGoal(
+  'No stripes: counting errors on all threads, against one',
+  against(errors, ALL, ONE),
+  1.6,
+);
+costGoal(
+  'No stripes: counting errors on one thread, against a bare skip',
+  compare(bare.filter, bare.skip),
+  1.2,
+);
+speedGoal(
+  'No stripes: grouping, against DuckDB on NDJSON',
+  against(groups, ALL, DUCKDB.lines),
+  3.5,
+);
+costGoal(
+  'No stripes: an exact p99 of each group, against an approximate one',
+  compare(quantiles.exact, quantiles.approximate),
   2,
 );
-atLeast(
-  '1,000 by time through `bisect`, over Parquet',
-  over(windows, 'cborseek, `bisect`', DUCKDB.parquet),
+speedGoal(
+  'No stripes: 1,000 by time through `bisect`, against Parquet',
+  against(windows, 'cborseek, `bisect`', DUCKDB.parquet),
   20,
 );
-atLeast('With stripes: one trace id, over Parquet', over(traces, STRIPES, DUCKDB.parquet), 100);
-atLeast('The same, over Parquet with Bloom filters', over(traces, STRIPES, DUCKDB.bloom), 20);
-atLeast('With stripes: counting errors, over Parquet', over(errors, STRIPES, DUCKDB.parquet), 5);
-atLeast('With stripes: grouping, over Parquet', over(groups, STRIPES, DUCKDB.parquet), 5);
+speedGoal(
+  'With stripes: one trace id, against Parquet',
+  against(traces, STRIPES, DUCKDB.parquet),
+  100,
+);
+speedGoal(
+  'With stripes: one trace id, against Parquet with Bloom filters',
+  against(traces, STRIPES, DUCKDB.bloom),
+  20,
+);
+speedGoal(
+  'With stripes: counting errors, against Parquet',
+  against(errors, STRIPES, DUCKDB.parquet),
+  5,
+);
+speedGoal('With stripes: grouping, against Parquet', against(groups, STRIPES, DUCKDB.parquet), 5);
+
+const peers = Object.fromEntries(Object.values(DUCKDB).map((name) => [name, traces[name]]));
+headline('library', 'Find one trace id in an open log', traces[STRIPES], peers);

@@ -3,10 +3,12 @@ import { copyFileSync, mkdirSync } from 'node:fs';
 import { update } from '../../dist/bundle/edit.js';
 import { merge, openDataset, openSequence } from '../../dist/bundle/index.js';
 import { event } from '../events.mjs';
+import { compare } from '../harness/comparison.mjs';
 import { dataFile, quick, range, writeLog } from '../harness/data.mjs';
+import { megabytes } from '../harness/figures.mjs';
 import { race } from '../harness/measure.mjs';
 import { memoryOf } from '../harness/processes.mjs';
-import { atMost, megabytes, slower, table, timings } from '../harness/report.mjs';
+import { atMost, costGoal, table, timings } from '../harness/report.mjs';
 
 const SCALE = quick ? 0.1 : 1;
 
@@ -53,16 +55,16 @@ function unsetting(count) {
   };
 }
 
-const compare = (job, count) =>
-  race({ 'So many': job(count * SCALE), 'Ten times as many': job(10 * count * SCALE) });
+const raceSizes = (job, count) =>
+  race({ 'The stated number': job(count * SCALE), 'Ten times as many': job(10 * count * SCALE) });
 const jobs = {
-  [`\`merge\` of ${100 * SCALE} logs`]: await compare(merging, 100),
-  [`\`orderBy\` over ${30 * SCALE} files`]: await compare(sorting, 30),
-  [`\`$unset\` of ${100 * SCALE} fields in ${1000 * SCALE}`]: await compare(unsetting, 100),
+  [`\`merge\` of ${100 * SCALE} logs`]: await raceSizes(merging, 100),
+  [`\`orderBy\` over ${30 * SCALE} files`]: await raceSizes(sorting, 30),
+  [`\`$unset\` of ${100 * SCALE} fields in ${1000 * SCALE}`]: await raceSizes(unsetting, 100),
 };
 timings(jobs);
 for (const [name, times] of Object.entries(jobs))
-  atMost(`${name}, ten times over`, slower(...Object.values(times).reverse()), 15);
+  costGoal(`${name}, with ten times as many`, compare(...Object.values(times).reverse()), 15);
 
 function* generated(count, recordAt) {
   for (let i = 0; i < count; i++) yield recordAt(i);
@@ -90,7 +92,7 @@ const memories = [
     numbered,
     { fields: { max: { max: 'n' } } },
   ],
-  ['Three exact quantiles of those', numbered, { fields: quantiles }],
+  ['Three exact quantiles of the same groups', numbered, { fields: quantiles }],
 ].map(([job, file, spec]) => [job, memoryOf(aggregate, file, { by: ['key'], ...spec })]);
 table(
   ['', 'Memory added'],

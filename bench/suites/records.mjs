@@ -1,12 +1,15 @@
 // Writing, seeking and decoding one kind of log, beside every store.
 import { readdirSync, rmSync, statSync } from 'node:fs';
+import { compare, timeAgainst } from '../harness/comparison.mjs';
 import { dataFile, dataFolder, randomPositions, reload, warm } from '../harness/data.mjs';
+import { megabytes } from '../harness/figures.mjs';
 import { kindOf } from '../harness/kinds.mjs';
 import { race } from '../harness/measure.mjs';
-import { atLeast, faster, megabytes, table, timings } from '../harness/report.mjs';
+import { claim, headline, speedGoal, table, timings } from '../harness/report.mjs';
 import { OURS, PEERS } from '../peers/stores.mjs';
 
-const kind = kindOf(process.argv[2] ?? 'events');
+const kindName = process.argv[2] ?? 'events';
+const kind = kindOf(kindName);
 if (!kind) process.exit();
 const { count, digest } = kind;
 const stores = { ...OURS, ...PEERS };
@@ -69,14 +72,34 @@ const sizeOf = (name) =>
   filesOf(name).reduce((total, file) => total + statSync(file).blocks * 512, 0);
 table(['', ...names], [['On disk', ...names.map((name) => megabytes(sizeOf(name)))]]);
 
-const over = (times, ours, peer) => faster(times[ours], times[peer]);
-atLeast('A random record, over LMDB', over(record, 'cborseek', 'LMDB'), 1.8);
-atLeast('One field, over SQLite', over(field, 'cborseek', 'SQLite'), 1.5);
-atLeast('The same at stride 1', over(field, STRIDE_1, 'SQLite'), 2.5);
-atLeast('The same by `getMany`', over(field, MANY, 'SQLite'), 6);
-atLeast('Decoding, over msgpackr', over(all, 'cborseek', 'msgpackr, records'), 1.2);
-atLeast('The same with `dictionary`', over(all, 'cborseek, dictionary', 'msgpackr, records'), 1.2);
-atLeast('Writing, over NDJSON', over(write, 'cborseek', 'NDJSON'), 2.3);
+const against = (times, ours, peer) => compare(times[ours], times[peer]);
+speedGoal('A random record, against LMDB', against(record, 'cborseek', 'LMDB'), 1.8);
+speedGoal('One field, against SQLite', against(field, 'cborseek', 'SQLite'), 1.5);
+speedGoal('One field at stride 1, against SQLite', against(field, STRIDE_1, 'SQLite'), 2.5);
+speedGoal('One field by `getMany`, against SQLite', against(field, MANY, 'SQLite'), 6);
+speedGoal('Decoding, against msgpackr', against(all, 'cborseek', 'msgpackr, records'), 1.2);
+speedGoal(
+  'Decoding with `dictionary`, against msgpackr',
+  against(all, 'cborseek, dictionary', 'msgpackr, records'),
+  1.2,
+);
+speedGoal('Writing, against NDJSON', against(write, 'cborseek', 'NDJSON'), 2.3);
+
+if (kindName === 'events') {
+  const peersIn = (times) =>
+    Object.fromEntries(Object.keys(PEERS).map((name) => [name, times[name]]));
+  for (const [job, times] of [
+    ['Read a random record', record],
+    ['Read one field of a random record', field],
+    ['Decode a record, reading in order', all],
+    ['Write a record', write],
+  ])
+    headline('library', job, times.cborseek, peersIn(times));
+  const beside = (times, peer) => timeAgainst(times.cborseek, times[peer], peer);
+  claim(
+    `The library reads a random record in ${beside(record, 'LMDB')}. Reading in order, it decodes a record in ${beside(all, 'NDJSON')}, and it writes one in ${beside(write, 'NDJSON')}.`,
+  );
+}
 
 for (const name of names) {
   await readers[name].close();

@@ -5,9 +5,19 @@ import { compressors } from 'hyparquet-compressors';
 import { compress } from '../../dist/bundle/index.js';
 import { openRemote } from '../../dist/bundle/remote.js';
 import { event } from '../events.mjs';
+import { compare } from '../harness/comparison.mjs';
 import { COUNT, dataFile, eventLines, events, writeLog } from '../harness/data.mjs';
+import { digits, megabytes } from '../harness/figures.mjs';
 import { race } from '../harness/measure.mjs';
-import { atLeast, atMost, faster, megabytes, slower, table, timings } from '../harness/report.mjs';
+import {
+  atMost,
+  claim,
+  costGoal,
+  headline,
+  speedGoal,
+  table,
+  timings,
+} from '../harness/report.mjs';
 import { startSlowServer } from '../harness/serve.mjs';
 import { openLines } from '../peers/duckdb.mjs';
 
@@ -36,17 +46,20 @@ for (const [form, name] of [
   const count = await transferOf((log) => log.query({ where: { level: 'error' } }).count());
   rows.push([
     `${form}, ${megabytes(size)}`,
-    ...[last, trace, count].map(({ requests, bytes }) => `${megabytes(bytes)} in ${requests}`),
+    ...[last, trace, count].map(
+      ({ requests, bytes }) => `${megabytes(bytes)} in ${requests} requests`,
+    ),
   ]);
   atMost(`${form}: requests for the last record`, last.requests, 5, '');
   atMost(`${form}: share of the file for one trace id`, (100 * trace.bytes) / size, 1, '%');
   atMost(`${form}: share of the file for a count of errors`, (100 * count.bytes) / size, 0.1, '%');
+  if (form === 'plain')
+    claim(
+      `Over HTTP, the library finds one trace id among ten million events by fetching ${digits((100 * trace.bytes) / size)}% of the file.`,
+    );
   rmSync(dataFile(name));
 }
-table(
-  ['Bytes and requests from a cold start', 'The last record', 'One trace id', 'A count of errors'],
-  rows,
-);
+table(['Fetched from a cold start', 'The last record', 'One trace id', 'A count of errors'], rows);
 
 writeLog(dataFile('served.cbor'), events());
 await (await openLines(eventLines())).db.run(`COPY lines TO '${dataFile('served.parquet')}'`);
@@ -76,5 +89,9 @@ const scanning = await race({
 });
 stop();
 timings({ 'One trace id': finding, 'A full scan': scanning });
-atLeast('One trace id, over hyparquet', faster(...Object.values(finding)), 5);
-atMost('A full scan, over a plain download', slower(...Object.values(scanning)), 1.3);
+speedGoal('One trace id, against hyparquet', compare(...Object.values(finding)), 5);
+costGoal('A full scan, against a plain download', compare(...Object.values(scanning)), 1.3);
+
+headline('library', 'Find one trace id over HTTP', finding.cborseek, {
+  hyparquet: finding.hyparquet,
+});

@@ -2,18 +2,10 @@
 // DuckDB on the NDJSON. The events are written as zap names its fields, and as pino does.
 import { openSequence } from '../../dist/bundle/index.js';
 import { event } from '../events.mjs';
+import { compare, timeAgainst, worstOf } from '../harness/comparison.mjs';
 import { COUNT, eventLines, events, made, writeLog } from '../harness/data.mjs';
 import { race, repeated } from '../harness/measure.mjs';
-import {
-  atLeast,
-  atMost,
-  digits,
-  duration,
-  faster,
-  slower,
-  table,
-  timings,
-} from '../harness/report.mjs';
+import { costGoal, speedGoal, table, timings } from '../harness/report.mjs';
 import { openLines } from '../peers/duckdb.mjs';
 
 const PINO = { debug: 20, info: 30, warn: 40, error: 50 };
@@ -66,7 +58,7 @@ for (const summarized of [false, true]) {
     const file = made(`roles-${logger.time}-${summarized}.cbor`, (path) =>
       writeLog(path, written(logger), { summarize }),
     );
-    let worst = 0;
+    const costs = [];
     for (const [job, ask] of Object.entries(JOBS)) {
       const asking = (paths) =>
         repeated(summarized ? 10 : 1, async () => {
@@ -79,12 +71,12 @@ for (const summarized of [false, true]) {
         { role: asking(ROLES), plain: asking({ ...logger, level: 'level' }) },
         { per: summarized ? 10 : 1, rounds: 21 },
       );
-      cells[job].push(`${duration(role.median)}, ${digits(slower(role, plain))}x`);
-      worst = Math.max(worst, slower(role, plain));
+      cells[job].push(timeAgainst(role, plain));
+      costs.push(compare(role, plain));
     }
-    atMost(
-      `${name}${summarized ? ', with summaries' : ''}: the most that a role costs`,
-      worst,
+    costGoal(
+      `${name}${summarized ? ', with summaries' : ''}: the worst query, against the plain path`,
+      worstOf(costs),
       1.2,
     );
   }
@@ -95,13 +87,7 @@ for (const summarized of [false, true]) {
     ]),
   );
 }
-table(
-  [
-    "The time with `$time` or `$level`, and as a multiple of the plain path's",
-    ...Object.keys(LOGGERS),
-  ],
-  rows,
-);
+table(['With `$time` or `$level`, against the plain path', ...Object.keys(LOGGERS)], rows);
 
 const { prepare } = await openLines(eventLines());
 const statement = await prepare(
@@ -119,8 +105,8 @@ const patterns = await race({
   'DuckDB on NDJSON': statement,
 });
 timings({ 'Messages by pattern': patterns });
-atLeast(
-  'Messages by pattern, over DuckDB',
-  faster(patterns.cborseek, patterns['DuckDB on NDJSON']),
+speedGoal(
+  'Messages by pattern, against DuckDB',
+  compare(patterns.cborseek, patterns['DuckDB on NDJSON']),
   3,
 );

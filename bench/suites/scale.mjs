@@ -11,8 +11,9 @@ import {
   reload,
   writeLog,
 } from '../harness/data.mjs';
+import { digits } from '../harness/figures.mjs';
 import { race } from '../harness/measure.mjs';
-import { digits, table } from '../harness/report.mjs';
+import { table } from '../harness/report.mjs';
 
 const [SEGMENTS, STORAGE_GB_PER_S, CORES] = [1000, 2, 16];
 const plain = eventLog();
@@ -47,12 +48,12 @@ const perGigabyte = (seconds) => `${digits(1000 * seconds)} ms for each GB`;
 table(
   ['Input', 'Meaning', 'Value'],
   [
-    ['`S`', 'What one core scans of a plain log in memory', `${digits(S)} GB/s`],
-    ['`Z`', 'The same of a compressed log, counting its content', `${digits(Z)} GB/s`],
+    ['`S`', 'The rate at which one core scans a plain log in memory', `${digits(S)} GB/s`],
+    ['`Z`', 'That rate for a compressed log, in uncompressed bytes', `${digits(Z)} GB/s`],
     ['`F`', 'Opening a segment and starting a query on it', `${digits(1000 * F)} ms`],
     ['`L`', 'Counting errors from the summary of `level`', perGigabyte(L)],
     ['`T`', 'Finding one id by the summary of `trace`', perGigabyte(T)],
-    ['`c`', 'The compressed size, as a share of the plain', digits(c)],
+    ['`c`', 'The compressed size, as a share of the plain size', digits(c)],
   ],
 );
 
@@ -74,6 +75,6 @@ table(
       orStorage(onCores(1 / Z), c),
     ],
     ['Count the errors, from summaries in memory', '1000 (`F` + `L`) / (`m` `p`)', onCores(F + L)],
-    ['Find one trace id, likewise', '1000 (`F` + `T`) / (`m` `p`)', onCores(F + T)],
+    ['Find one trace id, from summaries in memory', '1000 (`F` + `T`) / (`m` `p`)', onCores(F + T)],
   ].map(([job, formula, seconds]) => [job, formula, digits(seconds(1)), digits(seconds(20))]),
 );

@@ -2,12 +2,13 @@
 // DuckDB on their NDJSON. The files are read as they were just written.
 import { rmSync } from 'node:fs';
 import { exportRows, openSequence } from '../../dist/bundle/index.js';
+import { compare, meanOf, timeAgainst, worstOf } from '../harness/comparison.mjs';
 import { dataFile } from '../harness/data.mjs';
 import { filesOf, KIND_NAMES, kindOf } from '../harness/kinds.mjs';
 import { race } from '../harness/measure.mjs';
 import { run } from '../harness/processes.mjs';
 import { questionsOf } from '../harness/questions.mjs';
-import { atLeast, digits, duration, faster, table } from '../harness/report.mjs';
+import { speedGoal, table } from '../harness/report.mjs';
 import { openLines } from '../peers/duckdb.mjs';
 
 const linesIn = (file) => Number.parseInt(run(['wc', '-l', file]));
@@ -63,11 +64,11 @@ async function measure(name, kind) {
   const [measured] = kind.above;
   const select = [kind.time[0], kind.common[0], kind.group, kind.field, measured];
   const others = {
-    'Equal text, over `rg -c`': await againstRipgrep(kind.equal, kind.equal[1]),
-    'Contained text, over `rg -c`': await againstRipgrep(kind.contained, {
+    'Equal text, against `rg -c`': await againstRipgrep(kind.equal, kind.equal[1]),
+    'Contained text, against `rg -c`': await againstRipgrep(kind.contained, {
       $contains: kind.contained[1],
     }),
-    'All rows by `for await`, over iterating the log': await race({
+    'All rows by `for await`, against iterating the log': await race({
       cborseek: anew(async (records) => {
         let total = 0;
         for await (const row of records.query()) total += kind.digest(row);
@@ -100,30 +101,28 @@ async function measure(name, kind) {
 }
 
 const GOALS = { 'rg -c': 1.2, 'for await': 0.7, CSV: 1.5, NDJSON: 1.5, Arrow: 2 };
-const ratioOf = ({ cborseek, peer }) => faster(cborseek, peer);
+const against = ({ cborseek, peer }) => compare(cborseek, peer);
 const results = {};
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : KIND_NAMES) {
   const kind = kindOf(name);
   if (!kind) continue;
   const { questions, others } = await measure(name, kind);
   results[name] = { ...questions, ...others };
-  const ratios = Object.values(questions).map(ratioOf);
-  const mean = ratios.reduce((product, ratio) => product * ratio) ** (1 / ratios.length);
-  atLeast(`${name}: the ten questions, their geometric mean`, mean, 4.5);
-  atLeast(`${name}: the worst of them`, Math.min(...ratios), 2.5);
+  const asked = Object.values(questions);
+  const [ours, theirs] = ['cborseek', 'peer'].map((who) => meanOf(asked.map((one) => one[who])));
+  speedGoal(`${name}: the geometric mean of the ten questions`, compare(ours, theirs), 4.5);
+  speedGoal(`${name}: the worst of the ten questions`, worstOf(asked.map(against)), 2.5);
   for (const [job, times] of Object.entries(others)) {
     const [, goal] = Object.entries(GOALS).find(([word]) => job.includes(word));
-    atLeast(`${name}: ${job}`, ratioOf(times), goal);
+    speedGoal(`${name}: ${job}`, against(times), goal);
   }
 }
 
 const columns = Object.values(results);
 table(
-  ['Our time, and the lead over DuckDB or the named peer', ...Object.keys(results)],
+  ['cborseek, against DuckDB on NDJSON or the named peer', ...Object.keys(results)],
   Object.keys(columns[0]).map((job) => [
     job,
-    ...columns.map(
-      (jobs) => `${duration(jobs[job].cborseek.median)}, ${digits(ratioOf(jobs[job]))}x`,
-    ),
+    ...columns.map((jobs) => timeAgainst(jobs[job].cborseek, jobs[job].peer)),
   ]),
 );

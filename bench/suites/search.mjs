@@ -1,11 +1,12 @@
 // Searching and sorting four kinds of log, beside ripgrep and DuckDB on their NDJSON.
 import { copyFileSync, statSync } from 'node:fs';
 import { openSequence, seal } from '../../dist/bundle/index.js';
+import { compare } from '../harness/comparison.mjs';
 import { dataFile, reload, writeLog } from '../harness/data.mjs';
 import { filesOf, KIND_NAMES, kindOf } from '../harness/kinds.mjs';
 import { race } from '../harness/measure.mjs';
 import { run } from '../harness/processes.mjs';
-import { atLeast, atMost, faster, slower, timings } from '../harness/report.mjs';
+import { atMost, costGoal, speedGoal, timings } from '../harness/report.mjs';
 import { openLines } from '../peers/duckdb.mjs';
 
 const anew = (file, ask) => async () => {
@@ -49,7 +50,7 @@ async function measure(name, kind) {
   const shouted = word.toUpperCase();
   return [
     [
-      'A word in any field and case, `rg -ci`',
+      'A word in any field and case, against `rg -ci`',
       1.3,
       await againstRipgrep(
         counting(log, { $search: { text: shouted, ignoreCase: true } }),
@@ -59,7 +60,7 @@ async function measure(name, kind) {
       ),
     ],
     [
-      'A pattern, `rg -c`',
+      'A pattern, against `rg -c`',
       1,
       await againstRipgrep(
         counting(log, { $search: new RegExp(kind.pattern) }),
@@ -69,7 +70,7 @@ async function measure(name, kind) {
       ),
     ],
     [
-      'The top ten, DuckDB',
+      'The top ten, against DuckDB',
       7,
       await race({
         cborseek: anew(log, (records) => records.query(topTen).toArray()),
@@ -77,7 +78,7 @@ async function measure(name, kind) {
       }),
     ],
     [
-      'A word with `words`, `rg -ciw`',
+      'A word with `words`, against `rg -ciw`',
       20,
       await againstRipgrep(
         counting(worded, {
@@ -101,7 +102,7 @@ for (const name of KIND_NAMES) {
       jobs.map(([job, , times]) => [job, times[who]]),
     );
   for (const [job, goal, { cborseek, peer }] of jobs)
-    atLeast(`${name}: ${job}`, faster(cborseek, peer), goal);
+    speedGoal(`${name}: ${job}`, compare(cborseek, peer), goal);
 }
 timings(columns, 'Job and peer');
 
@@ -114,4 +115,8 @@ const nearMatch = (megabytes) =>
   );
 const growth = await race({ '1 MB': nearMatch(1), '10 MB': nearMatch(10) });
 timings({ '`^(\\w+\\s?)+$` on text that nearly matches': growth });
-atMost('That pattern on ten times the text', slower(growth['10 MB'], growth['1 MB']), 12);
+costGoal(
+  'The nearly matching pattern on 10 MB, against 1 MB',
+  compare(growth['10 MB'], growth['1 MB']),
+  12,
+);

@@ -1,10 +1,12 @@
 // How long the command takes to start, and what that costs a search beside ripgrep.
 import { appendFileSync, readFileSync } from 'node:fs';
 import { event } from '../events.mjs';
+import { compare, timeAgainst } from '../harness/comparison.mjs';
 import { dataFile, eventLines, warm, writeLog } from '../harness/data.mjs';
+import { duration } from '../harness/figures.mjs';
 import { race } from '../harness/measure.mjs';
 import { CBORSEEK, run } from '../harness/processes.mjs';
-import { atLeast, atMost, faster, slower, timings } from '../harness/report.mjs';
+import { claim, costGoal, headline, speedGoal, timings } from '../harness/report.mjs';
 
 const COPIES = 4;
 const LITERAL = 'timed out';
@@ -42,11 +44,18 @@ const [exact, anyCase] = [await search(), await search('-i')];
 
 timings({ 'On 1,000 records': start });
 timings({ '`grep -c` on 1 GB': exact, '`grep -ci`': anyCase });
-atMost("`get`, in times Node's own start", slower(start['`get`'], start['`node -e 0`']), 1.6);
-atMost(
-  "`count -w`, in times Node's own start",
-  slower(start['`count -w`'], start['`node -e 0`']),
+costGoal("`get`, against Node's own start", compare(start['`get`'], start['`node -e 0`']), 1.6);
+costGoal(
+  "`count -w`, against Node's own start",
+  compare(start['`count -w`'], start['`node -e 0`']),
   1.8,
 );
-atLeast("The speed of `grep -c`, in times ripgrep's", faster(exact.cborseek, exact.ripgrep), 0.65);
-atLeast('The same with `-i`', faster(anyCase.cborseek, anyCase.ripgrep), 1);
+speedGoal('`grep -c`, against ripgrep', compare(exact.cborseek, exact.ripgrep), 0.65);
+speedGoal('`grep -ci`, against ripgrep', compare(anyCase.cborseek, anyCase.ripgrep), 1);
+
+headline('command', 'Count the matches of a literal in 1 GB', exact.cborseek, {
+  ripgrep: exact.ripgrep,
+});
+claim(
+  `The command has to start Node, so \`get\` on a small log takes ${duration(start['`get`'].median)}. Its \`grep -c\` searches 1 GB for a literal in ${timeAgainst(exact.cborseek, exact.ripgrep, 'ripgrep')}.`,
+);

@@ -1,6 +1,7 @@
 // What the stride costs and buys, where an index begins to pay, and how reading scales.
 import { statSync } from 'node:fs';
 import { openSequence } from '../../dist/bundle/index.js';
+import { compare } from '../harness/comparison.mjs';
 import {
   COUNT,
   dataFile,
@@ -11,8 +12,9 @@ import {
   warm,
   writeLog,
 } from '../harness/data.mjs';
+import { digits, timing } from '../harness/figures.mjs';
 import { microRace, race } from '../harness/measure.mjs';
-import { atMost, digits, slower, table, timing, timings } from '../harness/report.mjs';
+import { costGoal, table, timings } from '../harness/report.mjs';
 
 const items = range(200_000, (i) => ({ id: i, kind: 'tick', ok: i % 3 === 0 }));
 const mapValues = (object, change) =>
@@ -79,5 +81,13 @@ const scans = await race(
   }),
   { before },
 );
-atMost('A seek, in ten times the records', slower(seeks.large, seeks.small), 1.5);
-atMost('A scan per record, in ten times the records', slower(scans.large, scans.small), 1.2);
+costGoal(
+  'A seek in the events, against a log of a tenth of them',
+  compare(seeks.large, seeks.small),
+  1.5,
+);
+costGoal(
+  'A scan of the events, per record, against a log of a tenth of them',
+  compare(scans.large, scans.small),
+  1.2,
+);

@@ -2,18 +2,20 @@
 // DuckDB on Parquet. It also gives what their stripes cost: in bytes, and in the time of writing.
 import { statSync, writeFileSync } from 'node:fs';
 import { compress, openSequence } from '../../dist/bundle/index.js';
+import { compare, inWords, meanOf, timeAgainst, worstOf } from '../harness/comparison.mjs';
 import { corpus, dataFile, eventLines, eventLog, writeLog } from '../harness/data.mjs';
+import { digits } from '../harness/figures.mjs';
 import { filesOf, KIND_NAMES, kindOf } from '../harness/kinds.mjs';
-import { race } from '../harness/measure.mjs';
+import { race, summarize } from '../harness/measure.mjs';
 import { run } from '../harness/processes.mjs';
 import { questionsOf } from '../harness/questions.mjs';
-import { atLeast, atMost, digits, duration, faster, table } from '../harness/report.mjs';
+import { atMost, claim, costGoal, headline, speedGoal, table } from '../harness/report.mjs';
 import { openParquet } from '../peers/duckdb.mjs';
 
 const sizeOf = (file) => statSync(file).size;
 const percent = (part, whole) => `${digits((100 * part) / whole)}%`;
 
-/** The wall and the processor time of writing, with stripes over without. */
+/** The wall and the processor time of writing, with stripes against without. */
 async function costOfWriting(records, file) {
   const cpu = { stripes: [], none: [] };
   const writing = (name, options) => () => {
@@ -26,8 +28,10 @@ async function costOfWriting(records, file) {
     { none: writing('none', { summarize: [] }), stripes: writing('stripes', {}) },
     { rounds: 5 },
   );
-  const median = (times) => times.sort((a, b) => a - b)[times.length >> 1];
-  return { wall: stripes.median / none.median, cpu: median(cpu.stripes) / median(cpu.none) };
+  return {
+    wall: compare(stripes, none),
+    cpu: compare(summarize(cpu.stripes), summarize(cpu.none)),
+  };
 }
 
 async function measure(name, kind) {
@@ -66,17 +70,19 @@ async function measure(name, kind) {
   };
 }
 
-const mean = (ratios) => ratios.reduce((product, ratio) => product * ratio) ** (1 / ratios.length);
+const meanIn = (questions, who) => meanOf(questions.map((times) => times[who]));
 const results = {};
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : KIND_NAMES) {
   const kind = kindOf(name);
   if (!kind) continue;
   const { times, writing } = (results[name] = await measure(name, kind));
-  const leads = (form) => Object.values(times).map((one) => faster(one[form], one.peer));
-  atLeast(`${name}: the ten questions, their geometric mean`, mean(leads('plain')), 4);
-  atLeast(`${name}: the worst of them`, Math.min(...leads('plain')), 1.2);
-  atLeast(`${name}: their mean when compressed`, mean(leads('compressed')), 1);
-  atMost(`${name}: the processor time of writing, over that with no stripes`, writing.cpu, 1.5);
+  const asked = Object.values(times);
+  const mean = (form) => compare(meanIn(asked, form), meanIn(asked, 'peer'));
+  const worst = worstOf(asked.map(({ plain, peer }) => compare(plain, peer)));
+  speedGoal(`${name}: the geometric mean of the ten questions`, mean('plain'), 4);
+  speedGoal(`${name}: the worst of the ten questions`, worst, 1.2);
+  speedGoal(`${name}: the geometric mean when compressed`, mean('compressed'), 1);
+  costGoal(`${name}: the processor time of writing, against no stripes`, writing.cpu, 1.5);
 }
 
 /** A repeated log would flatter one long zstd frame, so these are as they came. */
@@ -84,7 +90,12 @@ async function compareSizes(name, log, lines) {
   const { output } = await compress(log, undefined, { overwrite: true });
   run(['zstd', '-3', '-qf', lines, '-o', `${lines}.zst`]);
   const ratio = sizeOf(output) / sizeOf(`${lines}.zst`);
-  atMost(`${name}: the compressed size, over \`zstd -3\` of the NDJSON`, ratio, 1.2);
+  atMost(
+    `${name}: the compressed log, against \`zstd -3\` of the NDJSON`,
+    ratio,
+    1.2,
+    'x the size',
+  );
 }
 
 await compareSizes('events', eventLog(), eventLines());
@@ -98,23 +109,30 @@ if (zeek) {
 const columns = Object.values(results);
 for (const form of ['plain', 'compressed']) {
   table(
-    [`Our time on the ${form} log, and the lead over DuckDB on Parquet`, ...Object.keys(results)],
+    [`The ${form} log, against DuckDB on Parquet`, ...Object.keys(results)],
     Object.keys(columns[0].times).map((question) => [
       question,
-      ...columns.map(
-        ({ times: { [question]: one } }) =>
-          `${duration(one[form].median)}, ${digits(faster(one[form], one.peer))}x`,
-      ),
+      ...columns.map(({ times: { [question]: one } }) => timeAgainst(one[form], one.peer)),
     ]),
   );
 }
 table(
   ['', ...Object.keys(results)],
   [
-    ['The whole index, over the records', ...columns.map(({ added }) => added)],
-    [
-      'The time of writing, over that with no stripes',
-      ...columns.map(({ writing }) => `${digits(writing.wall)}x`),
-    ],
+    ['Space that the whole index adds', ...columns.map(({ added }) => added)],
+    ['Writing, against no stripes', ...columns.map(({ writing }) => inWords(writing.wall))],
   ],
+);
+
+const everyQuestion = columns.flatMap(({ times }) => Object.values(times));
+const [plain, compressed, peer] = ['plain', 'compressed', 'peer'].map((who) =>
+  meanIn(everyQuestion, who),
+);
+const PEER = 'DuckDB on Parquet';
+headline('library', `Query a log (mean of ${everyQuestion.length})`, plain, { [PEER]: peer });
+headline('library', `Query a compressed log (mean of ${everyQuestion.length})`, compressed, {
+  [PEER]: peer,
+});
+claim(
+  `The library answers ${everyQuestion.length} ordinary queries on ${columns.length} logs in a geometric mean of ${timeAgainst(plain, peer, PEER)}. On compressed logs, the mean is ${timeAgainst(compressed, peer)}.`,
 );

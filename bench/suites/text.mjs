@@ -1,12 +1,13 @@
 // Text that is read in place or imported, as whole processes beside jq and lnav.
 import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
 import { event } from '../events.mjs';
-import { dataFile, eventLines, warm } from '../harness/data.mjs';
+import { compare, timeAgainst } from '../harness/comparison.mjs';
+import { COUNT, dataFile, eventLines, warm } from '../harness/data.mjs';
 import { race } from '../harness/measure.mjs';
 import { CBORSEEK, run } from '../harness/processes.mjs';
-import { atLeast, atMost, faster, timings } from '../harness/report.mjs';
+import { atMost, claim, headline, speedGoal, timings } from '../harness/report.mjs';
 
-const REQUESTS = 1_000_000;
+const REQUESTS = COUNT;
 const AGENTS = [
   'Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/120.0.0.0 Safari/537.36',
   'Mozilla/5.0 (iPhone; CPU iPhone OS 17_2 like Mac OS X) AppleWebKit/605.1.15 Mobile/15E148',
@@ -77,15 +78,31 @@ timings({
   },
 });
 timings({ 'Counting its server errors': asking });
-atLeast('A filter on NDJSON in place, over jq', faster(filter.cborseek, filter.jq), 5);
+speedGoal('A filter on NDJSON in place, against jq', compare(filter.cborseek, filter.jq), 5);
 atMost(
-  'Its memory on five times the input, over that on the input',
+  'A count on five times the NDJSON, against one on the NDJSON',
   peakOf('count', ...Array(5).fill(lines), ...where) / peakOf('count', lines, ...where),
   1.2,
+  'x the memory',
 );
-atLeast('Importing an access log, over lnav loading it', faster(loading.import, loading.lnav), 1.5);
-atLeast(
-  'Counting its server errors in place, over lnav',
-  faster(asking['cborseek in place'], asking.lnav),
+speedGoal(
+  'Importing an access log, against lnav loading it',
+  compare(loading.import, loading.lnav),
+  1.5,
+);
+speedGoal(
+  'Counting its server errors in place, against lnav',
+  compare(asking['cborseek in place'], asking.lnav),
   2,
+);
+
+headline('command', 'Filter NDJSON, with no import', filter.cborseek, { jq: filter.jq });
+headline('command', 'Import an access log (lnav only loads it)', loading.import, {
+  lnav: loading.lnav,
+});
+headline('command', 'Query an access log, with no import', asking['cborseek in place'], {
+  lnav: asking.lnav,
+});
+claim(
+  `The command filters the events as NDJSON, with no import, in ${timeAgainst(filter.cborseek, filter.jq, 'jq')}.`,
 );

@@ -1,7 +1,7 @@
 // The viewer on a log of over 5 GB that was written with no options, in Debian's Chromium.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { chromium } from 'playwright-core';
 import { event } from '../events.mjs';
 import { dataFile, randomPositions, warm } from '../harness/data.mjs';
@@ -85,9 +85,15 @@ await appears('body:has([data-series^=p99]):has(.patterns):not(:has([aria-busy=t
 clearInterval(watch);
 server.kill();
 await browser.close();
+rmSync(file);
 
 atMost('From starting the command to the first rows', rowsMs, 1000, ' ms');
-atMost('To the histogram, and the fields with their values', panelsMs, 2000, ' ms');
+atMost(
+  'From starting the command to the histogram, and the fields with their values',
+  panelsMs,
+  2000,
+  ' ms',
+);
 atMost(`A jump to a moment, the slowest of ${JUMPS}`, Math.max(...jumps), 200, ' ms');
 atMost("The server's memory beside the mapping", mostBytes / 1e6, 300, ' MB');
-atMost("The page's heap after 11,000 rows, over that after 1,000", growth, 1.2);
+atMost("The page's heap after 11,000 rows, against 1,000 rows", growth, 1.2, 'x the memory');
