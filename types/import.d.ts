@@ -41,6 +41,8 @@ declare namespace Native {
      * may be empty. Entries need a job, and a container's log takes the converter of the input before.
      */
     createConverter(request: Uint8Array, file: string, helper?: Job | TextConverter): TextConverter;
+    /** The item that an import makes of a JSON number, unless the number is too large. */
+    convertNumber(text: string): ArrayBuffer | undefined;
     pushText(converter: TextConverter, chunk: Uint8Array): void;
     /** The same on the pool. No other call may use the converter until it settles. */
     pushTextAside(converter: TextConverter, chunk: Uint8Array, job: Job): Promise<void>;

@@ -22,7 +22,7 @@ const REASONS: Record<LeftFile['reason'], string> = {
   copy: 'it is a copy of this log; run this command on it too, or delete it',
   link: 'it was changed, but another hard link still has its old records; run this command on that link too, or delete the link',
   missing:
-    'this segment is missing between two others; if it still exists elsewhere, put it back and run this command again',
+    'this segment is missing, or the one before it was cut short; if those records still exist elsewhere, put them back and run this command again',
 };
 
 export function revisesLog(command: Command): Command {

@@ -197,7 +197,9 @@ export function doubtsAbout(
       objectionInRole(sort, example, need) ?? objectionTo(sort, example, need) ?? [];
     if (!reason) return [];
     const values = `${grouped(count)} value${count === 1 ? '' : 's'} in ${among()}`;
-    const kind = SORTS.get(sort)?.[0] ?? (typeof example === 'number' ? 'numbers' : 'values');
+    const kind =
+      SORTS.get(sort)?.[0] ??
+      (typeof example === 'number' ? 'numbers' : typeof example === 'string' ? 'text' : 'values');
     return found(
       reason,
       `${fieldOf(path)} holds ${kind}, such as ${shown(example)} (${values}), ${cause}`,
@@ -409,7 +411,7 @@ function obstacleOn(path: string, record: unknown): string | undefined {
 }
 
 function shown(value: unknown): string {
-  if (value instanceof Tagged) return `tag ${value.tag}`;
+  if (value instanceof Tagged) return value.tag === 4 ? 'a decimal' : `tag ${value.tag}`;
   if (isBytes(value))
     return `h'${Buffer.from(value.subarray(0, SHOWN_LENGTH / 2)).toString('hex')}'`;
   const exact = (_: string, part: unknown): unknown =>

@@ -1,6 +1,7 @@
 // The conversion of text, as JSON or as lines, to CBOR items.
 #include "binding/task.hpp"
 #include "cbor/value/path.hpp"
+#include "formats/json/number.hpp"
 #include "formats/lines/containers.hpp"
 #include "formats/lines/entries.hpp"
 #include "formats/lines/logfmt.hpp"
@@ -138,7 +139,16 @@ Napi::Value isStartOfText(Call& call) {
   return isText ? Napi::Boolean::New(call.env(), *isText) : Napi::Value();
 }
 
+Napi::Value convertNumber(Call& call) {
+  const std::string text = call.text(0);
+  json::Number number;
+  Buffer item;
+  if (!json::parseNumber(text, number) || !json::appendNumber(item, number)) return {};
+  return toArrayBuffer(call.env(), item.view());
+}
+
 const Feature kFeature([](Exports& exports) {
+  exports.define<convertNumber>("convertNumber");
   exports.define<adviseOnFormat>("adviseOnFormat");
   exports.define<isStartOfText>("startsText");
   exports.define<createConverter>("createConverter");

@@ -152,6 +152,11 @@ describe('after a format that makes JSON', () => {
     });
   });
 
+  test.each(['', ' {"n":1}'])('a line that masks the message takes its place: %j', async (end) => {
+    const format = printf(({ message }) => message.replace('i', '*') + end);
+    expect(await stored(format, { n: 1 })).toEqual({ level: 'info', message: `h*${end}`, n: 1 });
+  });
+
   test('a message that is JSON stays a message', async () => {
     const asBody = winston.format((info) => ({ ...info, message: '{"a":1}' }));
     const format = combine(

@@ -63,3 +63,9 @@ test.each([[[]], [['--merge', '--late', '10ms']]])('tail -f takes conditions %j'
   run.child.kill();
   expect(parseLines((await run.done).stdout)).toEqual([rows[3], added[1]]);
 });
+
+test('a log with no times beside others is no loss to --since', () => {
+  const timed = appendTo(loneLog(newFile), rows);
+  appendTo(join(dirname(timed), 'untimed.cbor'), [{ n: 1 }]);
+  expect(cborseek(['query', dirname(timed), '--since', '2025-01-01', '--source']).status).toBe(0);
+});

@@ -69,12 +69,6 @@ describe('cat', () => {
     },
   );
 
-  test('long decimals keep every digit, in text and in a search', () => {
-    const input = '{"sum":-12345678901234567.89,"part":0.000123456789012345678901234567}\n';
-    expect(cborseek(['cat', '-'], { input }).stdout).toBe(input);
-    expect(cborseek(['grep', '4567.89', '-'], { input }).stdout).toBe(input);
-  });
-
   test('damage ends it after the records before', () => {
     const run = cborseek(['cat', fileOf(fromHex('01 02 ff 03')), '--format', 'csv']);
     expect(run).toEqual(ended(1, /byte 2.*cborseek recover/));

@@ -120,3 +120,8 @@ test('the command takes a file or a pipe as a whole, and refuses a misspelt key'
     stderr: expect.stringContaining('no record has the field kye'),
   });
 });
+
+test('the command asks for no key in a log whose records are all erased', () => {
+  const file = appendTo(newFile(), [{}, {}]);
+  expect(cborseek(['count', file, '--latest-by', 'key']).status).toBe(0);
+});

@@ -131,13 +131,24 @@ function withErrorName(entry: Entry, { [SPLAT]: splat }: Entry): Entry {
 /** Where a format has made JSON text of the entry, that text decides, since a replacer may have redacted it. */
 export function asFormatted(info: Entry, claims: Claim): Entry {
   const [json, isWhole] = jsonIn(info) ?? [];
-  if (!json || isUnchanged(json, info)) return info;
+  if (!json) return withMessageAsShown(info);
+  if (isUnchanged(json, info)) return info;
   if (isWhole || 'level' in json) return restored(json, info, claims) as Entry;
   // The text has only some of the fields, as from `printf`, and says nothing about the others.
   const fields = fieldsOf(info) as PlainObject;
   for (const key of Object.keys(fields))
     if (Object.hasOwn(json, key)) fields[key] = restored(json[key], fields[key], claims);
-  return fields;
+  return Object.hasOwn(json, 'message') ? fields : withMessageAsShown(fields);
+}
+
+/** A line that does not hold the message may have redacted it, and so takes its place. */
+function withMessageAsShown(entry: Entry): Entry {
+  const { [TEXT]: text, message } = entry;
+  if (typeof text !== 'string' || typeof message !== 'string' || text.includes(message))
+    return entry;
+  const line = stripVTControlCharacters(text);
+  const isShown = line.includes(stripVTControlCharacters(message).trim());
+  return isShown ? entry : { ...fieldsOf(entry), message: line };
 }
 
 function fieldsOf(entry: Entry): Entry {

@@ -15,7 +15,7 @@ export function sayDoubt(doubt: Doubt): void {
 
 /** A time that could not be read may lie in the window, so its record counts as skipped data. */
 export function sayDoubtAbout(subject: string, doubt: Doubt): void {
-  const isLoss = isOfTimeWindow(doubt) && doubt.reason !== 'no time';
+  const isLoss = isOfTimeWindow(doubt) && !['no time', 'absent'].includes(doubt.reason);
   (isLoss ? sayLost : say)(subject + withFlagName(doubt));
 }
 

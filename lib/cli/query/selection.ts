@@ -34,6 +34,7 @@ export interface SelectionFlags extends ReadingFlags, FilterFlags {
 
 /** A shorter run of zeros is never treated as a hole in the file. */
 const ZEROS = Buffer.alloc(32);
+const NOT_ERASED: Where = { '': { $ne: {} } };
 
 export function selectsRecords(command: Command): Command {
   return filtersRecords(command)
@@ -190,7 +191,7 @@ async function selectionOf(input: Log, files: string[], flags: SelectionFlags): 
 async function requireKey(log: Records, path: string, flags: SelectionFlags): Promise<void> {
   const hasAny = async (where: Where): Promise<boolean> =>
     (await log.query({ ...readingOf(flags), where, limit: 1 }).count()) > 0;
-  if (!(await hasAny({ [path]: { $exists: true } })) && (await hasAny({})))
+  if (!(await hasAny({ [path]: { $exists: true } })) && (await hasAny(NOT_ERASED)))
     throw new UsageError(
       `no record has the field ${path} of --latest-by; \`cborseek info --fields\` lists them`,
     );

@@ -6,7 +6,7 @@ import type { TimeRules } from '../../query/times';
 import type { Converter, ItemSink } from './feed';
 import type { LineRules } from './options';
 
-/** @internal Which values of JSON are the records. native/formats/import/converter.hpp describes each. */
+/** @internal Which values of JSON are the records. native/formats/json/converter.hpp describes each. */
 export type Layout = 'detect' | 'detect spread' | 'values' | 'lines' | 'items' | 'document';
 
 /** @internal Patterns whose named groups are fields, and the groups that are not plain text. */

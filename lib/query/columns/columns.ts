@@ -9,6 +9,8 @@ import { readBatch, type ColumnBatch } from './batch';
 import { MOST_COLUMNS, profileOf } from './infer';
 import { lowerType, schemaFor, type Schema } from './types';
 
+const NANOS = 'timestamp(ns)';
+
 /** A value that does not fit, before the schema that would take it is known. */
 class Misfit extends CborseekError {
   constructor(
@@ -93,9 +95,23 @@ export class Columns {
   private readonly batchesOf = (rows: EncodedRows): ColumnBatch[] =>
     Array.from(rows.ends, (_, index) => readBatch(bytesOfRows(rows, index), this.schema));
 
+  /** Whether a column of times only has too coarse a unit. A profile sees no times in numbers or text. */
+  private async fitsInNanos(name: string): Promise<boolean> {
+    const type = this.schema[name];
+    if (typeof type !== 'string' || !type.startsWith('timestamp') || type === NANOS) return false;
+    const batches = this.withSchema({ ...this.schema, [name]: NANOS }).batches({});
+    try {
+      while (!(await batches.next()).done);
+      return true;
+    } catch (error) {
+      return error instanceof Misfit && error.path !== name;
+    }
+  }
+
   private async withAdvice(error: unknown): Promise<unknown> {
     if (!(error instanceof Misfit) || error.path === '') return error;
     const { path, position } = error;
+    if (await this.fitsInNanos(path)) return new Misfit(path, position, { [path]: NANOS });
     const observed = await profileOf(this.records, this.settings);
     if (observed.isPartial && !Object.hasOwn(this.schema, path.split('.')[0]!))
       return new CborseekError(

@@ -45,7 +45,7 @@ function soleSortOf(node: ProfileNode | undefined): Sort | undefined {
   return sorts.size === 1 ? [...sorts][0] : undefined;
 }
 
-/** The type that takes all that was seen with no change. What is given wins, at any depth. */
+/** The type that takes all that was seen. What is given wins, at any depth. */
 function typeFor(node: ProfileNode | undefined, given?: ColumnType): ColumnType {
   const sort = soleSortOf(node);
   if (typeof given === 'string') return given;
@@ -62,7 +62,8 @@ function typeFor(node: ProfileNode | undefined, given?: ColumnType): ColumnType 
 
 function typeOfNumbers(traits: Traits): ColumnType {
   const { hasFloat, hasDecimal, hasNegative, isPastFloat, isPastSigned, digits, places } = traits;
-  if (hasFloat) return hasDecimal || isPastFloat ? 'json' : 'float64';
+  // Integers may be ids, which rounding would spoil. Decimals among floats are measurements.
+  if (hasFloat) return (hasDecimal && places === 0) || isPastFloat ? 'json' : 'float64';
   if (hasDecimal || (hasNegative && isPastSigned))
     return digits + places > MOST_DIGITS ? 'json' : `decimal(${MOST_DIGITS},${places})`;
   return isPastSigned ? 'uint64' : 'int64';

@@ -1,22 +1,29 @@
 // Values as JSON or as bare words.
+import { decode } from '../../codec/decode';
+import type { Tagged } from '../../codec/values';
+import { core } from '../../core/addon';
 import { invalidArgument, refuse } from '../../core/arguments';
 import { checkOptionNames } from '../../core/option-names';
 import type { TimeOptions } from '../times';
 import { boundOf, NUMBER } from './bounds';
 
 const JSON_STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+/** The key under which a long number passes through `JSON.parse` as text. */
+const LONG_NUMBER = '\0number';
 
-/** @internal An integer keeps all its digits. */
-export function numberOf(text: string): number | bigint | undefined {
+/** @internal A number has the value that an import gives it, so a long one keeps all its digits. */
+export function numberOf(text: string): number | bigint | Tagged | undefined {
   if (!NUMBER.test(text)) return undefined;
-  return /^-?\d+$/.test(text) && !Number.isSafeInteger(Number(text)) ? BigInt(text) : Number(text);
+  if (/^-?\d+$/.test(text)) return Number.isSafeInteger(Number(text)) ? Number(text) : BigInt(text);
+  const item = core.convertNumber(text);
+  return item ? (decode(new Uint8Array(item)) as number | Tagged) : Number(text);
 }
 
 /** @internal */
 export function fromJson(text: string, options: TimeOptions): unknown {
-  // `JSON.parse` would round large integers.
+  // `JSON.parse` would round long numbers.
   const exact = text.replace(JSON_STRING_OR_NUMBER, (token) =>
-    typeof numberOf(token) === 'bigint' ? `{"$integer":"${token}"}` : token,
+    typeof (numberOf(token) ?? 0) === 'number' ? token : JSON.stringify({ [LONG_NUMBER]: token }),
   );
   try {
     return JSON.parse(exact, (_, value) => revive(value, options));
@@ -32,6 +39,7 @@ function revive(value: unknown, options: TimeOptions): unknown {
   const entries = typeof value === 'object' && value !== null ? Object.entries(value) : [];
   const [name, content] = entries.length === 1 ? (entries[0] as [string, unknown]) : [];
   if (typeof content !== 'string') return value;
+  if (name === LONG_NUMBER) return numberOf(content);
   if (name === '$integer') return BigInt(content);
   if (name === '$bytes') return Buffer.from(content, 'base64');
   if (name === '$float') return Number(content);
@@ -40,7 +48,7 @@ function revive(value: unknown, options: TimeOptions): unknown {
 
 /**
  * Parses a value as JSON, or returns the text itself if it is not JSON. As in a JSON condition,
- * large integers keep every digit, and `$date`, `$bytes`, `$integer` and `$float` objects become
+ * long numbers keep every digit, and `$date`, `$bytes`, `$integer` and `$float` objects become
  * values.
  *
  * @throws `ERR_INVALID_ARGUMENT` if the text starts like a JSON object or array, as `{"` or `["`

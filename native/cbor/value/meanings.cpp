@@ -11,10 +11,6 @@ namespace {
 
 using Type = Scalar::Type;
 
-// Of 154 digits, and past the range of a float. Beyond them a decimal is no number.
-constexpr size_t kLongestMantissa = 64;
-constexpr uint64_t kLargestExponent = 400;
-
 constexpr std::array<std::string_view, 6> kSecondsKeys{
     "seconds", "_seconds", "secs_since_epoch", "epochSecond", "sec", "tv_sec"};
 constexpr std::array<std::string_view, 9> kNanosKeys{

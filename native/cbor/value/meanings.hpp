@@ -5,6 +5,10 @@
 
 namespace cborseek {
 
+// Of 154 digits, and past the range of a float. Beyond them a decimal is no number.
+inline constexpr size_t kLongestMantissa = 64;
+inline constexpr uint64_t kLargestExponent = 400;
+
 // A decimal fraction, a UUID, a day or an extended time. `Other` for any other tag or content.
 Scalar readStandardTag(Resolver& resolver, const Value& tag);
 

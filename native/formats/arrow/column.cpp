@@ -77,10 +77,11 @@ CBORSEEK_INLINE bool Column::addInteger(const Scalar& number) {
 
 CBORSEEK_INLINE bool Column::addFloat(const Scalar& number) {
   const double real = number.toDouble();
-  // A float column is never inferred for decimals, so the caller has asked for their rounding.
-  const bool fits = number.form == Scalar::Form::Float || number.plainNumber() ||
-                    (number.form == Scalar::Form::Fraction && std::isfinite(real)) ||
-                    std::is_eq(order(number, Scalar::floating(real)));
+  // Decimals and bignums are rounded. An integer that a float would change may be an id.
+  const bool fits =
+      number.form == Scalar::Form::Float || number.plainNumber() ||
+      ((number.form != Scalar::Form::Integer || number.derived) && std::isfinite(real)) ||
+      std::is_eq(order(number, Scalar::floating(real)));
   if (!fits) return false;
   if (type_->width == sizeof real) {
     values_.appendLittle(std::bit_cast<uint64_t>(real), sizeof real);

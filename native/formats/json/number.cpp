@@ -5,9 +5,11 @@
 #include <cmath>
 #include <cstdlib>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "cbor/value/decimal.hpp"
+#include "cbor/value/meanings.hpp"
 #include "cbor/wire/head.hpp"
 #include "cbor/wire/tags.hpp"
 
@@ -112,11 +114,14 @@ bool appendLongDecimal(Buffer& out, const Number& number, double magnitude) {
   const std::string written = std::string(number.whole).append(number.fraction);
   const Decimal exact(false, written, number.exponent - std::ssize(number.fraction));
   const std::string& digits = exact.digits();
-  if (digits.size() <= kFloatDigits || spellsFloat(digits, magnitude)) return false;
+  const int64_t power = exact.exponent();
+  // Queries would not take a larger decimal for a number. A byte holds more than two digits.
+  const bool isTooLarge =
+      digits.size() > 2 * kLongestMantissa || std::cmp_greater(std::abs(power), kLargestExponent);
+  if (digits.size() <= kFloatDigits || isTooLarge || spellsFloat(digits, magnitude)) return false;
 
   appendHead(out, Kind::Tag, tag::kDecimalFraction);
   appendHead(out, Kind::Array, 2);
-  const int64_t power = exact.exponent();
   appendHead(out, power < 0 ? Kind::Negative : Kind::Unsigned,
              static_cast<uint64_t>(power < 0 ? ~power : power));
   appendWhole(out, {.negative = number.negative, .whole = digits, .fraction = {}});
