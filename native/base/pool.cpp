@@ -81,7 +81,8 @@ class Pool {
   static constexpr Clock::duration kSlice = std::chrono::milliseconds(1);
   // No job waits for one that came this much later, so none starves.
   static constexpr Clock::duration kLongestHandicap = std::chrono::milliseconds(250);
-  // A job's handicap is this many times what it has had, which lets a new one pass hundreds.
+  // A job is queued later by this many times the time that it has used, so a new job can overtake
+  // hundreds of running ones.
   static constexpr int kHandicap = 100;
   static constexpr size_t kPassesPerThread = 4;
   static constexpr size_t kThreadsPerPlace = 2 * kPassesPerThread;

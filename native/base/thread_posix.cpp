@@ -13,7 +13,8 @@ namespace cborseek {
 size_t Thread::mostAtOnce() {
   rlimit limit{};
   if (getrlimit(RLIMIT_AS, &limit) != 0) return SIZE_MAX;
-  // Node reserves most of a gibibyte. A thread takes about a tenth of each further one.
+  // Node reserves most of a gibibyte of address space. Each further one allows one thread, which
+  // takes about a tenth of it.
   return std::max<rlim_t>(limit.rlim_cur >> 30, 1);
 }
 

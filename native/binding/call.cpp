@@ -11,7 +11,7 @@ enum Flag : uint8_t { ReplaceInvalidUtf8 = 1, Strict = 2, PreserveKeywords = 4 }
 enum TapeState : uint8_t {
   // The words are not in `Host.words` but are the last part.
   Oversized = 1,
-  // The core would gain by `forgetNumbering`.
+  // Tells the facade that calling `forgetNumbering` would help the core.
   Stale = 2,
 };
 
@@ -130,7 +130,7 @@ Napi::ArrayBuffer toArrayBuffer(Napi::Env env, ByteView bytes) {
 }
 
 Napi::ArrayBuffer toArrayBuffer(Napi::Env env, Reader& in, Span span) {
-  // Node 20 cannot view a larger one.
+  // Node 20 cannot make a typed array over a larger buffer.
   constexpr uint64_t kLargest = uint64_t{1} << 32;
   if (span.size() > kLargest)
     failLimit("the size of a buffer", "JavaScript's own", kLargest, span.begin);

@@ -65,7 +65,7 @@ Napi::Value patchBytes(Call& call) {
   Buffer packed;
   if (!size) rewrite.write([&](ByteView bytes) { packed.append(bytes); });
 
-  // Node 20 cannot make a larger one.
+  // Node 20 cannot make a larger buffer.
   constexpr uint64_t kLargestBuffer = uint64_t{1} << 32;
   if (size.value_or(packed.size()) > kLargestBuffer)
     throw Error(code::kLimit, "the result is over 4 GiB; `patchFile` has no such limit");

@@ -26,7 +26,8 @@ std::shared_ptr<const Snapshot> snapshotOf(const std::shared_ptr<const File>& fi
   });
 }
 
-// A mapping cannot tell which reads a failed page has spoilt. Plain reads fail each for itself.
+// With a mapping, nothing tells which reads a failed page has affected. Each plain read reports its
+// own failure.
 CBORSEEK_COLD void stopMapping(Handle& handle) {
   const Navigator& navigator = *handle.navigator;
   handle.navigator = std::make_unique<Navigator>(

@@ -1,4 +1,4 @@
-// Knowing a log again.
+// The calls that tell whether a file is still the same log.
 #include "read/identity.hpp"
 
 #include "binding/handle.hpp"

@@ -15,7 +15,7 @@ namespace {
 struct TextInput {
   std::shared_ptr<json::TextConverter> converter;
   std::string file;
-  // The same, if it reads a container's log.
+  // The same converter, if it reads a container's log.
   lines::ContainerConverter* containers = nullptr;
 };
 

@@ -73,7 +73,7 @@ Napi::Object describeCompression(Napi::Env env, const zstd::CompressedSource& so
 }
 
 void describeStripes(Napi::Object info, const Snapshot& snapshot) {
-  // It would take a round trip.
+  // For a remote file, finding this out would take a round trip.
   if (snapshot.options().remote && Summaries::unloadedBytes(snapshot) != 0) return;
   const std::shared_ptr<Summaries> summaries = Summaries::of(snapshot);
   if (!summaries || summaries->stripes().empty()) return;

@@ -78,7 +78,7 @@ class Tasks {
     return task;
   }
 
-  // When a worker ends. It takes one step of each job.
+  // Runs when a worker ends, and waits for at most one step of each job.
   void abandon() {
     std::unique_lock lock(mutex_);
     for (const Task& task : tasks_) task.job->cancel();

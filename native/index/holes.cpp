@@ -35,7 +35,7 @@ bool mayBeHole(Reader& in, uint64_t offset) {
     return in.contains(offset, kLeastHole) && in.byte(offset) == 0 &&
            std::ranges::all_of(in.read(offset, kLeastHole), isZero);
   } catch (const Error& error) {
-    // That is the loss of the item that is there.
+    // That damage belongs to the item at that offset, and is not a hole.
     if (!error.hidesBytes() && error.code != code::kFileChanged) throw;
     return false;
   }

@@ -19,9 +19,9 @@ struct OutlineFooter {
 constexpr uint64_t kLongExtension = uint64_t{16} << 10;
 // What a remote reader fetches first, from the end of the file.
 constexpr uint64_t kFirstRead = uint64_t{64} << 10;
-// Of each extension's content, which takes in the header of `sums`.
+// How much of each extension's content is copied. It is enough for the header of `sums`.
 constexpr uint64_t kCopiedContent = 16;
-// Above all that a copy holds beside an extension's name.
+// An upper bound on what a copy holds besides an extension's name.
 constexpr uint64_t kRoomPerCopy = sizeof(CopyHeader) + kCopiedContent + 48;
 constexpr uint64_t kLargestOutline = uint64_t{1} << 20;
 // The last records, and so the last anchors, are the likeliest to be read next.

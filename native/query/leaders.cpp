@@ -51,7 +51,7 @@ void ruleOutFollowers(const Leaders& leaders, Summaries& summaries, Span numbers
                       std::span<Estimate> estimates) {
   const FieldSummary* summary = summaries.field(*leaders.fields, leaders.field);
   if (summary == nullptr || leaders.count == 0) return;
-  // Each says that so many matches sort no later than a value.
+  // Each entry says that a number of matches sort no later than its value.
   std::vector<std::pair<const Scalar*, uint64_t>> sure;
   std::vector<Extremes> all;
   all.reserve(numbers.size());

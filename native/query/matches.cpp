@@ -125,7 +125,8 @@ void Matches::findCandidates(const ColumnUse& use) {
   position_ = candidates_.back();
 }
 
-// Returns whether the packed values of a stored batch have settled it. A watch needs every cell.
+// Returns whether the filter was decided on the packed values of a stored batch. A `Watch` rules
+// that out, since it needs every cell.
 bool Matches::sift() { return watch_.rules() == nullptr && columns_.sift(batch_.selection); }
 
 void Matches::narrowByCells(const ColumnUse& use) {

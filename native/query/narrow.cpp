@@ -93,7 +93,7 @@ class ValueTest {
 
   template <class Ordered>
   CBORSEEK_INLINE bool meets(const Ordered& value, const Ordered& bound) const {
-    // With no branch, since the outcome is all but random.
+    // This has no branch, since the outcome is nearly random.
     const bool isLess = value < bound;
     const bool isEqual = value == bound;
     const bool isGreater = value > bound;

@@ -90,7 +90,7 @@ class Pruner {
     return judged;
   }
 
-  // A column is loaded whole, which a few blocks do not repay.
+  // A column is loaded whole, which is not worth it for a few blocks.
   void route(size_t stripe, std::vector<Stretch>& judged) const {
     constexpr uint64_t kCostOfColumnByte = 4;
     uint64_t records = 0;
@@ -146,7 +146,7 @@ std::vector<Stretch> prune(const Part& part, Summaries* summaries, const Filter&
 }
 
 bool prunesQuickly(const Part& part, const Filter& filter, const FieldSet* counted) {
-  // Either is about a millisecond's work.
+  // Each of these limits is about a millisecond's work.
   constexpr uint64_t kQuickLoadBytes = uint64_t{256} << 10;
   constexpr uint64_t kQuickComparisons = 200'000;
   if (Summaries::unloadedBytes(*part.snapshot) > kQuickLoadBytes) return false;

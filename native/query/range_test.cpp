@@ -34,7 +34,7 @@ bool mayHoldQuotedNumber(const FieldSummary::Range& range) {
          asText(range.least.bytes) < ":";
 }
 
-// For numbers, of which a test has instants.
+// For a range of numbers, where the test's operands are instants.
 Passing passingCounts(const Condition& test, const Scalar& least, const Scalar& most) {
   if (!test.times->shareUnit(least.toDouble(), most.toDouble())) return Passing::Some;
   if (test.op != Operator::In) return passingInterval(test, least, most);

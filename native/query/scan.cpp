@@ -201,8 +201,8 @@ Outcome Scan::planAhead(Seat& seat, std::unique_lock<std::mutex>& lock) {
 }
 
 Turn Scan::handOut(Leg& leg, Chunk& chunk) {
-  // A search hides the types of the values that it passes, so a watch gets a sample of them.
-  // The type of a whole record tells it nothing.
+  // A raw search skips records without seeing their types, so a sample of them is tested for the
+  // `Watch`. A test of whole records needs no such sample.
   constexpr uint64_t kWhollyWatchedBytes = uint64_t{4} << 20;
   constexpr uint64_t kWatchedShare = 64;
   const bool testsWholeRecords = filter_.fields.size() == 1 && filter_.fields.path(0).empty();
@@ -300,7 +300,7 @@ std::shared_ptr<const Snapshot> Scan::releaseSpentLeg() {
   return std::move(leg.part.snapshot);
 }
 
-// Each lets go of its file.
+// Each leg releases its file.
 void Scan::dropSpentLegs() {
   if (failure_ || sink_.satisfied()) legs_.clear();
   for (; !legs_.empty() && legs_.front().isSpent(); legs_.pop_front())

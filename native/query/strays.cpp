@@ -7,7 +7,7 @@ using Families = unsigned;
 
 constexpr Families bitOf(Family family) { return 1U << static_cast<unsigned>(family); }
 
-// By field.
+// Indexed by field.
 void addCompared(const Condition& condition, std::vector<Families>& compared) {
   if (!condition.testsField()) {
     for (const Condition& child : condition.children) addCompared(child, compared);

@@ -5,7 +5,7 @@
 namespace cborseek {
 namespace {
 
-// More of either would cost more than it spares.
+// Beyond these limits, probing the filters would cost more than it saves.
 constexpr size_t kMostWays = 32;
 constexpr size_t kMostWords = 4;
 

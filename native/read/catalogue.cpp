@@ -172,7 +172,7 @@ void Catalogue::locateSums(bool paging) {
     const bool sound =
         stated_.pages ? stated_.pages->vouchesFor(in, *frame_, extensions_, stored->data().begin)
                       : !options_.checked || stored->vouchesFor(in, *frame_, extensions_);
-    // They outlive the index, unless it is their own start that is damaged.
+    // The checksums remain usable when the index is refused, unless their own start is damaged.
     if (sound || stored->data().begin == data_.begin)
       pageSums_ = std::make_unique<PageSums>(*content_, *stored, successor);
     if (!sound) throw Error(code::kBadIndex, "it does not match its checksum");

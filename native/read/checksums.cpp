@@ -5,7 +5,7 @@
 namespace cborseek {
 namespace {
 
-// Other data gives a sum that differs all over, but for once in four million times.
+// The sum of other data differs in many bits, except about once in four million times.
 Health healthOf(PageSum actual, PageSum expected) {
   const PageSum difference = actual ^ expected;
   if (difference == 0) return Health::Sound;

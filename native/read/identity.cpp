@@ -8,7 +8,7 @@ namespace {
 // Opening a file must not read all of it, so past this many bytes without sums it is only sampled.
 constexpr uint64_t kMostUnsummedBytes = uint64_t{4} << 20;
 
-// Damage hashes alike each time, and is met by whoever reads it.
+// Damaged bytes give the same hash each time, and are reported when a record is read.
 PageSum sumOfSpan(Reader& in, Span span) {
   try {
     return sumOf(in.read(span.begin, span.size()));

@@ -9,7 +9,7 @@ constexpr uint64_t kSmallMap = 32;
 // Hashing and sorting a map's keys costs about this many scans of it.
 constexpr uint64_t kScansBeforeHashing = 8;
 constexpr size_t kKeptMemos = 4096;
-// 16 bytes each.
+// Each entry takes 16 bytes.
 constexpr size_t kKeptHashes = size_t{1} << 24;
 
 // Keys that sort before this byte are integers and definite strings, whose spellings can be listed.

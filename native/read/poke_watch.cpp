@@ -53,7 +53,8 @@ void PokeWatch::mapDigests() const {
   if (mapping_) mapped_.store(mapping_->bytes().data(), std::memory_order_release);
 }
 
-// During a poke, the stamp covers what its pages hold. Nothing once the watch is blind.
+// During a poke, the stamp covers what its pages hold. It is empty once the watch can no longer see
+// pokes.
 std::optional<PokeWatch::State> PokeWatch::inspect() const {
   if (isBlind()) return {};
   const std::optional<PendingPoke> note = sums_.currentNote();

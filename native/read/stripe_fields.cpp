@@ -8,7 +8,7 @@ using PathExtent = StripePath::Extent;
 // Gathers the paths that could have a role, in order of precedence.
 class Candidates {
  public:
-  // A nothing stands for a path that may be there, and is not listed.
+  // An empty entry stands for a path that may exist but is not listed.
   void add(std::optional<FieldSource> source) {
     if (count_ == 0) first_ = source;
     if (count_ == 0 || !source || !first_ || source->path != first_->path) ++count_;

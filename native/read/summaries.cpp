@@ -24,7 +24,7 @@ class GroupedFilters final : public BlockFilters {
   std::vector<FilterGroup> groups;
 };
 
-// It goes by no zone, so that a time with none leaves its block unknown.
+// A summary assumes no time zone, so a time without one leaves its block unknown.
 FieldSummary::Derivation derivationOf(Role role, const FieldSource& source,
                                       const TimeRules& times) {
   return {[role, hint = source.hint, zoneless = TimeRules(times.unit(), {})](const Scalar& value) {

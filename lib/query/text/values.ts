@@ -16,7 +16,7 @@ export function numberOf(text: string): number | bigint | Tagged | undefined {
   if (!NUMBER.test(text)) return undefined;
   if (/^-?\d+$/.test(text)) return Number.isSafeInteger(Number(text)) ? Number(text) : BigInt(text);
   const item = core.convertNumber(text);
-  return item ? (decode(new Uint8Array(item)) as number | Tagged) : Number(text);
+  return item ? decode<number | Tagged>(new Uint8Array(item)) : Number(text);
 }
 
 /** @internal */

@@ -97,7 +97,7 @@ std::optional<Dictionary::Meaning> Dictionary::find(uint64_t id, uint64_t at) co
 }
 
 void Dictionary::forgetHistoryBefore(uint64_t offset) {
-  // Waiting for as many as there are ids makes the cost constant for each definition.
+  // Waiting until as many definitions are superseded as there are ids keeps their cost constant.
   if (superseded_ < tag::kRecordIds) return;
   superseded_ = 0;
   for (std::vector<Definition>& definitions : history_) {

@@ -50,7 +50,7 @@ uint64_t findEqualKeys(Resolver& resolver, Place place, const EqualKeyVisitor& v
   std::vector<HashedKey> keys;
   Children entries(resolver, value);
   while (entries.next()) {
-    // A shared list of keys has none twice.
+    // A shared list of keys never has duplicates.
     if (value.kind == Kind::Map && value.keys == nullptr) {
       const uint64_t offset = entries.offset();
       const Key key = entries.key();

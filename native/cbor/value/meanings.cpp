@@ -81,7 +81,7 @@ std::optional<Instant> readExtendedTime(Resolver& resolver, const Value& map) {
   return bases == 1 ? Instant::fromSeconds(seconds) : std::nullopt;
 }
 
-// MongoDB's: a time, milliseconds, or `{ $numberLong }` around them.
+// The content of MongoDB's `$date`: a time, milliseconds, or milliseconds in `{ $numberLong }`.
 std::optional<Instant> readExtendedJsonDate(Resolver& resolver, Place place) {
   const Value value = resolver.resolve(place);
   if (value.kind == Kind::Map) {

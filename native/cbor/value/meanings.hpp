@@ -5,7 +5,8 @@
 
 namespace cborseek {
 
-// Of 154 digits, and past the range of a float. Beyond them a decimal is no number.
+// The limits within which a decimal counts as a number: a mantissa of this many bytes (154 digits),
+// and an exponent past the range of a float.
 inline constexpr size_t kLongestMantissa = 64;
 inline constexpr uint64_t kLargestExponent = 400;
 

@@ -276,7 +276,7 @@ std::optional<TimeText> TimeText::read(std::string_view text) {
   if (const std::optional<Instant> instant = TimeReader(text).readRfc3339())
     return TimeText{*instant, Anchor::Zoned};
   if (text.size() < kShortestTime || text.size() > kLongestTime) return {};
-  // Every spelling has one of these, which spares ids and most prose the rest.
+  // Every format of time has one of these characters, so ids and most prose skip the parsing below.
   const bool marked = text.find(':') != text.npos || text[4] == '-' || text[4] == '/' ||
                       (isDigit(text[0]) && text.find('T') != text.npos);
   return marked ? TimeReader(text).read() : std::nullopt;

@@ -6,7 +6,7 @@ namespace cborseek {
 namespace {
 
 constexpr size_t kMostNodes = 4096;
-// Rivals are tried one by one.
+// The alternatives at a branch are tried one by one, so their number is limited.
 constexpr size_t kMostRivals = 16;
 // Leaves room in a step for the head of a value.
 constexpr size_t kLongestEdge = LayoutStep::kWidth - 2;

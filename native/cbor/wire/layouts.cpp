@@ -49,7 +49,8 @@ CBORSEEK_INLINE size_t passUsual(const LayoutStep& step, const uint8_t* value, s
 
 }  // namespace
 
-// Each step waits for the size of the value before it, so that is got by the shortest way.
+// Each step depends on the size of the value before it, so that size is computed with as few
+// instructions as possible.
 CBORSEEK_INLINE bool Layouts::walk(ByteView window, uint16_t* starts, Fit& fit) const {
   const uint8_t* bytes = window.data();
   const size_t last = window.size() - LayoutStep::kWidth;

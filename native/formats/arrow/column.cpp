@@ -126,7 +126,7 @@ void Column::add(Vectors& matches, size_t field) {
                cells[row].withScalar([&](const Scalar& value) { return addScalar(value); })) {
       mark(true);
     } else {
-      // The general way says what is wrong with a value.
+      // The general path reports what is wrong with a value.
       FieldReader& reader = matches.open(row);
       if (const Found found = reader.find(field); found.isAbsent()) addNull();
       else withField(reader, found, [&](FieldReader& within, Place place) { add(within, place); });

@@ -223,7 +223,7 @@ std::optional<Token> Lexer::space() {
     if (at_ + character.size == end_ && !closed_) return Token::Starved;
     failEncoding(offset());
   }
-  // Files that were joined have a mark each.
+  // Concatenated files each start with a byte order mark.
   if (character.value != kByteOrderMark) failCharacter(character.value, offset());
   if (offset() == lineStart_) lineStart_ += character.size;
   at_ += character.size;

@@ -58,7 +58,7 @@ void LineSplitter::take(size_t end, bool endsLine) {
   if (text.ends_with('\r')) text.remove_suffix(1);
   // A first line of over 64 KiB may have hidden that they end with CRLF.
   if (text.starts_with('\n')) text.remove_prefix(1);
-  // Files that were joined have a mark each.
+  // Concatenated files each start with a byte order mark.
   if (text.starts_with(json::kByteOrderMarkBytes))
     text.remove_prefix(json::kByteOrderMarkBytes.size());
   const bool isFragment = std::exchange(isTooLong_, false);

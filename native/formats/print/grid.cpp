@@ -147,7 +147,7 @@ Grid::Grid(Buffer& out, InvalidText& invalidText, Style style,
     try {
       fields_.push_back({key, paths_.add(name)});
     } catch (const Error&) {
-      // It is no path, but may be a key.
+      // The name is not a valid path, but it may still be a key.
       fields_.push_back({key, key});
     }
   }

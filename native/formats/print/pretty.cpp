@@ -6,7 +6,7 @@
 namespace cborseek::print {
 namespace {
 
-// By rank.
+// Indexed by the level's rank.
 constexpr std::array<std::string_view, kLevels> kLevelColours{"2", "34", "32", "33", "31", "1;35"};
 constexpr std::string_view kUnrankedColour = "36";
 constexpr size_t kLevelWidth = 5;

@@ -51,7 +51,7 @@ RecordWriter::RecordWriter(Buffer& out, const PrintOptions& options)
                                            : std::make_unique<Pattern>(options.highlight)),
       hasColumn_(!options.columns.empty()),
       json_(out_, invalidText_),
-      // An empty line of CSV is spelled otherwise.
+      // CSV writes an empty line differently.
       takesStencils_(format_ == Format::Ndjson ||
                      (options.isGrid() && options.columns.size() > 1)) {
   json_.highlight = highlight_.get();

@@ -8,7 +8,7 @@ class TextSink::TextIntake final : public PieceIntake {
       : PieceIntake(sink), sink_(sink), writer_(text_, sink.options_) {}
 
   std::optional<Row> take(Vectors& matches) override {
-    // The writer has one buffer for life, so the piece lends it its own.
+    // The writer always prints to the same buffer, so the piece's buffer is swapped into it.
     std::swap(text_, piece().bytes);
     try {
       const std::optional<Row> last = print(matches);

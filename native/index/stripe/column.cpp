@@ -95,7 +95,7 @@ void StoredColumn::fillAs(size_t block, size_t first, const Selection& rows, Cel
         isCode ? entries[packed] : form.cellOf<kMeaning>(static_cast<int64_t>(origin + packed));
     codes[row] = isCode ? static_cast<ValueCode>(firstCode + packed) : kNoCode;
   };
-  // Where codes and numbers take turns, a branch on which it is would mostly be a guess.
+  // Where codes and numbers alternate, a branch between them would often be mispredicted.
   const auto putEither = [=, firstCode = firstCode, coded = coded](size_t row, uint64_t packed) {
     const bool isCode = packed < coded;
     cells[row] = Cell::pick(isCode, entries[Cell::pick(isCode, packed, 0)],

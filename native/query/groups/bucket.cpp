@@ -65,7 +65,7 @@ Instant Bucket::floorByCalendar(Instant time) const {
 }
 
 Instant Bucket::next(Instant start) const {
-  // Each is well within the next period, however long this one is.
+  // Adding this many days always lands inside the next period, whatever this period's length.
   constexpr std::array<double, 3> kDaysOn{1.5, 10, 45};
   const double step = period_ ? kDaysOn.at(static_cast<size_t>(*period_)) * Instant::kSecondsPerDay
                               : 1.5 * seconds_;

@@ -5,7 +5,8 @@
 namespace cborseek {
 namespace {
 
-// Each may keep so many whatever the room, which is enough for a pass to narrow its window.
+// Each quantile may keep this many values, however little memory is left. That is enough for a pass
+// to narrow its window.
 constexpr size_t kAlwaysKept = 256;
 
 // Whether number `index` is among one in 2^`halvings`. Multiples of the golden ratio spread evenly,

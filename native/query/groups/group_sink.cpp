@@ -110,7 +110,7 @@ size_t GroupSink::held() const {
          static_cast<size_t>((aggregation_.mostKept - gathered_->pass.room) / kNumbersPerGroup);
 }
 
-// A quiet minute is part of a histogram's shape.
+// Buckets with no records are part of a histogram's shape, so they are filled in.
 void GroupSink::fill(Aggregation::Window window) {
   // A longer histogram keeps only the buckets that have records.
   constexpr size_t kMostBuckets = 10'000;

@@ -48,7 +48,7 @@ void LatestSink::add(const KeyStore& keys, std::span<const Pick> picks) {
           if (numbers[index] == part.picks.size()) part.picks.push_back(pick);
           Pick& kept = part.picks[numbers[index]];
           if (pick.position == kept.position) continue;
-          // Records with no key are no versions of one another, so none replaces another.
+          // Records that lack the key are not versions of one another, so all of them are kept.
           if (own[index].bytes[0] == kMissingKey) part.keyless.push_back(pick);
           else if (pick.position > kept.position) kept = pick;
         }

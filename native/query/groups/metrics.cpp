@@ -92,7 +92,8 @@ struct Extreme {
     else if (key) *key = sortable;
     else key = std::make_unique<Scalar>(sortable);
   }
-  // Of equal values the same one must win in any order: an integer, 0 over -0, and a UUID.
+  // Among equal values, the winner must not depend on their order. An integer, 0 and a UUID win
+  // over a float, -0 and plain bytes.
   static bool winsTie(const Scalar& value, const Scalar& known) {
     if (known.form == Scalar::Form::Float)
       return value.form != known.form || std::signbit(known.real);

@@ -7,7 +7,8 @@ void appendSigned(Buffer& out, int64_t value) {
   out.appendBig(static_cast<uint64_t>(value) ^ kSignBit, 8);
 }
 
-// The nearest float, then on which side of it the number lies, and unless on neither its digits.
+// Appends the nearest float, and then whether the number is below, at or above it. If it differs
+// from the float, its digits follow.
 void appendNumber(Buffer& out, const Scalar& number) {
   const double nearest = (number.plainNumber() ? *number.plainNumber() : number.toDouble()) + 0.0;
   out.appendBig(number.isNaN() ? 0 : orderedBits(nearest), 8);

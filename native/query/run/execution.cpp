@@ -3,7 +3,8 @@
 namespace cborseek {
 namespace {
 
-// Slabs start small, so that first rows come soon. Each visits every file, so they grow fast.
+// The first slabs of sorted rows are small, so that the first rows come soon. Each slab visits
+// every file, so their size grows quickly.
 constexpr uint64_t kFirstSlabGrains = 4;
 constexpr uint64_t kSlabGrowth = 8;
 constexpr uint64_t kMostSlabGrains = 32;

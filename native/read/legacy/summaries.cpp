@@ -7,7 +7,7 @@
 namespace cborseek::legacy {
 namespace {
 
-// Each name goes on with a path.
+// Each of these names is followed by a field's path.
 constexpr std::string_view kSummary = "summary:";
 constexpr std::string_view kFilterRows = "filterRows:";
 constexpr std::string_view kWordGroups = "words:";

@@ -7,7 +7,7 @@ namespace {
 
 constexpr size_t kFewKeys = 32;
 
-// The same for text and for the keyword of its name.
+// A text key and the keyword of the same name get the same value.
 size_t hashOfName(Key key) {
   return std::hash<std::string_view>()(key.isNamed() ? key.name() : asText(key.encoded()));
 }

@@ -20,7 +20,7 @@ std::optional<double> exactDouble(const Head& number) {
   return negative ? -rounded : rounded;
 }
 
-// The bits of a half that is near a value, and is the value if any half is.
+// Returns the bits of a 16-bit float near the value. It equals the value if any 16-bit float does.
 uint64_t nearHalf(double value) {
   if (std::isnan(value)) return 0x7e00;
   const double magnitude = std::fabs(value);

@@ -50,7 +50,7 @@ std::vector<Poke> withSums(const Snapshot& file, const Poke& poke) {
       pages.size(),
       {PendingPoke::digestOf(sumsAfter({}, pages, sums, in)), PendingPoke::digestOf(after)}};
   writes.push_back(storing(stored.pokeOffset(), pending, true));
-  // Or a loss of power could leave an old page and a new one, each with its own sum.
+  // Otherwise a power failure could leave an old page and a new one, each with a valid sum.
   writes.push_back({poke.offset, poke.bytes, pages.size() > 1});
   writeSums(pages.begin, after);
   writes.push_back(storing(stored.pokeOffset(), note.afterAnotherPoke()));

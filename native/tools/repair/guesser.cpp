@@ -7,7 +7,7 @@ namespace {
 
 constexpr unsigned kChainLength = 3;
 constexpr uint64_t kCreditPerByte = 64;
-// What a try may read before it draws on the credit.
+// How many bytes an attempt may read before it uses the shared allowance.
 constexpr uint64_t kFreeBytes = 512;
 constexpr uint64_t kBytesPerLook = 4096;
 constexpr uint64_t kOpeningKeys = 2;

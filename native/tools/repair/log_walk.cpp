@@ -135,7 +135,7 @@ Mark LogWalk::lastBoundaryBy(uint64_t offset, Mark from) {
   return from;
 }
 
-// `end`, if there is none.
+// Returns `end` if there is none.
 Mark LogWalk::firstAnchorFrom(uint64_t offset, Mark end) const {
   const uint64_t k = listed_.anchors.countBefore(offset);
   return k < listed_.anchors.size() ? Mark{k * listed_.stride, listed_.anchors[k]} : end;
@@ -150,7 +150,7 @@ void LogWalk::walkSuspect(Mark from, Goal to, Error cause) {
     else walkFreely(from, to);
     checksumFailed_ = false;
   }
-  // Certain records must not take their names from uncertain ones.
+  // Records that are known to be intact must not take their key names from doubtful ones.
   content_.bridge(bytes);
 }
 
@@ -236,7 +236,7 @@ void LogWalk::walkAnchored(Mark from, Mark to) {
   }
 }
 
-// `to`, if no anchor lies between.
+// Returns `to` if no anchor lies between.
 Mark LogWalk::anchorAfter(Mark from, Mark to) {
   const uint64_t k = from.position / listed_.stride + 1;
   if (k >= listed_.anchors.size() || k * listed_.stride >= to.position) return to;

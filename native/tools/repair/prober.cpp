@@ -171,7 +171,7 @@ Stretch Prober::readSome(Mark from, uint64_t end, bool guessed) {
       usual = 0;
     }
   }
-  // So many strange items that no damage came of: the log is a mixed one.
+  // After this many unusual items without any damage, the log is taken to mix kinds of record.
   if (stretch.doubt == from && !stretch.damage) {
     stretch.doubt.reset();
     types_.add(strange);

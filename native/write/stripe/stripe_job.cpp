@@ -8,7 +8,7 @@
 namespace cborseek {
 
 struct StripeJob::Work {
-  // Under the mutex. Returns whether there is another.
+  // The caller holds the mutex. Returns whether there is another step.
   bool step() {
     try {
       if (build && build->step()) return true;

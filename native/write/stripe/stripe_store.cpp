@@ -8,7 +8,7 @@
 namespace cborseek {
 namespace {
 
-// So many bytes of pieces are worth no file of their own.
+// Pieces of up to this many bytes are not worth a file of their own.
 constexpr uint64_t kFewBytes = uint64_t{4} << 20;
 // Far below what any decoder allows a byte string.
 constexpr uint64_t kEnoughInExtension = uint64_t{32} << 20;
@@ -38,7 +38,7 @@ void StripeStore::spill() {
   }
 }
 
-// It changes nothing of ours unless all of them get there.
+// The store stays unchanged unless every piece is written.
 void StripeStore::moveTo(const std::shared_ptr<const File>& file, size_t first, uint64_t offset) {
   uint64_t end = offset;
   for (const Kept& stripe : std::span(stripes_).subspan(first)) {

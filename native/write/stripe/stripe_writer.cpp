@@ -7,9 +7,9 @@
 namespace cborseek {
 namespace {
 
-// So few records in a stripe are large, and have too little in common.
+// A stripe with fewer records than this has large ones, which have too little in common.
 constexpr uint64_t kFewRecords = 64;
-// Each holds some megabytes.
+// Each stripe that is being built holds several megabytes.
 constexpr size_t kMostJobs = 3;
 
 ReadData readerOf(std::shared_ptr<const File> file, Buffer first, uint64_t firstAt) {
