@@ -40,6 +40,11 @@ class Pool {
     size_ = threads;
   }
 
+  size_t size() {
+    const std::scoped_lock lock(mutex_);
+    return size_;
+  }
+
   void post(Job& job, Turn turn) {
     const std::scoped_lock lock(mutex_);
     if (threads_.empty()) startThread();
@@ -181,6 +186,8 @@ class Pool {
 };
 
 void sizePool(size_t threads) { Pool::instance().resize(threads); }
+
+size_t poolSize() { return Pool::instance().size(); }
 
 void giveWay() {
   if (Pool::current != nullptr) Pool::instance().giveWay(*Pool::current);

@@ -14,6 +14,7 @@ namespace cborseek {
 
 // Sets how many steps run at once. Until it is called, one does.
 void sizePool(size_t threads);
+size_t poolSize();
 
 // One operation's work on the pool. Jobs take turns step by step, and the job that has used the
 // least time goes first. Thread-safe, and always owned by a `shared_ptr`.

@@ -17,6 +17,7 @@
 #include "read/opening.hpp"
 #include "tools/compress/compress.hpp"
 #include "write/recipe.hpp"
+#include "write/stripe/soundness.hpp"
 
 namespace cborseek::threads {
 namespace {
@@ -191,6 +192,17 @@ void rebuildStripes(const char* path) {
   std::this_thread::sleep_for(std::chrono::milliseconds(20));
 }
 
+// Checks a log's stripes as `verify` does, on the pool and its helpers.
+std::future<size_t> countFaults(const char* log) {
+  const auto count = std::make_shared<std::promise<size_t>>();
+  std::future<size_t> result = count->get_future();
+  const auto job = std::make_shared<Job>();
+  job->postPass([log, count, &progress = job->progress] {
+    count->set_value(faultsInStripes(*openLog(log), &progress).size());
+  });
+  return result;
+}
+
 void requireColumns(const char* log, const char* request) {
   if (Query(openLog(log), readFile(request), 0, false).stripesUsed() < 2)
     throw std::runtime_error(std::string(request) + " reads the columns of too few stripes");
@@ -250,6 +262,7 @@ int main(int count, char** arguments) try {
   }
   passes.finish();
   if (isStriped) rebuilt.get();
+  if (isStriped && countFaults(log).get() != 0) throw std::runtime_error("a stripe is unsound");
   std::cerr << (count - first) / 2 << " queries agree, and " << stopped
             << " runs were stopped midway";
   return stopped == 0 ? 1 : 0;

@@ -1,7 +1,9 @@
 #include "write/stripe/soundness.hpp"
 
+#include "base/thread_team.hpp"
 #include "query/profile/stored.hpp"
 #include "read/legacy/summaries.hpp"
+#include "storage/zstd/compressed_source.hpp"
 #include "write/stripe/piece_checks.hpp"
 
 namespace cborseek {
@@ -121,6 +123,25 @@ class StripeCheck {
   LayoutMemo<bool> seen_;
 };
 
+std::vector<Error> faultsInStripe(const Snapshot& log, const Stripes& stripes, size_t number) {
+  std::vector<Error> faults;
+  try {
+    StripeCheck(log, stripes, number, faults).run();
+  } catch (const Error& error) {
+    if (error.code == code::kFileChanged) throw;
+    faults.emplace_back(code::kBadIndex,
+                        std::string("a stripe describes what cannot be read: ") + error.what(),
+                        log.data().end);
+  }
+  return faults;
+}
+
+// Without a seek table, threads that read far apart would each decompress a large frame again.
+size_t threadsFor(const Snapshot& log) {
+  const zstd::CompressedSource* compressed = zstd::CompressedSource::of(log.content());
+  return compressed != nullptr && !compressed->seekable() ? 1 : poolSize();
+}
+
 }  // namespace
 
 std::vector<Error> faultsInStripes(const Snapshot& log, Progress* progress) {
@@ -128,17 +149,22 @@ std::vector<Error> faultsInStripes(const Snapshot& log, Progress* progress) {
   std::vector<Error> faults;
   if (stripes.isDamaged() && log.frame())
     faults.emplace_back(code::kBadIndex, "the directory of the stripes is damaged", log.data().end);
-  for (size_t number = 0; number < stripes.heads().size(); ++number) {
-    try {
-      StripeCheck(log, stripes, number, faults).run();
-    } catch (const Error& error) {
-      if (error.code == code::kFileChanged) throw;
-      faults.emplace_back(code::kBadIndex,
-                          std::string("a stripe describes what cannot be read: ") + error.what(),
-                          log.data().end);
-    }
-    if (progress != nullptr) progress->report(stripes.heads()[number].bytes().end);
-  }
+
+  std::vector<std::vector<Error>> found(stripes.heads().size());
+  std::atomic<size_t> next = 0;
+  std::atomic<uint64_t> checkedBytes = 0;
+  std::shared_ptr<ThreadTeam> team;
+  team = std::make_shared<ThreadTeam>(Job::current(), threadsFor(log), [&](size_t /*seat*/) {
+    const size_t number = next++;
+    if (number >= found.size()) return ThreadTeam::Outcome::Done;
+    if (number + 1 < found.size()) team->recruit();
+    found[number] = faultsInStripe(log, stripes, number);
+    if (progress != nullptr) progress->mark(checkedBytes += stripes.heads()[number].bytes().size());
+    return ThreadTeam::Outcome::More;
+  });
+  team->run();
+  for (const std::vector<Error>& some : found)
+    faults.insert(faults.end(), some.begin(), some.end());
   return faults;
 }
 
