@@ -3,6 +3,7 @@
 #include "index/outline.hpp"
 #include "read/mistaken_format.hpp"
 #include "storage/file_source.hpp"
+#include "storage/zstd/compressed_source.hpp"
 
 namespace cborseek {
 namespace {
@@ -124,6 +125,8 @@ void Catalogue::locateFrame() {
       claimedDataEnd_ = readTrailer(in, in.end());
       return;
     }
+    if (const auto* compressed = zstd::CompressedSource::of(*content_))
+      compressed->noteIndexAt(frame_->span.begin);
     frameIdentity_ = identityOf(in, frame_->span);
     extensions_ = readExtensionDirectory(in, *frame_);
   } catch (const Error& error) {

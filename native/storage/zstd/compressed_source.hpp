@@ -35,6 +35,8 @@ class CompressedSource final : public Source {
     return frames_.stored && frames_.table.largestFrame() <= kLargestWholeFrame;
   }
 
+  void noteIndexAt(uint64_t offset) const { large_.noteIndexAt(offset); }
+
   // The content that is lost with the frame that failed at `offset`.
   Span lostFrom(uint64_t offset) const {
     return {offset, frames_.table.content(frames_.table.frameAt(offset)).end};
@@ -46,6 +48,10 @@ class CompressedSource final : public Source {
   bool checksItself() const;
 
  private:
+  static constexpr size_t kCachedBytes = size_t{32} << 20;
+  // Few enough that the memory of small frames is reused while the processor still has it cached.
+  static constexpr size_t kCachedPieces = 128;
+
   Window join(Span span, bool stable) const;
   Window pieceAt(uint64_t offset, bool stable) const;
   Piece decodeWhole(size_t frame, bool stable) const;
@@ -53,7 +59,7 @@ class CompressedSource final : public Source {
 
   std::shared_ptr<const Source> file_;
   Frames frames_;
-  mutable PieceCache cache_;
+  mutable PieceCache cache_{kCachedBytes, kCachedPieces};
   mutable LargeFrames large_;
   mutable std::mutex idleMutex_;
   mutable std::vector<Decoder> idle_;

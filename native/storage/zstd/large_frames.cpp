@@ -15,7 +15,7 @@ void failFrame(const Source& file, Span stored, uint64_t offset, Fault fault) {
 Piece LargeFrames::piece(size_t frame, uint64_t offset) {
   for (;;) {
     throwKnownLoss(frame, offset);
-    if (Piece cached = cache_.find(offset)) return cached;
+    if (Piece cached = cacheFor(offset).find(offset)) return cached;
 
     // One piece a turn, so that a thread which wants a nearer one finds it still cached.
     const std::shared_ptr<Stream> stream = streamFor(frame, offset);
@@ -55,7 +55,7 @@ Piece LargeFrames::advance(Stream& stream) {
     const bool filled = stream.decoding.read({piece->extend(size), size}) == size;
     if (filled && last && !cut) stream.decoding.finish(frames_.table.checksum(stream.frame));
     if (filled && !stream.decoding.fault()) {
-      cache_.add(offset, piece);
+      cacheFor(offset).add(offset, piece);
       moveOn(stream, last ? kSpent : offset + size);
       return piece;
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 
 #include "storage/zstd/decoder.hpp"
@@ -24,7 +25,12 @@ class LargeFrames {
   // The piece at `offset`, which lies a multiple of `kPieceSize` into the frame's content.
   Piece piece(size_t frame, uint64_t offset);
 
+  // Says that the content from `offset` on is a log's index. A scan keeps going back to the index,
+  // and each return would start the frame again, so the index gets a large cache of its own.
+  void noteIndexAt(uint64_t offset) { indexStart_ = offset; }
+
  private:
+  static constexpr size_t kCachedIndexPieces = 1024;
   static constexpr size_t kMostStreams = 4;
   static constexpr uint64_t kSpent = UINT64_MAX;
 
@@ -44,6 +50,9 @@ class LargeFrames {
     Fault fault;
   };
 
+  PieceCache& cacheFor(uint64_t offset) {
+    return offset + kPieceSize > indexStart_ ? indexCache_ : cache_;
+  }
   std::shared_ptr<Stream> streamFor(size_t frame, uint64_t offset);
   Piece advance(Stream& stream);
   void moveOn(Stream& stream, uint64_t next);
@@ -52,6 +61,8 @@ class LargeFrames {
   const Source& file_;
   const Frames& frames_;
   PieceCache& cache_;
+  PieceCache indexCache_{kCachedIndexPieces * kPieceSize, kCachedIndexPieces};
+  std::atomic<uint64_t> indexStart_ = UINT64_MAX;
   std::mutex mutex_;
   std::list<std::shared_ptr<Stream>> newestFirst_;
   std::map<size_t, Loss> losses_;

@@ -20,7 +20,7 @@ void PieceCache::add(uint64_t offset, Piece piece) {
   if (!byOffset_.try_emplace(offset, fresh.begin()).second) return;
   bytes_ += fresh.front().second->size();
   newestFirst_.splice(newestFirst_.begin(), fresh);
-  while (bytes_ > kMostBytes || newestFirst_.size() > kMostPieces) {
+  while (bytes_ > mostBytes_ || newestFirst_.size() > mostPieces_) {
     const auto oldest = std::prev(newestFirst_.end());
     bytes_ -= oldest->second->size();
     byOffset_.erase(oldest->first);

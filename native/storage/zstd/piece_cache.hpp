@@ -15,9 +15,8 @@ using Piece = std::shared_ptr<const Buffer>;
 // its eviction for as long as a reader holds it.
 class PieceCache {
  public:
-  static constexpr size_t kMostBytes = size_t{32} << 20;
-  // Few enough that the memory of small frames is reused while the processor still has it cached.
-  static constexpr size_t kMostPieces = 128;
+  PieceCache(size_t mostBytes, size_t mostPieces)
+      : mostBytes_(mostBytes), mostPieces_(mostPieces) {}
 
   Piece find(uint64_t offset);
   void add(uint64_t offset, Piece piece);
@@ -25,6 +24,8 @@ class PieceCache {
  private:
   using Order = std::list<std::pair<uint64_t, Piece>>;
 
+  const size_t mostBytes_;
+  const size_t mostPieces_;
   std::mutex mutex_;
   Order newestFirst_;
   std::unordered_map<uint64_t, Order::iterator> byOffset_;
