@@ -125,3 +125,11 @@ test('the command asks for no key in a log whose records are all erased', () => 
   const file = appendTo(newFile(), [{}, {}]);
   expect(cborseek(['count', file, '--latest-by', 'key']).status).toBe(0);
 });
+
+test.each(['$id', '$level'])('the command takes %s for a key', (key) => {
+  const file = appendTo(newFile(), [
+    { $id: 1, level: 'warn' },
+    { $id: 1, level: 40 },
+  ]);
+  expect(cborseek(['count', file, '--latest-by', key])).toMatchObject({ status: 0, stdout: '1\n' });
+});

@@ -4,6 +4,7 @@ import {
   buildIndex,
   Diagnosis,
   openSequence,
+  parseWhere,
   Printer,
   type AggregateSpec,
   type Explanation,
@@ -191,7 +192,9 @@ async function selectionOf(input: Log, files: string[], flags: SelectionFlags): 
 async function requireKey(log: Records, path: string, flags: SelectionFlags): Promise<void> {
   const hasAny = async (where: Where): Promise<boolean> =>
     (await log.query({ ...readingOf(flags), where, limit: 1 }).count()) > 0;
-  if (!(await hasAny({ [path]: { $exists: true } })) && (await hasAny(NOT_ERASED)))
+  // A filter would take a key such as `$id` for an operator, which a typed condition does not.
+  const hasKey = path.startsWith('$') ? parseWhere(`${path}?`) : { [path]: { $exists: true } };
+  if (!(await hasAny(hasKey)) && (await hasAny(NOT_ERASED)))
     throw new UsageError(
       `no record has the field ${path} of --latest-by; \`cborseek info --fields\` lists them`,
     );
