@@ -33,6 +33,10 @@ class Progress {
   void mark(uint64_t bytes) {
     done_.store(passBegin_ + static_cast<uint64_t>(static_cast<double>(bytes) * passScale_),
                 std::memory_order_relaxed);
+    throwIfCancelled();
+  }
+
+  void throwIfCancelled() const {
     if (cancelled()) throw Error(code::kAborted, "the operation was aborted");
   }
 

@@ -88,7 +88,7 @@ void Workers::forEach(size_t count, const std::function<void(size_t, size_t)>& w
   team = std::make_shared<ThreadTeam>(job, threads, [&](size_t seat) {
     const size_t index = next++;
     if (index >= count) return ThreadTeam::Outcome::Done;
-    job->progress.mark(job->progress.done());
+    if (job) job->progress.throwIfCancelled();
     if (index + 1 < count) team->recruit();
     work(index, seat);
     return ThreadTeam::Outcome::More;

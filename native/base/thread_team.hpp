@@ -62,6 +62,7 @@ struct Workers {
   // helpers. Rethrows the first failure, or throws `ABORT_ERR` if the job is cancelled.
   void forEach(size_t count, const std::function<void(size_t, size_t)>& work) const;
 
+  // With no job, only the caller works.
   std::shared_ptr<Job> job;
   size_t threads = 1;
 };

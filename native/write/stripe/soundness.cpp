@@ -151,18 +151,12 @@ std::vector<Error> faultsInStripes(const Snapshot& log, Progress* progress) {
     faults.emplace_back(code::kBadIndex, "the directory of the stripes is damaged", log.data().end);
 
   std::vector<std::vector<Error>> found(stripes.heads().size());
-  std::atomic<size_t> next = 0;
   std::atomic<uint64_t> checkedBytes = 0;
-  std::shared_ptr<ThreadTeam> team;
-  team = std::make_shared<ThreadTeam>(Job::current(), threadsFor(log), [&](size_t /*seat*/) {
-    const size_t number = next++;
-    if (number >= found.size()) return ThreadTeam::Outcome::Done;
-    if (number + 1 < found.size()) team->recruit();
+  const Workers workers{Job::current(), threadsFor(log)};
+  workers.forEach(found.size(), [&](size_t number, size_t /*seat*/) {
     found[number] = faultsInStripe(log, stripes, number);
     if (progress != nullptr) progress->mark(checkedBytes += stripes.heads()[number].bytes().size());
-    return ThreadTeam::Outcome::More;
   });
-  team->run();
   for (const std::vector<Error>& some : found)
     faults.insert(faults.end(), some.begin(), some.end());
   return faults;
