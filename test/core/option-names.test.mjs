@@ -24,18 +24,11 @@ import {
 import * as cbson from 'cborseek/cbson';
 import { applyPatch, openJournal, patchFile, poke } from 'cborseek/edit';
 import { writeLog } from '../cli/support.mjs';
-import { scratch } from '../support/index.mjs';
+import { failure, scratch } from '../support/index.mjs';
 
 const newFile = scratch();
 
-const failure = (code, text) =>
-  expect.objectContaining({ code, message: expect.stringContaining(text) });
-const rows = Array.from({ length: 30 }, (_, n) => ({
-  n,
-  day: `2024-03-${10 + (n % 5)}`,
-  status: '503',
-}));
-const log = writeLog(newFile(), rows);
+const log = writeLog(newFile(), [{ n: 0 }]);
 const json = Buffer.from('{"n":1}\n');
 
 describe('an unknown option', () => {

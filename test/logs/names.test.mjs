@@ -2,12 +2,10 @@ import { existsSync, rmSync } from 'node:fs';
 import { createWriter, importJson, openDataset, openSequence } from 'cborseek';
 import { ended, records, writeLog } from '../cli/support.mjs';
 import { cborseek } from '../support/cli.mjs';
-import { scratch } from '../support/index.mjs';
+import { failure, scratch } from '../support/index.mjs';
 
 const newFile = scratch();
 
-const failure = (code, text) =>
-  expect.objectContaining({ code, message: expect.stringContaining(text) });
 const rows = Array.from({ length: 30 }, (_, n) => ({
   n,
   day: `2024-03-${10 + (n % 5)}`,

@@ -1,11 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { createWriter, encode, openSequence, seal } from 'cborseek';
-import { scratch } from '../support/index.mjs';
+import { failure, scratch } from '../support/index.mjs';
 
 const newFile = scratch();
-
-const failure = (code, text) =>
-  expect.objectContaining({ code, message: expect.stringContaining(text) });
 
 describe('plain text', () => {
   test.each([

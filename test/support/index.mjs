@@ -17,6 +17,7 @@ export const seeded = (numRuns) => ({ seed: Number(process.env.SEED ?? 20261225)
 
 /** Matches an error by its code and any other fields: `expect(f).toThrow(coded('ERR_CLOSED'))`. */
 export const coded = (code, fields = {}) => expect.objectContaining({ code, ...fields });
+export const failure = (code, text) => coded(code, { message: expect.stringContaining(text) });
 
 /** Returns a function that names a new file in a folder, which goes when the test file ends. */
 export function scratch() {
